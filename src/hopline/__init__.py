@@ -1,0 +1,1 @@
+"""Answers questions about how things connect, with the hops that prove each answer."""

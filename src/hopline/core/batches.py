@@ -1,0 +1,118 @@
+"""What a source asserts, in the form that readers give and engines take."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hopline.core.columns import table_of
+from hopline.core.errors import HoplineError
+from hopline.core.values import Properties
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# These names are part of the stored format.
+KEY = "__key"
+NAME = "name"
+FROM = "__from"
+TO = "__to"
+SOURCES = "__sources"
+CLAIMS = "__claims"
+OWN_COLUMNS = frozenset({KEY, FROM, TO, SOURCES, CLAIMS})
+RESERVED_LABEL_PREFIX = "_Hopline"
+
+DEFAULT_LABEL = "Entity"
+DEFAULT_TYPE = "DEPENDS_ON"
+
+
+class End(NamedTuple):
+    """One end of an edge.
+
+    With no label it is the node that has this key, or else this name, in any source; failing that, a new
+    `Entity`. An end that no source declares becomes a bare node, which lasts as long as an edge touches it.
+    """
+
+    label: str | None
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    label: str
+    key: str
+    name: str | None = None
+    properties: Properties = field(default_factory=dict)
+
+    @property
+    def end(self) -> End:
+        return End(self.label, self.key)
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    source: End
+    type: str
+    target: End
+    properties: Properties = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class NodeBatch:
+    """Nodes of one label: text columns `KEY` and optionally `NAME`, then properties in stored types.
+
+    Rows that repeat a key are one node, and the later row's values win.
+    """
+
+    label: str
+    table: pa.Table
+
+
+@dataclass(frozen=True)
+class EdgeBatch:
+    """Edges of one type: text columns `FROM` and `TO` with the ends' keys, then properties.
+
+    Repeated rows are parallel edges.
+    """
+
+    source_label: str | None
+    type: str
+    target_label: str | None
+    table: pa.Table
+
+
+Batch = NodeBatch | EdgeBatch
+
+
+@dataclass
+class Source:
+    """All that one file, or one group of files, asserts. Loading its name again replaces it."""
+
+    name: str
+    format: str
+    batches: list[Batch]
+    details: dict[str, Any] = field(default_factory=dict)
+    """JSON that the store keeps with the source and gives back when sources are listed."""
+
+
+def batched(facts: Iterable[Node | Edge]) -> list[Batch]:
+    """Single nodes and edges, gathered into batches."""
+    nodes: dict[str, list[Properties]] = defaultdict(list)
+    edges: dict[tuple[str | None, str, str | None], list[Properties]] = defaultdict(list)
+    for fact in facts:
+        if taken := OWN_COLUMNS.intersection(fact.properties):
+            raise HoplineError(f"The property name {min(taken)} is reserved. Rename it.")
+        if isinstance(fact, Node):
+            name = fact.properties.get(NAME) if fact.name is None else fact.name
+            nodes[fact.label].append(
+                {**fact.properties, KEY: fact.key, NAME: None if name is None else str(name)}
+            )
+        else:
+            ends = {FROM: fact.source.key, TO: fact.target.key}
+            edges[fact.source.label, fact.type, fact.target.label].append({**ends, **fact.properties})
+    return [
+        *(NodeBatch(label, table_of(rows)) for label, rows in nodes.items()),
+        *(EdgeBatch(*shape, table_of(rows)) for shape, rows in edges.items()),
+    ]

@@ -1,0 +1,59 @@
+"""Errors, sorted by who must act.
+
+A `HoplineError` is for the person running Hopline: it is raised in Python and is exit status 2 on the
+command line. A `Refusal` is for whoever asked, often a model: it becomes the outcome of a result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from os import PathLike
+
+
+class HoplineError(Exception):
+    """Bad usage, a bad file or an engine that can't be reached."""
+
+
+class FileError(HoplineError):
+    """A source, pack or configuration file can't be used."""
+
+    def __init__(self, path: str | PathLike[str], cause: str, line: int | None = None) -> None:
+        super().__init__(path, cause, line)
+        self.path, self.cause, self.line = str(path), cause, line
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}, line {self.line}"
+        return f"{place}: {self.cause}"
+
+
+class EngineError(HoplineError):
+    """The store or the server failed, or can't be reached."""
+
+
+class MissingExtra(HoplineError):
+    """A feature needs packages that the default install leaves out."""
+
+    def __init__(self, extra: str, feature: str) -> None:
+        super().__init__(
+            f"{feature} needs the {extra} extra. Install it with: pip install 'hopline[{extra}]'"
+        )
+
+
+class Refusal(Exception):
+    """A call that won't run as asked. The message says what to do instead."""
+
+
+class OutOfTime(Exception):
+    """A call passed its deadline."""
+
+
+def did_you_mean(given: str, known: Iterable[str], most: int = 12) -> str:
+    """A sentence that offers the nearest of the known words, or lists them where none is near."""
+    by_lower = {word.lower(): word for word in sorted(known)}
+    if near := get_close_matches(given.lower(), by_lower, n=3, cutoff=0.7):
+        return f"Did you mean {' or '.join(by_lower[word] for word in near)}?"
+    if not by_lower:
+        return "There are none."
+    more = f" and {len(by_lower) - most} more" if len(by_lower) > most else ""
+    return f"Choose from: {', '.join(list(by_lower.values())[:most])}{more}."

@@ -1,0 +1,29 @@
+"""Records: what a store keeps beside its facts, such as memory, proposals and tasks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+# Kinds that the store itself writes or reads.
+SOURCE = "source"
+"""One for each loaded source. Its id is the source's name."""
+CHANGE = "change"
+"""One for each recent graph version, holding the ids of the nodes that it touched."""
+RETRACTION = "retraction"
+"""An edge that stays out of the graph even if a source asserts it. Its body has `source`, `type` and `target`,
+each end as `[label, key]`."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A document with a revision, for compare-and-set. Walks and the schema never show one."""
+
+    kind: str
+    id: str
+    body: dict[str, Any]
+    """Any values that `core.values.encode` keeps."""
+    subject: str = ""
+    """What it is about, usually a node's id. Records can be fetched by subject."""
+    revision: int = 0
+    """0 until it is first stored. A write succeeds only if this is still the stored revision."""

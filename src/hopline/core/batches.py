@@ -19,9 +19,9 @@ KEY = "__key"
 NAME = "name"
 FROM = "__from"
 TO = "__to"
-SOURCES = "__sources"
+SOURCE = "__source"
 CLAIMS = "__claims"
-OWN_COLUMNS = frozenset({KEY, FROM, TO, SOURCES, CLAIMS})
+OWN_COLUMNS = frozenset({KEY, FROM, TO, SOURCE, CLAIMS})
 RESERVED_LABEL_PREFIX = "_Hopline"
 
 DEFAULT_LABEL = "Entity"

@@ -25,7 +25,7 @@ _SCALARS = {
     date: pa.date32(),
     datetime: TIMESTAMP,
 }
-_LISTS = {kind: pa.list_(_SCALARS[kind]) for kind in (str, int, float)}
+_LISTS: dict[type, pa.DataType] = {kind: pa.list_(_SCALARS[kind]) for kind in (str, int, float)}
 _STORED = {*_SCALARS.values(), *_LISTS.values(), MIXED}
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 # Kinds that the store itself writes or reads.
-SOURCE = "source"
+SOURCE_KIND = "source"
 """One for each loaded source. Its id is the source's name."""
-CHANGE = "change"
+CHANGE_KIND = "change"
 """One for each recent graph version, holding the ids of the nodes that it touched."""
-RETRACTION = "retraction"
-"""An edge that stays out of the graph even if a source asserts it. Its body has `source`, `type` and `target`,
-each end as `[label, key]`."""
+RETRACTION_KIND = "retraction"
+"""An edge that stays out of the graph even if a source asserts it. Its body has `source`, `type` and
+`target`, each end as `[label, key]`."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of public files (`data/` and `cases/`), which is no part of this repository."""
+    if not (folder := os.environ.get("HOPLINE_CORPUS")):
+        pytest.skip("HOPLINE_CORPUS is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """Keeps tests out of the user's state folder, and away from their graph, model and keys."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        for name in list(os.environ):
+            if name in ("HOPLINE_GRAPH", "HOPLINE_MODEL") or name.startswith(("ANTHROPIC_", "OPENAI_")):
+                patch.delenv(name)
+        yield

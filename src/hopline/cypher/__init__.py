@@ -1,0 +1,1 @@
+"""The Cypher guard."""

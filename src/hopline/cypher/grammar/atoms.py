@@ -1,0 +1,259 @@
+"""The values that operators join: literals, variables, calls, comprehensions and subqueries."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+
+from hopline.cypher.grammar.cursor import REFUSED_CLAUSES, Given, Lookup, Many, Scope, Term
+from hopline.cypher.grammar.patterns import Patterns
+from hopline.cypher.outline import Call, Element
+from hopline.cypher.tokens import QueryFault
+
+_CLAUSE_WORDS = {*REFUSED_CLAUSES, "CALL"}
+_SUBQUERIES = {"EXISTS", "COUNT", "COLLECT", "SIZE"}
+_CASE_FOLDS = {"tolower", "toupper", "lower", "upper", "lcase", "ucase"}
+_COMPARISONS = ("=", "<>", "!=", "<", ">", "<=", ">=", "=~")
+_QUANTIFIERS = {"all", "any", "none", "single", "filter", "extract"}
+
+
+class Atoms(Patterns):
+    @abstractmethod
+    def subquery_body(self) -> Scope: ...
+
+    def atom(self) -> Term:
+        token = self.peek()
+        if token.is_name:
+            return self._named()
+        if token.kind in ("text", "parameter"):
+            return Given([self.take()])
+        if token.kind == "number":
+            self.take()
+        elif token.key == "[":
+            return self._list()
+        elif token.key == "{":
+            self.map_literal()
+        elif self.sees_pattern() or self.sees("(", ":"):
+            with self.inner_scope():
+                self.path()
+        elif self.accept("("):
+            term = self.expression()
+            self.expect(")")
+            return term
+        else:
+            raise self.unexpected("a value")
+        return None
+
+    def _named(self) -> Term:
+        token = self.peek()
+        if token.key in _CLAUSE_WORDS:
+            self._check_is_no_clause()
+        if token.key == "CASE" and not (token.value in self.scope and self.ends_value(1)):
+            with self.deeper():
+                self._case()
+            return None
+        if token.key in _SUBQUERIES and self.sees("{", ahead=1) and not self._projects():
+            self.at += 2
+            with self.inner_scope():
+                self.subquery_body()
+            self.expect("}")
+            return None
+        if self._sees_call():
+            return self._call()
+        if self.sees("-", "[", ":", ahead=1):
+            with self.inner_scope():
+                self.path()
+            return None
+        term = self.scope.get(self.take().value)
+        if self.accept("{"):
+            self._map_projection(term)
+            return None
+        return term
+
+    def _check_is_no_clause(self) -> None:
+        """`WITH distinct DELETE (n)` has two readings once `distinct` is a variable, and one is a write."""
+        token = self.peek()
+        if self.previous.key in self.declared or self.sees("(", ahead=1):
+            advice = REFUSED_CLAUSES.get(token.key, "CALL can't stand inside an expression.")
+            raise QueryFault(f"{advice} If it is a name, put it in backticks.", token.start)
+
+    def _projects(self) -> bool:
+        return self.sees(".", ahead=2) or (self.peek(2).is_name and self.sees(":", ahead=3))
+
+    def _sees_call(self) -> bool:
+        ahead = 1
+        while self.sees(".", ahead=ahead) and self.peek(ahead + 1).is_name:
+            ahead += 2
+        return self.sees("(", ahead=ahead)
+
+    def dotted_name(self) -> str:
+        parts = [self.name().value]
+        while self.accept("."):
+            parts.append(self.name().value)
+        return ".".join(parts)
+
+    def _call(self) -> Term:
+        offset, written = self.peek().start, self.dotted_name()
+        self.outline.calls.append(Call("function", written, offset))
+        name, first = written.lower(), None
+        self.expect("(")
+        if name in _QUANTIFIERS and self._sees_iteration():
+            self._iteration()
+        elif name == "reduce" and self.sees("=", ahead=1):
+            self._reduction()
+        elif name == "trim" and self._sees_trim_specification():
+            self._trim()
+        elif not self.accept("*"):
+            first = self.arguments()
+            if name == "cast" and self.accept("AS"):
+                self._column_type()
+        self.expect(")")
+        return _result_of(name, first)
+
+    def arguments(self) -> Term:
+        """Reads up to the closing parenthesis, and gives the first argument."""
+        if self.sees(")"):
+            return None
+        if not self.ends_value(1):
+            self.accept("DISTINCT")
+        first = self._argument(None)
+        while self.accept(","):
+            self._argument(first)
+        return first
+
+    def _argument(self, first: Term) -> Term:
+        if self.sees(":", "=", ahead=1):
+            self.name()
+            self.expect(":", "=")
+        if not self.sees("-", ">", ahead=self.past_bracket() if self.sees("(") else 1):
+            return self.expression()
+        with self.inner_scope():
+            if self.accept("("):
+                self.separated(lambda: self.bind(self.name()))
+                self.expect(")")
+            else:
+                self.bind(self.name(), member_of(first))
+            self.expect("-", ">")
+            self.expression()
+        return None
+
+    def _column_type(self) -> None:
+        """A Ladybug type, such as DECIMAL(5, 2) or STRUCT(a INT64)[]."""
+        self.name("a type")
+        while self.peek().key in ("(", "["):
+            end = self.at + self.past_bracket()
+            while self.at < end:
+                token = self.peek()
+                if not (token.is_name or token.kind == "number" or token.key in tuple("()[],")):
+                    raise self.unexpected("a type")
+                self.take()
+
+    def _sees_trim_specification(self) -> bool:
+        named = self.peek().key in ("BOTH", "LEADING", "TRAILING") and self.peek().value not in self.scope
+        return named or self.sees("FROM", ahead=1)
+
+    def _trim(self) -> None:
+        self.accept_any("BOTH", "LEADING", "TRAILING")
+        if not self.sees("FROM"):
+            self.expression()
+        self.expect("FROM")
+        self.expression()
+
+    def _reduction(self) -> None:
+        with self.inner_scope():
+            total = self.name()
+            self.expect("=")
+            self.expression()
+            self.bind(total)
+            self.expect(",")
+            self._iteration()
+
+    def _sees_iteration(self) -> bool:
+        return self.peek().is_name and self.sees("IN", ahead=1)
+
+    def _iteration(self) -> None:
+        """`x IN list`, then an optional filter and an optional projection."""
+        with self.inner_scope():
+            variable = self.name()
+            self.expect("IN")
+            self.bind(variable, member_of(self.expression(until="|")))
+            self.where(until="|")
+            if self.accept("|"):
+                self.expression()
+
+    def _list(self) -> Term:
+        self.expect("[")
+        items: list[Term] = []
+        is_named_path = self.peek().is_name and self.sees("=", ahead=1) and self.sees_pattern(ahead=2)
+        if self._sees_iteration():
+            self._iteration()
+        elif is_named_path or self.sees_pattern():
+            self._pattern_comprehension()
+        elif not self.sees("]"):
+            items.append(self.expression())
+        while self.accept(","):
+            items.append(self.expression())
+        self.expect("]")
+        return Given([token for item in items if isinstance(item, Given) for token in item.tokens])
+
+    def _pattern_comprehension(self) -> None:
+        with self.inner_scope():
+            self.path()
+            self.where(until="|")
+            if self.accept("|"):
+                self.expression()
+
+    def _map_projection(self, owner: Term) -> None:
+        def entry() -> None:
+            if self.accept("."):
+                if not self.accept("*"):
+                    self.lookup(owner)
+            elif self.name("a key") and self.accept(":"):
+                self.expression()
+
+        if not self.sees("}"):
+            self.separated(entry)
+        self.expect("}")
+
+    def _case(self) -> None:
+        self.expect("CASE")
+        if not self.sees("WHEN"):
+            self.expression()
+        self.expect("WHEN")
+        while True:
+            self.separated(self._condition)
+            self.expect("THEN")
+            self.expression()
+            if not self.accept("WHEN"):
+                break
+        if self.accept("ELSE"):
+            self.expression()
+        self.expect("END")
+
+    def _condition(self) -> None:
+        if self.sees("IS", "NULL") or self.sees("IS", "NOT") or self.sees("IS", "TYPED"):
+            self.take()
+            self.after_is(None)
+            return
+        if not (self.accept("STARTS", "WITH") or self.accept("ENDS", "WITH")):
+            self.accept_any(*_COMPARISONS)
+        self.expression()
+
+
+def member_of(term: Term) -> Term:
+    if isinstance(term, Many):
+        return term.element
+    return term if isinstance(term, Given) else None
+
+
+def _result_of(function: str, argument: Term) -> Term:
+    if function == "nodes":
+        return Many(Element("node"))
+    if function in ("relationships", "rels"):
+        return Many(Element("edge"))
+    if function == "collect" and isinstance(argument, Element):
+        return Many(argument)
+    if function in ("head", "last") and isinstance(argument, Many):
+        return argument.element
+    if function in _CASE_FOLDS and isinstance(argument, Lookup):
+        return argument._replace(ignores_case=True)
+    return argument if function in _CASE_FOLDS and isinstance(argument, Given) else None

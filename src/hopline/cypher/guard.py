@@ -1,0 +1,67 @@
+"""Decides whether a query may run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from hopline.core.schema import Schema
+from hopline.cypher.allowlist import check_calls
+from hopline.cypher.grammar import parse
+from hopline.cypher.schema_check import SchemaCheck
+from hopline.cypher.tokens import QueryFault
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What `check_cypher` decided. It is true when the query is allowed."""
+
+    allowed: bool
+    query: str
+    """The text to run: repaired, and with no code fence or final semicolon. As given, if it is refused."""
+    reason: str | None = None
+    """Why it is refused, where, and what to do instead."""
+    line: int | None = None
+    column: int | None = None
+    """The position of the fault in the text as given, counted from 1."""
+    repairs: tuple[str, ...] = ()
+    """A sentence for each arrow that was turned."""
+    warnings: tuple[str, ...] = ()
+    """Where the query doesn't fit a schema that is only a sample, and so may yet be right."""
+    parameters: tuple[str, ...] = ()
+    """The names of the parameters that the query needs."""
+
+    def __bool__(self) -> bool:
+        return self.allowed
+
+
+def check_cypher(
+    query: str, schema: Schema | Iterable[Sequence[str]] | None = None, *, allow: Iterable[str] = ()
+) -> Verdict:
+    """Allows one statement made of read clauses, and refuses everything else. Nothing is run.
+
+    With a `schema`, which may be a list of `(label, type, label)` triples, unknown names are refused and an
+    arrow that only fits the other way round is turned. `allow` adds procedures and namespaced functions to
+    the allowlist, by name or by a pattern such as `apoc.coll.*`.
+    """
+    check = SchemaCheck(() if schema is None else schema)
+    try:
+        outline = parse(query)
+        check_calls(outline.calls, allow)
+        if schema is not None:
+            check.run(outline)
+    except QueryFault as fault:
+        return _refused(query, fault)
+    return Verdict(
+        allowed=True,
+        query=outline.statement(check.edits),
+        repairs=tuple(check.repairs),
+        warnings=tuple(check.doubts),
+        parameters=tuple(dict.fromkeys(token.value for token in outline.parameters)),
+    )
+
+
+def _refused(query: str, fault: QueryFault) -> Verdict:
+    line = query.count("\n", 0, fault.offset) + 1
+    column = fault.offset - query.rfind("\n", 0, fault.offset)
+    return Verdict(False, query, f"At line {line}, column {column}: {fault}", line, column)

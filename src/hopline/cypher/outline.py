@@ -1,0 +1,121 @@
+"""What a query mentions, and where. Parsing gives this in place of a syntax tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from hopline.cypher.tokens import Token
+
+ElementKind = Literal["node", "edge"]
+
+
+@dataclass(eq=False)
+class Element:
+    """A node or an edge that a pattern matches."""
+
+    kind: ElementKind
+    names: set[str] = field(default_factory=set)
+    """Labels or types, of which it has at least one. Empty where it may have any."""
+
+
+class LabelUse(NamedTuple):
+    kind: ElementKind | None
+    """None where the query doesn't show whether it is a label or a type."""
+    token: Token
+
+
+class PropertyUse(NamedTuple):
+    element: Element
+    token: Token
+
+
+class Call(NamedTuple):
+    kind: Literal["procedure", "function"]
+    name: str
+    offset: int
+
+
+@dataclass(frozen=True)
+class Hop:
+    """A relationship pattern with the nodes on either side, as written from left to right."""
+
+    left: Element
+    edge: Element
+    right: Element
+    head: Token | None
+    """The `<` or `>`, unless it goes either way."""
+    start: int
+    end: int
+    repeats: bool
+    may_be_empty: bool
+
+
+@dataclass(frozen=True)
+class TextTest:
+    """A comparison of a property with a string, or with a parameter that may hold one or several."""
+
+    subject: PropertyUse
+    operator: str
+    value: Token
+    ignores_case: bool = False
+
+
+class Ending(NamedTuple):
+    """The end of an outermost RETURN clause."""
+
+    offset: int
+    limit: list[Token]
+    """The expression after LIMIT, if there is one."""
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+@dataclass
+class Outline:
+    source: str
+    start: int
+    end: int
+    """`source[start:end]` is the statement, without a code fence or a final semicolon."""
+    labels: list[LabelUse] = field(default_factory=list)
+    properties: list[PropertyUse] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    hops: list[Hop] = field(default_factory=list)
+    text_tests: list[TextTest] = field(default_factory=list)
+    parameters: list[Token] = field(default_factory=list)
+    bare_nodes: list[tuple[Element, int]] = field(default_factory=list)
+    """Nodes that were introduced with no label, each with the offset where one would go."""
+    endings: list[Ending] = field(default_factory=list)
+    """Empty where UNION drops repeated rows, so that no branch's rows are the result's."""
+
+    def statement(self, edits: Iterable[Edit] = ()) -> str:
+        """The statement's text, after edits that don't overlap."""
+        pieces, at = [], self.start
+        for edit in sorted(edits):
+            pieces += [self.source[at : edit.start], edit.text]
+            at = edit.end
+        return "".join([*pieces, self.source[at : self.end]])
+
+    def scanning_nodes(self) -> list[int]:
+        """Where a label would go, in each node pattern that has neither a label nor an edge."""
+        joined = {end for hop in self.hops if not hop.may_be_empty for end in (hop.left, hop.right)}
+        return [offset for node, offset in self.bare_nodes if not node.names and node not in joined]
+
+    def row_cap(self, rows: int) -> list[Edit]:
+        """Edits that stop the query after this many rows, so that the engine never builds the rest."""
+        edits = []
+        for offset, limit in self.endings:
+            if not limit:
+                edits.append(Edit(offset, offset, f" LIMIT {rows}"))
+            elif len(limit) == 1 and limit[0].kind == "number" and _exceeds(limit[0].value, rows):
+                edits.append(Edit(limit[0].start, limit[0].end, str(rows)))
+        return edits
+
+
+def _exceeds(number: str, most: int) -> bool:
+    return number.isdecimal() and float(number) > most

@@ -1,0 +1,65 @@
+"""A table of cells, from delimited text or Parquet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopline.core.errors import FileError
+
+
+def folded(heading: str) -> str:
+    """A heading without the case, spaces and punctuation in which its spellings differ."""
+    return re.sub(r"[\s_-]+", "", heading).casefold()
+
+
+class Header(tuple[str, ...]):
+    def find(self, spellings: Iterable[str]) -> int | None:
+        """The position of the first of the spellings that is a heading."""
+        headings = [folded(heading) for heading in self]
+        return next((headings.index(word) for word in map(folded, spellings) if word in headings), None)
+
+    def has(self, *columns: Iterable[str]) -> bool:
+        return all(self.find(spellings) is not None for spellings in columns)
+
+
+@dataclass(frozen=True)
+class Table:
+    """From text, every cell is a trimmed string, or null if empty. From Parquet, columns have their types."""
+
+    path: Path
+    header: Header
+    columns: Sequence[pa.ChunkedArray]
+    line_of: Callable[[int], int | None] = lambda row: None
+    """The line on which a row starts. It may read the file again, so it is for messages only."""
+    delimiter: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def text(self, position: int) -> pa.ChunkedArray:
+        try:
+            return self.columns[position].cast(pa.string())
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            raise FileError(self.path, f"The column {self.header[position]} can't be read as text.") from None
+
+    def error(self, row: int, cause: str) -> FileError:
+        line = self.line_of(row)
+        return FileError(self.path, cause if line else f"Row {row + 1}: {cause}", line)
+
+    def where(self, mask: pa.ChunkedArray) -> Table:
+        def line_of(row: int) -> int | None:
+            return line_in_whole(pc.indices_nonzero(mask)[row].as_py())
+
+        line_in_whole = self.line_of
+        return replace(self, columns=[column.filter(mask) for column in self.columns], line_of=line_of)
+
+
+def first_true(mask: pa.ChunkedArray) -> int | None:
+    position: int = pc.index(mask, True).as_py()
+    return None if position < 0 else position

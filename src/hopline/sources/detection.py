@@ -1,0 +1,174 @@
+"""Tells a file's format from its content. Its name only says which syntax to try first."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from hopline.core.errors import FileError
+from hopline.files.table import Header
+from hopline.files.text import head_bytes
+from hopline.sources import formats
+from hopline.sources.file import EmptyFile, File, NotASource, Syntax
+from hopline.sources.formats import FORMATS, Format
+from hopline.sources.tables import headings
+from hopline.sources.vocabulary import some
+
+if TYPE_CHECKING:
+    from hopline.files.delimited import Layout
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".psv", ".tab")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_KNOWN = (
+    "Hopline reads Compose, Kubernetes, Backstage, OTLP, Jaeger, CycloneDX, SPDX, dbt, git logs, GraphML, "
+    "node-link and APOC JSON, CSV, Parquet and its own exports."
+)
+
+
+def detect(file: File) -> Format:
+    """Sets the file's syntax, and a table's header. Raises `NotASource` if it is of no known format."""
+    try:
+        return _detect(file)
+    except NotASource:
+        raise
+    except FileError as error:
+        if file.named or _was_meant_as_source(file):
+            raise
+        raise NotASource(file.path, error.cause, error.line) from None
+
+
+def _was_meant_as_source(file: File) -> bool:
+    """In a folder, a broken source must stop the load, and a template or a broken stranger must not."""
+    head = file.head
+    if file.suffix in _TABLE_SUFFIXES:
+        return any(re.search(rf"(?i)\b{one}\b.*\b{other}\b", head[:200]) for one, other in headings.ENDS)
+    is_data = file.suffix in (".yaml", ".yml", ".graphml", *_JSON_SUFFIXES)
+    return is_data and bool(formats.SOURCE_MARKERS.search(head)) and not re.search(r"{{|{%", head)
+
+
+def _detect(file: File) -> Format:
+    if file.path.name == ".git":
+        return formats.GIT
+    magic = head_bytes(file.path)[:4]
+    if magic == b"PAR1":
+        return _parquet(file)
+    if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        raise NotASource(file.path, "It is a workbook or an archive. Save it as CSV, or unpack it.")
+    start = file.head.lstrip()
+    if not start:
+        raise EmptyFile(file.path, "The file is empty.")
+    if re.search(r"[\x00-\x08]", start[:200].partition("\n")[0]):
+        raise NotASource(file.path, f"It is a binary file. {_KNOWN}" if file.named else "not a source")
+    if re.match(r"commit [0-9a-f]{7,64}\b", start):
+        file.syntax = "text"
+        return formats.GIT
+    if start.startswith("<") and re.search(r"<(\w+:)?graphml\b", start):
+        file.syntax = "xml"
+        return formats.GRAPHML
+    return _text(file, _syntaxes(file, start))
+
+
+def _syntaxes(file: File, start: str) -> list[Syntax]:
+    if file.suffix in (".yaml", ".yml"):
+        return ["yaml", "json"] if start[0] in "{[" else ["yaml"]
+    if start[0] in "{[":
+        return ["delimited", "json"] if file.suffix in _TABLE_SUFFIXES else ["json"]
+    if file.suffix in _JSON_SUFFIXES:
+        return ["json", "yaml", "delimited"] if file.named else ["json"]
+    if formats.SOURCE_MARKERS.search(start) and file.suffix not in _TABLE_SUFFIXES:
+        return ["yaml", "delimited"]
+    is_table = file.named or file.suffix in (*_TABLE_SUFFIXES, ".txt", ".dat")
+    return ["delimited"] if is_table and not start.startswith("<?xml") else []
+
+
+def _text(file: File, syntaxes: list[Syntax]) -> Format:
+    errors = []
+    for file.syntax in syntaxes:
+        try:
+            return _delimited(file) if file.syntax == "delimited" else _document(file)
+        except FileError as error:
+            errors.append(error)
+    raise errors[0] if errors else _unknown(file)
+
+
+def _unknown(file: File) -> NotASource:
+    return NotASource(file.path, f"Its format is not recognised. {_KNOWN}" if file.named else "not a source")
+
+
+def _document(file: File) -> Format:
+    is_empty = True
+    for document in file.documents():
+        first = document.value[0] if isinstance(document.value, list) and document.value else document.value
+        is_empty = is_empty and first in ([], {})
+        if isinstance(first, dict):
+            for candidate in FORMATS:
+                if candidate.is_document and candidate.is_document(first, file):
+                    return candidate
+        if file.syntax == "json":
+            break
+    raise EmptyFile(file.path, "The file holds no data.") if is_empty else _unknown(file)
+
+
+def _parquet(file: File) -> Format:
+    from hopline.files import parquet
+
+    file.syntax, file.header = "parquet", parquet.read_header(file.path)
+    if found := _by_header(file):
+        return found
+    raise _unknown_table(file)
+
+
+def _by_header(file: File) -> Format | None:
+    return next((one for one in FORMATS if one.is_table and one.is_table(file)), None)
+
+
+def _delimited(file: File) -> Format:
+    from hopline.files.delimited import layouts
+
+    candidates = layouts(file.text)
+    if not file.named and file.suffix not in _TABLE_SUFFIXES:
+        candidates = [one for one in candidates if len(one.header) > 1 and one.above == 0]
+    for file.layout in candidates:
+        file.header = file.layout.header
+        if found := _by_header(file):
+            if headings.mapping_for(file) and not headings.is_mapped(file):
+                raise _unknown_table(file)
+            return found
+    if not candidates:
+        raise _unknown(file)
+    for layout in candidates:
+        if _holds_triples(layout) and not headings.mapping_for(file):
+            file.header = Header(("source", "type", "target"))
+            file.layout = replace(layout, header=file.header, data_starts=layout.above)
+            return formats.TRIPLES
+    file.header = candidates[0].header
+    raise _unknown_table(file) if len(file.header) > 1 or file.suffix in _TABLE_SUFFIXES else _unknown(file)
+
+
+def _holds_triples(layout: Layout) -> bool:
+    """Three columns, with a relation in the middle and a first row that is like the rest."""
+    rows = [row for row in layout.sample if len(row) == 3]
+    if len(layout.header) != 3 or len(rows) < len(layout.sample) * 0.8:
+        return False
+    subject, relation, target = layout.header
+    relations = {row[1] for row in rows}
+    if not all(re.search(r"[^\W\d]", one) for one in (relation, *relations - {""})):
+        return False
+    recurs = relation in relations or any({subject, target} & {row[0], row[2]} for row in rows)
+    styled = all(re.fullmatch(r"[A-Z_]{2,}|\w+_\w+|[a-z]+[A-Z]\w*", one) for one in (relation, *relations))
+    return recurs or (styled and not (subject.isupper() and target.isupper()))
+
+
+def _unknown_table(file: File) -> FileError:
+    columns = some((repr(heading[:40]) for heading in file.header), most=12)
+    line = file.layout.above + 1 if file.layout else None
+    if headings.mapping_for(file):
+        return FileError(file.path, f"Its mapping names a key column that is not among {columns}.", line)
+    cause = (
+        f"Its columns ({columns}) don't say what the rows are. Edges need source and target, and nodes need "
+        "id or name. For any other table, add a mapping under sources.tables in hopline.yaml."
+    )
+    return NotASource(
+        file.path, cause if file.named else "a table with no known columns and no mapping", line
+    )

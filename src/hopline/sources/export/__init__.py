@@ -1,0 +1,1 @@
+"""Writers: the whole store as a backup, its facts for other tools, and a result as a diagram."""

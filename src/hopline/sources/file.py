@@ -1,0 +1,149 @@
+"""A file as a reader sees it, and what a reader may say about it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from hopline.core.batches import Batch, Edge, End, Node, Source, batched
+from hopline.core.errors import FileError, HoplineError
+from hopline.core.records import Record
+from hopline.files.documents import Document
+from hopline.files.table import Header
+from hopline.files.text import LARGEST_FILE, TextFile, head_text
+from hopline.sources.options import ReadOptions
+
+if TYPE_CHECKING:
+    from hopline.files.delimited import Layout
+
+Syntax = Literal["yaml", "json", "delimited", "parquet", "xml", "text"]
+Fact = Node | Edge
+
+
+class NotASource(FileError):
+    """An error for a file that the user named. One found in a folder is skipped."""
+
+
+class EmptyFile(NotASource):
+    pass
+
+
+@dataclass
+class Reading:
+    """What was read, and what the user should know about it."""
+
+    sources: list[Source] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Load:
+    """What the files of one load share."""
+
+    options: ReadOptions
+    base: Path
+    reading: Reading = field(default_factory=Reading)
+    references: Counter[End] = field(default_factory=Counter)
+    """How often each thing was referred to by a format that expects it to be declared."""
+    said: set[str] = field(default_factory=set)
+
+    def name_of(self, path: Path) -> str:
+        return (path.relative_to(self.base) if path.is_relative_to(self.base) else path).as_posix()
+
+    def say(self, notes: list[str], note: str) -> None:
+        if note not in self.said:
+            self.said.add(note)
+            notes.append(note)
+
+
+@dataclass(eq=False)
+class File:
+    path: Path
+    load: Load
+    root: Path
+    """The folder given, or the one that holds the file given. Nothing outside it is read."""
+    named: bool
+    """Whether the user named it, as against it being found."""
+    format: str = ""
+    syntax: Syntax = "yaml"
+    layout: Layout | None = None
+    header: Header = field(default_factory=Header)
+
+    @property
+    def options(self) -> ReadOptions:
+        return self.load.options
+
+    @cached_property
+    def name(self) -> str:
+        return self.load.name_of(self.path)
+
+    @cached_property
+    def suffix(self) -> str:
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    @cached_property
+    def stem(self) -> str:
+        return Path(self.path.stem if self.path.suffix.lower() == ".gz" else self.path.name).stem
+
+    @cached_property
+    def head(self) -> str:
+        return head_text(self.path)
+
+    @cached_property
+    def text(self) -> TextFile:
+        return self._open(LARGEST_FILE)
+
+    def _open(self, limit: int) -> TextFile:
+        text = TextFile.of(self.path, limit=limit, legacy=self.options.encoding)
+        if text.guessed:
+            self.assume("it is not UTF-8, so it is in Windows-1252; if not, set the encoding option")
+        return text
+
+    @cached_property
+    def yaml(self) -> list[Document]:
+        from hopline.files import yaml
+
+        def repeated(error: FileError) -> None:
+            self.warn(f"line {error.line}: {error.cause} The later one is used")
+
+        return yaml.load_documents(self._open(yaml.LARGEST_YAML), repeated)
+
+    def documents(self) -> Iterator[Document]:
+        if self.syntax == "yaml":
+            return iter(self.yaml)
+        from hopline.files import json
+
+        return json.load_documents(self.text)
+
+    def beside(self, reference: str | Path) -> File | None:
+        """The file that this one refers to, unless it lies outside the folder given."""
+        try:
+            path = (self.path.parent / reference).resolve()
+        except (OSError, ValueError, RuntimeError):
+            return None
+        return File(path, self.load, self.root, named=False) if path.is_relative_to(self.root) else None
+
+    def assume(self, note: str) -> None:
+        self.load.say(self.load.reading.assumed, f"{self.name}: {note}.")
+
+    def warn(self, note: str) -> None:
+        self.load.say(self.load.reading.warnings, f"{self.name}: {note}.")
+
+    def skip(self, reason: str) -> None:
+        self.load.say(self.load.reading.skipped, f"{self.name}: {reason.rstrip('.')}.")
+
+    def source(self, facts: Iterable[Fact] = (), batches: Iterable[Batch] = (), **details: Any) -> Source:
+        try:
+            made = [*batched(facts), *batches]
+        except FileError:
+            raise
+        except HoplineError as error:
+            raise FileError(self.path, str(error)) from None
+        return Source(self.name, self.format, made, {"files": [self.name], **details})

@@ -1,0 +1,134 @@
+"""Every format: how to tell it, and which module reads it.
+
+A reader's module has `read(file) -> Source`. Where files refer to each other it has
+`read_together(files) -> Iterable[Source]` instead. It is imported when one of its files is met.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from hopline.sources.file import File
+from hopline.sources.tables import headings
+
+Mapping = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    module: str
+    is_document: Callable[[Mapping, File], object] | None = None
+    """Whether a document, or the first item of a list, is of this format."""
+    is_table: Callable[[File], object] | None = None
+    """Whether a file is of this format, going by `File.header`."""
+    pack: str | None = None
+    whole: bool = False
+    """Whether one file is a whole graph, so that it is odd for it to have no edges."""
+
+
+def _is_compose(document: Mapping, file: File) -> bool:
+    if "compose" in file.stem.lower() and document.keys() & {"services", "include"}:
+        return True
+    services = document.get("services")
+    if "compose" in file.stem.lower():
+        services = document  # The first version of the format had them at the top.
+    if not isinstance(services, dict) or document.keys() & {"jobs", "stages", "apiVersion"}:
+        return file.named and "include" in document and document.keys() <= {"include", "name", "version"}
+    keys = {"image", "build", "depends_on", "extends", "links", "container_name", "network_mode"}
+    telling = any(isinstance(service, dict) and keys & service.keys() for service in services.values())
+    return telling or (file.named and "services" in document)
+
+
+def _is_backstage(document: Mapping, file: File) -> bool:
+    if isinstance(items := document.get("items"), list) and items and isinstance(items[0], dict):
+        document = items[0]
+    return "backstage.io/" in str(document.get("apiVersion")) and "kind" in document
+
+
+def _is_kubernetes(document: Mapping, file: File) -> bool:
+    return "apiVersion" in document and "kind" in document and bool(document.keys() & {"metadata", "items"})
+
+
+def _is_otlp(document: Mapping, file: File) -> bool:
+    signals = {"resourceSpans", "resource_spans", "batches", "resourceLogs", "resourceMetrics"}
+    return any(isinstance(document.get(signal), list) for signal in signals)
+
+
+def _jaeger_item(document: Mapping) -> Mapping:
+    """Jaeger's API wraps its answer in `data`."""
+    data = document.get("data", document)
+    first = data[0] if isinstance(data, list) and data else data
+    return first if isinstance(first, dict) else {}
+
+
+def _is_apoc(document: Mapping, file: File) -> bool:
+    is_record = document.get("type") in ("node", "relationship") and "id" in document
+    return is_record or {"nodes", "rels"} <= document.keys()
+
+
+def _is_node_link(document: Mapping, file: File) -> bool:
+    graph = document.get("elements") or document.get("graph")
+    if isinstance(graph, dict) and "nodes" in graph:
+        document = graph
+    if isinstance(document.get("nodes"), list | dict):
+        return bool(document.keys() & {"links", "edges", "directed"})
+    return file.named and file.syntax == "json" and {"source", "target"} <= document.keys()
+
+
+def _is_dbt(document: Mapping, file: File) -> bool:
+    return {"nodes", "macros"} <= document.keys() or (
+        "nodes" in document and "/dbt/manifest/" in str(document.get("metadata"))
+    )
+
+
+BACKUP = Format("hopline", "readers.backup", lambda document, _: "hopline_export" in document)
+COMPOSE = Format("compose", "readers.compose", _is_compose, pack="ops", whole=True)
+GRAPHML = Format("graphml", "readers.graphml", whole=True)
+GIT = Format("git", "readers.git", pack="ops")
+NEO4J = Format("neo4j-csv", "tables.neo4j", is_table=headings.is_neo4j)
+TRIPLES = Format("triples", "tables.plain")
+
+FORMATS = (
+    BACKUP,
+    Format("backstage", "readers.backstage", _is_backstage, pack="ops"),
+    Format("kubernetes", "readers.kubernetes", _is_kubernetes, pack="ops"),
+    Format("cyclonedx", "readers.cyclonedx", lambda it, _: it.get("bomFormat") == "CycloneDX", whole=True),
+    Format("spdx", "readers.spdx", lambda it, _: "spdxVersion" in it or "sbom" in it, whole=True),
+    Format("dbt", "readers.dbt", _is_dbt, whole=True),
+    Format("otlp", "readers.traces", _is_otlp, pack="ops"),
+    Format(
+        "jaeger", "readers.traces", lambda it, _: {"spans", "traceID"} <= _jaeger_item(it).keys(), pack="ops"
+    ),
+    Format(
+        "jaeger-dependencies",
+        "readers.traces",
+        lambda it, _: {"parent", "child", "callCount"} <= _jaeger_item(it).keys(),
+        pack="ops",
+    ),
+    Format("apoc", "readers.apoc", _is_apoc, whole=True),
+    Format("node-link", "readers.node_link", _is_node_link, whole=True),
+    COMPOSE,
+    GRAPHML,
+    Format("table", "tables.mapped", is_table=headings.is_mapped),
+    NEO4J,
+    Format("gremlin-csv", "tables.gremlin", is_table=headings.is_gremlin),
+    Format("ldbc-csv", "tables.ldbc", is_table=headings.is_ldbc),
+    Format("rota", "tables.rota", is_table=headings.is_rota, pack="ops"),
+    Format("incidents", "tables.incidents", is_table=headings.is_incidents, pack="ops"),
+    Format("edges", "tables.plain", is_table=headings.is_edges),
+    Format("nodes", "tables.plain", is_table=headings.is_nodes),
+    TRIPLES,
+    # Last, so that it can match folders to the services that the others declare.
+    GIT,
+)
+
+SOURCE_MARKERS = re.compile(
+    r"^services:|^apiVersion:|backstage\.io/|bomFormat|spdxVersion|resourceSpans|resourceLogs|dbt_schema_version"
+    r'|"callCount"|"traceID"|"multigraph"|<graphml',
+    re.MULTILINE,
+)
+"""What shows that a file which doesn't parse was meant as a source."""

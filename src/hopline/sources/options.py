@@ -1,0 +1,110 @@
+"""The `sources:` section of the configuration."""
+
+from __future__ import annotations
+
+import codecs
+from typing import Literal, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", coerce_numbers_to_str=True, validate_by_name=True, defer_build=True
+    )
+
+
+class Link(_Section):
+    """A foreign key: an edge from the row's node to the node whose key is in a column."""
+
+    type: str
+    label: str
+    reverse: bool = False
+    separator: str | None = Field(None, min_length=1)
+    """What divides several keys in one cell."""
+
+
+class KeyColumn(_Section):
+    column: str
+    label: str
+
+
+class TableMapping(_Section):
+    """What a row of an ordinary table is: a node (`label` and `key`) or an edge (`type`, `from` and `to`)."""
+
+    label: str | None = None
+    key: str | tuple[str, ...] = ()
+    name: str | None = None
+    links: dict[str, Link] = {}
+    type: str | None = None
+    source: KeyColumn | None = Field(None, alias="from")
+    target: KeyColumn | None = Field(None, alias="to")
+    properties: tuple[str, ...] | None = None
+    """The columns to keep. By default, all that have no other use."""
+
+    @model_validator(mode="after")
+    def _is_a_node_or_an_edge(self) -> Self:
+        node, edge = (self.label, self.key), (self.type, self.source, self.target)
+        is_node = all(node) and not any(edge)
+        if not is_node and not (all(edge) and not any((*node, self.name, self.links))):
+            raise ValueError("Give label and key for a table of nodes, or type, from and to for one of edges")
+        return self
+
+
+class GitOptions(_Section):
+    history: bool = True
+    """Whether loading a repository's folder reads its history too."""
+    folders: dict[str, str | None] = {}
+    """The service that each folder or glob holds, or null for none."""
+    max_commits: int = Field(5_000, ge=1)
+
+
+class ReadOptions(_Section):
+    infer: bool = False
+    """Make an edge where an environment value names another service's host."""
+    skip_bad_rows: bool = False
+    timezone: str | None = None
+    """The zone of times that have no offset, such as Europe/Paris."""
+    date_order: Literal["dmy", "mdy"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    encoding: str | None = None
+    """The encoding of files that are not Unicode. By default, Windows-1252."""
+    namespace: str | None = None
+    """A Kubernetes or Backstage namespace whose things go by their bare names, as those in `default` do."""
+    aliases: dict[str, str] = {}
+    """Another name, and the one to use for it. Either may start with `Label:`."""
+    tables: dict[str, TableMapping] = {}
+    """By file name or glob."""
+    git: GitOptions = Field(default_factory=GitOptions)
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_zone(cls, name: str | None) -> str | None:
+        if name is not None and find_zone(name) is None:
+            raise ValueError(f"{name!r} is not a time zone. Use a name such as Europe/Paris or UTC")
+        return name
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str | None) -> str | None:
+        try:
+            "".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f"{name!r} is not an encoding. Use a name such as cp1251 or shift_jis") from None
+        return name and codecs.lookup(name).name
+
+    @field_validator("aliases")
+    @classmethod
+    def _lead_somewhere(cls, aliases: dict[str, str]) -> dict[str, str]:
+        for alias, name in aliases.items():
+            if name in aliases:
+                raise ValueError(f"{alias} stands for {name}, which is an alias too. Give the final name")
+        return aliases
+
+
+def find_zone(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return None

@@ -1,0 +1,144 @@
+"""Reads files and folders into sources."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import pyarrow as pa
+
+from hopline.core.batches import FROM, KEY, TO, EdgeBatch, Source
+from hopline.core.errors import FileError, HoplineError
+from hopline.sources.detection import detect
+from hopline.sources.file import EmptyFile, File, Load, NotASource, Reading
+from hopline.sources.finding import find_files
+from hopline.sources.formats import BACKUP, COMPOSE, FORMATS, Format
+from hopline.sources.joining import join
+from hopline.sources.options import ReadOptions
+from hopline.sources.vocabulary import counted, some
+
+__all__ = ["Reading", "read"]
+
+_BY_NAME = {one.name: one for one in FORMATS}
+
+
+def read(
+    paths: Sequence[Path], options: ReadOptions, *, base: Path, progress: Callable[[str], None] | None = None
+) -> Reading:
+    """Reads everything, or raises `FileError`. Sources are named by their paths from `base`."""
+    if not paths:
+        raise HoplineError("Name at least one file or folder to load.")
+    load = Load(options, base.resolve())
+    try:
+        _read_files(find_files(paths, load), load, progress or (lambda message: None))
+    except FileError as error:
+        raise FileError(load.name_of(Path(error.path)), error.cause, error.line) from None
+    reading = load.reading
+    if not reading.sources and not reading.records:
+        skipped = f" Skipped {counted(len(reading.skipped), 'file')}: {some(reading.skipped, 3)}"
+        raise FileError(paths[0], f"It holds no sources.{skipped if reading.skipped else ''}")
+    return reading
+
+
+def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) -> None:
+    groups: dict[str, list[File]] = defaultdict(list)
+    for file, found in _recognised(files, progress):
+        groups[found.module].append(file)
+    restored: list[Source] = []
+    for module in dict.fromkeys(one.module for one in FORMATS if one.module in groups):
+        reader = import_module(f"hopline.sources.{module}")
+        sources = restored if module == BACKUP.module else load.reading.sources
+        sources.extend(_sources(reader, groups[module], progress))
+    # Later sources win, so the order is the user's and not the readers'.
+    order = {file.name: position for position, file in enumerate(files)}
+    load.reading.sources.sort(key=lambda source: order.get(source.name, len(order)))
+    for source in load.reading.sources:
+        _check_keys(source)
+        if pack := _BY_NAME[source.format].pack:
+            source.details["pack"] = pack
+    join(load)
+    _warn_of_no_edges(load.reading)
+    fresh = {source.name for source in load.reading.sources}
+    load.reading.sources[:0] = [source for source in restored if source.name not in fresh]
+
+
+def _recognised(files: list[File], progress: Callable[[str], None]) -> Iterator[tuple[File, Format]]:
+    has_compose = False
+    headerless: list[tuple[File, NotASource]] = []
+    for file in files:
+        progress(f"Looking at {file.name}")
+        try:
+            found = detect(file)
+        except NotASource as error:
+            is_overlay = has_compose and file.named and file.suffix in (".yaml", ".yml")
+            if not (is_overlay and isinstance(error, EmptyFile)):
+                headerless.append((file, error))
+                continue
+            found = COMPOSE
+        has_compose = has_compose or (found is COMPOSE and file.named)
+        file.format = found.name
+        yield file, found
+    for file, refusal in headerless:
+        if not _has_header_file(file, files):
+            _refuse(file, refusal)
+
+
+def _has_header_file(file: File, files: list[File]) -> bool:
+    """neo4j-admin lets a table's header stand in a file of its own."""
+    headers = [one for one in files if one.format == "neo4j-csv"]
+    if not headers:
+        return False
+    from hopline.sources.tables.neo4j import data_files
+
+    return any(file.path == part.path for header in headers for part in data_files(header))
+
+
+def _sources(reader: ModuleType, files: list[File], progress: Callable[[str], None]) -> Iterable[Source]:
+    if hasattr(reader, "read_together"):
+        progress(f"Reading {some(file.name for file in files)}")
+        with _reading(files[0]):
+            yield from reader.read_together(files)
+        return
+    for file in files:
+        progress(f"Reading {file.name}")
+        with _reading(file):
+            yield reader.read(file)
+
+
+@contextmanager
+def _reading(file: File) -> Iterator[None]:
+    try:
+        yield
+    except NotASource as error:
+        _refuse(file, error)
+    except RecursionError:
+        raise FileError(file.path, "It is nested too deeply.") from None
+    except UnicodeEncodeError:
+        raise FileError(file.path, "It holds an escape that is half of a Unicode character.") from None
+
+
+def _refuse(file: File, error: NotASource) -> None:
+    if file.named:
+        raise error
+    file.skip(error.cause)
+
+
+def _check_keys(source: Source) -> None:
+    for batch in source.batches:
+        for name in (FROM, TO) if isinstance(batch, EdgeBatch) else (KEY,):
+            if batch.table[name].type != pa.string():
+                raise FileError(source.name, "An id holds an escape that is half of a Unicode character.")
+
+
+def _warn_of_no_edges(reading: Reading) -> None:
+    bare = [one for one in reading.sources if not any(isinstance(batch, EdgeBatch) for batch in one.batches)]
+    for source in bare:
+        if len(bare) == len(reading.sources) or _BY_NAME[source.format].whole:
+            hint = " --infer looks for them in environment values." * (
+                source.format in ("compose", "kubernetes")
+            )
+            reading.warnings.append(f"{source.name}: it has no edges, so it shows no connections.{hint}")

@@ -1,0 +1,215 @@
+"""What every table reader does: open the table, type its properties and sort its rows into batches."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from hopline.core.batches import FROM, KEY, NAME, OWN_COLUMNS, TO, EdgeBatch, NodeBatch
+from hopline.core.columns import stored
+from hopline.core.errors import FileError
+from hopline.files import delimited
+from hopline.files.cells import Typist
+from hopline.files.table import Header, Table, first_true
+from hopline.sources.file import EmptyFile, File
+from hopline.sources.options import find_zone
+from hopline.sources.vocabulary import NAME_COLUMNS, counted, some
+
+Column = pa.ChunkedArray
+Columns = dict[str, Column]
+Kind = str | Column | None
+"""A label or a type: one for all rows, or one for each."""
+
+MOST_KINDS = 5_000
+_FEW_KINDS = 16
+
+_ID_HEADING = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|key|code|sku|sha|zip|zipcode|postcode|phone|version|isbn|ref))$|[a-z](Id|ID|Code)$"
+)
+
+
+class Rows:
+    """A table whose rows all have the cells that a reader can't do without."""
+
+    def __init__(self, file: File, required: Sequence[int]) -> None:
+        self.file = file
+        self._left_out: list[FileError] = []
+        self.table = self._open()
+        for position in required:
+            self._require(position)
+        if self._left_out:
+            lines = some(str(error.line) for error in self._left_out[:6] if error.line)
+            file.warn(f"left out {counted(len(self._left_out), 'bad row')}" + (lines and f" (line {lines})"))
+        if not len(self.table):
+            raise EmptyFile(file.path, "It has a header and no rows.")
+        self._warn_of_totals()
+        options = file.options
+        zone = find_zone(options.timezone) if options.timezone else None
+        self.typist = Typist(self.table, options.decimal, options.date_order, zone, file.assume, file.warn)
+        # Where even `source` is written `Source`, the case of the other headings means nothing either.
+        self._lower_case = any(file.header[position][:1].isupper() for position in required)
+
+    def _open(self) -> Table:
+        file = self.file
+        if file.layout is None:
+            from hopline.files import parquet
+
+            return parquet.read_table(file.path)
+        if file.layout.above:
+            file.assume(f"the table starts on line {file.layout.above + 1}")
+        return delimited.read_table(file.text, file.layout, self._bad_row)
+
+    def _bad_row(self, error: FileError) -> None:
+        if not self.file.options.skip_bad_rows:
+            cause = f"{error.cause} To leave such rows out, use --skip-bad-rows."
+            raise FileError(error.path, cause, error.line)
+        self._left_out.append(error)
+
+    def _require(self, position: int) -> None:
+        column = self.table.columns[position]
+        if (row := first_true(column.is_null()) if column.null_count else None) is not None:
+            self._bad_row(self.table.error(row, f"This row has no {self.table.header[position]}."))
+            self._left_out += [FileError(self.file.path, "")] * (column.null_count - 1)
+            self.table = self.table.where(column.is_valid())
+
+    def _warn_of_totals(self) -> None:
+        first, *rest = (str(column[-1].as_py() or "") for column in self.table.columns)
+        if re.fullmatch(r"(grand )?totals?:?|sum", first, re.IGNORECASE) and re.search(r"\d", "".join(rest)):
+            self.file.warn("the last row looks like totals, and was read as data; if it is, remove it")
+
+    def text(self, position: int | None) -> Column | None:
+        return None if position is None else self.table.text(position)
+
+    def properties(self, used: Collection[int | None]) -> Columns:
+        """Every other column that holds a value, typed."""
+        found: Columns = {}
+        for position, heading in enumerate(self.table.header):
+            if position not in used and self.table.columns[position].null_count < len(self.table):
+                self.add(found, self._property_name(heading, position), self.typed(position))
+        return found
+
+    def _property_name(self, heading: str, position: int) -> str:
+        is_styled = heading.isupper() or heading.istitle() or heading == heading.capitalize()
+        return (heading.lower() if self._lower_case and is_styled else heading) or f"column_{position + 1}"
+
+    def add(self, columns: Columns, name: str, values: Column) -> None:
+        if name in columns or name in OWN_COLUMNS:
+            cause = f"Two columns are named {name}." if name in columns else f"The name {name} is reserved."
+            raise FileError(
+                self.file.path, f"{cause} Rename one.", self.file.layout and self.file.layout.above + 1
+            )
+        columns[name] = values
+
+    def typed(self, position: int) -> Column:
+        column, heading = self.table.columns[position], self.table.header[position]
+        if self.file.layout is None:
+            return stored(column)
+        is_text = _ID_HEADING.search(heading) or heading.lower() in NAME_COLUMNS
+        return column if is_text else self.typist.typed(position)
+
+
+def named(properties: Columns, file: File) -> Columns:
+    """The properties with a `name`, taken from the likeliest column if there is none."""
+    header = Header(properties)
+    if (position := header.find(NAME_COLUMNS)) is not None:
+        heading = header[position]
+        if properties[heading].type not in (pa.string(), pa.int64()):
+            return {key: column for key, column in properties.items() if key != NAME}
+        if heading.lower() != NAME:
+            file.assume(f"nodes are named by the column {heading}")
+        return {**properties, NAME: properties[heading].cast(pa.string())}
+    parts = [
+        properties[header[at]]
+        for word in ("first_name", "last_name")
+        if (at := header.find([word])) is not None
+    ]
+    if len(parts) == 2 and all(part.type == pa.string() for part in parts):
+        file.assume("nodes are named by first and last name")
+        return {**properties, NAME: pc.coalesce(pc.binary_join_element_wise(*parts, " "), *parts)}
+    return properties
+
+
+def node_batches(
+    file: File, label: Kind, keys: Column, properties: Mapping[str, Column]
+) -> Iterator[NodeBatch]:
+    for (one,), table in _grouped(file, pa.table({KEY: keys, **properties}), [label]):
+        yield NodeBatch(str(one), table)
+
+
+def edge_batches(
+    file: File,
+    source: tuple[Kind, Column],
+    type_: Kind,
+    target: tuple[Kind, Column],
+    properties: Mapping[str, Column],
+) -> Iterator[EdgeBatch]:
+    """Each end is its label and its keys."""
+    whole = pa.table({FROM: source[1], TO: target[1], **properties})
+    for (source_label, one, target_label), table in _grouped(file, whole, [source[0], type_, target[0]]):
+        yield EdgeBatch(source_label, str(one), target_label, table)
+
+
+def _grouped(
+    file: File, table: pa.Table, kinds: Sequence[Kind]
+) -> Iterator[tuple[list[str | None], pa.Table]]:
+    """The rows for each combination of kinds, in their order, without the columns that they leave empty."""
+    if not len(table):
+        return
+    choices = [
+        [kind] if kind is None or isinstance(kind, str) else kind.unique().to_pylist() for kind in kinds
+    ]
+    if (most := max(map(len, choices))) > MOST_KINDS:
+        cause = f"It has {most:,} different labels or types, and the limit is {MOST_KINDS:,}."
+        raise FileError(file.path, f"{cause} If that column holds something else, rename it.")
+    shape = tuple(map(len, choices))
+    codes = np.zeros(len(table) if most > 1 else 1, np.min_scalar_type(math.prod(shape)))
+    for kind, values in zip(kinds, choices, strict=True):
+        if len(values) > 1:
+            codes *= len(values)
+            codes += pc.index_in(kind, pa.array(values, pa.string())).to_numpy().astype(codes.dtype)
+    for code, part in _parts(table, codes):
+        found = [values[at] for values, at in zip(choices, np.unravel_index(code, shape), strict=True)]
+        yield (
+            found,
+            part.select([at for at, column in enumerate(part.columns) if column.null_count < len(part)]),
+        )
+
+
+def _parts(table: pa.Table, codes: NDArray[Any]) -> Iterator[tuple[int, pa.Table]]:
+    counts = sorted((pair["values"], pair["counts"]) for pair in pc.value_counts(codes).to_pylist())
+    if len(counts) == 1:
+        yield counts[0][0], table
+    elif len(counts) <= _FEW_KINDS:
+        # A filter works a chunk at a time, where a sort would first copy each whole column.
+        yield from ((code, table.filter(pa.array(codes == code))) for code, _ in counts)
+    else:
+        ordered, start = table.take(np.argsort(codes, kind="stable")), 0
+        for code, count in counts:
+            yield code, ordered.slice(start, count)
+            start += count
+
+
+def or_default(file: File, column: Column | None, default: str, what: str) -> Kind:
+    """A column of labels or types with its gaps filled, and a note that they were."""
+    if column is None:
+        file.assume(f"there is no {what} column, so the {what} is {default}")
+        return default
+    if column.null_count:
+        file.assume(f"the {what} is {default} for {counted(column.null_count, 'row')} with none")
+        return column.fill_null(default)
+    return column
+
+
+def exploded(column: Column, separator: str) -> tuple[Column, pa.Array]:
+    """Each item of cells that hold several, trimmed, and the row that it is from."""
+    lists = pc.split_pattern_regex(column.combine_chunks(), separator)
+    items = pc.utf8_trim_whitespace(pc.list_flatten(lists))
+    filled = pc.not_equal(items, "")
+    return pa.chunked_array([items.filter(filled)]), pc.list_parent_indices(lists).filter(filled)

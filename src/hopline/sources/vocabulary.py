@@ -1,0 +1,76 @@
+"""The labels, types and marks that readers share, so that their sources join."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from hopline.core.batches import Edge, End, Node
+
+SERVICE = "Service"
+TEAM = "Team"
+PERSON = "Person"
+CHANGE = "Change"
+INCIDENT = "Incident"
+PACKAGE = "Package"
+
+DEPENDS_ON = "DEPENDS_ON"
+OWNS = "OWNS"
+MEMBER_OF = "MEMBER_OF"
+PART_OF = "PART_OF"
+ONCALL_FOR = "ONCALL_FOR"
+WORKED_ON = "WORKED_ON"
+TOUCHED = "TOUCHED"
+AFFECTED = "AFFECTED"
+CONNECTED_TO = "CONNECTED_TO"
+
+UNDECLARED = "undeclared"
+INFERRED = "inferred"
+UNDIRECTED = "undirected"
+LABELS = "labels"
+
+NAME_COLUMNS = ("name", "display_name", "full_name", "title", "code", "username")
+"""Where a general graph keeps the name to show, likeliest first."""
+
+
+def present(**properties: Any) -> dict[str, Any]:
+    """The properties that have a value."""
+    return {name: value for name, value in properties.items() if value not in (None, "", [])}
+
+
+def tier(text: str | None) -> int | str | None:
+    """A tier is a number where it can be, so that filters can compare it."""
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 5 else text
+
+
+def namespaced(name: str, namespace: str | None, home: str | None) -> str:
+    """A key that keeps namespaces apart, and lets those at home join sources that have none."""
+    return name if not namespace or namespace.lower() in ("default", home) else f"{namespace}/{name}"
+
+
+def distinct(edges: Iterable[Edge]) -> list[Edge]:
+    """The first edge for each pair of ends and type, for formats whose relations are sets."""
+    found: dict[tuple[End, str, End], Edge] = {}
+    for edge in edges:
+        found.setdefault((edge.source, edge.type, edge.target), edge)
+    return list(found.values())
+
+
+def with_undeclared(nodes: Sequence[Node], edges: Sequence[Edge]) -> Iterator[Node | Edge]:
+    """The facts, and a marked node for each end that is not among them."""
+    yield from nodes
+    known = {node.end for node in nodes}
+    for end in dict.fromkeys(end for edge in edges for end in (edge.source, edge.target)):
+        if end.label and end not in known:
+            yield Node(end.label, end.key, None, {UNDECLARED: True})
+    yield from edges
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    listed = list(names)
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more

@@ -88,6 +88,12 @@ class Outline:
     hops: list[Hop] = field(default_factory=list)
     text_tests: list[TextTest] = field(default_factory=list)
     parameters: list[Token] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    """The alias of each returned item, or else its text."""
+    counts: set[Token] = field(default_factory=set)
+    """The first token after each SKIP and LIMIT."""
+    names: list[Token] = field(default_factory=list)
+    """Every variable, alias, label, type and key, as opposed to a keyword or a function."""
     bare_nodes: list[tuple[Element, int]] = field(default_factory=list)
     """Nodes that were introduced with no label, each with the offset where one would go."""
     endings: list[Ending] = field(default_factory=list)

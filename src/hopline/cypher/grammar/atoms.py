@@ -63,7 +63,8 @@ class Atoms(Patterns):
             with self.inner_scope():
                 self.path()
             return None
-        term = self.scope.get(self.take().value)
+        is_literal = token.key in ("TRUE", "FALSE", "NULL")
+        term = self.scope.get((self.take() if is_literal else self.name()).value)
         if self.accept("{"):
             self._map_projection(term)
             return None
@@ -86,9 +87,9 @@ class Atoms(Patterns):
         return self.sees("(", ahead=ahead)
 
     def dotted_name(self) -> str:
-        parts = [self.name().value]
+        parts = [self.word("a name").value]
         while self.accept("."):
-            parts.append(self.name().value)
+            parts.append(self.word("a name").value)
         return ".".join(parts)
 
     def _call(self) -> Term:
@@ -138,7 +139,7 @@ class Atoms(Patterns):
 
     def _column_type(self) -> None:
         """A Ladybug type, such as DECIMAL(5, 2) or STRUCT(a INT64)[]."""
-        self.name("a type")
+        self.word("a type")
         while self.peek().key in ("(", "["):
             end = self.at + self.past_bracket()
             while self.at < end:

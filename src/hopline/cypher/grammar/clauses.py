@@ -103,8 +103,9 @@ class _Statement(Atoms):
             last = self.peek().key
             reader()
         if self.accept("RETURN"):
-            limit = self._projection()
+            columns, limit = self._projection()
             if outermost:
+                self.outline.columns = self.outline.columns or columns
                 self.outline.endings.append(Ending(self.previous.end, limit))
             return self.scope
         if (
@@ -188,25 +189,13 @@ class _Statement(Atoms):
         self.expect("WITH")
         self._projection(filters=True)
 
-    def _projection(self, filters: bool = False) -> list[Token]:
-        """Reads what follows WITH or RETURN, and gives the tokens of its LIMIT."""
+    def _projection(self, filters: bool = False) -> tuple[list[str], list[Token]]:
+        """Reads what follows WITH or RETURN, and gives its columns and the tokens of its LIMIT."""
         projected: Scope = {}
-
-        def item() -> None:
-            if self.accept("*"):
-                projected.update(self.scope)
-                return
-            start = self.at
-            term = self.expression()
-            if self.accept("AS"):
-                self.declared.add(self.name("an alias").value.upper())
-            elif self.at > start + 1:
-                return
-            projected[self.previous.value] = term
-
+        columns: list[str] = []
         if not (self.peek().value in self.scope and self.ends_value(1)):
             self.accept("DISTINCT")
-        self.separated(item)
+        self.separated(lambda: columns.append(self._item(projected)))
         # Ordering and filtering still see the variables that the projection drops.
         self.scope = self.scope | projected
         if self.accept("GROUP", "BY"):
@@ -217,17 +206,33 @@ class _Statement(Atoms):
         if filters:
             self.where()
         self.scope = projected
-        return limit
+        return columns, limit
+
+    def _item(self, projected: Scope) -> str:
+        """Reads one projected item, and gives the name of its column."""
+        if self.accept("*"):
+            projected.update(self.scope)
+            return "*"
+        first = self.peek()
+        term = self.expression()
+        if self.accept("AS"):
+            self.declared.add(self.name("an alias").value.upper())
+        elif self.previous is not first or not first.is_name:
+            return self.outline.source[first.start : self.previous.end]
+        projected[self.previous.value] = term
+        return self.previous.value
 
     def _order_and_page(self) -> list[Token]:
         if self.accept("ORDER"):
             self.expect("BY")
             self.separated(self._sort_key)
         if self.accept_any("SKIP", "OFFSET"):
-            self.expression()
-        if not self.accept("LIMIT"):
-            return []
+            self._count()
+        return self._count() if self.accept("LIMIT") else []
+
+    def _count(self) -> list[Token]:
         start = self.at
+        self.outline.counts.add(self.peek())
         self.expression()
         return self.tokens[start : self.at]
 

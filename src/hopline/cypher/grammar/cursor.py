@@ -99,6 +99,11 @@ class Cursor:
                 raise self.unexpected(key if key.isalpha() else f"'{key}'")
 
     def name(self, what: str = "a name") -> Token:
+        """A name that the query's author or the graph chose."""
+        self.outline.names.append(token := self.word(what))
+        return token
+
+    def word(self, what: str) -> Token:
         if not self.peek().is_name:
             raise self.unexpected(what)
         return self.take()

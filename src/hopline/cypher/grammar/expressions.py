@@ -115,7 +115,7 @@ class Expressions(Cursor, ABC):
 
     def _value_type(self) -> None:
         with self.deeper():
-            self.name("a type")
+            self.word("a type")
             while self.accept_any(*_TYPE_WORDS) or self._time_zone() or self.accept("NOT", "NULL"):
                 pass
             if self.accept("<"):

@@ -19,7 +19,7 @@ class Patterns(Expressions):
     def path(self, own: set[Element] | None = None) -> None:
         own = set() if own is None else own
         if self.peek().is_name and self.sees("=", ahead=1):
-            self.bind(self.take())
+            self.bind(self.name())
             self.take()
         if self.accept_any("SHORTESTPATH", "ALLSHORTESTPATHS"):
             self._group(own)
@@ -72,7 +72,7 @@ class Patterns(Expressions):
     def _node(self, own: set[Element]) -> Element:
         if self.peek().is_name and self.peek().value in self.scope:
             # Old Cypher needs no parentheses around a node that is only a variable.
-            return self._element("node", self.take(), own)
+            return self._element("node", self.name(), own)
         self.expect("(")
         variable = self._variable()
         is_new, label_offset = variable is None or variable.value not in self.scope, self.previous.end
@@ -86,7 +86,7 @@ class Patterns(Expressions):
     def _variable(self) -> Token | None:
         token, after = self.peek(), self.peek(1)
         is_keyword = token.key in ("WHERE", "IS") and after.key not in (")", "]", ":", "{", "*", "WHERE")
-        return self.take() if token.is_name and not is_keyword else None
+        return self.name() if token.is_name and not is_keyword else None
 
     def _element(self, kind: ElementKind, variable: Token | None, own: set[Element]) -> Element:
         names = self.label_expression(kind) if self.accept_any(":", "IS") else set()

@@ -1,0 +1,167 @@
+"""Runs Cypher in processes that can be killed, so that no query can hang, exhaust or crash this one."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import BoundedSemaphore, Lock, Timer
+from time import monotonic
+from typing import Any, NamedTuple
+
+from hopline.core.errors import EngineError, OutOfTime, Refusal
+from hopline.cypher.rows import QueryRows
+from hopline.engines.ladybug.naming import Naming
+
+DEFAULT_MEMORY_BYTES = 1 << 30
+GRACE_SECONDS = 0.5
+"""How long Ladybug has to honour its own timeout before the process is killed."""
+
+_MOST_PROCESSES = 4
+_LONGEST_START_SECONDS = 60
+
+
+class Job(NamedTuple):
+    database: str
+    text: str
+    parameters: Mapping[str, Any]
+    timeout: float
+    max_rows: int
+    naming: Naming
+    memory_bytes: int
+
+
+class QueryWorker:
+    """Threads may share one. Processes start when first needed and are kept for later queries."""
+
+    def __init__(self, memory_bytes: int = DEFAULT_MEMORY_BYTES) -> None:
+        self._memory_bytes = memory_bytes
+        self._slots = BoundedSemaphore(_MOST_PROCESSES)
+        self._lock = Lock()
+        self._idle: list[_Process] = []
+
+    def run(
+        self,
+        database: Path,
+        text: str,
+        parameters: Mapping[str, Any],
+        *,
+        timeout: float,
+        max_rows: int,
+        naming: Naming,
+    ) -> QueryRows:
+        """The caller must keep writers out. However this ends, no process has the database open afterwards."""
+        asked = monotonic()
+        if timeout <= 0 or not self._slots.acquire(timeout=timeout):
+            raise OutOfTime
+        try:
+            timeout -= monotonic() - asked
+            path = str(database.absolute())
+            with self._process() as process:
+                reply = process.ask(
+                    Job(path, text, dict(parameters), timeout, max_rows, naming, self._memory_bytes)
+                )
+        finally:
+            self._slots.release()
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    def close(self) -> None:
+        """Ends the idle processes now, and the busy ones when their queries finish."""
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for process in idle:
+            process.end()
+
+    @contextmanager
+    def _process(self) -> Iterator[_Process]:
+        with self._lock:
+            pool = self._idle
+            pool[:] = [process for process in pool if process.is_usable()]
+            kept = pool.pop() if pool else None
+        process, reusable = kept or _Process(), False
+        try:
+            yield process
+            reusable = True
+        finally:
+            with self._lock:
+                if reusable := reusable and pool is self._idle:
+                    pool.append(process)
+            if not reusable:
+                process.end()
+
+
+class _Process:
+    def __init__(self) -> None:
+        try:
+            self._child = subprocess.Popen(
+                # -P keeps files in the current folder from shadowing modules.
+                [sys.executable, "-P", "-m", "hopline.engines.ladybug.worker_process"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise EngineError(f"The process that runs Cypher could not start: {error}") from error
+        self._owner = os.getpid()
+        self.end = weakref.finalize(self, _end, self._child, self._owner)
+        if self._exchange(None, _LONGEST_START_SECONDS) is None:
+            raise EngineError(
+                f"The process that runs Cypher ended at its start, with status {self._child.returncode}."
+            )
+
+    def is_usable(self) -> bool:
+        # After a fork, the pipes are still the parent's to use.
+        return self._owner == os.getpid() and self._child.poll() is None
+
+    def ask(self, job: Job) -> QueryRows | Exception:
+        started = monotonic()
+        reply: QueryRows | Exception | None = self._exchange(job, job.timeout + GRACE_SECONDS)
+        if isinstance(reply, MemoryError):
+            raise Refusal(
+                f"The query needs more than the {job.memory_bytes >> 20:,} MB of memory that it may use. "
+                "Match fewer rows, or aggregate them."
+            )
+        if reply is not None:
+            return reply
+        if monotonic() - started >= job.timeout:
+            raise OutOfTime
+        raise Refusal(
+            "The query crashed the engine or used up its memory. The graph is unharmed. "
+            "Match fewer rows, or write the query another way."
+        )
+
+    def _exchange(self, job: Job | None, seconds: float) -> Any:
+        """The child's next message, or None if it died or had to be killed first."""
+        assert self._child.stdin and self._child.stdout
+        killer = Timer(seconds, self._child.kill)
+        killer.daemon = True
+        killer.start()
+        try:
+            if job is not None:
+                self._child.stdin.write(pickle.dumps(job))
+                self._child.stdin.flush()
+            return pickle.load(self._child.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.end()
+            return None
+        finally:
+            killer.cancel()
+
+
+def _end(child: subprocess.Popen[bytes], owner: int) -> None:
+    if owner == os.getpid():
+        child.kill()
+        child.wait()
+    for pipe in (child.stdin, child.stdout):
+        assert pipe
+        with suppress(OSError):
+            pipe.close()

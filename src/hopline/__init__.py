@@ -1,1 +1,37 @@
-"""Answers questions about how things connect, with the hops that prove each answer."""
+"""Answers questions about how things connect, with the hops that prove each answer.
+
+The names here, and those in the docs, are public. Each is imported when first used, to keep start-up short.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hopline.core.errors import HoplineError as HoplineError
+    from hopline.core.policy import Principal as Principal
+    from hopline.core.results import Answer as Answer
+    from hopline.core.results import Result as Result
+    from hopline.cypher import check_cypher as check_cypher
+    from hopline.graph.graph import Graph as Graph
+    from hopline.graph.graph import connect as connect
+
+_HOMES = {
+    "Answer": "core.results",
+    "Graph": "graph.graph",
+    "HoplineError": "core.errors",
+    "Principal": "core.policy",
+    "Result": "core.results",
+    "check_cypher": "cypher",
+    "connect": "graph.graph",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hopline' has no attribute '{name}'")
+    return getattr(import_module(f"hopline.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

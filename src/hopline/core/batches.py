@@ -24,6 +24,9 @@ CLAIMS = "__claims"
 OWN_COLUMNS = frozenset({KEY, FROM, TO, SOURCE, CLAIMS})
 RESERVED_LABEL_PREFIX = "_Hopline"
 
+UNDECLARED = "undeclared"
+"""Marks a node that a source only refers to. The mark goes once any source declares the node."""
+
 DEFAULT_LABEL = "Entity"
 DEFAULT_TYPE = "DEPENDS_ON"
 

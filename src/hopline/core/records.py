@@ -5,6 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from hopline.core.batches import End
+from hopline.core.schema import Triple
+from hopline.core.values import encode
+
 # Kinds that the store itself writes or reads.
 SOURCE_KIND = "source"
 """One for each loaded source. Its id is the source's name."""
@@ -27,3 +31,15 @@ class Record:
     """What it is about, usually a node's id. Records can be fetched by subject."""
     revision: int = 0
     """0 until it is first stored. A write succeeds only if this is still the stored revision."""
+
+
+def retraction(source: End, relation: str, target: End) -> Record:
+    """The record that takes these edges out of the graph when it is stored."""
+    body = {"source": list(source), "type": relation, "target": list(target)}
+    return Record(RETRACTION_KIND, encode(body), body)
+
+
+def retracted_edge(record: Record) -> tuple[Triple, str, str]:
+    """A retraction's triple, and the keys of its two ends."""
+    (source_label, source), (target_label, target) = record.body["source"], record.body["target"]
+    return Triple(source_label, record.body["type"], target_label), source, target

@@ -1,0 +1,3 @@
+from hopline.interfaces.cli import main
+
+main()

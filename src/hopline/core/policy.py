@@ -1,0 +1,165 @@
+"""Who is asking, and what they may see."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+
+from hopline.core.errors import HoplineError, did_you_mean
+from hopline.core.filters import Filter, parse_filter
+from hopline.core.limits import Limits
+
+DEFAULT_TENANT = "default"
+ANY_TENANT = "*"
+
+
+@dataclass(frozen=True)
+class Match:
+    """A rule with its attributes filled in. `kind` is a label or a type; None matches any."""
+
+    kind: str | None
+    where: Filter = ()
+
+
+@dataclass(frozen=True)
+class Access:
+    """What one caller sees. Equal values see the same graph, so it keys every cache.
+
+    A node or edge is visible if any of its rules matches, and an edge only if both ends are too.
+    Rules test the stored values, hidden properties included.
+    """
+
+    nodes: frozenset[Match] = frozenset({Match(None)})
+    edges: frozenset[Match] = frozenset({Match(None)})
+    hidden: frozenset[str] = frozenset()
+
+    @property
+    def unrestricted(self) -> bool:
+        return self == EVERYTHING
+
+
+EVERYTHING = Access()
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class _Rule(_Strict):
+    where: dict[str, Any] = {}
+
+    @field_validator("where")
+    @classmethod
+    def _is_a_filter(cls, where: dict[str, Any]) -> dict[str, Any]:
+        parse_filter(_filled(where, None))
+        return where
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_blank(cls, given: Any) -> Any:
+        # `label:` with its value forgotten would otherwise match every node.
+        if isinstance(given, Mapping) and (blank := [key for key, value in given.items() if value is None]):
+            raise ValueError(f"'{blank[0]}' has no value")
+        return given
+
+
+class NodeRule(_Rule):
+    label: str | None = None
+
+
+class EdgeRule(_Rule):
+    type: str | None = None
+
+
+class Role(_Strict):
+    """Rights that several principals can share."""
+
+    tenant: str = DEFAULT_TENANT
+    tools: tuple[str, ...] | None = None
+    nodes: tuple[NodeRule, ...] = ()
+    edges: tuple[EdgeRule, ...] = ()
+    hide_properties: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    review: bool = False
+
+    @field_validator("hide_properties")
+    @classmethod
+    def _leaves_names(cls, hidden: tuple[str, ...]) -> tuple[str, ...]:
+        if "name" in hidden:
+            raise ValueError("a node's name can't be hidden, since every row shows it; hide the node instead")
+        return hidden
+
+    @property
+    def sees_everything(self) -> bool:
+        return NodeRule() in self.nodes and EdgeRule() in self.edges and not self.hide_properties
+
+
+class Principal(Role):
+    """A caller. It takes the rights of its `role`, except for those that it sets itself."""
+
+    name: str = ""
+    role: str | None = None
+    attributes: dict[str, Any] = {}
+
+    def with_role(self, roles: Mapping[str, Role]) -> Self:
+        if self.role is None:
+            return self
+        if self.role not in roles:
+            raise HoplineError(f"There is no role '{self.role}'. {did_you_mean(self.role, roles)}")
+        inherited = {key: value for key, value in roles[self.role] if key not in self.model_fields_set}
+        return self.model_copy(update=inherited)
+
+    def access(self) -> Access:
+        try:
+            nodes = {
+                Match(rule.label, parse_filter(_filled(rule.where, self.attributes))) for rule in self.nodes
+            }
+            edges = {
+                Match(rule.type, parse_filter(_filled(rule.where, self.attributes))) for rule in self.edges
+            }
+        except ValueError as error:
+            raise HoplineError(f"The rules of principal '{self.name}' can't be applied: {error}.") from None
+        everything = EVERYTHING.nodes
+        return Access(
+            everything if everything <= nodes else frozenset(nodes),
+            everything if everything <= edges else frozenset(edges),
+            frozenset(self.hide_properties),
+        )
+
+
+def _filled(where: Mapping[str, Any], attributes: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The filter with each `{attribute: NAME}` replaced. With no attributes, by a stand-in that fits."""
+
+    def fill(value: Any, op: str | None = None) -> Any:
+        if not isinstance(value, Mapping):
+            return value
+        if set(value) != {"attribute"}:
+            return value if op else {key: fill(item, key) for key, item in value.items()}
+        if attributes is None:
+            return [] if op in ("in", "not_in") else True
+        found = attributes.get(str(value["attribute"]))
+        # A mapping would be read as a test of its own, and so could widen the rule.
+        if found is None or isinstance(found, Mapping):
+            raise ValueError(f"it needs a value for the attribute '{value['attribute']}'")
+        return found
+
+    return {name: fill(test) for name, test in where.items()}
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who makes a call, and as part of what. It never comes from a tool's arguments."""
+
+    tenant: str = DEFAULT_TENANT
+    principal: Principal | None = None
+    """None is the store's owner."""
+    access: Access = EVERYTHING
+    run: str | None = None
+    question: str | None = None
+
+    @property
+    def name(self) -> str | None:
+        return None if self.principal is None else self.principal.name

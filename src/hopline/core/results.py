@@ -1,0 +1,85 @@
+"""What a call and a question give back. `model_dump(mode="json")` is the public JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field
+
+from hopline.core.errors import Refusal
+from hopline.core.names import NodeRef
+
+Outcome = Literal["answered", "from_memory", "not_in_graph", "unknown_entity", "ambiguous", "refused"]
+Reason = Literal["row_limit", "depth_limit", "node_limit", "timeout", "token_budget"]
+Row = dict[str, Any]
+"""JSON values. A row about a node has `id`, `name`, `label`, `hops` and `path`."""
+
+UNANSWERED: frozenset[Outcome] = frozenset({"unknown_entity", "ambiguous", "refused"})
+
+
+class Candidate(BaseModel):
+    id: str
+    name: str
+    label: str
+
+
+class Result(BaseModel):
+    """The outcome of one tool call."""
+
+    tool: str = ""
+    outcome: Outcome = "answered"
+    rows: list[Row] = Field(default_factory=list)
+    values: dict[str, Any] = Field(default_factory=dict)
+    total: int = 0
+    total_exact: bool = True
+    truncated: bool = False
+    reason: Reason | None = None
+    hint: str | None = None
+    message: str | None = None
+    candidates: list[Candidate] = Field(default_factory=list)
+    graph_version: int = 0
+    elapsed_ms: float = 0.0
+
+    def cut(self, reason: Reason, hint: str) -> Self:
+        """Report a bound that was hit. The first is the `reason`, and every one adds to the `hint`."""
+        self.truncated = True
+        self.reason = self.reason or reason
+        self.hint = f"{self.hint} {hint}" if self.hint else hint
+        if reason in ("node_limit", "timeout"):
+            self.total_exact = False
+        return self
+
+
+class Step(BaseModel):
+    """One tool call on the way to an answer."""
+
+    tool: str
+    arguments: dict[str, Any]
+    result: Result
+
+
+class Answer(BaseModel):
+    """The reply to a question, with the calls that it rests on."""
+
+    outcome: Outcome
+    text: str
+    grounded: bool = True
+    fallback: bool = False
+    model: str | None = None
+    steps: list[Step] = Field(default_factory=list)
+    run: str | None = None
+    """Names this question's lines in the audit log."""
+    stopped: str | None = None
+    """Why the search ended early, if it did."""
+    output: Any = None
+    """The instance of `output_type`, where one was asked for."""
+
+
+class Unresolved(Refusal):
+    """A name matches no node, or several."""
+
+    def __init__(self, outcome: Outcome, message: str, candidates: Iterable[NodeRef] = ()) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+        self.candidates = [Candidate(**node.as_json()) for node in candidates]

@@ -1,0 +1,1 @@
+"""Where graphs are kept. `protocol` and `reader` say what every engine does."""

@@ -1,0 +1,54 @@
+"""A graph's facts as Arrow tables, and who asserted each.
+
+Beside its properties a row has `SOURCE`, the number of the one source that asserts it, or `CLAIMS`, which
+lists `[number, properties]` for each of several. A node with neither is bare: only edges mention it.
+A column that would hold no value is left out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from hopline.core.batches import CLAIMS, OWN_COLUMNS, SOURCE
+from hopline.core.schema import Triple
+from hopline.core.values import decode
+
+
+@dataclass(frozen=True)
+class Facts:
+    nodes: Mapping[str, pa.Table] = field(default_factory=dict)
+    """By label, with `KEY` and `NAME`. No table is empty."""
+    edges: Mapping[Triple, pa.Table] = field(default_factory=dict)
+    """With `FROM` and `TO`. Tables of one type agree on the types of their columns."""
+
+
+def property_names(table: pa.Table) -> list[str]:
+    return [name for name in table.column_names if name not in OWN_COLUMNS]
+
+
+def properties_in(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if name not in OWN_COLUMNS}
+
+
+def source_numbers(row: Mapping[str, Any]) -> list[int]:
+    if CLAIMS in row:
+        return [number for number, _ in decode(row[CLAIMS])]
+    return [row[SOURCE]] if SOURCE in row else []
+
+
+def with_column(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
+    if name in table.column_names:
+        return table.set_column(table.column_names.index(name), name, values)
+    return table.append_column(name, values)
+
+
+def without_columns(table: pa.Table, names: Iterable[str]) -> pa.Table:
+    return table.drop_columns([name for name in names if name in table.column_names])
+
+
+def column_or_nulls(table: pa.Table, name: str, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
+    return table[name] if name in table.column_names else pa.nulls(len(table), kind)

@@ -1,0 +1,255 @@
+"""The `Reader` over a local index. It holds no state of a call, so threads share it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from hopline.core.batches import CLAIMS, OWN_COLUMNS, SOURCE
+from hopline.core.cache import Cache
+from hopline.core.filters import Filter
+from hopline.core.names import NodeRef, fold, nearest
+from hopline.core.policy import Access
+from hopline.core.schema import Schema
+from hopline.engines.facts import source_numbers
+from hopline.engines.index.adjacency import Adjacency, Stored, positions
+from hopline.engines.index.blocks import Blocks
+from hopline.engines.index.index import Index
+from hopline.engines.index.visibility import Visibility
+from hopline.engines.reader import (
+    NONE,
+    Layer,
+    Links,
+    Marks,
+    Mask,
+    Move,
+    Numbers,
+    Reader,
+    Selection,
+    distinct,
+    numbers,
+)
+
+# Up to this many names, comparing a misspelling with every one is quick enough.
+_FEW_NAMES = 20_000
+_LONGEST_SPELT_OUT = 100
+_FEW_EDGES = 2_000
+_REMEMBERED_READERS = 32
+
+
+class _Side(NamedTuple):
+    """One direction of a move."""
+
+    adjacency: Adjacency
+    forward: bool
+    blocks: Mask | None
+    visible: Mask | None
+
+    def open(self, places: Numbers) -> Mask | None:
+        """Which of these positions the move and the policy allow. None is all of them."""
+        allowed = None if self.visible is None else self.visible.take(places)
+        if self.blocks is None:
+            return allowed
+        of_type: Mask = self.blocks.take(self.adjacency.block.take(places))
+        return of_type if allowed is None else of_type & allowed
+
+
+class IndexReader(Reader):
+    def __init__(self, index: Index, access: Access) -> None:
+        self.version = index.version
+        self.cache = Cache(32)
+        self._index, self._hidden = index, access.hidden
+        self._visible = Visibility(index, access)
+        self._moves = Cache(64)
+
+    @property
+    def size(self) -> int:
+        return self._index.nodes.size
+
+    def schema(self) -> Schema:
+        return self._visible.schema
+
+    def lookup(self, texts: Sequence[str]) -> list[Numbers]:
+        names = self._index.names
+        found = names.find([fold(text) for text in texts])
+        for text, nodes in zip(texts, found, strict=True):
+            for label in self._index.nodes.kinds if ":" in text else ():
+                if text.startswith(f"{label}:"):
+                    keyed = numbers(names.find([fold(text[len(label) + 1 :])])[0])
+                    nodes += (n for n, ref in zip(keyed, self.identify(keyed), strict=True) if ref.id == text)
+        return [self._only_visible(numbers(sorted(set(nodes)))) if nodes else NONE for nodes in found]
+
+    def search(self, text: str, label: str | None) -> Selection:
+        nodes = self.scan(label).nodes
+        nodes = nodes[self._index.names.containing(fold(text))[nodes]]
+        return Selection(nodes, len(nodes))
+
+    def similar(self, text: str, most: int) -> Numbers:
+        names, pool = self._index.names, NONE
+        if (
+            len(text) <= _LONGEST_SPELT_OUT
+            and sum(s.count for s in self.schema().labels.values()) > _FEW_NAMES
+        ):
+            pool = self._only_visible(distinct(numbers(names.one_slip_from(fold(text)))))
+        if not len(pool):
+            pool = self.scan(None).nodes
+        pool = pool[self.ranks(pool, "id").argsort()]
+        return pool[nearest(text, names.folded_name.take(pool).to_pylist(), most)]
+
+    def scan(self, label: str | None, where: Filter = ()) -> Selection:
+        blocks = self._index.nodes
+        spans = [blocks.span(block) for block, kind in enumerate(blocks.kinds) if label in (None, kind)]
+        nodes = self._only_visible(np.concatenate([NONE, *(np.arange(s.start, s.stop) for s in spans)]))
+        if where:
+            nodes = nodes[blocks.passing(nodes, where, self._hidden)]
+        return Selection(nodes, len(nodes))
+
+    def expand(self, frontier: Numbers, move: Move) -> Links:
+        parts = []
+        for side in self._sides(move):
+            first, counts = side.adjacency.spans(frontier)
+            places, origin = positions(first, counts), frontier.repeat(counts)
+            if (allowed := side.open(places)) is not None:
+                places, origin = places[allowed], origin[allowed]
+            reached = side.adjacency.node.take(places).astype(np.intp)
+            edge = side.adjacency.edge.take(places).astype(np.intp)
+            parts.append(Links(origin, reached, edge, np.full(len(places), side.forward)))
+        links = Links.joined(parts)
+        if move.edge_where:
+            links = links[self._index.edges.passing(links.edge, move.edge_where, self._hidden)]
+        if move.where:
+            links = links[self._index.nodes.passing(links.reached, move.where, self._hidden)]
+        return links
+
+    def advance(self, frontier: Numbers, move: Move, seen: Marks) -> Layer:
+        sides = self._sides(move)
+        spans = [side.adjacency.spans(frontier) for side in sides]
+        work = sum(int(counts.sum()) for _, counts in spans)
+        # Past this much work, a pass over an array with an entry for every node is cheaper than sorting.
+        if work < max(_FEW_EDGES, self.size // 32) or move.edge_where:
+            return super().advance(frontier, move, seen)
+        reached = self._pulled(frontier, move, seen, work) if work > self.size // 2 else None
+        if reached is None:
+            reached = self._pushed(sides, spans, seen)
+        if move.where:
+            reached = reached[self._index.nodes.passing(reached, move.where, self._hidden)]
+        return Layer(reached, None)
+
+    def _pushed(self, sides: list[_Side], spans: list[tuple[Stored, Stored]], seen: Marks) -> Numbers:
+        reached = np.zeros(self.size, bool)
+        for side, (first, counts) in zip(sides, spans, strict=True):
+            places = positions(first, counts)
+            if (allowed := side.open(places)) is not None:
+                places = places.compress(allowed)
+            reached[side.adjacency.node.take(places).astype(np.intp)] = True
+        return np.flatnonzero(reached & (seen.values == 0))
+
+    def _pulled(self, frontier: Numbers, move: Move, seen: Marks, pushing: int) -> Numbers | None:
+        """Asks each unseen node whether it touches the frontier, if that means fewer edges than pushing."""
+        if move.labels is not None:
+            return None
+        unseen = seen.values == 0
+        waiting = np.flatnonzero(unseen if self._visible.nodes is None else unseen & self._visible.nodes)
+        sides = self._sides(move.reversed())
+        spans = [side.adjacency.spans(waiting) for side in sides]
+        if sum(int(counts.sum()) for _, counts in spans) > pushing:
+            return None
+        in_frontier, reached = np.zeros((2, self.size), bool)
+        in_frontier[frontier] = True
+        for side, (first, counts) in zip(sides, spans, strict=True):
+            places = positions(first, counts)
+            touches = in_frontier.take(side.adjacency.node.take(places))
+            if (allowed := side.open(places)) is not None:
+                touches &= allowed
+            reached[waiting.repeat(counts).compress(touches)] = True
+        return np.flatnonzero(reached)
+
+    def _sides(self, move: Move) -> list[_Side]:
+        def side(forward: bool) -> list[_Side]:
+            types = move.outgoing if forward else move.incoming
+            wanted = [
+                triple.type in types
+                and (move.labels is None or (triple.target if forward else triple.source) in move.labels)
+                for triple in self._index.edges.kinds
+            ]
+            if not any(wanted):
+                return []
+            blocks = None if all(wanted) else np.array(wanted)
+            if forward:
+                return [_Side(self._index.outgoing, True, blocks, self._visible.outgoing)]
+            return [_Side(self._index.incoming, False, blocks, self._visible.incoming)]
+
+        return self._moves.get((move.outgoing, move.incoming, move.labels), lambda: side(True) + side(False))
+
+    def with_label(self, nodes: Numbers, label: str) -> Numbers:
+        blocks = self._index.nodes
+        return nodes[np.array([kind == label for kind in blocks.kinds], bool)[blocks.block_of(nodes)]]
+
+    def degrees(self, node: int) -> dict[tuple[str, bool], int]:
+        every = frozenset(self.schema().types)
+        links = self.expand(numbers([node]), Move(every, every))
+        edges, counts = self._index.edges, Counter[tuple[str, bool]]()
+        for code, count in enumerate(np.bincount(edges.block_of(links.edge) * 2 + links.forward).tolist()):
+            if count:
+                counts[edges.kinds[code // 2].type, bool(code % 2)] += count
+        return counts
+
+    def ranks(self, nodes: Numbers, by: Literal["id", "name"]) -> Numbers:
+        built = len(self._index.name_rank)
+        if built < self.size and nodes.max(initial=0) >= built:
+            return super().ranks(nodes, by)
+        return nodes if by == "id" else self._index.name_rank.take(nodes).astype(np.intp)
+
+    def identify(self, nodes: Numbers) -> list[NodeRef]:
+        names, wanted = self._index.names, pa.array(nodes)
+        keys, shown = names.key.take(wanted).to_pylist(), names.name.take(wanted).to_pylist()
+        return list(map(NodeRef, self._index.nodes.kinds_of(nodes), keys, shown))
+
+    def types(self, edges: Numbers) -> list[str]:
+        return [triple.type for triple in self._index.edges.kinds_of(edges)]
+
+    def node_properties(self, nodes: Numbers) -> list[dict[str, Any]]:
+        return self._index.nodes.rows(nodes, self._is_shown)
+
+    def edge_properties(self, edges: Numbers) -> list[dict[str, Any]]:
+        return self._index.edges.rows(edges, self._is_shown)
+
+    def node_column(self, nodes: Numbers, name: str) -> pa.Array:
+        return self._column(self._index.nodes, nodes, name)
+
+    def edge_column(self, edges: Numbers, name: str) -> pa.Array:
+        return self._column(self._index.edges, edges, name)
+
+    def node_sources(self, nodes: Numbers) -> list[list[str]]:
+        return self._sources(self._index.nodes, nodes)
+
+    def edge_sources(self, edges: Numbers) -> list[list[str]]:
+        return self._sources(self._index.edges, edges)
+
+    def _column(self, blocks: Blocks[Any], items: Numbers, name: str) -> pa.Array:
+        return blocks.column(items, name) if self._is_shown(name) else pa.nulls(len(items), pa.string())
+
+    def _sources(self, blocks: Blocks[Any], items: Numbers) -> list[list[str]]:
+        rows = blocks.rows(items, {SOURCE, CLAIMS}.__contains__)
+        return [[self._index.sources[number] for number in source_numbers(row)] for row in rows]
+
+    def _is_shown(self, name: str) -> bool:
+        return name not in self._hidden and name not in OWN_COLUMNS
+
+    def _only_visible(self, nodes: Numbers) -> Numbers:
+        return nodes if self._visible.nodes is None else nodes[self._visible.nodes[nodes]]
+
+
+class Readers:
+    """An index with a reader for each recent access, since a policy's masks cost a pass over the graph."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._readers = Cache(_REMEMBERED_READERS)
+
+    def under(self, access: Access) -> IndexReader:
+        return self._readers.get(access, lambda: IndexReader(self.index, access))

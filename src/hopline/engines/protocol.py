@@ -1,0 +1,111 @@
+"""What every engine does. An engine holds one tenant's graph, and threads may share it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hopline.core.batches import Source
+from hopline.core.limits import Deadline
+from hopline.core.policy import Access
+from hopline.core.records import RETRACTION_KIND, Record
+from hopline.engines.facts import Facts
+from hopline.engines.reader import Reader
+
+if TYPE_CHECKING:
+    from hopline.cypher.rows import Dialect, QueryRows
+
+
+EMBEDDED_NODE_BUDGET = 2_000_000
+SERVER_NODE_BUDGET = 50_000
+
+Progress = Callable[[str], None]
+
+
+class Conflict(Exception):
+    """A record or the graph changed after the writer read it. Nothing was written."""
+
+
+@dataclass(frozen=True)
+class Write:
+    """Changes that are made together or not at all."""
+
+    sources: Sequence[Source] = ()
+    """Each replaces what the source of its name asserted."""
+    extend: bool = False
+    """Add to those sources instead. A node replaces the values given; an edge, those of its type and ends."""
+    withdraw: Collection[str] = ()
+    put: Sequence[Record] = ()
+    """Each carries the revision that was read, or 0 if it must be new, and is stored with the next one."""
+    delete: Sequence[Record] = ()
+    restore: Sequence[Record] = ()
+    """Records from an export, stored as they are."""
+    expected_version: int | None = None
+    progress: Progress = lambda stage: None
+
+    @property
+    def retractions(self) -> list[Record]:
+        return [record for record in (*self.put, *self.restore) if record.kind == RETRACTION_KIND]
+
+    @property
+    def changes_facts(self) -> bool:
+        return bool(self.sources or self.withdraw or self.retractions)
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All that an engine holds, at one moment."""
+
+    facts: Facts = field(default_factory=Facts)
+    records: Sequence[Record] = ()
+    version: int = 0
+
+
+class Dump(NamedTuple):
+    """What each source asserts, and the records that aren't the store's own. Writing it restores the store."""
+
+    sources: list[Source]
+    records: list[Record]
+
+
+class Engine(ABC):
+    dialect: Dialect
+    node_budget: int
+    """How many nodes a walk visits unless the configuration says otherwise."""
+    writable: bool
+
+    @abstractmethod
+    def read(self, access: Access, deadline: Deadline, node_budget: int) -> Reader:
+        """The graph as of the last acknowledged write. The bounds are for readers that wait on a server."""
+
+    @abstractmethod
+    def write(self, write: Write) -> int:
+        """Returns the graph version afterwards. Raises `Conflict` where an expectation fails."""
+
+    @abstractmethod
+    def records(
+        self, kind: str, *, ids: Collection[str] | None = None, subjects: Collection[str] | None = None
+    ) -> list[Record]:
+        """Records of one kind, by id. A graph that was never written has none."""
+
+    @abstractmethod
+    def contents(self) -> Contents: ...
+
+    @abstractmethod
+    def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
+        """Run Cypher in the engine's read-only mode. No policy applies."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Let go of files, processes and connections. Calls in flight finish, and a later one opens them again."""
+
+    def suggested_pack(self) -> str | None:
+        """The pack that the graph's sources ask for. It is called before every call, so it must be cheap."""
+        return None
+
+    def dump(self) -> Dump:
+        from hopline.engines.writes import dump
+
+        return dump(self.contents())

@@ -1,0 +1,230 @@
+"""The operations that every walk is built from.
+
+Nodes and edges are numbers that mean something only to the reader that gave them. Node numbers are small
+and dense, so arrays can be indexed by them. A reader never gives out a number for something hidden.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from hopline.core.cache import Cache
+from hopline.core.filters import Filter
+from hopline.core.names import NodeRef
+from hopline.core.schema import Schema
+
+Numbers = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+NONE: Numbers = np.empty(0, np.intp)
+
+
+def numbers(values: Sequence[int]) -> Numbers:
+    return np.array(values, np.intp)
+
+
+def distinct(values: Numbers) -> Numbers:
+    """Each value once, ascending. Several times faster than `np.unique` on integers."""
+    if len(values) < 2:
+        return values
+    ordered = np.sort(values)
+    return ordered[first_of_each(ordered)]
+
+
+def first_of_each(ordered: Numbers) -> Mask:
+    """Where each run of equal values starts."""
+    first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return first
+
+
+@dataclass(frozen=True)
+class Move:
+    """One hop: the types to follow along and against their arrows, and what the edge and its far end must be."""
+
+    outgoing: frozenset[str] = frozenset()
+    incoming: frozenset[str] = frozenset()
+    labels: frozenset[str] | None = None
+    where: Filter = ()
+    edge_where: Filter = ()
+
+    def reversed(self) -> Move:
+        """The way back over the same edges, to any node."""
+        return Move(self.incoming, self.outgoing, edge_where=self.edge_where)
+
+
+@dataclass(frozen=True)
+class Links:
+    """Edges as a walk met them, in no fixed order. A self-loop followed both ways is there twice."""
+
+    origin: Numbers
+    reached: Numbers
+    edge: Numbers
+    forward: Mask
+    """True where the stored arrow points from `origin` to `reached`."""
+    complete: bool = True
+    """False where the engine stopped at its node budget."""
+
+    def __len__(self) -> int:
+        return len(self.edge)
+
+    def __getitem__(self, which: Numbers | Mask) -> Links:
+        return Links(
+            self.origin[which], self.reached[which], self.edge[which], self.forward[which], self.complete
+        )
+
+    def flipped(self) -> Links:
+        return Links(self.reached, self.origin, self.edge, ~self.forward, self.complete)
+
+    @staticmethod
+    def joined(parts: Sequence[Links]) -> Links:
+        if len(parts) == 1:
+            return parts[0]
+        return Links(
+            np.concatenate([NONE, *(part.origin for part in parts)]),
+            np.concatenate([NONE, *(part.reached for part in parts)]),
+            np.concatenate([NONE, *(part.edge for part in parts)]),
+            np.concatenate([np.empty(0, bool), *(part.forward for part in parts)]),
+            all(part.complete for part in parts),
+        )
+
+
+class Layer(NamedTuple):
+    """The nodes that one hop reached for the first time."""
+
+    nodes: Numbers
+    links: Links | None
+    """The edges into them from the frontier. None where it is cheaper to look a few up afterwards."""
+    complete: bool = True
+
+
+class Selection(NamedTuple):
+    nodes: Numbers
+    total: int
+    """More than there are `nodes` where the engine stopped at its node budget."""
+
+
+class Marks:
+    """A small number for each node, zero until it is set."""
+
+    def __init__(self, size: int) -> None:
+        self.values = np.zeros(size, np.uint8)
+
+    def __getitem__(self, nodes: Numbers) -> NDArray[np.uint8]:
+        try:
+            return self.values[nodes]
+        except IndexError:
+            self._grow(nodes)
+            return self.values[nodes]
+
+    def __setitem__(self, nodes: Numbers, mark: int) -> None:
+        try:
+            self.values[nodes] = mark
+        except IndexError:
+            self._grow(nodes)
+            self.values[nodes] = mark
+
+    def _grow(self, nodes: Numbers) -> None:
+        # A server's reader numbers nodes as it meets them.
+        self.values = np.pad(self.values, (0, 2 * int(nodes.max()) + 1 - len(self.values)))
+
+
+class Reader(ABC):
+    """One version of one tenant's graph, as one `Access` sees it. Hidden properties read as missing."""
+
+    version: int
+    cache: Cache
+    """For values worked out from this version under this access, and from nothing else."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """One more than the highest node number so far. It says nothing of what is visible."""
+
+    @abstractmethod
+    def schema(self) -> Schema: ...
+
+    @abstractmethod
+    def lookup(self, texts: Sequence[str]) -> list[Numbers]:
+        """For each text, the nodes whose id it is, or whose key or name it is once both are folded."""
+
+    @abstractmethod
+    def search(self, text: str, label: str | None) -> Selection:
+        """The nodes whose folded key or name contains the folded text."""
+
+    @abstractmethod
+    def similar(self, text: str, most: int) -> Numbers:
+        """The nodes with the names nearest to a misspelt one, best first (`core.names.nearest`)."""
+
+    @abstractmethod
+    def scan(self, label: str | None, where: Filter = ()) -> Selection: ...
+
+    @abstractmethod
+    def expand(self, frontier: Numbers, move: Move) -> Links:
+        """Every edge that the move allows from these distinct nodes."""
+
+    @abstractmethod
+    def identify(self, nodes: Numbers) -> list[NodeRef]: ...
+
+    @abstractmethod
+    def types(self, edges: Numbers) -> list[str]: ...
+
+    @abstractmethod
+    def node_properties(self, nodes: Numbers) -> list[dict[str, Any]]:
+        """Each node's properties, `name` among them."""
+
+    @abstractmethod
+    def edge_properties(self, edges: Numbers) -> list[dict[str, Any]]: ...
+
+    @abstractmethod
+    def node_column(self, nodes: Numbers, name: str) -> pa.Array:
+        """One property of many nodes, typed as in `core.columns`."""
+
+    @abstractmethod
+    def edge_column(self, edges: Numbers, name: str) -> pa.Array: ...
+
+    @abstractmethod
+    def node_sources(self, nodes: Numbers) -> list[list[str]]:
+        """The sources that declare each node. There are none for one that edges only mention."""
+
+    @abstractmethod
+    def edge_sources(self, edges: Numbers) -> list[list[str]]: ...
+
+    def advance(self, frontier: Numbers, move: Move, seen: Marks) -> Layer:
+        """One level of a breadth-first walk: the unmarked nodes that the move reaches."""
+        links = self.expand(frontier, move)
+        links = links[seen[links.reached] == 0]
+        return Layer(distinct(links.reached), links, links.complete)
+
+    def with_label(self, nodes: Numbers, label: str) -> Numbers:
+        return nodes[np.array([ref.label == label for ref in self.identify(nodes)], bool)]
+
+    def edges(self, types: frozenset[str]) -> Links:
+        """Every edge of these types, once, from its source to its target."""
+        everything = self.scan(None)
+        links = self.expand(everything.nodes, Move(outgoing=types))
+        complete = links.complete and everything.total == len(everything.nodes)
+        return Links(links.origin, links.reached, links.edge, links.forward, complete)
+
+    def degrees(self, node: int) -> dict[tuple[str, bool], int]:
+        """How many edges the node has, by type and by whether they point away from it."""
+        every = frozenset(self.schema().types)
+        links = self.expand(numbers([node]), Move(every, every))
+        return Counter(zip(self.types(links.edge), links.forward.tolist(), strict=True))
+
+    def ranks(self, nodes: Numbers, by: Literal["id", "name"]) -> Numbers:
+        """Numbers that sort these nodes by id, or by name and then id. They compare within one call only."""
+        each = distinct(nodes)
+        refs = self.identify(each)
+        keys = [(ref.name if by == "name" else "", f"{ref.label}:", ref.key) for ref in refs]
+        rank = np.empty(len(each), np.intp)
+        rank[sorted(range(len(each)), key=keys.__getitem__)] = np.arange(len(each))
+        return rank[np.searchsorted(each, nodes)]

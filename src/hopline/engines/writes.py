@@ -1,0 +1,152 @@
+"""The meaning of a `Write`, worked out on values: revisions, source numbers and the change log."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopline.core.batches import KEY, NAME, SOURCE, Batch, EdgeBatch, NodeBatch, Source
+from hopline.core.columns import stack
+from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
+from hopline.engines.changes import changed_keys
+from hopline.engines.claims import claims_of
+from hopline.engines.facts import Facts, with_column
+from hopline.engines.merge import Merge, merged
+from hopline.engines.protocol import Conflict, Contents, Dump, Write
+
+RecordKey = tuple[str, str]
+
+KEPT_CHANGES = 1_000
+MOST_LISTED_NODES = 5_000
+
+
+@dataclass(frozen=True)
+class RecordChanges:
+    """Records as they are to be stored, and the keys of those to remove."""
+
+    store: Sequence[Record]
+    remove: Sequence[RecordKey]
+
+    def __add__(self, other: RecordChanges) -> RecordChanges:
+        return RecordChanges([*self.store, *other.store], [*self.remove, *other.remove])
+
+    def applied_to(self, records: Iterable[Record]) -> list[Record]:
+        kept = {key: record for key, record in by_key(records).items() if key not in self.remove}
+        return [record for _, record in sorted((kept | by_key(self.store)).items())]
+
+
+def by_key(records: Iterable[Record]) -> dict[RecordKey, Record]:
+    return {(record.kind, record.id): record for record in records}
+
+
+def checked_records(write: Write, stored: Mapping[RecordKey, Record], version: int) -> RecordChanges:
+    """The write's own changes to records. `stored` holds at least those that it puts or deletes."""
+    if write.expected_version not in (None, version):
+        raise Conflict(f"the graph is at version {version}, not {write.expected_version}")
+    for record in (*write.put, *write.delete):
+        current = stored.get((record.kind, record.id))
+        if record.revision != (current.revision if current else 0):
+            raise Conflict(f"{record.kind} {record.id} has changed")
+    revised = [replace(record, revision=record.revision + 1) for record in write.put]
+    return RecordChanges([*write.restore, *revised], list(by_key(write.delete)))
+
+
+def source_changes(write: Write, sources: Sequence[Record]) -> RecordChanges:
+    """A record for each source that is written. A source keeps its number for as long as it stays loaded."""
+    known = {record.id: record.body for record in sources}
+    free = max((body["number"] for body in known.values()), default=0) + 1
+    written: dict[str, Record] = {}
+    for offset, source in enumerate(write.sources):
+        earlier = known.get(source.name, {})
+        edges = [batch for batch in source.batches if isinstance(batch, EdgeBatch)]
+        unlabelled = any(None in (batch.source_label, batch.target_label) for batch in edges)
+        body = {
+            "number": earlier.get("number", free + offset),
+            "format": source.format,
+            "details": source.details,
+            "loaded_at": datetime.now(UTC),
+            "unlabelled": unlabelled or (write.extend and earlier.get("unlabelled", False)),
+        }
+        written[source.name] = Record(SOURCE_KIND, source.name, body, revision=1)
+    gone = [(SOURCE_KIND, name) for name in write.withdraw if name in known and name not in written]
+    return RecordChanges(list(written.values()), gone)
+
+
+def logged_change(version: int, node_ids: Iterable[str] | None) -> RecordChanges:
+    """The log entry for a version. Its `nodes` is None where too many were touched to list."""
+    body = {"nodes": None if node_ids is None else sorted(set(node_ids))}
+    entry = Record(CHANGE_KIND, str(version), body, revision=1)
+    return RecordChanges([entry], [(CHANGE_KIND, str(version - KEPT_CHANGES))])
+
+
+def source_names(records: Iterable[Record]) -> dict[int, str]:
+    return {record.body["number"]: record.id for record in records if record.kind == SOURCE_KIND}
+
+
+def suggested_pack(records: Iterable[Record]) -> str | None:
+    """The pack that the loaded sources ask for, if any does."""
+    packs = (record.body["details"].get("pack") for record in records if record.kind == SOURCE_KIND)
+    return min(filter(None, packs), default=None)
+
+
+def applied(before: Contents, write: Write) -> tuple[Contents, RecordChanges]:
+    """The contents after the write. The version moves only if the facts do."""
+    old_sources = [record for record in before.records if record.kind == SOURCE_KIND]
+    changes = checked_records(write, by_key(before.records), before.version) + source_changes(
+        write, old_sources
+    )
+    records = changes.applied_to(before.records)
+    if not write.changes_facts:
+        return replace(before, records=records), changes
+
+    number = {name: number for number, name in source_names([*old_sources, *records]).items()}
+    leaving = {*write.withdraw, *(() if write.extend else (source.name for source in write.sources))}
+    merge = Merge(
+        incoming={number[source.name]: source for source in write.sources},
+        dropped=[number[name] for name in leaving if name in number],
+        unlabelled=[record.body["number"] for record in old_sources if record.body["unlabelled"]],
+        retractions=[record for record in records if record.kind == RETRACTION_KIND],
+    )
+    facts = merged(before.facts, merge)
+    touched = _touched(before.facts, facts)
+    if touched == [] and before.version:
+        return replace(before, records=records), changes
+    changes += logged_change(before.version + 1, touched)
+    return Contents(facts, changes.applied_to(before.records), before.version + 1), changes
+
+
+def _touched(before: Facts, after: Facts) -> list[str] | None:
+    ids: list[str] = []
+    for label, keys in changed_keys(before, after):
+        if len(ids) + len(keys) > MOST_LISTED_NODES:
+            return None
+        ids += (f"{label}:{key}" for key in keys.to_pylist())
+    return ids
+
+
+def dump(contents: Contents) -> Dump:
+    batches: dict[int, list[Batch]] = {number: [] for number in source_names(contents.records)}
+    for label, table in contents.facts.nodes.items():
+        # A name that only repeats the key was filled in by the store.
+        names = pc.if_else(pc.equal(table[NAME], table[KEY]), None, table[NAME])
+        for number, claims in _by_source(with_column(table, NAME, names)):
+            batches[number].append(NodeBatch(label, claims))
+    for triple, table in contents.facts.edges.items():
+        for number, claims in _by_source(table):
+            batches[number].append(EdgeBatch(*triple, claims))
+    listed = sorted((r for r in contents.records if r.kind == SOURCE_KIND), key=lambda r: r.body["number"])
+    return Dump(
+        [Source(r.id, r.body["format"], batches[r.body["number"]], r.body["details"]) for r in listed],
+        [record for record in contents.records if record.kind not in (SOURCE_KIND, CHANGE_KIND)],
+    )
+
+
+def _by_source(table: pa.Table) -> Iterable[tuple[int, pa.Table]]:
+    if tables := claims_of(table):
+        claims = stack(tables)
+        for number in pc.unique(claims[SOURCE]).to_pylist():
+            yield number, stack([claims.filter(pc.equal(claims[SOURCE], number)).drop_columns(SOURCE)])

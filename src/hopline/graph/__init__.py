@@ -1,0 +1,1 @@
+"""`Graph`, and the wiring of configuration, engines and tools behind it."""

@@ -1,0 +1,185 @@
+"""An open graph: the object behind `hopline.connect`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from hopline.config import Config, load_config
+from hopline.core.cache import Cache
+from hopline.core.errors import HoplineError
+from hopline.core.limits import cancellable
+from hopline.core.policy import Caller, Principal
+from hopline.core.results import Answer, Result
+from hopline.engines.ladybug.folder import is_store
+from hopline.engines.protocol import Progress
+from hopline.engines.tenant import Tenant, Tenants, checked_name
+from hopline.graph.location import DEFAULT_STORE, locate
+from hopline.tools.audit.log import AuditLog
+from hopline.tools.audit.spans import Spans
+from hopline.tools.audit.trail import Trail
+from hopline.tools.catalogue import Catalogue, catalogue
+from hopline.tools.packs import Pack, load_pack
+from hopline.tools.toolbox import Toolbox, new_run
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+    from hopline.graph.loading import LoadReport
+
+Where = str | PathLike[str]
+Who = str | Principal | None
+
+
+def connect(
+    graph: Where | Sequence[Where] | None = None,
+    config: Where | Mapping[str, Any] | None = None,
+    pack: Where | None = None,
+    tenant: str | None = None,
+    principal: Who = None,
+) -> Graph:
+    """Open a store, source files, a demo or a server. Nothing is created until the first `load`.
+
+    `config` is a file, or a mapping with the same keys; by default, `hopline.yaml` if there is one.
+    """
+    return Graph(graph, load_config(config), pack, tenant, principal)
+
+
+class Graph:
+    """Threads may share one. `principal=` on a call replaces the principal that it was opened with."""
+
+    def __init__(
+        self,
+        graph: Where | Sequence[Where] | None,
+        config: Config,
+        pack: Where | None,
+        tenant: str | None,
+        principal: Who,
+    ) -> None:
+        self.config = config
+        self._tenant = tenant if tenant is not None else config.tenant
+        self._principal = principal
+        self._callers = Cache(256)
+        checked_name(self.caller().tenant)
+        self._pack = os.fspath(pack) if pack is not None else config.pack
+        self._equipment = Cache(8)
+        if self._pack:
+            self._equipped(self._pack)
+        given = [graph] if isinstance(graph, str | PathLike) else graph or ()
+        from_environment = [name] if (name := os.environ.get("HOPLINE_GRAPH")) else []
+        names = [os.fspath(each) for each in given] or from_environment or config.graph or [DEFAULT_STORE]
+        self.location = locate(names, config)
+        self._tenants = Tenants(lambda name: self.location.tenant(name, config))
+        self._spans = config.telemetry and Spans(config.telemetry)
+        self._trail: Trail | None = None
+
+    def load(self, *paths: Where, progress: Progress | None = None) -> LoadReport:
+        """Read files and folders into the graph, all or nothing. Each replaces what it asserted before."""
+        from hopline.graph.loading import load
+
+        tenant = self.owned_tenant("load")
+        report = load(
+            tenant,
+            [Path(path) for path in paths],
+            self.config.sources,
+            self.location.base,
+            progress or (lambda stage: None),
+        )
+        self.trail.event(self.caller(), "load", graph_version=report.graph_version)
+        return report
+
+    def call(self, tool: str, /, *, principal: Who = None, **arguments: Any) -> Result:
+        """Run one tool. Bad arguments and unknown names are outcomes, not exceptions."""
+        return self.toolbox(principal).call(tool, arguments)
+
+    async def acall(self, tool: str, /, *, principal: Who = None, **arguments: Any) -> Result:
+        """`call` in a worker thread. Cancelling it stops the walk at its next hop."""
+        import asyncio
+
+        with cancellable():
+            return await asyncio.to_thread(self.call, tool, principal=principal, **arguments)
+
+    def ask(
+        self,
+        question: str,
+        model: Model | str | None = None,
+        tools: Sequence[str] | None = None,
+        output_type: type[Any] | None = None,
+        *,
+        principal: Who = None,
+    ) -> Answer:
+        """Answer a question with a model, or with the router where none is given or configured."""
+        from hopline.graph.asking import ask
+
+        return ask(self, question, model, tools, output_type, principal)
+
+    async def aask(
+        self,
+        question: str,
+        model: Model | str | None = None,
+        tools: Sequence[str] | None = None,
+        output_type: type[Any] | None = None,
+        *,
+        principal: Who = None,
+    ) -> Answer:
+        from hopline.graph.asking import aask
+
+        return await aask(self, question, model, tools, output_type, principal)
+
+    def close(self) -> None:
+        self._tenants.close()
+        if self._spans:
+            self._spans.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # What follows is for Hopline's own interfaces, and is not public.
+
+    def caller(self, principal: Who = None, tenant: str | None = None) -> Caller:
+        who = self._principal if principal is None else principal
+        tenant = self._tenant if tenant is None else tenant
+        if who is None or isinstance(who, str):
+            return self._callers.get((who, tenant), lambda: self.config.caller(who, tenant))
+        return self.config.caller(who, tenant)
+
+    def toolbox(self, principal: Who = None, tenant: str | None = None) -> Toolbox:
+        """A caller's tools, as one run in the audit log."""
+        known = self.caller(principal, tenant)
+        caller = Caller(known.tenant, known.principal, known.access, new_run())
+        graphs = self._tenants[caller.tenant]
+        pack, tools = self._equipped(self._pack or graphs.facts.suggested_pack())
+        limits = (
+            caller.principal.limits.within(self.config.limits) if caller.principal else self.config.limits
+        )
+        return Toolbox(caller, graphs, tools, pack, limits, self.trail, self.config.cypher)
+
+    def owned_tenant(self, doing: str) -> Tenant:
+        """The tenant's engines, with no policy between. Only the owner may have them."""
+        caller = self.caller()
+        if caller.principal is not None:
+            raise HoplineError(f"Only the store's owner may {doing}, and this is principal '{caller.name}'.")
+        return self._tenants[caller.tenant]
+
+    @property
+    def trail(self) -> Trail:
+        # Made late, since the log's place depends on whether the first load has made the store.
+        if (trail := self._trail) is None:
+            path = self.config.audit.path or self.location.audit_path()
+            trail = Trail(AuditLog(path, self.config.audit), self._spans)
+            if self.location.root is None or is_store(self.location.root):
+                self._trail = trail
+        return trail
+
+    def _equipped(self, pack_name: str | None) -> tuple[Pack | None, Catalogue]:
+        def equip() -> tuple[Pack | None, Catalogue]:
+            pack = load_pack(pack_name) if pack_name else None
+            return pack, catalogue(pack.tools if pack else ())
+
+        return self._equipment.get(pack_name, equip)

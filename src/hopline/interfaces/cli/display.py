@@ -1,0 +1,154 @@
+"""Results and answers for a person at a terminal. Graph text is never read as markup."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from hopline.core.results import Answer, Result, Row, Step
+from hopline.interfaces.cli.invocation import printable
+from hopline.tools.bounds import counted
+from hopline.tools.sentences import oriented
+
+_NODE_FIELDS = ("id", "name", "label", "hops", "path")
+# The sentence above the rows has already said these.
+_SAID = ("entity", "source", "target", "direction", "by_hops", "weighted_by")
+_OUTCOME_STYLES = {"answered": "bold", "from_memory": "bold", "not_in_graph": "yellow"}
+_WIDE = 10_000
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Output to a file or a pipe isn't wrapped."""
+    screen = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
+    if not screen.is_terminal:
+        screen.width = _WIDE
+    return screen
+
+
+def show_answer(answer: Answer, *, steps: bool = True) -> None:
+    screen = console()
+    for step in answer.steps if steps else ():
+        screen.print(step_line(step))
+    last = next(
+        (step.result for step in reversed(answer.steps) if step.result.outcome == answer.outcome), None
+    )
+    show_result(last or Result(outcome=answer.outcome), answer.text)
+    if answer.fallback:
+        screen.print(Text("The model's reply was replaced by this one, built from the results.", "yellow"))
+
+
+def step_line(step: Step) -> Text:
+    """The call, as it could be typed after `hopline call`."""
+    arguments = (
+        f"{name}={shlex.quote(_plain(value, compact=True))}" for name, value in step.arguments.items()
+    )
+    return Text(printable(" ".join(["›", step.tool, *arguments])), "dim")
+
+
+def show_result(result: Result, sentence: str) -> None:
+    screen = console()
+    screen.print(Text(printable(sentence), _OUTCOME_STYLES.get(result.outcome, "red")))
+    if result.rows:
+        _show_rows(screen, result)
+    values = {
+        name: value for name, value in result.values.items() if name not in _SAID and value not in ([], {})
+    }
+    tables = {name: value for name, value in values.items() if _is_table(value)}
+    for name, rows in tables.items():
+        screen.print(Text(f"\n{printable(name)}", "bold"))
+        print_table(screen, table(rows))
+    if fields := {name: value for name, value in values.items() if name not in tables}:
+        screen.print()
+        for name, value in fields.items():
+            screen.print(Text.assemble((f"{printable(name)}: ", "dim"), printable(_plain(value))))
+
+
+def table(rows: Sequence[Mapping[str, Any]], *, header: bool = True) -> Table:
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    grid = Table(box=None, show_header=header, header_style="dim", padding=(0, 0, 0, 2))
+    for name in columns:
+        grid.add_column(Text(printable(name)), overflow="fold")
+    for row in rows:
+        cells = (row.get(name) for name in columns)
+        grid.add_row(*(cell if isinstance(cell, Text) else Text(printable(_plain(cell))) for cell in cells))
+    return grid
+
+
+def _show_rows(screen: Console, result: Result) -> None:
+    rows = result.rows
+    if not all(isinstance(row.get("hops"), int) and isinstance(row.get("path"), list) for row in rows):
+        screen.print()
+        print_table(screen, table(rows))
+        return
+    many_labels = len({row.get("label") for row in rows}) > 1
+    many_types = (
+        len({hop["type"] for row in rows for hop in row["path"]}) > 1 or "by_hops" not in result.values
+    )
+
+    def cells(row: Row) -> dict[str, Any]:
+        extra = {name: value for name, value in row.items() if name not in _NODE_FIELDS}
+        named = {"name": Text(printable(str(row.get("name", ""))), "bold cyan")}
+        label = {"label": row.get("label")} if many_labels else {}
+        return named | label | extra | ({"path": _chain(row, many_types)} if row["path"] else {})
+
+    if "by_hops" not in result.values:
+        screen.print()
+        print_table(screen, table([cells(row) for row in rows]))
+        return
+    for hops, group in groupby(rows, key=lambda row: row["hops"]):
+        level = [cells(row) for row in group]
+        total = result.values["by_hops"].get(str(hops), len(level))
+        count = f"{len(level)}" if total == len(level) else f"{len(level)} of {total:,}"
+        screen.print(Text.assemble((f"\n{counted(hops, 'hop')}", "bold"), (f" ({count})", "dim")))
+        print_table(
+            screen,
+            table(level, header=any(name not in ("name", "label", "path") for row in level for name in row)),
+        )
+
+
+def _chain(row: Row, with_types: bool) -> Text:
+    hops = oriented(row)
+    chain = Text(printable(hops[0][0]))
+    for _, relation, onward, far in hops:
+        shaft = f"─{printable(relation)}─" if with_types else ""
+        chain.append(f" {shaft}→ " if onward else f" ←{shaft} ", "dim")
+        chain.append(printable(far))
+    return chain
+
+
+def print_table(screen: Console, grid: Table) -> None:
+    # Rich pads the last column too, which would leave spaces at the end of every line.
+    for line in screen.render_lines(grid, pad=False):
+        text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        text.rstrip()
+        screen.print(text)
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def _plain(value: Any, *, compact: bool = False) -> str:
+    if isinstance(value, str):
+        return value
+    if compact:
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    if isinstance(value, dict):
+        is_node = {"id", "name", "label"} <= value.keys()
+        return (
+            str(value["name"])
+            if is_node
+            else ", ".join(f"{name}: {_plain(item)}" for name, item in value.items())
+        )
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1 else f"{round(value, 2):,}"
+    return "" if value is None else json.dumps(value)

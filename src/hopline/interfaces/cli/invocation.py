@@ -1,0 +1,103 @@
+"""The options that every command shares, and how a command ends."""
+
+import functools
+import inspect
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hopline.core.errors import HoplineError
+
+if TYPE_CHECKING:
+    from hopline.graph.graph import Graph
+
+UNANSWERED_STATUS = 1
+ERROR_STATUS = 2
+
+
+@dataclass(frozen=True)
+class Invocation:
+    graph: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--graph",
+            "-g",
+            metavar="GRAPH",
+            help="A store's folder, source files (repeat for each), demo:NAME or a server's URL. [default: .hopline]",
+        ),
+    ] = None
+    config: Annotated[
+        Path | None, typer.Option("--config", metavar="FILE", help="[default: hopline.yaml, if present]")
+    ] = None
+    pack: Annotated[str | None, typer.Option("--pack", metavar="PACK", help="A bundled pack or a file.")] = (
+        None
+    )
+    tenant: Annotated[str | None, typer.Option("--tenant", metavar="NAME", help="Whose graph to use.")] = None
+    principal: Annotated[
+        str | None, typer.Option("--as", metavar="PRINCIPAL", help="See only what this principal may.")
+    ] = None
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False
+
+    def connect(self, **settings: Any) -> "Graph":
+        """Open the graph. `settings` replace those of the configuration, and a mapping amends its section."""
+        from hopline.config import load_config
+        from hopline.graph.graph import Graph
+
+        config = load_config(self.config)
+        for name, value in settings.items():
+            if isinstance(value, dict):
+                settings[name] = getattr(config, name).model_copy(update=value)
+        graph = Graph(self.graph, config.model_copy(update=settings), self.pack, self.tenant, self.principal)
+        for note in graph.location.notes:
+            print_error(note, "warning")
+        return graph
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the shared options, as the `Invocation` that is its first parameter.
+
+    A `HoplineError` becomes one message and exit status 2.
+    """
+    shared = inspect.signature(Invocation).parameters
+    own = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
+
+    @functools.wraps(function)
+    def run(**options: Any) -> None:
+        try:
+            function(Invocation(**{name: options.pop(name) for name in shared}), **options)
+        except HoplineError as error:
+            print_error(str(error))
+            raise typer.Exit(ERROR_STATUS) from None
+
+    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def print_json(value: Any) -> None:
+    """A pydantic model, or JSON values. Escaped to ASCII, so that it survives any console."""
+    print(json.dumps(value.model_dump(mode="json") if hasattr(value, "model_dump") else value, indent=2))
+
+
+def print_error(message: str, kind: str = "error") -> None:
+    print(f"hopline: {kind}: {printable(message)}", file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Graph text with its control characters spelt out, so that it can't drive the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)
+
+
+def exit_for(outcome: str) -> None:
+    from hopline.core.results import UNANSWERED
+
+    if outcome in UNANSWERED:
+        raise typer.Exit(UNANSWERED_STATUS)

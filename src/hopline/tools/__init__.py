@@ -1,0 +1,1 @@
+"""Tools: each is defined once, and every interface is generated from that definition."""

@@ -1,0 +1,1 @@
+"""The built-in tools. Every module here lists its own in `TOOLS`, and the catalogue finds them."""

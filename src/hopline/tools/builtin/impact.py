@@ -1,0 +1,104 @@
+"""`impact`: what depends on an entity, or what it depends on."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field
+
+from hopline.core.results import Result
+from hopline.engines.reader import numbers
+from hopline.tools.bounds import counted, report_bounds
+from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
+from hopline.tools.sentences import capitalised, listed, names_in, total_of
+from hopline.traversal.paths import backwards, page_of, rows_for
+from hopline.traversal.relations import Relation, move_along
+from hopline.traversal.view import View
+from hopline.traversal.walk import Walk
+
+
+class ImpactArguments(Paged):
+    entity: EntityName
+    direction: Literal["dependents", "dependencies"] = Field(
+        "dependents", description="dependents: what needs the entity. dependencies: what the entity needs."
+    )
+    depth: int = Field(4, ge=1, le=16, description="The most hops to follow.")
+    relations: Relations = Field(
+        None,
+        description="Relation types that carry impact, in place of the usual ones. "
+        "Direction out means that the arrow points from the dependant to what it needs.",
+    )
+    label: str | None = Field(
+        None, description="List only entities with this label. The walk still crosses others."
+    )
+
+
+def impact(view: View, arguments: ImpactArguments) -> Result:
+    start = view.resolve(arguments.entity)
+    relations = _carrying(view, arguments.relations)
+    label = arguments.label and view.label(arguments.label)
+    inwards = arguments.direction == "dependents"
+    move = move_along(relations, "out")
+    walk = Walk(view, numbers([start.node]), move.reversed() if inwards else move).run(arguments.depth)
+
+    levels = walk.levels
+    if label:
+        levels = [view.reader.with_label(nodes, label) for nodes in levels]
+    nodes = page_of(view.reader, levels, arguments.offset, arguments.limit)
+    chains = walk.chains(nodes)
+    result = Result(
+        rows=rows_for(view.reader, nodes, [backwards(chain) for chain in chains] if inwards else chains),
+        total=sum(map(len, levels)),
+        values={
+            "entity": start.ref.as_json(),
+            "direction": arguments.direction,
+            "relations": [str(relation) for relation in relations],
+            "by_hops": {str(hops): len(level) for hops, level in enumerate(levels, 1) if len(level)},
+        },
+    )
+    if not result.total:
+        result.outcome = "not_in_graph"
+        what, name = f"no {label}" if label else "nothing", start.ref.name
+        fact = f"{what} that depends on {name}" if inwards else f"{what} that {name} depends on"
+        through = f" through {listed(result.values['relations'], joiner='or')}" if relations else ""
+        result.message = f"The graph records {fact}{through}. That may be a gap in the graph."
+    return report_bounds(result, view, arguments, walk.stopped, arguments.depth, "label or relations")
+
+
+def _carrying(view: View, given: list[Relation] | None) -> list[Relation]:
+    """A relation that is named without a direction keeps the one that its pack gives it."""
+    usual = view.impact_relations()
+    if given is None:
+        return usual
+    directed = {relation.type: relation for relation in usual}
+    return [each if each.direction else directed.get(each.type, each) for each in view.relations(given)]
+
+
+def _sentence(result: Result) -> str:
+    name, by_hops = result.values["entity"]["name"], result.values["by_hops"]
+    found = total_of(result, "entity", "entities")
+    if result.values["direction"] == "dependents":
+        fact = f"{capitalised(found)} {'depends' if result.total == 1 else 'depend'} on {name}"
+    else:
+        fact = f"{name} depends on {found}"
+    furthest = max(map(int, by_hops))
+    reach = "directly" if furthest == 1 else f"within {counted(furthest, 'hop')}"
+    return f"{fact} {reach}: {names_in(result)}." if result.rows else f"{fact} {reach}."
+
+
+TOOLS = (
+    Tool(
+        "impact",
+        "What is affected if an entity fails or changes (its dependents), or what it needs (its dependencies), "
+        "directly or through others. Each row has the chain of hops that reaches it.",
+        ImpactArguments,
+        impact,
+        examples=(
+            *examples(
+                "What breaks if {entity} goes down?", "What depends on {entity}?", direction="dependents"
+            ),
+            *examples("What does {entity} depend on?", "What does {entity} need?", direction="dependencies"),
+        ),
+        sentence=_sentence,
+    ),
+)

@@ -1,0 +1,92 @@
+"""Results in plain words, with no model. This is also the reply when a model's own fails its check."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hopline.core.results import Result, Row
+from hopline.tools.bounds import counted
+from hopline.tools.definition import Tool
+
+_MOST_NAMED = 12
+
+
+def sentence(result: Result, tool: Tool[Any] | None = None) -> str:
+    if result.outcome in ("answered", "from_memory"):
+        said = tool.sentence(result) if tool and tool.sentence else _generic(result)
+    else:
+        said = result.message or "The graph holds nothing on this, which may be a gap in the graph."
+    if result.candidates:
+        names = [each.id if result.outcome == "ambiguous" else each.name for each in result.candidates]
+        said += f" Did you mean {listed(list(dict.fromkeys(names)), joiner='or')}?"
+    return f"{said} {result.hint}" if result.hint else said
+
+
+def listed(names: Sequence[str], total: int = 0, joiner: str = "and") -> str:
+    """The first few names, and how many of the total are left."""
+    shown = list(names[:_MOST_NAMED])
+    if rest := max(total, len(names)) - len(shown):
+        shown.append(f"{rest:,} more")
+    return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def names_in(result: Result) -> str:
+    return listed([str(row["name"]) for row in result.rows], result.total)
+
+
+def total_of(result: Result, noun: str, plural: str | None = None) -> str:
+    return f"{'' if result.total_exact else 'at least '}{counted(result.total, noun, plural)}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def oriented(row: Row) -> list[tuple[str, str, bool, str]]:
+    """The row's path in reading order: each hop's near name, type, whether the arrow points on, and far name."""
+    path: list[Mapping[str, str]] = row.get("path") or []
+    if not path:
+        return []
+
+    def read_from(at: str) -> tuple[list[tuple[str, str, bool, str]], str]:
+        hops = []
+        for hop in path:
+            if at not in (hop["source_id"], hop["target_id"]):
+                break
+            near, far = ("source", "target") if hop["source_id"] == at else ("target", "source")
+            hops.append((hop[near], hop["type"], near == "source", hop[far]))
+            at = hop[f"{far}_id"]
+        return hops, at
+
+    def fit(start: str) -> tuple[int, bool]:
+        hops, end = read_from(start)
+        return len(hops), end == row.get("id") or (start == row.get("id") and hops[0][2])
+
+    return read_from(max(path[0]["source_id"], path[0]["target_id"], key=fit))[0]
+
+
+def chain_text(row: Row) -> str:
+    """Such as `checkout -[DEPENDS_ON]-> cart <-[OWNS]- shop`."""
+    hops = oriented(row)
+    arrows = (f" -[{kind}]-> {far}" if onward else f" <-[{kind}]- {far}" for _, kind, onward, far in hops)
+    return hops[0][0] + "".join(arrows) if hops else ""
+
+
+def _generic(result: Result) -> str:
+    parts = [result.message] if result.message else []
+    if result.rows and all("name" in row for row in result.rows):
+        parts.append(f"Found {total_of(result, 'match', 'matches')}: {names_in(result)}.")
+    elif result.rows:
+        rows = [_fields(row) for row in result.rows]
+        parts.append(
+            f"Found {total_of(result, 'row')}: {listed([f'({row})' for row in rows], result.total)}."
+        )
+    elif fields := _fields(result.values):
+        parts.append(f"{capitalised(fields)}.")
+    return " ".join(parts) or f"Found {total_of(result, 'match', 'matches')}."
+
+
+def _fields(values: Mapping[str, Any]) -> str:
+    plain = {name: value for name, value in values.items() if isinstance(value, str | int | float)}
+    return ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in plain.items())

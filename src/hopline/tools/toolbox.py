@@ -1,0 +1,115 @@
+"""The one path that every call takes: permit, validate, run, audit."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hopline.core.errors import HoplineError, OutOfTime, Refusal, did_you_mean
+from hopline.core.limits import Limits
+from hopline.core.policy import Caller
+from hopline.core.results import Result, Unresolved
+from hopline.engines.tenant import Tenant
+from hopline.tools.audit.trail import Trail
+from hopline.tools.catalogue import CYPHER, OFFERED_WITHOUT_A_PACK, Catalogue, may_use
+from hopline.tools.definition import Tool
+from hopline.tools.packs import Pack
+from hopline.tools.sentences import sentence
+from hopline.tools.validation import validated
+from hopline.traversal.view import View
+
+
+def new_run() -> str:
+    return os.urandom(6).hex()
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    """One caller's tools on one tenant's graph. The router, the agent and every interface work through it."""
+
+    caller: Caller
+    tenant: Tenant
+    catalogue: Catalogue
+    pack: Pack | None
+    limits: Limits
+    trail: Trail
+    offer_cypher: bool = False
+    checks: Sequence[Callable[[Toolbox, View, Result], None]] = ()
+    """Each may amend a result before it is audited and returned."""
+
+    def asking(self, question: str | None, run: str | None = None) -> Toolbox:
+        """The same tools, with their calls audited as one run."""
+        return replace(self, caller=replace(self.caller, question=question, run=run or new_run()))
+
+    def view(self, limits: Limits | None = None) -> View:
+        """A fresh view, with a deadline of its own. What is read from it directly isn't audited."""
+        bounds = limits.within(self.limits) if limits else self.limits
+        return View(self.tenant, self.caller, bounds, self.pack.impact if self.pack else ())
+
+    def permitted(self) -> list[Tool[Any]]:
+        return [tool for tool in self.catalogue.values() if may_use(self.caller, tool)]
+
+    def available(self) -> list[Tool[Any]]:
+        """The permitted tools that the graph has the data for."""
+        schema = self.view().schema
+        return [tool for tool in self.permitted() if not tool.missing(schema)]
+
+    def offered(self, names: Iterable[str] | None = None) -> list[Tool[Any]]:
+        """The tools for a model: those named, or else the pack's choice."""
+        if names is None:
+            usual = self.pack.offered if self.pack and self.pack.offered else OFFERED_WITHOUT_A_PACK
+            names = [*usual, *([CYPHER] if self.offer_cypher else [])]
+        else:
+            names, permitted = list(names), [tool.name for tool in self.permitted()]
+            if unknown := [name for name in names if name not in permitted]:
+                raise HoplineError(
+                    f"There is no tool '{unknown[0]}' to offer. {did_you_mean(unknown[0], permitted)}"
+                )
+        available = {tool.name: tool for tool in self.available()}
+        return [available[name] for name in dict.fromkeys(names) if name in available]
+
+    def sentence(self, result: Result) -> str:
+        return sentence(result, self.catalogue.get(result.tool))
+
+    def call(self, name: str, arguments: Mapping[str, Any]) -> Result:
+        """Outcomes are returned, refusals among them. A failing engine raises `HoplineError`."""
+        with self.trail.span("execute_tool", name if name in self.catalogue else "unknown"):
+            started = time.perf_counter()
+            try:
+                result = self._run(name, arguments)
+            except Exception as error:
+                failed = Result(tool=name, elapsed_ms=_ms_since(started))
+                self.trail.call(self.caller, arguments, failed, str(error) or type(error).__name__)
+                raise
+            result.tool, result.elapsed_ms = name, _ms_since(started)
+            self.trail.call(self.caller, arguments, result)
+            return result
+
+    def _run(self, name: str, arguments: Mapping[str, Any]) -> Result:
+        tool = self.catalogue.get(name)
+        view = self.view(tool and tool.limits)
+        try:
+            if tool is None or not may_use(self.caller, tool):
+                others = did_you_mean(name, (each.name for each in self.permitted()), most=40)
+                raise Refusal(f"You have no tool '{name}'. {others}")
+            if lacking := tool.missing(view.schema):
+                raise Refusal(lacking)
+            result = tool.run(view, validated(tool, arguments))
+            for check in self.checks:
+                check(self, view, result)
+        except Unresolved as stop:
+            result = Result(outcome=stop.outcome, message=str(stop), candidates=stop.candidates)
+        except Refusal as refusal:
+            result = Result(outcome="refused", message=str(refusal))
+        except OutOfTime:
+            result = Result(outcome="refused", message=f"No answer within {view.deadline.seconds:g} s.")
+            result.cut("timeout", "Ask something narrower.")
+        result.graph_version = view.reader.version
+        return result
+
+
+def _ms_since(started: float) -> float:
+    return round((time.perf_counter() - started) * 1000, 3)

@@ -1,0 +1,1 @@
+"""Walks, plans and algorithms, written once over a `View`."""

@@ -1,0 +1,105 @@
+"""Chains of hops, and the rows that show them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hopline.core.results import Row
+from hopline.engines.reader import Links, Numbers, Reader, first_of_each, numbers
+
+
+class Hop(NamedTuple):
+    """One edge of a chain, from the node before it to the node after it."""
+
+    origin: int
+    reached: int
+    edge: int
+    forward: bool
+
+    def flipped(self) -> Hop:
+        return Hop(self.reached, self.origin, self.edge, not self.forward)
+
+
+Chain = Sequence[Hop]
+
+
+def hops_in(links: Links) -> Iterator[Hop]:
+    return map(
+        Hop, links.origin.tolist(), links.reached.tolist(), links.edge.tolist(), links.forward.tolist()
+    )
+
+
+def backwards(chain: Chain) -> list[Hop]:
+    return [hop.flipped() for hop in reversed(chain)]
+
+
+def best_into_each(reader: Reader, links: Links) -> Links:
+    """One link into each node reached, ascending: from the lowest id, then by type, then along the arrow."""
+    if len(links) < 2:
+        return links
+    links = links[np.lexsort((reader.ranks(links.origin, "id"), links.reached))]
+    first = first_of_each(links.reached)
+    group = first.cumsum() - 1
+    tied = links.origin == links.origin[first][group]
+    if np.count_nonzero(tied) == group[-1] + 1:
+        return links[first]
+    links = links[tied]
+    links = links[np.lexsort((~links.forward, np.array(reader.types(links.edge)), links.reached))]
+    return links[first_of_each(links.reached)]
+
+
+def first_by_name(reader: Reader, nodes: Numbers, most: int) -> Numbers:
+    """The first few of the nodes by name and then id, without sorting them all."""
+    if len(nodes) < 2:
+        return nodes[:most]
+    ranks = reader.ranks(nodes, "name")
+    chosen = ranks.argpartition(most)[:most] if most < len(nodes) else np.arange(len(nodes))
+    return nodes[chosen[ranks[chosen].argsort()]]
+
+
+def page_of(reader: Reader, groups: Iterable[Numbers], offset: int, limit: int) -> list[int]:
+    """One page of the nodes, taken group by group and by name within each."""
+    chosen: list[int] = []
+    for nodes in groups:
+        if offset < len(nodes) and len(chosen) < limit:
+            chosen += first_by_name(reader, nodes, offset + limit - len(chosen))[offset:].tolist()
+        offset = max(0, offset - len(nodes))
+    return chosen
+
+
+def rows_for(reader: Reader, nodes: Sequence[int], chains: Sequence[Chain] | None = None) -> list[Row]:
+    """A row for each node, with its chain as `path`. Each edge is shown in its stored direction."""
+    if chains is None:
+        chains = [()] * len(nodes)
+    hops = list({hop for chain in chains for hop in chain})
+    mentioned = list({*nodes, *(hop.origin for hop in hops), *(hop.reached for hop in hops)})
+    refs = reader.identify(numbers(mentioned)) if mentioned else []
+    named = {
+        node: (f"{label}:{key}", name, label)
+        for node, (label, key, name) in zip(mentioned, refs, strict=True)
+    }
+    shown = {}
+    for hop, relation in zip(hops, reader.types(numbers([hop.edge for hop in hops])), strict=True):
+        source, target = named[hop.origin], named[hop.reached]
+        if not hop.forward:
+            source, target = target, source
+        shown[hop] = {
+            "source": source[1],
+            "type": relation,
+            "target": target[1],
+            "source_id": source[0],
+            "target_id": target[0],
+        }
+    return [
+        {
+            "id": node_id,
+            "name": name,
+            "label": label,
+            "hops": len(chain),
+            "path": [shown[hop] for hop in chain],
+        }
+        for (node_id, name, label), chain in zip(map(named.__getitem__, nodes), chains, strict=True)
+    ]

@@ -1,0 +1,131 @@
+"""One tenant's graph as one caller sees it, for the length of one call."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hopline.core.batches import DEFAULT_TYPE
+from hopline.core.errors import Refusal, did_you_mean
+from hopline.core.limits import DEEPEST, DEFAULT_SECONDS, Deadline, Limits
+from hopline.core.names import NodeRef, fold
+from hopline.core.policy import Caller
+from hopline.core.results import Unresolved
+from hopline.core.schema import Schema
+from hopline.engines.reader import numbers
+from hopline.engines.tenant import Tenant
+from hopline.traversal.relations import Relation
+
+if TYPE_CHECKING:
+    from hopline.cypher.rows import Dialect, QueryRows
+
+MOST_CANDIDATES = 10
+
+
+class Entity(NamedTuple):
+    """A resolved name: the reader's number for the node, and what it is called."""
+
+    node: int
+    ref: NodeRef
+
+
+class View:
+    """All that a tool is given. `reader` has the caller's policy built in, and nothing here goes round it."""
+
+    def __init__(
+        self, tenant: Tenant, caller: Caller, limits: Limits, impact: Sequence[Relation] = ()
+    ) -> None:
+        engine = tenant.facts
+        self.caller = caller
+        self.max_depth = limits.depth or DEEPEST
+        self.max_nodes = limits.nodes or engine.node_budget
+        seconds = limits.seconds or DEFAULT_SECONDS
+        self.deadline = Deadline(seconds)
+        self.reader = engine.read(caller.access, self.deadline, self.max_nodes)
+        # Waiting for a load to finish, or for an index to be rebuilt, isn't the walk's time.
+        self.deadline.restart()
+        self.dialect: Dialect = engine.dialect
+        self.records = tenant.records
+        """Memory, proposals and tasks, as stored. `hopline.knowledge` applies the policy to them."""
+        self._engine, self._impact = engine, impact
+
+    @property
+    def schema(self) -> Schema:
+        return self.reader.schema()
+
+    @cached_property
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    def resolve(self, text: str, label: str | None = None) -> Entity:
+        """The one node that an id, key or name means. An exact match wins over one that ignores case."""
+        [nodes] = self.reader.lookup([text])
+        found = list(map(Entity, nodes.tolist(), self.reader.identify(nodes))) if len(nodes) else []
+        fitting = [entity for entity in found if label in (None, entity.ref.label)]
+        best = (
+            [entity for entity in fitting if entity.ref.id == text]
+            or [entity for entity in fitting if text in (entity.ref.key, entity.ref.name)]
+            or fitting
+        )
+        if len(best) == 1:
+            return best[0]
+        if best:
+            message = f"'{text}' matches {len(best)} entities. Ask again with the id of the one you mean."
+            raise Unresolved("ambiguous", message, _first_by_id(best))
+        if found:
+            raise Unresolved("unknown_entity", f"No {label} is called '{text}'.", _first_by_id(found))
+        raise Unresolved(
+            "unknown_entity", f"Nothing in the graph is called '{text}'.", self.candidates(text, label)
+        )
+
+    def candidates(self, text: str, label: str | None = None) -> list[NodeRef]:
+        """What a misspelt name might mean, best first."""
+        prefix, _, key = text.partition(":")
+        if key and prefix in self.schema.labels:
+            text = key
+        near = self.reader.identify(self.reader.similar(text, MOST_CANDIDATES))
+        return ([ref for ref in near if ref.label == label] or near)[: MOST_CANDIDATES // 2]
+
+    def ref(self, node: int) -> NodeRef:
+        return self.reader.identify(numbers([node]))[0]
+
+    def label(self, given: str) -> str:
+        """The label as the graph spells it."""
+        return _spelt(given, self.schema.labels, "label")
+
+    def relation_type(self, given: str) -> str:
+        return _spelt(given, self.schema.types, "relation")
+
+    def relations(self, given: Iterable[Relation] | None) -> list[Relation]:
+        """The relations as the graph spells them. None is every type."""
+        if given is None:
+            return [Relation(type=name) for name in self.schema.types]
+        return [Relation(type=self.relation_type(each.type), direction=each.direction) for each in given]
+
+    def impact_relations(self) -> list[Relation]:
+        """The relations that carry impact, each directed from the dependant to what it needs."""
+        types = self.schema.types
+        if from_pack := [relation for relation in self._impact if relation.type in types]:
+            return from_pack
+        return [Relation(type=DEFAULT_TYPE)] if DEFAULT_TYPE in types else self.relations(None)
+
+    def query(self, text: str, parameters: Mapping[str, Any], *, max_rows: int) -> QueryRows:
+        """Run guarded Cypher. It can't be filtered at each hop, so only a caller who sees everything may."""
+        if not self.caller.access.unrestricted:
+            raise Refusal("Cypher is only for a principal who sees the whole graph.")
+        self.deadline.check()
+        return self._engine.query(text, parameters, timeout=self.deadline.remaining, max_rows=max_rows)
+
+
+def _first_by_id(entities: list[Entity]) -> list[NodeRef]:
+    return sorted((entity.ref for entity in entities), key=lambda ref: ref.id)[:MOST_CANDIDATES]
+
+
+def _spelt(given: str, known: Collection[str], what: str) -> str:
+    if given in known:
+        return given
+    if len(alike := [name for name in known if fold(name) == fold(given)]) == 1:
+        return alike[0]
+    raise Refusal(f"The graph has no {what} '{given}'. {did_you_mean(given, known)}")

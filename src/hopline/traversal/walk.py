@@ -1,0 +1,117 @@
+"""Breadth-first walks, a whole level at a time. Paths are worked out only for the nodes that are shown."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hopline.core.errors import OutOfTime
+from hopline.core.results import Reason
+from hopline.engines.reader import NONE, Layer, Links, Marks, Move, Numbers, distinct, numbers
+from hopline.traversal.paths import Hop, best_into_each, hops_in
+from hopline.traversal.view import View
+
+_BARRED = 255
+_FIRST_LOOK = 32
+
+
+class Walk:
+    """`layers[n]` holds the nodes whose shortest way from a start is `n` hops."""
+
+    def __init__(self, view: View, starts: Numbers, move: Move, *, avoiding: Numbers = NONE) -> None:
+        self.layers = [Layer(starts, None)]
+        self.stopped: Reason | None = None
+        """The bound that ended the walk, if one did."""
+        self.visited = len(starts)
+        self._view, self._reader, self._move = view, view.reader, move
+        self._marks = Marks(self._reader.size)
+        self._marks[avoiding] = _BARRED
+        self._marks[starts] = 1
+
+    @property
+    def depth(self) -> int:
+        return len(self.layers) - 1
+
+    @property
+    def frontier(self) -> Numbers:
+        return self.layers[-1].nodes
+
+    @property
+    def levels(self) -> list[Numbers]:
+        """The nodes at one hop, at two, and so on."""
+        return [layer.nodes for layer in self.layers[1:]]
+
+    def run(self, depth: int) -> Walk:
+        """Go up to this many hops, or as many as the caller may, and see whether more lies beyond."""
+        while self.depth < min(depth, self._view.max_depth):
+            if not self.step() or self.stopped:
+                return self
+        try:
+            # Where there is more, a few nodes usually show it.
+            parts = (self.frontier[:_FIRST_LOOK], self.frontier[_FIRST_LOOK:])
+            beyond = (self._advance(part) for part in parts if len(part))
+            if any(len(layer.nodes) or not layer.complete for layer in beyond):
+                self.stopped = "depth_limit"
+        except OutOfTime:
+            self.stopped = "timeout"
+        return self
+
+    def step(self, spent: int = 0) -> bool:
+        """Add a level, and say whether it found anything. `spent` is what other walks took of the node budget."""
+        try:
+            nodes, links, complete = self._advance(self.frontier)
+        except OutOfTime:
+            self.stopped = "timeout"
+            return False
+        room = max(0, self._view.max_nodes - self.visited - spent)
+        if len(nodes) > room:
+            nodes, complete = nodes[self._reader.ranks(nodes, "id").argsort()[:room]], False
+        if not complete:
+            self.stopped = "node_limit"
+        if len(nodes):
+            self.layers.append(Layer(nodes, links))
+            self._marks[nodes] = len(self.layers)
+            self.visited += len(nodes)
+        return bool(len(nodes))
+
+    def hops_to(self, nodes: Numbers) -> Numbers:
+        """How far each node is from a start, or -1 if the walk didn't reach it."""
+        marks = self._marks[nodes].astype(np.intp)
+        return np.where(marks == _BARRED, 0, marks) - 1
+
+    def reached(self) -> Numbers:
+        """Every node but the starts, nearest first."""
+        return np.concatenate([NONE, *self.levels])
+
+    def chains(self, nodes: list[int]) -> list[list[Hop]]:
+        """A shortest chain from a start to each of these reached nodes."""
+        wanted = numbers(nodes)
+        levels = self._marks[wanted]
+        into: dict[int, Hop] = {}
+        parents = NONE
+        for level in range(int(levels.max(initial=1)) - 1, 0, -1):
+            here = distinct(np.concatenate([parents, wanted[levels == level + 1]]))
+            links = best_into_each(self._reader, self.links_into(here, level))
+            into.update((hop.reached, hop) for hop in hops_in(links))
+            parents = links.origin
+        chains = []
+        for node in nodes:
+            chain = []
+            while hop := into.get(node):
+                chain.append(hop)
+                node = hop.origin
+            chains.append(chain[::-1])
+        return chains
+
+    def links_into(self, nodes: Numbers, level: int) -> Links:
+        """Every edge from the level before into these nodes, which are distinct, ascending and of this level."""
+        links = self.layers[level].links
+        if links is None:
+            back = self._reader.expand(nodes, self._move.reversed())
+            return back[self._marks[back.reached] == level].flipped()
+        if len(nodes) == len(self.layers[level].nodes) and not self.stopped:
+            return links
+        return links[nodes.take(nodes.searchsorted(links.reached), mode="clip") == links.reached]
+
+    def _advance(self, frontier: Numbers) -> Layer:
+        self._view.deadline.check()
+        return self._reader.advance(frontier, self._move, self._marks)

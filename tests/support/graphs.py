@@ -1,0 +1,47 @@
+"""Graphs made from values, for tests that need no source file."""
+
+import os
+
+import hopline
+from hopline.core.batches import Edge, End, Node, Source, batched
+from hopline.engines.ladybug.temporary import TemporaryGraph
+from hopline.engines.protocol import Write
+from hopline.files.places import state_folder
+from hopline.graph.location import Location
+
+
+def end(text):
+    """`"Team:core"`, or `"cart"` for a Service."""
+    label, _, key = text.rpartition(":")
+    return End(label or "Service", key)
+
+
+def node(text, name=None, **properties):
+    return Node(*end(text), name, properties)
+
+
+def edge(source, target, type="DEPENDS_ON", **properties):
+    return Edge(end(source), type, end(target), properties)
+
+
+def source(facts, name="test"):
+    return Source(name, "test", batched(facts))
+
+
+def write(graph, *sources, **changes):
+    return graph.owned_tenant("write").facts.write(Write(sources, **changes))
+
+
+def store(where, nodes=(), edges=(), **options):
+    """A real store, or a server's graph, that holds these facts. `options` go to `connect`."""
+    with hopline.connect(where, config=options.get("config"), tenant=options.get("tenant")) as owner:
+        write(owner, source([*nodes, *edges]))
+    return hopline.connect(where, **options)
+
+
+def in_memory(nodes=(), edges=(), **options):
+    """The same index with no Ladybug file behind it, as for `-g FILE`. It is much quicker to make."""
+    graph = hopline.connect(state_folder("nothing"), **options)
+    engine = TemporaryGraph("test", [source([*nodes, *edges])])
+    graph.location = Location(f"test-{os.urandom(8).hex()}", lambda tenant: engine)
+    return graph

@@ -65,6 +65,11 @@ def _jaeger_item(document: Mapping) -> Mapping:
     return first if isinstance(first, dict) else {}
 
 
+def _inner(document: Mapping, key: str) -> Mapping:
+    inner = document.get(key)
+    return inner if isinstance(inner, dict) else {}
+
+
 def _is_apoc(document: Mapping, file: File) -> bool:
     is_record = document.get("type") in ("node", "relationship") and "id" in document
     return is_record or {"nodes", "rels"} <= document.keys()
@@ -81,7 +86,8 @@ def _is_node_link(document: Mapping, file: File) -> bool:
 
 def _is_dbt(document: Mapping, file: File) -> bool:
     return {"nodes", "macros"} <= document.keys() or (
-        "nodes" in document and "/dbt/manifest/" in str(document.get("metadata"))
+        "nodes" in document
+        and "/dbt/manifest/" in str(_inner(document, "metadata").get("dbt_schema_version"))
     )
 
 
@@ -97,7 +103,12 @@ FORMATS = (
     Format("backstage", "readers.backstage", _is_backstage, pack="ops"),
     Format("kubernetes", "readers.kubernetes", _is_kubernetes, pack="ops"),
     Format("cyclonedx", "readers.cyclonedx", lambda it, _: it.get("bomFormat") == "CycloneDX", whole=True),
-    Format("spdx", "readers.spdx", lambda it, _: "spdxVersion" in it or "sbom" in it, whole=True),
+    Format(
+        "spdx",
+        "readers.spdx",
+        lambda it, _: "spdxVersion" in it or "spdxVersion" in _inner(it, "sbom"),
+        whole=True,
+    ),
     Format("dbt", "readers.dbt", _is_dbt, whole=True),
     Format("otlp", "readers.traces", _is_otlp, pack="ops"),
     Format(

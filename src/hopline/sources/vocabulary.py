@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from hopline.core.batches import Edge, End, Node
@@ -28,9 +29,13 @@ UNDECLARED = "undeclared"
 INFERRED = "inferred"
 UNDIRECTED = "undirected"
 LABELS = "labels"
+GRAPHML_KEY = "hopline.key"
+"""Holds a node's key in our GraphML, where its id must be unique across labels."""
 
 NAME_COLUMNS = ("name", "display_name", "full_name", "title", "code", "username")
 """Where a general graph keeps the name to show, likeliest first."""
+
+_TIER = re.compile(r"(^|[./])tier$")
 
 
 def present(**properties: Any) -> dict[str, Any]:
@@ -41,6 +46,11 @@ def present(**properties: Any) -> dict[str, Any]:
 def tier(text: str | None) -> int | str | None:
     """A tier is a number where it can be, so that filters can compare it."""
     return int(text) if text and text.isascii() and text.isdigit() and len(text) < 5 else text
+
+
+def tier_in(labels: Mapping[str, Any]) -> int | str | None:
+    """The value of a label such as `tier` or `example.com/tier`."""
+    return tier(next((str(value) for name, value in labels.items() if value and _TIER.search(name)), None))
 
 
 def namespaced(name: str, namespace: str | None, home: str | None) -> str:

@@ -16,7 +16,7 @@ from hopline.sources.vocabulary import (
     distinct,
     present,
     some,
-    tier,
+    tier_in,
     with_undeclared,
 )
 
@@ -77,13 +77,8 @@ def _source(group: list[File], project: Project) -> Source:
 
 
 def _node(name: str, service: Service) -> Node:
-    tiers = (value for label, value in service.labels.items() if re.search(r"(^|[./])tier$", label))
-    return Node(
-        SERVICE,
-        name,
-        name,
-        present(image=service.image, profiles=service.profiles, tier=tier(next(tiers, None))),
-    )
+    properties = present(image=service.image, profiles=service.profiles, tier=tier_in(service.labels))
+    return Node(SERVICE, name, name, properties)
 
 
 def _declared(name: str, project: Project, containers: dict[str | None, str]) -> Iterator[Edge]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ _ID_HEADING = re.compile(
 class Rows:
     """A table whose rows all have the cells that a reader can't do without."""
 
-    def __init__(self, file: File, required: Sequence[int]) -> None:
+    def __init__(self, file: File, required: Sequence[int], *, headings_as_written: bool = False) -> None:
         self.file = file
         self._left_out: list[FileError] = []
         self.table = self._open()
@@ -54,7 +54,7 @@ class Rows:
         zone = find_zone(options.timezone) if options.timezone else None
         self.typist = Typist(self.table, options.decimal, options.date_order, zone, file.assume, file.warn)
         # Where even `source` is written `Source`, the case of the other headings means nothing either.
-        self._lower_case = any(file.header[position][:1].isupper() for position in required)
+        self._lower_case = not headings_as_written and any(file.header[at][:1].isupper() for at in required)
 
     def _open(self) -> Table:
         file = self.file
@@ -92,10 +92,10 @@ class Rows:
         found: Columns = {}
         for position, heading in enumerate(self.table.header):
             if position not in used and self.table.columns[position].null_count < len(self.table):
-                self.add(found, self._property_name(heading, position), self.typed(position))
+                self.add(found, self.property_name(heading, position), self.typed(position))
         return found
 
-    def _property_name(self, heading: str, position: int) -> str:
+    def property_name(self, heading: str, position: int) -> str:
         is_styled = heading.isupper() or heading.istitle() or heading == heading.capitalize()
         return (heading.lower() if self._lower_case and is_styled else heading) or f"column_{position + 1}"
 
@@ -113,6 +113,15 @@ class Rows:
             return stored(column)
         is_text = _ID_HEADING.search(heading) or heading.lower() in NAME_COLUMNS
         return column if is_text else self.typist.typed(position)
+
+
+def with_rows(files: Iterable[File]) -> Iterator[File]:
+    """The files that have rows. An export writes a file for every table, even an empty one."""
+    for file in files:
+        if file.layout is None or file.layout.sample:
+            yield file
+        else:
+            file.skip("it has a header and no rows")
 
 
 def named(properties: Columns, file: File) -> Columns:

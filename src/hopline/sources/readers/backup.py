@@ -1,0 +1,86 @@
+"""Hopline's own export, which holds a whole store: its sources as they were loaded, and its records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from hopline.core.batches import Edge, End, Node, Source, batched
+from hopline.core.errors import FileError
+from hopline.core.records import Record
+from hopline.core.values import untag
+from hopline.files.documents import Document
+from hopline.sources.export.backup import FORMAT_KEY, FORMAT_VERSION
+from hopline.sources.file import Fact, File
+
+_BATCH_ROWS = 50_000
+
+
+def read_together(files: list[File]) -> Iterator[Source]:
+    for file in files:
+        if file.named:
+            yield from _restored(file)
+        else:
+            file.skip("a Hopline export, which is restored only when it is named")
+
+
+def _restored(file: File) -> Iterator[Source]:
+    source: Source | None = None
+    facts: list[Fact] = []
+    for line in _checked(file):
+        item = _item(line)
+        if isinstance(item, Record):
+            file.load.reading.records.append(item)
+            continue
+        if source and (isinstance(item, Source) or len(facts) >= _BATCH_ROWS):
+            source.batches += batched(facts)
+            facts = []
+        if isinstance(item, Source):
+            yield (source := item)
+        elif source is None:
+            raise line.error("This fact comes before any source.")
+        else:
+            facts.append(item)
+    if source:
+        source.batches += batched(facts)
+
+
+def _checked(file: File) -> Iterable[Document]:
+    """The lines between the first and the last, which say that the export is readable and whole."""
+    lines = file.documents()
+    for first in islice(lines, 1):
+        if not isinstance(first.value, dict) or first.value[FORMAT_KEY] != FORMAT_VERSION:
+            raise first.error(f"This Hopline reads exports of format {FORMAT_VERSION} only. Upgrade it.")
+    for count, line in enumerate(lines):
+        if isinstance(line.value, dict) and "end" in line.value:
+            if line.value["end"] != count or next(lines, None):
+                raise line.error("Lines have been added to this export, or lost from it.")
+            return
+        yield line
+    raise FileError(file.path, "The export has no last line, so it was cut short.")
+
+
+def _item(line: Document) -> Source | Record | Fact:
+    try:
+        match line.value:
+            case {"node": str(label), "key": str(key), "properties": dict(properties)}:
+                return Node(label, key, None, _values(properties))
+            case {
+                "edge": str(type_),
+                "from": [str() | None as source_label, str(source)],
+                "to": [str() | None as target_label, str(target)],
+                "properties": dict(properties),
+            }:
+                return Edge(End(source_label, source), type_, End(target_label, target), _values(properties))
+            case {"source": str(name), "format": str(format_), "details": dict(details)}:
+                return Source(name, format_, [], _values(details))
+            case {"record": str(kind), "id": str(id_), "subject": str(subject), "body": dict(body)}:
+                return Record(kind, id_, _values(body), subject)
+    except (ValueError, TypeError, ArithmeticError):
+        raise line.error("A tagged value here is damaged.") from None
+    raise line.error("This is not a source, a node, an edge or a record.")
+
+
+def _values(tagged: dict[str, Any]) -> dict[str, Any]:
+    return {name: untag(value) for name, value in tagged.items()}

@@ -1,0 +1,138 @@
+"""dbt manifests: every resource, what it is built from, and who owns it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import Field
+
+from hopline.core.batches import Edge, End, Node, Source
+from hopline.sources import vocabulary as words
+from hopline.sources.file import File
+from hopline.sources.shapes import Several, Shape
+from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PERSON, TEAM, counted, present
+
+
+class _Owner(Shape):
+    name: str | None = None
+    email: Several[str] = []
+
+
+class _Config(Shape):
+    materialized: str | None = None
+    group: str | None = None
+    meta: dict[str, Any] = {}
+
+
+class _Needs(Shape):
+    nodes: list[str] = []
+
+
+class _Resource(Shape):
+    name: str
+    description: str | None = None
+    package_name: str | None = None
+    original_file_path: str | None = None
+    database: str | None = None
+    schema_name: str | None = Field(None, alias="schema")
+    source_name: str | None = None
+    version: str | None = None
+    type: str | None = None
+    tags: Several[str] = []
+    group: str | None = None
+    owner: _Owner | None = None
+    meta: dict[str, Any] = {}
+    source_meta: dict[str, Any] = {}
+    config: _Config = _Config()
+    depends_on: _Needs = _Needs()
+
+
+class _Manifest(Shape):
+    nodes: dict[str, _Resource]
+    sources: dict[str, _Resource] = {}
+    exposures: dict[str, _Resource] = {}
+    metrics: dict[str, _Resource] = {}
+    semantic_models: dict[str, _Resource] = {}
+    saved_queries: dict[str, _Resource] = {}
+    unit_tests: dict[str, _Resource] = {}
+    functions: dict[str, _Resource] = {}
+    groups: dict[str, _Resource] = {}
+    disabled: dict[str, Any] | list[Any] = {}
+    parent_map: dict[str, list[str]] = {}
+
+    def resources(self) -> dict[str, _Resource]:
+        built = self.nodes | self.sources | self.functions
+        return (
+            built
+            | self.exposures
+            | self.metrics
+            | self.semantic_models
+            | self.saved_queries
+            | self.unit_tests
+        )
+
+
+def read(file: File) -> Source:
+    nodes: list[Node] = []
+    edges: list[Edge] = []
+    for document in file.documents():
+        manifest = document.parse(_Manifest)
+        if manifest.disabled:
+            file.skip(counted(len(manifest.disabled), "disabled resource"))
+        for fact in _facts(manifest):
+            if isinstance(fact, Node):
+                nodes.append(fact)
+            else:
+                edges.append(fact)
+    file.load.references.update(edge.target for edge in edges)
+    return file.source(words.with_undeclared(nodes, words.distinct(edges)))
+
+
+def _end(unique_id: str) -> End:
+    """An id starts with its resource type: `semantic_model.shop.orders` is a `SemanticModel`."""
+    return End(unique_id.partition(".")[0].title().replace("_", "") or "Model", unique_id)
+
+
+def _facts(manifest: _Manifest) -> Iterator[Node | Edge]:
+    for unique_id, resource in manifest.resources().items():
+        end = _end(unique_id)
+        yield Node(str(end.label), unique_id, resource.name, _properties(resource))
+        for parent in (*resource.depends_on.nodes, *manifest.parent_map.get(unique_id, ())):
+            yield Edge(end, DEPENDS_ON, _end(parent))
+        for owner in _owners(resource):
+            yield from (owner, Edge(owner.end, OWNS, end))
+    for group in manifest.groups.values():
+        yield Node(TEAM, group.name, group.name)
+        for person in _people(group.owner):
+            yield from (person, Edge(person.end, MEMBER_OF, End(TEAM, group.name)))
+
+
+def _properties(resource: _Resource) -> dict[str, Any]:
+    return present(
+        description=resource.description,
+        package=resource.package_name,
+        path=resource.original_file_path,
+        database=resource.database,
+        schema=resource.schema_name,
+        source=resource.source_name,
+        version=resource.version,
+        type=resource.type,
+        materialized=resource.config.materialized,
+        tags=resource.tags,
+    )
+
+
+def _owners(resource: _Resource) -> Iterator[Node]:
+    yield from _people(resource.owner)
+    if group := resource.group or resource.config.group:
+        yield Node(TEAM, group, group)
+    named = (resource.source_meta | resource.config.meta | resource.meta).get("owner")
+    for name in named if isinstance(named, list) else [named]:
+        if isinstance(name, str) and name:
+            yield Node(PERSON if "@" in name else TEAM, name, name)
+
+
+def _people(owner: _Owner | None) -> Iterator[Node]:
+    if owner and (name := owner.name or next(iter(owner.email), None)):
+        yield Node(PERSON, name, name, present(email=next(iter(owner.email), None)))

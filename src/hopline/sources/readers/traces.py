@@ -1,0 +1,131 @@
+"""Traces and Jaeger's dependency lists, as edges from caller to callee with their counts."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from hopline.core.batches import Edge, End, Node, Source
+from hopline.files.documents import Document
+from hopline.sources.file import EmptyFile, File
+from hopline.sources.readers.spans import Span, SpanId, jaeger_spans, otlp_spans
+from hopline.sources.shapes import Name, Shape
+from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, SERVICE, counted, namespaced, present
+
+Pair = tuple[str, str]
+
+
+class _Dependency(Shape):
+    parent: Name
+    child: Name
+    call_count: int = Field(0, ge=0)
+
+
+def read_together(files: list[File]) -> Iterator[Source]:
+    """Each service often writes a file of its own, so a span's parent may be in any of them."""
+    yield from (_dependencies(file) for file in files if file.format == "jaeger-dependencies")
+    by_file = {file: _spans(file) for file in files if file.format != "jaeger-dependencies"}
+    traces = _Traces({key: span for spans in by_file.values() for key, span in spans.items()})
+    for file, spans in by_file.items():
+        if spans:
+            yield traces.source(file, spans)
+        elif file.named:
+            raise EmptyFile(file.path, "It holds no spans. Logs and metrics don't show calls.")
+        else:
+            file.skip("it holds no spans")
+
+
+def _items(file: File) -> Iterator[Document]:
+    for document in file.documents():
+        is_wrapped = isinstance(document.value, dict) and document.value.get("data")
+        yield from (document.at("data") if is_wrapped else document).items()
+
+
+def _spans(file: File) -> dict[tuple[SpanId, str], Span]:
+    """By id and service, since Zipkin's clients share an id with the server that they call."""
+    parse = otlp_spans if file.format == "otlp" else jaeger_spans
+    return {(span.id, span.service): span for item in _items(file) for span in parse(item)}
+
+
+def _dependencies(file: File) -> Source:
+    calls: Counter[Pair] = Counter()
+    for item in _items(file):
+        one = item.parse(_Dependency)
+        calls[one.parent, one.child] += one.call_count
+    nodes = [Node(SERVICE, name, name) for name in dict.fromkeys(name for pair in calls for name in pair)]
+    return file.source([*nodes, *(_edge(pair, count) for pair, count in calls.items())])
+
+
+def _edge(pair: Pair, calls: int, **properties: object) -> Edge:
+    properties = present(calls=calls, weight=calls, **properties)
+    return Edge(End(SERVICE, pair[0]), DEPENDS_ON, End(SERVICE, pair[1]), properties)
+
+
+class _Traces:
+    def __init__(self, spans: dict[tuple[SpanId, str], Span]) -> None:
+        self._by_id: dict[SpanId, Span] = {}
+        self._clients: dict[SpanId, Span] = {}
+        namespaces: dict[str, set[str]] = defaultdict(set)
+        for span in spans.values():
+            if (other := self._by_id.setdefault(span.id, span)) is not span:
+                client, server = (other, span) if span.kind == "server" else (span, other)
+                self._clients[span.id], self._by_id[span.id] = client, server
+            if span.namespace:
+                namespaces[span.service].add(span.namespace)
+        # A namespace joins the key only where it must, since few other sources would have the same one.
+        self._shared_names = {service for service, found in namespaces.items() if len(found) > 1}
+        self._answered = {cause for span in spans.values() for cause, _ in self._causes_of(span)}
+
+    def _causes_of(self, span: Span) -> Iterator[tuple[SpanId, bool]]:
+        """Each span that led to this one, and whether it went on without waiting."""
+        if span.parent:
+            yield span.parent, span.kind == "consumer"
+        yield from ((cause, True) for cause in span.follows if cause != span.parent)
+
+    def _key(self, file: File, span: Span) -> str:
+        namespace = span.namespace if span.service in self._shared_names else None
+        return namespaced(span.service, namespace, file.options.namespace)
+
+    def _callers(self, span: Span) -> Iterator[tuple[Span | None, bool]]:
+        if (client := self._clients.get(span.id)) and client.service != span.service:
+            yield client, False
+            return
+        for cause, is_async in self._causes_of(span):
+            caller = self._by_id.get(cause)
+            yield caller, is_async or (caller is not None and caller.kind == "producer")
+
+    def source(self, file: File, spans: dict[tuple[SpanId, str], Span]) -> Source:
+        calls: Counter[Pair] = Counter()
+        peers: Counter[Pair] = Counter()
+        waited: set[Pair] = set()
+        names, orphans = {}, 0
+        for span in spans.values():
+            names[callee := self._key(file, span)] = span.service
+            for caller, is_async in self._callers(span):
+                if caller is None:
+                    orphans += 1
+                elif (pair := (self._key(file, caller), callee))[0] != callee:
+                    calls[pair] += 1
+                    waited.update(() if is_async else [pair])
+            if file.options.infer and span.peer and span.peer != callee and self._calls_outside(span):
+                peers[callee, span.peer] += 1
+                waited.update([(callee, span.peer)] if span.kind == "client" else ())
+        if orphans:
+            file.warn(f"the parent of {counted(orphans, 'span')} is not in the data, so calls may be missing")
+        edges = [
+            _edge(
+                pair,
+                count,
+                kind="sync" if pair in waited else "async",
+                **{INFERRED: pair not in calls or None},
+            )
+            for pair, count in {**peers, **calls}.items()
+        ]
+        nodes = [Node(SERVICE, key, name) for key, name in names.items()]
+        return file.source([*nodes, *edges], spans=len(spans))
+
+    def _calls_outside(self, span: Span) -> bool:
+        """A broker leaves no span even where the consumer does."""
+        return span.kind != "client" or span.id not in self._answered

@@ -1,0 +1,151 @@
+"""The CSV of `neo4j-admin database import`: id spaces, several labels, typed columns and header files."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, KEY, NodeBatch, Source
+from hopline.core.errors import FileError
+from hopline.sources.file import File
+from hopline.sources.tables.declared import declared_properties, labels_of, split_labels
+from hopline.sources.tables.rows import (
+    Column,
+    Kind,
+    Rows,
+    edge_batches,
+    named,
+    node_batches,
+    or_default,
+    with_rows,
+)
+from hopline.sources.vocabulary import LABELS
+
+_ROLE = re.compile(r"(.*):(ID|START_ID|END_ID|LABEL|TYPE)(?:\((.*?)\))?(?:\{(.*)\})?", re.IGNORECASE)
+_HEADER_FILE = re.compile(r"(.+?)[-_.]?header", re.IGNORECASE)
+
+
+class _Role(NamedTuple):
+    position: int
+    name: str
+    space: str
+    options: str
+
+
+def data_files(header: File) -> list[File]:
+    """For `movies_header.csv`: `movies.csv`, `movies-part1.csv` and the like, beside it."""
+    match = _HEADER_FILE.fullmatch(header.stem)
+    if not match or header.layout is None or header.layout.sample:
+        return []
+    pattern = re.compile(
+        re.escape(match[1]) + r"([-_.]?(part|data|content)?[-_]?\d*)\.[ct]sv(\.gz)?", re.IGNORECASE
+    )
+    names = sorted(path.name for path in header.path.parent.iterdir() if pattern.fullmatch(path.name))
+    layout = replace(header.layout, above=0, data_starts=0, sample=([],))
+    return [
+        replace(file, format=header.format, syntax=header.syntax, layout=layout, header=header.header)
+        for file in map(header.beside, names)
+        if file
+    ]
+
+
+def read_together(files: list[File]) -> Iterator[Source]:
+    """Nodes go first: an edge gives only ids, and their labels are in the node files."""
+    tables = list(with_rows(part for file in files for part in data_files(file) or [file]))
+    spaces = _Spaces()
+    yield from (_nodes(file, spaces) for file in tables if not _roles(file, "START_ID"))
+    yield from (_edges(file, spaces) for file in tables if _roles(file, "START_ID"))
+
+
+def _roles(file: File, role: str) -> list[_Role]:
+    matches = ((position, _ROLE.fullmatch(heading)) for position, heading in enumerate(file.header))
+    return [
+        _Role(position, match[1], match[3] or "", match[4] or "")
+        for position, match in matches
+        if match and match[2].upper() == role
+    ]
+
+
+def _ids(rows: Rows, roles: list[_Role]) -> Column:
+    """Several id columns make one id together."""
+    parts = [rows.table.text(role.position) for role in roles]
+    return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, "/")
+
+
+class _Spaces:
+    """The nodes of each id space. Where two spaces share a label and an id, the later one's keys get a prefix."""
+
+    def __init__(self) -> None:
+        self._nodes: dict[str, list[NodeBatch]] = defaultdict(list)
+        self._prefixed: set[str] = set()
+
+    def keys(self, space: str, ids: Column) -> Column:
+        return pc.binary_join_element_wise(space, ids, "/") if space in self._prefixed else ids
+
+    def labels(self, space: str, keys: Column) -> Kind:
+        return labels_of(keys, self._nodes[space])
+
+    def add(self, file: File, space: str, batches: list[NodeBatch]) -> list[NodeBatch]:
+        others = [batch for name, found in self._nodes.items() if name != space for batch in found]
+        if not self._nodes[space] and any(_overlap(one, other) for one in batches for other in others):
+            file.assume(f"another id space has the same label and ids, so these keys start with {space}/")
+            self._prefixed.add(space)
+        batches = [
+            replace(one, table=one.table.set_column(0, KEY, self.keys(space, one.table[KEY])))
+            for one in batches
+        ]
+        self._nodes[space] += batches
+        return batches
+
+
+def _overlap(one: NodeBatch, other: NodeBatch) -> bool:
+    return (
+        one.label == other.label
+        and pc.any(pc.is_in(one.table[KEY], other.table[KEY].combine_chunks())).as_py()
+    )
+
+
+def _nodes(file: File, spaces: _Spaces) -> Source:
+    ids, labels = _roles(file, "ID"), _roles(file, "LABEL")
+    if not ids:
+        raise FileError(file.path, "Its header needs :ID, or both :START_ID and :END_ID.", 1)
+    rows = Rows(file, [role.position for role in ids], headings_as_written=True)
+    properties = declared_properties(rows, {role.position for role in (*ids, *labels)})
+    properties |= {role.name: rows.table.text(role.position) for role in ids if role.name not in ("", "id")}
+    first = None
+    if labels:
+        cells = [rows.table.text(role.position).fill_null("") for role in labels]
+        joined = pc.replace_substring_regex(pc.binary_join_element_wise(*cells, ";"), r"\s*;[;\s]*", ";")
+        first, several = split_labels(joined, ";")
+        first = pc.if_else(pc.equal(first, ""), pa.scalar(None, pa.string()), first)
+        properties |= {} if several is None else {LABELS: several}
+    option = re.search(r"label\s*:\s*['\"]?([^,'\"]+)", ids[0].options)
+    default = option[1].strip() if option else re.sub(r"[-_]ID$", "", ids[0].space) or DEFAULT_LABEL
+    label = or_default(file, first, default, "label")
+    batches = list(node_batches(file, label, _ids(rows, ids), named(properties, file)))
+    return file.source(batches=spaces.add(file, ids[0].space, batches))
+
+
+def _edges(file: File, spaces: _Spaces) -> Source:
+    starts, ends, types = (_roles(file, role) for role in ("START_ID", "END_ID", "TYPE"))
+    if not ends:
+        raise FileError(file.path, "Its header has :START_ID and no :END_ID.", 1)
+    rows = Rows(file, [role.position for role in (*starts, *ends)], headings_as_written=True)
+
+    def end(roles: list[_Role]) -> tuple[Kind, Column]:
+        keys = spaces.keys(roles[0].space, _ids(rows, roles))
+        return spaces.labels(roles[0].space, keys), keys
+
+    # With no column for it, the type is given on neo4j-admin's command line, and usually names the file.
+    default = (
+        DEFAULT_TYPE if types else re.sub(r"[-_.]?(part)?[-_\d]*$", "", file.stem).upper() or DEFAULT_TYPE
+    )
+    type_ = or_default(file, rows.text(types[0].position if types else None), default, "type")
+    properties = declared_properties(rows, {role.position for role in (*starts, *ends, *types)})
+    return file.source(batches=edge_batches(file, end(starts), type_, end(ends), properties))

@@ -48,7 +48,7 @@ def first_of_each(ordered: Numbers) -> Mask:
 
 @dataclass(frozen=True)
 class Move:
-    """One hop: the types to follow along and against their arrows, and what the edge and its far end must be."""
+    """One hop: the types to follow along and against their arrows, and tests on the edge and its far end."""
 
     outgoing: frozenset[str] = frozenset()
     incoming: frozenset[str] = frozenset()
@@ -205,7 +205,7 @@ class Reader(ABC):
         return Layer(distinct(links.reached), links, links.complete)
 
     def with_label(self, nodes: Numbers, label: str) -> Numbers:
-        return nodes[np.array([ref.label == label for ref in self.identify(nodes)], bool)]
+        return nodes.compress([ref.label == label for ref in self.identify(nodes)])
 
     def edges(self, types: frozenset[str]) -> Links:
         """Every edge of these types, once, from its source to its target."""
@@ -227,4 +227,4 @@ class Reader(ABC):
         keys = [(ref.name if by == "name" else "", f"{ref.label}:", ref.key) for ref in refs]
         rank = np.empty(len(each), np.intp)
         rank[sorted(range(len(each)), key=keys.__getitem__)] = np.arange(len(each))
-        return rank[np.searchsorted(each, nodes)]
+        return rank.take(np.searchsorted(each, nodes))

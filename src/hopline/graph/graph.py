@@ -73,7 +73,7 @@ class Graph:
         names = [os.fspath(each) for each in given] or from_environment or config.graph or [DEFAULT_STORE]
         self.location = locate(names, config)
         self._tenants = Tenants(lambda name: self.location.tenant(name, config))
-        self._spans = config.telemetry and Spans(config.telemetry)
+        self._spans = Spans(config.telemetry) if config.telemetry else None
         self._trail: Trail | None = None
 
     def load(self, *paths: Where, progress: Progress | None = None) -> LoadReport:

@@ -90,7 +90,7 @@ class Toolbox:
 
     def _run(self, name: str, arguments: Mapping[str, Any]) -> Result:
         tool = self.catalogue.get(name)
-        view = self.view(tool and tool.limits)
+        view = self.view(tool.limits if tool else None)
         try:
             if tool is None or not may_use(self.caller, tool):
                 others = did_you_mean(name, (each.name for each in self.permitted()), most=40)

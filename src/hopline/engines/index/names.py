@@ -42,10 +42,10 @@ class Names(NamedTuple):
 
     def extended(self, more: Names) -> Names:
         places = self.hash.searchsorted(more.hash)
-        return Names(
-            *(pa.concat_arrays(pair) for pair in zip(self[:4], more[:4], strict=True)),
-            hash=np.insert(self.hash, places, more.hash),
-            hash_node=np.insert(self.hash_node, places, more.hash_node + len(self.key)),
+        texts = (pa.concat_arrays(pair) for pair in zip(self[:4], more[:4], strict=True))
+        hashes = np.insert(self.hash, places, more.hash)
+        return Names._make(
+            (*texts, hashes, np.insert(self.hash_node, places, more.hash_node + len(self.key)))
         )
 
     def find(self, folded: Sequence[str]) -> list[list[int]]:

@@ -187,7 +187,9 @@ class IndexReader(Reader):
 
     def with_label(self, nodes: Numbers, label: str) -> Numbers:
         blocks = self._index.nodes
-        return nodes[np.array([kind == label for kind in blocks.kinds], bool)[blocks.block_of(nodes)]]
+        return nodes.compress(
+            np.array([kind == label for kind in blocks.kinds], bool)[blocks.block_of(nodes)]
+        )
 
     def degrees(self, node: int) -> dict[tuple[str, bool], int]:
         every = frozenset(self.schema().types)

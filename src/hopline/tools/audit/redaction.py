@@ -12,7 +12,9 @@ HIDDEN = "***"
 _LONGEST_TEXT = 70_000
 _DEEPEST = 20
 
-_WORDS = r"(?:pass(?:word|wd|phrase)|pwd|secret|token|api[_ -]?key|access[_-]?key|private[_-]?key|credentials?|authorization)"
+_WORDS = (
+    r"(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private)[_ -]?key|credentials?|authorization)"
+)
 _SECRET_NAME = re.compile(rf"{_WORDS}(?:$|[^a-z])", re.IGNORECASE)
 _SECRET_TEXT = re.compile(
     "|".join(

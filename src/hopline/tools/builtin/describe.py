@@ -41,9 +41,8 @@ def describe(view: View, arguments: DescribeArguments) -> Result:
         extra = {"edge": shown(properties), "sources": sources, "degree": around.hubs.get(chain[-1].reached)}
         row.update({name: value for name, value in extra.items() if value})
 
-    [properties], [sources] = (
-        read(numbers([start.node])) for read in (reader.node_properties, reader.node_sources)
-    )
+    [properties] = reader.node_properties(numbers([start.node]))
+    [sources] = reader.node_sources(numbers([start.node]))
     values: dict[str, Any] = {
         "entity": start.ref.as_json(),
         "properties": shown({name: value for name, value in properties.items() if name != NAME}),

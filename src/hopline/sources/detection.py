@@ -128,7 +128,7 @@ def _delimited(file: File) -> Format:
 
     candidates = layouts(file.text)
     if not file.named and file.suffix not in _TABLE_SUFFIXES:
-        candidates = [one for one in candidates if len(one.header) > 1 and one.above == 0]
+        candidates = [one for one in candidates if _is_surely_a_table(one)]
     for file.layout in candidates:
         file.header = file.layout.header
         if found := _by_header(file):
@@ -142,8 +142,15 @@ def _delimited(file: File) -> Format:
             file.header = Header(("source", "type", "target"))
             file.layout = replace(layout, header=file.header, data_starts=layout.above)
             return formats.TRIPLES
-    file.header = candidates[0].header
-    raise _unknown_table(file) if len(file.header) > 1 or file.suffix in _TABLE_SUFFIXES else _unknown(file)
+    file.layout, file.header = candidates[0], candidates[0].header
+    is_table = file.suffix in _TABLE_SUFFIXES or _is_surely_a_table(candidates[0])
+    raise _unknown_table(file) if is_table else _unknown(file)
+
+
+def _is_surely_a_table(layout: Layout) -> bool:
+    """Prose has commas too, so a text file that nobody named must be regular from its first line."""
+    widths = {len(row) for row in layout.sample[:20]}
+    return len(layout.header) > 1 and layout.above == 0 and widths == {len(layout.header)}
 
 
 def _holds_triples(layout: Layout) -> bool:
@@ -162,7 +169,7 @@ def _holds_triples(layout: Layout) -> bool:
 
 def _unknown_table(file: File) -> FileError:
     columns = some((repr(heading[:40]) for heading in file.header), most=12)
-    line = file.layout.above + 1 if file.layout else None
+    line = file.header_line
     if headings.mapping_for(file):
         return FileError(file.path, f"Its mapping names a key column that is not among {columns}.", line)
     cause = (

@@ -24,6 +24,11 @@ Syntax = Literal["yaml", "json", "delimited", "parquet", "xml", "text"]
 Fact = Node | Edge
 
 
+def source_name(path: Path, base: Path) -> str:
+    is_inside = base != base.parent and path.is_relative_to(base)
+    return (path.relative_to(base) if is_inside else path).as_posix()
+
+
 class NotASource(FileError):
     """An error for a file that the user named. One found in a folder is skipped."""
 
@@ -41,6 +46,8 @@ class Reading:
     assumed: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    emptied: set[str] = field(default_factory=set)
+    """Files that were skipped because they assert nothing of their own, whatever they once did."""
 
 
 @dataclass
@@ -52,10 +59,12 @@ class Load:
     reading: Reading = field(default_factory=Reading)
     references: Counter[End] = field(default_factory=Counter)
     """How often each thing was referred to by a format that expects it to be declared."""
+    restores: bool = False
+    """Whether an export was read. Unlike any other file, it may hold nothing."""
     said: set[str] = field(default_factory=set)
 
     def name_of(self, path: Path) -> str:
-        return (path.relative_to(self.base) if path.is_relative_to(self.base) else path).as_posix()
+        return source_name(path, self.base)
 
     def say(self, notes: list[str], note: str) -> None:
         if note not in self.said:
@@ -79,6 +88,10 @@ class File:
     @property
     def options(self) -> ReadOptions:
         return self.load.options
+
+    @property
+    def header_line(self) -> int | None:
+        return self.layout.above + 1 if self.layout else None
 
     @cached_property
     def name(self) -> str:
@@ -138,6 +151,10 @@ class File:
 
     def skip(self, reason: str) -> None:
         self.load.say(self.load.reading.skipped, f"{self.name}: {reason.rstrip('.')}.")
+
+    def skip_as_empty(self, reason: str) -> None:
+        self.skip(reason)
+        self.load.reading.emptied.add(self.name)
 
     def source(self, facts: Iterable[Fact] = (), batches: Iterable[Batch] = (), **details: Any) -> Source:
         try:

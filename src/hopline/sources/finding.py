@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hopline.core.errors import FileError
 from hopline.sources.file import File, Load
@@ -83,7 +83,7 @@ def _ignores_in(folder: Path) -> Ignores:
         return ()
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     for line in path.read_text("utf-8-sig", errors="replace").splitlines():
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns

@@ -10,10 +10,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import FROM, KEY, NAME, TO, Batch, EdgeBatch, End, NodeBatch, Source
+from hopline.core.batches import FROM, KEY, NAME, TO, UNDECLARED, Batch, EdgeBatch, End, NodeBatch, Source
 from hopline.core.columns import rows_of
 from hopline.sources.file import Load
-from hopline.sources.vocabulary import PERSON, TEAM, UNDECLARED, counted, some
+from hopline.sources.vocabulary import PERSON, TEAM, counted, some
 
 Renames = Mapping[End, End]
 """An end with no label, on the left, matches any label; on the right, it keeps the one it had."""

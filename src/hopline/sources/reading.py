@@ -38,8 +38,9 @@ def read(
     except FileError as error:
         raise FileError(load.name_of(Path(error.path)), error.cause, error.line) from None
     reading = load.reading
-    if not reading.sources and not reading.records:
-        skipped = f" Skipped {counted(len(reading.skipped), 'file')}: {some(reading.skipped, 3)}"
+    if not reading.sources and not reading.records and not load.restores:
+        notes = (note.rstrip(".") for note in reading.skipped)
+        skipped = f" Skipped {counted(len(reading.skipped), 'file')}: {some(notes, 3)}."
         raise FileError(paths[0], f"It holds no sources.{skipped if reading.skipped else ''}")
     return reading
 
@@ -124,7 +125,7 @@ def _reading(file: File) -> Iterator[None]:
 def _refuse(file: File, error: NotASource) -> None:
     if file.named:
         raise error
-    file.skip(error.cause)
+    (file.skip_as_empty if isinstance(error, EmptyFile) else file.skip)(error.cause)
 
 
 def _check_keys(source: Source) -> None:

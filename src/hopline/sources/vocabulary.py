@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from hopline.core.batches import Edge, End, Node
+from hopline.core.batches import UNDECLARED, Edge, End, Node
 
 SERVICE = "Service"
 TEAM = "Team"
@@ -25,10 +26,11 @@ TOUCHED = "TOUCHED"
 AFFECTED = "AFFECTED"
 CONNECTED_TO = "CONNECTED_TO"
 
-UNDECLARED = "undeclared"
 INFERRED = "inferred"
 UNDIRECTED = "undirected"
 LABELS = "labels"
+PROPERTY_PREFIX = "property:"
+"""Starts a CSV heading for a property whose name, such as `type`, would mean something else."""
 GRAPHML_KEY = "hopline.key"
 """Holds a node's key in our GraphML, where its id must be unique across labels."""
 
@@ -67,9 +69,12 @@ def distinct(edges: Iterable[Edge]) -> list[Edge]:
 
 
 def with_undeclared(nodes: Sequence[Node], edges: Sequence[Edge]) -> Iterator[Node | Edge]:
-    """The facts, and a marked node for each end that is not among them."""
-    yield from nodes
-    known = {node.end for node in nodes}
+    """The facts with each node once, and a marked node for each end that is not among them."""
+    known: dict[End, Node] = {}
+    for node in nodes:
+        earlier = known.get(node.end, node)
+        known[node.end] = replace(node, properties={**earlier.properties, **node.properties})
+    yield from known.values()
     for end in dict.fromkeys(end for edge in edges for end in (edge.source, edge.target)):
         if end.label and end not in known:
             yield Node(end.label, end.key, None, {UNDECLARED: True})

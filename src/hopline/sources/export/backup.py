@@ -45,6 +45,7 @@ def _lines(sources: Iterable[Source], records: Iterable[Record]) -> Iterator[dic
             "record": record.kind,
             "id": record.id,
             "subject": record.subject,
+            "revision": record.revision,
             "body": _tagged(record.body),
         }
 

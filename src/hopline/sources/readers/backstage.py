@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -151,9 +151,9 @@ def _without_braces(pattern: str) -> list[str]:
 
 def _source(file: File, entities: list[_Entity]) -> Source:
     nodes = [_node(file, entity) for entity in entities]
-    if repeats := len(nodes) - len({node.end for node in nodes}):
+    if repeated := [end.key for end, count in Counter(node.end for node in nodes).items() if count > 1]:
         file.warn(
-            f"{counted(repeats, 'entity repeats', 'entities repeat')} an earlier id, and merged with it"
+            f"entities that share an id were merged, for {counted(len(repeated), 'id')}: {some(repeated)}"
         )
     edges, kindless = [], []
     for entity, node in zip(entities, nodes, strict=True):

@@ -20,6 +20,7 @@ _BATCH_ROWS = 50_000
 def read_together(files: list[File]) -> Iterator[Source]:
     for file in files:
         if file.named:
+            file.load.restores = True
             yield from _restored(file)
         else:
             file.skip("a Hopline export, which is restored only when it is named")
@@ -75,8 +76,14 @@ def _item(line: Document) -> Source | Record | Fact:
                 return Edge(End(source_label, source), type_, End(target_label, target), _values(properties))
             case {"source": str(name), "format": str(format_), "details": dict(details)}:
                 return Source(name, format_, [], _values(details))
-            case {"record": str(kind), "id": str(id_), "subject": str(subject), "body": dict(body)}:
-                return Record(kind, id_, _values(body), subject)
+            case {
+                "record": str(kind),
+                "id": str(id_),
+                "subject": str(subject),
+                "revision": int(revision),
+                "body": dict(body),
+            }:
+                return Record(kind, id_, _values(body), subject, revision)
     except (ValueError, TypeError, ArithmeticError):
         raise line.error("A tagged value here is damaged.") from None
     raise line.error("This is not a source, a node, an edge or a record.")

@@ -29,13 +29,13 @@ def read_together(files: list[File]) -> Iterator[Source]:
     for group, project in projects:
         first = group[0]
         if not first.named and first.path in pulled_in and not _is_base(first):
-            first.skip("read as part of the Compose file that refers to it")
+            first.skip_as_empty("read as part of the Compose file that refers to it")
         elif project.services:
             yield _source(group, project)
         elif first.named:
             raise EmptyFile(first.path, "It defines no services.")
         else:
-            first.skip("it defines no services")
+            first.skip_as_empty("it defines no services")
 
 
 def _is_base(file: File) -> bool:

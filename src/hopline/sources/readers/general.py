@@ -1,4 +1,4 @@
-"""What readers of general graphs share: nodes with an id that is unique in the file, and edges between ids."""
+"""What readers of general graphs share: nodes with ids that are unique in the file, and their edges."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class GraphBuilder:
         self._edges.append((source, type_, target, properties))
 
     def settle_label_property(self) -> None:
-        """`label` is a caption in Gephi and yEd, and a kind elsewhere. Kinds repeat, or stand beside a name."""
+        """`label` is a caption in Gephi and a kind elsewhere. Kinds repeat, or stand beside a name."""
         having = [
             found
             for labels, found in self._nodes.values()

@@ -79,7 +79,7 @@ def run_git_log(git_folder: Path, most: int) -> list[str]:
 
 
 def parse_log(path: Path, lines: Iterable[str]) -> Iterator[Commit]:
-    """Reads git's default layout or `fuller`, with `--name-only`, `--name-status`, `--numstat` or `--stat`."""
+    """Git's default layout or `fuller`, with `--name-only`, `--name-status`, `--numstat` or `--stat`."""
     commit, in_header = None, False
     for number, line in enumerate((line.rstrip() for line in lines), 1):
         if match := re.match(r"commit ([0-9a-f]{7,64})\b", line):

@@ -34,7 +34,7 @@ def read_together(files: list[File]) -> Iterator[Source]:
         elif file.named:
             raise EmptyFile(file.path, "It holds no spans. Logs and metrics don't show calls.")
         else:
-            file.skip("it holds no spans")
+            file.skip_as_empty("it holds no spans")
 
 
 def _items(file: File) -> Iterator[Document]:

@@ -53,8 +53,8 @@ def _edges(file: File, source: tuple[int, str], target: tuple[int, str]) -> Sour
 
 def _with_times(file: File, properties: Columns) -> Columns:
     for name in _TIMES:
-        if name in properties and properties[name].type == pa.int64():
-            if pc.max(pc.abs(properties[name])).as_py() < 10**13:
-                file.assume("dates given as numbers are milliseconds since 1970")
-                properties[name] = properties[name].cast(pa.timestamp("ms", "UTC")).cast(TIMESTAMP)
+        column = properties.get(name)
+        if column is not None and column.type == pa.int64() and pc.max(pc.abs(column)).as_py() < 10**13:
+            file.assume("dates given as numbers are milliseconds since 1970")
+            properties[name] = column.cast(pa.timestamp("ms", "UTC")).cast(TIMESTAMP)
     return properties

@@ -26,8 +26,8 @@ def read(file: File) -> Source:
 
 def _position(file: File, column: str) -> int:
     if (position := file.header.find([column])) is None:
-        cause = f"Its mapping names the column {column}, which it doesn't have. {did_you_mean(column, file.header)}"
-        raise FileError(file.path, cause, file.layout and file.layout.above + 1)
+        cause = f"Its mapping names {column}, which is not a column. {did_you_mean(column, file.header)}"
+        raise FileError(file.path, cause, file.header_line)
     return position
 
 

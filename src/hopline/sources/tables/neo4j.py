@@ -79,7 +79,7 @@ def _ids(rows: Rows, roles: list[_Role]) -> Column:
 
 
 class _Spaces:
-    """The nodes of each id space. Where two spaces share a label and an id, the later one's keys get a prefix."""
+    """The nodes of each id space. Where two share a label and an id, the later one's keys get a prefix."""
 
     def __init__(self) -> None:
         self._nodes: dict[str, list[NodeBatch]] = defaultdict(list)

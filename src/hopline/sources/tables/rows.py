@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -20,11 +20,11 @@ from hopline.files.cells import Typist
 from hopline.files.table import Header, Table, first_true
 from hopline.sources.file import EmptyFile, File
 from hopline.sources.options import find_zone
-from hopline.sources.vocabulary import NAME_COLUMNS, counted, some
+from hopline.sources.vocabulary import NAME_COLUMNS, PROPERTY_PREFIX, counted, some
 
-Column = pa.ChunkedArray
-Columns = dict[str, Column]
-Kind = str | Column | None
+Column: TypeAlias = pa.ChunkedArray
+Columns: TypeAlias = dict[str, Column]
+Kind: TypeAlias = str | Column | None
 """A label or a type: one for all rows, or one for each."""
 
 MOST_KINDS = 5_000
@@ -96,6 +96,8 @@ class Rows:
         return found
 
     def property_name(self, heading: str, position: int) -> str:
+        if heading.startswith(PROPERTY_PREFIX):
+            return heading.removeprefix(PROPERTY_PREFIX)
         is_styled = heading.isupper() or heading.istitle() or heading == heading.capitalize()
         return (heading.lower() if self._lower_case and is_styled else heading) or f"column_{position + 1}"
 
@@ -103,7 +105,7 @@ class Rows:
         if name in columns or name in OWN_COLUMNS:
             cause = f"Two columns are named {name}." if name in columns else f"The name {name} is reserved."
             raise FileError(
-                self.file.path, f"{cause} Rename one.", self.file.layout and self.file.layout.above + 1
+                self.file.path, f"{cause} Rename one.", self.file.header_line
             )
         columns[name] = values
 
@@ -121,7 +123,7 @@ def with_rows(files: Iterable[File]) -> Iterator[File]:
         if file.layout is None or file.layout.sample:
             yield file
         else:
-            file.skip("it has a header and no rows")
+            file.skip_as_empty("it has a header and no rows")
 
 
 def named(properties: Columns, file: File) -> Columns:

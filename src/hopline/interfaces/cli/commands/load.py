@@ -1,0 +1,181 @@
+"""`load`, `sources` and `unload`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hopline.core.errors import HoplineError
+from hopline.interfaces.cli.invocation import Invocation, command, print_json, printable
+
+if TYPE_CHECKING:
+    from hopline.graph.loading import LoadReport, SourceReport
+    from hopline.sources.drift import Drift
+
+_MOST_LINES = 12
+
+
+def register(app: typer.Typer) -> None:
+    for function in (load, sources, unload):
+        app.command()(command(function))
+
+
+def load(
+    invocation: Invocation,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    infer: Annotated[
+        bool, typer.Option("--infer", help="Add an edge where an environment value names a service's host.")
+    ] = False,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="Leave out rows with the wrong number of cells, or no id.")
+    ] = False,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="Of times that have no offset.")
+    ] = None,
+    date_order: Annotated[str | None, typer.Option(metavar="dmy|mdy", help="How to read 03/04/2025.")] = None,
+    decimal: Annotated[str | None, typer.Option(metavar="point|comma", help="The decimal mark.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of files that are not Unicode. [default: cp1252]")
+    ] = None,
+) -> None:
+    """Read files and folders into the graph.
+
+    The format is told from the content. Loading a file again replaces what it asserted before.
+    """
+    options = _checked(
+        infer=infer,
+        skip_bad_rows=skip_bad_rows,
+        timezone=timezone,
+        date_order=date_order,
+        decimal=decimal,
+        encoding=encoding,
+    )
+    with invocation.connect(sources=options) as graph, _progress() as progress:
+        report = graph.load(*paths, progress=progress)
+    _show_report(invocation, report)
+
+
+def sources(
+    invocation: Invocation,
+    drift: Annotated[
+        bool, typer.Option("--drift", help="List traced calls that nothing declares, and the reverse.")
+    ] = False,
+) -> None:
+    """List what was loaded, and when."""
+    from hopline.graph import loading
+
+    with invocation.connect() as graph:
+        tenant = graph.owned_tenant("list sources")
+        found = loading.drift(tenant) if drift else loading.list_sources(tenant)
+    if not isinstance(found, list):
+        (print_json if invocation.as_json else _show_drift)(found)
+    elif invocation.as_json:
+        print_json([source.model_dump(mode="json") for source in found])
+    elif found:
+        _show_table([_row(source) | {"loaded": f"{source.loaded_at:%Y-%m-%d %H:%M} UTC"} for source in found])
+    else:
+        print("Nothing is loaded.")
+
+
+def unload(
+    invocation: Invocation,
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="SOURCE...", help="As 'hopline sources' lists them, or a folder of them."),
+    ],
+) -> None:
+    """Take sources out. What other sources assert too stays."""
+    with invocation.connect() as graph:
+        report = graph.unload(*names)
+    _show_report(invocation, report)
+
+
+def _checked(**given: Any) -> dict[str, Any]:
+    """The options that were set, checked as the configuration's are."""
+    from pydantic import ValidationError
+
+    from hopline.sources.options import ReadOptions
+
+    try:
+        options = ReadOptions(**{name: value for name, value in given.items() if value})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        flag = str(problem["loc"][0]).replace("_", "-")
+        raise HoplineError(f"--{flag}: {problem['msg'].removeprefix('Value error, ')}.") from None
+    return options.model_dump(exclude_unset=True)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """A spinner with the current stage. It shows only on a terminal, and leaves nothing behind."""
+    from rich.text import Text
+
+    from hopline.interfaces.cli.display import console
+
+    with console(stderr=True).status("Loading") as status:
+        yield lambda stage: status.update(Text(printable(stage)))
+
+
+def _row(source: "SourceReport") -> dict[str, Any]:
+    return {"source": source.name, "format": source.format, "nodes": source.nodes, "edges": source.edges}
+
+
+def _show_table(rows: list[dict[str, Any]]) -> None:
+    from hopline.interfaces.cli.display import console, print_table, table
+
+    print_table(console(), table(rows))
+
+
+def _show_report(invocation: Invocation, report: "LoadReport") -> None:
+    if invocation.as_json:
+        print_json(report)
+        return
+    from hopline.sources.vocabulary import counted, some
+
+    def listed(counts: Mapping[str, int]) -> str:
+        return printable(
+            f": {some((f'{count:,} {name}' for name, count in counts.items()), 8)}" * bool(counts)
+        )
+
+    if report.sources or report.records:
+        records = f" and {counted(report.records, 'record')}" if report.records else ""
+        print(f"Loaded {counted(len(report.sources), 'source')}{records}.")
+        _show_table([_row(source) for source in report.sources[: 3 * _MOST_LINES]])
+        _show_rest(len(report.sources) - 3 * _MOST_LINES)
+    _show_notes("Removed", report.removed, "bold")
+    print(f"The graph has {counted(report.nodes, 'node')}{listed(report.labels)}")
+    print(f"          and {counted(report.edges, 'edge')}{listed(report.types)}")
+    _show_notes("Assumed", report.assumed, "bold")
+    # What was skipped for a reason goes before the files that are simply no source.
+    _show_notes("Skipped", sorted(report.skipped, key=lambda note: note.endswith("not a source.")), "bold")
+    _show_notes("Warnings", report.warnings, "bold yellow")
+
+
+def _show_notes(title: str, notes: list[str], style: str) -> None:
+    from hopline.interfaces.cli.display import console
+
+    if notes:
+        console().print(f"{title} ({len(notes):,}):", style=style)
+        for note in notes[:_MOST_LINES]:
+            print(f"  {printable(note)}")
+        _show_rest(len(notes) - _MOST_LINES)
+
+
+def _show_rest(count: int) -> None:
+    if count > 0:
+        print(f"  and {count:,} more, which --json lists")
+
+
+def _show_drift(drift: "Drift") -> None:
+    for title, found in (
+        ("Seen in traces, and declared nowhere", drift.undeclared),
+        ("Declared, and not seen in traces", drift.unobserved),
+        ("Declared, with an end that is not traced", drift.untraced),
+    ):
+        print(f"{title}: {len(found):,}")
+        if found:
+            _show_table(
+                [one.model_dump(exclude_none=True) | {"sources": ", ".join(one.sources)} for one in found]
+            )

@@ -20,6 +20,7 @@ PROCEDURES = _names(
     {
         "": "db_version show_connection show_functions show_indexes show_tables table_info",
         "db.": "constraints indexes labels meta.stats propertyKeys relationshipTypes",
+        "dbms.": "functions procedures",
         "db.schema.": "nodeTypeProperties relTypeProperties visualization",
         "db.index.fulltext.": "queryNodes queryRelationships",
         "db.index.vector.": "queryNodes queryRelationships",
@@ -45,6 +46,8 @@ _BUILT_IN = {"procedure": PROCEDURES, "function": FUNCTIONS}
 _LOWERED = {kind: {name.lower() for name in names} for kind, names in _BUILT_IN.items()}
 # The built-in functions that change something: Ladybug's sequences and its random seed.
 _WITH_EFFECTS = {"nextval", "setseed"}
+# No engine has these functions, so a call to one is a clause in the wrong place.
+_CLAUSES = {"create", "merge", "insert", "delete", "set", "remove", "foreach", "call"}
 
 
 def check_calls(calls: Iterable[Call], allow: Iterable[str] = ()) -> None:
@@ -52,12 +55,13 @@ def check_calls(calls: Iterable[Call], allow: Iterable[str] = ()) -> None:
     patterns = [pattern.lower() for pattern in ([allow] if isinstance(allow, str) else allow)]
     for call in calls:
         name = call.name.lower()
-        is_plain = call.kind == "function" and "." not in name and name not in _WITH_EFFECTS
+        is_plain = call.kind == "function" and "." not in name and name not in _WITH_EFFECTS | _CLAUSES
         if is_plain or name in _LOWERED[call.kind] or any(fnmatchcase(name, each) for each in patterns):
             continue
         nearest = did_you_mean(call.name, _BUILT_IN[call.kind])
+        offer = f" {nearest}" if nearest.endswith("?") else ""
         raise QueryFault(
-            f"The {call.kind} {call.name[:100]} is not on the allowlist. Use plain Cypher, or have it added to "
-            f"the allowlist in the configuration. {nearest if nearest.endswith('?') else ''}".rstrip(),
+            f"The {call.kind} {call.name[:100]} is not on the allowlist. Use plain Cypher, or have it "
+            f"added to cypher_allow in the configuration.{offer}",
             call.offset,
         )

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from hopline.core.schema import Schema
-from hopline.cypher.allowlist import check_calls
-from hopline.cypher.grammar import parse
-from hopline.cypher.schema_check import SchemaCheck
-from hopline.cypher.tokens import QueryFault
+if TYPE_CHECKING:
+    from hopline.core.schema import Schema
+    from hopline.cypher.tokens import QueryFault
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,12 @@ def check_cypher(
     arrow that only fits the other way round is turned. `allow` adds procedures and namespaced functions to
     the allowlist, by name or by a pattern such as `apoc.coll.*`.
     """
+    # Every command loads the tools, and few run Cypher.
+    from hopline.cypher.allowlist import check_calls
+    from hopline.cypher.grammar import parse
+    from hopline.cypher.schema_check import SchemaCheck
+    from hopline.cypher.tokens import QueryFault
+
     check = SchemaCheck(() if schema is None else schema)
     try:
         outline = parse(query)

@@ -1,8 +1,8 @@
 """Splits a query into tokens, and refuses text that two engines would split differently.
 
-Engines disagree about where a string, a quoted name or a comment ends. Neo4j decodes `\\uXXXX` before it reads
-anything else, Ladybug reads on past `**/`, and FalkorDB reads on past a lone carriage return. What is a
-comment to one can be a clause to another, so such text has no single meaning to check.
+Engines disagree about where a string, a quoted name or a comment ends. Neo4j decodes `\\uXXXX` before it
+reads anything else, Ladybug reads on past `**/`, and FalkorDB reads on past a lone carriage return. What is
+a comment to one can be a clause to another, so such text has no single meaning to check.
 """
 
 from __future__ import annotations

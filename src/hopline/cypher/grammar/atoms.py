@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from abc import abstractmethod
 
-from hopline.cypher.grammar.cursor import REFUSED_CLAUSES, Given, Lookup, Many, Scope, Term
+from hopline.cypher.grammar.cursor import Given, Lookup, Many, Scope, Term
 from hopline.cypher.grammar.patterns import Patterns
 from hopline.cypher.outline import Call, Element
-from hopline.cypher.tokens import QueryFault
 
-_CLAUSE_WORDS = {*REFUSED_CLAUSES, "CALL"}
 _SUBQUERIES = {"EXISTS", "COUNT", "COLLECT", "SIZE"}
 _CASE_FOLDS = {"tolower", "toupper", "lower", "upper", "lcase", "ucase"}
 _COMPARISONS = ("=", "<>", "!=", "<", ">", "<=", ">=", "=~")
@@ -45,8 +43,6 @@ class Atoms(Patterns):
 
     def _named(self) -> Term:
         token = self.peek()
-        if token.key in _CLAUSE_WORDS:
-            self._check_is_no_clause()
         if token.key == "CASE" and not (token.value in self.scope and self.ends_value(1)):
             with self.deeper():
                 self._case()
@@ -69,13 +65,6 @@ class Atoms(Patterns):
             self._map_projection(term)
             return None
         return term
-
-    def _check_is_no_clause(self) -> None:
-        """`WITH distinct DELETE (n)` has two readings once `distinct` is a variable, and one is a write."""
-        token = self.peek()
-        if self.previous.key in self.declared or self.sees("(", ahead=1):
-            advice = REFUSED_CLAUSES.get(token.key, "CALL can't stand inside an expression.")
-            raise QueryFault(f"{advice} If it is a name, put it in backticks.", token.start)
 
     def _projects(self) -> bool:
         return self.sees(".", ahead=2) or (self.peek(2).is_name and self.sees(":", ahead=3))

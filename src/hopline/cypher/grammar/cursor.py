@@ -106,7 +106,20 @@ class Cursor:
     def word(self, what: str) -> Token:
         if not self.peek().is_name:
             raise self.unexpected(what)
+        token = self.peek()
+        if (token.key in REFUSED_CLAUSES or token.key == "CALL") and self._may_follow_a_value():
+            advice = REFUSED_CLAUSES.get(token.key, "CALL can't stand here.")
+            raise QueryFault(f"{advice} If it is a name, put it in backticks.", token.start)
         return self.take()
+
+    def _may_follow_a_value(self) -> bool:
+        """Whether an engine could take the keyword just read for a name, and so the next word for a clause.
+
+        Once `not` is a variable, `WHERE not DELETE [n][0]` has two readings. So has `n IS TYPED DELETE [n][0]`,
+        where TYPED may be a label.
+        """
+        key = self.previous.key
+        return key in self.declared or key == "TYPED" or self.sees("IS", "NOT", ahead=-2)
 
     def past_bracket(self, ahead: int = 0) -> int:
         """How far ahead the first token is after the bracket that opens `ahead` tokens from here."""

@@ -9,11 +9,11 @@ from hopline.cypher.outline import Element, ElementKind, LabelUse, PropertyUse, 
 
 _LOGICAL = {"AND", "OR", "XOR"}
 _TEXT_TESTS = {"=", "IN", "CONTAINS", "STARTS", "ENDS"}
-_OPERATORS = {*_LOGICAL, *_TEXT_TESTS, *"<> != < > <= >= =~ + - * / % ^ || | &".split()}
+_OPERATORS = {*_LOGICAL, *_TEXT_TESTS, *"<>+-*/%^|&", "<>", "!=", "<=", ">=", "=~", "||"}
 _NORMAL_FORMS = ("NFC", "NFD", "NFKC", "NFKD")
-# The words that may follow the first one in a type's name, as in TIME WITHOUT TIME ZONE.
-_TYPE_WORDS = "INTEGER TIME DATETIME ZONE TIMEZONE VALUE NODE RELATIONSHIP MAP PROPERTY LIST ARRAY".split()
-_AFTER_A_VALUE = {*_OPERATORS, *", ) ] } . [ ; : AS IS THEN ELSE END ORDER SKIP LIMIT DESC ASC".split()}
+# The words that may follow the first one in a type's name, as in LOCAL DATETIME.
+_TYPE_WORDS = ("INTEGER", "TIME", "DATETIME", "VALUE", "NODE", "RELATIONSHIP", "MAP", "LIST", "ARRAY")
+_AFTER_A_VALUE = {*_OPERATORS, *",)]};:.", "AS", "IS", "THEN", "ELSE", "END"} - {"+", "-", "*"}
 
 
 class Expressions(Cursor, ABC):
@@ -36,7 +36,7 @@ class Expressions(Cursor, ABC):
     def ends_value(self, ahead: int) -> bool:
         """Whether the word before this token is a whole value, so that it can't be a keyword."""
         token = self.peek(ahead)
-        return token.kind == "end" or token.key in _AFTER_A_VALUE - {"+", "-", "[", "*"}
+        return token.kind == "end" or token.key in _AFTER_A_VALUE
 
     def _operator(self, until: str) -> str | None:
         if self.accept("NOT", "IN"):
@@ -128,8 +128,8 @@ class Expressions(Cursor, ABC):
                 self._value_type()
 
     def _time_zone(self) -> bool:
-        zoned = self.sees("TIMEZONE", ahead=1) or self.sees("TIME", "ZONE", ahead=1)
-        return zoned and self.accept_any("WITH", "WITHOUT")
+        spellings = (("TIMEZONE",), ("TIME", "ZONE"))
+        return any(self.accept(word, *zone) for word in ("WITH", "WITHOUT") for zone in spellings)
 
     def label_expression(self, kind: ElementKind | None, until: str = "") -> set[str]:
         """Reads labels or types. Gives those of which a match has at least one, or none where any will do."""

@@ -7,7 +7,7 @@ from hopline.cypher.grammar.expressions import Expressions
 from hopline.cypher.outline import Element, ElementKind, Hop, PropertyUse
 from hopline.cypher.tokens import Token
 
-_SELECTORS = "ANY ALL SHORTEST PATH PATHS GROUP GROUPS WALK TRAIL ACYCLIC".split()
+_SELECTORS = ("ANY", "ALL", "SHORTEST", "PATH", "PATHS", "GROUP", "GROUPS", "WALK", "TRAIL", "ACYCLIC")
 
 
 class Patterns(Expressions):

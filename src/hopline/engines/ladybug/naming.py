@@ -8,7 +8,7 @@ from typing import Any
 
 from hopline.core.batches import KEY, NAME
 from hopline.cypher.outline import Edit, ElementKind, Outline
-from hopline.cypher.quoting import RESERVED, backticked
+from hopline.cypher.quoting import RESERVED, backticked, written_name
 from hopline.cypher.tokens import Token
 
 
@@ -44,7 +44,7 @@ def translated(outline: Outline, naming: Naming, parameters: Mapping[str, Any], 
     if naming.nodes:
         shown_tables = "".join(f":{backticked(table)}" for table in naming.nodes)
         edits += [Edit(offset, offset, shown_tables) for offset in outline.scanning_nodes()]
-    return outline.statement([*edits, *_wide_integers(outline, parameters), *outline.row_cap(most_rows)])
+    return outline.statement([*edits, *_parameter_uses(outline, parameters), *outline.row_cap(most_rows)])
 
 
 def _stored_names(outline: Outline, naming: Naming) -> Iterable[tuple[Token, str]]:
@@ -63,8 +63,15 @@ def _stored_names(outline: Outline, naming: Naming) -> Iterable[tuple[Token, str
             yield token, columns.pop()
 
 
-def _wide_integers(outline: Outline, parameters: Mapping[str, Any]) -> Iterator[Edit]:
-    """Ladybug binds 100 as an 8-bit integer, so that `$n * 2` would overflow."""
+def parameter_name(name: str) -> str:
+    """Ladybug takes no keyword or quoted name after `$`."""
+    return name if written_name(name) == name else f"_{name.encode(errors='replace').hex()}"
+
+
+def _parameter_uses(outline: Outline, parameters: Mapping[str, Any]) -> Iterator[Edit]:
     for token in outline.parameters:
+        use = f"${parameter_name(token.value)}"
+        # Ladybug binds 100 as an 8-bit integer, so that `$n * 2` would overflow.
         if type(parameters.get(token.value)) is int and token not in outline.counts:
-            yield Edit(token.start, token.end, f" CAST({outline.source[token.start : token.end]} AS INT64)")
+            use = f" CAST({use} AS INT64)"
+        yield Edit(token.start, token.end, use)

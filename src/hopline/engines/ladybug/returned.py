@@ -86,8 +86,8 @@ def _read_nodes(
         for number, name in tables
         if number in offsets
         for [found] in rows(
-            f"UNWIND $offsets AS wanted MATCH (n:{backticked(_as_written(name))}) "
-            "WHERE offset(id(n)) = wanted RETURN n",
+            f"UNWIND $offsets AS place WITH internal_id({number}, place) AS wanted "
+            f"MATCH (n:{backticked(_as_written(name))}) WHERE id(n) = wanted RETURN n",
             offsets=offsets[number],
         )
     }

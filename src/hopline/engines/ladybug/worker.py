@@ -55,7 +55,7 @@ class QueryWorker:
         max_rows: int,
         naming: Naming,
     ) -> QueryRows:
-        """The caller must keep writers out. However this ends, no process has the database open afterwards."""
+        """The caller must keep writers out. However this ends, the database is closed afterwards."""
         asked = monotonic()
         if timeout <= 0 or not self._slots.acquire(timeout=timeout):
             raise OutOfTime
@@ -141,7 +141,8 @@ class _Process:
 
     def _exchange(self, job: Job | None, seconds: float) -> Any:
         """The child's next message, or None if it died or had to be killed first."""
-        assert self._child.stdin and self._child.stdout
+        assert self._child.stdin
+        assert self._child.stdout
         killer = Timer(seconds, self._child.kill)
         killer.daemon = True
         killer.start()

@@ -14,6 +14,7 @@ import signal
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from itertools import compress
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -21,11 +22,12 @@ from typing import Any, cast
 
 import ladybug
 
+from hopline.core.batches import CLAIMS, SOURCE
 from hopline.core.errors import EngineError, OutOfTime, Refusal
 from hopline.cypher.grammar import parse
 from hopline.cypher.rows import QueryRows
 from hopline.cypher.tokens import QueryFault, tokenize
-from hopline.engines.ladybug.naming import translated
+from hopline.engines.ladybug.naming import parameter_name, translated
 from hopline.engines.ladybug.returned import by_name
 from hopline.engines.ladybug.worker import GRACE_SECONDS, Job
 
@@ -92,7 +94,8 @@ def _explained(error: Exception) -> Exception:
 
 
 def _run(job: Job) -> QueryRows:
-    (text, written), parameters = _statement(job), _aligned(job.parameters)
+    text, written = _statement(job)
+    parameters = {parameter_name(name): _aligned(value) for name, value in job.parameters.items()}
     with _connected(job) as connection, _confined(job.memory_bytes):
         connection.set_query_timeout(max(1, math.ceil(job.timeout * 1000)))
         # Given plain text, the driver would run several statements, and splice some parameters into them.
@@ -108,6 +111,9 @@ def _run(job: Job) -> QueryRows:
         # Ladybug's own name for count(*) is COUNT_STAR(). Only it knows what a star stands for.
         if written and not any(column.endswith("*") for column in written):
             columns = written
+        else:
+            kept = [column.rpartition(".")[2] not in (SOURCE, CLAIMS) for column in columns]
+            columns, rows = list(compress(columns, kept)), [list(compress(row, kept)) for row in rows]
         return QueryRows(columns, by_name(rows, connection, job.naming), truncated)
 
 

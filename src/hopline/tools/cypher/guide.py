@@ -27,14 +27,14 @@ def cypher_guide(
 
     One of the given `examples` is shown only once it has passed the guard and run on this graph.
     """
-    samples = {label: _samples(view, label) for label in labels_to_teach(view.schema, question)}
+    samples = {label: samples_of(view, label) for label in labels_to_teach(view.schema, question)}
     asked = stems(question)
     near = (each for each in nearest_first(question, examples) if not asked or asked & stems(each.question))
     own = list(islice(filter(partial(_runs, view, tuple(allow)), near), MOST_EXAMPLES - 1))
     return lesson(view.schema, view.dialect, samples, question, own)
 
 
-def _samples(view: View, label: str) -> dict[str, list[Any]]:
+def samples_of(view: View, label: str) -> dict[str, list[Any]]:
     def read() -> dict[str, list[Any]]:
         view.deadline.check()
         kinds, found = view.schema.labels[label].properties, dict[str, list[Any]]()

@@ -12,6 +12,7 @@ from hopline.core.columns import values_of
 from hopline.core.errors import OutOfTime
 from hopline.core.filters import Condition
 from hopline.core.names import fold, nearest
+from hopline.cypher.grammar import parse
 from hopline.cypher.outline import TextTest
 from hopline.cypher.quoting import written_text
 from hopline.traversal.view import View
@@ -27,9 +28,12 @@ _PARTIAL: dict[str, Callable[[str, str], bool]] = {
 }
 
 
-def near_misses(view: View, tests: Iterable[TextTest], parameters: Mapping[str, Any], *, thorough: bool) -> list[str]:
+def near_misses(view: View, query: str, parameters: Mapping[str, Any], *, thorough: bool) -> list[str]:
     """Only the tests that one lookup settles are checked, unless `thorough`."""
-    checked = ((test, text) for test in tests if thorough or _is_lookup(test) for text in _texts(test, parameters))
+    tests = parse(query).text_tests
+    checked = (
+        (test, text) for test in tests if thorough or _is_lookup(test) for text in _texts(test, parameters)
+    )
     hints = []
     # The rows are already in hand, and are worth more than a hint.
     with suppress(OutOfTime):
@@ -62,7 +66,9 @@ def _near(view: View, test: TextTest, text: str) -> list[str]:
         if any(view.reader.scan(label, equal).total for label in labels):
             return []
         if key.value == NAME:
-            refs = (ref for label in labels for ref in view.candidates(text, label) if label in (None, ref.label))
+            refs = (
+                ref for label in labels for ref in view.candidates(text, label) if label in (None, ref.label)
+            )
             return list(dict.fromkeys(ref.name for ref in refs if ref.name != text))
     stored = sorted({value for value in _stored(view, test, labels) if isinstance(value, str)})
     matches, case = _PARTIAL.get(test.operator, str.__eq__), str.lower if test.ignores_case else str
@@ -76,7 +82,9 @@ def _stored(view: View, test: TextTest, labels: Iterable[str | None]) -> Iterato
     reader, (element, key) = view.reader, test.subject
     if element.kind == "edge":
         edges = reader.edges(frozenset(element.names or view.schema.types)).edge
-        yield from values_of(reader.edge_column(edges, key.value).unique()) if len(edges) <= _MOST_READ else ()
+        yield from (
+            values_of(reader.edge_column(edges, key.value).unique()) if len(edges) <= _MOST_READ else ()
+        )
         return
     for label in labels:
         nodes = reader.scan(label).nodes

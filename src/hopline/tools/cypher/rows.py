@@ -37,7 +37,9 @@ class RowWriter:
     def _json(self, value: Any) -> Any:
         match value:
             case NodeValue():
-                properties = {key: item for key, item in value.properties.items() if (key, item) != (NAME, value.name)}
+                properties = {
+                    key: item for key, item in value.properties.items() if (key, item) != (NAME, value.name)
+                }
                 return _identity(value) | {"properties": self._json(properties)}
             case EdgeValue():
                 return _hop(value) | {"properties": self._json(value.properties)}
@@ -86,4 +88,10 @@ def _identity(node: NodeValue) -> Row:
 
 def _hop(edge: EdgeValue) -> Row:
     source, target = edge.source, edge.target
-    return {"source": source.name, "type": edge.type, "target": target.name, "source_id": source.id, "target_id": target.id}
+    return {
+        "source": source.name,
+        "type": edge.type,
+        "target": target.name,
+        "source_id": source.id,
+        "target_id": target.id,
+    }

@@ -79,7 +79,9 @@ def statement_tool(
     return Tool(name, description, arguments, run, examples, rows_sentence, unfiltered=True, missing=missing)
 
 
-def _check(dialect: str, text: str, parameters: Mapping[str, StatementParameter], allow: Sequence[str]) -> None:
+def _check(
+    dialect: str, text: str, parameters: Mapping[str, StatementParameter], allow: Sequence[str]
+) -> None:
     dialects = (*get_args(Dialect), _ANY_ENGINE)
     if dialect not in dialects:
         raise ValueError(f"'{dialect}' is not a dialect. {did_you_mean(dialect, dialects)}")
@@ -91,7 +93,9 @@ def _check(dialect: str, text: str, parameters: Mapping[str, StatementParameter]
         raise ValueError(f"the parameter {min(clashing)} has the name of an entity's key. Rename it")
     owners |= {key: key for key in parameters}
     if unknown := [key for key in verdict.parameters if key not in owners]:
-        raise ValueError(f"the statement uses ${unknown[0]}, which is no parameter. {did_you_mean(unknown[0], owners)}")
+        raise ValueError(
+            f"the statement uses ${unknown[0]}, which is no parameter. {did_you_mean(unknown[0], owners)}"
+        )
     if unused := parameters.keys() - {owners[key] for key in verdict.parameters}:
         raise ValueError(f"the statement never uses ${min(unused)}")
 

@@ -11,10 +11,7 @@ from pydantic import Field
 from hopline.core.errors import Refusal
 from hopline.core.results import Result, Row
 from hopline.cypher import check_cypher
-from hopline.cypher.grammar import parse
 from hopline.tools.bounds import report_bounds
-from hopline.tools.cypher.hints import near_misses
-from hopline.tools.cypher.rows import LONGEST_LIST, RowWriter
 from hopline.tools.definition import Paged, Tool
 from hopline.tools.sentences import chain_text, listed, total_of
 from hopline.traversal.view import View
@@ -25,7 +22,9 @@ _NOTHING: tuple[Any, ...] = (None, 0, [])
 
 class CypherArguments(Paged):
     query: str = Field(min_length=1, description="One Cypher statement that only reads.")
-    parameters: dict[str, Any] = Field(default_factory=dict, description="A value for each $name in the query.")
+    parameters: dict[str, Any] = Field(
+        default_factory=dict, description="A value for each $name in the query."
+    )
 
 
 def cypher_tool(allow: Iterable[str] = ()) -> Tool[CypherArguments]:
@@ -45,7 +44,12 @@ def _cypher(allow: tuple[str, ...], view: View, arguments: CypherArguments) -> R
     return run_guarded(view, arguments.query, arguments.parameters, arguments, allow)
 
 
-def run_guarded(view: View, query: str, parameters: Mapping[str, Any], page: Paged, allow: Iterable[str]) -> Result:
+def run_guarded(
+    view: View, query: str, parameters: Mapping[str, Any], page: Paged, allow: Iterable[str]
+) -> Result:
+    from hopline.tools.cypher.hints import near_misses
+    from hopline.tools.cypher.rows import LONGEST_LIST, RowWriter
+
     verdict = check_cypher(query, view.schema, allow=allow)
     if not verdict.allowed:
         raise Refusal(verdict.reason)
@@ -59,22 +63,24 @@ def run_guarded(view: View, query: str, parameters: Mapping[str, Any], page: Pag
     writer = RowWriter(found.columns)
     result = Result(
         rows=list(map(writer.row, found.rows[page.offset :])),
+        values={"query": verdict.query},
         total=len(found.rows) + found.truncated,
         total_exact=not found.truncated,
     )
     report_bounds(result, view, page, narrow="filtering or aggregating")
     if writer.longest_cut:
-        result.cut("row_limit", f"A list of {writer.longest_cut:,} was cut to {LONGEST_LIST:,}; UNWIND it to page.")
+        result.cut(
+            "row_limit", f"A list of {writer.longest_cut:,} was cut to {LONGEST_LIST:,}; UNWIND it to page."
+        )
     if not result.total:
         result.outcome = "not_in_graph"
         result.message = "Nothing in the graph matches the query, which may be a gap in the graph."
     if verdict.repairs:
-        result.values["query"] = verdict.query
         result.message = _joined(*verdict.repairs, f"The query that ran: {verdict.query}", result.message)
 
     # An aggregate over no match is still a row, such as a count of zero.
     looks_empty = len(found.rows) < 2 and all(any(value in _NOTHING for value in row) for row in found.rows)
-    misses = near_misses(view, parse(verdict.query).text_tests, used, thorough=looks_empty)
+    misses = near_misses(view, verdict.query, used, thorough=looks_empty)
     result.hint = _joined(result.hint, *misses, *(verdict.warnings if looks_empty else ()))
     return result
 
@@ -87,7 +93,11 @@ def rows_sentence(result: Result) -> str:
     rows = [_said(row) for row in result.rows]
     if not rows:
         return result.message or ""
-    said = rows[0] if result.total == 1 else f"Found {total_of(result, 'row')}: {listed([f'({row})' for row in rows])}"
+    said = (
+        rows[0]
+        if result.total == 1
+        else f"Found {total_of(result, 'row')}: {listed([f'({row})' for row in rows])}"
+    )
     return f"{said}. {result.message or ''}".rstrip()
 
 
@@ -96,7 +106,11 @@ def _said(row: Row) -> str:
     if not (path and _is_chain(path)):
         return ", ".join(f"{column}: {_words(value)}" for column, value in row.items())
     evidence = ("hops", "id", "name", "label") if "id" in row and "label" in row else ("hops",)
-    others = (f"{column}: {_words(value)}" for column, value in row.items() if column not in evidence and value != path)
+    others = (
+        f"{column}: {_words(value)}"
+        for column, value in row.items()
+        if column not in evidence and value != path
+    )
     return ", ".join([chain_text(row), *others])
 
 

@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import pytest
+
+from hopline.tools.cypher import StatementParameter, statement_tool
+
+OWNED = "MATCH (t:Team {name: $team})-[:OWNS]->(s) WHERE s.tier <= $tier RETURN s.name AS name ORDER BY name"
+PARAMETERS = {"team": {"type": "entity", "label": "Team"}, "tier": {"type": "integer", "default": 3}}
+
+
+def tool_of(statement, parameters):
+    typed = {name: StatementParameter(**each) for name, each in parameters.items()}
+    return statement_tool("fixed", "A fixed statement.", statement, typed)
+
+
+def call(graph, tool, principal=None, **arguments):
+    return replace(graph.toolbox(principal), catalogue={"fixed": tool}).call("fixed", arguments)
+
+
+def test_arguments_are_typed_and_entities_resolved(graph):
+    tool = tool_of(OWNED, PARAMETERS)
+    assert call(graph, tool, team="storefront").rows == [{"name": "cart"}, {"name": "web shop"}]
+    assert call(graph, tool, team="shop", tier="0").outcome == "not_in_graph"
+    assert call(graph, tool, team="Storfront").outcome == "unknown_entity"
+    assert call(graph, tool, team="shop", tier="1 OR true").outcome == "refused"
+    assert call(graph, tool, "guest", team="shop").outcome == "refused"
+
+
+def test_every_type_binds(graph):
+    types = {"s": "entity", "at": "datetime", "day": "date", "tags": "list", "n": "number", "on": "boolean"}
+    tool = tool_of(
+        "MATCH (o:Order)-->(s {__key: $s_key}), (w:Service) WHERE o.at = $at AND w.born = $day "
+        "AND s.tags = $tags AND s.tier < $n AND $on AND $unset IS NULL RETURN o.name AS name",
+        {name: {"type": kind} for name, kind in types.items()} | {"unset": {"default": None}},
+    )
+    given = {"s": "cart", "at": "2026-01-02T05:04+02:00", "day": "2024-05-01", "tags": ["a", "b"], "n": 1.5}
+    result = call(graph, tool, **given, on=True)
+    assert (result.message, result.rows) == (None, [{"name": "first order"}])
+
+
+def test_each_engine_can_have_its_own_statement(graph):
+    tool = tool_of({"default": "RETURN 'any' AS x", "ladybug": "RETURN 'ladybug' AS x"}, {})
+    assert call(graph, tool).rows == [{"x": "ladybug"}]
+    assert "no statement for ladybug" in call(graph, tool_of({"neo4j": "RETURN 1"}, {})).message
+
+
+def test_a_statement_that_does_not_fit_the_graph_is_not_offered(graph):
+    assert "no label Vendor" in tool_of("MATCH (v:Vendor) RETURN v", {}).missing(
+        graph.toolbox().view().schema
+    )
+
+
+@pytest.mark.parametrize(
+    ("statement", "parameters", "says"),
+    [
+        ("MATCH (n) DELETE n", {}, "DELETE changes the graph"),
+        ({"default": "RETURN 1", "neo4j": "CALL apoc.load.json('x')"}, {}, "allowlist"),
+        ({"neo": "RETURN 1"}, {}, "Did you mean neo4j"),
+        ("RETURN $teem", {"team": {}}, "Did you mean team"),
+        ("RETURN 1", {"team": {}}, "never uses"),
+        ("RETURN $limit", {"limit": {}}, "can't name a parameter"),
+        ("RETURN $n", {"n": {"type": "integer", "default": "many"}}, "not of type integer"),
+    ],
+)
+def test_a_bad_definition_fails_when_it_is_built(statement, parameters, says):
+    with pytest.raises(ValueError, match=says):
+        tool_of(statement, parameters)

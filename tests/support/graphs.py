@@ -16,11 +16,11 @@ def end(text):
     return End(label or "Service", key)
 
 
-def node(text, name=None, **properties):
+def node(text, /, name=None, **properties):
     return Node(*end(text), name, properties)
 
 
-def edge(source, target, type="DEPENDS_ON", **properties):
+def edge(source, target, /, type="DEPENDS_ON", **properties):
     return Edge(end(source), type, end(target), properties)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SkipValidation
 
 from hopline.core.errors import Refusal
 from hopline.core.names import NodeRef
@@ -29,7 +29,8 @@ class Result(BaseModel):
 
     tool: str = ""
     outcome: Outcome = "answered"
-    rows: list[Row] = Field(default_factory=list)
+    # Copying a thousand rows to validate them would cost more than the walk that found them.
+    rows: SkipValidation[list[Row]] = Field(default_factory=list)
     values: dict[str, Any] = Field(default_factory=dict)
     total: int = 0
     total_exact: bool = True

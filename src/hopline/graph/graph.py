@@ -22,13 +22,15 @@ from hopline.tools.audit.log import AuditLog
 from hopline.tools.audit.spans import Spans
 from hopline.tools.audit.trail import Trail
 from hopline.tools.catalogue import Catalogue, catalogue
+from hopline.tools.cypher import cypher_tool
 from hopline.tools.packs import Pack, load_pack
 from hopline.tools.toolbox import Toolbox, new_run
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
-    from hopline.graph.loading import LoadReport
+    from hopline.graph.exporting import ExportReport
+    from hopline.graph.loading import LoadReport, SourceReport
 
 Where = str | PathLike[str]
 Who = str | Principal | None
@@ -89,6 +91,28 @@ class Graph:
             progress or (lambda stage: None),
         )
         self.trail.event(self.caller(), "load", graph_version=report.graph_version)
+        return report
+
+    def sources(self) -> list[SourceReport]:
+        """What was loaded, and when."""
+        from hopline.graph.loading import list_sources
+
+        return list_sources(self.owned_tenant("list sources"))
+
+    def unload(self, *sources: Where) -> LoadReport:
+        """Take out sources, by name, file or folder. What others assert too stays."""
+        from hopline.graph.loading import unload
+
+        report = unload(self.owned_tenant("unload"), list(map(os.fspath, sources)), self.location.base)
+        self.trail.event(self.caller(), "unload", graph_version=report.graph_version)
+        return report
+
+    def export(self, path: Where | None, format: str | None = None) -> ExportReport:
+        """Write the whole store as JSON Lines, or its facts as CSV, GraphML, Mermaid or DOT."""
+        from hopline.graph.exporting import export
+
+        report = export(self.owned_tenant("export"), Path(path) if path else None, format, self.location.base)
+        self.trail.event(self.caller(), "export")
         return report
 
     def call(self, tool: str, /, *, principal: Who = None, **arguments: Any) -> Result:
@@ -180,6 +204,6 @@ class Graph:
     def _equipped(self, pack_name: str | None) -> tuple[Pack | None, Catalogue]:
         def equip() -> tuple[Pack | None, Catalogue]:
             pack = load_pack(pack_name) if pack_name else None
-            return pack, catalogue(pack.tools if pack else ())
+            return pack, catalogue([cypher_tool(self.config.cypher_allow), *(pack.tools if pack else ())])
 
         return self._equipment.get(pack_name, equip)

@@ -66,7 +66,7 @@ def locate(graphs: Sequence[str], config: Config) -> Location:
                 f"Only source files can be given together, and {_without_password(odd[0])} isn't one."
             )
     elif first.startswith("demo:"):
-        from hopline.tools.packs import demo_sources
+        from hopline.packs import demo_sources
 
         return _temporary(first, TemporaryGraph(first, demo_sources(first.removeprefix("demo:"))))
     elif _URL.match(first):
@@ -90,7 +90,9 @@ def _read_on_the_spot(paths: list[Path], config: Config) -> Location:
 
     reading = read(paths, config.sources, base=Path.cwd())
     graph = TemporaryGraph(", ".join(map(str, paths)), reading.sources, reading.records)
-    return _temporary(" ".join(str(path.resolve()) for path in paths), graph, reading.warnings)
+    # A guess about a file is worth a line even here, where there is no load report.
+    notes = [*reading.warnings, *(note for note in reading.assumed if "; if not, set" in note)]
+    return _temporary(" ".join(str(path.resolve()) for path in paths), graph, notes)
 
 
 def _temporary(name: str, graph: TemporaryGraph, notes: Sequence[str] = ()) -> Location:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hopline.core.results import Reason, Result
+from hopline.core.wording import counted
 from hopline.tools.definition import Paged
 from hopline.traversal.view import View
 
@@ -29,7 +30,3 @@ def report_bounds(
         remedy = "raise depth to see it" if reached < view.max_depth else "that is as deep as you may go"
         result.cut(stopped, f"More lies beyond {counted(reached, 'hop')}; {remedy}.")
     return result
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

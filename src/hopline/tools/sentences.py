@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from hopline.core.results import Result, Row
-from hopline.tools.bounds import counted
+from hopline.core.wording import counted, listed
 from hopline.tools.definition import Tool
-
-_MOST_NAMED = 12
 
 
 def sentence(result: Result, tool: Tool[Any] | None = None) -> str:
@@ -21,14 +19,6 @@ def sentence(result: Result, tool: Tool[Any] | None = None) -> str:
         names = [each.id if result.outcome == "ambiguous" else each.name for each in result.candidates]
         said += f" Did you mean {listed(list(dict.fromkeys(names)), joiner='or')}?"
     return f"{said} {result.hint}" if result.hint else said
-
-
-def listed(names: Sequence[str], total: int = 0, joiner: str = "and") -> str:
-    """The first few names, and how many of the total are left."""
-    shown = list(names[:_MOST_NAMED])
-    if rest := max(total, len(names)) - len(shown):
-        shown.append(f"{rest:,} more")
-    return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
 def names_in(result: Result) -> str:

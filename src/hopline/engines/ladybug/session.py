@@ -35,6 +35,15 @@ class Session:
         with self._execute(query, {}) as result:
             return result.get_as_arrow(_ROWS_AT_ONCE).rename_columns(names)
 
+    def copy(self, table: str, rows: pa.Table, options: str = "") -> None:
+        # Ladybug takes an empty batch for the end of the data, and says nothing of the rest.
+        batches = [batch for batch in rows.to_batches() if len(batch)]
+        [[report, *_]] = self.run(
+            f"COPY {quoted(table)} FROM $rows {options}", rows=pa.Table.from_batches(batches)
+        )
+        if not report.startswith(f"{len(rows)} "):
+            raise EngineError(f"Ladybug was given {len(rows)} rows, but reports: {report}")
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Nothing is kept unless the block ends well: closing the session rolls back."""

@@ -27,12 +27,12 @@ def copy_facts(session: Session, facts: Facts) -> Layout:
         _declare_edges(session, layout, triple, rows)
     for label, rows in facts.nodes.items():
         table = layout.nodes[label]
-        session.run(f"COPY {quoted(table.name)} FROM $rows", rows=_for_copy(table, rows, []))
+        session.copy(table.name, _for_copy(table, rows, []))
     for triple, rows in facts.edges.items():
         table = layout.edges[triple.type]
         # Table names hold no quote or backslash, and COPY's options take no parameters.
         ends = f"(from='{layout.nodes[triple.source].name}', to='{layout.nodes[triple.target].name}')"
-        session.run(f"COPY {quoted(table.name)} FROM $rows {ends}", rows=_for_copy(table, rows, [FROM, TO]))
+        session.copy(table.name, _for_copy(table, rows, [FROM, TO]), ends)
     return layout
 
 

@@ -22,6 +22,9 @@ _EVERYWHERE = (
     "Follow the arrows of the schema, and give every repeated hop an upper bound in digits, as in *1..4.",
     "Count and sum in the query, since rows are capped. Return a path to show how things connect.",
 )
+_LABEL_NODES = (
+    "Give a label to a node that has no edge in its pattern, or it may match Hopline's own records."
+)
 _NOTES: dict[Dialect, tuple[str, ...]] = {
     "ladybug": (
         "The engine is Ladybug. A node has one label: use label(x), not type(r), labels(n) or WHERE n:Label.",
@@ -39,11 +42,13 @@ _NOTES: dict[Dialect, tuple[str, ...]] = {
         "test for a pattern with WHERE (a)-[:TYPE]->(), and count with OPTIONAL MATCH.",
         "shortestPath() goes in WITH or RETURN, after both of its ends are matched.",
         "To count parallel edges, name the edge and use the name, as in count(r).",
+        _LABEL_NODES,
     ),
     "neo4j": (
         "The engine speaks Neo4j's Cypher. Use COUNT { (a)-[:TYPE]->() }, not size() of a pattern, "
         "and n.key IS NOT NULL, not exists(n.key).",
         "APOC and GDS are refused unless the configuration allows them.",
+        _LABEL_NODES,
     ),
 }
 

@@ -14,12 +14,19 @@ from typing import Literal, NamedTuple
 TokenKind = Literal["word", "quoted", "text", "number", "parameter", "symbol", "end"]
 
 
+DEEPEST = 100
+
+
 class QueryFault(Exception):
     """Why a query can't run, and the offset in its text that this is about."""
 
     def __init__(self, message: str, offset: int) -> None:
         super().__init__(message)
         self.offset = offset
+
+
+def too_deep(offset: int) -> QueryFault:
+    return QueryFault(f"The query is nested too deep: the limit is {DEEPEST} levels. Flatten it.", offset)
 
 
 class Token(NamedTuple):
@@ -55,6 +62,7 @@ _UNICODE_ESCAPE = re.compile(r"\\u+([0-9a-fA-F]{4})")
 _TEXT_ESCAPE = re.compile(r"\\(?:u+([0-9a-fA-F]{4})|.)", re.DOTALL)
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 _DASHES = dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
+_NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _UNCLOSED = {"'": "string", '"': "string", "`": "quoted name", "/": "comment"}
 
 
@@ -67,12 +75,16 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
 
 
 def _scan(text: str, at: int, end: int) -> Iterator[Token]:
+    depth = 0
     while at < end:
         found = _TOKEN.match(text, at, end)
         if found is None:
             if what := _UNCLOSED.get(text[at]):
                 raise QueryFault(f"This {what} is never closed. Close it.", at)
             raise _stray(text[at], at)
+        depth += _NESTING.get(found[0], 0)
+        if depth > DEEPEST:
+            raise too_deep(at)
         at = found.end()
         if found.lastgroup == "comment":
             _check_comment(found)

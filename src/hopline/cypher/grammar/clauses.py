@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 
 from hopline.cypher.grammar.atoms import Atoms, member_of
-from hopline.cypher.grammar.cursor import Scope, too_deep
+from hopline.cypher.grammar.cursor import Scope
 from hopline.cypher.outline import Call, Ending, Outline
-from hopline.cypher.tokens import QueryFault, Token, tokenize
+from hopline.cypher.tokens import QueryFault, Token, tokenize, too_deep
 
 LONGEST = 64 * 1024
 

@@ -7,9 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from hopline.cypher.outline import Element, Outline, PropertyUse
-from hopline.cypher.tokens import QueryFault, Token
-
-DEEPEST = 100
+from hopline.cypher.tokens import DEEPEST, QueryFault, Token, too_deep
 
 _ADVICE = {
     "changes the graph, and queries here only read. Use MATCH and RETURN": (
@@ -64,6 +62,7 @@ class Cursor:
         self.scope: Scope = {}
         self.declared: set[str] = set()
         """Every variable so far, in upper case, whether or not it is still in scope."""
+        self._keys = tuple(token.key for token in tokens)
         self._closers = _pair_brackets(tokens)
         self._depth = 0
 
@@ -81,7 +80,8 @@ class Cursor:
 
     def sees(self, *keys: str, ahead: int = 0) -> bool:
         """Whether these words and symbols come next, in this order."""
-        return all(self.peek(ahead + step).key == key for step, key in enumerate(keys))
+        start = self.at + ahead
+        return self._keys[start : start + len(keys)] == keys
 
     def accept(self, *keys: str) -> bool:
         if seen := self.sees(*keys):
@@ -161,10 +161,6 @@ class Cursor:
         )
 
 
-def too_deep(offset: int) -> QueryFault:
-    return QueryFault(f"The query is nested too deep: the limit is {DEEPEST} levels. Flatten it.", offset)
-
-
 def _pair_brackets(tokens: list[Token]) -> dict[int, int]:
     """Where each bracket closes. A mismatch is left for the grammar, which can say what it expected."""
     closers: dict[int, int] = {}
@@ -172,8 +168,6 @@ def _pair_brackets(tokens: list[Token]) -> dict[int, int]:
     for index, token in enumerate(tokens):
         if token.key in _CLOSERS:
             opened.append(index)
-            if len(opened) > DEEPEST:
-                raise too_deep(token.start)
         elif opened and token.key == _CLOSERS[tokens[opened[-1]].key]:
             closers[opened.pop()] = index
     return closers

@@ -10,10 +10,11 @@ from pydantic import Field
 
 from hopline.core.errors import Refusal
 from hopline.core.results import Result, Row
+from hopline.core.wording import listed
 from hopline.cypher import check_cypher
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged, Tool
-from hopline.tools.sentences import chain_text, listed, total_of
+from hopline.tools.sentences import chain_text, total_of
 from hopline.traversal.view import View
 
 _FURTHEST_ROW = 100_000

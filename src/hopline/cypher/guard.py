@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hopline.core.schema import Schema
+    from hopline.cypher.outline import Outline
     from hopline.cypher.tokens import QueryFault
 
 
@@ -46,24 +47,25 @@ def check_cypher(
     # Every command loads the tools, and few run Cypher.
     from hopline.cypher.allowlist import check_calls
     from hopline.cypher.grammar import parse
-    from hopline.cypher.schema_check import SchemaCheck
     from hopline.cypher.tokens import QueryFault
 
-    check = SchemaCheck(() if schema is None else schema)
     try:
         outline = parse(query)
         check_calls(outline.calls, allow)
-        if schema is not None:
-            check.run(outline)
+        parameters = tuple(dict.fromkeys(token.value for token in outline.parameters))
+        verdict = Verdict(True, outline.statement(), parameters=parameters)
+        return verdict if schema is None else _fitted(verdict, outline, schema)
     except QueryFault as fault:
         return _refused(query, fault)
-    return Verdict(
-        allowed=True,
-        query=outline.statement(check.edits),
-        repairs=tuple(check.repairs),
-        warnings=tuple(check.doubts),
-        parameters=tuple(dict.fromkeys(token.value for token in outline.parameters)),
-    )
+
+
+def _fitted(verdict: Verdict, outline: Outline, schema: Schema | Iterable[Sequence[str]]) -> Verdict:
+    from hopline.cypher.schema_check import SchemaCheck
+
+    check = SchemaCheck(schema)
+    check.run(outline)
+    query = outline.statement(check.edits)
+    return replace(verdict, query=query, repairs=tuple(check.repairs), warnings=tuple(check.doubts))
 
 
 def _refused(query: str, fault: QueryFault) -> Verdict:

@@ -91,10 +91,10 @@ class Estate:
 
     @cached_property
     def sampled_reach(self):
-        """`(reach, node)` for 400 nodes, ascending."""
-        nodes = np.random.default_rng(2).choice(self.size, 400, replace=False)
+        """`(reach, node)` for 2,000 nodes, ascending."""
+        nodes = np.random.default_rng(2).choice(self.size, 2_000, replace=False)
         return sorted((self.reach(node), node) for node in nodes.tolist())
 
     @property
     def probes(self):
-        return {"median": self.sampled_reach[200][1], "p95": self.sampled_reach[380][1], "hub": 0}
+        return {"median": self.sampled_reach[1_000][1], "p95": self.sampled_reach[1_900][1], "hub": 0}

@@ -1,4 +1,4 @@
-"""`impact` to depth 4, with the exact total and up to 500 paths, through `graph.call` with audit on."""
+"""`impact` to depth 4, with the exact total and a page of 50 paths, through `graph.call` with audit on."""
 
 from functools import partial
 
@@ -6,13 +6,13 @@ import hopline
 from benchmarks.estate import DEPTH, name
 from benchmarks.harness import agree, duration, timed, timed_in_turn
 
-ROWS = 500
+ROWS = 50
 _PATTERN = f"MATCH p = (s:Service {{name: $name}})<-[:DEPENDS_ON* SHORTEST 1..{DEPTH}]-(d:Service) WHERE d.name <> $name"
 _POLICY = {"principals": {"two-thirds": {"nodes": [{"where": {"zone": [0, 1]}}], "edges": [{}]}}}
 
 
 def impact(graph, node, **options):
-    return graph.call("impact", entity=name(node), depth=DEPTH, limit=ROWS, **options)
+    return graph.call("impact", entity=name(node), depth=DEPTH, **options)
 
 
 def by_ladybug(connection, node):

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["tests.support.servers"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -24,6 +26,8 @@ def _own_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         for name in list(os.environ):
-            if name in ("HOPLINE_GRAPH", "HOPLINE_MODEL") or name.startswith(("ANTHROPIC_", "OPENAI_")):
+            if name in ("HOPLINE_GRAPH", "HOPLINE_MODEL") or name.startswith(
+                ("ANTHROPIC_", "OPENAI_", "OLLAMA_BASE")
+            ):
                 patch.delenv(name)
         yield

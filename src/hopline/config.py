@@ -10,10 +10,12 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from hopline.agent.settings import AgentSettings
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.limits import Limits
 from hopline.core.policy import ANY_TENANT, DEFAULT_TENANT, Caller, Principal, Role
 from hopline.engines.settings import EngineSettings
+from hopline.knowledge.settings import Endpoint, MemorySettings
 from hopline.sources.options import ReadOptions
 from hopline.tools.audit.log import AuditSettings
 from hopline.tools.audit.spans import TelemetrySettings
@@ -40,6 +42,11 @@ class Config(BaseModel):
     cypher_allow: tuple[str, ...] = ()
     """More procedures and namespaced functions that a query may call."""
     engine: EngineSettings = Field(default_factory=EngineSettings)
+    agent: AgentSettings = Field(default_factory=AgentSettings)
+    embeddings: str | None = None
+    """The name or folder of a model that embeds text."""
+    memory: MemorySettings = Field(default_factory=MemorySettings)
+    verifiers: dict[str, Endpoint] = {}
     limits: Limits = Limits()
     roles: dict[str, Role] = {}
     principals: dict[str, Principal] = {}

@@ -242,7 +242,7 @@ def test_small_writes_go_into_an_overlay_that_reads_like_a_rebuilt_index(tmp_pat
                     ("path", {"source": each, "target": "aaa-0", "count": 2}),
                 ]
             return [
-                graph.call(tool, **args).model_dump(exclude={"elapsed_ms", "graph_version"})
+                graph.call(tool, **args).model_dump(exclude={"elapsed_ms", "graph_version", "loaded_at"})
                 for tool, args in calls
             ]
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hopline.core.columns import table_of
 from hopline.core.errors import HoplineError
 from hopline.core.values import Properties
 
@@ -102,6 +101,8 @@ class Source:
 
 def batched(facts: Iterable[Node | Edge]) -> list[Batch]:
     """Single nodes and edges, gathered into batches."""
+    from hopline.core.columns import table_of
+
     nodes: dict[str, list[Properties]] = defaultdict(list)
     edges: dict[tuple[str | None, str, str | None], list[Properties]] = defaultdict(list)
     for fact in facts:

@@ -40,6 +40,8 @@ class Result(BaseModel):
     message: str | None = None
     candidates: list[Candidate] = Field(default_factory=list)
     graph_version: int = 0
+    loaded_at: str | None = None
+    """When the source that has waited longest was last loaded."""
     elapsed_ms: float = 0.0
 
     def cut(self, reason: Reason, hint: str) -> Self:
@@ -73,6 +75,10 @@ class Answer(BaseModel):
     """Names this question's lines in the audit log."""
     stopped: str | None = None
     """Why the search ended early, if it did."""
+    query: str | None = None
+    """The Cypher that produced the answer, taken from the steps."""
+    remembered_at: str | None = None
+    """When an answer from memory was first given."""
     output: Any = None
     """The instance of `output_type`, where one was asked for."""
 

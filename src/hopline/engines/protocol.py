@@ -105,6 +105,10 @@ class Engine(ABC):
         """The pack that the graph's sources ask for. It is called before every call, so it must be cheap."""
         return None
 
+    def loaded_at(self) -> str | None:
+        """`writes.oldest_load` of the graph that was last read. It must be cheap too."""
+        return None
+
     def dump(self) -> Dump:
         from hopline.engines.writes import dump
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from hopline.core.batches import KEY, NAME, SOURCE, Batch, EdgeBatch, NodeBatch, Source
 from hopline.core.columns import stack
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
+from hopline.core.values import to_json
 from hopline.engines.changes import changed_keys
 from hopline.engines.claims import claims_of
 from hopline.engines.facts import Facts, with_column
@@ -91,6 +92,13 @@ def suggested_pack(records: Iterable[Record]) -> str | None:
     """The pack that the loaded sources ask for, if any does."""
     packs = (record.body["details"].get("pack") for record in records if record.kind == SOURCE_KIND)
     return min(filter(None, packs), default=None)
+
+
+def oldest_load(records: Iterable[Record]) -> str | None:
+    """When the source that has waited longest was last loaded. An accepted proposal is never loaded again."""
+    sources = [record.body for record in records if record.kind == SOURCE_KIND]
+    oldest = min((body["loaded_at"] for body in sources if body["format"] != "proposal"), default=None)
+    return None if oldest is None else str(to_json(oldest.replace(microsecond=0)))
 
 
 def applied(before: Contents, write: Write) -> tuple[Contents, RecordChanges]:

@@ -182,7 +182,9 @@ class Graph:
         limits = (
             caller.principal.limits.within(self.config.limits) if caller.principal else self.config.limits
         )
-        return Toolbox(caller, graphs, tools, pack, limits, self.trail, self.config.cypher)
+        return Toolbox(
+            caller, graphs, tools, pack, limits, self.trail, self.config.cypher, self.config.embeddings
+        )
 
     def owned_tenant(self, doing: str) -> Tenant:
         """The tenant's engines, with no policy between. Only the owner may have them."""

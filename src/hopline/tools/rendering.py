@@ -88,6 +88,8 @@ def _compact(result: Result) -> dict[str, Any]:
     def brief(row: Row) -> Row:
         if not _is_node(row):
             return row
+        # A Cypher row repeats its path under the name of its column.
+        row = {key: value for key, value in row.items() if not value or value != row["path"]}
         kept = {
             key: value for key, value in row.items() if key not in ("id", "path") and (key != "hops" or value)
         }

@@ -37,6 +37,7 @@ class Toolbox:
     limits: Limits
     trail: Trail
     offer_cypher: bool = False
+    embeddings: str | None = None
     checks: Sequence[Callable[[Toolbox, View, Result], None]] = ()
     """Each may amend a result before it is audited and returned."""
 
@@ -47,7 +48,7 @@ class Toolbox:
     def view(self, limits: Limits | None = None) -> View:
         """A fresh view, with a deadline of its own. What is read from it directly isn't audited."""
         bounds = limits.within(self.limits) if limits else self.limits
-        return View(self.tenant, self.caller, bounds, self.pack.impact if self.pack else ())
+        return View(self.tenant, self.caller, bounds, self.pack.impact if self.pack else (), self.embeddings)
 
     def permitted(self) -> list[Tool[Any]]:
         return [tool for tool in self.catalogue.values() if may_use(self.caller, tool)]
@@ -107,7 +108,7 @@ class Toolbox:
         except OutOfTime:
             result = Result(outcome="refused", message=f"No answer within {view.deadline.seconds:g} s.")
             result.cut("timeout", "Ask something narrower.")
-        result.graph_version = view.reader.version
+        result.graph_version, result.loaded_at = view.reader.version, view.loaded_at
         return result
 
 

@@ -19,7 +19,7 @@ from hopline.core.errors import OutOfTime, Refusal
 from hopline.core.results import Reason
 from hopline.core.values import is_number
 from hopline.engines.reader import Links, Marks, Move, Numbers, Reader, distinct, numbers
-from hopline.traversal.paths import Hop, backwards, best_into_each, hops_in
+from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.view import View
 from hopline.traversal.walk import Walk
 
@@ -130,7 +130,7 @@ class RouteSearch:
             [hop] = hops_in(best_into_each(reader, links[links.origin == at].flipped()))
             chain.append(hop.flipped())
             at = hop.origin
-        chain += backwards(behind.chains([at])[0])
+        chain += behind.chains([at], backwards=True)[0]
         return Route(chain, [1.0] * len(chain))
 
     def _lightest(

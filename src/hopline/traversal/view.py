@@ -35,10 +35,15 @@ class View:
     """All that a tool is given. `reader` has the caller's policy built in, and nothing here goes round it."""
 
     def __init__(
-        self, tenant: Tenant, caller: Caller, limits: Limits, impact: Sequence[Relation] = ()
+        self,
+        tenant: Tenant,
+        caller: Caller,
+        limits: Limits,
+        impact: Sequence[Relation] = (),
+        embeddings: str | None = None,
     ) -> None:
         engine = tenant.facts
-        self.caller = caller
+        self.caller, self.embeddings = caller, embeddings
         self.max_depth = limits.depth or DEEPEST
         self.max_nodes = limits.nodes or engine.node_budget
         seconds = limits.seconds or DEFAULT_SECONDS
@@ -46,6 +51,7 @@ class View:
         self.reader = engine.read(caller.access, self.deadline, self.max_nodes)
         # Waiting for a load to finish, or for an index to be rebuilt, isn't the walk's time.
         self.deadline.restart()
+        self.loaded_at = engine.loaded_at()
         self.dialect: Dialect = engine.dialect
         self.records = tenant.records
         """Memory, proposals and tasks, as stored. `hopline.knowledge` applies the policy to them."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 import numpy as np
 
 from hopline.core.errors import OutOfTime
@@ -11,7 +13,7 @@ from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.view import View
 
 _BARRED = 255
-_FIRST_LOOK = 32
+_FIRST_LOOK = 64
 
 
 class Walk:
@@ -82,25 +84,25 @@ class Walk:
         """Every node but the starts, nearest first."""
         return np.concatenate([NONE, *self.levels])
 
-    def chains(self, nodes: list[int]) -> list[list[Hop]]:
-        """A shortest chain from a start to each of these reached nodes."""
+    def chains(self, nodes: list[int], *, backwards: bool = False) -> list[list[Hop]]:
+        """A shortest chain from a start to each of these reached nodes, or from each of them to a start."""
         wanted = numbers(nodes)
         levels = self._marks[wanted]
-        into: dict[int, Hop] = {}
+        chosen: list[Links] = []
         parents = NONE
         for level in range(int(levels.max(initial=1)) - 1, 0, -1):
             here = distinct(np.concatenate([parents, wanted[levels == level + 1]]))
-            links = best_into_each(self._reader, self.links_into(here, level))
-            into.update((hop.reached, hop) for hop in hops_in(links))
-            parents = links.origin
-        chains = []
-        for node in nodes:
-            chain = []
-            while hop := into.get(node):
-                chain.append(hop)
-                node = hop.origin
-            chains.append(chain[::-1])
-        return chains
+            chosen.append(best_into_each(self._reader, self.links_into(here, level)))
+            parents = chosen[-1].origin
+        chain_of: dict[int, list[Hop]] = defaultdict(list)
+        links = Links.joined(chosen[::-1])
+        if backwards:
+            for hop in hops_in(links.flipped()):
+                chain_of[hop.origin] = [hop, *chain_of[hop.reached]]
+        else:
+            for hop in hops_in(links):
+                chain_of[hop.reached] = [*chain_of[hop.origin], hop]
+        return [chain_of[node] for node in nodes]
 
     def links_into(self, nodes: Numbers, level: int) -> Links:
         """Every edge from the level before into these nodes, which are distinct, ascending and of this level."""

@@ -7,21 +7,25 @@ afterwards, so a crash in between costs a rebuild and never gives a stale read.
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
+from hopline.core.records import Record
 from hopline.core.values import decode, encode
 from hopline.engines.index.file import checksum, open_index, save_index
-from hopline.engines.index.index import Index
+from hopline.engines.index.index import build_index
 from hopline.engines.index.overlay import Overlay, overlaid
 from hopline.engines.index.reader import Readers
+from hopline.engines.protocol import Contents
+from hopline.engines.writes import oldest_load
 from hopline.files.durable import remove, replace_text
 
 # Raise this when the index file changes shape. An index of another layout is simply rebuilt.
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,12 @@ class Head:
     checksum: int
     version: int
     overlay: Overlay
+    loaded_at: str | None = None
+    record_kinds: Sequence[str] = ()
+    """Every kind that the database may hold, so that asking for another needn't open it."""
+
+    def listing(self, records: Iterable[Record]) -> Head:
+        return replace(self, record_kinds=sorted({*self.record_kinds, *(record.kind for record in records)}))
 
     def after(self, change: Overlay) -> Head:
         return replace(self, version=self.version + 1, overlay=self.overlay.then(change))
@@ -58,6 +68,11 @@ class IndexFolder:
         except (OSError, ValueError):
             return None
 
+    @property
+    def last(self) -> Opened | None:
+        """What `current` last found, without looking again."""
+        return last[3] if (last := self._last) else None
+
     def _head_text(self) -> bytes:
         # Every call comes through here, and the buffered `open` would cost several times as much.
         descriptor = os.open(self._head_path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
@@ -80,16 +95,24 @@ class IndexFolder:
         self._last = (text, str(path), stamp, opened)
         return opened
 
-    def save(self, index: Index) -> Head:
-        """Write a built index, which no one reads until its head is published."""
+    def save(self, contents: Contents) -> Head:
+        """Build and write an index, which no one reads until its head is published."""
         self._folder.mkdir(parents=True, exist_ok=True)
         path = self._folder / f"{os.urandom(8).hex()}.index"
         try:
-            save_index(index, path)
+            save_index(build_index(contents), path)
         except OSError:
             path.unlink(missing_ok=True)
             raise
-        return Head(path.name, _stamp(str(path)), checksum(path), index.version, Overlay())
+        head = Head(
+            path.name,
+            _stamp(str(path)),
+            checksum(path),
+            contents.version,
+            Overlay(),
+            oldest_load(contents.records),
+        )
+        return head.listing(contents.records)
 
     def invalidate(self) -> None:
         remove(Path(self._head_path))

@@ -42,10 +42,10 @@ class Names(NamedTuple):
 
     def extended(self, more: Names) -> Names:
         places = self.hash.searchsorted(more.hash)
-        texts = (pa.concat_arrays(pair) for pair in zip(self[:4], more[:4], strict=True))
+        columns = (pa.concat_arrays(pair) for pair in zip(self[:4], more[:4], strict=True))
         hashes = np.insert(self.hash, places, more.hash)
         return Names._make(
-            (*texts, hashes, np.insert(self.hash_node, places, more.hash_node + len(self.key)))
+            (*columns, hashes, np.insert(self.hash_node, places, more.hash_node + len(self.key)))
         )
 
     def find(self, folded: Sequence[str]) -> list[list[int]]:
@@ -79,6 +79,14 @@ class Names(NamedTuple):
         return [node for nodes in self.find(list(spellings)) for node in nodes]
 
 
+def texts(column: pa.Array, nodes: Numbers) -> list[str]:
+    # Calling an Arrow kernel costs as much as reading a dozen values one by one.
+    if len(nodes) < 12:
+        return [column[node].as_py() for node in nodes.tolist()]
+    taken: list[str] = column.take(nodes).to_pylist()
+    return taken
+
+
 def name_ranks(names: pa.Array) -> Stored:
     """Each node's place when sorted by name. The sort is stable, so ties stay in id order."""
     order: Numbers = pc.sort_indices(names).to_numpy()
@@ -87,23 +95,25 @@ def name_ranks(names: pa.Array) -> Stored:
     return ranks
 
 
-def _folded(texts: pa.Array) -> pa.Array:
+def _folded(column: pa.Array) -> pa.Array:
     """`fold` for a column. Arrow does the usual names, and Python those that need Unicode's rules."""
-    folded = pc.ascii_lower(texts)
+    folded = pc.ascii_lower(column)
     for separator in "-_":
         folded = pc.replace_substring(folded, separator, " ")
     unusual = pc.match_substring_regex(folded, r"[^ -~]|  |^ | $")
-    rest = pa.array([fold(text) for text in texts.filter(unusual).to_pylist()], pa.string())
+    rest = pa.array([fold(text) for text in column.filter(unusual).to_pylist()], pa.string())
     return pc.replace_with_mask(folded, unusual, rest) if len(rest) else folded
 
 
-def _hashed(texts: pa.Array) -> Stored:
-    slices = (texts.slice(at, _ROWS_AT_ONCE).cast(pa.binary()) for at in range(0, len(texts), _ROWS_AT_ONCE))
+def _hashed(column: pa.Array) -> Stored:
+    slices = (
+        column.slice(at, _ROWS_AT_ONCE).cast(pa.binary()) for at in range(0, len(column), _ROWS_AT_ONCE)
+    )
     return _hashes(text for part in slices for text in part.to_numpy(zero_copy_only=False))
 
 
-def _hashes(texts: Iterable[bytes]) -> Stored:
-    return np.fromiter(map(crc32, texts), np.uint32)
+def _hashes(encoded: Iterable[bytes]) -> Stored:
+    return np.fromiter(map(crc32, encoded), np.uint32)
 
 
 def _mask(flags: pa.Array) -> Mask:

@@ -19,6 +19,7 @@ from hopline.engines.facts import source_numbers
 from hopline.engines.index.adjacency import Adjacency, Stored, positions
 from hopline.engines.index.blocks import Blocks
 from hopline.engines.index.index import Index
+from hopline.engines.index.names import texts
 from hopline.engines.index.visibility import Visibility
 from hopline.engines.reader import (
     NONE,
@@ -39,6 +40,8 @@ _FEW_NAMES = 20_000
 _LONGEST_SPELT_OUT = 100
 _FEW_EDGES = 2_000
 _REMEMBERED_READERS = 32
+
+_Spans = list[tuple[Stored, Stored]]
 
 
 class _Side(NamedTuple):
@@ -109,13 +112,22 @@ class IndexReader(Reader):
         return Selection(nodes, len(nodes))
 
     def expand(self, frontier: Numbers, move: Move) -> Links:
+        sides = self._sides(move)
+        return self._links(frontier, move, sides, [side.adjacency.spans(frontier) for side in sides])
+
+    def _links(
+        self, frontier: Numbers, move: Move, sides: list[_Side], spans: _Spans, seen: Marks | None = None
+    ) -> Links:
         parts = []
-        for side in self._sides(move):
-            first, counts = side.adjacency.spans(frontier)
+        for side, (first, counts) in zip(sides, spans, strict=True):
             places, origin = positions(first, counts), frontier.repeat(counts)
-            if (allowed := side.open(places)) is not None:
-                places, origin = places[allowed], origin[allowed]
             reached = side.adjacency.node.take(places).astype(np.intp)
+            allowed = side.open(places)
+            if seen is not None:
+                unseen = seen.values.take(reached) == 0
+                allowed = unseen if allowed is None else allowed & unseen
+            if allowed is not None:
+                places, origin, reached = places[allowed], origin[allowed], reached[allowed]
             edge = side.adjacency.edge.take(places).astype(np.intp)
             parts.append(Links(origin, reached, edge, np.full(len(places), side.forward)))
         links = Links.joined(parts)
@@ -129,9 +141,12 @@ class IndexReader(Reader):
         sides = self._sides(move)
         spans = [side.adjacency.spans(frontier) for side in sides]
         work = sum(int(counts.sum()) for _, counts in spans)
+        if not work:
+            return Layer(NONE, None)
         # Past this much work, a pass over an array with an entry for every node is cheaper than sorting.
         if work < max(_FEW_EDGES, self.size // 32) or move.edge_where:
-            return super().advance(frontier, move, seen)
+            links = self._links(frontier, move, sides, spans, seen)
+            return Layer(distinct(links.reached), links)
         reached = self._pulled(frontier, move, seen, work) if work > self.size // 2 else None
         if reached is None:
             reached = self._pushed(sides, spans, seen)
@@ -139,7 +154,7 @@ class IndexReader(Reader):
             reached = reached[self._index.nodes.passing(reached, move.where, self._hidden)]
         return Layer(reached, None)
 
-    def _pushed(self, sides: list[_Side], spans: list[tuple[Stored, Stored]], seen: Marks) -> Numbers:
+    def _pushed(self, sides: list[_Side], spans: _Spans, seen: Marks) -> Numbers:
         reached = np.zeros(self.size, bool)
         for side, (first, counts) in zip(sides, spans, strict=True):
             places = positions(first, counts)
@@ -207,9 +222,10 @@ class IndexReader(Reader):
         return nodes if by == "id" else self._index.name_rank.take(nodes).astype(np.intp)
 
     def identify(self, nodes: Numbers) -> list[NodeRef]:
-        names, wanted = self._index.names, pa.array(nodes)
-        keys, shown = names.key.take(wanted).to_pylist(), names.name.take(wanted).to_pylist()
-        return list(map(NodeRef, self._index.nodes.kinds_of(nodes), keys, shown))
+        names = self._index.names
+        return list(
+            map(NodeRef, self._index.nodes.kinds_of(nodes), texts(names.key, nodes), texts(names.name, nodes))
+        )
 
     def types(self, edges: Numbers) -> list[str]:
         return [triple.type for triple in self._index.edges.kinds_of(edges)]

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +33,7 @@ from hopline.engines.writes import (
     by_key,
     checked_records,
     logged_change,
+    oldest_load,
     source_changes,
 )
 
@@ -63,6 +65,9 @@ class EmbeddedStore(Engine):
     def suggested_pack(self) -> str | None:
         return self._readers().index.pack
 
+    def loaded_at(self) -> str | None:
+        return opened.head.loaded_at if (opened := self._index.last) else None
+
     def write(self, write: Write) -> int:
         with self._reporting_file_errors():
             folder.create_store(self._root)
@@ -71,18 +76,19 @@ class EmbeddedStore(Engine):
             with self._only_writer():
                 if not self._database.path.exists():
                     return self._rewrite(write)
+                opened = self._announce_kinds(write)
                 if not write.changes_facts:
                     with self._database.writing() as session:
                         version, _ = records.read_own_record(session)
                         _commit(session, _record_changes(session, write, version))
                     return version
-                opened = self._index.current()
                 return (opened and self._edit(write, opened)) or self._rewrite(write)
 
     def records(
         self, kind: str, *, ids: Collection[str] | None = None, subjects: Collection[str] | None = None
     ) -> list[Record]:
-        if not self._database.path.exists():
+        opened = self._index.current()
+        if (opened and kind not in opened.head.record_kinds) or not self._database.path.exists():
             return []
         with self._reporting_file_errors(), self._database.reading() as session:
             return records.read_kind(session, kind, ids, subjects)
@@ -101,6 +107,16 @@ class EmbeddedStore(Engine):
         self._queries.close()
         self._unsaved = None
 
+    def _announce_kinds(self, write: Write) -> Opened | None:
+        """Lists new kinds of record in the head before they are written, so that no reader misses one."""
+        if (opened := self._index.current()) is None:
+            # A damaged index could be put right later, and its head would then be trusted.
+            self._index.invalidate()
+        elif (head := opened.head.listing([*write.put, *write.restore])) != opened.head:
+            self._index.publish(head)
+            return opened._replace(head=head)
+        return opened
+
     def _rewrite(self, write: Write) -> int:
         write.progress("Merging")
         before = self._database.contents()
@@ -108,11 +124,13 @@ class EmbeddedStore(Engine):
         if after.version == before.version and self._database.path.exists():
             with self._database.writing() as session:
                 _commit(session, changes)
+            if opened := self._index.current():
+                self._index.publish(replace(opened.head, loaded_at=oldest_load(after.records)))
             return after.version
         del before
         try:
             write.progress("Indexing")
-            head = self._index.save(build_index(after))
+            head = self._index.save(after)
             write.progress("Storing")
             self._database.draft(after)
             self._index.invalidate()
@@ -141,7 +159,7 @@ class EmbeddedStore(Engine):
                 tables.edit_facts(session, layout, change)
                 own = RecordChanges([records.own_record(version + 1, layout)], [])
                 records.change_records(session, changes + own)
-        self._index.publish(opened.head.after(change))
+        self._index.publish(opened.head.after(change).listing(changes.store))
         return version + 1
 
     def _readers(self) -> Readers:
@@ -153,11 +171,12 @@ class EmbeddedStore(Engine):
             self._unsaved = self._unsaved or Readers(build_index(self._database.contents()))
             return self._unsaved
         with self._reporting_file_errors(), self._only_writer():
-            if opened := self._index.current():
-                return opened.readers
-            index = build_index(self._database.contents())
-            self._index.publish(self._index.save(index))
-            return Readers(index)
+            if (opened := self._index.current()) is None:
+                self._index.publish(self._index.save(self._database.contents()))
+                opened = self._index.current()
+        if opened is None:
+            raise EngineError(f"The index in {self._folder} can't be read back after it was rebuilt.")
+        return opened.readers
 
     def _require_data(self) -> None:
         if not self._database.path.exists():

@@ -19,7 +19,7 @@ from hopline.engines.ladybug.database import Database
 from hopline.engines.ladybug.queries import StoreQueries
 from hopline.engines.protocol import EMBEDDED_NODE_BUDGET, Contents, Engine, Write
 from hopline.engines.reader import Reader
-from hopline.engines.writes import applied
+from hopline.engines.writes import applied, oldest_load
 
 if TYPE_CHECKING:
     from hopline.cypher.rows import QueryRows
@@ -34,6 +34,7 @@ class TemporaryGraph(Engine):
         self._name = name
         self._contents, _ = applied(Contents(), Write(sources, restore=records))
         self._readers = Readers(build_index(self._contents))
+        self._loaded_at = oldest_load(self._contents.records)
         self._lock = Lock()
         self._on_disk: tuple[TemporaryDirectory[str], StoreQueries] | None = None
 
@@ -42,6 +43,9 @@ class TemporaryGraph(Engine):
 
     def suggested_pack(self) -> str | None:
         return self._readers.index.pack
+
+    def loaded_at(self) -> str | None:
+        return self._loaded_at
 
     def write(self, write: Write) -> int:
         raise HoplineError(

@@ -93,7 +93,11 @@ def _show_rows(screen: Console, result: Result) -> None:
     )
 
     def cells(row: Row) -> dict[str, Any]:
-        extra = {name: value for name, value in row.items() if name not in _NODE_FIELDS}
+        extra = {
+            name: value
+            for name, value in row.items()
+            if name not in _NODE_FIELDS and (not value or value != row["path"])
+        }
         named = {"name": Text(printable(str(row.get("name", ""))), "bold cyan")}
         label = {"label": row.get("label")} if many_labels else {}
         return named | label | extra | ({"path": _chain(row, many_types)} if row["path"] else {})

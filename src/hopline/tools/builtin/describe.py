@@ -11,10 +11,10 @@ from pydantic import Field
 from hopline.core.batches import NAME
 from hopline.core.results import Reason, Result
 from hopline.core.values import encode, shown
+from hopline.core.wording import listed
 from hopline.engines.reader import Move, Reader, numbers
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Tool, examples
-from hopline.tools.sentences import listed
 from hopline.traversal.paths import Hop, hops_in, rows_for
 from hopline.traversal.view import View
 
@@ -146,7 +146,9 @@ TOOLS = (
         "One entity: its properties, how many edges of each relation it has, and a few of each.",
         DescribeArguments,
         describe,
-        examples=examples("Tell me about {entity}", "What is {entity}?", "Describe {entity}"),
+        examples=examples(
+            "Tell me about {entity}", "What is {entity}?", "What are the neighbours of {entity}?"
+        ),
         sentence=_sentence,
     ),
 )

@@ -7,11 +7,12 @@ from typing import Literal
 from pydantic import Field
 
 from hopline.core.results import Result
+from hopline.core.wording import counted, listed
 from hopline.engines.reader import numbers
-from hopline.tools.bounds import counted, report_bounds
+from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
-from hopline.tools.sentences import capitalised, listed, names_in, total_of
-from hopline.traversal.paths import backwards, page_of, rows_for
+from hopline.tools.sentences import capitalised, names_in, total_of
+from hopline.traversal.paths import page_of, rows_for
 from hopline.traversal.relations import Relation, move_along
 from hopline.traversal.view import View
 from hopline.traversal.walk import Walk
@@ -34,6 +35,11 @@ class ImpactArguments(Paged):
 
 
 def impact(view: View, arguments: ImpactArguments) -> Result:
+    return walked(view, arguments)[0]
+
+
+def walked(view: View, arguments: ImpactArguments) -> tuple[Result, Walk, list[int]]:
+    """The result, the walk that found it, and the node of each row."""
     start = view.resolve(arguments.entity)
     relations = _carrying(view, arguments.relations)
     label = arguments.label and view.label(arguments.label)
@@ -45,9 +51,8 @@ def impact(view: View, arguments: ImpactArguments) -> Result:
     if label:
         levels = [view.reader.with_label(nodes, label) for nodes in levels]
     nodes = page_of(view.reader, levels, arguments.offset, arguments.limit)
-    chains = walk.chains(nodes)
     result = Result(
-        rows=rows_for(view.reader, nodes, [backwards(chain) for chain in chains] if inwards else chains),
+        rows=rows_for(view.reader, nodes, walk.chains(nodes, backwards=inwards)),
         total=sum(map(len, levels)),
         values={
             "entity": start.ref.as_json(),
@@ -62,7 +67,8 @@ def impact(view: View, arguments: ImpactArguments) -> Result:
         fact = f"{what} that depends on {name}" if inwards else f"{what} that {name} depends on"
         through = f" through {listed(result.values['relations'], joiner='or')}" if relations else ""
         result.message = f"The graph records {fact}{through}. That may be a gap in the graph."
-    return report_bounds(result, view, arguments, walk.stopped, arguments.depth, "label or relations")
+    report_bounds(result, view, arguments, walk.stopped, arguments.depth, "label or relations")
+    return result, walk, nodes
 
 
 def _carrying(view: View, given: list[Relation] | None) -> list[Relation]:
@@ -74,7 +80,7 @@ def _carrying(view: View, given: list[Relation] | None) -> list[Relation]:
     return [each if each.direction else directed.get(each.type, each) for each in view.relations(given)]
 
 
-def _sentence(result: Result) -> str:
+def impact_sentence(result: Result) -> str:
     name, by_hops = result.values["entity"]["name"], result.values["by_hops"]
     found = total_of(result, "entity", "entities")
     if result.values["direction"] == "dependents":
@@ -99,6 +105,6 @@ TOOLS = (
             ),
             *examples("What does {entity} depend on?", "What does {entity} need?", direction="dependencies"),
         ),
-        sentence=_sentence,
+        sentence=impact_sentence,
     ),
 )

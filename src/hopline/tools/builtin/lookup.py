@@ -11,10 +11,11 @@ from hopline.core.batches import NAME
 from hopline.core.results import Candidate, Result
 from hopline.core.schema import Shape
 from hopline.core.values import shown
+from hopline.core.wording import counted, listed
 from hopline.engines.reader import numbers
-from hopline.tools.bounds import counted, report_bounds
+from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, Paged, Tool, examples
-from hopline.tools.sentences import capitalised, listed, names_in, total_of
+from hopline.tools.sentences import capitalised, names_in, total_of
 from hopline.traversal.paths import page_of, rows_for
 from hopline.traversal.view import View
 
@@ -121,7 +122,12 @@ TOOLS = (
         "The graph's labels and relations, with their directions, counts and properties.",
         SchemaArguments,
         schema,
-        examples=examples("What is in the graph?", "Show the schema"),
+        examples=examples(
+            "What is in the graph?",
+            "Show the schema",
+            "What relations does the graph have?",
+            "What properties does a {label} have?",
+        ),
         sentence=_schema_sentence,
     ),
     Tool(
@@ -129,7 +135,7 @@ TOOLS = (
         "Entities whose name or key contains some text. Exact matches come first.",
         FindArguments,
         find,
-        examples=examples("Find {text}", "Search for {text}"),
+        examples=examples("Find {text}", "Which {label} have {text} in the name?"),
         sentence=_listing_sentence,
     ),
     Tool(

@@ -7,7 +7,8 @@ from pydantic import Field
 from hopline.core.errors import Refusal, did_you_mean
 from hopline.core.limits import DEEPEST
 from hopline.core.results import Result
-from hopline.tools.bounds import counted, report_bounds
+from hopline.core.wording import counted
+from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import chain_text
 from hopline.traversal.paths import rows_for
@@ -32,7 +33,7 @@ def path(view: View, arguments: PathArguments) -> Result:
     source, target = view.resolve(arguments.source), view.resolve(arguments.target)
     relations = view.relations(arguments.relations)
     if arguments.weight is not None:
-        weighted = _weighted(view, relations, arguments.weight)
+        weighted = weighted_relations(view, relations, arguments.weight)
         # A type that has no such property would be a shortcut at a weight of 1, unless it was asked for.
         relations = relations if arguments.relations else weighted
     search = RouteSearch(view, move_along(relations, arguments.direction), arguments.depth, arguments.weight)
@@ -59,7 +60,7 @@ def path(view: View, arguments: PathArguments) -> Result:
     return report_bounds(result, view, arguments, search.stopped, arguments.depth, "relations or direction")
 
 
-def _weighted(view: View, relations: list[Relation], weight: str) -> list[Relation]:
+def weighted_relations(view: View, relations: list[Relation], weight: str) -> list[Relation]:
     properties = [view.schema.edge_properties(relation.type) for relation in relations]
     if weighted := [relation for relation, has in zip(relations, properties, strict=True) if weight in has]:
         return weighted
@@ -67,7 +68,7 @@ def _weighted(view: View, relations: list[Relation], weight: str) -> list[Relati
     raise Refusal(f"These relations have no property '{weight}' to weigh by. {did_you_mean(weight, numeric)}")
 
 
-def _sentence(result: Result) -> str:
+def path_sentence(result: Result) -> str:
     source, target = result.values["source"]["name"], result.values["target"]["name"]
     if result.values["source"] == result.values["target"]:
         return f"Both names mean {source}."
@@ -89,9 +90,17 @@ TOOLS = (
         "How two entities are connected: the best routes between them, by hops or by a weight.",
         PathArguments,
         path,
-        examples=examples(
-            "How is {source} connected to {target}?", "What is the path from {source} to {target}?"
+        examples=(
+            *examples(
+                "How is {source} connected to {target}?",
+                "What is the shortest path from {source} to {target}?",
+                "What lies between {source} and {target}?",
+                "What do {source} and {target} have to do with each other?",
+            ),
+            *examples(
+                "Does {source} depend on {target}?", "Why does {source} need {target}?", direction="out"
+            ),
         ),
-        sentence=_sentence,
+        sentence=path_sentence,
     ),
 )

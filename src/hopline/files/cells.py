@@ -37,6 +37,7 @@ _ORDER_EVIDENCE: dict[DateOrder, str] = {
     "mdy": rf"(^|\s)\d\d?[-/.]{_PAST_TWELVE}(/\d\d|[-.]\d{{4}})",
 }
 _ISO_WITH_OFFSET = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)$"
+_DATE_HEADING = re.compile(r"(?i)date|(^|[ _])(at|on|day)$|since|until|created|updated|born|start")
 _SAMPLE = 20
 
 
@@ -57,6 +58,7 @@ class Typist:
         if not any(re.search(r"\d|^(true|false)$", cell, re.IGNORECASE) for cell in sample):
             return cells
         if _all(cells, _INTEGER):
+            self._warn_of_day_numbers(position, sample)
             return _cast(cells, pa.int64(), otherwise=cells)
         missing = pc.match_substring_regex(cells, _MISSING)
         present = pc.if_else(missing, None, cells)
@@ -150,6 +152,11 @@ class Typist:
             return None
         self.assume(f"dates have the {'day' if shown[0] == 'dmy' else 'month'} first")
         return shown[0]
+
+    def _warn_of_day_numbers(self, position: int, sample: list[str]) -> None:
+        heading = self.table.header[position]
+        if _DATE_HEADING.search(heading) and all(re.fullmatch(r"[2-5]\d{4}", cell) for cell in sample):
+            self.warn(f"{heading} stays a number; if {sample[0]} is a spreadsheet's date, save it as a date")
 
     def _warn_of_odd_cell(self, position: int, cells: pa.ChunkedArray, sample: list[str]) -> None:
         """Says why a column that is mostly numbers or dates stays text."""

@@ -20,7 +20,7 @@ from pyarrow import csv as arrow_csv
 
 from hopline.core.errors import FileError
 from hopline.files.table import Header, Table
-from hopline.files.text import HEAD_BYTES, MEGABYTE, TextFile, is_gzipped
+from hopline.files.text import HEAD_BYTES, MEGABYTE, TextFile, composed, is_gzipped
 
 DELIMITERS = ",;\t|"
 MOST_LINES_ABOVE_HEADER = 30
@@ -89,7 +89,7 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, int, Row
 
 
 def _clean(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell.strip(_PADDING))
+    return composed(cell.strip(_PADDING))
 
 
 def read_table(file: TextFile, layout: Layout, on_bad_row: OnBadRow) -> Table:

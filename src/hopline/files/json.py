@@ -11,7 +11,7 @@ from typing import Any
 
 from hopline.core.errors import FileError
 from hopline.files.documents import Document, Location
-from hopline.files.text import MEGABYTE, TextFile
+from hopline.files.text import MEGABYTE, TextFile, composed
 
 LARGEST_DOCUMENT = 1_024 * MEGABYTE
 
@@ -65,9 +65,11 @@ def load_documents(file: TextFile) -> Iterator[Document]:
             if line.isspace():
                 continue
             try:
-                value = json.loads(line)
+                value = json.loads(composed(line))
             except (ValueError, RecursionError):
-                yield from _spread_documents(file.path, line + stream.read(LARGEST_DOCUMENT), number)
+                yield from _spread_documents(
+                    file.path, composed(line + stream.read(LARGEST_DOCUMENT)), number
+                )
             else:
                 yield Document(file.path, value, number)
 

@@ -6,6 +6,7 @@ import codecs
 import gzip
 import io
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -128,7 +129,12 @@ class TextFile:
 
     def read(self) -> str:
         with self.open() as stream:
-            return stream.read()
+            return composed(stream.read())
+
+
+def composed(text: str) -> str:
+    """An accent as part of its letter, so that a name saved on macOS equals the same name typed elsewhere."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _first_bad_line(path: Path, encoding: str, limit: int) -> int | None:

@@ -19,7 +19,7 @@ from hopline.files.documents import Document, Items, Location, M, Map
 from hopline.files.text import MEGABYTE, TextFile
 
 LARGEST_YAML = 128 * MEGABYTE
-DEEPEST_NESTING = 200
+DEEPEST_NESTING = 100
 MOST_ALIASED_VALUES = 2_000_000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

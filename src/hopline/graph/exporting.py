@@ -5,16 +5,19 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import TextIO
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import BaseModel
 
+from hopline.core.batches import CLAIMS, FROM, KEY, NAME, SOURCE, TO, Batch, EdgeBatch, NodeBatch, Source
 from hopline.core.errors import FileError, HoplineError, did_you_mean
-from hopline.core.limits import Deadline
-from hopline.core.policy import EVERYTHING
 from hopline.core.records import SOURCE_KIND, Record
 from hopline.core.results import Result
+from hopline.engines.facts import Facts, property_names
 from hopline.engines.tenant import Tenant
 from hopline.engines.writes import dump
 from hopline.files.writing import replacing
@@ -24,6 +27,7 @@ from hopline.sources.export.diagram import Diagram
 
 FORMATS = ("jsonl", "csv", "graphml", "mermaid", "dot")
 DIAGRAMS = ("mermaid", "dot")
+UNCLAIMED_SOURCE = "original graph"
 
 _ENDINGS = {"json": "jsonl", "ndjson": "jsonl", "xml": "graphml", "mmd": "mermaid", "gv": "dot"}
 
@@ -53,7 +57,6 @@ def export(tenant: Tenant, path: Path | None, format_: str | None, base: Path) -
     """With no path, to standard output. CSV is two files, so its path is a folder."""
     chosen = format_for(path, format_, "jsonl")
     files = _files(path, chosen)
-    tenant.facts.read(EVERYTHING, Deadline(60), 0)  # Refuses a store that was never loaded.
     _keep_off_sources(tenant, files, base)
     contents = tenant.facts.contents()
     nodes, edges = contents.facts.nodes, contents.facts.edges
@@ -72,9 +75,40 @@ def export(tenant: Tenant, path: Path | None, format_: str | None, base: Path) -
         if tenant.state is not tenant.facts:
             records += tenant.state.dump().records
         with _output(path) as out:
-            write_backup(sources, records, out)
+            write_backup([*_unclaimed(contents.facts), *sources], records, out)
     sizes = {"nodes": sum(map(len, nodes.values())), "edges": sum(map(len, edges.values()))}
     return ExportReport(format=chosen, files=list(map(str, files)), records=len(records), **sizes)
+
+
+def _unclaimed(facts: Facts) -> list[Source]:
+    """What another program wrote has no source, so it is given one."""
+
+    def without_source(table: pa.Table) -> pa.Table:
+        for name in {SOURCE, CLAIMS}.intersection(table.column_names):
+            table = table.filter(table[name].is_null()).drop_columns(name)
+        return table
+
+    edges = [EdgeBatch(*triple, without_source(table)) for triple, table in facts.edges.items()]
+    nodes = []
+    for label, table in facts.nodes.items():
+        rows = without_source(table)
+        # A node that only edges mention comes back with them.
+        says_more = [pc.not_equal(rows[NAME], rows[KEY])]
+        says_more += [rows[name].is_valid() for name in property_names(rows) if name != NAME]
+        nodes.append(NodeBatch(label, rows.filter(reduce(pc.or_, says_more, _is_alone(facts, label, rows)))))
+    batches: list[Batch] = [batch for batch in (*nodes, *edges) if len(batch.table)]
+    return [Source(UNCLAIMED_SOURCE, "hopline", batches)] if batches else []
+
+
+def _is_alone(facts: Facts, label: str, nodes: pa.Table) -> pa.ChunkedArray:
+    ends = [
+        chunk
+        for triple, table in (facts.edges.items() if len(nodes) else ())
+        for column, end_label in ((FROM, triple.source), (TO, triple.target))
+        if end_label == label
+        for chunk in table[column].chunks
+    ]
+    return pc.invert(pc.is_in(nodes[KEY], pa.chunked_array(ends, pa.string())))
 
 
 def draw(results: list[Result], path: Path | None, format_: str | None) -> ExportReport:

@@ -15,14 +15,14 @@ from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.limits import Deadline
 from hopline.core.policy import EVERYTHING
 from hopline.core.records import SOURCE_KIND, Record
+from hopline.core.schema import Schema
+from hopline.core.wording import counted
 from hopline.engines.protocol import Progress, Write
 from hopline.engines.tenant import Tenant
 from hopline.sources.drift import TRACE_FORMATS, Drift, find_drift
 from hopline.sources.file import source_name
-from hopline.sources.hubs import attribute_hubs
 from hopline.sources.options import ReadOptions
 from hopline.sources.reading import Reading, read
-from hopline.sources.vocabulary import counted
 
 _SECONDS_TO_COUNT = 60
 _DECLARING_FORMATS = frozenset({"compose", "backstage", "kubernetes"})
@@ -60,7 +60,6 @@ def load(
     tenant: Tenant, paths: Sequence[Path], options: ReadOptions, base: Path, progress: Progress
 ) -> LoadReport:
     reading = read(paths, options, base=base, progress=progress)
-    warnings = [*reading.warnings, *attribute_hubs(reading.sources)]
     for source in reading.sources:
         source.details |= _counts(source)
     names = [source.name for source in reading.sources]
@@ -74,7 +73,10 @@ def load(
         removed=removed,
         records=len(reading.records),
         assumed=reading.assumed,
-        warnings=[*warnings, *_drift_warning(tenant, reading, {source.format for source in loaded.values()})],
+        warnings=[
+            *reading.warnings,
+            *_drift_warning(tenant, reading, {source.format for source in loaded.values()}),
+        ],
         skipped=reading.skipped,
         graph_version=version,
         **_totals(tenant),
@@ -103,8 +105,12 @@ def _superseded(earlier: list[Record], reading: Reading, paths: Sequence[Path], 
             yield record.id
 
 
+def _schema(tenant: Tenant) -> Schema:
+    return tenant.facts.read(EVERYTHING, Deadline(_SECONDS_TO_COUNT), tenant.facts.node_budget).schema()
+
+
 def _totals(tenant: Tenant) -> dict[str, Any]:
-    schema = tenant.facts.read(EVERYTHING, Deadline(_SECONDS_TO_COUNT), tenant.facts.node_budget).schema()
+    schema = _schema(tenant)
     labels = Counter({label: shape.count for label, shape in sorted(schema.labels.items())})
     types: Counter[str] = Counter()
     for triple, shape in sorted(schema.triples.items()):
@@ -127,8 +133,10 @@ def _drift_warning(tenant: Tenant, reading: Reading, stored_formats: set[str]) -
 
 def list_sources(tenant: Tenant) -> list[SourceReport]:
     """In the order in which they were first loaded."""
+    if not (records := tenant.facts.records(SOURCE_KIND)):
+        _schema(tenant)  # Refuses a store that was never loaded, which may be a mistyped one.
     reports = []
-    for record in sorted(tenant.facts.records(SOURCE_KIND), key=lambda record: record.body["number"]):
+    for record in sorted(records, key=lambda record: record.body["number"]):
         details = dict(record.body["details"])
         reports.append(
             SourceReport(

@@ -41,6 +41,8 @@ def detect(file: File) -> Format:
 def _was_meant_as_source(file: File) -> bool:
     """In a folder, a broken source must stop the load, and a template or a broken stranger must not."""
     head = file.head
+    if headings.mapping_for(file):
+        return True
     if file.suffix in _TABLE_SUFFIXES:
         return any(re.search(rf"(?i)\b{one}\b.*\b{other}\b", head[:200]) for one, other in headings.ENDS)
     is_data = file.suffix in (".yaml", ".yml", ".graphml", *_JSON_SUFFIXES)
@@ -58,7 +60,7 @@ def _detect(file: File) -> Format:
     start = file.head.lstrip()
     if not start:
         raise EmptyFile(file.path, "The file is empty.")
-    if re.search(r"[\x00-\x08]", start[:200].partition("\n")[0]):
+    if re.search(r"[\x01-\x08]|\x00\x00", start[:200].partition("\n")[0]) or "\x00\x00\x00" in start[:16]:
         raise NotASource(file.path, f"It is a binary file. {_KNOWN}" if file.named else "not a source")
     if re.match(r"commit [0-9a-f]{7,64}\b", start):
         file.syntax = "text"
@@ -139,7 +141,7 @@ def _delimited(file: File) -> Format:
         raise _unknown(file)
     for layout in candidates:
         if _holds_triples(layout) and not headings.mapping_for(file):
-            file.header = Header(("source", "type", "target"))
+            file.header = Header(("source", "type", "target", *layout.header[3:]))
             file.layout = replace(layout, header=file.header, data_starts=layout.above)
             return formats.TRIPLES
     file.layout, file.header = candidates[0], candidates[0].header
@@ -155,10 +157,10 @@ def _is_surely_a_table(layout: Layout) -> bool:
 
 def _holds_triples(layout: Layout) -> bool:
     """Three columns, with a relation in the middle and a first row that is like the rest."""
-    rows = [row for row in layout.sample if len(row) == 3]
-    if len(layout.header) != 3 or len(rows) < len(layout.sample) * 0.8:
+    rows = [row for row in layout.sample if len(row) >= 3 and not any(row[3:])]
+    if len(layout.header) < 3 or any(layout.header[3:]) or len(rows) < len(layout.sample) * 0.8:
         return False
-    subject, relation, target = layout.header
+    subject, relation, target = layout.header[:3]
     relations = {row[1] for row in rows}
     if not all(re.search(r"[^\W\d]", one) for one in (relation, *relations - {""})):
         return False
@@ -173,8 +175,9 @@ def _unknown_table(file: File) -> FileError:
     if headings.mapping_for(file):
         return FileError(file.path, f"Its mapping names a key column that is not among {columns}.", line)
     cause = (
-        f"Its columns ({columns}) don't say what the rows are. Edges need source and target, and nodes need "
-        "id or name. For any other table, add a mapping under sources.tables in hopline.yaml."
+        f"Its columns ({columns}) don't say what the rows are. Edges need source and target; nodes need "
+        "id or name; a rota needs person, team, from and to. "
+        "For any other table, add a mapping under sources.tables in hopline.yaml."
     )
     return NotASource(
         file.path, cause if file.named else "a table with no known columns and no mapping", line

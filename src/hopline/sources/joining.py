@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 
 from hopline.core.batches import FROM, KEY, NAME, TO, UNDECLARED, Batch, EdgeBatch, End, NodeBatch, Source
 from hopline.core.columns import rows_of
+from hopline.core.wording import counted
 from hopline.sources.file import Load
-from hopline.sources.vocabulary import PERSON, TEAM, counted, some
+from hopline.sources.vocabulary import PERSON, TEAM, some
 
 Renames = Mapping[End, End]
 """An end with no label, on the left, matches any label; on the right, it keeps the one it had."""
@@ -123,29 +124,19 @@ def _matches(sources: list[Source]) -> Renames:
 def _settle_undeclared(load: Load) -> None:
     """Takes the mark off whatever another file declares, and reports the rest."""
     sources = load.reading.sources
-    marked = {
-        batch.label
-        for source in sources
-        for batch in source.batches
-        if isinstance(batch, NodeBatch) and UNDECLARED in batch.table.column_names
+    batches = [batch for source in sources for batch in source.batches if isinstance(batch, NodeBatch)]
+    missing = {End(batch.label, key): None for batch in batches for key in _keys(batch, marked=True)}
+    labels = {end.label for end in missing}
+    declared = {
+        End(batch.label, key)
+        for batch in batches
+        if batch.label in labels
+        for key in _keys(batch, marked=False)
     }
-    declared: dict[str, list[pa.Array]] = defaultdict(list)
+    missing = {end: None for end in missing if end not in declared}
     for source in sources:
-        for batch in source.batches:
-            if isinstance(batch, NodeBatch) and batch.label in marked:
-                declared[batch.label] += batch.table[KEY].filter(pc.invert(_is_marked(batch))).chunks
-    keys = {label: pa.chunked_array(declared[label], pa.string()).combine_chunks() for label in marked}
-    missing: dict[End, None] = {}
-    for source in sources:
-        for position, batch in enumerate(source.batches):
-            if isinstance(batch, NodeBatch) and UNDECLARED in batch.table.column_names:
-                needless = pc.and_(_is_marked(batch), pc.is_in(batch.table[KEY], keys[batch.label]))
-                kept = source.batches[position] = replace(
-                    batch, table=batch.table.filter(pc.invert(needless))
-                )
-                left = kept.table[KEY].filter(_is_marked(kept)).to_pylist()
-                missing.update(dict.fromkeys(End(batch.label, key) for key in left))
-        source.batches = [batch for batch in source.batches if len(batch.table)]
+        kept = (_without_placeholders(batch, declared) for batch in source.batches)
+        source.batches = [batch for batch in kept if len(batch.table)]
     if missing:
         references = sum(max(load.references[end], 1) for end in missing)
         load.reading.warnings.append(
@@ -159,3 +150,16 @@ def _is_marked(batch: NodeBatch) -> pa.Array | pa.ChunkedArray:
     if UNDECLARED in table.column_names and table[UNDECLARED].type == pa.bool_():
         return table[UNDECLARED].fill_null(False)
     return pa.repeat(False, len(table))
+
+
+def _keys(batch: NodeBatch, *, marked: bool) -> list[str]:
+    mask = _is_marked(batch)
+    keys: list[str] = batch.table[KEY].filter(mask if marked else pc.invert(mask)).to_pylist()
+    return keys
+
+
+def _without_placeholders(batch: Batch, declared: set[End]) -> Batch:
+    if isinstance(batch, EdgeBatch) or UNDECLARED not in batch.table.column_names:
+        return batch
+    is_declared = pa.array([End(batch.label, key) in declared for key in batch.table[KEY].to_pylist()])
+    return replace(batch, table=batch.table.filter(pc.invert(pc.and_(_is_marked(batch), is_declared))))

@@ -10,16 +10,20 @@ from pathlib import Path
 from types import ModuleType
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hopline.core.batches import FROM, KEY, TO, EdgeBatch, Source
 from hopline.core.errors import FileError, HoplineError
+from hopline.core.wording import counted
 from hopline.sources.detection import detect
 from hopline.sources.file import EmptyFile, File, Load, NotASource, Reading
 from hopline.sources.finding import find_files
-from hopline.sources.formats import BACKUP, COMPOSE, FORMATS, Format
+from hopline.sources.formats import BACKUP, COMPOSE, FORMATS, NEO4J, Format
+from hopline.sources.hubs import attribute_hubs
 from hopline.sources.joining import join
+from hopline.sources.lookalikes import lookalikes
 from hopline.sources.options import ReadOptions
-from hopline.sources.vocabulary import counted, some
+from hopline.sources.vocabulary import some
 
 __all__ = ["Reading", "read"]
 
@@ -37,6 +41,7 @@ def read(
         _read_files(find_files(paths, load), load, progress or (lambda message: None))
     except FileError as error:
         raise FileError(load.name_of(Path(error.path)), error.cause, error.line) from None
+    pa.default_memory_pool().release_unused()
     reading = load.reading
     if not reading.sources and not reading.records and not load.restores:
         notes = (note.rstrip(".") for note in reading.skipped)
@@ -63,6 +68,7 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
             source.details["pack"] = pack
     join(load)
     _warn_of_no_edges(load.reading)
+    load.reading.warnings += [*attribute_hubs(load.reading.sources), *lookalikes(load.reading.sources)]
     fresh = {source.name for source in load.reading.sources}
     load.reading.sources[:0] = [source for source in restored if source.name not in fresh]
 
@@ -83,39 +89,41 @@ def _recognised(files: list[File], progress: Callable[[str], None]) -> Iterator[
         has_compose = has_compose or (found is COMPOSE and file.named)
         file.format = found.name
         yield file, found
+    claimed = _with_header_files(files) if headerless else set()
     for file, refusal in headerless:
-        if not _has_header_file(file, files):
+        if file.path not in claimed:
             _refuse(file, refusal)
 
 
-def _has_header_file(file: File, files: list[File]) -> bool:
+def _with_header_files(files: list[File]) -> set[Path]:
     """neo4j-admin lets a table's header stand in a file of its own."""
-    headers = [one for one in files if one.format == "neo4j-csv"]
-    if not headers:
-        return False
+    if not (headers := [file for file in files if file.format == NEO4J.name]):
+        return set()
     from hopline.sources.tables.neo4j import data_files
 
-    return any(file.path == part.path for header in headers for part in data_files(header))
+    return {part.path for header in headers for part in data_files(header)}
 
 
 def _sources(reader: ModuleType, files: list[File], progress: Callable[[str], None]) -> Iterable[Source]:
     if hasattr(reader, "read_together"):
         progress(f"Reading {some(file.name for file in files)}")
-        with _reading(files[0]):
+        with _naming(files[0]):
             yield from reader.read_together(files)
         return
     for file in files:
         progress(f"Reading {file.name}")
-        with _reading(file):
-            yield reader.read(file)
+        try:
+            with _naming(file):
+                yield reader.read(file)
+        except NotASource as error:
+            _refuse(file, error)
 
 
 @contextmanager
-def _reading(file: File) -> Iterator[None]:
+def _naming(file: File) -> Iterator[None]:
+    """Faults of a file that only show once its values are stored."""
     try:
         yield
-    except NotASource as error:
-        _refuse(file, error)
     except RecursionError:
         raise FileError(file.path, "It is nested too deeply.") from None
     except UnicodeEncodeError:
@@ -133,6 +141,8 @@ def _check_keys(source: Source) -> None:
         for name in (FROM, TO) if isinstance(batch, EdgeBatch) else (KEY,):
             if batch.table[name].type != pa.string():
                 raise FileError(source.name, "An id holds an escape that is half of a Unicode character.")
+            if pc.any(pc.equal(batch.table[name], "")).as_py():
+                raise FileError(source.name, "An id, or a reference to one, is empty.")
 
 
 def _warn_of_no_edges(reading: Reading) -> None:

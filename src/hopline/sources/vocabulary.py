@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from hopline.core.batches import UNDECLARED, Edge, End, Node
+from hopline.core.wording import listed
 
 SERVICE = "Service"
 TEAM = "Team"
@@ -29,7 +30,7 @@ CONNECTED_TO = "CONNECTED_TO"
 INFERRED = "inferred"
 UNDIRECTED = "undirected"
 LABELS = "labels"
-PROPERTY_PREFIX = "property:"
+PROPERTY_PREFIX = "property."
 """Starts a CSV heading for a property whose name, such as `type`, would mean something else."""
 GRAPHML_KEY = "hopline.key"
 """Holds a node's key in our GraphML, where its id must be unique across labels."""
@@ -81,11 +82,6 @@ def with_undeclared(nodes: Sequence[Node], edges: Sequence[Edge]) -> Iterator[No
     yield from edges
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def some(names: Iterable[str], most: int = 5) -> str:
-    listed = list(names)
-    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + more
+    """As many of the names as suit a line of the load report."""
+    return listed(list(names), most=most)

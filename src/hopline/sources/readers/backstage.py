@@ -11,13 +11,15 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from hopline.core.batches import Edge, End, Node, Source
+from hopline.core.wording import counted
 from hopline.files.documents import Document
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
 from hopline.sources.shapes import Name, Several, Shape
-from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PART_OF, counted, present, some
+from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PART_OF, present, some
 
 _LABELS = {"component": words.SERVICE, "api": "Api", "group": words.TEAM, "user": words.PERSON}
+_KINDS = (*_LABELS, "resource", "system", "domain", "location", "template")
 
 # The field of `spec`, the kind that its references default to, the edge's type, and whether the edge starts
 # at the entity. An API depends on its provider, so that impact flows from provider to consumer.
@@ -101,6 +103,9 @@ def read_together(files: list[File]) -> Iterator[Source]:
     while waiting:
         file = waiting.popleft()
         entities = [document.parse(_Entity) for document in _entities(file)]
+        if any("{{" in entity.metadata.name for entity in entities):
+            file.skip("a template, with placeholders for names")
+            continue
         for target in (target for entity in entities for target in _targets(file, entity)):
             if target.path not in seen:
                 seen.add(target.path)
@@ -180,6 +185,8 @@ def _end(file: File, kind: str, namespace: str, name: str) -> End:
 def _node(file: File, entity: _Entity) -> Node:
     metadata, spec = entity.metadata, entity.spec
     label, key = _end(file, entity.kind, metadata.namespace, metadata.name)
+    if entity.kind.lower() not in _KINDS:
+        file.assume(f"{entity.kind} is a custom kind, and becomes the label {label}")
     properties = present(
         title=spec.profile.display_name or metadata.title,
         description=metadata.description and metadata.description.strip(),

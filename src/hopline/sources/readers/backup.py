@@ -65,7 +65,7 @@ def _checked(file: File) -> Iterable[Document]:
 def _item(line: Document) -> Source | Record | Fact:
     try:
         match line.value:
-            case {"node": str(label), "key": str(key), "properties": dict(properties)}:
+            case {"node": str(label), "key": str(key), "properties": dict(properties)} if label and key:
                 return Node(label, key, None, _values(properties))
             case {
                 "edge": str(type_),

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field
 
 from hopline.core.batches import Edge, End, Node, Source
+from hopline.core.wording import counted
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
 from hopline.sources.shapes import Shape
-from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, SERVICE, counted, present
+from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, SERVICE, present
 
 
 class _Licence(Shape):

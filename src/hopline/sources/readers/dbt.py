@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import Field
 
 from hopline.core.batches import Edge, End, Node, Source
+from hopline.core.wording import counted
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
 from hopline.sources.shapes import Several, Shape
-from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PERSON, TEAM, counted, present
+from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PERSON, TEAM, present
 
 
 class _Owner(Shape):

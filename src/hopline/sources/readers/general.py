@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NAME, Edge, End, Node, Source
+from hopline.core.wording import counted
 from hopline.files.table import Header
 from hopline.sources.file import EmptyFile, File
-from hopline.sources.vocabulary import CONNECTED_TO, LABELS, NAME_COLUMNS, UNDIRECTED, counted
+from hopline.sources.vocabulary import CONNECTED_TO, LABELS, NAME_COLUMNS, UNDIRECTED
 
 Properties = dict[str, Any]
 

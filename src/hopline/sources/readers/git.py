@@ -10,9 +10,10 @@ from functools import cache
 
 from hopline.core.batches import KEY, Edge, End, Node, NodeBatch, Source
 from hopline.core.errors import FileError
+from hopline.core.wording import counted
 from hopline.sources.file import Fact, File, NotASource
 from hopline.sources.readers.git_log import Commit, parse_log, run_git_log
-from hopline.sources.vocabulary import CHANGE, PERSON, SERVICE, TOUCHED, WORKED_ON, counted, present, some
+from hopline.sources.vocabulary import CHANGE, PERSON, SERVICE, TOUCHED, WORKED_ON, present, some
 
 _HOLD_SERVICES = frozenset(
     {

@@ -13,6 +13,7 @@ from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 from hopline.core.errors import FileError
+from hopline.files.text import composed
 from hopline.files.times import parse_time
 from hopline.sources.file import EmptyFile, NotASource
 
@@ -81,7 +82,7 @@ def run_git_log(git_folder: Path, most: int) -> list[str]:
 def parse_log(path: Path, lines: Iterable[str]) -> Iterator[Commit]:
     """Git's default layout or `fuller`, with `--name-only`, `--name-status`, `--numstat` or `--stat`."""
     commit, in_header = None, False
-    for number, line in enumerate((line.rstrip() for line in lines), 1):
+    for number, line in enumerate((composed(line.rstrip()) for line in lines), 1):
         if match := re.match(r"commit ([0-9a-f]{7,64})\b", line):
             yield from filter(None, [commit])
             commit, in_header = Commit(match[1], number), True

@@ -89,6 +89,9 @@ def _things(file: File) -> Iterator[_Thing]:
             continue
         header = document.parse(objects.Object)
         kind, metadata = header.kind, header.metadata
+        if "{{" in metadata.name:
+            left_out["unrendered template"] += 1
+            continue
         if kind not in _KINDS or (kind in _WORKLOADS and _is_managed(metadata)):
             left_out[kind] += 1
             continue

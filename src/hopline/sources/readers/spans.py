@@ -74,7 +74,9 @@ def otlp_spans(document: Document) -> Iterator[Span]:
         service = resource.get("service.name") or _UNKNOWN_SERVICE
         for scope in (*group.scope_spans, *group.instrumentation_library_spans):
             for span in scope.spans:
-                kind = _OTLP_KINDS.get(span.kind) or span.kind.lower().removeprefix("span_kind_")
+                kind = _OTLP_KINDS.get(span.kind.removesuffix(".0")) or span.kind.lower().removeprefix(
+                    "span_kind_"
+                )
                 yield Span(
                     (span.trace_id, span.span_id),
                     service,

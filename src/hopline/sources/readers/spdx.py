@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from hopline.core.batches import Edge, End, Node, Source
+from hopline.core.wording import counted
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
 from hopline.sources.shapes import Name, Shape
-from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, counted, present
+from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, present
 
 _NEEDS = frozenset(
     {"DEPENDS_ON", "CONTAINS", "STATIC_LINK", "DYNAMIC_LINK", "HAS_PREREQUISITE", "GENERATED_FROM"}

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from hopline.core.batches import Edge, End, Node, Source
+from hopline.core.wording import counted
 from hopline.files.documents import Document
 from hopline.sources.file import EmptyFile, File
 from hopline.sources.readers.spans import Span, SpanId, jaeger_spans, otlp_spans
 from hopline.sources.shapes import Name, Shape
-from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, SERVICE, counted, namespaced, present
+from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, SERVICE, namespaced, present
 
 Pair = tuple[str, str]
 

@@ -73,6 +73,7 @@ INCIDENT_TIME = (
 )
 SUMMARY = ("summary", "title", "description", "name")
 
+_DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ])")
 _NEO4J_ROLE = re.compile(r":(ID|START_ID|END_ID)\b", re.IGNORECASE)
 LDBC_END = re.compile(r"(\w+)\.id(?:\.\d)?", re.IGNORECASE)
 LDBC_FILE = re.compile(r"([A-Za-z]+)(?:_([A-Za-z]+)_([A-Za-z]+))?_\d+_\d+")
@@ -90,11 +91,9 @@ def is_edges(file: File) -> bool:
     ends = ends_in(file.header)
     if ends is None:
         return False
-    # Beside a name, `from` and `to` that hold dates are a period, not two ends.
-    sample = file.layout.sample[:1] if file.layout and file.header.has(["name"], ["from"]) else ()
-    return not any(
-        re.match(r"\d+[-/.]\d+[-/.]\d+($|[T ])", cell) for row in sample for cell in row[ends[0] :][:1]
-    )
+    # `from` and `to` that hold dates are a period, not two ends.
+    sample = file.layout.sample[:1] if file.layout and file.header[ends[0]].lower() == "from" else ()
+    return not any(_DATE.match(cell) for row in sample for cell in row[ends[0] : ends[0] + 1])
 
 
 def is_nodes(file: File) -> bool:

@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 
 from hopline.core.batches import DEFAULT_TYPE, Source
 from hopline.core.columns import TIMESTAMP
+from hopline.files.table import folded
 from hopline.sources.file import File
 from hopline.sources.tables.headings import LDBC_FILE, ldbc_ends
 from hopline.sources.tables.rows import Columns, Rows, edge_batches, named, node_batches, with_rows
 
 _SPELLINGS = {"tagclass": "TagClass"}
-_TIMES = ("creationDate", "deletionDate", "joinDate", "birthday")
+_TIMES = ("creationdate", "deletiondate", "joindate", "birthday")
 
 
 def read_together(files: list[File]) -> Iterator[Source]:
@@ -25,7 +26,7 @@ def read_together(files: list[File]) -> Iterator[Source]:
 
 
 def _label(word: str) -> str:
-    return _SPELLINGS.get(word.lower(), word[0].upper() + word[1:])
+    return _SPELLINGS.get(word.lower(), word.capitalize() if word.isupper() or word.islower() else word)
 
 
 def _nodes(file: File) -> Source:
@@ -52,9 +53,8 @@ def _edges(file: File, source: tuple[int, str], target: tuple[int, str]) -> Sour
 
 
 def _with_times(file: File, properties: Columns) -> Columns:
-    for name in _TIMES:
-        column = properties.get(name)
-        if column is not None and column.type == pa.int64() and pc.max(pc.abs(column)).as_py() < 10**13:
+    for name, column in properties.items():
+        if folded(name) in _TIMES and column.type == pa.int64() and pc.max(pc.abs(column)).as_py() < 10**13:
             file.assume("dates given as numbers are milliseconds since 1970")
             properties[name] = column.cast(pa.timestamp("ms", "UTC")).cast(TIMESTAMP)
     return properties

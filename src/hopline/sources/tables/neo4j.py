@@ -117,7 +117,11 @@ def _nodes(file: File, spaces: _Spaces) -> Source:
         raise FileError(file.path, "Its header needs :ID, or both :START_ID and :END_ID.", 1)
     rows = Rows(file, [role.position for role in ids], headings_as_written=True)
     properties = declared_properties(rows, {role.position for role in (*ids, *labels)})
-    properties |= {role.name: rows.table.text(role.position) for role in ids if role.name not in ("", "id")}
+    properties |= {
+        rows.property_name(role.name, role.position): rows.table.text(role.position)
+        for role in ids
+        if role.name.lower() not in ("", "id")
+    }
     first = None
     if labels:
         cells = [rows.table.text(role.position).fill_null("") for role in labels]

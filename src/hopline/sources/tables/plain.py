@@ -5,10 +5,10 @@ from __future__ import annotations
 import pyarrow.compute as pc
 
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NAME, Source
+from hopline.core.wording import counted
 from hopline.sources.file import File
 from hopline.sources.tables import headings
 from hopline.sources.tables.rows import Column, Rows, edge_batches, named, node_batches, or_default
-from hopline.sources.vocabulary import counted
 
 _MANY_LABELS = 50
 

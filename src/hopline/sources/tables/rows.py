@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 from hopline.core.batches import FROM, KEY, NAME, OWN_COLUMNS, TO, EdgeBatch, NodeBatch
 from hopline.core.columns import stored
 from hopline.core.errors import FileError
+from hopline.core.wording import counted
 from hopline.files import delimited
 from hopline.files.cells import Typist
 from hopline.files.table import Header, Table, first_true
 from hopline.sources.file import EmptyFile, File
 from hopline.sources.options import find_zone
-from hopline.sources.vocabulary import NAME_COLUMNS, PROPERTY_PREFIX, counted, some
+from hopline.sources.vocabulary import NAME_COLUMNS, PROPERTY_PREFIX, some
 
 Column: TypeAlias = pa.ChunkedArray
 Columns: TypeAlias = dict[str, Column]
@@ -54,7 +55,8 @@ class Rows:
         zone = find_zone(options.timezone) if options.timezone else None
         self.typist = Typist(self.table, options.decimal, options.date_order, zone, file.assume, file.warn)
         # Where even `source` is written `Source`, the case of the other headings means nothing either.
-        self._lower_case = not headings_as_written and any(file.header[at][:1].isupper() for at in required)
+        is_capitalised = any(file.header[at][:1].isupper() for at in required)
+        self._lower_case = "".join(file.header).isupper() or (is_capitalised and not headings_as_written)
 
     def _open(self) -> Table:
         file = self.file
@@ -104,9 +106,7 @@ class Rows:
     def add(self, columns: Columns, name: str, values: Column) -> None:
         if name in columns or name in OWN_COLUMNS:
             cause = f"Two columns are named {name}." if name in columns else f"The name {name} is reserved."
-            raise FileError(
-                self.file.path, f"{cause} Rename one.", self.file.header_line
-            )
+            raise FileError(self.file.path, f"{cause} Rename one.", self.file.header_line)
         columns[name] = values
 
     def typed(self, position: int) -> Column:

@@ -132,7 +132,8 @@ def _show_report(invocation: Invocation, report: "LoadReport") -> None:
     if invocation.as_json:
         print_json(report)
         return
-    from hopline.sources.vocabulary import counted, some
+    from hopline.core.wording import counted
+    from hopline.sources.vocabulary import some
 
     def listed(counts: Mapping[str, int]) -> str:
         return printable(

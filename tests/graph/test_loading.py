@@ -1,0 +1,119 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import hopline
+from hopline.graph.loading import drift
+from hopline.interfaces.cli import build_app
+from tests.support.reading import write
+
+ESTATE = Path(__file__).parents[2] / "examples" / "estate"
+BASE = "services: {web: {depends_on: [db]}, db: {}}"
+
+
+@pytest.fixture
+def graph(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with hopline.connect() as opened:
+        yield opened
+
+
+def names(graph):
+    return [source.name for source in graph.sources()]
+
+
+def test_overlays_replace_their_parts_and_themselves(graph, tmp_path):
+    write(tmp_path, {"compose.yaml": BASE, "prod.yaml": "services: {web: {depends_on: [mq]}}"})
+    graph.load("prod.yaml")
+    assert graph.load("compose.yaml", "prod.yaml").removed == ["prod.yaml"]
+    assert graph.load("compose.yaml", "prod.yaml").edges == 2
+    with pytest.raises(hopline.HoplineError, match=r"overlay of compose\.yaml"):
+        graph.unload("prod.yaml")
+    assert graph.load("compose.yaml").edges == 1
+
+
+def test_loading_a_folder_again_drops_files_that_are_gone_or_empty(graph, tmp_path):
+    write(
+        tmp_path, {f"{name}.csv": f"source,target\n{name},x\n" for name in ("d/a", "d/b", "d/c", "elsewhere")}
+    )
+    graph.load("d", "elsewhere.csv")
+    (tmp_path / "d/b.csv").unlink()
+    (tmp_path / "elsewhere.csv").unlink()
+    write(tmp_path, {"d/c.csv": "source,target\n"})
+    assert graph.load("d").removed == ["d/b.csv", "d/c.csv"]
+    assert names(graph) == ["d/a.csv", "elsewhere.csv"]
+
+
+def test_unload_keeps_what_others_assert_and_is_all_or_nothing(graph, tmp_path):
+    write(tmp_path, {"a/compose.yaml": BASE, "b/compose.yaml": BASE})
+    assert graph.load("a", "b").edges == 1
+    with pytest.raises(hopline.HoplineError, match="Did you mean"):
+        graph.unload("a", "b/compose.yml")
+    assert graph.unload("a").edges == 1
+    assert graph.unload(tmp_path / "b/compose.yaml").nodes == 0
+
+
+def test_a_bad_file_changes_nothing(graph, tmp_path):
+    write(tmp_path, {"compose.yaml": BASE, "good.csv": "source,target\na,b", "bad.csv": "source,target\na"})
+    graph.load("compose.yaml")
+    with pytest.raises(hopline.HoplineError, match=r"bad\.csv, line 2"):
+        graph.load("good.csv", "bad.csv")
+    assert names(graph) == ["compose.yaml"]
+
+
+def test_the_example_estate_joins_into_one_graph(graph):
+    report = graph.load(ESTATE)
+    assert report.labels == {"Service": 8, "Change": 6, "Person": 4, "Team": 3, "Incident": 2, "Api": 1}
+    found = drift(graph.owned_tenant(""))
+    assert [(one.source, one.target, one.calls, one.kind) for one in found.undeclared] == [
+        ("checkout", "mailer", 1, "async"),
+        ("checkout", "stock", 2, "sync"),
+    ]
+    assert found.unobserved == []
+    assert {one.target for one in found.untraced} == {"orders-db", "stock-db"}
+
+
+def test_drift_lists_a_declared_call_that_was_never_seen(graph, tmp_path):
+    write(
+        tmp_path, {"compose.yaml": BASE, "calls.json": '[{"parent": "db", "child": "web", "callCount": 1}]'}
+    )
+    assert "miss 1 declared dependency" in graph.load(".").warnings[0]
+    [unseen] = drift(graph.owned_tenant("")).unobserved
+    assert (unseen.source, unseen.target, unseen.sources) == ("web", "db", ["compose.yaml"])
+
+
+def run(line, status=0, **options):
+    done = CliRunner().invoke(build_app(), line, catch_exceptions=False, **options)
+    assert done.exit_code == status, done.output
+    return done.stdout if status == 0 else done.stderr
+
+
+def test_the_commands(graph, tmp_path):
+    shutil.copytree(ESTATE, tmp_path / "estate")
+    assert "8 Service" in run("load estate")
+    assert len(json.loads(run("sources --json"))) == 6
+    assert "checkout  stock" in run("sources --drift")
+    assert "n0 -->" in run("export --result -", input=run("call impact entity=stock-db --json"))
+    assert "won't be overwritten" in run("export estate/traces.jsonl", 2)
+    (tmp_path / "backup").write_text(run("export"))
+    assert json.loads(run("unload estate --json"))["nodes"] == 0
+    assert json.loads(run("load backup --json"))["nodes"] == 24
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("load gone.yaml", "gone.yaml: There is no such file"),
+        ("load . --date-order ymd", "'dmy' or 'mdy'"),
+        ("load . --timezone Mars/Base", "not a time zone"),
+        ("export out.xlsx", "Choose from: jsonl, csv"),
+        ("export", "load"),
+        ("sources", "load"),
+    ],
+)
+def test_bad_usage_exits_2_and_makes_no_store(graph, tmp_path, line, message):
+    assert message in run(line, 2)
+    assert not (tmp_path / ".hopline").exists()

@@ -1,0 +1,136 @@
+"""Backstage catalogs and Kubernetes manifests."""
+
+import json
+
+from tests.support.reading import Read, in_folder, named, write
+
+
+def entity(kind, name, spec="{}", namespace="default"):
+    metadata = f"{{name: {name}, namespace: {namespace}}}"
+    return f"---\napiVersion: backstage.io/v1alpha1\nkind: {kind}\nmetadata: {metadata}\nspec: {spec}\n"
+
+
+def test_references_take_their_default_kind_and_namespace(tmp_path):
+    text = (
+        entity(
+            "Component",
+            "Cart",
+            "{owner: core, system: shop, dependsOn: ['resource:cart'], providesApis: [cart]}",
+        )
+        + entity("Resource", "cart", "{owner: 'user:ana', dependencyOf: ['component:eu/cart']}")
+        + entity("API", "cart", "{definition: {$text: 'https://example.com/x'}}")
+        + entity(
+            "Component",
+            "cart",
+            "{consumesApis: [default/cart], dependsOn: [tax, 'component:default/cart']}",
+            "eu",
+        )
+        + entity("Group", "core", "{members: [ana], parent: all}")
+        + entity("User", "ana", "{memberOf: [core]}")
+    )
+    found = named(tmp_path, {"catalog-info.yaml": text})
+    assert found.pairs() == [
+        "Api:cart>Cart",
+        "Cart>Resource:cart",
+        "eu/cart>Api:cart",
+        "eu/cart>Cart",
+        "eu/cart>Resource:cart",
+        "eu/cart>eu/tax",
+    ]
+    assert found.pairs("OWNS") == ["Person:ana>Resource:cart", "Team:core>Cart"]
+    assert found.pairs("MEMBER_OF") == ["Person:ana>Team:core"]
+    assert found.pairs("PART_OF") == ["Cart>System:shop", "Team:core>Team:all"]
+    undeclared = {id_ for id_, properties in found.nodes.items() if properties.get("undeclared")}
+    assert undeclared == {"Service:eu/tax", "System:shop", "Team:all"}
+
+
+def test_locations_lead_to_local_files_only(tmp_path):
+    targets = "['./parts/**/*.{yaml,yml}', all.yaml, ../secret.yaml, gone.yaml, 'https://u:pw@example.com/c.yaml?token=t']"
+    files = {
+        "catalog/all.yaml": entity("Location", "all", f"{{targets: {targets}}}"),
+        "catalog/parts/a.yaml": entity("Component", "a", "{dependsOn: ['component:b']}"),
+        "catalog/parts/deep/b.yml": entity("Component", "b"),
+        "secret.yaml": entity("Component", "secret"),
+    }
+    found = Read(write(tmp_path, files)[:1], tmp_path)
+    assert found.nodes == {
+        "Location:all": {"name": "all"},
+        "Service:a": {"name": "a"},
+        "Service:b": {"name": "b"},
+    }
+    for note in (
+        "https://example.com/c.yaml was not fetched",
+        "outside the folder",
+        "gone.yaml matches no file",
+    ):
+        assert note in found.warnings
+
+
+def workload(name, pod="{}", kind="Deployment", namespace="default"):
+    spec = f"{{template: {{metadata: {{labels: {{app: {name}, v: 1}}}}, spec: {pod}}}}}"
+    spec = f"{{jobTemplate: {{spec: {spec}}}}}" if kind == "CronJob" else spec
+    return manifest(kind, name, f"spec: {spec}", namespace)
+
+
+def manifest(kind, name, rest="", namespace="default"):
+    return f"---\napiVersion: v1\nkind: {kind}\nmetadata: {{name: {name}, namespace: {namespace}}}\n{rest}\n"
+
+
+def service(name, app, namespace="default"):
+    return manifest("Service", name, f"spec: {{selector: {{app: {app}}}}}", namespace)
+
+
+def test_workloads_and_what_they_select_or_mount(tmp_path):
+    pod = """{containers: [{envFrom: [{configMapRef: {name: web}}],
+      env: [{name: P, valueFrom: {secretKeyRef: {name: db, key: p}}}]}],
+      volumes: [{persistentVolumeClaim: {claimName: data}}, {projected: {sources: [{secret: {name: ca}}]}}]}"""
+    rules = "spec: {rules: [{http: {paths: [{backend: {service: {name: web}}}]}}]}"
+    files = {
+        "a.yaml": workload("web", pod) + workload("web", namespace="eu") + manifest("Role", "r"),
+        "b.yaml": service("web", "web")
+        + manifest("Ingress", "in", rules)
+        + manifest("Secret", "db", "stringData: {p: hunter2}"),
+        "c.yaml": workload("sweep", "{volumes: [{configMap: {name: web}}]}", "CronJob"),
+        "chart/templates/d.yaml": "apiVersion: v1\nkind: Service\n{{- if .Values.x }}\nmetadata: {{ x }}",
+    }
+    found = in_folder(tmp_path, files)
+    assert found.pairs() == [
+        "Ingress:in>KubernetesService:svc/web",
+        "KubernetesService:svc/web>web",
+        "sweep>ConfigMap:web",
+        "web>ConfigMap:web",
+        "web>PersistentVolumeClaim:data",
+        "web>Secret:ca",
+        "web>Secret:db",
+    ]
+    assert found.nodes["Secret:db"] == {"name": "db"}
+    assert "Service:eu/web" in found.nodes
+    assert "1 Role" in found.skipped
+    assert "templates/d.yaml" in found.skipped
+
+
+def test_hosts_in_the_environment_are_inferred_across_namespaces(tmp_path):
+    pod = """{containers: [{envFrom: [{configMapRef: {name: c}}], env: [
+      {name: A, value: "http://u:hunter2@api.eu.svc.cluster.local/x"}, {name: USER, value: api}]}]}"""
+    text = (
+        workload("web", pod)
+        + manifest("ConfigMap", "c", "data: {CACHE_HOST: redis}")
+        + workload("redis-main") + service("redis", "redis-main")
+        + workload("api", namespace="eu") + service("api", "api", "eu")
+        + workload("api")
+    )  # fmt: skip
+    found = named(tmp_path, {"all.yaml": text}, infer=True)
+    assert sorted(edge[2] for edge in found.edges if edge[3].get("inferred")) == [
+        "KubernetesService:svc/redis",
+        "Service:eu/api",
+    ]
+    assert "hunter2" not in repr(vars(found))
+
+
+def test_a_live_cluster_gives_its_workloads_and_not_their_pods(tmp_path):
+    pod = {"kind": "Pod", "metadata": {"name": "web-x", "ownerReferences": [{"kind": "ReplicaSet"}]}}
+    web = {"kind": "Deployment", "metadata": {"name": "web", "namespace": "shop"}, "spec": {"replicas": 2}}
+    files = {"all.json": json.dumps({"apiVersion": "v1", "kind": "List", "items": [pod, web]})}
+    properties = {"name": "web", "workload": "Deployment", "replicas": 2, "namespace": "shop"}
+    assert named(tmp_path, files).nodes == {"Service:shop/web": properties}
+    assert named(tmp_path, files, namespace="shop").nodes == {"Service:web": properties}

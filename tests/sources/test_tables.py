@@ -1,0 +1,212 @@
+from datetime import UTC, date, datetime
+
+import pytest
+
+from tests.support.reading import in_folder, named, refusal
+
+
+def test_defaults_are_reported(tmp_path):
+    found = named(tmp_path, {"n.csv": "name,tier\nweb,1\n", "e.csv": "source,target\nweb,db\n"})
+    assert found.nodes == {"Entity:web": {"name": "web", "tier": 1}}
+    assert found.edges == [("web", "DEPENDS_ON", "db", {})]
+    assert "the label is Entity" in found.assumed
+    assert "the type is DEPENDS_ON" in found.assumed
+    assert not found.warnings
+
+
+def test_nodes_alone_load_with_a_warning(tmp_path):
+    assert "no edges" in named(tmp_path, {"n.csv": "id,label\n1,A\n"}).warnings
+
+
+def test_many_types_and_labels_are_sorted_into_batches(tmp_path):
+    rows = [(f"a{n}", f"T{n % 40}", f"b{n}", f"L{n % 7}") for n in range(300)]
+    found = named(tmp_path, {"e.csv": "source,type,target,source_label\n" + "\n".join(map(",".join, rows))})
+    assert sorted(edge[:3] for edge in found.edges) == sorted(
+        (f"{label}:{a}", t, b) for a, t, b, label in rows
+    )
+
+
+def test_gephi_columns_are_not_taken_for_kinds(tmp_path):
+    nodes = "Id,Label\n" + "".join(f"{n},Person {n}\n" for n in range(60))
+    found = named(tmp_path, {"n.csv": nodes, "e.csv": "Source,Target,Type\n1,2,Directed\n"})
+    assert found.nodes["Entity:7"] == {"name": "Person 7"}
+    assert found.pairs() == ["1>2"]
+
+
+@pytest.mark.parametrize("text", ["a,likes,b\nb,knows,c\n", "a\tlikes\tb\t\nb\tknows\tc\t\n"])
+def test_triples_need_no_header(tmp_path, text):
+    assert named(tmp_path, {"t.txt": text}).edges == [("a", "likes", "b", {}), ("b", "knows", "c", {})]
+
+
+def test_an_unknown_header_is_not_taken_for_a_triple(tmp_path):
+    assert "add a mapping" in refusal(tmp_path, {"t.csv": "app,squad,region\nweb,core,eu\napi,core,us\n"})
+
+
+@pytest.mark.parametrize(("header", "cause"), [("id,a,a", "Two columns"), ("id,a,__key", "reserved")])
+def test_a_column_that_would_be_lost_is_refused(tmp_path, header, cause):
+    assert cause in refusal(tmp_path, {"n.csv": f"{header}\n1,2,3\n"})
+
+
+def test_lookalikes_are_reported_and_kept_apart(tmp_path):
+    found = named(tmp_path, {"e.csv": "source,target,type\na,db,CALLS\n1,DB,calls\n1.0,a,CALLS\n"})
+    assert len(found.edges) == 3
+    for pair in ("'CALLS' and 'calls'", "'DB' and 'db'", "'1' and '1.0'"):
+        assert pair in found.warnings
+
+
+def test_an_attribute_modelled_as_a_node_is_reported(tmp_path):
+    def warnings(row):
+        return named(tmp_path, {"e.csv": "source,type,target\n" + "".join(map(row, range(200)))}).warnings
+
+    assert "150 of 200 HAS_STATUS edges lead to open" in warnings(
+        lambda n: f"t{n},HAS_STATUS,{'open' if n % 4 else 'done'}\n"
+    )
+    assert not warnings(lambda n: f"t{n},RAISED_BY,c{n % 50}\n")
+    assert not warnings(lambda n: f"s{n},CALLS,{'s0' if n else 'db'}\n")
+
+
+def test_neo4j_id_spaces_labels_and_types(tmp_path):
+    files = {
+        "people.csv": "personId:ID(P),name,born:date,tags:string[],n:int[],x:IGNORE,:LABEL\n"
+        "1,Ann,2001-02-03,a;b,1;2,x,Person;Admin\n",
+        "movies_header.csv": ":ID(Movie-ID)|title|year\n",
+        "movies-part1.csv": "1|Up|2009\n",
+        "movies-part2.csv": "2|Cars|2006\n",
+        "acted_in.csv": ":START_ID(P),:END_ID(Movie-ID),fee:float\n1,1,2\n",
+    }
+    found = in_folder(tmp_path, files)
+    assert found.nodes == {
+        "Person:1": {
+            "personId": "1",
+            "name": "Ann",
+            "born": date(2001, 2, 3),
+            "tags": ["a", "b"],
+            "n": [1, 2],
+            "labels": ["Person", "Admin"],
+        },
+        "Movie:1": {"title": "Up", "name": "Up", "year": "2009"},
+        "Movie:2": {"title": "Cars", "name": "Cars", "year": "2006"},
+    }
+    assert found.edges == [("Person:1", "ACTED_IN", "Movie:1", {"fee": 2.0})]
+    assert not found.skipped
+
+
+def test_neo4j_spaces_that_share_a_label_stay_apart(tmp_path):
+    files = {
+        "a.csv": ":ID(A),:LABEL\n1,Thing\n",
+        "b.csv": ":ID(B),:LABEL\n1,Thing\n",
+        "e.csv": ":START_ID(A),:END_ID(B),:TYPE\n1,1,R\n",
+    }
+    assert named(tmp_path, files).pairs("R") == ["Thing:1>Thing:B/1"]
+
+
+def test_a_value_of_the_wrong_declared_type_names_its_line(tmp_path):
+    assert "line 3: In age:int, 'old' is not" in refusal(tmp_path, {"n.csv": ":ID,age:int\n1,3\n2,old\n"})
+
+
+def test_gremlin_edges_find_their_labels(tmp_path):
+    files = {
+        "e.csv": "~id,~from,~to,~label,km:Double\n9,1,2,road,3\n",
+        "n.csv": "~id,~label,code\n1,city;port,NA\n2,town,x\n",
+    }
+    found = named(tmp_path, files)
+    assert found.edges == [("city:1", "road", "town:2", {"km": 3.0})]
+    assert found.nodes["city:1"] == {"code": "NA", "name": "NA", "labels": ["city", "port"]}
+
+
+def test_ldbc_takes_labels_and_types_from_file_names(tmp_path):
+    files = {
+        "person_0_0.csv": "id|firstName|lastName|birthday\n1|Jo|Ng|86400000\n",
+        "person_isLocatedIn_place_0_0.csv": "Person.id|Place.id\n1|1\n",
+    }
+    found = in_folder(tmp_path, files)
+    assert found.pairs("IS_LOCATED_IN") == ["Person:1>Place:1"]
+    assert found.nodes["Person:1"]["name"] == "Jo Ng"
+    assert found.nodes["Person:1"]["birthday"] == datetime(1970, 1, 2, tzinfo=UTC)
+
+
+ORDERS = {
+    "label": "Order",
+    "key": "order_no",
+    "links": {
+        "customer": {"type": "PLACED", "label": "Customer", "reverse": True},
+        "tags": {"type": "TAGGED", "label": "Tag", "separator": "+"},
+    },
+}
+
+
+def test_a_mapping_turns_foreign_keys_into_edges(tmp_path):
+    lines = {
+        "type": "HAS",
+        "from": {"column": "order_no", "label": "Order"},
+        "to": {"column": "sku", "label": "Item"},
+    }
+    files = {
+        "orders.csv": "order_no,customer,tags,total\n01,7,a + b,5\n02,,,6\n",
+        "lines-1.csv": "order_no,sku,qty\n01,x,2\n",
+    }
+    found = in_folder(tmp_path, files, tables={"orders.csv": ORDERS, "lines-*.csv": lines})
+    assert found.nodes == {"Order:01": {"total": 5}, "Order:02": {"total": 6}}
+    assert found.edges == [
+        ("Order:01", "HAS", "Item:x", {"qty": 2}),
+        ("Customer:7", "PLACED", "Order:01", {}),
+        ("Order:01", "TAGGED", "Tag:a", {}),
+        ("Order:01", "TAGGED", "Tag:b", {}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [("order_no,custmer,tags", "Did you mean custmer?"), ("id,customer,tags", "key column")],
+)
+@pytest.mark.parametrize("how", [named, in_folder])
+def test_a_mapping_that_does_not_fit_is_refused(tmp_path, header, cause, how):
+    files = {"orders.csv": f"{header}\n1,2,3\n", "e.csv": "source,target\na,b\n"}
+    assert cause in refusal(tmp_path, files, how, tables={"orders.csv": ORDERS})
+
+
+def shift(start, end="2025-12-01T00:00Z"):
+    return {"rota.csv": f"Engineer,Team,Start,End\nana,core,{start},{end}\n"}
+
+
+def test_a_rota_time_needs_an_offset_or_a_zone(tmp_path):
+    assert "line 2: The time 2025-07-01 09:00 has no offset" in refusal(tmp_path, shift("2025-07-01 09:00"))
+    window = {"from": datetime(2025, 7, 1, 8, tzinfo=UTC), "to": datetime(2025, 12, 1, tzinfo=UTC)}
+    expected = [("Person:ana", "ONCALL_FOR", "Team:core", window)]
+    assert named(tmp_path, shift("2025-07-01 09:00"), timezone="Europe/London").edges == expected
+    assert named(tmp_path, shift("2025-07-01T10:00+02:00"), timezone="Asia/Tokyo").edges == expected
+    own_zone = "person,team,from,to,timezone\nana,core,2025-07-01 09:00,2025-12-01,Europe/London\n"
+    assert named(tmp_path, {"rota.csv": own_zone}).edges == expected
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"),
+    [
+        ("2025-10-26 01:30", "clocks change"),
+        ("2025-03-30 01:30", "clocks change"),
+        ("2026-01-01", "doesn't end after"),
+        ("soon", "not a time"),
+    ],
+)
+def test_a_rota_guesses_nothing(tmp_path, start, cause):
+    assert cause in refusal(tmp_path, shift(start), timezone="Europe/London")
+
+
+def test_a_period_is_not_taken_for_two_ends(tmp_path):
+    assert "a rota needs" in refusal(tmp_path, {"r.csv": "person,from,to\nana,2025-01-01,2025-02-01\n"})
+
+
+def test_an_incident_affects_each_service_listed(tmp_path):
+    text = """
+        id,started_at,service,title,severity
+        7,2025-01-02T03:04Z,"web; db",Down,1
+        7,2025-01-02T03:04Z,web,Down,1
+    """
+    found = named(tmp_path, {"incidents.csv": text})
+    assert found.pairs("AFFECTED") == ["Incident:7>db", "Incident:7>web"]
+    assert found.nodes["Incident:7"] == {
+        "name": "7",
+        "at": datetime(2025, 1, 2, 3, 4, tzinfo=UTC),
+        "summary": "Down",
+        "severity": 1,
+    }

@@ -39,6 +39,8 @@ VALUES = {
     "text": '{"looks": "like JSON"}',
     "listlike": "[1,2]",
     "empty": "",
+    "from": "here",
+    "To": 7,
     "whole": -(2**63),
     "huge": 2**80,
     "real": 0.1,

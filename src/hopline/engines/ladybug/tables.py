@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -32,8 +33,23 @@ def copy_facts(session: Session, facts: Facts) -> Layout:
         table = layout.edges[triple.type]
         # Table names hold no quote or backslash, and COPY's options take no parameters.
         ends = f"(from='{layout.nodes[triple.source].name}', to='{layout.nodes[triple.target].name}')"
-        session.copy(table.name, _for_copy(table, rows, [FROM, TO]), ends)
+        with _ends_set_aside(session, table):
+            session.copy(table.name, _for_copy(table, rows, [FROM, TO]), ends)
     return layout
+
+
+@contextmanager
+def _ends_set_aside(session: Session, table: Table) -> Iterator[None]:
+    """COPY fills a column called `from` or `to` with the edge's end, so these go by other names meanwhile."""
+    aside = {"from": FROM, "to": TO}
+    names = [
+        (column, aside[column.lower()]) for column, _ in table.columns.values() if column.lower() in aside
+    ]
+    for column, other in names:
+        session.run(f"ALTER TABLE {quoted(table.name)} RENAME {quoted(column)} TO {quoted(other)}")
+    yield
+    for column, other in names:
+        session.run(f"ALTER TABLE {quoted(table.name)} RENAME {quoted(other)} TO {quoted(column)}")
 
 
 def read_facts(session: Session, layout: Layout) -> Facts:

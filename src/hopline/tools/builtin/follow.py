@@ -1,0 +1,48 @@
+"""`follow`: run a plan that the caller writes."""
+
+from __future__ import annotations
+
+from hopline.core.results import Result
+from hopline.tools.definition import Paged, Tool
+from hopline.tools.planned import CITED, ENTITY, plan_sentence, refusal_of, result_of
+from hopline.traversal.plans.language import Plan
+from hopline.traversal.plans.scope import Scope
+from hopline.traversal.view import View
+
+
+class FollowArguments(Paged, Plan):
+    pass
+
+
+def follow(view: View, arguments: FollowArguments) -> Result:
+    from hopline.traversal.plans.matching import Unfinished
+    from hopline.traversal.plans.running import Run
+
+    run = Run(Scope(view), arguments)
+    is_paged = bool(
+        {"limit", "offset"} & arguments.model_fields_set or arguments.group_by or not arguments.aggregates
+    )
+    try:
+        found = run.page(arguments.offset, arguments.limit if is_paged else CITED)
+    except Unfinished as stop:
+        return refusal_of(view, str(stop), stop.reason)
+    starts = run.match.main.entities
+    origin = f" from {starts[0].ref.name}" if len(starts) == 1 else ""
+    empty = f"The graph records nothing that matches{origin}."
+    result = result_of(view, found, arguments if is_paged else None, [found], empty)
+    if len(starts) == 1:
+        result.values = {ENTITY: starts[0].ref.as_json()} | result.values
+    return result
+
+
+TOOLS = (
+    Tool(
+        "follow",
+        "Walk named relations from some entities, step by step, with filters. Gives the entities where the walk "
+        "ends, each with its path, or aggregates over all of them. Use it for counts, sums, ages and "
+        '"which X have no Y".',
+        FollowArguments,
+        follow,
+        sentence=plan_sentence,
+    ),
+)

@@ -1,0 +1,148 @@
+"""Checks a plan's steps against the schema, and works out the directions that they leave unsaid."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from hopline.core.errors import Refusal, did_you_mean
+from hopline.core.names import fold
+from hopline.core.schema import Kind, Schema, Triple, merge_kinds
+from hopline.engines.reader import Move
+from hopline.traversal.plans.language import Step
+from hopline.traversal.relations import Direction
+
+Labels = frozenset[str]
+
+_MOST_LISTED = 12
+
+
+@dataclass(frozen=True)
+class CheckedStep:
+    step: Step
+    move: Move
+    """Its types and directions alone."""
+    label: str | None
+    ends: Labels
+    """The labels that it can end on."""
+    note: str | None = None
+
+
+class Checker:
+    """Where it isn't `strict`, a step that doesn't fit passes, and will match nothing."""
+
+    def __init__(self, schema: Schema, *, strict: bool) -> None:
+        self._schema, self._strict = schema, strict
+        # A sampled schema has every label and type, but may lack a triple or a property.
+        self._is_sure = strict and schema.complete
+        self.absent: dict[str, str] = {}
+        """A note for each property that passed although the graph lacks it."""
+
+    def labels(self, given: str | None) -> Labels:
+        if given is None:
+            return frozenset(self._schema.labels)
+        if (label := spelt(given, self._schema.labels)) is None and self._strict:
+            raise Refusal(f"The graph has no label '{given}'. {did_you_mean(given, self._schema.labels)}")
+        return frozenset({label or given})
+
+    def steps(self, at: Labels, steps: Sequence[Step]) -> list[CheckedStep]:
+        checked = []
+        for step in steps:
+            checked.append(self._step(at, step))
+            at = checked[-1].ends
+        return checked
+
+    def node_kinds(self, labels: Labels) -> dict[str, Kind]:
+        shapes = self._schema.labels
+        return {
+            "name": "text",
+            **merge_kinds(shapes[label].properties for label in labels if label in shapes),
+        }
+
+    def edge_kinds(self, move: Move) -> dict[str, Kind]:
+        return merge_kinds(map(self._schema.edge_properties, move.outgoing | move.incoming))
+
+    def property(self, given: str, known: Collection[str], holder: str, advice: str = "") -> str:
+        """The property as the graph spells it."""
+        if (name := spelt(given, known)) is None and self._schema.complete:
+            lack = self.absent[given] = f"There is no property '{given}' on {holder}."
+            if self._strict:
+                raise Refusal(f"{lack} {advice or did_you_mean(given, known)}")
+        return name or given
+
+    def _step(self, at: Labels, step: Step) -> CheckedStep:
+        types = self._types(at, step.relation)
+        label = None if step.label is None else min(self.labels(step.label))
+        ways: tuple[Direction, ...] = ("out", "in")
+        fitting = [way for way in ways if self._ends(at, _move(types, way), max(step.fewest, 1), step, label)]
+        direction, note = step.direction, None
+        if direction is None and step.relation and len(fitting) == 1:
+            direction = fitting[0]
+        elif direction is None and len(step.relation) == 1 and fitting:
+            direction = "out"
+            note = f"{min(types)} fits both ways here, and was followed out; give a direction for the other."
+        move = _move(types, direction or "both")
+        ends = self._ends(at, move, step.fewest, step, label)
+        if not ends and self._is_sure:
+            raise Refusal(self._misfit(at, step, types, label, fitting))
+        if not self._schema.complete:
+            ends = self.labels(label)
+        return CheckedStep(step, move, label, ends, note)
+
+    def _types(self, at: Labels, given: Sequence[str]) -> frozenset[str]:
+        known = self._schema.types
+        types = {name: spelt(name, known) for name in given}
+        if self._strict and (unknown := [name for name, found in types.items() if found is None]):
+            offer = did_you_mean(unknown[0], known)
+            raise Refusal(f"The graph has no relation '{unknown[0]}'. {offer} {self._around(at)}")
+        return frozenset(filter(None, types.values()) if given else known)
+
+    def _ends(self, at: Labels, move: Move, fewest: int, step: Step, label: str | None) -> Labels:
+        ends = set(at if fewest == 0 else ())
+        for hops in range(1, step.most + 1):
+            at = frozenset(self._next_to(at, move))
+            ends.update(at if hops >= fewest else ())
+        return frozenset(ends if label is None else ends & {label})
+
+    def _next_to(self, at: Labels, move: Move) -> Iterator[str]:
+        for source, relation, target in self._schema.triples:
+            if source in at and relation in move.outgoing:
+                yield target
+            if target in at and relation in move.incoming:
+                yield source
+
+    def _misfit(
+        self, at: Labels, step: Step, types: frozenset[str], label: str | None, fitting: list[Direction]
+    ) -> str:
+        relation = f"{either(types)} " if step.relation else ""
+        way = {"out": "out of", "in": "into"}.get(step.direction or "", "at")
+        far = f" leads to {label}" if label else " exists"
+        span = f" in {step.fewest} hops" if step.fewest > 1 else ""
+        remedy = f" Use direction '{fitting[0]}'." if fitting else ""
+        return f"No {relation}edge {way} {either(at)}{far}{span}.{remedy} {self._around(at, types)}"
+
+    def _around(self, at: Labels, first: Collection[str] = ()) -> str:
+        def order(triple: Triple) -> tuple[bool, Triple]:
+            return triple.type not in first, triple
+
+        near = sorted((each for each in self._schema.triples if {each.source, each.target} & at), key=order)
+        if not near:
+            return f"{either(at)} has no relations."
+        more = f" and {len(near) - _MOST_LISTED} more" if len(near) > _MOST_LISTED else ""
+        return f"What exists there: {', '.join(map(str, near[:_MOST_LISTED]))}{more}."
+
+
+def spelt(given: str, known: Collection[str]) -> str | None:
+    if given in known:
+        return given
+    alike = [name for name in known if fold(name) == fold(given)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def either(names: Iterable[str]) -> str:
+    ordered = sorted(names)
+    return " or ".join(ordered[:3] + ["others"] * (len(ordered) > 3)) or "anything"
+
+
+def _move(types: frozenset[str], direction: Direction) -> Move:
+    return Move(frozenset() if direction == "in" else types, frozenset() if direction == "out" else types)

@@ -1,0 +1,76 @@
+"""What the rows of a plan stand for: each match, each node of a step, or each value of a field."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from hopline.engines.reader import Numbers, first_of_each
+from hopline.traversal.plans.fields import Field
+from hopline.traversal.plans.matching import Match, Place
+from hopline.traversal.plans.pairs import Pairs
+
+
+@dataclass(frozen=True)
+class Groups:
+    """A group is a number below `count`, and owns some of the nodes or edges at one place."""
+
+    match: Match
+    place: Place
+    members: Pairs
+    count: int
+    values: pa.Array | None = None
+    """Each group's value, ascending. None where each group is one node."""
+
+    @staticmethod
+    def of_nodes(match: Match, place: Place) -> Groups:
+        nodes = match.items(place)
+        return Groups(match, place, Pairs(np.arange(len(nodes)), nodes), len(nodes))
+
+    @staticmethod
+    def by(match: Match, field: Field) -> Groups:
+        """Those that lack the property are a group too, the last."""
+        if field.property is None and not field.place.of_edges:
+            return Groups.of_nodes(match, field.place)
+        items = match.items(field.place)
+        values = field.column(match, items)
+        ranks = field.ranks(match, values)
+        is_missing = ranks < 0
+        owners = np.where(is_missing, ranks.max(initial=-1) + 1, ranks)
+        one_of_each = np.zeros(owners.max(initial=-1) + 1, np.intp)
+        one_of_each[owners] = np.arange(len(items))
+        shown = values.take(pa.array(one_of_each, mask=is_missing[one_of_each]))
+        return Groups(match, field.place, Pairs(owners, items), len(shown), shown)
+
+    def only(self, chosen: Numbers) -> Groups:
+        """These groups, numbered from 0 in this order."""
+        renumbered = np.full(self.count, -1, np.intp)
+        renumbered[chosen] = np.arange(len(chosen))
+        members = Pairs(renumbered[self.members.owners], self.members.items)
+        values = None if self.values is None else self.values.take(chosen)
+        return Groups(self.match, self.place, members.where(members.owners >= 0), len(chosen), values)
+
+    def nodes(self) -> Numbers:
+        """Where each group is one node, that node."""
+        nodes = np.empty(self.count, np.intp)
+        nodes[self.members.owners] = self.members.items
+        return nodes
+
+    def at(self, place: Place) -> Pairs:
+        return self.match.related(self.members, self.place, place)
+
+    def read(self, field: Field, pairs: Pairs) -> pa.Array:
+        """The field for each pair. An item that several groups share is fetched once."""
+        first = first_of_each(pairs.items)
+        values = field.column(self.match, pairs.items[first])
+        return values if first.all() else values.take(first.cumsum() - 1)
+
+    def extremes(self, owners: Numbers, ranks: Numbers, *, highest: bool) -> Numbers:
+        """Each group's lowest or highest rank, or -1 where it has none."""
+        best = np.full(self.count, -1, np.intp)
+        np.maximum.at(best, owners, ranks)
+        if not highest:
+            np.minimum.at(best, owners[ranks >= 0], ranks[ranks >= 0])
+        return best

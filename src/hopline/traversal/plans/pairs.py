@@ -1,0 +1,83 @@
+"""Which nodes or edges belong with which row or group, as arrays. No pair is ever there twice."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hopline.core.errors import Refusal
+from hopline.core.limits import Deadline
+from hopline.engines.index.adjacency import positions
+from hopline.engines.reader import NONE, Mask, Numbers, distinct
+
+MOST_PAIRS = 20_000_000
+
+_OWNER_BITS = 26
+_OWNER_MASK = 2**_OWNER_BITS - 1
+_FEW_KEYS = 10_000
+
+
+class Pairs(NamedTuple):
+    """Ascending by item, then by owner. An owner is the position of a row or a group."""
+
+    owners: Numbers
+    items: Numbers
+
+    @staticmethod
+    def of(owners: Numbers, items: Numbers) -> Pairs:
+        return _unpacked(distinct(_packed(owners, items)))
+
+    @staticmethod
+    def each(items: Numbers) -> Pairs:
+        """Every item as the only one of its own owner."""
+        return Pairs.of(np.arange(len(items)), items)
+
+    def where(self, kept: Mask) -> Pairs:
+        return Pairs(self.owners[kept], self.items[kept])
+
+    def among(self, items: Numbers) -> Pairs:
+        return self.where(np.isin(self.items, items))
+
+    def through(self, keys: Numbers, values: Numbers) -> Pairs:
+        """Each item replaced by the values whose key it is."""
+        if len(keys) < _FEW_KEYS:
+            first = self.items.searchsorted(keys)
+            counts = self.items.searchsorted(keys, "right") - first
+        else:
+            sizes = np.bincount(self.items, minlength=int(keys.max()) + 1)
+            first, counts = (sizes.cumsum() - sizes).take(keys), sizes.take(keys)
+        _check_size(int(counts.sum()))
+        return Pairs.of(self.owners.take(positions(first, counts)), values.repeat(counts))
+
+    def spread(self, origin: Numbers, reached: Numbers, fewest: int, most: int, deadline: Deadline) -> Pairs:
+        """Each node replaced by those that a range of hops over these edges leads to."""
+        frontier, found = self, _packed(*self) if fewest <= 0 else NONE
+        for hops in range(1, most + 1):
+            deadline.check()
+            frontier = frontier.through(origin, reached)
+            if hops >= fewest:
+                fresh = _packed(*frontier)
+                if len(found):
+                    fresh = fresh[found.take(found.searchsorted(fresh), mode="clip") != fresh]
+                frontier, found = _unpacked(fresh), np.sort(np.concatenate([found, fresh]), kind="stable")
+                _check_size(len(found))
+            if not len(frontier.items):
+                break
+        return _unpacked(found)
+
+
+def _packed(owners: Numbers, items: Numbers) -> Numbers:
+    return items << _OWNER_BITS | owners
+
+
+def _unpacked(packed: Numbers) -> Pairs:
+    return Pairs(packed & _OWNER_MASK, packed >> _OWNER_BITS)
+
+
+def _check_size(pairs: int) -> None:
+    if pairs > MOST_PAIRS:
+        raise Refusal(
+            f"That would pair rows or groups with more than {MOST_PAIRS:,} entities. "
+            "Start from fewer, add a filter, or take fewer hops."
+        )

@@ -1,0 +1,201 @@
+"""One branch of a plan, walked from its start through each of its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hopline.core.errors import OutOfTime
+from hopline.core.results import Reason
+from hopline.engines.reader import Links, Move, Numbers, Reader, distinct, numbers
+from hopline.traversal.paths import Hop
+from hopline.traversal.plans.checking import CheckedStep, Labels, either
+from hopline.traversal.plans.language import Scan, Step
+from hopline.traversal.plans.legs import Leg, Stage
+from hopline.traversal.plans.scope import Scope
+from hopline.traversal.plans.sieve import Holder, Sieve
+
+_FIRST_LOOK = 32
+
+
+@dataclass
+class Trace:
+    """Stage 0 is the start, and stage `n` is where leg `n - 1` ends."""
+
+    start: Stage
+    legs: list[Leg]
+
+    def stage(self, number: int) -> Stage:
+        return self.legs[number - 1].end if number else self.start
+
+    @property
+    def end(self) -> Stage:
+        return self.stage(len(self.legs))
+
+    def chains(self, reader: Reader, nodes: list[int], stage: int | None = None) -> list[list[Hop]]:
+        """A shortest chain from the start to each of these nodes of a stage, by default the last."""
+        chains: list[list[Hop]] = [[] for _ in nodes]
+        for leg in reversed(self.legs[:stage]):
+            heads = [chain[0].origin if chain else node for node, chain in zip(nodes, chains, strict=True)]
+            parts = leg.chains(reader, heads)
+            chains = [parts[head] + chain for head, chain in zip(heads, chains, strict=True)]
+        return chains
+
+    def reversed(self, ends: Numbers, size: int) -> Trace:
+        """From some of its ends back to the start, keeping at each stage only what leads to them."""
+        back = Trace(Stage.at_start(self.end.only(ends).nodes), [])
+        for leg in reversed(self.legs):
+            back.legs.append(leg.reversed(back.end, size))
+        return back
+
+
+@dataclass(frozen=True)
+class _Stride:
+    """A checked step with its filters bound."""
+
+    checked: CheckedStep
+    on_node: Sieve
+    on_edge: Sieve
+
+
+class Course:
+    """A branch that has been checked against the schema, and is ready to walk.
+
+    With no `start`, it is walked from given nodes, which have the labels `at`.
+    """
+
+    def __init__(
+        self,
+        scope: Scope,
+        start: Sequence[str] | Scan | None,
+        steps: Sequence[Step],
+        at: Labels = frozenset(),
+    ) -> None:
+        self._scope, self._reader, self._checker = scope, scope.reader, scope.checker
+        self.entities = [] if start is None or isinstance(start, Scan) else list(map(scope.resolve, start))
+        self._scan: tuple[str | None, Sieve] | None = None
+        if isinstance(start, Scan):
+            at = self._checker.labels(start.label)
+            label = None if start.label is None else min(at)
+            self._scan = label, self._nodes_of(at).sieve(start.where, scope.view.now)
+        elif self.entities:
+            at = frozenset(entity.ref.label for entity in self.entities)
+        self.steps = self._checker.steps(at, steps)
+        self.labels = [at, *(step.ends for step in self.steps)]
+        """The labels that each stage can have."""
+        self._strides = [self._bound(number) for number in range(1, len(steps) + 1)]
+        self.stopped: Reason | None = None
+        """The bound that kept the walk from finding all that the branch asks for."""
+        self.beyond: int | None = None
+        """The `max_hops` of a step that could have gone further."""
+        self.scanned: int | None = None
+        """How many nodes fit a start's label and filter, where the engine knows that past the node budget."""
+
+    def holder(self, stage: int, *, of_edges: bool = False) -> Holder:
+        if not of_edges:
+            return self._nodes_of(self.labels[stage])
+        move = self.steps[stage - 1].move
+        return Holder(either(move.outgoing | move.incoming), self._checker.edge_kinds(move), self._checker)
+
+    def walk(self, given: Numbers | None = None) -> Trace:
+        trace = Trace(Stage.at_start(self._admitted(self._starts() if given is None else given)), [])
+        for stride in self._strides:
+            trace.legs.append(self._leg(trace.end, stride))
+        return trace
+
+    def _nodes_of(self, labels: Labels) -> Holder:
+        return Holder(either(labels), self._checker.node_kinds(labels), self._checker)
+
+    def _bound(self, stage: int) -> _Stride:
+        checked, now = self.steps[stage - 1], self._scope.view.now
+        nodes, edges = self.holder(stage), self.holder(stage, of_edges=True)
+        return _Stride(
+            checked,
+            nodes.sieve(
+                checked.step.where, now, dict.fromkeys(edges.kinds, "The edge has it: use edge_where.")
+            ),
+            edges.sieve(
+                checked.step.edge_where, now, dict.fromkeys(nodes.kinds, "The node has it: use where.")
+            ),
+        )
+
+    def _starts(self) -> Numbers:
+        if self._scan is None:
+            return distinct(numbers([entity.node for entity in self.entities]))
+        label, sieve = self._scan
+        found = self._reader.scan(label, sieve.firm)
+        if found.total > len(found.nodes):
+            self._stop("node_limit")
+        if not sieve.rest:
+            self.scanned = found.total
+        nodes = np.sort(found.nodes)
+        return nodes[sieve.rest.passes(nodes, self._reader.node_column)]
+
+    def _leg(self, before: Stage, stride: _Stride) -> Leg:
+        step, label = stride.checked.step, stride.checked.label
+        leg = Leg(before, step.fewest, step.most, self._reader.size)
+        move = last = replace(stride.checked.move, edge_where=stride.on_edge.firm)
+        sieve = stride.on_node
+        if step.fewest == step.most:
+            # Only with an exact number of hops is it known which nodes are ends, for the engine to test.
+            last = replace(move, labels=None if label is None else frozenset({label}), where=sieve.firm)
+            label, sieve = None, sieve.rest
+        try:
+            while not leg.is_over:
+                self._hop(leg, last if len(leg.rounds) + 1 == step.most else move, stride.on_edge.rest)
+            if step.is_open_ended and not self.stopped and self._goes_on(leg, move, stride.on_edge.rest):
+                self.beyond = step.most
+        except OutOfTime:
+            self._stop("timeout")
+
+        def passing(nodes: Numbers) -> Numbers:
+            if step.fewest and step.most > 1 and stride is self._strides[0] and len(self.entities) == 1:
+                nodes = nodes[nodes != self.entities[0].node]
+            nodes = nodes if label is None else self._reader.with_label(nodes, label)
+            return nodes[sieve.passes(nodes, self._reader.node_column)]
+
+        leg.finish(passing)
+        return leg
+
+    def _hop(self, leg: Leg, move: Move, on_edge: Sieve) -> None:
+        links = self._expand(leg.frontiers[-1].nodes, move, on_edge)
+        offered, deepest = leg.offered_by(links), self._scope.view.max_depth
+        if not links.complete:
+            self._stop("node_limit")
+        if offered.hops.max(initial=0) > deepest:
+            self._stop("depth_limit")
+        admitted = self._admitted(offered.nodes[offered.hops <= deepest])
+        if len(admitted) < len(offered.nodes):
+            links = links[~np.isin(links.reached, np.setdiff1d(offered.nodes, admitted, assume_unique=True))]
+            offered = offered.only(admitted)
+        leg.extend(links, offered)
+
+    def _goes_on(self, leg: Leg, move: Move, on_edge: Sieve) -> bool:
+        frontier = leg.frontiers[-1].nodes
+        # Where there is more, a few nodes usually show it.
+        for part in (frontier[:_FIRST_LOOK], frontier[_FIRST_LOOK:]):
+            if len(part):
+                links = self._expand(part, move, on_edge)
+                onward = links.reached[~np.isin(links.reached, leg.frontiers[0].nodes)]
+                if not links.complete or not leg.is_known(onward):
+                    return True
+        return False
+
+    def _expand(self, frontier: Numbers, move: Move, on_edge: Sieve) -> Links:
+        self._scope.view.deadline.check()
+        if not (move.outgoing or move.incoming):
+            return Links.joined([])
+        links = self._reader.expand(frontier, move)
+        return links[on_edge.passes(links.edge, self._reader.edge_column)] if on_edge else links
+
+    def _admitted(self, nodes: Numbers) -> Numbers:
+        admitted = self._scope.admit(nodes)
+        if len(admitted) < len(nodes):
+            self._stop("node_limit")
+        return admitted
+
+    def _stop(self, reason: Reason) -> None:
+        if self.stopped in (None, "depth_limit"):
+            self.stopped = reason

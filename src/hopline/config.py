@@ -14,6 +14,7 @@ from hopline.agent.settings import AgentSettings
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.limits import Limits
 from hopline.core.policy import ANY_TENANT, DEFAULT_TENANT, Caller, Principal, Role
+from hopline.core.serving import ServerSettings, Token
 from hopline.engines.settings import EngineSettings
 from hopline.knowledge.settings import Endpoint, MemorySettings
 from hopline.sources.options import ReadOptions
@@ -47,6 +48,8 @@ class Config(BaseModel):
     """The name or folder of a model that embeds text."""
     memory: MemorySettings = Field(default_factory=MemorySettings)
     verifiers: dict[str, Endpoint] = {}
+    tokens: dict[str, Token] = {}
+    server: ServerSettings = Field(default_factory=ServerSettings)
     limits: Limits = Limits()
     roles: dict[str, Role] = {}
     principals: dict[str, Principal] = {}

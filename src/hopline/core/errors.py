@@ -31,6 +31,10 @@ class EngineError(HoplineError):
     """The store or the server failed, or can't be reached."""
 
 
+class NothingLoaded(HoplineError):
+    """The graph was never written."""
+
+
 class MissingExtra(HoplineError):
     """A feature needs packages that the default install leaves out."""
 

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hopline.core.errors import EngineError, HoplineError
+from hopline.core.errors import EngineError, NothingLoaded
 from hopline.core.limits import Deadline
 from hopline.core.policy import DEFAULT_TENANT, Access
 from hopline.core.records import RETRACTION_KIND, SOURCE_KIND, Record
@@ -181,7 +181,7 @@ class EmbeddedStore(Engine):
     def _require_data(self) -> None:
         if not self._database.path.exists():
             whose = "" if self._tenant == DEFAULT_TENANT else f" for tenant '{self._tenant}'"
-            raise HoplineError(
+            raise NothingLoaded(
                 f"Nothing has been loaded into {self._root}{whose}. Run 'hopline load FILE' first, "
                 "or name a source file or a demo with --graph."
             )

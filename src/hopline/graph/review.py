@@ -1,0 +1,183 @@
+"""A person's decisions on proposals and on inferred preferences. None of this is ever a model's tool."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from hopline.core.errors import HoplineError, Refusal
+from hopline.core.policy import EVERYTHING
+from hopline.core.results import Row
+from hopline.graph.review_reports import Decision, ProposalReport, report, rival
+from hopline.knowledge import remembering
+from hopline.knowledge.accepting import acceptance, effects
+from hopline.knowledge.conflicts import changes_since, obstacles, rivalry
+from hopline.knowledge.finding import by_id, edges_of
+from hopline.knowledge.memory import recall
+from hopline.knowledge.proposals import Proposal, Status, Verdict
+from hopline.knowledge.rights import may_review, sees_every_edge, who
+from hopline.knowledge.stored import until_settled
+from hopline.knowledge.support import readable
+from hopline.tools.toolbox import Toolbox
+from hopline.traversal.view import View
+
+# A queue is many small reads, and a person is waiting on it, not a model.
+_SECONDS = 120.0
+
+
+class NotAReviewer(HoplineError):
+    """The caller lacks the permission to review."""
+
+
+class NoSuchRecord(HoplineError):
+    """It doesn't exist, or the caller can't see it."""
+
+
+class Review:
+    """One caller's review queue. It holds only the proposals that name nothing hidden from them."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox = replace(toolbox, limits=toolbox.limits.model_copy(update={"seconds": _SECONDS}))
+
+    def proposals(self, status: Status | None = "pending") -> list[ProposalReport]:
+        """Oldest first, but with each one's rivals right after it. None gives those of any status."""
+        view, queue = self._queue()
+        reports = {each.id: _report(view, each, queue) for each in queue if status in (None, each.status)}
+        order = (i for each in reports.values() for i in (each.id, *(other.id for other in each.rivals)))
+        return [reports[proposal_id] for proposal_id in dict.fromkeys(order)]
+
+    def show(self, proposal_id: str) -> ProposalReport:
+        view, queue = self._queue()
+        return _report(view, _named(queue, proposal_id), queue)
+
+    def accept(
+        self, proposal_id: str, *, reason: str | None = None, at_version: int | None = None
+    ) -> Decision:
+        """Apply it, unless what it names has changed. `at_version` says that you have seen the changes up to then."""
+
+        def write(view: View, proposal: Proposal, queue: Sequence[Proposal]) -> None:
+            if not self._toolbox.tenant.facts.writable:
+                raise HoplineError(
+                    "This graph is read-only, so the proposal stays pending. To change facts, load the graph into "
+                    "a store, or set 'writable: true' for a server that Hopline didn't fill."
+                )
+            if at_version is not None and not 0 <= at_version <= view.reader.version:
+                raise Refusal(
+                    f"The graph is at version {view.reader.version}, so there is no version {at_version}."
+                )
+            if reasons := obstacles(view, proposal) or self._name_is_taken(view, proposal):
+                raise Refusal(f"Conflict: {' '.join(reasons)}")
+            if changes := changes_since(view, proposal, queue, at_version):
+                raise Refusal(
+                    f"Conflict: {' '.join(changes)} If the proposal still holds, "
+                    f"accept it at version {view.reader.version}."
+                )
+            proposal.verdict = _verdict(view, "accepted", reason)
+            self._toolbox.tenant.facts.write(acceptance(view, proposal))
+
+        return self._decide(proposal_id, "accepted", write)
+
+    def reject(self, proposal_id: str, *, reason: str | None = None) -> Decision:
+        def write(view: View, proposal: Proposal, queue: Sequence[Proposal]) -> None:
+            proposal.verdict = _verdict(view, "rejected", reason)
+            view.records.write([proposal.record()])
+
+        return self._decide(proposal_id, "rejected", write)
+
+    def preferences(self) -> list[Row]:
+        """The inferred preferences that wait for this caller's approval, as `recall` shows them."""
+        view = self._toolbox.view()
+        found = recall(view, None, kind="preference", history=True)
+        return [e.row() for e in found if e.status == "unapproved" and remembering.may_change(view, e.memory)]
+
+    def approve(self, memory_id: str) -> Row:
+        """Put an inferred preference in force. Its owner may, with no other permission."""
+        try:
+            row = remembering.approve(self._toolbox.view(), memory_id).row()
+        except Refusal as refusal:
+            raise NoSuchRecord(str(refusal)) from None
+        self._toolbox.trail.event(self._toolbox.caller, "approve", memory=memory_id)
+        return row
+
+    def _decide(
+        self, proposal_id: str, wanted: Status, write: Callable[[View, Proposal, Sequence[Proposal]], None]
+    ) -> Decision:
+        """Deciding the same way twice changes nothing, so it is safe to repeat after a crash."""
+
+        def attempt() -> str:
+            view, queue = self._queue()
+            proposal = _named(queue, proposal_id)
+            if proposal.verdict is None:
+                write(view, proposal, queue)
+                return f"{wanted.capitalize()} {proposal.id}: {proposal.change} {proposal.statement}."
+            already = f"{proposal.id} was already {proposal.status} by {who(proposal.verdict.by)}."
+            if proposal.status != wanted:
+                raise Refusal(already)
+            return already
+
+        try:
+            message, done = until_settled(attempt), True
+        except Refusal as refusal:
+            message, done = str(refusal), False
+        decision = Decision(
+            outcome="answered" if done else "refused",
+            message=message,
+            proposal=proposal_id,
+            status=wanted if done else self.show(proposal_id).status,
+            graph_version=self._toolbox.view().reader.version,
+        )
+        self._toolbox.trail.event(self._toolbox.caller, "review", decision=wanted, **decision.model_dump())
+        return decision
+
+    def _queue(self) -> tuple[View, list[Proposal]]:
+        caller = self._toolbox.caller
+        if not may_review(caller):
+            self._toolbox.trail.event(caller, "review", outcome="refused")
+            raise NotAReviewer(f"Principal '{caller.name}' may not review. That takes 'review: true'.")
+        # The view comes first: a write is for its version, and so fails if a decision got in between.
+        view = self._toolbox.view()
+        stored = [each for each in Proposal.read(view.records) if not each.outside(caller.access)]
+        shown = readable(view, [each.support for each in stored])
+        queue = [each for each, ok in zip(stored, shown, strict=True) if ok and _sees_its_edge(view, each)]
+        return view, sorted(queue, key=lambda each: (each.at, each.id))
+
+    def _name_is_taken(self, view: View, proposal: Proposal) -> list[str]:
+        """A new entity mustn't overwrite one that the reviewer can't see."""
+        new = [end.id for end in proposal.ends if end.new]
+        if view.caller.access.unrestricted or not new:
+            return []
+        whole = replace(self._toolbox, caller=replace(view.caller, access=EVERYTHING)).view()
+        hidden = by_id(whole, new).keys() - by_id(view, new).keys()
+        return ["It takes a reviewer who sees the whole graph."] if hidden else []
+
+
+def _sees_its_edge(view: View, proposal: Proposal) -> bool:
+    if proposal.change == "add" or sees_every_edge(view.caller.access, proposal.relation):
+        return True
+    return bool(edges_of(view, [proposal.link]))
+
+
+def _named(queue: Sequence[Proposal], proposal_id: str) -> Proposal:
+    if found := next((each for each in queue if each.id == proposal_id), None):
+        return found
+    raise NoSuchRecord(f"There is no proposal '{proposal_id}'. 'hopline review list' gives their ids.")
+
+
+def _verdict(view: View, status: Literal["accepted", "rejected"], reason: str | None) -> Verdict:
+    return Verdict(
+        status=status, by=view.caller.name, at=view.now, reason=reason, graph_version=view.reader.version
+    )
+
+
+def _report(view: View, proposal: Proposal, queue: Sequence[Proposal]) -> ProposalReport:
+    shown = report(proposal, view.reader.version)
+    if proposal.verdict is None:
+        shown.effects = effects(view, proposal)
+        shown.conflicts = obstacles(view, proposal) or changes_since(view, proposal, queue, None)
+        shown.rivals = [
+            rival(other, why)
+            for other in queue
+            if other is not proposal and not other.verdict and (why := rivalry(view, proposal, other))
+        ]
+    return shown

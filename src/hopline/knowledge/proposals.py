@@ -1,0 +1,113 @@
+"""Proposals as they are stored, and who may see one."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any, Literal
+
+from hopline.core.batches import NAME, End
+from hopline.core.policy import Access
+from hopline.knowledge.finding import Link
+from hopline.knowledge.kinds import Change
+from hopline.knowledge.rights import would_show
+from hopline.knowledge.stored import Keyed, Part
+from hopline.knowledge.support import Digests, Support
+
+Status = Literal["pending", "accepted", "rejected"]
+
+SOURCE_FORMAT = "proposal"
+SOURCE_PREFIX = "proposal:"
+"""An accepted addition is a source of its own, so no reload replaces it."""
+
+
+class Named(Part):
+    """One end of the edge."""
+
+    label: str
+    key: str
+    name: str
+    new: bool = False
+    properties: dict[str, Any] = {}
+    """Those of a new entity."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.label}:{self.key}"
+
+    @property
+    def end(self) -> End:
+        return End(self.label, self.key)
+
+
+class Seen(Part):
+    """The named entities as the proposer saw them, for when the change log can't say what happened since."""
+
+    access: str
+    properties: dict[str, Digests]
+    edges: dict[str, str]
+    """For each entity, a digest of how many edges it has of each kind, and of those to the other."""
+
+
+class Verdict(Part):
+    status: Literal["accepted", "rejected"]
+    by: str | None
+    at: datetime
+    reason: str | None = None
+    graph_version: int
+    """The version that it was decided on."""
+
+
+class Proposal(Keyed):
+    KIND = "proposal"
+
+    change: Change
+    subject: Named
+    relation: str
+    object: Named
+    qualifiers: dict[str, Any] = {}
+    evidence: list[str]
+    source: str | None = None
+    """Where the evidence is from."""
+    checked: bool = False
+    """Each passage of the evidence was found in the source."""
+    proposer: str | None
+    run: str | None = None
+    at: datetime
+    expected_version: int
+    seen: Seen | None = None
+    support: Support
+    verdict: Verdict | None = None
+
+    @property
+    def filed_under(self) -> str:
+        return self.subject.id
+
+    @property
+    def status(self) -> Status:
+        return self.verdict.status if self.verdict else "pending"
+
+    @property
+    def link(self) -> Link:
+        return Link(self.subject.id, self.relation, self.object.id)
+
+    @property
+    def ends(self) -> list[Named]:
+        return [self.subject] if self.subject.id == self.object.id else [self.subject, self.object]
+
+    @property
+    def statement(self) -> str:
+        return f"{self.subject.name} -[{self.relation}]-> {self.object.name}"
+
+    def outside(self, access: Access) -> str | None:
+        """What it would add that these rules wouldn't show."""
+        new = [end for end in self.ends if end.new]
+        if hidden := access.hidden.intersection(
+            [*self.qualifiers, *(n for end in new for n in end.properties)]
+        ):
+            return f"the property '{min(hidden)}'"
+        for end in new:
+            if not would_show(access.nodes, end.label, {**end.properties, NAME: end.name}):
+                return f"a new {end.label} with these properties"
+        if self.change == "add" and not would_show(access.edges, self.relation, self.qualifiers):
+            return f"a {self.relation} edge with these qualifiers"
+        return None

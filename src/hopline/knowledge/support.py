@@ -1,0 +1,163 @@
+"""What a record rests on, and so who may read it and whether it still holds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+from hopline.core.batches import NAME
+from hopline.core.values import Properties, encode, to_json
+from hopline.engines.reader import numbers
+from hopline.knowledge.finding import (
+    Link,
+    by_id,
+    edge_properties,
+    edges_of,
+    entities,
+    mentions,
+    properties_by_id,
+)
+from hopline.knowledge.rights import sees_every_edge, sees_every_node
+from hopline.knowledge.stored import Part, digest
+from hopline.traversal.view import View
+
+Standing = Literal["fresh", "stale", "hidden"]
+Digests = dict[str, str]
+"""Of property values, by name."""
+
+
+class SupportingEdge(Part):
+    source_id: str
+    type: str
+    target_id: str
+    source: str
+    target: str
+    count: int
+    properties: Digests = {}
+    quoted: list[str] = []
+    """The properties whose values are in the record's text."""
+
+    @property
+    def link(self) -> Link:
+        return Link(self.source_id, self.type, self.target_id)
+
+    def as_hop(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in ("source", "type", "target", "source_id", "target_id")}
+
+
+class Support(Part):
+    nodes: dict[str, Digests] = {}
+    """By id, each with those of its properties whose values are in the record's text."""
+    names: list[str] = []
+    """Names in the text that could mean several nodes."""
+    edges: list[SupportingEdge] = []
+    unseen: list[str] = []
+    """The properties that were hidden from the author."""
+
+
+def gather(view: View, text: str, ids: Iterable[str] = (), links: Iterable[Link] = ()) -> Support:
+    """The support of a text: these nodes and edges, and whatever it names or quotes."""
+    named = mentions(view, text)
+    edges = edge_properties(view, edges_of(view, links))
+    found = by_id(view, {*ids, *(end for link in edges for end in (link.source, link.target))})
+    for entity in entities(view, numbers([nodes[0] for nodes in named.values() if len(nodes) == 1])):
+        found[entity.ref.id] = entity
+    nodes = {
+        node_id: digests([{name: properties[name] for name in _quoted([properties], text) if name != NAME}])
+        for node_id, properties in sorted(properties_by_id(view, found.values()).items())
+    }
+    supporting = [
+        SupportingEdge(
+            source_id=link.source,
+            type=link.type,
+            target_id=link.target,
+            source=found[link.source].ref.name,
+            target=found[link.target].ref.name,
+            count=len(parallel),
+            properties=digests(parallel),
+            quoted=_quoted(parallel, text),
+        )
+        for link, parallel in sorted(edges.items())
+    ]
+    unclear = [name for name, meant in named.items() if len(meant) > 1]
+    return Support(nodes=nodes, names=unclear, edges=supporting, unseen=sorted(view.caller.access.hidden))
+
+
+def digests(rows: Sequence[Properties]) -> Digests:
+    """One for each property of a node, or of some parallel edges. Each engine gives the same."""
+    names = sorted({name for row in rows for name in row})
+    return {name: digest(sorted(encode(_plain(row[name])) for row in rows if name in row)) for name in names}
+
+
+def differ(before: Digests, after: Digests, ignoring: Collection[str]) -> bool:
+    return any(before.get(name) != after.get(name) for name in {*before, *after} if name not in ignoring)
+
+
+def standings(view: View, supports: Sequence[Support]) -> list[Standing]:
+    """How each record stands for this reader now."""
+    if not supports:
+        return []
+    now = _Present(view, supports)
+    return [now.standing(support) for support in supports]
+
+
+def readable(view: View, supports: Sequence[Support]) -> list[bool]:
+    if view.caller.access.unrestricted:
+        return [True] * len(supports)
+    return [standing != "hidden" for standing in standings(view, supports)]
+
+
+class _Present:
+    """All that some records rest on, read once."""
+
+    def __init__(self, view: View, supports: Sequence[Support]) -> None:
+        self._access = view.caller.access
+        found = by_id(view, {node_id for support in supports for node_id in support.nodes})
+        self._nodes = properties_by_id(view, found.values())
+        self._edges = edge_properties(view, edges_of(view, (e.link for s in supports for e in s.edges)))
+        names = list({name for support in supports for name in support.names})
+        meant = view.reader.lookup(names) if names else []
+        self._names = {name for name, nodes in zip(names, meant, strict=True) if len(nodes)}
+
+    def standing(self, support: Support) -> Standing:
+        access = self._access
+        lacks_a_node = not (support.nodes.keys() <= self._nodes.keys() and self._names >= set(support.names))
+        thinned = [edge for edge in support.edges if len(self._edges.get(edge.link, ())) < edge.count]
+        quoted = {name for names in support.nodes.values() for name in names}
+        quoted.update(name for edge in support.edges for name in edge.quoted)
+        # What is missing for a reader with rules may be hidden and not gone, and they mustn't learn which.
+        if (
+            (lacks_a_node and not sees_every_node(access))
+            or not all(sees_every_edge(access, edge.type) for edge in thinned)
+            or not quoted.isdisjoint(access.hidden)
+        ):
+            return "hidden"
+        return "stale" if lacks_a_node or thinned or self._has_changed(support) else "fresh"
+
+    def _has_changed(self, support: Support) -> bool:
+        ignoring = {*support.unseen, *self._access.hidden}
+        return any(
+            differ(edge.properties, digests(self._edges[edge.link]), ignoring) for edge in support.edges
+        ) or any(
+            not quoted.items() <= digests([self._nodes[node_id]]).items()
+            for node_id, quoted in support.nodes.items()
+            if quoted
+        )
+
+
+def _quoted(rows: Iterable[Mapping[str, Any]], text: str) -> list[str]:
+    folded = text.casefold()
+
+    def appears(value: Any) -> bool:
+        if isinstance(value, list | tuple):
+            return any(map(appears, value))
+        said = str(_plain(value)).casefold()
+        return bool(said and said in folded and re.search(rf"(?<!\w){re.escape(said)}(?!\w)", folded))
+
+    return sorted({name for row in rows for name, value in row.items() if appears(value)})
+
+
+def _plain(value: Any) -> Any:
+    """A column of whole numbers turns into floats when a fraction joins it, which changes no value."""
+    return int(value) if isinstance(value, float) and value.is_integer() else to_json(value)

@@ -1,0 +1,140 @@
+"""Numbers that the results don't support."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hopline.agent.grounding.evidence import Evidence
+from hopline.agent.grounding.figures import MOMENT, NUMBER, Figures, value_of
+from hopline.agent.grounding.mentions import NAME, NAMES, Reading, sentences_of
+from hopline.agent.grounding.words import is_form_of
+
+_THINGS = frozenset(
+    "entity dependent dependant dependency result row match node item thing consumer caller total count "
+    "system component other more route path friend connection".split()
+)
+_DISTANCES = frozenset({"hop", "level", "step", "layer", "degree"})
+# A sentence made only of these, the question's words and the schema's says how many there are in all.
+_PLAIN = frozenset(
+    "a an the there is are was were be will would it its that this in of on to if when go goes went down total overall "
+    "altogether all and has have i found find show graph result query return depend rely affect impact break fail "
+    "outage failure take downstream upstream exactly only just currently blast radius contain include cover lose "
+    "count number distinct different stop work know need s according record by you so mean cause".split()
+)
+_DIRECT = frozenset({"direct", "directly", "immediate"})
+_AT_LEAST = re.compile(r"(?:over|more than|at least|upwards of|>)\s*$", re.IGNORECASE)
+_ABOUT = re.compile(
+    r"(?:about|around|roughly|approximately|nearly|almost|some|close to|under|less than|~)\s*$", re.I
+)
+_GRADE = re.compile(
+    r"(?:\b(?:tier|level|sev|severity|priority|step|option|depth|hop|top|first|last)[ -]|#)$", re.I
+)
+_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+
+
+class _Claim(NamedTuple):
+    text: str
+    value: float
+    before: str
+    after: str
+
+    @property
+    def nouns(self) -> list[str]:
+        """The words that say what is counted."""
+        phrase = re.match(rf"\+?[ -]((?:(?:[\w-]+|{NAME}) ?){{1,3}})", self.after)
+        words = phrase[1].casefold().split() if phrase else []
+        stop = next((at for at, word in enumerate(words) if word in _NOT_COUNTED), len(words))
+        return words[:stop]
+
+    def fits(self, supported: set[float]) -> bool:
+        if _AT_LEAST.search(self.before) or self.after.startswith("+"):
+            return any(self.value <= each <= 2 * self.value + 1 for each in supported)
+        if _ABOUT.search(self.before):
+            return any(abs(each - self.value) <= 0.1 * each for each in supported)
+        return self.value in supported
+
+
+_NOT_COUNTED = frozenset("and or of in on at to for with by from is are was were that which the a".split())
+
+
+def unsupported_counts(reading: Reading, evidence: Evidence) -> Iterator[str]:
+    figures = Figures(evidence)
+    for at, line in enumerate(reading.lines):
+        for sentence in sentences_of(line):
+            for moment in MOMENT.finditer(sentence):
+                if not figures.has_moment(moment[0]):
+                    yield f"No result holds the date or time {moment[0]}."
+            for claim in _claims(MOMENT.sub("…", sentence)):
+                if not _is_supported(claim, figures, evidence, _counts_in_reply(claim, at, reading, figures)):
+                    said = " ".join([claim.text, *claim.nouns[:2]])
+                    yield f"The results don't support {reading.quoted(said)}."
+
+
+def _claims(sentence: str) -> Iterator[_Claim]:
+    for found in NUMBER.finditer(sentence):
+        claim = _Claim(found[0], value_of(found[0]), sentence[: found.start()], sentence[found.end() :])
+        is_a_numbering = claim.before.endswith("(") and claim.after.startswith(") ") and claim.value < 10
+        if not is_a_numbering and not re.match(r"st\b|nd\b|rd\b|th\b|xx|/7\b|\s?[ap]\.?m\b", claim.after):
+            yield claim
+
+
+def _is_supported(claim: _Claim, figures: Figures, evidence: Evidence, own: set[float]) -> bool:
+    """`own` has the counts of what the reply itself lists."""
+    nouns = claim.nouns
+    if _GRADE.search(claim.before):
+        return claim.value <= 5 or claim.fits(figures.anywhere | own)
+    if nouns and is_form_of(nouns[0], _DISTANCES):
+        return claim.value in figures.distances or claim.fits(figures.stated)
+    counted = [noun for noun in nouns if is_form_of(noun, _THINGS) or is_form_of(noun, evidence.label_roots)]
+    is_a_total = bool(re.search(r"\b(?:total|count)(?: of| is|:)? $", claim.before, re.IGNORECASE))
+    if counted or is_a_total:
+        words = re.findall(r"[^\W\d]+", f"{claim.before} {claim.after}".casefold())
+        unplain = {word for word in words if not _is_plain(word, evidence)}
+        is_a_part = {"other", "more"} & set(nouns) or len(re.findall(NUMBER, claim.before + claim.after)) > 0
+        if not is_a_part and not unplain and figures.is_about_the_whole(claim.before + claim.after):
+            return claim.fits(figures.wholes(counted))
+        if not is_a_part and unplain and unplain <= _DIRECT and figures.direct:
+            return claim.fits(figures.direct | figures.wholes(counted) - figures.totals)
+        return claim.text.casefold() == "one" or claim.fits(figures.parts | own)
+    if claim.text.casefold() == "one" or (claim.text.isalpha() and claim.value <= 3):
+        # "Two things stand out" counts nothing in the graph.
+        return True
+    return claim.fits(figures.anywhere | own) or _is_rounded(claim, figures.stated)
+
+
+def _is_plain(word: str, evidence: Evidence) -> bool:
+    if word in _DIRECT:
+        return False
+    return any(
+        is_form_of(word, known) for known in (_PLAIN, _THINGS, evidence.label_roots, evidence.question_roots)
+    )
+
+
+def _is_rounded(claim: _Claim, stated: set[float]) -> bool:
+    unit = re.match(r" ?(%|percent|[a-z]+\b)?", claim.after.casefold())
+    word = unit[1] if unit and unit[1] else ""
+    scales = (1, 0.01) if word in ("%", "percent") else (_SCALES.get(word, 1),)
+    half = 0.5 * 10 ** -len(claim.text.partition(".")[2]) + 1e-9
+    scaled = {each / scale for scale in scales for each in stated}
+    return claim.fits(scaled) or any(abs(each - claim.value) <= half for each in scaled)
+
+
+def _counts_in_reply(claim: _Claim, at: int, reading: Reading, figures: Figures) -> set[float]:
+    """How many names stand beside the number, and how many that leaves of each total."""
+    runs = re.findall(NAMES, re.sub(r" \([^()]*\)", "", claim.before + claim.after)) + re.findall(
+        NAMES, claim.after
+    )
+    sizes = {len(reading.keys_in(text)) for text in (*runs, claim.after, claim.before, reading.text)}
+    following = reading.lines[at + 1 : at + 2]
+    for line in (*following, reading.lines[at]):
+        items = [each for each in reading.lines if each.passage.siblings == line.passage.siblings]
+        sizes |= {sum(bool(re.search(NAME, each.text)) for each in items), len(reading.keys_in(line.text))}
+    sizes.add(len(reading.keys_in(reading.text) & figures.row_names))
+    sizes.discard(0)
+    if re.match(r" (?:more|others?|further|additional)\b", claim.after) or re.search(
+        r"(?:other|remaining|another|further) $", claim.before
+    ):
+        return {*sizes, *(total - size for total in figures.totals for size in sizes)}
+    return set(sizes)

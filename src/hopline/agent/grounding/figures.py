@@ -1,0 +1,237 @@
+"""The numbers that the results state, and those that follow from counting their rows."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from hopline.agent.conclusion import has_answer
+from hopline.agent.grounding.evidence import Evidence, keys_in, leaves_in, strings_in, without_path
+from hopline.agent.grounding.words import is_form_of, roots, words_in
+from hopline.core.results import Result, Row
+from hopline.core.values import is_number
+
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_WORDS = {word: at for at, word in enumerate(_UNITS)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
+_WORDS |= {"a dozen": 12, "a hundred": 100}
+
+NUMBER = re.compile(
+    r"(?<![\w.])(?<![^\W\d]-)(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d{1,18})?(?!\d|\.\d)"
+    rf"|\b(?:(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_UNITS[1:10])})|{'|'.join(_WORDS)})\b",
+    re.IGNORECASE,
+)
+MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.]*\d(?:Z|[+-]\d\d:\d\d)?)?|(?<![\d:])\d\d?:\d\d(?::\d\d)?")
+
+
+def value_of(number: str) -> float:
+    if number[0].isdigit():
+        return float(number.replace(",", ""))
+    text = number.casefold()
+    return _WORDS[text] if text in _WORDS else sum(_WORDS[word] for word in re.split(r"[- ]", text))
+
+
+def _numbers_in(texts: Iterable[str]) -> set[float]:
+    return {value_of(found) for text in texts for found in NUMBER.findall(MOMENT.sub(" ", text))}
+
+
+class Figures:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._results = [step.result for step in evidence.steps if has_answer(step)]
+        self._final = [step.result for step in evidence.answering]
+        self._asked = _numbers_in([evidence.question])
+
+    @cached_property
+    def totals(self) -> set[float]:
+        return {step.result.total for step in self._evidence.decisive}
+
+    @cached_property
+    def row_names(self) -> set[str]:
+        return keys_in([row.get("name", row) for result in self._final for row in result.rows])
+
+    def is_about_the_whole(self, words: str) -> bool:
+        """A count beside the name of one row, such as an owner, is of that row's share."""
+        return bool(self._final) and "which" not in words
+
+    def wholes(self, nouns: Sequence[str]) -> set[float]:
+        """The answers to "how many of these are there in all?"."""
+        found = set(self.totals)
+        wanted = {root for noun in nouns for root in roots(noun)} | (
+            {"person"} if "people" in nouns else set()
+        )
+        for result in self._results:
+            found |= {result.total, *_aggregates(result, wanted)}
+            if not result.truncated or result.reason == "depth_limit":
+                found |= set(_sizes(result.rows, wanted))
+        if len(self._final) > 1:
+            found |= {len(self.row_names), sum(result.total for result in self._final)}
+        return found | {
+            shape.count
+            for label, shape in self._evidence.schema.labels.items()
+            if label.casefold() in wanted and any(step.tool == "schema" for step in self._evidence.decisive)
+        }
+
+    @cached_property
+    def direct(self) -> set[float]:
+        """How many are one hop away, where the results tell."""
+        found: set[float] = set()
+        for result in self._final:
+            near = [row for row in result.rows if row.get("hops") == 1]
+            if near:
+                found |= {len(near), *Counter(str(row.get("label")) for row in near).values()}
+                found |= {_by_hops(result).get("1", len(near))}
+        return found
+
+    @cached_property
+    def parts(self) -> set[float]:
+        """Every count of some of the rows, such as those at one distance or with one value."""
+        found = self._asked | self.totals | {0, len(self.row_names), sum(each.total for each in self._final)}
+        for result in self._results:
+            levels = list(_by_hops(result).values()) or _tally(row.get("hops") for row in result.rows)
+            within = list(accumulate(levels))
+            found |= {result.total, len(result.rows), result.total - len(result.rows), *levels, *within}
+            found |= {result.total - count for count in within}
+            found |= {*_shares(result.rows), *_aggregates(result, None)}
+            found |= _numbers_in(filter(None, [result.message, result.hint]))
+        return found | _numbers_in(text for text in self._evidence.strings if " " in text)
+
+    @cached_property
+    def distances(self) -> set[float]:
+        hops = [row["hops"] for row in self._evidence.records if is_number(row.get("hops"))]
+        hops += [int(level) for result in self._results for level in _by_hops(result) if level.isdecimal()]
+        searched = _numbers_in(
+            str(leaf) for step in self._evidence.steps for leaf in leaves_in(step.arguments)
+        )
+        hints = _numbers_in(step.result.hint or "" for step in self._evidence.steps)
+        return {*range(int(min(64, max(hops, default=1))) + 1), *searched, *hints, *self._asked}
+
+    @cached_property
+    def stated(self) -> set[float]:
+        """Every number in a result, in a text or not, but for distances."""
+        records = (
+            {k: v for k, v in record.items() if k not in ("hops", "id")} for record in self._evidence.records
+        )
+        cells = (
+            item
+            for record in records
+            for cell in record.values()
+            for item in (cell if isinstance(cell, list) else [cell])
+        )
+        return {abs(cell) for cell in cells if is_number(cell)} | _numbers_in(self._evidence.strings)
+
+    @cached_property
+    def anywhere(self) -> set[float]:
+        said = [[step.arguments, step.result.message, step.result.hint] for step in self._evidence.steps]
+        texts = [*map(str, leaves_in(said)), *(" ".join(words_in(term)) for term in self._evidence.terms)]
+        in_dates = {float(part) for moment in self._moments for part in re.findall(r"\d+", moment)}
+        in_names = {float(part) for name in self._evidence.names for part in re.findall(r"\d{1,18}", name)}
+        return self.stated | self.parts | self.distances | _numbers_in(texts) | in_dates | in_names
+
+    @cached_property
+    def _moments(self) -> set[str]:
+        asked = [self._evidence.question, [[s.arguments, s.result.message] for s in self._evidence.steps]]
+        return {
+            moment
+            for text in (*self._evidence.strings, *strings_in(asked))
+            for moment in MOMENT.findall(text)
+        }
+
+    def has_moment(self, moment: str) -> bool:
+        """A time of day may be on the twelve-hour clock."""
+        forms = [moment.removesuffix("Z")]
+        if "-" not in moment:
+            hour, rest = moment.split(":", 1)
+            forms = [f"{each % 24:02}:{rest}" for each in (int(hour), int(hour) + 12)]
+        return any(form in known for known in self._moments for form in forms)
+
+
+def _by_hops(result: Result) -> dict[str, int]:
+    levels = result.values.get("by_hops")
+    return levels if isinstance(levels, dict) else {}
+
+
+def _tally(values: Iterable[Any]) -> list[int]:
+    return [count for _, count in sorted(Counter(map(str, values)).items())]
+
+
+def _columns(rows: Sequence[Row]) -> dict[str, list[str]]:
+    """Each column's values, with lists spread out and nested fields as columns of their own."""
+    columns: dict[str, list[str]] = defaultdict(list)
+
+    def add(name: str, value: Any) -> None:
+        if isinstance(value, dict):
+            for field, item in value.items():
+                add(f"{name}.{field}", item)
+        elif isinstance(value, list):
+            for item in value:
+                add(name, item)
+        elif value is not None:
+            columns[name].append(str(value))
+
+    for row in rows:
+        for name, value in row.items():
+            add(name, value[-1:] + value[:-1][:1] if name == "path" and isinstance(value, list) else value)
+    return columns
+
+
+def _shares(rows: Sequence[Row]) -> Iterator[int]:
+    for name, values in _columns(rows).items():
+        if not name.startswith("path.") or name == "path.type":
+            yield from (len(values), len(set(values)), len(rows) - len(values), *_tally(values))
+            yield from (len(rows) - count for count in _tally(values) if len(set(values)) < len(values))
+
+
+def _sizes(rows: Sequence[Row], wanted: set[str]) -> Iterator[int]:
+    """How many distinct things of the wanted kind the rows hold."""
+    by_label: dict[str, set[str]] = defaultdict(set)
+    on_paths: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        by_label[str(row.get("label"))].add(str(row.get("id")))
+    for name, values in _columns(rows).items():
+        if name in ("path.source_id", "path.target_id"):
+            for node_id in values:
+                on_paths[node_id.partition(":")[0]].add(node_id)
+        elif _is_about(name, wanted) or (not name.startswith("path") and "hops" not in rows[0]):
+            yield len(set(values))
+    yield from (len(ids) for label, ids in (on_paths | by_label).items() if _is_about(label, wanted))
+
+
+def _is_about(field: str, wanted: set[str] | None) -> bool:
+    words = words_in(field)
+    return (
+        wanted is None
+        or any(is_form_of(word, wanted) for word in words)
+        or ("team" in wanted and any(word.startswith("owner") for word in words))
+    )
+
+
+def _aggregates(result: Result, wanted: set[str] | None) -> Iterator[float]:
+    """Computed counts, and the lengths of lists. A node's own properties count only if named for the thing."""
+
+    def inside(name: str, value: Any, computed: bool) -> Iterator[float]:
+        is_relevant = (
+            computed or _is_about(name, wanted) or bool({"count", "size", "total"} & set(words_in(name)))
+        )
+        if is_number(value) and is_relevant:
+            yield value
+        elif isinstance(value, list):
+            if name != "relations" and is_relevant:
+                yield len(value)
+            for item in value:
+                yield from inside(name, item, False)
+        elif isinstance(value, dict) and name != "by_hops":
+            for field, item in without_path(value).items():
+                if field != "hops":
+                    yield from inside(field, item, computed and "id" not in value and field != "properties")
+
+    yield from inside("", result.values, "by_hops" not in result.values)
+    for row in result.rows:
+        yield from inside("", row, True)

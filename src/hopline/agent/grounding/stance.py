@@ -1,0 +1,190 @@
+"""Replies that say more, or less, than the outcome allows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hopline.agent.conclusion import has_answer, is_orientation
+from hopline.agent.grounding.evidence import Evidence, keys_in, leaves_in, without_path
+from hopline.agent.grounding.figures import NUMBER
+from hopline.agent.grounding.mentions import NAME, Reading
+from hopline.agent.grounding.words import NEGATION, is_form_of, roots, words_in
+from hopline.core.results import Result
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(rf"\b(?:{pattern})" for pattern in patterns), re.IGNORECASE)
+
+
+_HARM = r"(?:break|broke|fail|affect|impact|disrupt|harm|hurt|suffer|notice|degrade|go(?:es)? down|stop work|at risk|go wrong)"
+_SAFETY = _any_of(
+    r"safe(?:ly)?\b|harmless|risk-free|unaffected|unused\b|go ahead|feel free to (?:remove|delete|shut|turn|take|retire)",
+    rf"(?:nothing|nobody|no one|none|no(?: [\w-]+){{1,3}})(?: else)?(?: \w+){{0,4}}? {_HARM}",
+    rf"(?:won't|wouldn't|shouldn't|will not|would not|should not|doesn't|does not|isn't|aren't|not be)(?: \w+){{0,2}} {_HARM}",
+    r"(?:no|zero|without(?: any)?|minimal|negligible|little|low)[ -](?:\w+ )?(?:impact|risk|effect|consequence|downtime|danger|worr|disruption|blast)",
+    r"(?:be|is|are|it's|you're) (?:\w+ )?(?:fine|okay|ok|good to|in the clear)\b|nothing to worry|(?:don't|no) need to worry",
+    rf"(?:can|could) (?:\w+ )?(?:be (?:removed|deleted|retired|decommissioned|shut|turned off)|remove|delete|retire|decommission|shut|turn)",
+    r"(?:keep|continue|carry on)s? (?:to )?(?:work|run|operat|function)|(?:blast radius|impact|risk) is (?:zero|nil|none|low|minimal)",
+)
+_DAMAGE = _any_of(
+    rf"(?:will|would|is going to|'ll)(?: \w+){{0,2}} (?:{_HARM}|cause|take|bring|lose|cascade|stop|halt)",
+    r"(?:is|are|gets?) (?:\w+ )?(?:affected|impacted|broken)|(?:breaks|takes down|brings down|affects)\b",
+    r"(?:several|many|multiple|some|most|all|other) (?:\w+ ){1,2}(?:depend|rely|break|fail)",
+)
+_DOUBT = _any_of(
+    r"(?:not|n't|never|cannot)(?: \w+){0,3} (?:mean|prove|proof|guarantee|say|tell|confirm|conclude|assume|imply|know|sure"
+    r"|certain|necessarily|evidence|establish|show|same|rule|call|treat|take|read|promise|claim|determine|verify|consider)",
+    r"whether|if\b(?![^,]*,)|before\b(?![^,]*,)|rather than|instead of|unclear|unknown|no (?:guarantee|proof|evidence)|what\b",
+    r"(?:not|n't)(?: be)? $|(?:may|might) (?:still|not)|(?:verify|confirm|check)\b",
+)
+_INDEPENDENCE = _any_of(
+    rf"(?:nothing|no one|nobody|no(?: \w+){{1,2}})(?: else)? (?:depends?|rel(?:y|ies)|uses?|needs?|calls?)\b",
+    r"(?:has|have|are) (?:no|zero) (?:\w+ )?(?:dependen|consumers)|(?:not|n't) (?:connected|depend|linked|related)",
+)
+_OF_THE_GRAPH = _any_of(
+    r"graph|record|found|find|result|data\b|known|listed|show|return|document|model|track|see\b|tell\b|search|quer|gap"
+)
+_ADMISSION = _any_of(
+    r"gap|missing|ambiguous|mean\b|match|which\b|refus|fail|timed out|error|0\b|only reads|read-only|several"
+)
+_IGNORANCE = _any_of(
+    r"(?:I|we)(?: \w+)? (?:don't|do not|didn't|did not) (?:\w+ )?(?:know|have)|no idea|(?:not|n't) (?:sure|certain|possible)",
+    r"(?:can't|cannot|can not|couldn't|could not|unable to|(?:not|n't) able to|no way to|impossible to|hard to) (?:\w+ )?"
+    r"(?:determine|answer|tell|say|help|provide|identify|access|be determined|know|work out)",
+    r"(?:not|n't)(?: \w+)? (?:enough|sufficient)|insufficient|unclear|inconclusive|unknown\b|lacks? (?:the )?(?:data|information)",
+)
+_DENIAL = _any_of(
+    r"(?:couldn't|could not|can't|cannot|didn't|did not|unable to|(?:not|n't) able to|don't|do not) (?:find|locate|see)",
+    r"no\b|nothing|nobody|none\b|(?:not|n't) (?:\w+ )?(?:contain|have|has|show|include|record|available|found|return|any|say)|empty",
+)
+_CHAT = _any_of(
+    r"hello|hi\b|hey\b|thank|welcome|sorry|please|sure\b|good (?:morning|afternoon|evening)|happy to|glad|let me know|goodbye",
+    r"I(?: can| could|'ll| will| need|'d need| would need|'m| am| don't| do not| cannot| can't| have no| only| answer| help)\b",
+    r"(?:you can|you could|try|just) ask|ask me|tell me|give me|for example|outside|(?:not|n't) (?:something|about)|no problem",
+)
+_STATES_A_FACT = _any_of(
+    rf"(?:that|think|believe|sure|confirm|say|but|:|,) {NAME}",
+    r"(?:that|think|believe|but) (?:\w+ ){1,3}(?:is|are|will|would|depends?|breaks?)\b",
+)
+_YES_OR_NO = re.compile(
+    r"(?:^|\n)\W*(?:is|are|does|do|did|was|were|has|have|will|would|can|could)\b(?! you)", re.I
+)
+
+
+def wrong_stance(reading: Reading, evidence: Evidence) -> Iterator[str]:
+    if not evidence.decisive:
+        if reading.typed or not all(map(_is_small_talk, reading.sentences)):
+            yield "It states facts, but no tool was called. Call one first."
+    elif not evidence.answering:
+        yield from _after_nothing(reading, evidence)
+    elif all(step.tool == "recall" for step in evidence.decisive):
+        if not all(
+            _is_small_talk(each) or _repeats_a_note(each, reading, evidence) for each in reading.sentences
+        ):
+            yield "It says more than memory holds. Call a tool first."
+    else:
+        yield from _despite_rows(reading, evidence)
+        empty = [step for step in evidence.decisive if not has_answer(step)]
+        subjects = keys_in([[step.arguments, step.result.values] for step in empty])
+        for sentence in reading.sentences:
+            if reading.keys_in(sentence) & subjects and _asserts(_SAFETY, sentence):
+                yield _NOT_SAFE
+
+
+_NOT_SAFE = "An empty result doesn't show that anything is safe: it may be a gap in the graph. Say so."
+
+
+def _is_small_talk(sentence: str) -> bool:
+    if sentence.endswith(("?", '?"')):
+        return True
+    return bool(_CHAT.search(sentence)) and not (
+        _STATES_A_FACT.search(sentence) or _asserts(_SAFETY, sentence)
+    )
+
+
+def _repeats_a_note(sentence: str, reading: Reading, evidence: Evidence) -> bool:
+    """Whether it speaks of memory, or most of its words are in a note."""
+    noted = {root for text in evidence.strings for word in words_in(text) for root in roots(word)}
+    words = [word for word in words_in(sentence) if len(word) > 3]
+    cites = re.search(r"\b(?:notes?|noted|memory|remember|recall|finding)", sentence, re.IGNORECASE)
+    return bool(cites) or 2 * sum(is_form_of(word, noted) for word in words) >= len(words) + (
+        not reading.named_in(sentence)
+    )
+
+
+def _asserts(claim: re.Pattern[str], sentence: str) -> bool:
+    """Whether the sentence makes the claim, and doesn't only doubt it or warn against it."""
+    for found in claim.finditer(sentence):
+        clause = re.split(
+            r"[;—–]|, (?:so|but|and|which means)\b| so (?=it|you|no)", sentence[: found.start()]
+        )[-1]
+        is_about_records = re.search(
+            r"\b(?:record|found|find|list|show|known|data|information)", found[0], re.I
+        )
+        if not _DOUBT.search(clause) and not is_about_records and not sentence.endswith("?"):
+            return True
+    return False
+
+
+def _after_nothing(reading: Reading, evidence: Evidence) -> Iterator[str]:
+    for sentence in reading.sentences:
+        if _asserts(_SAFETY, sentence) and not re.search(
+            r"\b(?:found|shows?|lists?|records?|returned) no", sentence
+        ):
+            yield _NOT_SAFE
+        elif _asserts(
+            re.compile(r"\bsafe|\bno (?:risk|impact)\b(?! \w+)|nothing (?:will|would)", re.I), sentence
+        ):
+            yield _NOT_SAFE
+        elif _asserts(_DAMAGE, sentence) and not NEGATION.search(sentence):
+            yield "It claims an impact that no result shows."
+    if _INDEPENDENCE.search(reading.text) and not _OF_THE_GRAPH.search(reading.text):
+        yield _NOT_SAFE
+    admits = NEGATION.search(reading.text) or _ADMISSION.search(reading.text) or "?" in reading.text
+    if not admits and (
+        not reading.typed
+        or re.search(NAME, reading.text)
+        and reading.keys_in(reading.text) - _asked(reading, evidence)
+    ):
+        yield "No call gave an answer, and the reply doesn't say so."
+
+
+def _asked(reading: Reading, evidence: Evidence) -> set[str]:
+    return {mention.key for mention in reading.mentions.values() if mention.text in evidence.asked}
+
+
+def _despite_rows(reading: Reading, evidence: Evidence) -> Iterator[str]:
+    last = evidence.decisive[-1]
+    if (
+        not has_answer(last)
+        or not _has_content(last.result)
+        or last.tool in ("schema", "find", "resolve_entity")
+    ):
+        return
+    subjects = _asked(reading, evidence) | keys_in(last.result.values.get("entity"))
+    figures = [
+        found for found in NUMBER.findall(reading.text) if found.casefold() not in ("one", "zero", "0")
+    ]
+    if reading.keys_in(reading.text) - subjects or any(figure not in evidence.asked for figure in figures):
+        return
+    cells = keys_in([[without_path(row) for row in last.result.rows], last.result.values.get("properties")])
+    if any(
+        re.search(rf"\b{re.escape(cell)}\b", reading.text, re.IGNORECASE) for cell in cells - evidence.terms
+    ):
+        return
+    # "No" can be the answer to a yes-or-no question, or to one about something that a description lacks.
+    may_deny = _YES_OR_NO.search(evidence.question) or is_orientation(last)
+    denies = (
+        _DENIAL.search(reading.text)
+        or _asserts(_SAFETY, reading.text)
+        or (reading.typed and not reading.text)
+    )
+    explains = is_orientation(last) and re.search(r"\bgraph\b|\brecord", reading.text)
+    if (_IGNORANCE.search(reading.text) and not explains) or (denies and not may_deny):
+        yield f"{last.tool} did return an answer. Give it."
+
+
+def _has_content(result: Result) -> bool:
+    """A count of zero is an answer that "there are none" gives."""
+    return any(leaves_in(result.rows or {k: v for k, v in result.values.items() if k != "entity"}))

@@ -1,0 +1,197 @@
+"""The loop: the model calls tools until it replies, and the reply goes out only if it passes the check."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_ai import Agent, ModelRetry, RunContext, UsageLimits, exceptions
+from pydantic_ai.messages import ModelResponse
+
+from hopline.agent.budget import BudgetedToolset, Stop
+from hopline.agent.calls import as_evidence
+from hopline.agent.conclusion import fallback_text, outcome_of, query_of
+from hopline.agent.grounding import Verdict, check_output, check_reply
+from hopline.agent.history import as_messages, still_true
+from hopline.agent.models import failure, resolve_model
+from hopline.agent.prompt import instructions
+from hopline.agent.request import Request
+from hopline.agent.toolset import ANY_ARGUMENTS
+from hopline.core.errors import HoplineError
+from hopline.core.results import Answer, Result, Step
+from hopline.core.schema import Schema
+from hopline.tools.toolbox import Toolbox
+
+# Besides one for each step: the reply, its retry, and a few calls that were too malformed to run.
+_SPARE_REQUESTS = 5
+_RETRIES = 3
+
+
+class _Rejected(Exception):
+    """The second reply failed the check too."""
+
+
+class Search:
+    """One question to one model."""
+
+    def __init__(self, toolbox: Toolbox, request: Request, recalled: Sequence[Step] = ()) -> None:
+        assert request.model is not None
+        self._toolbox, self._request, self._recalled = toolbox, request, recalled
+        self._offered = [tool.name for tool in toolbox.offered(request.tools)]
+        self._model = resolve_model(request.model, request.settings.base_url)
+        self._earlier = still_true(request.history, toolbox.view().reader.version)
+        self._citable = [*(step for steps in self._earlier for step in steps), *recalled]
+        self._toolset = BudgetedToolset(toolbox, request, self._citable)
+        self._prompt: tuple[Schema, str] | None = None
+        self._rejections: list[Verdict] = []
+        self._tokens = 0
+
+    async def run(self) -> Answer:
+        for step in self._recalled:
+            self._request.report(step)
+        seconds = self._request.settings.seconds
+        try:
+            return self._accepted(await self._converse())
+        except _Rejected:
+            return self._replaced(None)
+        except Stop as stop:
+            return self._replaced(f"The search stopped early: {stop}.")
+        except exceptions.RunTimedOut:
+            return self._replaced(f"The search stopped early: it used its time budget of {seconds:g} s.")
+        except (exceptions.ToolRetriesExceeded, exceptions.OutputRetriesExceeded):
+            return self._replaced("The search stopped early: the model kept sending what couldn't be used.")
+        except (exceptions.AgentRunError, exceptions.UserError, _ModelFailed) as error:
+            message = failure(
+                str(self._request.model_name), error.args[0] if isinstance(error, _ModelFailed) else error
+            )
+            if not self._toolset.steps:
+                raise HoplineError(message) from error
+            return self._replaced(message)
+
+    def audit_fields(self) -> dict[str, Any]:
+        return {"rejected": [list(verdict.reasons) for verdict in self._rejections], "tokens": self._tokens}
+
+    async def _converse(self) -> Any:
+        request, settings = self._request, self._request.settings
+        agent: Agent[None, Any] = Agent(
+            self._model,
+            name="hopline",
+            output_type=request.output_type or str,
+            instructions=self._instructions,
+            toolsets=[self._toolset],
+            retries=_RETRIES,
+        )
+        # Hopline's own spans leave content out unless it is asked for, and pydantic-ai's wouldn't.
+        agent.instrument = False
+        agent.output_validator(self._validated)
+        history = as_messages(request.history, self._earlier, settings.result_tokens)
+        async with agent.iter(
+            self._user_prompt(),
+            message_history=history,
+            usage_limits=UsageLimits(request_limit=None),
+            timeout=settings.seconds,
+        ) as run:
+            node = run.next_node
+            while not Agent.is_end_node(node):
+                if Agent.is_model_request_node(node):
+                    self._check_budget(run.usage.requests)
+                elif Agent.is_call_tools_node(node):
+                    self._tokens = run.usage.total_tokens
+                    self._audit_unusable_calls(node.model_response)
+                try:
+                    node = await run.next(node)
+                except Exception as error:
+                    # A model of the user's own may raise anything.
+                    if Agent.is_model_request_node(node) and not isinstance(
+                        error, HoplineError | exceptions.AgentRunError
+                    ):
+                        raise _ModelFailed(error) from error
+                    raise
+            return node.data.output
+
+    def _check_budget(self, requests: int) -> None:
+        settings = self._request.settings
+        if self._tokens >= settings.tokens:
+            raise Stop(f"it used its budget of {settings.tokens:,} tokens")
+        if requests >= settings.steps + _SPARE_REQUESTS:
+            raise Stop("the model kept sending what couldn't be used")
+
+    def _audit_unusable_calls(self, response: ModelResponse) -> None:
+        """pydantic-ai turns these back before they reach the toolbox, but they are refusals all the same."""
+        for call in response.tool_calls:
+            if call.tool_name in self._offered:
+                try:
+                    ANY_ARGUMENTS.validate_json(call.args or "{}") if isinstance(call.args, str) else None
+                    continue
+                except ValidationError:
+                    message = "The arguments are not a JSON object."
+            elif self._request.is_typed and call.tool_name.startswith("final_result"):
+                continue
+            else:
+                message = "The tool was not offered."
+            refusal = Result(tool=call.tool_name, outcome="refused", message=message)
+            self._toolbox.trail.call(self._toolbox.caller, {"given": call.args}, refusal)
+
+    def _user_prompt(self) -> str:
+        request = self._request
+        notes = [as_evidence(step.result, request.settings.result_tokens) for step in self._recalled]
+        return "\n\n".join(
+            [request.question, *([request.attachment.text] if request.attachment else []), *notes]
+        )
+
+    def _instructions(self) -> str:
+        """Asked before every request. It is written again only if the schema has changed."""
+        request, schema = self._request, self._toolbox.view().schema
+        if self._prompt is None or self._prompt[0] != schema:
+            self._offered = [tool.name for tool in self._toolbox.offered(request.tools)]
+            prompt = instructions(self._toolbox, request.question, self._offered)
+            self._prompt = (
+                schema,
+                f"{prompt}\n\n{request.attachment.instructions}" if request.attachment else prompt,
+            )
+        return self._prompt[1]
+
+    async def _validated(self, ctx: RunContext[None], output: Any) -> Any:
+        check = check_output if self._request.is_typed else check_reply
+        verdict = await asyncio.to_thread(
+            check, output, self._request.given, self._basis(), self._toolbox, earlier=self._citable
+        )
+        if verdict.grounded:
+            return output
+        self._rejections.append(verdict)
+        if len(self._rejections) > 1:
+            raise _Rejected
+        raise ModelRetry(verdict.feedback)
+
+    def _basis(self) -> list[Step]:
+        """What the reply rests on: its own calls, or else the last turn's, or else notes from memory."""
+        notes = [step for step in self._recalled if step.arguments.get("entity")]
+        return self._toolset.steps or (self._earlier[-1] if self._earlier else []) or notes
+
+    def _accepted(self, output: Any) -> Answer:
+        steps = self._basis()
+        if self._request.is_typed:
+            return self._answer(steps, fallback_text(steps, self._toolbox), output=output)
+        return self._answer(steps, output.strip())
+
+    def _replaced(self, stopped: str | None) -> Answer:
+        steps = self._toolset.steps
+        text = " ".join(filter(None, [fallback_text(steps, self._toolbox), stopped]))
+        return self._answer(steps, text, fallback=True, stopped=stopped)
+
+    def _answer(self, steps: list[Step], text: str, **fields: Any) -> Answer:
+        return Answer(
+            outcome=outcome_of(steps),
+            text=text,
+            grounded=bool(steps),
+            model=self._request.model_name,
+            steps=steps,
+            query=query_of(steps),
+            **fields,
+        )
+
+
+class _ModelFailed(Exception):
+    """Holds an error from the model's own code."""

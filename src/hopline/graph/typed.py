@@ -1,0 +1,105 @@
+"""Nodes and edges as the user's own pydantic classes."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from hopline.core.batches import NAME, Edge, End, Node
+from hopline.core.errors import HoplineError
+from hopline.core.values import to_json
+
+_ENDS = ("source", "target")
+
+
+class Entity(BaseModel):
+    """A node. Its label is the class's name, and its key is its `id`, `key` or `name` field.
+
+    `class User(Entity, label="Person", key="email")` sets them. A key may be several fields.
+    """
+
+    __label__: ClassVar[str] = ""
+    __key__: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(
+        cls, *, label: str | None = None, key: str | Sequence[str] = (), **options: Any
+    ) -> None:
+        super().__init_subclass__(**options)
+        cls.__label__ = label or cls.__name__
+        cls.__key__ = (key,) if isinstance(key, str) else tuple(key) or cls.__key__
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if missing := [name for name in cls.__key__ if name not in cls.model_fields]:
+            raise HoplineError(f"{cls.__name__} has no field '{missing[0]}' to be its key.")
+
+
+class Relation(BaseModel):
+    """An edge from `source` to `target`. Its type is the class's name in capitals: `LivesIn` is LIVES_IN.
+
+    `class Home(Relation, type="LIVES_IN")` sets it. Declare the two ends again to narrow their classes.
+    """
+
+    __type__: ClassVar[str] = ""
+
+    source: Entity
+    target: Entity
+
+    def __init_subclass__(cls, *, type: str | None = None, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.__type__ = type or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).upper()
+
+
+def key_fields(entity: Entity) -> tuple[str, ...]:
+    kind = type(entity)
+    fields = kind.__key__ or tuple(name for name in ("id", "key", NAME) if name in kind.model_fields)[:1]
+    if not fields:
+        raise HoplineError(f"{kind.__name__} has no key. Give it a field called id or name, or set key=.")
+    return fields
+
+
+def end_of(entity: Entity) -> End:
+    parts = {name: to_json(_stored(getattr(entity, name))) for name in key_fields(entity)}
+    if empty := [name for name, part in parts.items() if part is None or not str(part).strip()]:
+        raise HoplineError(f"A {type(entity).__name__} has an empty '{empty[0]}', which is its key.")
+    texts = list(map(str, parts.values()))
+    return End(entity.__label__, texts[0] if len(texts) == 1 else json.dumps(texts, ensure_ascii=False))
+
+
+def node_of(entity: Entity, end: End, *, defaults: bool, without: Collection[str] = ()) -> Node:
+    """Without `defaults`, only the fields that were set, so that a default doesn't overwrite a stored value."""
+    return Node(str(end.label), end.key, None, _properties(entity, without, defaults))
+
+
+def edge_of(relation: Relation, source: End, target: End) -> Edge:
+    return Edge(source, relation.__type__, target, _properties(relation, _ENDS, True))
+
+
+def _properties(item: BaseModel, without: Collection[str], defaults: bool) -> dict[str, Any]:
+    fields = item.model_dump(exclude=set(without), exclude_none=True, exclude_unset=not defaults)
+    for name in fields:
+        held = getattr(item, name, None)
+        if any(isinstance(each, Entity) for each in (held if isinstance(held, list | tuple) else [held])):
+            raise HoplineError(f"{type(item).__name__}.{name} holds an Entity. Link the two with a Relation.")
+    return {name: _stored(value) for name, value in fields.items()}
+
+
+def _stored(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return _stored(value.value)
+    if isinstance(value, Mapping):
+        return {str(key): _stored(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        items = list(map(_stored, value))
+        return sorted(items, key=repr) if isinstance(value, set | frozenset) else items
+    if value is None or isinstance(value, str | int | float | bytes | date | time | timedelta | Decimal):
+        return value
+    return to_jsonable_python(value, fallback=str)

@@ -1,0 +1,171 @@
+"""Writes typed entities and relations, merged by key, and finds near-duplicates among the new ones."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from hopline.core.batches import NAME, End, Source, batched
+from hopline.core.errors import HoplineError, NothingLoaded
+from hopline.core.limits import Limits
+from hopline.core.names import NodeRef
+from hopline.engines.protocol import Write
+from hopline.engines.reader import Reader
+from hopline.graph.typed import Entity, Relation, edge_of, end_of, key_fields, node_of
+from hopline.traversal import embeddings
+from hopline.traversal.embeddings import Embed, Vectors
+from hopline.traversal.view import View
+
+if TYPE_CHECKING:
+    from hopline.graph.graph import Graph
+
+Items = Entity | Relation | Iterable[Entity | Relation]
+
+SOURCE_NAME = "python"
+REPORT_ABOVE = 0.85
+_LIMITS = Limits(seconds=300)
+
+
+class NearDuplicate(BaseModel):
+    id: str
+    """The id of the new entity, or the one that it would have had."""
+    existing: str
+    similarity: float
+    merged: bool
+
+
+class UpsertReport(BaseModel):
+    created: int
+    updated: int
+    edges: int
+    duplicates: list[NearDuplicate]
+    graph_version: int
+
+
+def upsert(
+    graph: Graph, items: Sequence[Items], source: str, merge_above: float | None, embed: Embed | None
+) -> UpsertReport:
+    tenant = graph.owned_tenant("upsert")
+    embed = _embedder(graph, embed, merge_above)
+    entities, relations = _sorted_out(items)
+    refs = {
+        end: NodeRef(str(end.label), end.key, str(getattr(each, NAME, None) or end.key))
+        for end, each in entities
+    }
+    try:
+        reader = View(tenant, graph.caller(), _LIMITS).reader
+    except NothingLoaded:
+        reader = None
+    stored = _stored(reader, list(refs.values()))
+    new = [ref for ref in refs.values() if ref.id not in stored]
+    pairs = list(_near_duplicates(reader, new, embed, merge_above)) if embed else []
+    moved = {End(ref.label, ref.key): End(twin.label, twin.key) for ref, twin, found in pairs if found.merged}
+
+    nodes, seen = [], {end for end, ref in refs.items() if ref.id in stored}
+    for end, entity in entities:
+        # What is merged into another entity mustn't rename it.
+        without = (NAME, *key_fields(entity)) if end in moved else ()
+        nodes.append(
+            node_of(
+                entity, moved.get(end, end), defaults=end not in seen and end not in moved, without=without
+            )
+        )
+        seen.add(end)
+    edges = {}
+    for relation in relations:
+        near, far = (moved.get(end, end) for end in map(end_of, (relation.source, relation.target)))
+        if near != far or end_of(relation.source) == end_of(relation.target):
+            edges[near, relation.__type__, far] = edge_of(relation, near, far)
+
+    version = reader.version if reader else 0
+    if nodes:
+        version = tenant.facts.write(
+            Write([Source(source, "python", batched([*nodes, *edges.values()]))], extend=True)
+        )
+        graph.trail.event(graph.caller(), "upsert", source=source, graph_version=version)
+    return UpsertReport(
+        created=len(new) - len(moved),
+        updated=len(stored | {twin.id for _, twin, found in pairs if found.merged and twin not in new}),
+        edges=len(edges),
+        duplicates=[found for *_, found in pairs],
+        graph_version=version,
+    )
+
+
+def _embedder(graph: Graph, given: Embed | None, merge_above: float | None) -> Embed | None:
+    model = graph.config.embeddings
+    embed = given or (partial(embeddings.embed, model=model) if model else None)
+    if merge_above is not None and not 0 < merge_above <= 1:
+        raise HoplineError(f"merge_above is a cosine similarity above 0 and up to 1, not {merge_above}.")
+    if merge_above is not None and embed is None:
+        raise HoplineError(
+            "merge_above needs embeddings. Name a model in the embeddings setting, or pass embed=."
+        )
+    return embed
+
+
+def _sorted_out(items: Sequence[Items]) -> tuple[list[tuple[End, Entity]], list[Relation]]:
+    """Every entity, the ends of relations among them, in the order given."""
+    entities: list[Entity] = []
+    relations = []
+    for group in items:
+        is_many = isinstance(group, Iterable) and not isinstance(group, BaseModel | str | Mapping)
+        each: Any
+        for each in group if is_many else [group]:
+            if type(each) in (Entity, Relation) or not isinstance(each, Entity | Relation):
+                raise HoplineError(
+                    f"upsert takes instances of your Entity and Relation subclasses, not {type(each).__name__}."
+                )
+            entities += [each.source, each.target] if isinstance(each, Relation) else [each]
+            relations += [each] if isinstance(each, Relation) else []
+    return [(end_of(entity), entity) for entity in entities], relations
+
+
+def _stored(reader: Reader | None, refs: list[NodeRef]) -> set[str]:
+    if reader is None or not refs:
+        return set()
+    ids = [ref.id for ref in refs]
+    return {ref.id for ref in reader.identify(np.concatenate(reader.lookup(ids)))} & set(ids)
+
+
+def _near_duplicates(
+    reader: Reader | None, new: list[NodeRef], embed: Embed, merge_above: float | None
+) -> Iterator[tuple[NodeRef, NodeRef, NearDuplicate]]:
+    """Each new entity is compared by name with those of its label that are stored, or new and kept."""
+    by_label = defaultdict(list)
+    for ref in new:
+        by_label[ref.label].append(ref)
+    for label, arriving in by_label.items():
+        old = (
+            sorted(reader.identify(reader.scan(label).nodes))
+            if reader and label in reader.schema().labels
+            else []
+        )
+        refs = [*old, *arriving]
+        vectors = _vectors(embed, [ref.name for ref in refs])
+        for at in range(max(1, len(old)), len(refs)):
+            scores = vectors[:at] @ vectors[at]
+            best = int(scores.argmax())
+            similarity = round(float(scores[best]), 4)
+            merged = merge_above is not None and similarity > merge_above
+            if merged:
+                vectors[at] = 0
+            if merged or similarity > REPORT_ABOVE:
+                found = NearDuplicate(
+                    id=refs[at].id, existing=refs[best].id, similarity=similarity, merged=merged
+                )
+                yield refs[at], refs[best], found
+
+
+def _vectors(embed: Embed, names: list[str]) -> Vectors:
+    vectors = np.asarray(embed(names), np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(names):
+        raise HoplineError(
+            f"embed must give one vector for each of the {len(names):,} texts that it is given."
+        )
+    return embeddings.unit(vectors)

@@ -74,15 +74,15 @@ def plan_sentence(result: Result) -> str:
     if result.rows:
         are_nodes = all("path" in row for row in result.rows)
         found = total_of(result, "match", "matches") if are_nodes else total_of(result, "group")
-        parts.append(f"Found {found}: {rows_in_words(result)}.")
+        parts.append(f"Found {found}: {rows_in_words(result.rows, result.total)}.")
     return (
         " ".join([*parts, *filter(None, [result.message])])
         or f"Found {total_of(result, 'match', 'matches')}."
     )
 
 
-def rows_in_words(result: Result, *, detailed: bool = True) -> str:
-    return listed([_row_in_words(row, detailed) for row in result.rows], result.total)
+def rows_in_words(rows: Sequence[Row], total: int = 0, *, detailed: bool = True) -> str:
+    return listed([_row_in_words(row, detailed) for row in rows], total)
 
 
 def _row_in_words(row: Row, detailed: bool) -> str:

@@ -33,7 +33,7 @@ def build_tool(name: str, entry: ToolEntry, vocabulary: Vocabulary, cypher_allow
 
     def sentence(result: Result) -> str:
         if entry.sentence:
-            return result_in_words(entry.sentence, entry.subject, result)
+            return result_in_words(entry.sentence, entry, result)
         own = None if entry.function is None else function_called(entry.function).sentence
         return (own or plan_sentence)(result)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from copy import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 from hopline.tools.packs.parameters import Parameter
 
@@ -13,45 +13,60 @@ Location = tuple[str | int, ...]
 
 _REFERENCE = re.compile(r"\$([A-Za-z]\w*)")
 _FILTERS = ("where", "edge_where")
-# A clause without its value, or a branch without its start, goes altogether.
-_ESSENTIAL = ("value", "start")
 _LEFT_OUT = object()
 
 
-def filled(template: Any, arguments: Mapping[str, Any], starts: Mapping[str, Any] | None = None) -> Any:
-    """What uses an argument that is None is left out. `starts` replaces arguments that stand as a start."""
+def filled(
+    template: dict[str, Any], arguments: Mapping[str, Any], starts: Mapping[str, Any] | None = None
+) -> Any:
+    """What uses an argument that is None is left out, and that may be the whole plan, which gives None.
 
-    def fill(value: Any, values: Mapping[str, Any], depth_in_filter: int) -> Any:
-        if isinstance(value, str):
-            if reference := _REFERENCE.fullmatch(value):
-                return _LEFT_OUT if (argument := values[reference[1]]) is None else argument
-            return value[1:] if value.startswith("$$") else value
-        if not isinstance(value, dict | list):
-            return value
-        inner = depth_in_filter and depth_in_filter + 1
-        result = copy(value)  # A copy keeps the lines that errors are reported with.
-        if isinstance(result, list):
-            items = [(item, fill(item, values, inner)) for item in value]
-            spliced = (new if isinstance(old, str) and isinstance(new, list) else [new] for old, new in items)
-            result[:] = [item for some in spliced for item in some if item is not _LEFT_OUT]
-            return _LEFT_OUT if value and not result else result
-        for key, item in value.items():
-            is_start = key == "start" and not inner and not isinstance(item, dict)
-            given = {**values, **(starts or {})} if is_start else values
-            result[key] = fill(item, given, inner or int(key in _FILTERS))
-            if result[key] is _LEFT_OUT:
-                del result[key]
-                if key in _ESSENTIAL and (is_start or depth_in_filter > 1):
-                    return _LEFT_OUT
-        is_emptied = depth_in_filter > 1 and len(result) < len(value) and not result.keys() - {"or_missing"}
-        return _LEFT_OUT if is_emptied else result
-
-    own = {key: value for key, value in template.items() if key == "start"}
-    if "default_start" in template and fill(own, arguments, 0) is _LEFT_OUT:
+    `starts` replaces arguments where they stand as a start.
+    """
+    filler = _Filler(arguments, {**arguments, **(starts or {})})
+    if "default_start" in template and filler.value(template.get("start"), arguments, 0) is _LEFT_OUT:
         template = copy(template)
         template["start"] = template["default_start"]
-    plan = fill(template, arguments, 0)
+    plan = filler.value(template, arguments, 0)
     return None if plan is _LEFT_OUT else plan
+
+
+class _Filler(NamedTuple):
+    """It fills copies, which keep the lines that errors are reported with. `depth` counts from a filter's key."""
+
+    arguments: Mapping[str, Any]
+    starts: Mapping[str, Any]
+
+    def value(self, value: Any, given: Mapping[str, Any], depth: int) -> Any:
+        if isinstance(value, dict):
+            return self._mapping(value, depth)
+        if isinstance(value, list):
+            return self._list(value, given, depth)
+        if isinstance(value, str) and (reference := _REFERENCE.fullmatch(value)):
+            return _LEFT_OUT if (argument := given[reference[1]]) is None else argument
+        return value[1:] if isinstance(value, str) and value.startswith("$$") else value
+
+    def _list(self, items: list[Any], given: Mapping[str, Any], depth: int) -> Any:
+        result = copy(items)
+        result.clear()
+        for item in items:
+            if (new := self.value(item, given, depth and depth + 1)) is not _LEFT_OUT:
+                result += new if isinstance(item, str) and isinstance(new, list) else [new]
+        return _LEFT_OUT if items and not result else result
+
+    def _mapping(self, mapping: dict[str, Any], depth: int) -> Any:
+        result = copy(mapping)
+        for key, item in mapping.items():
+            is_start = key == "start" and not depth
+            given = self.starts if is_start else self.arguments
+            result[key] = self.value(item, given, depth + 1 if depth else int(key in _FILTERS))
+            if result[key] is _LEFT_OUT:
+                del result[key]
+                # A branch without its start, or a clause without its value, goes altogether.
+                if is_start or (key == "value" and depth > 1):
+                    return _LEFT_OUT
+        is_emptied = depth > 1 and len(result) < len(mapping) and not result.keys() - {"or_missing"}
+        return _LEFT_OUT if is_emptied else result
 
 
 def references(template: Any, at: Location = ()) -> Iterator[tuple[str, Location]]:

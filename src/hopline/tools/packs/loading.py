@@ -58,8 +58,6 @@ def load_pack(pack: str | os.PathLike[str], cypher_allow: Sequence[str] = ()) ->
     from hopline.tools.packs.format import PackFile
 
     is_bundled = pack in bundled_names()
-    if not is_bundled and pack in ("ops", "support", "compliance", "accounts", "research"):  # TEMPORARY
-        return Pack(str(pack), [Relation(type="DEPENDS_ON")])
     path = BUNDLED_FOLDER / pack / "pack.yaml" if is_bundled else _file(pack)
     document = load_document(path)
     written = document.parse(PackFile)

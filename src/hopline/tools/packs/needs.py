@@ -36,7 +36,7 @@ class Needs:
             def plans(arguments: dict[str, Any]) -> Iterator[PackPlan]:
                 for template in self._entry.templates.values():
                     if (written := filled(template, arguments)) and not written.get("optional"):
-                        start = str(template["start"])
+                        start = str(template.get("start"))
                         if start.startswith("$") and start[1:] in labels and arguments[start[1:]]:
                             written["start"] = {"label": labels[start[1:]]}
                         yield PackPlan.model_validate(written)
@@ -45,9 +45,8 @@ class Needs:
         return self._trials
 
     def _against(self, plans: Sequence[PackPlan], schema: Schema) -> str | None:
-        branches: list[PackPlan | Branch] = [
-            each for plan in plans for each in (plan, *plan.intersect, *plan.subtract)
-        ]
+        branches: list[PackPlan | Branch] = [*plans]
+        branches += (each for plan in plans for each in plan.intersect + plan.subtract)
         wanted = [
             [each.start.label] for each in branches if isinstance(each.start, Scan) and each.start.label
         ]

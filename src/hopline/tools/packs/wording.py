@@ -52,12 +52,16 @@ def worded(template: str, values: Mapping[str, Any], lower_bounds: tuple[str, ..
     return _SLOT.sub(fill, template).strip()
 
 
-def result_in_words(template: str, entity: str | None, result: Result) -> str:
-    """`entity` is the parameter that the result holds as its `entity`."""
-    values: dict[str, Any] = {"total": result.total}
-    values |= {name: rows_in_words(result, detailed=name == "rows") or "none" for name in ("names", "rows")}
-    if entity and ENTITY in result.values:
-        values[entity] = result.values[ENTITY]
+def result_in_words(template: str, entry: ToolEntry, result: Result) -> str:
+    # Rows that are a top few by design aren't followed by "and 4 more".
+    total = result.total if entry.is_paged else 0
+    values: dict[str, Any] = {
+        "total": result.total,
+        "names": rows_in_words(result.rows, total, detailed=False) or "none",
+        "rows": rows_in_words(result.rows, total) or "none",
+    }
+    if entry.subject and ENTITY in result.values:
+        values[entry.subject] = result.values[ENTITY]
     bounded = (*result.values.get(LOWER_BOUNDS, ()), *(() if result.total_exact else ("total",)))
     said = worded(template, values | result.values, bounded)
     return f"{said} {result.message}" if result.message else said

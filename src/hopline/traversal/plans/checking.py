@@ -36,7 +36,7 @@ class Checker:
         # A sampled schema has every label and type, but may lack a triple or a property.
         self._is_sure = strict and schema.complete
         self.absent: dict[str, str] = {}
-        """A note for each property that passed although the graph lacks it."""
+        """A note for each property or relation that passed although the graph lacks it."""
 
     def labels(self, given: str | None) -> Labels:
         if given is None:
@@ -64,7 +64,7 @@ class Checker:
 
     def property(self, given: str, known: Collection[str], holder: str, advice: str = "") -> str:
         """The property as the graph spells it."""
-        if (name := spelt(given, known)) is None and self._schema.complete:
+        if (name := spelt(given, known)) is None and self._schema.complete and holder:
             lack = self.absent[given] = f"There is no property '{given}' on {holder}."
             if self._strict:
                 raise Refusal(f"{lack} {advice or did_you_mean(given, known)}")
@@ -72,6 +72,8 @@ class Checker:
 
     def _step(self, at: Labels, step: Step) -> CheckedStep:
         types = self._types(at, step.relation)
+        if step.relation and step.fewest and not types:
+            self.absent[either(step.relation)] = f"The graph has no {either(step.relation)} relation."
         label = None if step.label is None else min(self.labels(step.label))
         ways: tuple[Direction, ...] = ("out", "in")
         fitting = [way for way in ways if self._ends(at, _move(types, way), max(step.fewest, 1), step, label)]
@@ -119,7 +121,7 @@ class Checker:
         far = f" leads to {label}" if label else " exists"
         span = f" in {step.fewest} hops" if step.fewest > 1 else ""
         remedy = f" Use direction '{fitting[0]}'." if fitting else ""
-        return f"No {relation}edge {way} {either(at)}{far}{span}.{remedy} {self._around(at, types)}"
+        return f"No {relation}edge {way} {either(at) or 'anything'}{far}{span}.{remedy} {self._around(at, types)}"
 
     def _around(self, at: Labels, first: Collection[str] = ()) -> str:
         def order(triple: Triple) -> tuple[bool, Triple]:
@@ -127,7 +129,7 @@ class Checker:
 
         near = sorted((each for each in self._schema.triples if {each.source, each.target} & at), key=order)
         if not near:
-            return f"{either(at)} has no relations."
+            return "No relation exists there."
         more = f" and {len(near) - _MOST_LISTED} more" if len(near) > _MOST_LISTED else ""
         return f"What exists there: {', '.join(map(str, near[:_MOST_LISTED]))}{more}."
 
@@ -141,7 +143,7 @@ def spelt(given: str, known: Collection[str]) -> str | None:
 
 def either(names: Iterable[str]) -> str:
     ordered = sorted(names)
-    return " or ".join(ordered[:3] + ["others"] * (len(ordered) > 3)) or "anything"
+    return " or ".join(ordered[:3] + ["others"] * (len(ordered) > 3))
 
 
 def _move(types: frozenset[str], direction: Direction) -> Move:

@@ -1,0 +1,3 @@
+# Everything in data/ is fictional.
+graph: data
+pack: pack.yaml

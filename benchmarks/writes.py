@@ -24,7 +24,9 @@ def run(report, estate):
         graph.call("remember", entity=needed, text="Benchmarked.")
         report.within("after storing a memory", first_read()[0], rebuild, 0.1)
         edge = {"subject": dependant, "relation": "DEPENDS_ON", "object": needed}
-        graph.accept(graph.call("propose_assertion", **edge, evidence="Benchmarked.").values["proposal"])
+        graph.review().accept(
+            graph.call("propose_assertion", **edge, evidence="Benchmarked.").values["proposal"]
+        )
         seconds, after = first_read()
     agree("the accepted edge", after - before, 1 + large.reach(large.size - 2))
     report.within("after an accepted proposal", seconds, rebuild, 0.1)

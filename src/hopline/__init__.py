@@ -14,15 +14,25 @@ if TYPE_CHECKING:
     from hopline.cypher import check_cypher as check_cypher
     from hopline.graph.graph import Graph as Graph
     from hopline.graph.graph import connect as connect
+    from hopline.graph.typed import Entity as Entity
+    from hopline.graph.typed import Relation as Relation
+    from hopline.knowledge.actions import ActionRequest as ActionRequest
+    from hopline.knowledge.live import Cited as Cited
+    from hopline.tools.packs import pack_function as pack_function
 
 _HOMES = {
+    "ActionRequest": "knowledge.actions",
     "Answer": "core.results",
+    "Cited": "knowledge.live",
+    "Entity": "graph.typed",
     "Graph": "graph.graph",
     "HoplineError": "core.errors",
     "Principal": "core.policy",
+    "Relation": "graph.typed",
     "Result": "core.results",
     "check_cypher": "cypher",
     "connect": "graph.graph",
+    "pack_function": "tools.packs",
 }
 __all__ = list(_HOMES)
 

@@ -20,6 +20,7 @@ from hopline.core.cache import Cache
 from hopline.core.filters import Filter
 from hopline.core.names import NodeRef
 from hopline.core.schema import Schema
+from hopline.engines.summary import Summary, summarise
 
 Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -203,6 +204,10 @@ class Reader(ABC):
         links = self.expand(frontier, move)
         links = links[seen[links.reached] == 0]
         return Layer(distinct(links.reached), links, links.complete)
+
+    def summary(self, items: Numbers, name: str, *, of_edges: bool = False) -> Summary | None:
+        """Totals of one property over distinct nodes or edges. None where some value isn't a number."""
+        return summarise(self.edge_column(items, name) if of_edges else self.node_column(items, name))
 
     def with_label(self, nodes: Numbers, label: str) -> Numbers:
         return nodes.compress([ref.label == label for ref in self.identify(nodes)])

@@ -12,25 +12,33 @@ from hopline.config import Config, load_config
 from hopline.core.cache import Cache
 from hopline.core.errors import HoplineError
 from hopline.core.limits import cancellable
-from hopline.core.policy import Caller, Principal
+from hopline.core.policy import DEFAULT_TENANT, Caller, Principal
 from hopline.core.results import Answer, Result
 from hopline.engines.ladybug.folder import is_store
 from hopline.engines.protocol import Progress
 from hopline.engines.tenant import Tenant, Tenants, checked_name
 from hopline.graph.location import DEFAULT_STORE, locate
+from hopline.knowledge.host import ActionFunction, Host, Verifier
+from hopline.knowledge.settings import VERIFIER_SECONDS
 from hopline.tools.audit.log import AuditLog
 from hopline.tools.audit.spans import Spans
 from hopline.tools.audit.trail import Trail
+from hopline.tools.builtin.actions import run_action_tool
 from hopline.tools.catalogue import Catalogue, catalogue
 from hopline.tools.cypher import cypher_tool
+from hopline.tools.hosting import LiveCheck, add_demo_verifiers
 from hopline.tools.packs import Pack, load_pack
 from hopline.tools.toolbox import Toolbox, new_run
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
+    from hopline.graph.asking import Conversation, OnStep
     from hopline.graph.exporting import ExportReport
     from hopline.graph.loading import LoadReport, SourceReport
+    from hopline.graph.review import Review
+    from hopline.graph.upserting import Items, UpsertReport
+    from hopline.traversal.embeddings import Embed
 
 Where = str | PathLike[str]
 Who = str | Principal | None
@@ -68,14 +76,18 @@ class Graph:
         checked_name(self.caller().tenant)
         self._pack = os.fspath(pack) if pack is not None else config.pack
         self._equipment = Cache(8)
+        self._host = Host(config.verifiers)
         if self._pack:
             self._equipped(self._pack)
         given = [graph] if isinstance(graph, str | PathLike) else graph or ()
         from_environment = [name] if (name := os.environ.get("HOPLINE_GRAPH")) else []
         names = [os.fspath(each) for each in given] or from_environment or config.graph or [DEFAULT_STORE]
         self.location = locate(names, config)
+        if self.location.name.startswith("demo:"):
+            add_demo_verifiers(self._host, self.location.open(DEFAULT_TENANT))
         self._tenants = Tenants(lambda name: self.location.tenant(name, config))
         self._spans = Spans(config.telemetry) if config.telemetry else None
+        self._checks = (LiveCheck(self._host),)
         self._trail: Trail | None = None
 
     def load(self, *paths: Where, progress: Progress | None = None) -> LoadReport:
@@ -115,6 +127,18 @@ class Graph:
         self.trail.event(self.caller(), "export")
         return report
 
+    def upsert(
+        self,
+        *items: Items,
+        source: str = "python",
+        merge_above: float | None = None,
+        embed: Embed | None = None,
+    ) -> UpsertReport:
+        """Write `Entity` and `Relation` instances, merged by key, all or nothing."""
+        from hopline.graph.upserting import upsert
+
+        return upsert(self, items, source, merge_above, embed)
+
     def call(self, tool: str, /, *, principal: Who = None, **arguments: Any) -> Result:
         """Run one tool. Bad arguments and unknown names are outcomes, not exceptions."""
         return self.toolbox(principal).call(tool, arguments)
@@ -153,6 +177,52 @@ class Graph:
 
         return await aask(self, question, model, tools, output_type, principal)
 
+    def conversation(
+        self,
+        model: Model | str | None = None,
+        tools: Sequence[str] | None = None,
+        *,
+        principal: Who = None,
+        on_step: OnStep | None = None,
+    ) -> Conversation:
+        """For questions that refer to earlier ones. `on_step` is called as each tool call ends."""
+        from hopline.graph.asking import Conversation
+
+        return Conversation(self, model, tools, principal, on_step)
+
+    def summary(
+        self, tool: str, /, *, model: Model | str | None = None, principal: Who = None, **arguments: Any
+    ) -> Result:
+        """`describe` or `clusters`, with a few checked sentences by a model."""
+        from hopline.graph.asking import summary
+
+        return summary(self, tool, arguments, model, principal)
+
+    def review(self, *, principal: Who = None) -> Review:
+        """The queue of proposals, for a caller with the permission to decide on them."""
+        from hopline.graph.review import Review
+
+        return Review(self.toolbox(principal))
+
+    def add_verifier(self, what: str, verifier: Verifier, *, timeout: float = VERIFIER_SECONDS) -> None:
+        """Check `Label.property`, or the edges of a relation, live whenever a result cites it."""
+        self._host.add_verifier(what, verifier, timeout)
+
+    def add_action(
+        self,
+        name: str,
+        handler: ActionFunction,
+        *,
+        prerequisites: Mapping[str, ActionFunction] | None = None,
+        timeout: float = 5.0,
+    ) -> None:
+        """Let `run_action` call the handler, once the authorizer and every prerequisite have returned True."""
+        self._host.add_action(name, handler, prerequisites or {}, timeout)
+
+    def set_authorizer(self, authorizer: ActionFunction | None, *, timeout: float = 5.0) -> None:
+        """Say who may run which action. With none, no action runs."""
+        self._host.set_authorizer(authorizer, timeout)
+
     def close(self) -> None:
         self._tenants.close()
         if self._spans:
@@ -183,7 +253,15 @@ class Graph:
             caller.principal.limits.within(self.config.limits) if caller.principal else self.config.limits
         )
         return Toolbox(
-            caller, graphs, tools, pack, limits, self.trail, self.config.cypher, self.config.embeddings
+            caller,
+            graphs,
+            tools,
+            pack,
+            limits,
+            self.trail,
+            self.config.cypher,
+            self.config.embeddings,
+            self._checks,
         )
 
     def owned_tenant(self, doing: str) -> Tenant:
@@ -205,7 +283,8 @@ class Graph:
 
     def _equipped(self, pack_name: str | None) -> tuple[Pack | None, Catalogue]:
         def equip() -> tuple[Pack | None, Catalogue]:
-            pack = load_pack(pack_name) if pack_name else None
-            return pack, catalogue([cypher_tool(self.config.cypher_allow), *(pack.tools if pack else ())])
+            pack = load_pack(pack_name, self.config.cypher_allow) if pack_name else None
+            configured = (cypher_tool(self.config.cypher_allow), run_action_tool(self._host))
+            return pack, catalogue([*configured, *(pack.tools if pack else ())])
 
         return self._equipment.get(pack_name, equip)

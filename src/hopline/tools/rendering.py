@@ -45,7 +45,7 @@ def render(result: Result, tokens: int = DEFAULT_TOKENS, form: Form = "json") ->
 def _cut(result: Result, rows: int, width: int | None) -> Result:
     kept = [
         {
-            name: value if name in ("id", "name", "label", "path") else _short(value, width)
+            name: value if name in ("id", "name", "label", "path", "also") else _short(value, width)
             for name, value in row.items()
         }
         for row in result.rows[:rows]
@@ -74,7 +74,13 @@ def _short(value: Any, width: int | None) -> Any:
 
 
 def _compact(result: Result) -> dict[str, Any]:
-    hops = [hop for row in result.rows if _is_node(row) for hop in row["path"]]
+    hops = [
+        hop
+        for row in result.rows
+        if _is_node(row)
+        for path in (row["path"], *row.get("also", ()))
+        for hop in path
+    ]
     ids: dict[str, set[str]] = defaultdict(set)
     for name, node_id in (
         *((row["name"], row["id"]) for row in result.rows if _is_node(row)),
@@ -91,7 +97,9 @@ def _compact(result: Result) -> dict[str, Any]:
         # A Cypher row repeats its path under the name of its column.
         row = {key: value for key, value in row.items() if not value or value != row["path"]}
         kept = {
-            key: value for key, value in row.items() if key not in ("id", "path") and (key != "hops" or value)
+            key: value
+            for key, value in row.items()
+            if key not in ("id", "path", "also") and (key != "hops" or value)
         }
         return kept | {"name": called(row["name"], row["id"])}
 

@@ -15,6 +15,8 @@ def sentence(result: Result, tool: Tool[Any] | None = None) -> str:
         said = tool.sentence(result) if tool and tool.sentence else _generic(result)
     else:
         said = result.message or "The graph holds nothing on this, which may be a gap in the graph."
+    if result.message and result.message not in said:
+        said += f" {result.message}"
     if result.candidates:
         names = [each.id if result.outcome == "ambiguous" else each.name for each in result.candidates]
         said += f" Did you mean {listed(list(dict.fromkeys(names)), joiner='or')}?"

@@ -92,15 +92,10 @@ class Database:
             # Closing would do this too, but would say nothing of a full disk.
             opened.run("CHECKPOINT")
 
-    def _logs(self) -> list[Path]:
-        return [
-            path
-            for end in ("wal", "wal.checkpoint", "shadow")
-            if (path := Path(f"{self.path}.{end}")).exists()
-        ]
-
     def _has_log(self) -> bool:
-        return any(path.stat().st_size for path in self._logs())
+        """Whether a writer was cut short. Ladybug won't open such a file read-only."""
+        log, *checkpoint = (Path(f"{self.path}.{end}") for end in ("wal", "wal.checkpoint", "shadow"))
+        return (log.exists() and log.stat().st_size > 0) or any(path.exists() for path in checkpoint)
 
     def _replay_log(self) -> None:
         if self._has_log():

@@ -24,7 +24,7 @@ def create_records(session: Session, records: Sequence[Record], version: int, la
         "(key STRING PRIMARY KEY, kind STRING, id STRING, body STRING, subject STRING, revision INT64)"
     )
     rows = [_row(record) for record in (*records, own_record(version, layout))]
-    session.copy(RECORD_TABLE, pa.Table.from_pylist(rows))
+    session.fill_nodes(RECORD_TABLE, list(rows[0]), pa.Table.from_pylist(rows))
 
 
 def own_record(version: int, layout: Layout) -> Record:

@@ -28,7 +28,9 @@ def copy_facts(session: Session, facts: Facts) -> Layout:
         _declare_edges(session, layout, triple, rows)
     for label, rows in facts.nodes.items():
         table = layout.nodes[label]
-        session.copy(table.name, _for_copy(table, rows, []))
+        session.fill_nodes(
+            table.name, [column for column, _ in table.columns.values()], _for_copy(table, rows, [])
+        )
     for triple, rows in facts.edges.items():
         table = layout.edges[triple.type]
         # Table names hold no quote or backslash, and COPY's options take no parameters.

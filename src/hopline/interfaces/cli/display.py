@@ -17,7 +17,7 @@ from hopline.core.wording import counted
 from hopline.interfaces.cli.invocation import printable
 from hopline.tools.sentences import oriented
 
-_NODE_FIELDS = ("id", "name", "label", "hops", "path")
+_NODE_FIELDS = ("id", "name", "label", "hops", "path", "also")
 # The sentence above the rows has already said these.
 _SAID = ("entity", "source", "target", "direction", "by_hops", "weighted_by")
 _OUTCOME_STYLES = {"answered": "bold", "from_memory": "bold", "not_in_graph": "yellow"}
@@ -40,7 +40,7 @@ def show_answer(answer: Answer, *, steps: bool = True) -> None:
         (step.result for step in reversed(answer.steps) if step.result.outcome == answer.outcome), None
     )
     show_result(last or Result(outcome=answer.outcome), answer.text)
-    if answer.fallback:
+    if answer.fallback and not answer.stopped:
         screen.print(Text("The model's reply was replaced by this one, built from the results.", "yellow"))
 
 
@@ -100,7 +100,9 @@ def _show_rows(screen: Console, result: Result) -> None:
         }
         named = {"name": Text(printable(str(row.get("name", ""))), "bold cyan")}
         label = {"label": row.get("label")} if many_labels else {}
-        return named | label | extra | ({"path": _chain(row, many_types)} if row["path"] else {})
+        paths = (path for path in (row["path"], *row.get("also", ())) if path)
+        chains = [_chain({**row, "path": path}, many_types) for path in paths]
+        return named | label | extra | ({"path": Text("\n").join(chains)} if chains else {})
 
     if "by_hops" not in result.values:
         screen.print()

@@ -9,6 +9,7 @@ from hopline.core.errors import HoplineError
 from hopline.interfaces.cli.invocation import Invocation, command, exit_for, print_json
 
 if TYPE_CHECKING:
+    from hopline.core.results import Result
     from hopline.tools.toolbox import Toolbox
 
 
@@ -23,11 +24,22 @@ def call(
     arguments: Annotated[
         list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Lists and objects as JSON.")
     ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", metavar="MODEL", help="Add a written summary to describe or clusters."),
+    ] = None,
 ) -> None:
     """Run one tool."""
     with invocation.connect() as graph:
         toolbox = graph.toolbox()
-        _run(invocation, toolbox, tool, _parsed(arguments or [], _text_arguments(toolbox, tool)))
+        parsed = _parsed(arguments or [], _text_arguments(toolbox, tool))
+        if model is None:
+            result = toolbox.call(tool, parsed)
+        else:
+            from hopline.graph.asking import summary
+
+            result = summary(graph, tool, parsed, model, None)
+    _report(invocation, toolbox, result)
 
 
 def schema(
@@ -35,7 +47,8 @@ def schema(
 ) -> None:
     """Show the graph's labels and relations."""
     with invocation.connect() as graph:
-        _run(invocation, graph.toolbox(), "schema", {"label": label} if label else {})
+        toolbox = graph.toolbox()
+        _report(invocation, toolbox, toolbox.call("schema", {"label": label} if label else {}))
 
 
 def tools(invocation: Invocation) -> None:
@@ -68,8 +81,7 @@ def tools(invocation: Invocation) -> None:
         screen.print(Padding(Text(tool["description"], "dim"), (0, 0, 0, 4), expand=False))
 
 
-def _run(invocation: Invocation, toolbox: "Toolbox", tool: str, arguments: dict[str, Any]) -> None:
-    result = toolbox.call(tool, arguments)
+def _report(invocation: Invocation, toolbox: "Toolbox", result: "Result") -> None:
     if invocation.as_json:
         print_json(result)
     else:

@@ -20,6 +20,7 @@ from hopline.core.cache import Cache
 from hopline.core.filters import Filter
 from hopline.core.names import NodeRef
 from hopline.core.schema import Schema
+from hopline.engines.procedures import Procedures
 from hopline.engines.summary import Summary, summarise
 
 Numbers = NDArray[np.intp]
@@ -233,3 +234,15 @@ class Reader(ABC):
         rank = np.empty(len(each), np.intp)
         rank[sorted(range(len(each)), key=keys.__getitem__)] = np.arange(len(each))
         return rank.take(np.searchsorted(each, nodes))
+
+    def procedures(self) -> Procedures | None:
+        """The server's own algorithms, if it has any and this reader sees everything."""
+        return None
+
+    def doubt(self) -> str | None:
+        """Asked once a call has its result: why that may not be true of any one version of the graph."""
+        return None
+
+    def advice(self) -> list[str]:
+        """Sentences on what would make calls on this graph quicker."""
+        return []

@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 .PHONY: demo test lint bench
 
 demo: $(VENV)/.product
-	$(BIN)/hopline ask "What breaks if redis-sessions goes down?" -g demo:ops
+	$(BIN)/hopline ask "What breaks if kafka goes down?" -g demo:ops
 
 test: $(VENV)/.tools
 	$(BIN)/pytest -n 2 $(ARGS)

@@ -26,9 +26,9 @@ def test_a_question_on_a_file_shows_each_service_by_distance_with_its_chain(proj
     shown = hopline("ask", "What breaks if cache goes down?", "-g", "compose.yaml").stdout
     assert "entity=cache" in shown
     assert (
-        shown.index("1 hop (1)")
+        shown.index("1 hop ")
         < shown.index("cart → cache")
-        < shown.index("2 hops (1)")
+        < shown.index("2 hops ")
         < shown.index("web → cart → cache")
     )
     assert [path.name for path in project.iterdir()] == ["compose.yaml"]

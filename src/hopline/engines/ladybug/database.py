@@ -12,14 +12,13 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from hopline.core.errors import EngineError
+from hopline.engines.facts import Facts
 from hopline.engines.ladybug import records, tables
 from hopline.engines.ladybug.session import Session, session
 from hopline.engines.protocol import Contents
 from hopline.files.durable import move
 
 LONGEST_WAIT_SECONDS = 600
-_SMALLEST_BUFFER = 256 << 20
-_BUFFER_BYTES_AN_EDGE = 100
 
 
 class Database:
@@ -62,12 +61,8 @@ class Database:
 
     def draft(self, contents: Contents) -> None:
         """Write a whole new file beside this one. Only one process at a time may."""
-        facts = contents.facts
-        size = sum(table.nbytes for table in (*facts.nodes.values(), *facts.edges.values()))
-        edges = sum(len(table) for table in facts.edges.values())
         try:
-            # Left alone, Ladybug keeps every page that it writes in memory.
-            self._fill(contents, _SMALLEST_BUFFER + size + _BUFFER_BYTES_AN_EDGE * edges)
+            self._fill(contents, _buffer_for(contents.facts))
         except EngineError as error:
             if "buffer pool is full" not in str(error):
                 raise
@@ -116,3 +111,10 @@ class Database:
             except Timeout:
                 raise EngineError(f"{self.path} has been busy for {LONGEST_WAIT_SECONDS} seconds.") from None
             yield
+
+
+def _buffer_for(facts: Facts) -> int:
+    """Bytes that Ladybug was measured to need for these facts. Left alone, it keeps every page that it writes."""
+    every = [*facts.nodes.values(), *facts.edges.values()]
+    edges = sum(map(len, facts.edges.values()))
+    return (256 << 20) + 100 * edges + sum(table.nbytes + (4 << 20) * table.num_columns for table in every)

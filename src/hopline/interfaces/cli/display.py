@@ -56,7 +56,8 @@ def show_result(result: Result, sentence: str) -> None:
     screen = console()
     screen.print(Text(printable(sentence), _OUTCOME_STYLES.get(result.outcome, "red")))
     if result.rows:
-        _show_rows(screen, result)
+        screen.print()
+        print_table(screen, table(_cells(result)))
     values = {
         name: value for name, value in result.values.items() if name not in _SAID and value not in ([], {})
     }
@@ -64,15 +65,19 @@ def show_result(result: Result, sentence: str) -> None:
     for name, rows in tables.items():
         screen.print(Text(f"\n{printable(name)}", "bold"))
         print_table(screen, table(rows))
-    if fields := {name: value for name, value in values.items() if name not in tables}:
+    if fields := {
+        name: value
+        for name, value in values.items()
+        if name not in tables and not _is_in(sentence, name, value, result)
+    }:
         screen.print()
         for name, value in fields.items():
             screen.print(Text.assemble((f"{printable(name)}: ", "dim"), printable(_plain(value))))
 
 
-def table(rows: Sequence[Mapping[str, Any]], *, header: bool = True) -> Table:
+def table(rows: Sequence[Mapping[str, Any]]) -> Table:
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    grid = Table(box=None, show_header=header, header_style="dim", padding=(0, 0, 0, 2))
+    grid = Table(box=None, header_style="dim", padding=(0, 0, 0, 2))
     for name in columns:
         grid.add_column(Text(printable(name)), overflow="fold")
     for row in rows:
@@ -81,12 +86,11 @@ def table(rows: Sequence[Mapping[str, Any]], *, header: bool = True) -> Table:
     return grid
 
 
-def _show_rows(screen: Console, result: Result) -> None:
+def _cells(result: Result) -> list[dict[str, Any]]:
+    """The rows as table cells: paths as chains, and a walk's rows under their distance."""
     rows = result.rows
     if not all(isinstance(row.get("hops"), int) and isinstance(row.get("path"), list) for row in rows):
-        screen.print()
-        print_table(screen, table(rows))
-        return
+        return rows
     many_labels = len({row.get("label") for row in rows}) > 1
     many_types = (
         len({hop["type"] for row in rows for hop in row["path"]}) > 1 or "by_hops" not in result.values
@@ -105,18 +109,14 @@ def _show_rows(screen: Console, result: Result) -> None:
         return named | label | extra | ({"path": Text("\n").join(chains)} if chains else {})
 
     if "by_hops" not in result.values:
-        screen.print()
-        print_table(screen, table([cells(row) for row in rows]))
-        return
+        return [cells(row) for row in rows]
+    grouped: list[dict[str, Any]] = []
     for hops, group in groupby(rows, key=lambda row: row["hops"]):
-        level = [cells(row) for row in group]
-        total = result.values["by_hops"].get(str(hops), len(level))
-        count = f"{len(level)}" if total == len(level) else f"{len(level)} of {total:,}"
-        screen.print(Text.assemble((f"\n{counted(hops, 'hop')}", "bold"), (f" ({count})", "dim")))
-        print_table(
-            screen,
-            table(level, header=any(name not in ("name", "label", "path") for row in level for name in row)),
-        )
+        first, *rest = map(cells, group)
+        total = result.values["by_hops"].get(str(hops), 0)
+        part = f" ({len(rest) + 1} of {total:,})" if total > len(rest) + 1 else ""
+        grouped += [{"distance": Text(counted(hops, "hop") + part, "bold"), **first}, *rest]
+    return grouped
 
 
 def _chain(row: Row, with_types: bool) -> Text:
@@ -137,6 +137,15 @@ def print_table(screen: Console, grid: Table) -> None:
         screen.print(text)
 
 
+def _is_in(sentence: str, name: str, value: Any, result: Result) -> bool:
+    """Whether printing a walk's value would only repeat its sentence."""
+    if "by_hops" not in result.values or name == "relations":
+        return False
+    return (
+        all(str(each) in sentence for each in value) if isinstance(value, list) else name.endswith("_count")
+    )
+
+
 def _is_table(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
 
@@ -155,6 +164,8 @@ def _plain(value: Any, *, compact: bool = False) -> str:
         )
     if isinstance(value, list):
         return ", ".join(map(_plain, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:.4g}" if abs(value) < 1 else f"{round(value, 2):,}"
     return "" if value is None else json.dumps(value)

@@ -58,47 +58,54 @@ _WHERES = (
 )
 
 
+_RANGES = ((1, 1), (1, 1), (0, 1), (0, 2), (1, 2), (1, 3), (2, 2), (2, 3))
+
+
 def random_plan(chance, nodes):
-    def where(odds, key="where"):
-        return {key: chance.choice(_WHERES)} if chance.random() < odds else {}
-
-    def steps(count):
-        ranges = [
-            chance.choice([(1, 1), (1, 1), (0, 1), (0, 2), (1, 2), (1, 3), (2, 2), (2, 3)])
-            for _ in range(count)
-        ]
-        if sum(most for _, most in ranges) > 5:
-            return steps(count)
-        return [
-            {
-                "relation": chance.choice([["R"], ["S"], ["R", "S"]]),
-                "direction": chance.choice(["out", "in", "out", "in", "both"]),
-                "min_hops": fewest,
-                "max_hops": most,
-                "name": f"s{at}",
-                **({"label": chance.choice(LABELS)} if chance.random() < 0.25 else {}),
-                **where(0.25),
-                **where(0.25, "edge_where"),
-            }
-            for at, (fewest, most) in enumerate(ranges, 1)
-        ]
-
-    def start():
-        if chance.random() < 0.4:
-            return {"label": chance.choice(LABELS), **where(0.5)}
-        return [id_of(node) for node in chance.sample(nodes, chance.randint(1, 3))]
-
-    plan = {"start": start(), "steps": steps(chance.choice([0, 1, 1, 2, 2, 3]))}
+    plan = {"start": _start(chance, nodes), "steps": _steps(chance, chance.choice([0, 1, 1, 2, 2, 3]))}
     for kind in ("union", "intersect", "subtract"):
         if chance.random() < 0.2:
-            begin = {"start": start()} if kind == "union" or chance.random() < 0.5 else {}
-            plan[kind] = [begin | {"steps": steps(chance.randint(1, 2))}]
-
+            begin = {"start": _start(chance, nodes)} if kind == "union" or chance.random() < 0.5 else {}
+            plan[kind] = [begin | {"steps": _steps(chance, chance.randint(1, 2))}]
     count = len(plan["steps"])
     places = [""] + ["edge."] * bool(count)
     if "union" not in plan:
         places += ["start.", *(f"s{at}.{edge}" for at in range(1, count + 1) for edge in ("", "edge."))]
+    return (
+        plan | _output(chance, places) | {"limit": chance.choice([2, 50]), "offset": chance.choice([0, 0, 1])}
+    )
 
+
+def _where(chance, odds, key="where"):
+    return {key: chance.choice(_WHERES)} if chance.random() < odds else {}
+
+
+def _start(chance, nodes):
+    if chance.random() < 0.4:
+        return {"label": chance.choice(LABELS), **_where(chance, 0.5)}
+    return [id_of(node) for node in chance.sample(nodes, chance.randint(1, 3))]
+
+
+def _steps(chance, count):
+    ranges = [chance.choice(_RANGES) for _ in range(count)]
+    if sum(most for _, most in ranges) > 5:
+        return _steps(chance, count)
+    return [
+        {
+            "relation": chance.choice([["R"], ["S"], ["R", "S"]]),
+            "direction": chance.choice(["out", "in", "out", "in", "both"]),
+            "min_hops": fewest,
+            "max_hops": most,
+            "name": f"s{at}",
+            **({"label": chance.choice(LABELS)} if chance.random() < 0.25 else {}),
+            **_where(chance, 0.25),
+            **_where(chance, 0.25, "edge_where"),
+        }
+        for at, (fewest, most) in enumerate(ranges, 1)
+    ]
+
+
+def _output(chance, places):
     def field(*names):
         return chance.choice(places) + chance.choice(names)
 
@@ -110,19 +117,20 @@ def random_plan(chance, nodes):
         elif chance.random() < 0.2:
             of = f"days_since({field('at')})"
         period = {"period": "10d", "dated_by": "at"} if chance.random() < 0.15 else {}
-        return {"name": name, "op": op, "of": of, **where(0.25), **period}
+        return {"name": name, "op": op, "of": of, **_where(chance, 0.25), **period}
 
+    output = {}
     if chance.random() < 0.7:
-        plan["aggregates"] = [aggregate("a"), aggregate("b")]
+        output["aggregates"] = [aggregate("a"), aggregate("b")]
         if chance.random() < 0.6:
             nodes_at = [place.rstrip(".") or "end" for place in places if "edge" not in place]
-            plan["group_by"] = chance.choice([field("tag", "n"), chance.choice(nodes_at)])
+            output["group_by"] = chance.choice([field("tag", "n"), chance.choice(nodes_at)])
     if chance.random() < 0.5:
-        plan["properties"] = [f"{field('n', 'tag')} as shown"]
+        output["properties"] = [f"{field('n', 'tag')} as shown"]
     if chance.random() < 0.5:
-        by = "a" if "group_by" in plan and chance.random() < 0.5 else field("n", "tag", "x")
-        plan["order_by"] = [chance.choice(["", "-"]) + by]
-    return plan | {"limit": chance.choice([2, 50]), "offset": chance.choice([0, 0, 1])}
+        by = "a" if "group_by" in output and chance.random() < 0.5 else field("n", "tag", "x")
+        output["order_by"] = [chance.choice(["", "-"]) + by]
+    return output
 
 
 def _holds(where, has):

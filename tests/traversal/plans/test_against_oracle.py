@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from hopline.traversal.plans import pairs
 from tests.support.graphs import in_memory, store
 from tests.support.plan_oracle import Oracle, random_plan, small_graph
 from tests.support.random_graphs import as_networkx, id_of, stops_of
@@ -47,7 +48,9 @@ def check_paths(result, oracle, plan):
 
 
 @pytest.mark.parametrize("seed", range(16))
-def test_plans_agree_with_the_oracle(seed):
+def test_plans_agree_with_the_oracle(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(pairs, "_FEW", 1)  # Small graphs then take the code that is meant for large ones.
     nodes, edges = small_graph(seed)
     chance, oracle, outcomes = random.Random(seed), Oracle(nodes, edges), Counter()
     with in_memory(nodes, edges) as graph:

@@ -2,23 +2,49 @@
 
 from __future__ import annotations
 
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
 from hopline.core.results import Result
 from hopline.tools.definition import Paged, Tool
 from hopline.tools.planned import CITED, ENTITY, plan_sentence, refusal_of, result_of
-from hopline.traversal.plans.language import Plan
-from hopline.traversal.plans.scope import Scope
+from hopline.traversal.plans.language import MOST_BRANCHES, Branch, Plan
 from hopline.traversal.view import View
 
 
+class Combined(Branch):
+    op: Literal["intersect", "union", "subtract"]
+
+    @model_validator(mode="after")
+    def _a_union_starts_somewhere(self) -> Self:
+        if self.op == "union" and self.start is None:
+            raise ValueError("each branch of a union needs a start")
+        return self
+
+
 class FollowArguments(Paged, Plan):
-    pass
+    combine: list[Combined] = Field(
+        [],
+        max_length=MOST_BRANCHES,
+        description="Other walks, whose ends are intersected with the matches, added or subtracted. One with no "
+        "start is tried from each match: subtract it for 'has no ...'.",
+    )
+
+    @property
+    def plan(self) -> Plan:
+        ops = {branch.op for branch in self.combine}
+        return self.model_copy(
+            update={op: [*getattr(self, op), *(each for each in self.combine if each.op == op)] for op in ops}
+        )
 
 
 def follow(view: View, arguments: FollowArguments) -> Result:
     from hopline.traversal.plans.matching import Unfinished
     from hopline.traversal.plans.running import Run
+    from hopline.traversal.plans.scope import Scope
 
-    run = Run(Scope(view), arguments)
+    run = Run(Scope(view), arguments.plan)
     is_paged = bool(
         {"limit", "offset"} & arguments.model_fields_set or arguments.group_by or not arguments.aggregates
     )

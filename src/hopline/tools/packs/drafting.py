@@ -25,7 +25,7 @@ class Draft(NamedTuple):
 
 
 def draft_pack(name: str, schema: Schema, taken: Collection[str]) -> Draft:
-    """A tool along each of the commonest relations, and back if there is room. `taken` are names that tools have already."""
+    """A tool along each common relation, and back if there is room. No tool gets a `taken` name."""
     commonest = sorted(schema.triples, key=lambda triple: (-schema.triples[triple].count, triple))
     walks = [(triple, forward) for forward in (True, False) for triple in commonest][:_MOST_TOOLS]
     tools: dict[str, list[str]] = {}

@@ -118,6 +118,12 @@ def ranked(values: pa.Array, scale: Sequence[Any] = ()) -> Numbers:
         return np.full(len(values), -1, np.intp)
     if pa.types.is_list(values.type):
         values = pa.array([None if value is None else encode(value) for value in values.to_pylist()])
+    if pa.types.is_floating(values.type) and not scale:
+        # Floats seldom repeat, so a dictionary of them would only cost time.
+        present = np.asarray(values.is_valid())
+        ranks = np.full(len(values), -1, np.intp)
+        ranks[present] = np.unique(np.asarray(values.drop_null()), return_inverse=True)[1]
+        return ranks
     coded = values.dictionary_encode()
     if scale or values.type == MIXED:
         places = {str(value).casefold(): place for place, value in enumerate(scale)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
@@ -16,6 +17,7 @@ from pydantic import (
     WithJsonSchema,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from hopline.core.errors import did_you_mean
 from hopline.core.filters import Condition, Operator
@@ -24,6 +26,7 @@ from hopline.traversal.relations import Direction
 
 MOST_HOPS = 16
 MOST_STEPS = 8
+MOST_BRANCHES = 6
 MOST_STARTS = 1_000
 START, END, EDGE = "start", "end", "edge"
 ROW_KEYS = ("id", "name", "label", "hops", "path")
@@ -32,7 +35,9 @@ OTHER_PATHS, EXAMPLES = "also", "examples"
 Test = Literal[Operator, "last", "next"]
 ORDERINGS = ("lt", "le", "gt", "ge")
 _OR_MISSING = "or_missing"
-_SCALAR = [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]
+_SCALARS = [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]
+_TEXTS = {"type": "array", "items": {"type": "string"}}
+_ONE_OR_MORE = WithJsonSchema({"anyOf": [{"type": "string"}, _TEXTS]})
 
 
 class Part(BaseModel):
@@ -51,9 +56,12 @@ class Part(BaseModel):
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         """Leaves out what would cost a model tokens and tell it nothing."""
         schema = handler(core_schema)
-        for field in handler.resolve_ref_schema(schema).get("properties", {}).values():
+        own = handler.resolve_ref_schema(schema)
+        own.pop("description", None)
+        for field in own.get("properties", {}).values():
             field.pop("title", None)
-            if field.get("default") in (None, []):
+            field.pop("maxItems", None)
+            if not field.get("default"):
                 field.pop("default", None)
             if members := field.pop("anyOf", None) or field.pop("oneOf", None):
                 members = [member for member in members if member != {"type": "null"}]
@@ -70,12 +78,23 @@ class Clause(Part):
 
     property: str
     op: Test = "eq"
-    value: Annotated[
-        Any, WithJsonSchema({"anyOf": [*_SCALAR, {"type": "array", "items": {"anyOf": _SCALAR[:2]}}]})
-    ] = Field(
-        description="last and next take a duration (6h, 90d). A time is ISO 8601, now, now-6h or now+30d."
-    )
+    value: Annotated[Any, WithJsonSchema({"anyOf": [*_SCALARS, _TEXTS]})]
     or_missing: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, given: Any) -> Any:
+        """Models write `"false"` for false, and mix up `eq` and `in`."""
+        if not isinstance(given, Mapping):
+            return given
+        op, value = given.get("op") or "eq", given.get("value")
+        if op == "exists" and value in (None, "true", "false"):
+            return {**given, "value": value != "false"}
+        if op in ("in", "not_in") and value is not None:
+            return {**given, "value": as_list(value)}
+        if op in ("eq", "ne") and isinstance(value, list):
+            return {**given, "op": "in" if op == "eq" else "not_in"}
+        return given
 
     @model_validator(mode="after")
     def _value_fits(self) -> Self:
@@ -83,6 +102,10 @@ class Clause(Part):
             duration(self.value)
             return self
         Condition(self.property, self.op, self.value)
+        if isinstance(self.value, list) and not all(
+            isinstance(item, str | int | float | date) for item in self.value
+        ):
+            raise ValueError(f"'{self.op}' on {self.property} takes a list of plain values")
         if self.op in ORDERINGS:
             offset_from_now(self.value)
         return self
@@ -123,16 +146,14 @@ Names = Annotated[list[str], Field(max_length=32), BeforeValidator(as_list)]
 class Step(Part):
     """From the entities so far to those that a relation leads to."""
 
-    relation: Names = Field([], description="Any of these types. Default: every type.")
-    direction: Direction | None = Field(
-        None, description="out follows the stored arrow, in goes against it. Default: the one that fits."
-    )
-    label: str | None = Field(None, description="Of the entity where the step ends.")
-    where: Where = Field([], description="On the entity where the step ends.")
-    edge_where: Where = Field([], description="On every edge crossed.")
-    min_hops: int | None = Field(None, ge=0, le=MOST_HOPS, description="Default 1.")
-    max_hops: int | None = Field(None, ge=0, le=MOST_HOPS, description="Default min_hops.")
-    name: str | None = Field(None, description="Lets fields refer to this step.")
+    relation: Annotated[Names, _ONE_OR_MORE] = []
+    direction: Direction | None = Field(None, description="out follows the arrow. Default: what fits.")
+    label: str | None = None
+    where: Where = []
+    edge_where: Where = []
+    min_hops: int | None = Field(None, ge=0, le=MOST_HOPS)
+    max_hops: int | None = Field(None, ge=0, le=MOST_HOPS)
+    name: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -172,7 +193,7 @@ Entities = Annotated[
     list[Annotated[str, Field(min_length=1, max_length=2_000)]],
     Field(min_length=1, max_length=MOST_STARTS),
     BeforeValidator(as_list),
-    WithJsonSchema({"type": "array", "items": {"type": "string"}}),
+    _ONE_OR_MORE,
 ]
 Start = Annotated[
     Annotated[Entities, Tag("entities")] | Annotated[Scan, Tag("scan")],
@@ -226,15 +247,20 @@ class Aggregate(Part):
         return (name, f"{name}_previous", f"{name}_change_pct") if self.period else (name,)
 
 
-Branches = Annotated[list[Branch], Field(max_length=4), BeforeValidator(as_list)]
+# A model writes these as the one list `combine`, which takes a third of the tokens to describe.
+Branches = SkipJsonSchema[Annotated[list[Branch], Field(max_length=MOST_BRANCHES), BeforeValidator(as_list)]]
 
 
 class Plan(Part):
     start: Start = Field(description="Entities by name, key or id; or a label with a filter.")
-    steps: Steps = []
-    union: Branches = Field([], description="Add what these reach.")
-    intersect: Branches = Field([], description="Keep only what these also reach.")
-    subtract: Branches = Field([], description="Drop what these reach.")
+    steps: Steps = Field(
+        [],
+        description="Each takes one hop unless it gives a range. label and where test the entity that it ends on, "
+        "and edge_where every edge. Ops last and next take a duration (6h, 90d). A time is ISO 8601, now or now-6h.",
+    )
+    union: Branches = []
+    intersect: Branches = []
+    subtract: Branches = []
     properties: Names = Field(
         [],
         description="Fields to show. A field is a property of the match, edge.PROPERTY, STEP.PROPERTY, "

@@ -14,8 +14,10 @@ import numpy as np
 
 from hopline.engines.reader import NONE, Links, Marks, Numbers, Reader, distinct, first_of_each, numbers
 from hopline.traversal.paths import Hop, best_into_each, hops_in
+from hopline.traversal.plans.pairs import each_once, is_dense
 
 _HOP_BITS = 8
+_UNREACHED = 2**_HOP_BITS - 1
 
 
 class Stage(NamedTuple):
@@ -31,13 +33,23 @@ class Stage(NamedTuple):
     @staticmethod
     def nearest(nodes: Numbers, hops: Numbers) -> Stage:
         """From nodes in any order, some of them repeated."""
+        if is_dense(nodes):
+            fewest = np.full(nodes.max() + 1, _UNREACHED, np.uint8)
+            for count in range(hops.max(), hops.min() - 1, -1):
+                fewest[nodes[hops == count]] = count
+            nodes = np.flatnonzero(fewest != _UNREACHED)
+            return Stage(nodes, fewest.take(nodes).astype(np.intp))
         packed = np.sort(nodes << _HOP_BITS | hops)
         packed = packed[first_of_each(packed >> _HOP_BITS)]
         return Stage(packed >> _HOP_BITS, packed & (2**_HOP_BITS - 1))
 
     def hops_to(self, nodes: Numbers) -> Numbers:
         """The nodes must be of this stage."""
-        return self.hops.take(self.nodes.searchsorted(nodes))
+        if not is_dense(nodes):
+            return self.hops.take(self.nodes.searchsorted(nodes))
+        by_node = np.zeros(self.nodes[-1] + 1, np.intp)
+        by_node[self.nodes] = self.hops
+        return by_node.take(nodes)
 
     def only(self, nodes: Numbers) -> Stage:
         kept = np.isin(self.nodes, nodes)
@@ -67,6 +79,8 @@ class Leg:
             hops = np.broadcast_to(last.hops[0] + 1, len(reached))
         else:
             hops = last.hops_to(links.origin) + 1
+        if len(self.rounds) < self.fewest:
+            return Stage.nearest(reached, hops)
         known = self._best[reached]
         better = (known == 0) | (known > hops + 1)
         return Stage.nearest(reached[better], hops[better])
@@ -83,7 +97,7 @@ class Leg:
     def finish(self, passing: Callable[[Numbers], Numbers]) -> None:
         """End on those of the nodes in range that pass a test."""
         in_range = [frontier.nodes for frontier in self.frontiers[self.fewest :]]
-        nodes = passing(in_range[0] if len(in_range) == 1 else distinct(np.concatenate([NONE, *in_range])))
+        nodes = passing(in_range[0] if len(in_range) == 1 else each_once(np.concatenate([NONE, *in_range])))
         self.end = Stage(nodes, self._best[nodes].astype(np.intp) - 1)
 
     @cached_property

@@ -11,12 +11,12 @@ import numpy as np
 from hopline.core.errors import Refusal
 from hopline.core.results import Reason
 from hopline.core.schema import merge_kinds
-from hopline.engines.reader import NONE, Links, Numbers, distinct, numbers
+from hopline.engines.reader import NONE, Links, Numbers, numbers
 from hopline.traversal.paths import Hop, backwards
 from hopline.traversal.plans.checking import either
 from hopline.traversal.plans.language import Branch, Plan
 from hopline.traversal.plans.legs import Stage
-from hopline.traversal.plans.pairs import Pairs
+from hopline.traversal.plans.pairs import Pairs, each_once
 from hopline.traversal.plans.scope import Scope
 from hopline.traversal.plans.sieve import Holder
 from hopline.traversal.plans.trace import Course, Trace
@@ -121,7 +121,7 @@ class Match:
             return self.nodes
         if place not in self._items:
             self._items[place] = (
-                distinct(self._arrivals(place.stage).edge)
+                each_once(self._arrivals(place.stage).edge)
                 if place.of_edges
                 else self._back.stage(self.last.stage - place.stage).nodes
             )

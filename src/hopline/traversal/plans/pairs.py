@@ -15,7 +15,21 @@ MOST_PAIRS = 20_000_000
 
 _OWNER_BITS = 26
 _OWNER_MASK = 2**_OWNER_BITS - 1
-_FEW_KEYS = 10_000
+_FEW = 10_000
+
+
+def is_dense(values: Numbers) -> bool:
+    """Whether a table with an entry for every value up to the highest is cheaper than sorting or searching."""
+    return len(values) >= _FEW and int(values.max()) < 16 * len(values)
+
+
+def each_once(values: Numbers) -> Numbers:
+    """Ascending."""
+    if not is_dense(values):
+        return distinct(values)
+    present = np.zeros(values.max() + 1, bool)
+    present[values] = True
+    return np.flatnonzero(present)
 
 
 class Pairs(NamedTuple):
@@ -26,7 +40,9 @@ class Pairs(NamedTuple):
 
     @staticmethod
     def of(owners: Numbers, items: Numbers) -> Pairs:
-        return _unpacked(distinct(_packed(owners, items)))
+        bits = int(owners.max(initial=0)).bit_length()
+        packed = each_once(items << bits | owners)
+        return Pairs(packed & (2**bits - 1), packed >> bits)
 
     @staticmethod
     def each(items: Numbers) -> Pairs:
@@ -41,7 +57,7 @@ class Pairs(NamedTuple):
 
     def through(self, keys: Numbers, values: Numbers) -> Pairs:
         """Each item replaced by the values whose key it is."""
-        if len(keys) < _FEW_KEYS:
+        if not is_dense(keys):
             first = self.items.searchsorted(keys)
             counts = self.items.searchsorted(keys, "right") - first
         else:
@@ -52,6 +68,8 @@ class Pairs(NamedTuple):
 
     def spread(self, origin: Numbers, reached: Numbers, fewest: int, most: int, deadline: Deadline) -> Pairs:
         """Each node replaced by those that a range of hops over these edges leads to."""
+        if fewest == most == 1:
+            return self.through(origin, reached)
         frontier, found = self, _packed(*self) if fewest <= 0 else NONE
         for hops in range(1, most + 1):
             deadline.check()

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,19 +24,25 @@ _UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(day
 
 def demo_sources(name: str, now: datetime | None = None) -> list[Source]:
     """A bundled graph, timed relative to now. Its source's `details["pack"]` names its pack."""
-    details = {"pack": name, "fictional": True}
+    details = {"pack": name, "fictional": True, **_read(name).get("details", {})}
     return [Source(f"demo:{name}", "demo", batched(demo_facts(name, now)), details)]
 
 
-def demo_facts(name: str, now: datetime | None = None) -> Iterator[Node | Edge]:
+@cache
+def _read(name: str) -> Mapping[str, Any]:
     import yaml
 
     if name not in BUNDLED:
         raise HoplineError(f"There is no demo '{name}'. {did_you_mean(name, BUNDLED)}")
+    text = (Path(__file__).parent / name / "demo.yaml").read_text(encoding="utf-8")
+    demo: Mapping[str, Any] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return demo
+
+
+def demo_facts(name: str, now: datetime | None = None) -> Iterator[Node | Edge]:
+    demo = _read(name)
     # Whole minutes read better, and let two runs in a row give the same answer.
     now = now or datetime.now(UTC).replace(second=0, microsecond=0)
-    text = (Path(__file__).parent / name / "demo.yaml").read_text(encoding="utf-8")
-    demo = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     ends = {key: End(label, key) for label, nodes in demo["nodes"].items() for key in nodes}
     for label, nodes in demo["nodes"].items():
         yield from (Node(label, key, None, _timed(properties, now)) for key, properties in nodes.items())

@@ -2,7 +2,10 @@
 #
 # Acme has 20 tickets and 60 orders. What belongs to one account has its key in `customer`; suppliers, topics, teams
 # and staff are shared. Acme's and Globex's orders meet at Norrland Metals, and the edge from Acme to its order
-# O-1060 is confidential. T-120 is open here, though a ticket system asked today might call it resolved.
+# O-1060 is confidential. T-120 is open here, though the demo's helpdesk, asked live, calls it resolved.
+details:
+  live:
+    "Ticket:T-120": {status: resolved}
 nodes:
   Account:
     acme: {name: Acme, customer: acme, segment: enterprise, risk: high, renewal: today+47d, annual_value: 480000}

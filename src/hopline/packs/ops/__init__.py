@@ -1,0 +1,1 @@
+"""The ops pack: what breaks, whom to wake and what changed."""

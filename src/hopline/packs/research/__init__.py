@@ -1,0 +1,1 @@
+"""The research pack: claims, their evidence and what they rest on."""

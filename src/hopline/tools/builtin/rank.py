@@ -1,0 +1,189 @@
+"""`rank`: the most central entities."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+from pydantic import Field
+
+from hopline.core.errors import Refusal
+from hopline.core.results import Result
+from hopline.core.wording import listed
+from hopline.engines.reader import Move, Numbers
+from hopline.tools.bounds import report_bounds
+from hopline.tools.definition import Paged, Relations, Tool, examples
+from hopline.tools.whole_graph import chosen_relations, described, nothing, plain, with_caveat
+from hopline.traversal.algorithms import centrality
+from hopline.traversal.algorithms.network import TooLarge, read_network
+from hopline.traversal.paths import rows_for
+from hopline.traversal.relations import Direction, move_along
+from hopline.traversal.routes import Weights
+from hopline.traversal.view import View
+
+_METHODS = {
+    "pagerank": (centrality.pagerank, "PageRank"),
+    "betweenness": (centrality.betweenness, "betweenness"),
+    "harmonic": (centrality.harmonic, "harmonic centrality"),
+    "degree": (centrality.degree, "number of connections"),
+}
+_MOST_SAID = 5
+
+
+class RankArguments(Paged):
+    method: Literal["pagerank", "betweenness", "harmonic", "degree"] = Field(
+        "pagerank",
+        description="pagerank: what important things point to. betweenness: bottlenecks that routes pass through. "
+        "harmonic: what is nearest to everything. degree: what has most edges.",
+    )
+    label: str | None = Field(None, description="List only entities with this label. Others still count.")
+    relations: Relations = None
+    direction: Direction | None = Field(
+        None, description="out follows the arrows, in goes against them. Default: out, and both for degree."
+    )
+    weight: str | None = Field(
+        None, description="An edge property to count edges by, for pagerank and degree."
+    )
+
+
+@runtime_checkable
+class RanksItself(Protocol):
+    """The reader of a server that can rank a graph too large to fetch."""
+
+    def pagerank(
+        self, types: frozenset[str], label: str | None, most: int
+    ) -> tuple[Numbers, Weights, int] | None:
+        """The top nodes, their scores and how many were ranked. None if it can't for this caller."""
+
+
+class _Ranking(NamedTuple):
+    nodes: Numbers
+    """In id order."""
+    scores: centrality.Scores
+    total: int
+    has_edges: bool = True
+
+
+class _NotToKeep(Exception):
+    """Carries a ranking past the cache."""
+
+    def __init__(self, ranking: _Ranking) -> None:
+        self.ranking = ranking
+
+
+def rank(view: View, arguments: RankArguments) -> Result:
+    method, weight, most = arguments.method, arguments.weight, arguments.offset + arguments.limit
+    if weight and method in ("betweenness", "harmonic"):
+        raise Refusal(f"{method} counts hops, so it takes no weight. pagerank and degree do.")
+    label = arguments.label and view.label(arguments.label)
+    relations = chosen_relations(view, arguments.relations, weight)
+    move = move_along(relations, arguments.direction or ("both" if method == "degree" else "out"))
+    try:
+        ranking = _with_label(view, _ranking(view, method, move, weight), label)
+    except TooLarge:
+        plain_pagerank = method == "pagerank" and not weight and not move.incoming
+        if not plain_pagerank or not (by_server := _servers_ranking(view, move, label, most)):
+            raise
+        ranking = by_server
+
+    result = described(relations, weight, ranking.scores.approximation)
+    result.values = {"method": method, **({"label": label} if label else {}), **result.values}
+    if not ranking.has_edges or not ranking.total:
+        return nothing(result, f"no {label or 'entity'} that is connected")
+    places, scores = (each[arguments.offset :] for each in centrality.best_first(ranking.scores.values, most))
+    rows = rows_for(view.reader, ranking.nodes[places].tolist())
+    result.rows = [row | {"score": plain(score)} for row, score in zip(rows, scores.tolist(), strict=True)]
+    result.total = ranking.total
+    if ranking.scores.hurried:
+        result.cut("timeout", "Time ran out before the sample was complete, so another run may differ.")
+    return report_bounds(result, view, arguments, narrow="label")
+
+
+def _ranking(view: View, method: str, move: Move, weight: str | None) -> _Ranking:
+    def compute() -> _Ranking:
+        network = read_network(view, move, weight)
+        if not len(network.edge):
+            return _Ranking(network.nodes, centrality.Scores(np.zeros(network.size)), network.size, False)
+        ranking = _Ranking(network.nodes, _METHODS[method][0](network, view.deadline), network.size)
+        if ranking.scores.hurried:
+            raise _NotToKeep(ranking)
+        return ranking
+
+    try:
+        return view.reader.cache.get(("rank", method, move, weight, view.deadline.seconds), compute)
+    except _NotToKeep as hurried:
+        return hurried.ranking
+
+
+def _with_label(view: View, ranking: _Ranking, label: str | None) -> _Ranking:
+    if not label:
+        return ranking
+    fits = np.isin(ranking.nodes, view.reader.with_label(ranking.nodes, label))
+    scores = ranking.scores._replace(values=ranking.scores.values[fits])
+    return _Ranking(ranking.nodes[fits], scores, int(fits.sum()), ranking.has_edges)
+
+
+def _servers_ranking(view: View, move: Move, label: str | None, most: int) -> _Ranking | None:
+    found = view.reader.pagerank(move.outgoing, label, most) if isinstance(view.reader, RanksItself) else None
+    if found is None:
+        return None
+    nodes, scores, total = found
+    order = view.reader.ranks(nodes, "id").argsort()
+    how = f"The graph is over the bound of {view.max_nodes:,} nodes, so this is the server's own PageRank."
+    return _Ranking(nodes[order], centrality.Scores(scores[order], how), total)
+
+
+def _sentence(result: Result) -> str:
+    values = result.values
+    by = (
+        f"total {values['weighted_by']}" if values["method"] == "degree" and "weighted_by" in values else None
+    )
+    top = [
+        f"{row['name']} ({row['score']:{',.0f' if row['score'] >= 1000 else '.3g'}})"
+        for row in result.rows[:_MOST_SAID]
+    ]
+    said = f"By {by or _METHODS[values['method']][1]}, in order: {listed(top)}." if top else "No rows."
+    return with_caveat(said, result)
+
+
+TOOLS = (
+    Tool(
+        "rank",
+        "The most central entities in the whole graph, best first, each with a score.",
+        RankArguments,
+        rank,
+        examples=(
+            *examples(
+                "What are the most important {label}?",
+                "Which {label} are the most central?",
+                "What is most important in the graph?",
+                "Which entities are the most influential?",
+                "Rank the {label} by PageRank",
+                "What has the highest PageRank?",
+                method="pagerank",
+            ),
+            *examples(
+                "Which {label} are bottlenecks?",
+                "Where are the choke points?",
+                "What do most routes pass through?",
+                "Rank by betweenness",
+                method="betweenness",
+            ),
+            *examples(
+                "Which {label} is closest to everything else?",
+                "What is the easiest to reach from everywhere?",
+                "Rank by harmonic centrality",
+                method="harmonic",
+            ),
+            *examples(
+                "Which {label} have the most connections?",
+                "What is the most connected?",
+                "What are the biggest hubs?",
+                "Which are the busiest {label}?",
+                "Rank by degree",
+                method="degree",
+            ),
+        ),
+        sentence=_sentence,
+    ),
+)

@@ -1,0 +1,48 @@
+"""What the tools that work on the whole graph have in common."""
+
+from __future__ import annotations
+
+from hopline.core.results import Result, Row
+from hopline.core.wording import listed
+from hopline.tools.builtin.path import weighted_relations
+from hopline.traversal.algorithms.network import Arcs, Network
+from hopline.traversal.paths import rows_for
+from hopline.traversal.relations import Relation
+from hopline.traversal.view import View
+
+
+def chosen_relations(view: View, given: list[Relation] | None, weight: str | None) -> list[Relation]:
+    """Those named. With none named it is every type, or every type that has the weight."""
+    relations = view.relations(given)
+    weighted = relations if weight is None else weighted_relations(view, relations, weight)
+    return relations if given else weighted
+
+
+def described(relations: list[Relation], weight: str | None, approximation: str | None = None) -> Result:
+    """An empty result that says what it covers, and whether it is an estimate."""
+    values = {"relations": list(map(str, relations)), "approximate": approximation is not None}
+    return Result(values=values | ({"weighted_by": weight} if weight else {}), message=approximation)
+
+
+def nothing(result: Result, fact: str) -> Result:
+    through = listed(result.values["relations"], joiner="or")
+    result.outcome = "not_in_graph"
+    result.message = (
+        f"The graph records {fact}{through and f' through {through}'}. That may be a gap in the graph."
+    )
+    return result
+
+
+def edge_rows(view: View, network: Network, arcs: Arcs) -> list[Row]:
+    """A row for the far end of each arc, with the edge as its path."""
+    hops = network.hops(view.reader, arcs.tail, arcs.head)
+    return rows_for(view.reader, [hop.reached for hop in hops], [[hop] for hop in hops])
+
+
+def plain(number: float) -> int | float:
+    """A whole number without its `.0`, and any other without the noise of adding floats."""
+    return int(number) if float(number).is_integer() else float(f"{number:.12g}")
+
+
+def with_caveat(said: str, result: Result) -> str:
+    return f"{said} {result.message}" if result.message else said

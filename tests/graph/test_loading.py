@@ -3,11 +3,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
 import hopline
 from hopline.graph.loading import drift
-from hopline.interfaces.cli import build_app
+from tests.support import command
 from tests.support.reading import write
 
 ESTATE = Path(__file__).parents[2] / "examples" / "estate"
@@ -76,6 +75,21 @@ def test_the_example_estate_joins_into_one_graph(graph):
     assert {one.target for one in found.untraced} == {"orders-db", "stock-db"}
 
 
+def test_the_example_estate_says_whom_to_wake_and_what_changed(graph):
+    graph.load(ESTATE)
+    at = "2026-12-25T07:00Z"
+    assert [row["name"] for row in graph.call("who_to_wake", entity="stock-db", at=at).rows] == [
+        "ravi",
+        "ines",
+        "tomas",
+    ]
+    changes = graph.call("recent_changes", entity="checkout", at=at).rows
+    assert [row["summary"] for row in changes] == [
+        "Shrink the connection pool",
+        "Reserve stock before charging",
+    ]
+
+
 def test_drift_lists_a_declared_call_that_was_never_seen(graph, tmp_path):
     write(
         tmp_path, {"compose.yaml": BASE, "calls.json": '[{"parent": "db", "child": "web", "callCount": 1}]'}
@@ -86,8 +100,7 @@ def test_drift_lists_a_declared_call_that_was_never_seen(graph, tmp_path):
 
 
 def run(line, status=0, **options):
-    done = CliRunner().invoke(build_app(), line, catch_exceptions=False, **options)
-    assert done.exit_code == status, done.output
+    done = command.hopline(*line.split(), status=status, **options)
     return done.stdout if status == 0 else done.stderr
 
 

@@ -1,5 +1,7 @@
 """Figures that were worked out from public files without Hopline."""
 
+import re
+
 import pytest
 
 import hopline
@@ -79,6 +81,7 @@ def test_a_catalog_accounts_for_what_it_merged_and_added(corpus):
         sum(one.details[count] for one in found.sources.values()) for count in ("entities", "references")
     ] == [105, 164]
     assert "85 references to" in found.warnings
+    assert sum(map(int, re.findall(r"merged, for (\d+) id", found.warnings))) == 8
 
 
 def test_spans_are_counted(corpus):

@@ -26,6 +26,11 @@ def test_many_types_and_labels_are_sorted_into_batches(tmp_path):
     )
 
 
+def test_a_cell_may_list_several_dependencies(tmp_path):
+    found = named(tmp_path, {"e.csv": 'Service,Depends on,ms\nweb,"db, cache",3\n'})
+    assert found.edges == [("web", "DEPENDS_ON", other, {"ms": 3}) for other in ("db", "cache")]
+
+
 def test_gephi_columns_are_not_taken_for_kinds(tmp_path):
     nodes = "Id,Label\n" + "".join(f"{n},Person {n}\n" for n in range(60))
     found = named(tmp_path, {"n.csv": nodes, "e.csv": "Source,Target,Type\n1,2,Directed\n"})
@@ -42,7 +47,10 @@ def test_an_unknown_header_is_not_taken_for_a_triple(tmp_path):
     assert "add a mapping" in refusal(tmp_path, {"t.csv": "app,squad,region\nweb,core,eu\napi,core,us\n"})
 
 
-@pytest.mark.parametrize(("header", "cause"), [("id,a,a", "Two columns"), ("id,a,__key", "reserved")])
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [("id,a,a", "Two columns"), ("id,name,name", "Two columns"), ("id,a,__key", "reserved")],
+)
 def test_a_column_that_would_be_lost_is_refused(tmp_path, header, cause):
     assert cause in refusal(tmp_path, {"n.csv": f"{header}\n1,2,3\n"})
 

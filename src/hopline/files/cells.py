@@ -36,7 +36,7 @@ _ORDER_EVIDENCE: dict[DateOrder, str] = {
     "dmy": rf"(^|\s)({_PAST_TWELVE}[-/]\d\d?(/\d\d|-\d{{4}})|\d\d?\.\d\d?\.\d{{4}})",
     "mdy": rf"(^|\s)\d\d?[-/.]{_PAST_TWELVE}(/\d\d|[-.]\d{{4}})",
 }
-_ISO_WITH_OFFSET = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)$"
+_ISO_WITH_OFFSET = r"^[1-8]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)$"
 _DATE_HEADING = re.compile(r"(?i)date|(^|[ _])(at|on|day)$|since|until|created|updated|born|start")
 _SAMPLE = 20
 
@@ -109,7 +109,7 @@ class Typist:
         first = cells.drop_null().slice(0, 1).to_pylist()
         if not first or not _is_time(first[0]):
             return None
-        for pattern, kind in ((r"^\d{4}-\d\d-\d\d$", pa.date32()), (_ISO_WITH_OFFSET, TIMESTAMP)):
+        for pattern, kind in ((r"^[1-9]\d{3}-\d\d-\d\d$", pa.date32()), (_ISO_WITH_OFFSET, TIMESTAMP)):
             if _all(cells, pattern):
                 return _cast(cells, kind, otherwise=None)
         parsed = self.spelled_times(position, cells)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal
 
 DateOrder = Literal["dmy", "mdy"]
@@ -64,7 +64,9 @@ def _moment(day: date, parts: dict[str, str]) -> datetime:
     if (hour, minute, second) == (24, 0, 0):
         day, hour = day + timedelta(days=1), 0
     microsecond = int((parts["fraction"] or "")[:6].ljust(6, "0"))
-    return datetime.combine(day, time(hour, minute, second, microsecond), _offset(parts))
+    # The first and last years stand for "never" and "for ever", and an offset could push them out of range.
+    zone = UTC if day.year in (MINYEAR, MAXYEAR) else _offset(parts)
+    return datetime.combine(day, time(hour, minute, second, microsecond), zone)
 
 
 def _offset(parts: dict[str, str]) -> tzinfo | None:

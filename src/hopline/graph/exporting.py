@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import reduce
 from pathlib import Path
 from typing import TextIO
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from hopline.core.batches import CLAIMS, FROM, KEY, NAME, SOURCE, TO, Batch, EdgeBatch, NodeBatch, Source
-from hopline.core.errors import FileError, HoplineError, did_you_mean
+from hopline.core.errors import FileError, HoplineError, NothingLoaded, did_you_mean
 from hopline.core.records import SOURCE_KIND, Record
 from hopline.core.results import Result
 from hopline.engines.facts import Facts, property_names
@@ -24,6 +24,7 @@ from hopline.files.writing import replacing
 from hopline.sources.export import facts as writers
 from hopline.sources.export.backup import write_backup
 from hopline.sources.export.diagram import Diagram
+from hopline.sources.finding import STORE_MARKER
 
 FORMATS = ("jsonl", "csv", "graphml", "mermaid", "dot")
 DIAGRAMS = ("mermaid", "dot")
@@ -73,7 +74,8 @@ def export(tenant: Tenant, path: Path | None, format_: str | None, base: Path) -
     else:
         sources, records = dump(contents)
         if tenant.state is not tenant.facts:
-            records += tenant.state.dump().records
+            with suppress(NothingLoaded):
+                records += tenant.state.dump().records
         with _output(path) as out:
             write_backup([*_unclaimed(contents.facts), *sources], records, out)
     sizes = {"nodes": sum(map(len, nodes.values())), "edges": sum(map(len, edges.values()))}
@@ -88,15 +90,18 @@ def _unclaimed(facts: Facts) -> list[Source]:
             table = table.filter(table[name].is_null()).drop_columns(name)
         return table
 
-    edges = [EdgeBatch(*triple, without_source(table)) for triple, table in facts.edges.items()]
-    nodes = []
+    batches: list[Batch] = [
+        EdgeBatch(*triple, without_source(table)) for triple, table in facts.edges.items()
+    ]
     for label, table in facts.nodes.items():
         rows = without_source(table)
         # A node that only edges mention comes back with them.
         says_more = [pc.not_equal(rows[NAME], rows[KEY])]
         says_more += [rows[name].is_valid() for name in property_names(rows) if name != NAME]
-        nodes.append(NodeBatch(label, rows.filter(reduce(pc.or_, says_more, _is_alone(facts, label, rows)))))
-    batches: list[Batch] = [batch for batch in (*nodes, *edges) if len(batch.table)]
+        batches.append(
+            NodeBatch(label, rows.filter(reduce(pc.or_, says_more, _is_alone(facts, label, rows))))
+        )
+    batches = [batch for batch in batches if len(batch.table)]
     return [Source(UNCLAIMED_SOURCE, "hopline", batches)] if batches else []
 
 
@@ -137,13 +142,13 @@ def _files(path: Path | None, format_: str) -> list[Path]:
 
 
 def _keep_off_sources(tenant: Tenant, files: list[Path], base: Path) -> None:
-    loaded = {
-        base / name
-        for one in tenant.facts.records(SOURCE_KIND)
-        for name in one.body["details"].get("files", ())
-    }
+    names = [
+        name for one in tenant.facts.records(SOURCE_KIND) for name in one.body["details"].get("files", ())
+    ]
+    # Files that were read on the spot are named from the working folder.
+    loaded = {folder / name for name in names for folder in (base, Path.cwd())}
     for file in files:
-        if file.exists() and (file.resolve() in loaded or file.name == "hopline-store.json"):
+        if file.exists() and (file.resolve() in loaded or file.name == STORE_MARKER):
             raise FileError(file, "The graph depends on this file, so it won't be overwritten.")
 
 

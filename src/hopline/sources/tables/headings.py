@@ -9,6 +9,7 @@ from hopline.files.table import Header
 from hopline.sources.file import File
 from hopline.sources.options import TableMapping
 
+NEEDS = "depends_on"
 ENDS = (
     ("source", "target"),
     ("from", "to"),
@@ -25,7 +26,7 @@ ENDS = (
     ("caller", "callee"),
     ("dependent", "dependency"),
     ("dependant", "dependency"),
-    ("service", "depends_on"),
+    ("service", NEEDS),
 )
 EDGE_TYPE = (
     "type",

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NAME, Source
 from hopline.core.wording import counted
+from hopline.files.table import folded
 from hopline.sources.file import File
 from hopline.sources.tables import headings
 from hopline.sources.tables.rows import Column, Rows, edge_batches, named, node_batches, or_default
@@ -23,6 +24,8 @@ def read(file: File) -> Source:
 def _edges(file: File, source: int, target: int) -> Source:
     header = file.header
     rows = Rows(file, [source, target])
+    if folded(header[target]) == folded(headings.NEEDS):
+        rows.split(target, "[;,|]")
     type_ = header.find(headings.EDGE_TYPE)
     if type_ is not None and _is_direction(rows.table.text(type_)):
         type_ = header.find(headings.EDGE_TYPE[1:])

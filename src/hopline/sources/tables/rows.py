@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -86,14 +87,25 @@ class Rows:
         if re.fullmatch(r"(grand )?totals?:?|sum", first, re.IGNORECASE) and re.search(r"\d", "".join(rest)):
             self.file.warn("the last row looks like totals, and was read as data; if it is, remove it")
 
+    def split(self, position: int, separator: str) -> None:
+        """Makes a row for each item of a column whose cells list several."""
+        whole = self.table
+        items, rows = exploded(whole.text(position), separator)
+        columns = [items if at == position else column.take(rows) for at, column in enumerate(whole.columns)]
+        self.table = replace(whole, columns=columns, line_of=lambda row: whole.line_of(rows[row].as_py()))
+        self.typist.table = self.table
+
     def text(self, position: int | None) -> Column | None:
         return None if position is None else self.table.text(position)
 
     def properties(self, used: Collection[int | None]) -> Columns:
         """Every other column that holds a value, typed."""
         found: Columns = {}
+        taken = {self.table.header[position] for position in used if position is not None}
         for position, heading in enumerate(self.table.header):
             if position not in used and self.table.columns[position].null_count < len(self.table):
+                if heading and heading in taken:
+                    raise self._clash(f"Two columns are named {heading}.")
                 self.add(found, self.property_name(heading, position), self.typed(position))
         return found
 
@@ -104,10 +116,14 @@ class Rows:
         return (heading.lower() if self._lower_case and is_styled else heading) or f"column_{position + 1}"
 
     def add(self, columns: Columns, name: str, values: Column) -> None:
-        if name in columns or name in OWN_COLUMNS:
-            cause = f"Two columns are named {name}." if name in columns else f"The name {name} is reserved."
-            raise FileError(self.file.path, f"{cause} Rename one.", self.file.header_line)
+        if name in columns:
+            raise self._clash(f"Two columns are named {name}.")
+        if name in OWN_COLUMNS:
+            raise self._clash(f"The column name {name} is reserved.")
         columns[name] = values
+
+    def _clash(self, cause: str) -> FileError:
+        return FileError(self.file.path, f"{cause} Rename it.", self.file.header_line)
 
     def typed(self, position: int) -> Column:
         column, heading = self.table.columns[position], self.table.header[position]

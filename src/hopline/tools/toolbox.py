@@ -91,7 +91,22 @@ class Toolbox:
 
     def _run(self, name: str, arguments: Mapping[str, Any]) -> Result:
         tool = self.catalogue.get(name)
-        view = self.view(tool.limits if tool else None)
+        # A server has no snapshots, so a read that a write overtook is made once more.
+        for _ in range(1 if tool is None or tool.writes else 2):
+            view = self.view(tool.limits if tool else None)
+            result = self._outcome(view, name, arguments)
+            if not (doubt := view.reader.doubt()) or result.reason == "timeout":
+                break
+        if doubt:
+            result.total_exact = False
+        advice = view.reader.advice() if result.reason == "timeout" else ()
+        result.hint = _joined(result.hint, doubt, *advice)
+        result.message = _joined(result.message, *dict.fromkeys(view.caveats))
+        result.graph_version, result.loaded_at = view.reader.version, view.loaded_at
+        return result
+
+    def _outcome(self, view: View, name: str, arguments: Mapping[str, Any]) -> Result:
+        tool = self.catalogue.get(name)
         try:
             if tool is None or not may_use(self.caller, tool):
                 others = did_you_mean(name, (each.name for each in self.permitted()), most=40)
@@ -108,8 +123,11 @@ class Toolbox:
         except OutOfTime:
             result = Result(outcome="refused", message=f"No answer within {view.deadline.seconds:g} s.")
             result.cut("timeout", "Ask something narrower.")
-        result.graph_version, result.loaded_at = view.reader.version, view.loaded_at
         return result
+
+
+def _joined(*sentences: str | None) -> str | None:
+    return " ".join(filter(None, sentences)) or None
 
 
 def _ms_since(started: float) -> float:

@@ -70,9 +70,38 @@ class RouteSearch:
             if not waiting:
                 break
             found.append(waiting.pop(min(waiting.values(), key=self._order).stops))
+        if (
+            self.stopped == "node_limit"
+            and (own := self._by_the_engine(source, target, depth, count)) is not None
+        ):
+            return own
         if self.stopped == "depth_limit" and self.weight is None and len(found) == count:
             self.stopped = None  # Whatever lies deeper has more hops than these.
         return found
+
+    def _by_the_engine(self, source: int, target: int, depth: int, count: int) -> list[Route] | None:
+        """Past the node budget, a server's own procedure may still find the routes."""
+        reader = self.view.reader
+        own = reader.procedures()
+        found = (
+            own.routes(source, target, self.move, depth=depth, count=count, weight=self.weight)
+            if own
+            else None
+        )
+        if own is None or found is None:
+            return None
+        self.stopped = None
+        self.view.caveats.append(
+            f"Past {self.view.max_nodes:,} nodes, so {own.server}'s own procedure searched; ties may fall another way."
+        )
+        return [self._weighed(list(hops_in(links))) for links in found]
+
+    def _weighed(self, chain: list[Hop]) -> Route:
+        if self.weight is None:
+            return Route(chain, [1.0] * len(chain))
+        return Route(
+            chain, edge_weights(self.view.reader, numbers([hop.edge for hop in chain]), self.weight).tolist()
+        )
 
     def _order(self, route: Route) -> tuple[float, int, list[str]]:
         return (
@@ -130,8 +159,7 @@ class RouteSearch:
             [hop] = hops_in(best_into_each(reader, links[links.origin == at].flipped()))
             chain.append(hop.flipped())
             at = hop.origin
-        chain += behind.chains([at], backwards=True)[0]
-        return Route(chain, [1.0] * len(chain))
+        return self._weighed(chain + behind.chains([at], backwards=True)[0])
 
     def _lightest(
         self, source: int, target: int, depth: int, passed: list[int], not_next: list[int], weight: str
@@ -164,9 +192,9 @@ class RouteSearch:
             np.minimum.at(costs, links.reached, offers)
             rounds.append(links[offers == costs[links.reached]])
             frontier = frontier[frontier != source]
-        return self._traced(rounds, source, weight)
+        return self._traced(rounds, source)
 
-    def _traced(self, rounds: list[Links], source: int, weight: str) -> Route | None:
+    def _traced(self, rounds: list[Links], source: int) -> Route | None:
         """The route that the last round to improve on the source found."""
         reader = self.view.reader
         while rounds and source not in rounds[-1].reached:
@@ -176,8 +204,7 @@ class RouteSearch:
             [hop] = hops_in(best_into_each(reader, links[links.reached == at]))
             chain.append(hop.flipped())
             at = hop.origin
-        weights = edge_weights(reader, numbers([hop.edge for hop in chain]), weight)
-        return Route(chain, weights.tolist()) if chain else None
+        return self._weighed(chain) if chain else None
 
 
 def edge_weights(reader: Reader, edges: Numbers, name: str) -> Weights:

@@ -51,6 +51,8 @@ class View:
         self.reader = engine.read(caller.access, self.deadline, self.max_nodes)
         # Waiting for a load to finish, or for an index to be rebuilt, isn't the walk's time.
         self.deadline.restart()
+        self.caveats: list[str] = []
+        """What the result's message must say about how it was worked out."""
         self.loaded_at = engine.loaded_at()
         self.dialect: Dialect = engine.dialect
         self.records = tenant.records
@@ -69,7 +71,9 @@ class View:
         """The one node that an id, key or name means. An exact match wins over one that ignores case."""
         [nodes] = self.reader.lookup([text])
         found = list(map(Entity, nodes.tolist(), self.reader.identify(nodes))) if len(nodes) else []
-        fitting = [entity for entity in found if label in (None, entity.ref.label)]
+        # A node of a graph that we didn't make may have other labels beside the one that it is shown by.
+        labelled = set(self.reader.with_label(nodes, label).tolist()) if label and found else None
+        fitting = [entity for entity in found if labelled is None or entity.node in labelled]
         best = (
             [entity for entity in fitting if entity.ref.id == text]
             or [entity for entity in fitting if text in (entity.ref.key, entity.ref.name)]

@@ -143,7 +143,7 @@ TOOLS = (
         "Entities of a label, by name, with their properties. The total counts them all.",
         SampleArguments,
         sample,
-        examples=examples("List the {label}", "How many {label} are there?"),
+        examples=examples("List the {label}", "How many {label} are there?", "What {label} are there?"),
         sentence=_listing_sentence,
     ),
 )

@@ -104,3 +104,5 @@ TOOLS = (
         sentence=path_sentence,
     ),
 )
+
+_weighted = weighted_relations

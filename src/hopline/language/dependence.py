@@ -1,0 +1,165 @@
+"""Which way a question looks from a name: at what needs it, or at what it needs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hopline.language.roles import BREAKS, role
+from hopline.language.terms import Span, Terms
+
+NEEDS, IS_NEEDED = 1, -1
+_CONDITIONS = ("when", "after", "should", "were", "before")
+_BEFORE_AN_EVENT = ("be", "auxiliary", "have", "possessive", "determiner", "preposition", "name", "and")
+
+
+class Dependence(NamedTuple):
+    way: int
+    """`NEEDS` where the question asks what the name needs, `IS_NEEDED` for what needs it, or else 0."""
+    asking: frozenset[int]
+    """The places of the terms that say so."""
+    event: frozenset[int]
+    """The places of the terms that say what befalls the name, such as "goes down"."""
+
+
+def dependence(terms: Terms, name: int) -> Dependence:
+    anchors = [name, *(at for at in terms.places("pronoun") if len(terms.places("name")) == 1)]
+    event = frozenset(at for anchor in anchors for at in _events(terms, anchor))
+    rest = [at for at, term in enumerate(terms) if term.meaningful and at not in event]
+    votes = {
+        at: _vote(terms, anchors, at)
+        for at in rest
+        if terms[at].means("need") and not _is_intransitive(terms, at, anchors)
+    }
+    ways = set(votes.values()) - {0}
+    if len(ways) > 1:
+        return Dependence(0, frozenset(), event)
+    asking = {at for at in rest if terms[at].means("need", "fail", "effect")}
+    if ways:
+        way = ways.pop()
+    elif needed := _needed_for(terms, name, rest):
+        way, asking = NEEDS, asking | needed
+    else:
+        way = _way_of_a_failure(terms, name, event, asking)
+        asking |= {at for at in rest if terms[at].means("cause") and way == NEEDS}
+    # "What does X need to run" asks no more than what it needs.
+    asking |= {at for at in rest if terms[at].means("up") and terms.at(at - 1).form == "to"}
+    return Dependence(way, frozenset(asking if way else ()), event)
+
+
+def _vote(terms: Terms, anchors: list[int], at: int) -> int:
+    nearest_first = sorted(anchors, key=lambda anchor: abs(anchor - at))
+    votes = (
+        role(terms, _with_its_event(terms, anchor), at, "need")
+        for anchor in nearest_first
+        if not any(terms[between].kind == "name" for between in range(min(at, anchor) + 1, max(at, anchor)))
+        or _is_listed(terms, anchor, at)
+    )
+    return next((vote for vote in votes if vote), 0)
+
+
+def _is_listed(terms: Terms, anchor: int, at: int) -> bool:
+    return terms.at(terms.next(anchor, 1 if at > anchor else -1, ["determiner"])).kind in ("and", "comma")
+
+
+def _with_its_event(terms: Terms, anchor: int) -> Span:
+    before = [at for at in _events(terms, anchor) if at < anchor]
+    return Span(min(before, default=anchor), anchor + 1)
+
+
+def _is_intransitive(terms: Terms, at: int, anchors: list[int]) -> bool:
+    """As "break" is in "what breaks with X", where it says nothing of who breaks whom."""
+    after = terms.at(at + 1)
+    governs = after.form == "by" or any(anchor < at for anchor in anchors) or after.kind != "preposition"
+    return terms[at].means("fail") and not (governs and not after.means("need"))
+
+
+def _events(terms: Terms, anchor: int) -> list[int]:
+    """The failures and operations right beside the name, other than those that it suffers from the answer."""
+    found = []
+    after = anchor
+    while True:
+        after = terms.next(after, 1, _BEFORE_AN_EVENT)
+        term = terms.at(after)
+        strange = term.kind == "unknown" and after == anchor + 1 and in_condition(terms, anchor)
+        if strange or term.means("fail") and not _has_an_object(terms, anchor, after):
+            found.append(after)
+        elif not (term.means("thing", "kind", "common") or term.form in ("starts", "keeps")):
+            break
+    before = terms.next(anchor, -1, ("determiner", "preposition"))
+    if terms.at(before).means("fail") and not _has_the_answer_for_subject(terms, before):
+        found.append(before)
+    return found
+
+
+def _has_an_object(terms: Terms, anchor: int, verb: int) -> bool:
+    """As in "what would X break", "X breaks what" and "what can X be broken by"."""
+    if not terms[verb].means("need"):
+        return False
+    if terms.at(terms.next(verb, 1, ["determiner"])).kind == "name" or terms.at(verb + 1).form == "by" or (terms.at(verb + 1).form in ("what", "which") and not in_condition(terms, anchor)):
+        return True
+    start = _clause_start(terms, anchor)
+    opening = terms[start:anchor]
+    asked = any(term.form in ("what", "which", "who") or term.means("count") for term in opening)
+    inverted = any(term.kind == "auxiliary" for term in opening)
+    caused = any(term.means("cause") or term.form in ("make", "for") for term in opening)
+    return asked and inverted and not caused and not in_condition(terms, anchor)
+
+
+def _has_the_answer_for_subject(terms: Terms, verb: int) -> bool:
+    """As in "what can take down X" and "what fails with X", against "if we take down X"."""
+    if terms[verb].forms[0].endswith("ing") and terms.at(verb - 1).kind != "be":
+        return False
+    if terms.at(verb - 1).kind == "determiner" or terms.at(verb + 1).form == "of":
+        return False
+    opening = terms[_clause_start(terms, verb) : verb]
+    if any(term.kind == "speaker" or term.form == "to" for term in opening[-2:]) or in_condition(terms, verb):
+        return False
+    return terms.at(verb + 1).form in ("with", "by") or any(
+        term.kind in ("question", "that") or term.means("count") for term in opening
+    )
+
+
+def _opens_condition(terms: Terms, at: int) -> bool:
+    term = terms[at]
+    if term.form in ("should", "were"):
+        return terms.at(terms.next(at, 1, ["determiner"])).kind == "name"
+    return term.kind == "if" or term.form in _CONDITIONS or term.form == "what if"
+
+
+def _clause_start(terms: Terms, at: int) -> int:
+    breaks = (place for place in range(at - 1, -1, -1) if terms[place].kind in BREAKS or _opens_condition(terms, place))
+    return next(breaks, -1) + 1
+
+
+def in_condition(terms: Terms, at: int) -> bool:
+    start = _clause_start(terms, at)
+    opened = start > 0 and _opens_condition(terms, start - 1)
+    return opened and not any(term.kind == "question" for term in terms[start:at])
+
+
+def _needed_for(terms: Terms, name: int, rest: list[int]) -> set[int]:
+    """The terms of "what must be up for X to start" or "what has to run before X"."""
+    before = terms.next(name, -1, ["determiner"])
+    working = {at for at in rest if terms[at].means("up")}
+    if terms.at(before).form in ("for", "before") and any(at < before for at in working):
+        return working | {before}
+    return set()
+
+
+def _way_of_a_failure(terms: Terms, name: int, event: frozenset[int], asking: set[int]) -> int:
+    before = terms.at(terms.next(name, -1, ["determiner"]))
+    if not event:
+        fails_with = before.form == "with" and any(terms[at].means("fail") for at in asking)
+        supposed = in_condition(terms, name) and terms.at(name + 1).kind != "edge"
+        return IS_NEEDED if asking and (fails_with or supposed) else 0
+    if in_condition(terms, name) or any(in_condition(terms, at) for at in event):
+        return IS_NEEDED if asking or not any(term.meaningful for at, term in enumerate(terms) if at not in event) else 0
+    failing_first = any(
+        terms[at].means("fail") and any(_opens_condition(terms, place) for place in range(name, at)) for at in asking
+    )
+    if failing_first or (asking and before.form == "for") or any(term.means("cause") for term in terms):
+        return NEEDS
+    if len(terms.places("name")) > 1 and any(in_condition(terms, at) for at in terms.places("name")):
+        return NEEDS
+    may_i = terms.at(0).kind == "auxiliary" and terms.at(1).form in ("i", "we")
+    return IS_NEEDED if asking or may_i else 0

@@ -1,0 +1,120 @@
+"""The part that a name plays towards a word: "X reports to" against "reports to X"."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from hopline.language.terms import Span, Terms
+
+BREAKS = ("stop", "comma", "if")
+_SMALL = ("determiner", "preposition")
+
+
+def role(terms: Terms, anchor: Span, at: int, sense: str, *, stative: bool = False) -> int:
+    """1 if the terms of `anchor` are the A of sense(A, B), -1 if they are the B, and 0 if it doesn't show.
+
+    A `stative` participle, such as "located", is passive only with "by".
+    """
+    turn = terms[at].senses[sense]
+    if _apart(terms, anchor, at):
+        return 0
+    if turn.noun and (not turn.verb or used_as_noun(terms, anchor, at, sense)):
+        return turn.noun * (1 if _is_complement(terms, anchor, at) else -1)
+    if at < anchor.first:
+        leaving = terms[at].means("fly") and terms.at(anchor.first - 1).form in ("from", "of")
+        on_behalf = terms[at].forms[0].startswith(("need", "require")) and turn.verb == 1
+        on_behalf &= terms.at(terms.next(anchor.first, -1, ["determiner"])).form in ("for", "before")
+        return turn.verb * (1 if terms.at(at + 1).form == "by" or leaving or on_behalf else -1)
+    return turn.verb * (-1 if _is_passive(terms, anchor, at, stative) else 1)
+
+
+def used_as_noun(terms: Terms, anchor: Span, at: int, sense: str) -> bool:
+    term, before, after = terms[at], terms.at(at - 1), terms.at(at + 1)
+    if term.participle or term.forms[0].endswith("ing") or after.form == "by" or term.means("fly"):
+        return False
+    if before.kind in ("possessive", "determiner") and before.form != "all":
+        return True
+    if after.form == "of" or terms.at(anchor.last).kind == "have" and at < anchor.first:
+        return True
+    # With no sentence round it, as in "kafka impact", a word is a noun unless it agrees like a verb.
+    alone = not any(each.kind in ("question", "auxiliary", "that") for each in terms)
+    return alone and not sense.startswith("=") and not term.form.endswith("s") and after.kind != "name"
+
+
+def reading_order(terms: Terms, name: int, among: Collection[int]) -> list[tuple[int, Span]]:
+    """The terms at these places from the name outwards, each with the stretch of terms that it applies to.
+
+    "the country of the club that X plays for" gives plays for, club, country.
+    """
+    first, last = name, name + 1
+    order = []
+    while True:
+        left = next((at for at in range(first - 1, -1, -1) if at in among), None)
+        right = next((at for at in range(last, len(terms)) if at in among), None)
+        if right is not None and (left is None or _right_binds_first(terms, left, Span(first, last), right)):
+            order.append((right, Span(first, last)))
+            last = right + 1
+        elif left is not None:
+            order.append((left, Span(first, last)))
+            first = left
+        else:
+            return order
+
+
+def _right_binds_first(terms: Terms, left: int, anchor: Span, right: int) -> bool:
+    if terms.at(anchor.last).kind == "possessive":
+        return True
+    if any(term.kind in (*BREAKS, "and", "that") for term in terms[anchor.last : right]):
+        return False
+    between = terms[left + 1 : anchor.first]
+    if any(term.kind not in _SMALL for term in between):
+        return True
+    if any(term.kind == "preposition" for term in between):
+        return False
+    # "films X directed" leaves out "that", but in "people who know X live" the word before is X's verb.
+    is_verb = any(turn.verb for sense, turn in terms[left].senses.items() if not sense.startswith("="))
+    if terms[anchor.first].kind != "name":
+        return terms[anchor.first].participle is False and not is_verb and right == anchor.last
+    return not (is_verb or terms[left].participle)
+
+
+def _apart(terms: Terms, anchor: Span, at: int) -> bool:
+    """Whether the two are in different clauses."""
+    if at < anchor.first:
+        return any(term.kind in BREAKS or term.form == "when" for term in terms[at + 1 : anchor.first])
+    between = terms[anchor.last : at]
+    return any(term.kind in ("stop", "if", "question") and term.form != ":" for term in between)
+
+
+def _is_complement(terms: Terms, anchor: Span, at: int) -> bool:
+    """As in "what is X a member of", or "what has X as a dependency"."""
+    between = terms[anchor.last : at]
+    if at < anchor.first or any(term.kind in ("possessive", "have") for term in between):
+        return False
+    if any(term.form == "as" for term in between):
+        return True
+    linked = terms.at(terms.next(anchor.first, -1, ["determiner"])).kind == "be" or any(
+        term.kind == "be" for term in between
+    )
+    fronted = terms.at(0).form in ("of", "to", "for") or any(term.form == "whose" for term in terms)
+    return linked and (terms.at(at + 1).form in ("of", "for", "to", "from", "in", "with", "on") or fronted)
+
+
+def _is_passive(terms: Terms, anchor: Span, at: int, stative: bool) -> bool:
+    term = terms[at]
+    if terms.at(at + 1).form == "by" or (term.participle and terms.at(0).form == "by"):
+        return True
+    if stative or not term.participle or len(term.forms) > 1 and term.forms[-1] not in ("in", "down", "out", "on"):
+        return False
+    if term.form in _STATES:
+        return False
+    inverted = terms.at(terms.next(anchor.first, -1, ["determiner"])).kind == "be"
+    return inverted or any(each.kind == "be" for each in terms[anchor.last : at])
+
+
+# Participles that the lexicon lists with their subject first.
+_STATES = frozenset(
+    {"based", "based on", "built on", "located", "situated", "headquartered", "hosted", "housed", "found in"}
+    | {"used in", "needed in", "required in", "included in", "featured in", "cast in", "derived", "educated"}
+    | {"interested", "acquainted", "affiliated", "enrolled", "connected", "awarded", "run on"}
+)

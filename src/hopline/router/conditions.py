@@ -1,0 +1,115 @@
+"""Tests on properties in a question: "tier 1", "released after 2000", "open tickets"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hopline.core.filters import Condition
+from hopline.engines.reader import Reader
+from hopline.language.terms import Span, Term, Terms
+from hopline.traversal.explore.vocabulary import LOOSE, PART, Vocabulary
+
+_COMPARISONS = {"gt": ">", "lt": "<", "ge": "≥", "le": "≤"}
+_COMPARING_WORDS = {"over": "gt", "under": "lt", "since": "ge", ">": "gt"}
+_MOST_SCANS = 24
+_YEARS = range(1000, 2200)
+
+
+@dataclass(frozen=True)
+class Test:
+    property: str
+    op: str
+    value: Any
+    places: frozenset[int]
+    """The terms that say it."""
+    labels: frozenset[str] | None = None
+    """The labels that have this value, where that was looked up."""
+
+    def as_clause(self) -> dict[str, Any]:
+        return {self.property: self.value if self.op == "eq" else {self.op: self.value}}
+
+    def __str__(self) -> str:
+        return f"{self.property} {_COMPARISONS.get(self.op, 'is' if self.op == 'eq' else self.op)} {self.value}"
+
+
+class Conditions:
+    """Finds tests. What it looks up in the graph is kept for every parse of one question."""
+
+    def __init__(self, reader: Reader, vocabulary: Vocabulary) -> None:
+        self._reader, self._vocabulary = reader, vocabulary
+        schema = vocabulary.schema
+        shapes = [*schema.labels.values(), *schema.triples.values()]
+        self._kinds = {(name, kind) for shape in shapes for name, kind in shape.properties.items()}
+        self._holders: dict[tuple[str, str, str], str | None] = {}
+
+    def tests(self, terms: Terms) -> list[Test]:
+        found = [test for at in terms.places("number") if (test := self._numeric(terms, at))]
+        for at, term in enumerate(terms):
+            if term.meaningful and not any(at in test.places for test in found):
+                found += filter(None, [self._flag(term, at) or self._text(terms, at)])
+        return found
+
+    def _numeric(self, terms: Terms, at: int) -> Test | None:
+        value, places, op = terms[at].number, {at}, "eq"
+        before = terms.at(at - 1)
+        if said := _COMPARING_WORDS.get(before.form) or next(filter(before.means, _COMPARISONS), None):
+            op = said
+            places.add(at - 1)
+        nearby = [at - 1, at + 1, terms.next(min(places), -1, ("be", "preposition", "stop"))]
+        for place in nearby:
+            if names := self._named(terms.at(place), "number", "mixed"):
+                return Test(names[0], op, value, frozenset({*places, place}))
+        years = sorted(name for name, kind in self._kinds if kind == "number" and self._vocabulary.is_year(name))
+        if len(years) == 1 and value in _YEARS:
+            return Test(years[0], op, value, frozenset(places))
+        return None
+
+    def _flag(self, term: Term, at: int) -> Test | None:
+        names = self._named(term, "boolean")
+        return Test(names[0], "eq", True, frozenset({at})) if names and not self._vocabulary.labels(term) else None
+
+    def _text(self, terms: Terms, at: int) -> Test | None:
+        """A word that isn't the schema's own may be one of the values in it."""
+        term, vocabulary = terms[at], self._vocabulary
+        relations = vocabulary.relations(terms, Span(at, at), at).values()
+        fits = [*vocabulary.labels(term).values(), *vocabulary.properties(term).values(), *(fit.strength for fit in relations)]
+        if max(fits, default=0) >= PART or (term.means("list", "count", "need", "graph") and not term.means("kind")):
+            return None
+        beside = {name: place for place in (at + 1, terms.next(at, -1, ("be", "stop"))) for name in self._named(terms.at(place), "text")}
+        holders: dict[tuple[str, str], set[str]] = {}
+        for label, name in list(self._columns(terms, at, list(beside)))[:_MOST_SCANS]:
+            if (value := self._held(label, name, term.text)) is not None:
+                holders.setdefault((name, value), set()).add(label)
+        if len(holders) != 1:
+            return None
+        [((name, value), labels)] = holders.items()
+        return Test(name, "eq", value, frozenset({at, beside.get(name, at)}), frozenset(labels))
+
+    def _columns(self, terms: Terms, at: int, named: Sequence[str]) -> Iterator[tuple[str, str]]:
+        shapes = self._vocabulary.schema.labels
+        qualified = [label for place in (at + 1, at + 2) for label in self._vocabulary.labels(terms.at(place))]
+        for label in qualified[:1] or sorted(shapes):
+            for name, kind in sorted(shapes[label].properties.items()):
+                if kind == "text" and name != "name" and (not named or name in named):
+                    yield label, name
+
+    def _held(self, label: str, name: str, text: str) -> str | None:
+        """The value as the graph spells it, if any node has it."""
+        if (label, name, text) not in self._holders:
+            spellings = list(dict.fromkeys(
+                case(each) for each in (text, text.removesuffix("s")) for case in (str, str.lower, str.title, str.upper)
+            ))  # fmt: skip
+
+            def held(values: list[str]) -> bool:
+                return bool(self._reader.scan(label, (Condition(name, "in", values),)).total)
+
+            found = next((each for each in spellings if held([each])), None) if held(spellings) else None
+            self._holders[label, name, text] = found
+        return self._holders[label, name, text]
+
+    def _named(self, term: Term, *kinds: str) -> list[str]:
+        fits = self._vocabulary.properties(term) if term.meaningful else {}
+        fitting = [name for name, fit in fits.items() if fit > LOOSE and any((name, kind) in self._kinds for kind in kinds)]
+        return sorted(fitting, key=lambda name: -fits[name])

@@ -1,0 +1,108 @@
+"""What a question or an example says, in a form in which two wordings can be compared."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hopline.language.dependence import Dependence, dependence, in_condition
+from hopline.language.roles import role
+from hopline.language.terms import Span, Term, Terms
+from hopline.router.parses import Parse
+from hopline.traversal.explore.vocabulary import PART, Vocabulary
+
+NEED = "need"
+FULL, HALF, LIGHT = 1.0, 0.4, 0.15
+
+_IDLE = ("list", "count", "thing", "graph", "find")
+_ASKS = {"who": "person", "whom": "person", "whose": "own", "when": "when", "where": "where"}
+# These say which way round two things stand, so the name's part in them must agree.
+_DIRECTED = ("own", "manage", "supply", "buy", "contain", "parent")
+# Senses that too many unlike words share to show that two of them mean the same.
+_VAGUE = frozenset({"order", "kind", "place", "effect", "up", "fly", "create", "member", "locate", "direct"})
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    place: int
+    term: Term
+    senses: Mapping[str, int]
+    """Each with the part that the first name plays in it: 1, -1, or 0 for none in particular."""
+    weight: float
+
+    def likeness(self, other: Feature, *, swapped: bool = False) -> float:
+        """1 for the same word in the same role, less for a like one, and 0 for another or an opposite."""
+        shared = self.senses.keys() & other.senses.keys()
+        turn = -1 if swapped else 1
+        if not shared or any(self.senses[sense] * other.senses[sense] * turn < 0 for sense in shared):
+            return 0
+        if any(sense.startswith(("=", ":")) for sense in shared):
+            return 1
+        if shared == {NEED}:
+            # "Supplies" implies a need, but a question about needs isn't thereby one about supplies.
+            return 0.5 if other.senses.keys() & set(_DIRECTED) else 1
+        return 0.95
+
+
+def features_of(parse: Parse, vocabulary: Vocabulary) -> list[Feature]:
+    terms = parse.terms
+    name = next(iter(parse.names), None)
+    failure = Dependence(0, frozenset(), frozenset()) if name is None else dependence(terms, name)
+    later = frozenset(at for other in list(parse.names)[1:] for at in dependence(terms, other).event)
+    failure = failure._replace(event=failure.event | later, asking=failure.asking - later)
+    found = (_feature(terms, at, name, failure, vocabulary) for at in range(len(terms)))
+    return [feature for feature in found if feature]
+
+
+def _feature(terms: Terms, at: int, name: int | None, failure: Dependence, vocabulary: Vocabulary) -> Feature | None:
+    term = terms[at]
+    if term.kind == "not":
+        return Feature(at, term, {"not": 0}, FULL)
+    if term.kind == "question" and term.form in _ASKS and not (term.form == "when" and at):
+        return Feature(at, term, {_ASKS[term.form]: 0}, HALF if term.form.startswith("who") else FULL * 0.6)
+    if not term.meaningful:
+        return None
+    labels = {f":{label}": 0 for label, fit in vocabulary.labels(term).items() if fit >= PART}
+    if at in failure.event and (failure.way or in_condition(terms, at) or not term.means("change", "incident")):
+        implied = {NEED: failure.way} if failure.way and not failure.asking else {}
+        return Feature(at, term, {"fail": 0} | implied, FULL if implied else LIGHT)
+    senses = {sense: _role(terms, name, at, sense) for sense in term.senses if sense not in _VAGUE} | labels
+    if at in failure.asking and not labels and not _is_a_record(terms, at):
+        kept = {sense: part for sense, part in senses.items() if sense in (*_DIRECTED, "cause") or sense[0] == "="}
+        return Feature(at, term, kept | {NEED: failure.way}, FULL)
+    if name is not None:
+        senses.pop(NEED, None)
+    if term.means("change"):
+        senses.pop("fail", None)
+    if labels and not term.means("thing"):
+        # Where Finding is a label, "findings" has nothing to do with "find".
+        return Feature(at, term, {sense: part for sense, part in senses.items() if sense[0] != "=" and sense not in _IDLE}, FULL)
+    if term.means(*_IDLE) and not (term.means("kind") and terms.at(at - 1).kind == "question"):
+        return Feature(at, term, senses, LIGHT)
+    return Feature(at, term, senses, HALF if term.means("person", "recent", "past", "best", "most") else FULL)
+
+
+def _is_a_record(terms: Terms, at: int) -> bool:
+    """As "outages" is in "which outages hit X", but not "change" in "what must change"."""
+    is_verb = terms.at(at - 1).kind in ("auxiliary", "speaker") or terms.at(at - 1).form in ("to", "in", "what")
+    return (terms[at].means("incident", "change") and not is_verb) or (terms[at].means("wake") and not terms[at].means("need"))
+
+
+def _role(terms: Terms, name: int | None, at: int, sense: str) -> int:
+    if name is None:
+        return 0
+    if sense in _DIRECTED or (sense.startswith("=") and _is_plainly_a_verb(terms, name, at) and terms[at].senses[sense].verb):
+        return role(terms, Span(name, name + 1), at, sense)
+    return 0
+
+
+def _is_plainly_a_verb(terms: Terms, name: int, at: int) -> bool:
+    """For words that the lexicon gives no direction: "whom does X mentor", "who mentors X", "mentored by X"."""
+    term = terms[at]
+    if any(not sense.startswith("=") for sense in term.senses):
+        return False
+    if at > name:
+        return at == name + 1 and terms.at(terms.next(name, -1, ["determiner"])).kind in ("auxiliary", "be", "have")
+    beside = terms.next(at, 1, ("determiner", "preposition")) == name
+    inflected = term.participle or term.form.endswith("s") or terms.at(at - 1).kind == "auxiliary"
+    return beside and inflected and terms.at(at + 1).form not in ("of", "for") and terms.at(at - 1).kind != "determiner"

@@ -1,0 +1,157 @@
+"""How well a question fits each tool's example wordings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from hopline.language.terms import Span
+from hopline.router.arguments import Filler, Filling
+from hopline.router.features import FULL, HALF, LIGHT, NEED, Feature, features_of
+from hopline.router.parses import Parse
+from hopline.router.signatures import Signature, Wording
+from hopline.traversal.explore.vocabulary import PART, SAME, Vocabulary
+from hopline.traversal.relations import Relation
+
+# How far a word counts as explained when it is in another of the tool's examples, or only in its description.
+_ELSEWHERE, _DESCRIBED = 0.9, 0.7
+_LEAST_RECALL = 0.45
+_FOR_A_PACK = 0.06
+_FOR_MISSING_DATA = -0.08
+_FOR_A_WRONG_LABEL = -0.25
+_FOR_ANOTHER_SHAPE = -0.08
+_COMPARING = ("gt", "lt", "ge", "le", "mean", "sum")
+
+
+@dataclass(frozen=True)
+class Match:
+    score: float
+    signature: Signature
+    parse: Parse
+    filling: Filling
+    ignored: tuple[str, ...]
+    """Words that the tool has no use for, and that seem to add no condition."""
+    inexpressible: tuple[str, ...]
+    """Conditions that it can't apply. Such a match isn't called."""
+
+
+def matches(
+    parse: Parse, signatures: Sequence[Signature], vocabulary: Vocabulary, impact: Sequence[Relation]
+) -> Iterator[Match]:
+    matcher = _Matcher(parse, vocabulary, impact)
+    for signature in signatures:
+        yield from filter(None, (matcher.match(signature, wording) for wording in signature.wordings))
+
+
+def _asks_for_things(parse: Parse) -> bool:
+    return any(term.form in ("what", "which", "who") for term in parse.terms)
+
+
+def _senses(wording: Wording) -> set[str]:
+    return {sense for feature in wording.features for sense in feature.senses}
+
+
+def _slack(feature: Feature) -> float:
+    """Words such as "show" and "who" count for little against a tool that has no use for them."""
+    return 0.7 if feature.weight == LIGHT or feature.term.form in ("who", "whom") else 0
+
+
+class _Matcher:
+    def __init__(self, parse: Parse, vocabulary: Vocabulary, impact: Sequence[Relation]) -> None:
+        self._parse, self._terms, self._vocabulary = parse, parse.terms, vocabulary
+        self._features = features_of(parse, vocabulary)
+        self._filler = Filler(parse, self._features, vocabulary, impact)
+
+    def match(self, signature: Signature, wording: Wording) -> Match | None:
+        if len(self._parse.names) < 2 and self._recall(signature, wording, swapped=False) < _LEAST_RECALL:
+            return None
+        filling = self._filler.fill(signature, wording)
+        if filling is None or (recall := self._recall(signature, wording, filling.swapped)) < _LEAST_RECALL:
+            return None
+        covers = {feature: self._cover(feature, signature, wording, filling) for feature in self._features}
+        left = [feature for feature, cover in covers.items() if not cover]
+        if not wording.features and not self._is_bare(left, filling):
+            return None
+        if len(wording.parse.names) == 2 and _asks_for_things(self._parse) and not _asks_for_things(wording.parse) and NEED in _senses(wording):
+            return None
+        covers = {each: cover or _slack(each) for each, cover in covers.items()}
+        weights = {each: HALF if each.term.kind == "unknown" else each.weight for each in covers}
+        total = sum(weights.values())
+        precision = sum(weights[each] * cover for each, cover in covers.items()) / total if wording.features and total else 1
+        conditions = [f"'{each.term.text}'" for each in left if self._is_a_condition(each)]
+        score = precision * (0.4 + 0.6 * recall) + self._leaning(signature, wording, filling)
+        ignored = tuple(each.term.text for each in left if each.weight == FULL)
+        return Match(score, signature, self._parse, filling, ignored, (*filling.inexpressible, *conditions))
+
+    def _recall(self, signature: Signature, wording: Wording, swapped: bool) -> float:
+        """How much of the example the question has."""
+        if not wording.features:
+            return 0.9
+        found = sum(
+            signature.emphasis[wanted] * max((each.likeness(wanted, swapped=swapped) for each in self._features), default=0)
+            for wanted in wording.features
+        )
+        return found / sum(signature.emphasis[wanted] for wanted in wording.features)
+
+    def _cover(self, feature: Feature, signature: Signature, wording: Wording, filling: Filling) -> float:
+        """How far the tool explains one word of the question."""
+        if feature.place in filling.used:
+            return 1
+        if here := max((feature.likeness(each, swapped=filling.swapped) for each in wording.features), default=0):
+            return here
+        fixed = wording.example.arguments
+        others = [
+            each
+            for other in signature.wordings
+            if all(fixed.get(name) == value for name, value in other.example.arguments.items())
+            for each in other.features
+        ]
+        if feature.term.kind == "not":
+            return 0
+        elsewhere = max((feature.likeness(each, swapped=filling.swapped) for each in others), default=0)
+        if elsewhere or feature.senses.get(NEED):
+            return _ELSEWHERE * elsewhere
+        return _DESCRIBED * max((feature.likeness(each) for each in signature.described), default=0)
+
+    def _is_bare(self, left: Sequence[Feature], filling: Filling) -> bool:
+        """Whether the question is as bare as "What is X?". Any phrase would fit that as an unknown name."""
+        if len(self._parse.names) > 1 and not self._parse.listed or any(each.weight > HALF or each.term.means("fail") or "own" in each.senses for each in left):
+            return False
+        for at, name in self._parse.names.items():
+            plain = name.text.islower() and name.text.replace(" ", "").isalpha()
+            if not name.refs and plain and (self._terms.at(at - 1).kind == "determiner" or self._parse.doubt > HALF / 2):
+                return False
+        idle = all(term.kind != "preposition" for term in self._terms) or not self._parse.names
+        return idle and bool(filling.names or filling.used)
+
+    def _is_a_condition(self, feature: Feature) -> bool:
+        """Whether leaving this word out would answer another question than the one asked."""
+        term, at, vocabulary = feature.term, feature.place, self._vocabulary
+        if term.kind == "not" or feature.senses.get(NEED) or (term.means(*_COMPARING) and not term.means("past")):
+            return True
+        if not term.meaningful or feature.weight == LIGHT:
+            return False
+        named = [*vocabulary.labels(term).values(), *vocabulary.properties(term).values()]
+        relations = vocabulary.relations(self._terms, Span(at, at), at).values()
+        if max(named, default=0) >= PART or any(fit.strength == SAME for fit in relations):
+            return True
+        if term.kind == "content":
+            return term.means("need", "own", "wake", "up", "common")
+        before, after = self._terms.at(self._terms.next(at, -1, ["determiner"])), self._terms.at(at + 1)
+        qualifies = before.form in ("what", "which") or bool(after.meaningful and vocabulary.labels(after))
+        is_object = before.kind in ("preposition", "and") and before.form != "to"
+        return qualifies or is_object or not (term.text.isalpha() and (term.text.islower() or at == 0))
+
+    def _leaning(self, signature: Signature, wording: Wording, filling: Filling) -> float:
+        texts = {each.name for each in signature.of_kind("text")}
+        # Any text may be searched for, so its not being a name is nothing against it.
+        forgiven = self._parse.doubt / 2 if filling.names and texts.issuperset(filling.names) else 0
+        lacks_a_slot = not {*filling.values, *filling.names}.issuperset(wording.slots)
+        return (
+            forgiven
+            - self._parse.doubt
+            + (_FOR_MISSING_DATA if signature.missing else _FOR_A_PACK * signature.from_pack)
+            + _FOR_A_WRONG_LABEL * (filling.mislabelled and not signature.missing)
+            + _FOR_ANOTHER_SHAPE * any(len(names) > 1 and not signature.parameters[name].many for name, names in filling.names.items())
+            + _FOR_ANOTHER_SHAPE * (lacks_a_slot or not set(wording.slots).issuperset(filling.names))
+        )

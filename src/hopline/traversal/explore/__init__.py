@@ -1,0 +1,1 @@
+"""Reads a question against the schema, as sequences of relations from an entity."""

@@ -1,0 +1,73 @@
+"""The words of a question that point at relations, labels and properties, from one name outwards."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from hopline.language.dependence import dependence
+from hopline.language.roles import reading_order, role
+from hopline.language.terms import Span, Term, Terms
+from hopline.traversal.explore.vocabulary import PART, Fit, Vocabulary
+
+# A word with one of these senses may go unexplained: it adds no condition.
+_IDLE = ("list", "find", "count", "thing", "kind", "graph", "common", "person", "about")
+_ASKING = ("which", "what", "wich", "wat", "whats")
+
+
+@dataclass(frozen=True)
+class Cue:
+    term: Term
+    relations: Mapping[str, Fit] = field(default_factory=dict)
+    labels: Mapping[str, float] = field(default_factory=dict)
+    properties: Mapping[str, float] = field(default_factory=dict)
+    needed: bool = True
+    """Whether a reading that leaves it unexplained has missed part of the question."""
+    focus: bool = False
+    """It names the kind of thing that is asked for."""
+    describes: bool = False
+    """A noun such as "actors" in "actors who starred in X", which may only say what the next leg reaches."""
+    dependence: int = 0
+    """Where it speaks of dependence: 1 if the anchor is what needs, and -1 if it is what is needed."""
+
+
+def cues_for(terms: Terms, name: int, among: Collection[int], vocabulary: Vocabulary) -> list[Cue]:
+    """The cues among these places, nearest to the name first."""
+    failure = dependence(terms, name)
+    if failure.way and failure.event and failure.event.issubset(among):
+        # "... breaks if X goes down" is one step, however many words it takes.
+        order = reading_order(terms, name, set(among) - failure.asking - failure.event)
+        first = [Cue(terms[min(failure.event)], dependence=failure.way)]
+    else:
+        order, first = reading_order(terms, name, among), []
+    focus = focus_of(terms)
+    return [*first, *(_cue(terms, at, anchor, vocabulary, at == focus) for at, anchor in order)]
+
+
+def focus_of(terms: Terms) -> int | None:
+    """The place of "country" in "in which country ...", or of "players" in "how many players ..."."""
+    for at, term in enumerate(terms):
+        if term.form in _ASKING or term.means("count") or (at == 0 and term.means("list", "find")):
+            after = terms.next(at, 1, ("determiner", "speaker", "preposition") if term.kind == "content" else ())
+            return after if terms.at(after).meaningful and not terms.at(after).means("count") else None
+    return None
+
+
+def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: bool) -> Cue:
+    term = terms[at]
+    labels = vocabulary.labels(term)
+    is_an_order = at == 0 and term.means("list", "find")
+    named = max(labels.values(), default=0) >= PART
+    relations = vocabulary.relations(terms, anchor, at)
+    return Cue(
+        term,
+        {} if is_an_order else relations,
+        {} if is_an_order else labels,
+        {} if is_an_order else vocabulary.properties(term),
+        needed=not is_an_order and (named or not term.means(*_IDLE) or any(f.strength == 1 for f in relations.values())),
+        focus=focus,
+        describes=at < anchor.first
+        and terms.at(at + 1).form != "of"
+        and any(turn.noun and not turn.verb for turn in term.senses.values()),
+        dependence=role(terms, anchor, at, "need") if term.means("need") and not named else 0,
+    )

@@ -1,0 +1,94 @@
+"""The sequences of relations that exist from one entity, as rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hopline.core.results import Reason, Row
+from hopline.language.terms import Span, terms_of
+from hopline.language.words import spaced, words_in
+from hopline.traversal.explore.cues import Cue, cues_for
+from hopline.traversal.explore.readings import Grower, Reading
+from hopline.traversal.explore.search import BEAM, Ends, explicit_impact, search
+from hopline.traversal.explore.vocabulary import Vocabulary
+from hopline.traversal.mentions import mentions_in
+from hopline.traversal.paths import first_by_name, rows_for
+from hopline.traversal.view import Entity, View
+
+FEW_ENDS = 3
+_MOST_WORDS = 60
+# Likeness of meaning decides where the words leave a tie, or match nothing. It doesn't outweigh a word.
+_LIKENESS = 2.0
+
+
+class Sequences:
+    def __init__(self, view: View, start: Entity, question: str, depth: int) -> None:
+        self._view, self._start, self._question = view, start, question
+        self._ends = Ends(view, start.node)
+        self._likeness: dict[str, float] = {}
+        self._kept = [0] * depth
+        vocabulary = Vocabulary(view.schema)
+        grower = Grower(vocabulary, self._cues(vocabulary), explicit_impact(view))
+        found = search(grower, frozenset({start.ref.label}), depth, keep=self._exists, bonus=self._bonuses)
+        self.readings = [reading for reading in found if reading.legs]
+        self.pruned = BEAM in self._kept
+        """Whether the beam was full, so that other sequences may exist."""
+
+    @property
+    def stopped(self) -> Reason | None:
+        return self._ends.stopped
+
+    def row(self, reading: Reading) -> Row:
+        reader, ends = self._view.reader, self._ends.of(reading.legs)
+        few = first_by_name(reader, ends, FEW_ENDS).tolist()
+        plan = {"start": self._start.ref.id, "steps": [leg.as_step() for leg in reading.legs]}
+        return {
+            "sequence": reading.drawn(self._start.ref.name),
+            "score": round(reading.score + self._bonuses([reading])[0], 2),
+            "count": len(ends),
+            "ends": rows_for(reader, few, [self._ends.chain(reading.legs, node) for node in few]),
+            "plan": plan | ({"properties": [reading.property]} if reading.property else {}),
+        }
+
+    def _cues(self, vocabulary: Vocabulary) -> list[Cue]:
+        """A question that doesn't name the entity is read as though the name came last."""
+        question, lexicon = self._question, vocabulary.lexicon
+        words = words_in(question)[:_MOST_WORDS]
+        mentions = mentions_in(self._view.reader, question, words, lexicon)
+        own = [each for each in mentions if self._start.ref in each.refs]
+        if own:
+            span = max(own, key=lambda each: (each.certain, len(each.text))).span
+        else:
+            question = f"{question[: words[-1].end].rstrip('?.! ') if words else ''} X"
+            words = words_in(question)
+            span = Span(len(words) - 1, len(words))
+        others = [each.span for each in mentions if each.certain and not each.span.overlaps(span)]
+        terms = terms_of(question, words, [span, *others], lexicon)
+        name = next(at for at in terms.places("name") if terms[at].span == span)
+        return cues_for(terms, name, [at for at, term in enumerate(terms) if term.meaningful], vocabulary)
+
+    def _exists(self, reading: Reading) -> bool:
+        ends = self._ends.of(reading.legs)
+        # Going out and back to the start alone says nothing.
+        exists = len(ends) > 1 or (len(ends) == 1 and (len(reading.legs) == 1 or ends[0] != self._start.node))
+        self._kept[len(reading.legs) - 1] += exists
+        return exists
+
+    def _bonuses(self, readings: Sequence[Reading]) -> list[float]:
+        model = self._view.embeddings
+        if not model or not self._question:
+            return [0.0] * len(readings)
+        from hopline.traversal.embeddings import embed
+
+        texts = [_in_words(reading) for reading in readings]
+        if new := sorted(set(texts) - self._likeness.keys()):
+            vectors = embed([self._question.replace(self._start.ref.name, "it"), *new], model)
+            self._likeness.update(zip(new, (vectors[1:] @ vectors[0]).tolist(), strict=True))
+            # Loading the model isn't the walk's time.
+            self._view.deadline.restart()
+        return [_LIKENESS * self._likeness[text] for text in texts]
+
+
+def _in_words(reading: Reading) -> str:
+    legs = zip(reading.legs, reading.labels[1:], strict=True)
+    return ", ".join(spaced(" ".join([*leg.types, *sorted(labels)])) for leg, labels in legs)

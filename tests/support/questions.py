@@ -1,0 +1,111 @@
+"""Model-labelled questions, and the small graphs that they are about.
+
+In a case file, `@ GRAPH [PACK]` chooses the graph and `> EXPECTED` labels the questions below it. One question
+can also be labelled as `QUESTION => EXPECTED`. Any of several labels may hold, with ` | ` between them:
+
+    refused, unknown_entity, ambiguous, not_in_graph     the outcome
+    TOOL name=value ...                                  the call; a list is written a,b
+    dependents NAME ..., dependencies NAME ...           impact or blast_radius, and that way round
+    = A, B                                               the names in the rows
+    ~ TEXT                                               an answer with this text
+
+`python -m tests.support.questions FILE...` lists the misses, and counts right, refused and wrong.
+"""
+
+import shlex
+import sys
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+import hopline
+from hopline.core.results import UNANSWERED
+from hopline.router import answer_question
+from tests.support.graphs import edge, in_memory, node
+
+FOLDER = Path(__file__).parent.parent / "router"
+
+
+class Case(NamedTuple):
+    graph: str
+    question: str
+    expected: str
+
+
+def facts(name):
+    nodes, edges = [], []
+    for line in _lines(FOLDER / "graphs" / f"{name}.txt"):
+        head, brace, rest = line.partition(" {")
+        properties = yaml.safe_load(brace + rest) or {}
+        if " | " in head:
+            source, relation, targets = head.split(" | ")
+            edges += [edge(source, target, relation, **properties) for target in targets.split(", ")]
+        else:
+            nodes.append(node(head, **properties))
+    return nodes, edges
+
+
+@cache
+def graph_called(title):
+    name, _, pack = title.partition(" ")
+    return hopline.connect(name) if name.startswith("demo:") else in_memory(*facts(name), pack=pack or None)
+
+
+def cases_in(path):
+    graph = expected = None
+    for line in _lines(path):
+        if line.startswith("@ "):
+            graph = line[2:]
+        elif line.startswith("> "):
+            expected = line[2:]
+        else:
+            question, _, own = line.partition(" => ")
+            yield Case(graph, question, own or expected)
+
+
+def ask(graph, question, tools=None):
+    return answer_question(graph_called(graph).toolbox(), question, tools)
+
+
+def verdict(case):
+    """`right`, `refused` or `wrong`, and what was answered."""
+    answer = ask(case.graph, case.question)
+    calls = "; ".join(f"{step.tool} {step.arguments}" for step in answer.steps if step.tool != "explore")
+    said = f"{case.question}\n    wanted {case.expected}\n    {answer.outcome}: {calls or answer.text.splitlines()[0]}"
+    if any(_holds(expected, answer) for expected in case.expected.split(" | ")):
+        return "right", said
+    return "refused" if answer.outcome in UNANSWERED else "wrong", said
+
+
+def _holds(expected, answer):
+    head, _, rest = expected.partition(" ")
+    if head in (*UNANSWERED, "not_in_graph"):
+        return answer.outcome == head and (head == "refused" or not any(step.result.rows for step in answer.steps))
+    if head == "~":
+        return rest in answer.text.partition(" I read the question")[0]
+    if answer.outcome in UNANSWERED:
+        return False
+    if head == "=":
+        return {row.get("name") for step in answer.steps for row in step.result.rows} == set(rest.split(", "))
+    [*_, step], words = answer.steps, shlex.split(rest)
+    given = {name: ",".join(value) if isinstance(value, list) and name != "steps" and name in rest else str(value) for name, value in step.arguments.items()}
+    if head in ("dependents", "dependencies"):
+        if step.tool not in ("impact", "blast_radius") or given.get("direction", "dependents") != head:
+            return False
+        head, words[0] = step.tool, f"entity={words[0]}"
+    wanted = dict(word.split("=", 1) for word in words)
+    return step.tool == head and wanted.items() <= given.items()
+
+
+def _lines(path):
+    return [line for line in path.read_text(encoding="utf-8").splitlines() if line and not line.startswith("#")]
+
+
+if __name__ == "__main__":
+    for file in sys.argv[1:]:
+        verdicts = [verdict(case) for case in cases_in(Path(file))]
+        print(*(f"{kind.upper()} {said}" for kind, said in verdicts if kind != "right"), sep="\n")
+        print(file, dict(Counter(kind for kind, _ in verdicts)))

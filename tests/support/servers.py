@@ -25,6 +25,7 @@ ON_BOLT = pytest.mark.xdist_group("bolt")
 SERVERS = [pytest.param("falkordb", marks=ON_FALKORDB), pytest.param("bolt", marks=ON_BOLT)]
 ENGINES = ["ladybug", *SERVERS]
 
+_OF_THE_MOMENT = ("elapsed_ms", "graph_version", "loaded_at", "now")
 _graph_numbers = count()
 
 
@@ -44,6 +45,17 @@ def wait_until(ready, seconds=120):
     while not ready():
         assert time.monotonic() < end, "gave up waiting"
         time.sleep(0.02)
+
+
+def timeless(result):
+    """A result without what depends on when, and after how many loads, it was made."""
+
+    def kept(value):
+        if isinstance(value, dict):
+            return {name: kept(item) for name, item in value.items() if name not in _OF_THE_MOMENT}
+        return [kept(item) for item in value] if isinstance(value, list) else value
+
+    return kept(result.model_dump(mode="json"))
 
 
 class Server:

@@ -1,0 +1,1 @@
+"""A Ladybug database that another program made."""

@@ -1,0 +1,1 @@
+"""Neo4j and other Bolt servers, through the official driver."""

@@ -1,0 +1,1 @@
+"""FalkorDB, through its official client."""

@@ -1,0 +1,198 @@
+"""One tenant's graph on a Cypher server."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from hopline.core.batches import SOURCE
+from hopline.core.cache import Cache
+from hopline.core.errors import EngineError, NothingLoaded, OutOfTime
+from hopline.core.limits import Deadline
+from hopline.core.policy import EVERYTHING, Access
+from hopline.core.records import Record
+from hopline.engines.foreign import THEIRS, foreign_source
+from hopline.engines.protocol import SERVER_NODE_BUDGET, Contents, Engine, Write
+from hopline.engines.reader import Reader
+from hopline.engines.servers import records
+from hopline.engines.servers.connection import Connection, Connections, NoSuchGraph
+from hopline.engines.servers.head import Head, count_nodes, read_head
+from hopline.engines.servers.reader import ServerReader
+from hopline.engines.servers.scope import Scope
+from hopline.engines.servers.survey import Chart, chart_of
+from hopline.engines.settings import EngineSettings
+
+if TYPE_CHECKING:
+    from hopline.cypher.rows import QueryRows
+
+_REPLY_SECONDS = 8.0
+"""How long a server has for a read that takes it no work, with time to connect."""
+_SHORTEST_WAIT_SECONDS = 2.0
+_REPLICA_REST_SECONDS = 10.0
+_FRESH_SECONDS = 0.5
+
+
+class ServerEngine(Engine):
+    node_budget = SERVER_NODE_BUDGET
+
+    def __init__(self, connections: Connections, foreign_too: bool, settings: EngineSettings) -> None:
+        self.dialect = connections.reader.syntax.dialect
+        self._connections, self._foreign_too, self._settings = connections, foreign_too, settings
+        self._name = connections.reader.name
+        self._reply_seconds = min(_REPLY_SECONDS, settings.wait_seconds)
+        self._head, self._head_read = Head(), 0.0
+        self._written_version = 0
+        self._charts = Cache(64)
+        self._turns = count()
+        self._resting: dict[Connection, float] = {}
+
+    @cached_property
+    def writable(self) -> bool:  # type: ignore[override]
+        with self._waiting(self._reply_seconds):
+            head = self._read_head(self._connections.reader, self._reply_seconds)
+            if not head.turn and count_nodes(self._connections.reader, self._reply_seconds):
+                # Those nodes may be the first of another process of ours.
+                head = self._read_head(self._connections.reader, self._reply_seconds)
+                return self._foreign_too or (bool(head.turn) and not head.foreign)
+        return self._foreign_too or not head.foreign
+
+    def read(self, access: Access, deadline: Deadline, node_budget: int) -> Reader:
+        return ServerReader(self._scope(access, deadline), deadline, node_budget)
+
+    def suggested_pack(self) -> str | None:
+        if (
+            self._head.turn
+            and time.monotonic() - self._head_read > _FRESH_SECONDS
+            and not self._connections.replicas
+        ):
+            # If the server is in trouble, the read that follows says so.
+            with suppress(EngineError, OutOfTime):
+                self._read_head(self._connections.reader, _FRESH_SECONDS)
+        return self._head.pack
+
+    def loaded_at(self) -> str | None:
+        return self._head.loaded_at
+
+    def write(self, write: Write) -> int:
+        from hopline.engines.servers.writer import Writer
+
+        connection, seconds = self._connections.writer, self._settings.wait_seconds
+
+        def scope_of(head: Head) -> Scope:
+            return self._patient_scope(connection, head)
+
+        with self._waiting(self._reply_seconds):
+            head = self._read_head(connection, self._reply_seconds)
+        with self._waiting(
+            seconds, " The write may or may not have been made; it is safe to run a load again."
+        ):
+            self._head = Writer(connection, scope_of, seconds, foreign_too=self._foreign_too).run(write, head)
+        self._written_version = self._head.version
+        return self._head.version
+
+    def records(
+        self, kind: str, *, ids: Collection[str] | None = None, subjects: Collection[str] | None = None
+    ) -> list[Record]:
+        with self._waiting(self._reply_seconds):
+            try:
+                return records.read_kind(self._connections.reader, kind, self._reply_seconds, ids, subjects)
+            except NoSuchGraph:
+                return []
+
+    def contents(self) -> Contents:
+        from hopline.engines.servers.part import Part
+
+        connection, seconds = self._connections.reader, self._settings.wait_seconds
+        with self._waiting(seconds):
+            head = self._read_head(connection, self._reply_seconds)
+            part = Part(scope := self._patient_scope(connection, head))
+            self._require_data(scope.chart)
+            part.read_all()
+            kept = records.read_all(connection, seconds)
+            if head.unfinished or self._read_head(connection, self._reply_seconds).turn != head.turn:
+                raise EngineError(
+                    f"A load into {self._name} is under way or was interrupted. Let it finish, or run it again."
+                )
+        has_theirs = scope.chart.foreign or any(
+            edge.row.get(SOURCE) == THEIRS for edge in part.edges.values()
+        )
+        theirs = [foreign_source(self._name)] if has_theirs else []
+        return Contents(part.facts(), [*theirs, *kept], head.version)
+
+    def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
+        from hopline.engines.servers.raw import run_query
+
+        return run_query(self._scope(EVERYTHING, Deadline(timeout)), text, parameters, max_rows)
+
+    def close(self) -> None:
+        writer, reader, replicas = self._connections
+        for connection in {writer, reader, *replicas}:
+            connection.close()
+
+    def _scope(self, access: Access, deadline: Deadline) -> Scope:
+        def remaining() -> float:
+            deadline.check()
+            return deadline.remaining
+
+        seconds = min(max(deadline.seconds, _SHORTEST_WAIT_SECONDS), self._reply_seconds)
+        with self._waiting(seconds):
+            connection, head = self._from_replica() or (self._connections.reader, None)
+            head = head or self._read_head(connection, seconds)
+        with self._waiting(self._settings.wait_seconds):
+            chart = self._chart(connection, head, access)
+        self._require_data(chart)
+        return Scope(connection, chart, access, self._settings, remaining)
+
+    def _patient_scope(self, connection: Connection, head: Head) -> Scope:
+        """With a fresh chart, since a write must know of the nodes that other programs have added."""
+        chart = chart_of(connection, head, EVERYTHING, self._settings)
+        return Scope(connection, chart, EVERYTHING, self._settings, lambda: self._settings.wait_seconds)
+
+    def _from_replica(self) -> tuple[Connection, Head] | None:
+        """Replicas take turns. One that is down, or behind what this process wrote, is passed over."""
+        ready = [each for each in self._connections.replicas if self._resting.get(each, 0) < time.monotonic()]
+        if not ready:
+            return None
+        replica = ready[next(self._turns) % len(ready)]
+        try:
+            head = read_head(replica, self._head, _SHORTEST_WAIT_SECONDS)
+            has_data = head.turn or (not self._head.turn and count_nodes(replica, _SHORTEST_WAIT_SECONDS))
+        except (EngineError, OutOfTime):
+            self._resting[replica] = time.monotonic() + _REPLICA_REST_SECONDS
+            return None
+        if not has_data or head.version < self._written_version:
+            return None
+        self._head = head
+        return replica, head
+
+    def _read_head(self, connection: Connection, seconds: float) -> Head:
+        head = self._head = read_head(connection, self._head, seconds)
+        self._head_read = time.monotonic()
+        return head
+
+    def _chart(self, connection: Connection, head: Head, access: Access) -> Chart:
+        kept: list[tuple[float, Chart]] = self._charts.get((head.turn, access), list)
+        if kept and time.monotonic() - kept[0][0] < self._settings.schema_seconds:
+            return kept[0][1]
+        chart = chart_of(connection, head, access, self._settings)
+        if head.turn or chart.foreign:
+            kept[:] = [(time.monotonic(), chart)]
+        return chart
+
+    def _require_data(self, chart: Chart) -> None:
+        if not (chart.head.turn or chart.foreign):
+            raise NothingLoaded(
+                f"Nothing has been loaded into {self._name}. Check the name of the graph, "
+                "or run 'hopline load FILE' first."
+            )
+
+    @contextmanager
+    def _waiting(self, seconds: float, remark: str = "") -> Iterator[None]:
+        try:
+            yield
+        except OutOfTime:
+            raise EngineError(f"{self._name} gave no answer within {seconds:g} s.{remark}") from None

@@ -1,0 +1,112 @@
+"""Edits as statements. Each expects to match every row, so none is ever dropped in silence."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from hopline.core.batches import KEY, NAME, SOURCE, End
+from hopline.core.values import encode
+from hopline.cypher.quoting import backticked
+from hopline.engines.foreign import THEIRS
+from hopline.engines.servers.connection import Statement, Syntax
+from hopline.engines.servers.edits import EdgeEdit, Edits, NodeEdit
+from hopline.engines.servers.part import Row
+from hopline.engines.servers.query import edge_in_row
+from hopline.engines.servers.spelling import Spelling
+from hopline.engines.servers.stored import EXACT, KEY_HASH, Packed, hash_of, node_aids, packed
+
+_NODE_BY_ID = "WITH row, row[0] AS wanted MATCH (n) WHERE id(n) = wanted"
+
+
+def statements_for(
+    edits: Edits, ids: Mapping[End, int], syntax: Syntax, spelling: Spelling
+) -> list[Statement]:
+    """An end that has no id yet is found by its key."""
+    writing = _Writing(ids, syntax, spelling)
+    for node in edits.nodes:
+        writing.node(node)
+    writing.next_stage()
+    for edge in edits.edges:
+        writing.add_edges(edge)
+    writing.next_stage()
+    for edge in edits.edges:
+        writing.remove_edges(edge)
+    writing.next_stage()
+    writing.rows[f"{_NODE_BY_ID} DETACH DELETE n"] = [[node.id] for node in edits.gone]
+    writing.next_stage()
+    return writing.statements
+
+
+class _Writing:
+    def __init__(self, ids: Mapping[End, int], syntax: Syntax, spelling: Spelling) -> None:
+        self.statements: list[Statement] = []
+        self.rows: dict[str, list[list[Any]]] = defaultdict(list)
+        self._ids, self._syntax, self._spelling = ids, syntax, spelling
+
+    def next_stage(self) -> None:
+        self.statements += [
+            Statement(clauses, rows, len(rows)) for clauses, rows in self.rows.items() if rows
+        ]
+        self.rows.clear()
+
+    def node(self, edit: NodeEdit) -> None:
+        after = _as_stored(edit.after, edit.is_ours)
+        aids = self._syntax.sent(node_aids(after[KEY], after[NAME])) if edit.is_ours else {}
+        if edit.before is None:
+            values = packed(after, self._syntax, self._spelling)
+            label = self._spelling.quoted("label", edit.label)
+            self.rows[f"CREATE (n:{label}) SET n = row[0]{_conversions('n', 0, values)}"].append(
+                [values.values | aids]
+            )
+            return
+        # Only what differs is written, so another program's values never pass through our types.
+        before = _as_stored(edit.before, edit.is_ours)
+        changed = {
+            name: after.get(name)
+            for name in before | after
+            if encode(before.get(name)) != encode(after.get(name))
+        }
+        values = packed(changed, self._syntax, self._spelling)
+        cleared = dict.fromkeys(EXACT + name for name in values.values if not name.startswith(EXACT))
+        clauses = f"{_NODE_BY_ID} SET n += row[1]{_conversions('n', 1, values)}"
+        self.rows[clauses].append([edit.id, cleared | values.values | aids])
+
+    def add_edges(self, edit: EdgeEdit) -> None:
+        if not edit.added:
+            return
+        (first, source), (second, target) = map(self._end, ("a", "b"), edit.ends)
+        relation = self._spelling.quoted("type", edit.triple.type)
+        # One MATCH for both ends would be planned as a product.
+        clauses = f"WITH row, row[0] AS a_at, row[1] AS b_at {first} WITH row, a, b_at {second} "
+        clauses += f"CREATE (a)-[r:{relation}]->(b) SET r = row[2]"
+        for row in edit.added:
+            values = packed(row, self._syntax, self._spelling)
+            self.rows[clauses + _conversions("r", 2, values)].append([source, target, values.values])
+
+    def remove_edges(self, edit: EdgeEdit) -> None:
+        for edge in edit.removed:
+            clauses = f"{edge_in_row(':' + self._spelling.quoted('type', edit.triple.type))} DELETE r"
+            self.rows[clauses].append([*(self._ids[end] for end in edit.ends), edge])
+
+    def _end(self, node: str, end: End) -> tuple[str, Any]:
+        if (known := self._ids.get(end)) is not None:
+            return f"MATCH ({node}) WHERE id({node}) = {node}_at", known
+        label = self._spelling.quoted("label", end.label)
+        match = f"MATCH ({node}:{label} {{{KEY_HASH}: {node}_at[0]}}) WHERE {node}.{KEY} = {node}_at[1]"
+        return match, [hash_of(end.key), self._syntax.sent(end.key)]
+
+
+def _as_stored(row: Row | None, is_ours: bool) -> Row:
+    assert row is not None
+    if is_ours:
+        return row
+    return {name: value for name, value in row.items() if name != KEY and (name, value) != (SOURCE, THEIRS)}
+
+
+def _conversions(of: str, at: int, values: Packed) -> str:
+    if not values.converted:
+        return ""
+    names = ((backticked(name), function) for name, function in sorted(values.converted))
+    return "".join(f", {of}.{name} = {function}((row[{at}]).{name})" for name, function in names)

@@ -1,0 +1,93 @@
+"""Deadlines on our side of a connection, and a client that threads share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from threading import Lock, Thread
+from typing import Generic, Protocol, TypeVar
+
+from hopline.core.errors import OutOfTime
+
+T = TypeVar("T")
+
+# Time for a server that honours its timeout to say so, which leaves the connection fit to use again.
+_GRACE_SECONDS = 0.25
+_CLOSING_SECONDS = 1
+
+
+def within(seconds: float, work: Callable[[], T]) -> T:
+    """Raises `OutOfTime` if the work takes longer, and leaves it to end by itself.
+
+    Neither client can bound one call to a server that has frozen, or that ignores the timeout it was given.
+    """
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    # A daemon, since an executor's thread would keep the process from ending.
+    Thread(target=run, name="hopline-server", daemon=True).start()
+    try:
+        outcome.exception(seconds + _GRACE_SECONDS)
+    except TimeoutError:
+        raise OutOfTime from None
+    return outcome.result()
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
+
+
+Client = TypeVar("Client", bound=_Closable)
+
+
+@dataclass
+class _Use(Generic[Client]):
+    client: Client
+    users: int = 0
+
+
+class Shared(Generic[Client]):
+    """Opens a client when it is first needed. Closing waits for the calls in flight, without blocking."""
+
+    def __init__(self, open_client: Callable[[], Client]) -> None:
+        self._open_client = open_client
+        self._current: _Use[Client] | None = None
+        self._lock = Lock()
+
+    @contextmanager
+    def using(self) -> Iterator[Client]:
+        use = self._taken()
+        try:
+            yield use.client
+        finally:
+            with self._lock:
+                use.users -= 1
+                is_last = not use.users and use is not self._current
+            if is_last:
+                use.client.close()
+
+    def close(self) -> None:
+        with self._lock:
+            use, self._current = self._current, None
+            idle = use if use and not use.users else None
+        if idle:
+            with suppress(OutOfTime):
+                within(_CLOSING_SECONDS, idle.client.close)
+
+    def _taken(self) -> _Use[Client]:
+        with self._lock:
+            if use := self._current:
+                use.users += 1
+                return use
+        # Opening may wait on the network, so it holds no lock. If two threads race, one's client serves once.
+        use = _Use(self._open_client(), users=1)
+        with self._lock:
+            self._current = self._current or use
+        return use

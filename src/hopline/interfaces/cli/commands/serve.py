@@ -1,0 +1,93 @@
+"""`serve`, `mcp` and `token`."""
+
+import json
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hopline.core.errors import HoplineError
+from hopline.interfaces.cli.invocation import Invocation, command, print_json
+
+if TYPE_CHECKING:
+    from hopline.graph.graph import Graph
+
+MoreTools = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--tool", metavar="TOOL", help="Offer this over MCP too, beside the pack's choice. May repeat."
+    ),
+]
+OfferCypher = Annotated[bool, typer.Option("--cypher", help="Offer the cypher tool to a model.")]
+
+
+def register(app: typer.Typer) -> None:
+    for function in (serve, mcp, token):
+        app.command()(command(function))
+
+
+def serve(
+    invocation: Invocation,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs tokens.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(metavar="NUMBER", min=0, max=65_535, help="0 takes a free one.")
+    ] = 8000,
+    model: Annotated[
+        str | None, typer.Option("--model", metavar="MODEL", help="Answers questions. [default: the router]")
+    ] = None,
+    tools: MoreTools = None,
+    cypher: OfferCypher = False,
+) -> None:
+    """Serve the web page, the HTTP API and MCP."""
+    from hopline.interfaces.http import listening
+
+    def announce(url: str) -> None:
+        lines = f"Web page  {url}/\nHTTP API  {url}/openapi.json\nMCP       {url}/mcp\nPress Ctrl+C to stop."
+        print(json.dumps({"url": url}) if invocation.as_json else lines, flush=True)
+
+    with _connect(invocation, cypher=cypher, model=model) as graph, suppress(KeyboardInterrupt):
+        listening.serve(graph, host, port, tools or (), announce)
+
+
+def mcp(invocation: Invocation, tools: MoreTools = None, cypher: OfferCypher = False) -> None:
+    """Serve the tools to an MCP client, over standard input and output."""
+    from hopline.interfaces.mcp.server import serve_stdio
+
+    with _connect(invocation, cypher=cypher) as graph, suppress(KeyboardInterrupt):
+        serve_stdio(graph, tools or ())
+
+
+def token(
+    invocation: Invocation,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What to list it under, such as ci or alice.")],
+    owner: Annotated[bool, typer.Option("--owner", help="It sees and may do everything.")] = False,
+) -> None:
+    """Make a bearer token for 'hopline serve', for --as PRINCIPAL or for --owner."""
+    from hopline.config import load_config
+    from hopline.engines.tenant import checked_name
+    from hopline.interfaces.http.tokens import hash_of, new_token
+
+    if owner == (invocation.principal is not None):
+        raise HoplineError("Say whom the token is for, with either --as PRINCIPAL or --owner.")
+    config = load_config(invocation.config)
+    if name in config.tokens:
+        raise HoplineError(f"The configuration already has a token '{name}'. Remove it first to replace it.")
+    caller = config.caller(invocation.principal, invocation.tenant or config.tenant)
+    secret = new_token()
+    holder = {"owner": True} if owner else {"principal": caller.name}
+    entry = {"hash": hash_of(secret), **holder, "tenant": checked_name(caller.tenant)}
+    if invocation.as_json:
+        print_json({"token": secret, "tokens": {name: entry}})
+        return
+    import yaml
+
+    section = yaml.safe_dump({"tokens": {name: entry}}, sort_keys=False)
+    print(f"Give this to its holder. It is shown once, and stored nowhere:\n\n{secret}\n")
+    print(f"Add this to the configuration, and restart the service:\n\n{section}", end="")
+
+
+def _connect(invocation: Invocation, **flags: object) -> "Graph":
+    """A flag that is left out leaves the configuration's setting as it is."""
+    return invocation.connect(**{name: value for name, value in flags.items() if value})

@@ -1,0 +1,76 @@
+"""Binds the service to an address, where that is safe, and runs it."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Callable, Sequence
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from hopline.core.errors import HoplineError, did_you_mean
+from hopline.graph.graph import Graph
+from hopline.interfaces.http.addresses import is_loopback
+from hopline.interfaces.http.app import build_app
+
+_SHUTDOWN_SECONDS = 5
+
+
+def serve(
+    graph: Graph, host: str, port: int, more_tools: Sequence[str], announce: Callable[[str], None]
+) -> None:
+    """Serves until it is interrupted. `announce` is given the URL once the port is open."""
+    check_exposure(graph, host)
+    _check_readable(graph, more_tools)
+    app = build_app(graph, more_tools, [] if is_loopback(host) else [host.lower()])
+    with listen(host, port) as listener:
+        announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        server_for(app).run([listener])
+
+
+def check_exposure(graph: Graph, host: str) -> None:
+    if not graph.config.tokens and (graph.config.server.hosts or not is_loopback(host)):
+        where = f"'{host}'" if not is_loopback(host) else "the names in server.hosts"
+        raise HoplineError(
+            f"Serving on {where} needs tokens, or anyone who can reach it could read the graph. "
+            "Make one with 'hopline token'."
+        )
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise HoplineError(
+            f"Can't listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from None
+    # Connections inherit this. Without it a reply's body waits some 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def server_for(app: ASGIApp) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        ws="none",
+        lifespan="on",
+        log_level="warning",
+        server_header=False,
+        # A header must never decide whether a caller is local.
+        proxy_headers=False,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    return uvicorn.Server(config)
+
+
+def _check_readable(graph: Graph, more_tools: Sequence[str]) -> None:
+    """A mistyped graph or tool is an error now, not at the first request. Other tenants may be loaded later."""
+    first = next(iter(graph.config.tokens.values()), None)
+    toolbox = graph.toolbox(first.principal, first.tenant) if first else graph.toolbox()
+    toolbox.view()
+    if unknown := [name for name in more_tools if name not in toolbox.catalogue]:
+        raise HoplineError(
+            f"There is no tool '{unknown[0]}' to offer. {did_you_mean(unknown[0], toolbox.catalogue)}"
+        )

@@ -1,0 +1,35 @@
+"""The OpenAPI document as one caller sees it, with an operation for each of their tools."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from typing import Any
+
+from hopline.tools.schemas import portable_schema
+from hopline.tools.toolbox import Toolbox
+
+_ANY_TOOL = "/v1/tools/{name}"
+
+
+def document_for(toolbox: Toolbox, common: dict[str, Any], *, need_tokens: bool) -> dict[str, Any]:
+    document = deepcopy(common)
+    paths = document["paths"]
+    for tool in sorted(toolbox.available(), key=lambda tool: tool.name):
+        body = {
+            "required": True,
+            "content": {"application/json": {"schema": portable_schema(tool.arguments)}},
+        }
+        operation = {
+            "tags": ["tools"],
+            "operationId": f"tool_{tool.name}",
+            "summary": tool.name,
+            "description": tool.description,
+            "requestBody": body,
+            "responses": paths[_ANY_TOOL]["post"]["responses"],
+        }
+        paths[_ANY_TOOL.format(name=tool.name)] = {"post": operation}
+    if need_tokens:
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{"token": []}]
+        paths["/health"]["get"]["security"] = []
+    return document

@@ -1,0 +1,29 @@
+"""The public routes, under `/v1`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+from pydantic import BaseModel
+
+from hopline.interfaces.seat import Seat
+from hopline.interfaces.threads import in_thread
+from hopline.tools.toolbox import Toolbox
+
+
+async def _seat(request: Request) -> Seat:
+    seat: Seat = request.state.seat
+    return seat
+
+
+Seated = Annotated[Seat, Depends(_seat)]
+"""The caller that the gate let in."""
+
+
+async def reply(seat: Seat, work: Callable[[Toolbox], BaseModel]) -> Response:
+    """Does the work, and writes its JSON, off the event loop."""
+    return Response(
+        await in_thread(lambda: work(seat.toolbox()).model_dump_json()), media_type="application/json"
+    )

@@ -1,0 +1,87 @@
+"""Questions, answered at once or with each step as it happens."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import BaseModel, ConfigDict, Field
+
+from hopline.agent.answering import Request, answer_request
+from hopline.agent.conclusion import decisive
+from hopline.core.errors import HoplineError, did_you_mean
+from hopline.core.results import Answer, Step
+from hopline.graph.asking import configured_model
+from hopline.interfaces.http.problems import Problem
+from hopline.interfaces.http.routes import Seated
+from hopline.interfaces.seat import Seat
+from hopline.interfaces.threads import in_thread
+
+router = APIRouter(tags=["ask"])
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    question: str = Field(min_length=1, max_length=4_000, pattern=r"\S")
+    tools: list[str] | None = Field(None, max_length=100, description="Offered in place of the usual ones.")
+    use_model: bool = Field(
+        True, description="If false, the router answers even where a model is configured."
+    )
+
+
+class ServedAnswer(Answer):
+    evidence: list[int] = Field(description="The places in `steps` of the calls that the answer rests on.")
+
+
+def served(given: Answer) -> ServedAnswer:
+    chosen = set(map(id, decisive(given.steps)))
+    return ServedAnswer(
+        **dict(given), evidence=[at for at, step in enumerate(given.steps) if id(step) in chosen]
+    )
+
+
+async def _with_known_tools(seat: Seated, asked: Question) -> Question:
+    """Checked before a stream starts, while there is still a status to give."""
+    if asked.tools:
+        permitted = await in_thread(lambda: [tool.name for tool in seat.toolbox().permitted()])
+        if unknown := [name for name in asked.tools if name not in permitted]:
+            raise HTTPException(
+                422, f"You have no tool '{unknown[0]}'. {did_you_mean(unknown[0], permitted)}"
+            )
+    return asked
+
+
+Asked = Annotated[Question, Depends(_with_known_tools)]
+
+
+@router.post("/ask", response_model=ServedAnswer)
+async def ask(seat: Seated, asked: Asked) -> Response:
+    """Answer a question, with the configured model or else the router."""
+    return Response((await _answer(seat, asked)).model_dump_json(), media_type="application/json")
+
+
+@router.post("/ask/stream", response_class=EventSourceResponse)
+async def ask_streaming(seat: Seated, asked: Asked) -> AsyncIterator[ServerSentEvent]:
+    """The same as server-sent events: a `step` for each call as it ends, then one `answer` or one `error`."""
+    steps: asyncio.Queue[Step | None] = asyncio.Queue()
+    answering = asyncio.create_task(_answer(seat, asked, steps.put_nowait))
+    answering.add_done_callback(lambda task: steps.put_nowait(None))
+    try:
+        while step := await steps.get():
+            yield ServerSentEvent(event="step", data=step)
+        yield ServerSentEvent(event="answer", data=answering.result())
+    except HoplineError as error:
+        yield ServerSentEvent(event="error", data=Problem(detail=seat.explain(error)))
+    finally:
+        answering.cancel()
+
+
+async def _answer(seat: Seat, asked: Question, on_step: Callable[[Step], None] | None = None) -> ServedAnswer:
+    graph = seat.graph
+    model = configured_model(graph) if asked.use_model else None
+    request = Request(asked.question, model, asked.tools, None, graph.config.agent, on_step=on_step)
+    return served(await answer_request(await in_thread(seat.toolbox), request, graph.config.memory))

@@ -1,0 +1,61 @@
+"""Health, and the audit log."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel
+
+from hopline.interfaces.http.routes import Seated, reply
+from hopline.tools.audit.search import search
+from hopline.tools.toolbox import Toolbox
+
+router = APIRouter()
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    principal: str | None
+    tenant: str
+    graph_version: int
+    loaded_at: str | None
+
+
+class AuditLines(BaseModel):
+    entries: list[dict[str, Any]]
+
+
+@router.get("/health", response_model=Health, tags=["graph"])
+async def health(seat: Seated) -> Response:
+    """Reads your tenant's graph, and says who you are."""
+
+    def read(toolbox: Toolbox) -> Health:
+        view, caller = toolbox.view(), toolbox.caller
+        return Health(
+            principal=caller.name,
+            tenant=caller.tenant,
+            graph_version=view.reader.version,
+            loaded_at=view.loaded_at,
+        )
+
+    return await reply(seat, read)
+
+
+@router.get("/audit", response_model=AuditLines, tags=["audit"])
+async def audit(
+    seat: Seated,
+    run: str | None = None,
+    tool: str | None = None,
+    entity: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=1_000)] = 100,
+) -> Response:
+    """The latest lines of the audit log, oldest first. A principal gets their own, and the owner the tenant's."""
+
+    def read(toolbox: Toolbox) -> AuditLines:
+        wanted = {"tenant": toolbox.caller.tenant, "run": run, "tool": tool}
+        return AuditLines(
+            entries=search(toolbox.trail.log, toolbox.caller, wanted, entity=entity, last=limit)
+        )
+
+    return await reply(seat, read)

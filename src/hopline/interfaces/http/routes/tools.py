@@ -1,0 +1,98 @@
+"""The tools, and the routes that are other names for one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, HTTPException, Query, Response
+from pydantic import BaseModel
+
+from hopline.core.results import Result
+from hopline.interfaces.http.problems import documented
+from hopline.interfaces.http.routes import Seated, reply
+from hopline.interfaces.seat import Seat
+from hopline.tools.builtin.memory import RecallArguments
+from hopline.tools.schemas import portable_schema
+from hopline.tools.toolbox import Toolbox
+
+router = APIRouter()
+
+ToolArguments = Annotated[dict[str, Any] | None, Body()]
+
+
+class ToolEntry(BaseModel):
+    name: str
+    description: str
+    arguments: dict[str, Any]
+    """A JSON schema."""
+    offered: bool
+    """Whether a model gets it by default."""
+    writes: bool
+
+
+class ToolList(BaseModel):
+    tools: list[ToolEntry]
+
+
+@router.get("/tools", response_model=ToolList, tags=["tools"])
+async def list_tools(seat: Seated) -> Response:
+    """The tools that you may call on this graph."""
+    return await reply(seat, _tool_list)
+
+
+@router.post("/tools/{name}", response_model=Result, responses=documented(404), tags=["tools"])
+async def call_tool(seat: Seated, name: str, arguments: ToolArguments = None) -> Response:
+    """Run one tool. Every outcome has status 200, `refused` and `unknown_entity` among them."""
+    return await call(seat, name, arguments, lacking=404)
+
+
+@router.get("/schema", response_model=Result, responses=documented(403), tags=["graph"])
+async def schema(seat: Seated, label: str | None = None) -> Response:
+    """The labels and relations that you may see."""
+    return await call(seat, "schema", {"label": label})
+
+
+@router.get("/memory", response_model=Result, responses=documented(403), tags=["memory"])
+async def recall(seat: Seated, arguments: Annotated[RecallArguments, Query()]) -> Response:
+    """What is remembered, newest first."""
+    return await call(seat, "recall", arguments.model_dump(exclude_defaults=True))
+
+
+@router.post("/memory", response_model=Result, responses=documented(403), tags=["memory"])
+async def remember(seat: Seated, arguments: ToolArguments = None) -> Response:
+    """Keep something. The body is the arguments of the `remember` tool."""
+    return await call(seat, "remember", arguments)
+
+
+@router.delete("/memory/{memory}", response_model=Result, responses=documented(403), tags=["memory"])
+async def forget(seat: Seated, memory: str) -> Response:
+    """Delete a memory and its history."""
+    return await call(seat, "forget", {"memory": memory})
+
+
+async def call(seat: Seat, name: str, arguments: Mapping[str, Any] | None, lacking: int = 403) -> Response:
+    """`lacking` is the status for a caller who has no such tool. That attempt is audited like any call."""
+
+    def run(toolbox: Toolbox) -> Result:
+        result = toolbox.call(name, arguments or {})
+        if result.outcome == "refused" and all(tool.name != name for tool in toolbox.permitted()):
+            raise HTTPException(lacking, result.message)
+        return result
+
+    return await reply(seat, run)
+
+
+def _tool_list(toolbox: Toolbox) -> ToolList:
+    offered = {tool.name for tool in toolbox.offered()}
+    entries = [
+        ToolEntry(
+            name=tool.name,
+            description=tool.description,
+            arguments=portable_schema(tool.arguments),
+            offered=tool.name in offered,
+            writes=tool.writes,
+        )
+        for tool in sorted(toolbox.available(), key=lambda tool: tool.name)
+    ]
+    return ToolList(tools=entries)

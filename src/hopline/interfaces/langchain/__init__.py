@@ -1,0 +1,1 @@
+"""The tools and the grounding check for LangChain's `create_agent`."""

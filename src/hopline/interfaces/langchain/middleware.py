@@ -1,0 +1,156 @@
+"""Gives an agent the graph's tools and prompt, and checks its reply before it enters the conversation."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+from langgraph.runtime import get_runtime
+
+from hopline.agent.calls import as_evidence, refuse_ungrounded_finding
+from hopline.agent.conclusion import fallback_text, outcome_of
+from hopline.agent.grounding import check_output, check_reply
+from hopline.agent.prompt import instructions
+from hopline.core.results import Answer
+from hopline.graph.graph import Graph
+from hopline.interfaces.hosts import Asker, toolbox_finder
+from hopline.interfaces.langchain.tools import as_langchain
+from hopline.interfaces.langchain.transcript import read_transcript
+from hopline.interfaces.threads import in_thread
+from hopline.tools.toolbox import Toolbox
+
+T = TypeVar("T")
+Request = ModelRequest[Any]
+Response = ModelResponse[Any]
+
+VERDICT_KEY = "hopline"
+
+
+class GraphMiddleware(AgentMiddleware[Any, Any, Any]):
+    """A reply that fails the check is sent back once, and then replaced by a sentence built from the results.
+
+    `principal` may be a function of the run's context, so that one agent serves many callers.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        tools: Sequence[str] | None = None,
+        *,
+        principal: Asker = None,
+        tenant: str | None = None,
+    ) -> None:
+        self._find = find = toolbox_finder(graph, principal, tenant)
+        widest = graph.toolbox(None if callable(principal) else principal, tenant)
+        self.tools = [
+            as_langchain(tool, graph, lambda: find(get_runtime().context)) for tool in widest.offered(tools)
+        ]
+        self._names = {tool.name for tool in self.tools}
+
+    def wrap_model_call(self, request: Request, handler: Callable[[Request], Response]) -> Response:
+        turn = self._turn(request)
+        while turn.outcome is None:
+            turn.judge(handler(turn.request))
+        return turn.outcome
+
+    async def awrap_model_call(
+        self, request: Request, handler: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        turn = await in_thread(lambda: self._turn(request))
+        while turn.outcome is None:
+            await in_thread(partial(turn.judge, await handler(turn.request)))
+        return turn.outcome
+
+    def wrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], T]
+    ) -> T | ToolMessage:
+        return self._refusal(request) or handler(request)
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[T]]
+    ) -> T | ToolMessage:
+        return await in_thread(lambda: self._refusal(request)) or await handler(request)
+
+    def _refusal(self, request: ToolCallRequest) -> ToolMessage | None:
+        """A finding is checked like a reply before it is kept."""
+        name, arguments = request.tool_call["name"], request.tool_call["args"]
+        if name not in self._names:
+            return None
+        read, toolbox = (
+            read_transcript(request.state["messages"], self._names),
+            self._find(request.runtime.context),
+        )
+        if (step := refuse_ungrounded_finding(toolbox, name, arguments, read.question, read.steps)) is None:
+            return None
+        artifact = step.result.model_dump(mode="json")
+        return ToolMessage(
+            as_evidence(step.result), name=name, tool_call_id=request.tool_call["id"], artifact=artifact
+        )
+
+    def _turn(self, request: Request) -> _Turn:
+        return _Turn(self._find(request.runtime.context), request, self._names)
+
+
+class _Turn:
+    """One call to the model, with its second try. `request` is what to send until there is an `outcome`."""
+
+    def __init__(self, toolbox: Toolbox, request: Request, ours: set[str]) -> None:
+        self._read = read = read_transcript(request.messages, ours)
+        self._toolbox = toolbox.asking(read.question)
+        self._rejected: list[list[str]] = []
+        self.outcome: Response | None = None
+
+        # What a follow-up may rest on, as in Hopline's own loop: earlier results, until the graph changes.
+        version = toolbox.view().reader.version
+        turns = [[step for step in turn if step.result.graph_version == version] for turn in read.turns]
+        self._earlier = [step for turn in turns for step in turn]
+        self._basis = read.steps or (turns[-1] if turns and not read.other_results else [])
+
+        offered = ours & {tool.name for tool in toolbox.available()}
+        tools = [tool for tool in request.tools if isinstance(tool, dict) or tool.name not in ours - offered]
+        prompt = instructions(toolbox, read.question, offered)
+        self.request = request.override(tools=tools, system_message=_extended(request.system_message, prompt))
+
+    def judge(self, response: Response) -> None:
+        reply, typed = response.result[0], response.structured_response
+        is_final = typed is not None or (
+            isinstance(reply, AIMessage) and not (reply.tool_calls or reply.invalid_tool_calls)
+        )
+        # A turn that used only the agent's other tools is not the graph's to judge.
+        if not is_final or (self._read.other_results and not self._basis):
+            self.outcome = response
+            return
+        given = "\n".join([self._read.question, *self._read.other_results])
+        check, said = (check_reply, reply.text) if typed is None else (check_output, typed)
+        verdict = check(said, given, self._basis, self._toolbox, earlier=self._earlier)
+        if verdict.grounded:
+            self._conclude(response, fallback=False)
+            return
+        self._rejected.append(list(verdict.reasons))
+        if len(self._rejected) == 1:
+            retry: list[Any] = [*self.request.messages, *response.result, HumanMessage(verdict.feedback)]
+            self.request = self.request.override(messages=retry)
+        else:
+            self._conclude(
+                ModelResponse([AIMessage(fallback_text(self._basis, self._toolbox))]), fallback=True
+            )
+
+    def _conclude(self, response: Response, *, fallback: bool) -> None:
+        reply, steps = response.result[0], self._basis
+        answer = Answer(
+            outcome=outcome_of(steps), text=reply.text, grounded=bool(steps), fallback=fallback, steps=steps
+        )
+        self._toolbox.trail.answer(self._toolbox.caller, answer, rejected=self._rejected)
+        reply.response_metadata[VERDICT_KEY] = answer.model_dump(include={"outcome", "grounded", "fallback"})
+        self.outcome = response
+
+
+def _extended(system: SystemMessage | None, prompt: str) -> SystemMessage:
+    if system is None:
+        return SystemMessage(prompt)
+    own = system.content
+    more = f"{own}\n\n{prompt}" if isinstance(own, str) else [*own, {"type": "text", "text": prompt}]
+    return system.model_copy(update={"content": more})

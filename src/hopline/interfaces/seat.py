@@ -1,0 +1,37 @@
+"""A remote caller's place at a graph."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass
+
+from hopline.core.errors import HoplineError
+from hopline.core.policy import Caller
+from hopline.graph.graph import Graph
+from hopline.tools.toolbox import Toolbox
+
+_log = logging.getLogger("hopline")
+
+
+@dataclass(frozen=True, eq=False)
+class Seat:
+    """A principal or tenant that is None is the one that the graph was opened with."""
+
+    graph: Graph
+    principal: str | None = None
+    tenant: str | None = None
+
+    @property
+    def caller(self) -> Caller:
+        return self.graph.caller(self.principal, self.tenant)
+
+    def toolbox(self) -> Toolbox:
+        """It may open the store, so it blocks."""
+        return self.graph.toolbox(self.principal, self.tenant)
+
+    def explain(self, error: HoplineError) -> str:
+        """Logs a failure, and words it for this caller. It may name a path or a host, which only the owner sees."""
+        _log.error("%s", error)
+        if self.caller.principal is None:
+            return str(error)
+        return "The graph or the model can't be used just now. The cause is in the server's log."

@@ -1,0 +1,37 @@
+// Tables and figures, for whatever a result holds that isn't a chain of hops.
+
+import { h } from "../dom.js";
+import { isEmpty, plain, relation, spaced } from "../words.js";
+
+// The reply or a notice has said these.
+const SAID = ["entity", "source", "target", "direction", "by_hops", "weighted_by", "live", "unverified", "query"];
+
+/** `cell(row, column)` may give an element in place of a cell's text. */
+export function table(rows, { columns = [...new Set(rows.flatMap(Object.keys))], cell = () => null } = {}) {
+  const shown = columns.filter((column) => rows.some((row) => !isEmpty(row[column])));
+  const kind = (column) => (rows.every((row) => typeof (row[column] ?? 0) === "number") ? ".figure" : "");
+  const kinds = new Map(shown.map((column) => [column, kind(column)]));
+  const line = (row) => h("tr", shown.map((column) => h(`td${kinds.get(column)}`, cell(row, column) ?? plain(row[column]))));
+  const head = h("tr", shown.map((column) => h(`th${kinds.get(column)}`, { scope: "col" }, spaced(column))));
+  return h(".scroller", h("table", h("thead", head), h("tbody", rows.map(line))));
+}
+
+export function pairs(entries) {
+  return h("dl.pairs", entries.map(([name, value]) => h("div", h("dt", spaced(name)), h("dd", value instanceof Node ? value : plain(value)))));
+}
+
+export function valuesView(values) {
+  const isTable = (value) => Array.isArray(value) && value.every((item) => item?.constructor === Object);
+  const isRepeated = (name) => name.endsWith("_count") && values[name] === values[name.replace(/_count$/, "")]?.length;
+  const entries = Object.entries(values).filter(([name, value]) => !SAID.includes(name) && !isEmpty(value) && !isRepeated(name));
+  const figures = entries
+    .filter(([, value]) => !isTable(value))
+    .map(([name, value]) => (name === "relations" ? ["followed", [value].flat().map((each) => relation(plain(each)))] : [name, value]));
+  const tables = entries.filter(([, value]) => isTable(value));
+  const columnsOf = (rows) => [...new Set(rows.flatMap(Object.keys))].filter((name) => !["id", "path", "hops"].includes(name));
+  return entries.length > 0 && h(
+    ".values",
+    figures.length > 0 && h("section.card", h("h2.eyebrow", "Details"), pairs(figures)),
+    tables.map(([name, rows]) => h("section.card", h("h2.eyebrow", spaced(name)), table(rows, { columns: columnsOf(rows) }))),
+  );
+}

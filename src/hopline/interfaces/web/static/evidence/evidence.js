@@ -1,0 +1,102 @@
+// One call's evidence: its rows beside their drawing, or a table where there are no paths.
+
+import { depthOf } from "../answer/reruns.js";
+import { rowsView } from "../answer/rows.js";
+import { table, valuesView } from "../answer/values.js";
+import { button, fill, h } from "../dom.js";
+import { isNodeRow, pathsOf } from "./chains.js";
+import { Drawing } from "./drawing.js";
+import { Network } from "./network.js";
+import { groupPanel, nodePanel } from "./panel.js";
+
+const MOST_PINNED_NEIGHBOURS = 8;
+
+export function evidenceView(step, actions) {
+  const { rows, values, outcome } = step.result;
+  const hasPaths = rows.every(isNodeRow) && rows.some((row) => row.path.length);
+  // An entity that nothing was found for can still be looked at, and walked further from.
+  const isAlone = outcome === "not_in_graph" && values.entity?.id && step.tool !== "recall";
+  const main = hasPaths || isAlone ? drawn(step, actions) : rows.length > 0 && listed(rows, actions);
+  return [main, valuesView(values)];
+}
+
+function drawn(step, { rerun, go, signal }) {
+  const { result } = step;
+  const network = new Network(result);
+  const slot = h(".slot");
+  let [chosen, opened] = [[], null];
+
+  const hopsOf = (row) => (row ? pathsOf(row).flat() : []);
+  const point = (hops) => drawing.light(hops.length ? hops : chosen);
+  const close = () => {
+    fill(slot);
+    drawing.select(null);
+    drawing.focus(opened);
+  };
+  const open = (id, panel) => {
+    opened = id;
+    drawing.select(id);
+    fill(slot, panel).firstChild.focus({ preventScroll: true });
+  };
+  const pin = (nodes) => {
+    for (const { id } of nodes) drawing.pinned.add(id);
+    drawing.draw();
+  };
+  const onExpand = (node, rows) => {
+    const fresh = network.expand(node.id, rows);
+    pin([...network.lineage(node.id), ...fresh.slice(0, MOST_PINNED_NEIGHBOURS)]);
+    drawing.reveal(fresh[0]?.id);
+    return fresh.length;
+  };
+  const onNode = (node) => open(node.id, nodePanel(node, { onClose: close, onExpand, go, signal }));
+  const onMember = (node) => (pin(network.lineage(node.id)), onNode(node));
+  const onGroup = (members) => open(members[0].id, groupPanel(members, { onClose: close, onNode: onMember }));
+  const onPoint = (node) => point(node ? network.hopsTo(node.id) : []);
+  const drawing = new Drawing(network, { onNode, onGroup, onPoint }, signal);
+
+  const onChoose = (row) => {
+    drawing.light((chosen = hopsOf(row)));
+    if (row) drawing.reveal(row.id);
+  };
+  const rows = result.rows.length > 0 && rowsView(result, { onPoint: (row) => point(hopsOf(row)), onChoose });
+  return h(
+    rows ? "section.evidence" : "section.evidence.alone",
+    { "aria-label": "Evidence", onkeydown: (event) => event.key === "Escape" && slot.firstChild && close() },
+    rows,
+    h("figure.card", h("figcaption", drawing.legend, depthControl(step, rerun)), drawing.element),
+    slot,
+  );
+}
+
+function listed(rows, { go, signal }) {
+  if (!rows.every(isNodeRow)) {
+    return h("section.card.listing", table(rows));
+  }
+  const slot = h(".slot");
+  const open = (row, { currentTarget }) => {
+    const onClose = () => (fill(slot), currentTarget.focus());
+    const panel = fill(slot, nodePanel(row, { onClose, go, signal })).firstChild;
+    panel.addEventListener("keydown", (event) => event.key === "Escape" && onClose());
+    panel.focus({ preventScroll: true });
+  };
+  const columns = [...new Set(rows.flatMap(Object.keys))].filter((name) => !["id", "hops", "path"].includes(name));
+  const cell = (row, column) => (column === "name" ? button(".link.name", row.name, (event) => open(row, event)) : null);
+  return h("section.listing.with-panel", h(".card", table(rows, { columns, cell })), slot);
+}
+
+function depthControl(step, rerun) {
+  const depth = depthOf(step);
+  const stepper = (sign, id, label, to) => {
+    const isAllowed = depth.least <= to && to <= depth.most;
+    // Not `disabled`, which would drop the focus at the last press.
+    return button("", sign, () => isAllowed && rerun({ depth: to }), { id, "aria-label": label, "aria-disabled": String(!isAllowed) });
+  };
+  return depth && h(
+    ".depth",
+    { role: "group", "aria-label": "Depth" },
+    h("span.muted", "Depth"),
+    stepper("−", "shallower", "One hop fewer", depth.now - 1),
+    h("output", String(depth.now)),
+    stepper("+", "deeper", "One hop more", depth.now + 1),
+  );
+}

@@ -1,0 +1,34 @@
+// Questions to start from: the pack's own, or else the tools' examples about this graph's central entities.
+
+import { button, fill, h } from "./dom.js";
+import { loadBearing, session } from "./session.js";
+import { loading } from "./states.js";
+
+const MOST = 8;
+
+export function suggestions(onAsk, signal) {
+  const list = h("ul.suggestions", h("li", loading("Finding examples…")));
+  const section = h("section.start", h("h2.eyebrow", "Try asking"), list);
+  questions(signal).then((found) => {
+    section.hidden = !found.length;
+    fill(list, found.slice(0, MOST).map((question) => h("li", button("", question, () => onAsk(question)))));
+  });
+  return section;
+}
+
+export function questionsAbout(node) {
+  return session.templates.filter((each) => each.takes_name && fits(each, node)).map((each) => worded(each, node));
+}
+
+async function questions(signal) {
+  if (session.examples.length) return session.examples;
+  const central = (await loadBearing(signal).catch(() => null))?.rows ?? [];
+  return session.templates.flatMap((template, at) => {
+    if (!template.takes_name) return [template.before];
+    const nodes = central.filter((node) => fits(template, node)).slice(0, 3);
+    return nodes.length ? [worded(template, nodes[at % nodes.length])] : [];
+  });
+}
+
+const fits = (template, node) => !template.label || template.label === node.label;
+const worded = (template, node) => template.before + node.name + template.after;

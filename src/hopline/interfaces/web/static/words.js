@@ -1,0 +1,52 @@
+// Values as a person reads them.
+
+export const OUTCOMES = {
+  answered: { label: "Answered", tone: "good" },
+  from_memory: { label: "From memory", tone: "info" },
+  not_in_graph: { label: "Not in the graph", tone: "warn" },
+  unknown_entity: { label: "Unknown name", tone: "warn" },
+  ambiguous: { label: "Ambiguous name", tone: "warn" },
+  refused: { label: "Not answered", tone: "bad" },
+};
+
+const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d.*(Z|[+-]\d\d:\d\d)$/;
+const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+
+export const number = (value) => value.toLocaleString("en");
+export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
+export const spaced = (identifier) => identifier.replaceAll("_", " ");
+export const relation = (type) => spaced(type).toLowerCase();
+export const isEmpty = (value) => value == null || (typeof value === "object" && !Object.keys(value).length);
+export const duration = (ms) => (ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+export function plain(value) {
+  if (value == null) return "";
+  if (Array.isArray(value)) return value.map(plain).join(", ");
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value === "number") return figure(value);
+  if (typeof value === "string") return MOMENT.test(value) ? moment(value) : value;
+  if ("source_id" in value) return `${value.source} ${relation(value.type)} ${value.target}`;
+  if ("id" in value && "name" in value && "label" in value) return plain(value.name);
+  return Object.entries(value).map(([name, item]) => `${spaced(name)} ${plain(item)}`).join(", ");
+}
+
+/** In the reader's own zone, which is named, since it may be pasted to someone in another. */
+export function moment(text) {
+  const date = new Date(text);
+  if (Number.isNaN(date.getTime())) return text;
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  const time = { hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short" };
+  return date.toLocaleString("en-GB", { day: "numeric", month: "short", year, ...time });
+}
+
+export function ago(text) {
+  const seconds = (Date.now() - new Date(text)) / 1000;
+  const [unit, size] = UNITS.find(([, length]) => seconds >= length) ?? [];
+  return unit ? `${counted(Math.floor(seconds / size), unit)} ago` : "just now";
+}
+
+// Four digits may be a year or a port, so only longer whole numbers get separators.
+function figure(value) {
+  if (Number.isInteger(value)) return Math.abs(value) < 100_000 ? String(value) : number(value);
+  return value.toLocaleString("en", Math.abs(value) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 });
+}

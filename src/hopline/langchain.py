@@ -1,0 +1,13 @@
+"""Hopline for LangChain and LangGraph agents. See docs/serving.md."""
+
+from importlib.util import find_spec
+
+from hopline.core.errors import MissingExtra
+
+if find_spec("langchain") is None:
+    raise MissingExtra("langchain", "hopline.langchain")
+
+from hopline.interfaces.langchain.middleware import GraphMiddleware
+from hopline.interfaces.langchain.tools import graph_tools
+
+__all__ = ["GraphMiddleware", "graph_tools"]

@@ -1,0 +1,84 @@
+"""A tool's arguments as a JSON schema that strict providers accept.
+
+It has no `$ref` and no null alternative, and every array has `items`. It may say less than the pydantic model,
+which still validates each call and takes a null as an argument left out.
+"""
+
+from __future__ import annotations
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from pydantic import BaseModel
+
+JsonSchema = dict[str, Any]
+
+_KEPT = (
+    *("type", "description", "enum", "required", "default"),
+    *("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "pattern"),
+)
+_SCALARS = ("string", "number", "boolean")
+
+
+def portable_schema(model: type[BaseModel]) -> JsonSchema:
+    """A fresh copy each time, since providers edit the schema that they are given."""
+    schema: JsonSchema = json.loads(_as_text(model))
+    return schema
+
+
+@lru_cache(maxsize=8)
+def output_schema(model: type[BaseModel]) -> JsonSchema:
+    """For what a tool returns, where a null is a value. Clients validate against it, and models aren't shown it."""
+    whole, schema = model.model_json_schema(), portable_schema(model)
+    for name, field in whole["properties"].items():
+        if {"type": "null"} in field.get("anyOf", ()):
+            schema["properties"][name] = {"anyOf": [schema["properties"][name], {"type": "null"}]}
+    return schema
+
+
+@lru_cache(maxsize=256)
+def _as_text(model: type[BaseModel]) -> str:
+    whole = model.model_json_schema()
+    schema = _portable(whole, whole.get("$defs", {}), ())
+    schema.pop("description", None)
+    return json.dumps({"type": "object", "properties": {}} | schema)
+
+
+def _portable(schema: JsonSchema, definitions: JsonSchema, within: tuple[str, ...]) -> JsonSchema:
+    if "$ref" in schema:
+        name = schema["$ref"].rpartition("/")[2]
+        beside = {key: value for key, value in schema.items() if key != "$ref"}
+        # A type that holds itself can't be written out, so its inner copy is any object.
+        target = {"type": "object"} if name in within else definitions[name]
+        return _portable(target | beside, definitions, (*within, name))
+
+    kept = {key: schema[key] for key in _KEPT if schema.get(key) is not None}
+    if choices := schema.get("anyOf") or schema.get("oneOf"):
+        options = [_portable(each, definitions, within) for each in choices if each.get("type") != "null"]
+        options = [inner for option in options for inner in option.get("anyOf", [option])]
+        return (options[0] if len(options) == 1 else {"anyOf": options}) | kept
+    if "const" in schema:
+        kept["enum"] = [schema["const"]]
+    if schema.get("format") in ("date", "date-time"):
+        kept["format"] = schema["format"]
+    if "type" not in kept and "enum" not in kept:
+        return {"anyOf": _any_value()} | kept
+    if kept.get("type") == "array":
+        places = schema.get("prefixItems")
+        kept["items"] = _portable(
+            {"anyOf": places} if places else schema.get("items", {}), definitions, within
+        )
+    if "properties" in schema:
+        kept["properties"] = {
+            name: _portable(each, definitions, within) for name, each in schema["properties"].items()
+        }
+    if kept.get("type") == "object":
+        kept["additionalProperties"] = schema.get("additionalProperties") is not False
+    return kept
+
+
+def _any_value() -> list[JsonSchema]:
+    """Providers refuse a schema with no type."""
+    scalars = [{"type": name} for name in _SCALARS]
+    return [*scalars, {"type": "array", "items": {"anyOf": scalars}}]

@@ -1,0 +1,74 @@
+"""The real service on a loopback port, and the real browser."""
+
+import os
+import shutil
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from hopline.interfaces.http.app import build_app
+from hopline.interfaces.http.listening import listen, server_for
+from hopline.interfaces.http.tokens import hash_of
+
+# Without these Chromium calls home as it starts.
+_QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+ACME = {
+    "nodes": [{"label": "Supplier"}, {"where": {"customer": "acme"}}],
+    "edges": [{"type": "SUPPLIES"}, {"type": "RAISED"}, {"type": "PLACED", "where": {"confidential": False}}],
+    "hide_properties": ["email"],
+}
+"""A principal for demo:accounts."""
+
+
+def tokens(**holders):
+    """A `tokens` section in which each token is `hl_` and its name."""
+    return {name: {"hash": hash_of(f"hl_{name}"), **holder} for name, holder in holders.items()}
+
+
+def bearer(name):
+    return {"Authorization": f"Bearer hl_{name}"}
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
+@contextmanager
+def running(graph, more_tools=()):
+    """Serves the graph from a thread, and gives its URL. The graph is closed afterwards."""
+    server = server_for(build_app(graph, more_tools))
+    with graph, listen("127.0.0.1", 0) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        wait_until(lambda: server.started)
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        yield browser
+        browser.close()

@@ -40,6 +40,7 @@ class FollowArguments(Paged, Plan):
 
 
 def follow(view: View, arguments: FollowArguments) -> Result:
+    from hopline.traversal.plans.hints import unheld_values
     from hopline.traversal.plans.matching import Unfinished
     from hopline.traversal.plans.running import Run
     from hopline.traversal.plans.scope import Scope
@@ -52,6 +53,8 @@ def follow(view: View, arguments: FollowArguments) -> Result:
         found = run.page(arguments.offset, arguments.limit if is_paged else CITED)
     except Unfinished as stop:
         return refusal_of(view, str(stop), stop.reason)
+    if not found.stopped and (not found.total or any(found.values[key] == 0 for key in found.counts)):
+        found.notes.extend(unheld_values(run.match))
     starts = run.match.main.entities
     origin = f" from {starts[0].ref.name}" if len(starts) == 1 else ""
     empty = f"The graph records nothing that matches{origin}."

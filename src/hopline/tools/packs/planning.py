@@ -51,8 +51,6 @@ def run_plans(entry: ToolEntry, vocabulary: Vocabulary, view: View, arguments: A
     if entry.subject and entry.subject in starts:
         result.values = {ENTITY: scope.resolve(starts[entry.subject]).ref.as_json()} | result.values
     keep_for_sentence(result, entry, said)
-    if notes := list(scope.checker.absent.values()):
-        result.message = " ".join(filter(None, [result.message, *notes]))
     return result
 
 

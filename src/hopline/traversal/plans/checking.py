@@ -64,10 +64,15 @@ class Checker:
 
     def property(self, given: str, known: Collection[str], holder: str, advice: str = "") -> str:
         """The property as the graph spells it."""
+        name = self.noted_property(given, known, holder)
+        if self._strict and name not in known and name in self.absent:
+            raise Refusal(f"{self.absent[name]} {advice or did_you_mean(given, known)}")
+        return name
+
+    def noted_property(self, given: str, known: Collection[str], holder: str) -> str:
+        """The same, but never refused."""
         if (name := spelt(given, known)) is None and self._schema.complete and holder:
-            lack = self.absent[given] = f"There is no property '{given}' on {holder}."
-            if self._strict:
-                raise Refusal(f"{lack} {advice or did_you_mean(given, known)}")
+            self.absent[given] = f"There is no property '{given}' on {holder}."
         return name or given
 
     def _step(self, at: Labels, step: Step) -> CheckedStep:

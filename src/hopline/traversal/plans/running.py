@@ -78,7 +78,10 @@ class Run:
             lower_bounds=[key for measure in uncertain for key in measure.counts],
             stopped=match.stopped or next(filter(None, (course.stopped for course in courses)), None),
             beyond=next(filter(None, (course.beyond for course in courses)), None),
-            notes=[step.note for course in match.courses for step in course.steps if step.note],
+            notes=[
+                *(step.note for course in match.courses for step in course.steps if step.note),
+                *self._scope.checker.absent.values(),
+            ],
         )
 
     def _ordering(self, text: str) -> Ordering:

@@ -70,9 +70,11 @@ class Holder:
         """`advice` says, for some properties that aren't here, where they are."""
         found: dict[bool, list[Condition]] = {False: [], True: []}
         for clause in clauses:
-            if clause.or_missing or clause.op == "exists":
-                # That nothing has the property is one of the answers that these tests look for.
+            # That nothing has the property is one of the answers that `or_missing` and `exists` look for.
+            if clause.or_missing:
                 name = spelt(clause.property, self.kinds) or clause.property
+            elif clause.op == "exists":
+                name = self.checker.noted_property(clause.property, self.kinds, self.called)
             else:
                 name = self.property(clause.property, (advice or {}).get(clause.property, ""))
             found[clause.or_missing] += _conditions(clause, name, self.kinds.get(name), now)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from hopline.core.errors import Refusal
@@ -14,7 +15,7 @@ from hopline.core.policy import Principal
 from hopline.core.values import shown
 from hopline.engines.reader import Move, distinct, numbers
 from hopline.knowledge.finding import entities
-from hopline.knowledge.hosted import Hosted, called
+from hopline.knowledge.hosted import Hosted, Reply, called
 from hopline.knowledge.kinds import ACTION, REQUIRES
 from hopline.knowledge.stored import Keyed, digest, new_id, until_settled
 from hopline.traversal.view import Entity, View
@@ -67,9 +68,9 @@ def run_action(
     action, target, parameters = asked
     run_id, content = new_id("a", view.caller, key), digest(asked)
 
-    def attempt() -> Run:
+    def start() -> tuple[Run, Callable[[], Reply] | None]:
         if key is not None and (first := Run.earlier(view.records, run_id, content)):
-            return first
+            return first, None
         described = _described(view, action)
         handler = _handler(handlers, action, described)
         on = view.resolve(target).ref.id if target else None
@@ -79,12 +80,14 @@ def run_action(
             id=run_id, request=content, action=handler.name, target=on, by=view.caller.name, at=view.now
         )
         view.records.write([run.record()])
-        reply = called(handler.function, request)
+        return run, partial(called, handler.function, request)
+
+    run, handle = until_settled(start)
+    if handle:
+        reply = handle()
         run.ended, run.output, run.failure = True, shown(reply.value), reply.failure
         view.records.write([replace(run.record(), revision=1)])
-        return run
-
-    return until_settled(attempt)
+    return run
 
 
 def _described(view: View, action: str) -> list[Entity]:

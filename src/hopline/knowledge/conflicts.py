@@ -28,10 +28,12 @@ def logged_changes(view: View, proposal: Proposal, since: int, excused: Collecti
     current = view.reader.version
     first = max(since, current - KEPT_CHANGES) + 1
     versions = [str(version) for version in range(first, current + 1) if version not in excused]
-    entries = (
-        [each.body["nodes"] for each in view.records.read(CHANGE_KIND, ids=versions)] if versions else []
-    )
-    listed = [nodes for nodes in entries if nodes is not None]
+    # A queue asks about the same versions once for each proposal.
+    known: dict[str, list[str] | None] = view.reader.cache.get("change log", dict)
+    if unread := [version for version in versions if version not in known]:
+        entries = view.records.read(CHANGE_KIND, ids=unread)
+        known.update(dict.fromkeys(unread) | {entry.id: entry.body["nodes"] for entry in entries})
+    listed = [nodes for version in versions if (nodes := known[version]) is not None]
     changed = {end.id for end in proposal.ends if any(end.id in nodes for nodes in listed)}
     return Logged(changed, first == since + 1 and len(listed) == len(versions))
 

@@ -118,7 +118,7 @@ def _warnings(entries: list[dict[str, Any]]) -> Iterator[str]:
         return f"{named(entry)} no longer holds" + (f" (it is now {entry[LIVE]})" if entry[LIVE] else "")
 
     if changed := [change(entry) for entry in entries if entry["state"] == "changed"]:
-        yield f"Checked live: {listed(changed, most=5)}. Counts and filters used the graph's values."
+        yield f"Checked live: {listed(changed, most=5)}. Other figures use the graph's values."
     if failed := [entry for entry in entries if entry["state"] == "unverified"]:
         what = named(failed[0]) if len(failed) == 1 else counted(len(failed), "value")
         yield f"Unverified: {what}, as {failed[0]['why']}."

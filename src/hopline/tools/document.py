@@ -11,14 +11,14 @@ from pathlib import Path
 
 from hopline.core.errors import FileError, HoplineError, Refusal
 from hopline.core.results import Result
-from hopline.files.text import TextFile
+from hopline.files.text import MEGABYTE, TextFile
 from hopline.knowledge.finding import words
 from hopline.tools.builtin.proposals import PROPOSE, ProposeArguments, propose_assertion
 from hopline.tools.catalogue import may_use
 from hopline.tools.toolbox import Toolbox
 from hopline.traversal.view import View
 
-LARGEST_BYTES = 400_000
+LONGEST = 400_000
 _FEWEST_WORDS = 3
 _FEWEST_LETTERS = 12
 _TYPOGRAPHY = str.maketrans("‘’“”‐–—", "''\"\"---", "\N{SOFT HYPHEN}")
@@ -64,7 +64,11 @@ def reading(toolbox: Toolbox, path: Path) -> Reading:
 def _text_of(path: Path) -> str:
     if not path.is_file():
         raise FileError(path, "There is no such file.")
-    text = TextFile.of(path, limit=LARGEST_BYTES).read()
+    text = TextFile.of(path, limit=10 * MEGABYTE).read()
+    if len(text) > LONGEST:
+        raise FileError(
+            path, f"It has over {LONGEST:,} characters, which is too much to read at once. Split it."
+        )
     if "\0" in text or text.startswith("%PDF-"):
         raise FileError(path, "This isn't plain text. Convert it first.")
     if not text.strip():

@@ -1,6 +1,6 @@
 """Looks in memory before a question is answered, and keeps the answer afterwards.
 
-A note never stands in for an answer. Only an answer that was kept for the same question does, and only after the
+A note never stands in for a walk. Only an answer that was kept for the same question does, and only after the
 calls behind it have been made again and have given the same results. So memory can spare a model its turns, but
 can't hide a change.
 """
@@ -12,11 +12,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from hopline.core.errors import OutOfTime, Refusal
+from hopline.core.errors import EngineError, OutOfTime, Refusal
 from hopline.core.names import NodeRef
 from hopline.core.results import Answer, Step
 from hopline.core.values import to_json
-from hopline.core.wording import counted
 from hopline.engines.protocol import Conflict
 from hopline.knowledge.answers import keep, named_in, proof_of, question_key, result_digest
 from hopline.knowledge.memory import Recalled, recall
@@ -52,8 +51,14 @@ class FirstLook:
         if settings.keep_answers and _may(self.toolbox, _REMEMBER):
             self._keep(answer, settings.keep_days)
         unseen = [step for step in self.steps if step not in answer.steps]
-        if answer.model is None and answer.outcome != "from_memory":
-            answer.text = " ".join([answer.text, *filter(None, map(_pointer, unseen))])
+        if answer.model is None and unseen:
+            from hopline.tools.notes import add_notes
+
+            # An answer that read or wrote memory itself has said all there is to say of it.
+            if all(_only_reads(self.toolbox, step.tool) for step in answer.steps):
+                add_notes(answer, self.question, unseen)
+            else:
+                unseen = []
         answer.steps = [*unseen, *answer.steps]
         if answer.outcome == "from_memory" and answer.remembered_at is None:
             rows = (row for step in answer.steps if step.tool == _RECALL for row in step.result.rows)
@@ -129,8 +134,8 @@ def _replayed(toolbox: Toolbox, found: Recalled, kept: KeptAnswer, model: str | 
 
 def _mark_stale(toolbox: Toolbox, found: Recalled, kept: KeptAnswer) -> None:
     kept.stale = True
-    # Whoever changed the record first has marked it or replaced it.
-    with suppress(Conflict):
+    # The mark only spares the next replay, so a rival writer or a read-only store is no loss.
+    with suppress(Conflict, EngineError):
         toolbox.tenant.records.write([found.memory.record()])
 
 
@@ -157,16 +162,6 @@ def _step(toolbox: Toolbox, found: list[Recalled], arguments: RecallArguments, a
     given = arguments.model_dump(exclude_defaults=True)
     toolbox.trail.call(toolbox.caller, given, result)
     return Step(tool=_RECALL, arguments=given, result=result)
-
-
-def _pointer(step: Step) -> str | None:
-    """Says that there are notes, but not what they say: an answer's text holds only what the graph showed."""
-    result = step.result
-    if not (about := result.values.get("entity")):
-        return None
-    stale = sum(row["stale"] for row in result.rows)
-    details = f"the latest from {result.rows[0]['at'][:10]}" + (f"; {stale} stale" if stale else "")
-    return f"Memory has {counted(result.total, 'note')} on {about['name']} ({details})."
 
 
 def _is_worth_keeping(toolbox: Toolbox, answer: Answer, calls: Sequence[Step]) -> bool:

@@ -49,7 +49,8 @@ def plan_action(view: View, given: PlanArguments) -> Result:
     result = Result(rows=rows[given.offset : given.offset + given.limit], total=len(rows), values=values)
     if not rows:
         result.outcome = "not_in_graph"
-        result.message = f"The graph records no prerequisite or approver for {action.ref.name}. That may be a gap in the graph."
+        nothing = f"no prerequisite or approver for {action.ref.name}"
+        result.message = f"The graph records {nothing}. That may be a gap in the graph."
     return report_bounds(result, view, given, None if plan.complete else "node_limit")
 
 

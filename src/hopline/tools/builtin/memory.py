@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from hopline.knowledge.remembering import Statement
 
 _MOST_SAID = 3
+_UNREMARKABLE = ("active", "stated", "answer")
 
 MemoryId = Annotated[Id, Field(description="The id that recall gave.")]
 
@@ -140,19 +142,21 @@ def _stored(kept: Recalled) -> Result:
     return Result(rows=[kept.row()], total=1, values={"memory": memory.id}, message=message)
 
 
-def _recall_sentence(result: Result) -> str:
+def quoted(rows: Sequence[Row], total: int) -> str:
+    """Recalled rows in words, each with its date and whatever makes it doubtful."""
+
     def said(row: Row) -> str:
-        marks = [row["at"][:10], *(["stale"] if row["stale"] else [])]
-        marks += [
-            each for each in (row["status"], row["origin"]) if each not in ("active", "stated", "answer")
-        ]
+        doubts = [each for each in (row["status"], row["origin"]) if each not in _UNREMARKABLE]
+        marks = [row["at"][:10], *(["stale"] if row["stale"] else []), *doubts]
         return f"“{row['text']}” ({', '.join(marks)})"
 
+    rest = [f"{total - len(rows):,} more"] if total > len(rows) else []
+    return "; ".join([*map(said, rows), *rest])
+
+
+def _recall_sentence(result: Result) -> str:
     about = f" about {result.values['entity']['name']}" if "entity" in result.values else ""
-    shown = [said(row) for row in result.rows[:_MOST_SAID]]
-    if rest := result.total - len(shown):
-        shown.append(f"{rest:,} more")
-    return f"Remembered{about}: {'; '.join(shown)}."
+    return f"Remembered{about}: {quoted(result.rows[:_MOST_SAID], result.total)}."
 
 
 TOOLS = (

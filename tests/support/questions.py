@@ -26,7 +26,8 @@ from hopline.core.results import UNANSWERED
 from hopline.router import answer_question
 from tests.support.graphs import edge, in_memory, node
 
-FOLDER = Path(__file__).parent.parent / "router"
+ROOT = Path(__file__).parents[2]
+FOLDER = ROOT / "tests" / "router"
 
 
 class Case(NamedTuple):
@@ -51,6 +52,8 @@ def facts(name):
 @cache
 def graph_called(title):
     name, _, pack = title.partition(" ")
+    if name.startswith("examples/"):
+        return hopline.connect(ROOT / name / "data", pack=ROOT / name / "pack.yaml")
     return hopline.connect(name) if name.startswith("demo:") else in_memory(*facts(name), pack=pack or None)
 
 

@@ -29,11 +29,15 @@ def dependence(terms: Terms, name: int) -> Dependence:
         at: _vote(terms, anchors, at)
         for at in rest
         if terms[at].means("need") and not _is_intransitive(terms, at, anchors)
+        # "Connected to" goes either way, unless something is about to befall the name.
+        and not (terms[at].means("path") and terms[at].participle)
     }
     ways = set(votes.values()) - {0}
     if len(ways) > 1:
         return Dependence(0, frozenset(), event)
     asking = {at for at in rest if terms[at].means("need", "fail", "effect")}
+    if not event:
+        asking -= {at for at in asking if terms[at].means("path") and terms[at].participle}
     if ways:
         way = ways.pop()
     elif needed := _needed_for(terms, name, rest):
@@ -42,7 +46,7 @@ def dependence(terms: Terms, name: int) -> Dependence:
         way = _way_of_a_failure(terms, name, event, asking)
         asking |= {at for at in rest if terms[at].means("cause") and way == NEEDS}
     # "What does X need to run" asks no more than what it needs.
-    asking |= {at for at in rest if terms[at].means("up") and terms.at(at - 1).form == "to"}
+    asking |= {at for at in rest if terms[at].means("up") and terms.at(terms.next(at, -1, ["be"])).form == "to"}
     return Dependence(way, frozenset(asking if way else ()), event)
 
 
@@ -83,6 +87,8 @@ def _events(terms: Terms, anchor: int) -> list[int]:
         strange = term.kind == "unknown" and after == anchor + 1 and in_condition(terms, anchor)
         if strange or term.means("fail") and not _has_an_object(terms, anchor, after):
             found.append(after)
+        elif term.means("need") and terms.at(after + 1).form in ("a", "an") and terms.at(after + 2).means("fail"):
+            found.append(after)  # "X needs a reboot" says nothing of what X depends on.
         elif not (term.means("thing", "kind", "common") or term.form in ("starts", "keeps")):
             break
     before = terms.next(anchor, -1, ("determiner", "preposition"))
@@ -143,13 +149,15 @@ def _needed_for(terms: Terms, name: int, rest: list[int]) -> set[int]:
     working = {at for at in rest if terms[at].means("up")}
     if terms.at(before).form in ("for", "before") and any(at < before for at in working):
         return working | {before}
+    if before in working and terms.at(terms.next(before, -1, ["speaker"])).kind != "question" and terms.places("question"):
+        return working
     return set()
 
 
 def _way_of_a_failure(terms: Terms, name: int, event: frozenset[int], asking: set[int]) -> int:
     before = terms.at(terms.next(name, -1, ["determiner"]))
     if not event:
-        fails_with = before.form == "with" and any(terms[at].means("fail") for at in asking)
+        fails_with = before.form.endswith("with") and any(terms[at].means("fail") for at in asking)
         supposed = in_condition(terms, name) and terms.at(name + 1).kind != "edge"
         return IS_NEEDED if asking and (fails_with or supposed) else 0
     if in_condition(terms, name) or any(in_condition(terms, at) for at in event):

@@ -63,6 +63,16 @@ def _phrases() -> dict[str, list[Phrase]]:
 
 
 @cache
+def _everyday_stems() -> frozenset[str]:
+    text = files("hopline.language").joinpath("common.txt").read_text(encoding="utf-8")
+    return frozenset(map(stem, text.partition("\n")[2].split()))
+
+
+def is_everyday(form: str) -> bool:
+    return stem(form) in _everyday_stems()
+
+
+@cache
 def _listed_forms() -> frozenset[str]:
     return frozenset(form for phrases in _phrases().values() for phrase in phrases for form in phrase.forms)
 
@@ -76,6 +86,7 @@ class Lexicon:
         self._forms = _listed_forms() | self._own | set(words)
         self._stems = set(map(stem, self._forms))
         self._own_stems = set(map(stem, self._own))
+        self._stems.update(root for form in self._own for root in roots(form))
         self.corrected = lru_cache(maxsize=4096)(self._corrected)
         self._compounds: dict[str, list[Phrase]] = defaultdict(list)
         for forms in sorted(split):
@@ -94,7 +105,7 @@ class Lexicon:
 
     def _corrected(self, form: str) -> str:
         """The known word that this one is a slip for, or else the word itself."""
-        if self.knows(form) or not form.isalpha():
+        if self.knows(form) or is_everyday(form) or not form.isalpha():
             return form
         return next((meant for meant in self._spellings if one_slip_apart(form, meant)), form)
 

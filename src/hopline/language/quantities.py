@@ -27,17 +27,18 @@ _ANY_DEPTH = (
     r"(?: (?:or|and) direct(?:ly)?)?|directly or (?:not|otherwise)|ultimately|eventually"
     r"|all the way(?: down| up)?|at any (?:depth|level|distance)|however (?:far|deep|indirectly)"
 )
-_ONE_HOP = r"directly|immediate(?:ly)?|(?<!who )(?<!did )direct(?! \?|$)|first-hand"
+_ONE_HOP = r"directly|immediate(?:ly)?|(?<!\x00 )direct(?= (?!the |a |any )\w)|first-hand"
 
 _MINUTES = {"m": 1, "min": 1, "minute": 1, "h": 60, "hr": 60, "hour": 60, "d": 1440, "day": 1440, "night": 1440}
 _MINUTES |= {"w": 10_080, "wk": 10_080, "week": 10_080, "fortnight": 20_160, "month": 43_200}
 _MINUTES |= {"quarter": 129_600, "y": 525_600, "year": 525_600}
 _UNIT = rf"(?P<unit>{'|'.join(sorted(_MINUTES, key=len, reverse=True))})s?"
+_GAP = r"(?:[ -]|(?<=\d))"
 _DURING = r"(?:(?:in|within|over|during|for|from|since|of) )?(?:the )?"
 _TIMES = (
-    rf"{_DURING}(?:last|past|previous|this|recent|next|coming) (?:{_AMOUNT}[ -]?)?{_UNIT}",
-    rf"(?:(?:in|within|over|since|going back) ){_AMOUNT} ?{_UNIT}(?: ago)?",
-    rf"{_AMOUNT} ?{_UNIT} (?:ago|back)",
+    rf"{_DURING}(?:last|past|previous|this|recent|next|coming) (?:{_AMOUNT}{_GAP})?{_UNIT}",
+    rf"(?:(?:in|within|over|since|going back) ){_AMOUNT}{_GAP}{_UNIT}(?: ago)?",
+    rf"{_AMOUNT}{_GAP}{_UNIT} (?:ago|back)",
     r"(?P<amount>\d{1,6})(?P<unit>[hdw])",
 )
 _NAMED_TIMES = {
@@ -46,7 +47,7 @@ _NAMED_TIMES = {
     rf"{_DURING}(?:last|past) half(?: an)?[ -]hour": 30,
 }
 _BESIDE_THE_POINT = (
-    rf"for {_AMOUNT} ?{_UNIT}|(?:on |this |next )(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    rf"for {_AMOUNT}{_GAP}{_UNIT}|(?:on |this |next )(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|at \d{1,2}(?::\d\d)? ?[ap]m|(?:at|in the middle of the) night"
 )
 # "More than 2 hops" is no upper bound, so it is left for the caller to refuse.

@@ -32,7 +32,7 @@ def used_as_noun(terms: Terms, anchor: Span, at: int, sense: str) -> bool:
     term, before, after = terms[at], terms.at(at - 1), terms.at(at + 1)
     if term.participle or term.forms[0].endswith("ing") or after.form == "by" or term.means("fly"):
         return False
-    if before.kind in ("possessive", "determiner") and before.form != "all":
+    if before.kind in ("possessive", "determiner", "have") and before.form != "all" or before.form in ("no", "without"):
         return True
     if after.form == "of" or terms.at(anchor.last).kind == "have" and at < anchor.first:
         return True

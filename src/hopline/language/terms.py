@@ -106,7 +106,9 @@ def is_number(form: str) -> bool:
 
 
 def parts_of(form: str, lexicon: Lexicon) -> list[str]:
-    """`on-call` and `2-hop` are two words. `user-service` is one, and most likely a name."""
+    """`on-call`, `2-hop` and `unowned` are two words. `user-service` is one, and most likely a name."""
+    if form.startswith("un") and form.endswith("ed") and not lexicon.knows(form) and lexicon.knows(form[2:]):
+        return ["not", form[2:]]
     parts = re.split("[-_]", form)
     if len(parts) == 1 or not all(parts):
         return [form]
@@ -114,7 +116,8 @@ def parts_of(form: str, lexicon: Lexicon) -> list[str]:
     measured = len(parts) == 2 and (
         (is_number(parts[0]) and lexicon.knows(parts[1])) or (lexicon.in_schema(parts[0]) and is_number(parts[1]))
     )
-    return parts if listed or measured or parts[0] in ("most", "non", "first", "one") else [form]
+    phrasal = len(parts) == 2 and is_participle(parts[0]) and grammar_kind(parts[1]) == "preposition"
+    return parts if listed or measured or phrasal or parts[0] in ("most", "non", "first", "one") else [form]
 
 
 def _pieces(text: str, words: Sequence[Word], names: Collection[Span], lexicon: Lexicon) -> list[Term]:

@@ -23,10 +23,10 @@ from hopline.traversal.mentions import Mention
 
 MOST_WORDS = 120
 _GOOD_ENOUGH = 0.58
-_SETTLED = 0.85
+_SETTLED = 0.9
 _TOO_CLOSE = 0.015
 # What a walk is worth against a tool's score. The graph's own name for a relation outweighs a built-in's synonym.
-_WALK, _LITERAL_WALK, _UNSURE_WALK = 0.93, 1.01, 0.7
+_WALK, _LITERAL_WALK, _UNSURE_WALK = 0.93, 1.02, 0.7
 _MOST_WALKED_PARSES = 12
 _MOST_READINGS = 5
 _REMEMBER = re.compile(r"\s*(?:please\s+)?remember(?:\s+that\s+|\s*:\s*)(?P<text>\S.*?)\s*", re.IGNORECASE | re.DOTALL)

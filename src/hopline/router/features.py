@@ -15,11 +15,11 @@ NEED = "need"
 FULL, HALF, LIGHT = 1.0, 0.4, 0.15
 
 _IDLE = ("list", "count", "thing", "graph", "find")
-_ASKS = {"who": "person", "whom": "person", "whose": "own", "when": "when", "where": "where"}
+_ASKS = {"who": "person", "whom": "person", "whose": "person", "when": "when", "where": "where"}
 # These say which way round two things stand, so the name's part in them must agree.
 _DIRECTED = ("own", "manage", "supply", "buy", "contain", "parent")
 # Senses that too many unlike words share to show that two of them mean the same.
-_VAGUE = frozenset({"order", "kind", "place", "effect", "up", "fly", "create", "member", "locate", "direct"})
+_VAGUE = frozenset({"order", "kind", "place", "effect", "up", "fly", "create", "member", "locate", "direct", "light"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Feature:
             return 1
         if shared == {NEED}:
             # "Supplies" implies a need, but a question about needs isn't thereby one about supplies.
-            return 0.5 if other.senses.keys() & set(_DIRECTED) else 1
+            return 0.5 if (self.senses.keys() | other.senses.keys()) & set(_DIRECTED) else 1
         return 0.95
 
 
@@ -56,7 +56,7 @@ def features_of(parse: Parse, vocabulary: Vocabulary) -> list[Feature]:
 
 def _feature(terms: Terms, at: int, name: int | None, failure: Dependence, vocabulary: Vocabulary) -> Feature | None:
     term = terms[at]
-    if term.kind == "not":
+    if term.kind == "not" or (term.form == "without" and name is None):
         return Feature(at, term, {"not": 0}, FULL)
     if term.kind == "question" and term.form in _ASKS and not (term.form == "when" and at):
         return Feature(at, term, {_ASKS[term.form]: 0}, HALF if term.form.startswith("who") else FULL * 0.6)
@@ -68,15 +68,15 @@ def _feature(terms: Terms, at: int, name: int | None, failure: Dependence, vocab
         return Feature(at, term, {"fail": 0} | implied, FULL if implied else LIGHT)
     senses = {sense: _role(terms, name, at, sense) for sense in term.senses if sense not in _VAGUE} | labels
     if at in failure.asking and not labels and not _is_a_record(terms, at):
-        kept = {sense: part for sense, part in senses.items() if sense in (*_DIRECTED, "cause") or sense[0] == "="}
+        others = ("cause",) if failure.event or term.means("up") else (*_DIRECTED, "cause", "evidence")
+        kept = {sense: part for sense, part in senses.items() if sense in others or sense[0] == "="}
         return Feature(at, term, kept | {NEED: failure.way}, FULL)
     if name is not None:
         senses.pop(NEED, None)
     if term.means("change"):
         senses.pop("fail", None)
     if labels and not term.means("thing"):
-        # Where Finding is a label, "findings" has nothing to do with "find".
-        return Feature(at, term, {sense: part for sense, part in senses.items() if sense[0] != "=" and sense not in _IDLE}, FULL)
+        return Feature(at, term, {sense: part for sense, part in senses.items() if sense not in _IDLE}, FULL)
     if term.means(*_IDLE) and not (term.means("kind") and terms.at(at - 1).kind == "question"):
         return Feature(at, term, senses, LIGHT)
     return Feature(at, term, senses, HALF if term.means("person", "recent", "past", "best", "most") else FULL)
@@ -85,7 +85,8 @@ def _feature(terms: Terms, at: int, name: int | None, failure: Dependence, vocab
 def _is_a_record(terms: Terms, at: int) -> bool:
     """As "outages" is in "which outages hit X", but not "change" in "what must change"."""
     is_verb = terms.at(at - 1).kind in ("auxiliary", "speaker") or terms.at(at - 1).form in ("to", "in", "what")
-    return (terms[at].means("incident", "change") and not is_verb) or (terms[at].means("wake") and not terms[at].means("need"))
+    supposed = any(term.form in ("would", "could", "can", "might") for term in terms)
+    return (terms[at].means("incident", "change") and not (is_verb or supposed and not terms[at].means("change"))) or (terms[at].means("wake") and not terms[at].means("need"))
 
 
 def _role(terms: Terms, name: int | None, at: int, sense: str) -> int:

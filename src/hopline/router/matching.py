@@ -15,7 +15,9 @@ from hopline.traversal.relations import Relation
 
 # How far a word counts as explained when it is in another of the tool's examples, or only in its description.
 _ELSEWHERE, _DESCRIBED = 0.9, 0.7
-_LEAST_RECALL = 0.45
+# With less of an example than this, the question must have nothing else in it, and more than a label.
+_FAIR_RECALL, _LEAST_RECALL = 0.45, 0.25
+_FOR_ITS_NAME = 0.04
 _FOR_A_PACK = 0.06
 _FOR_MISSING_DATA = -0.08
 _FOR_A_WRONG_LABEL = -0.25
@@ -44,7 +46,15 @@ def matches(
 
 
 def _asks_for_things(parse: Parse) -> bool:
-    return any(term.form in ("what", "which", "who") for term in parse.terms)
+    """Unlike "what happens to A if B fails" and "through what does A need B"."""
+    terms = parse.terms
+    return any(
+        terms[at].form in ("what", "which", "who")
+        and terms.at(at - 1).kind != "preposition"
+        and not terms.at(terms.next(at, 1, ["auxiliary"])).means("effect")
+        and not (terms.at(at + 1).kind == "be" and terms.at(at + 2).kind == "determiner")
+        for at in terms.places("question")
+    )
 
 
 def _senses(wording: Wording) -> set[str]:
@@ -70,6 +80,8 @@ class _Matcher:
             return None
         covers = {feature: self._cover(feature, signature, wording, filling) for feature in self._features}
         left = [feature for feature, cover in covers.items() if not cover]
+        if recall < _FAIR_RECALL and not self._is_terse(left):
+            return None
         if not wording.features and not self._is_bare(left, filling):
             return None
         if len(wording.parse.names) == 2 and _asks_for_things(self._parse) and not _asks_for_things(wording.parse) and NEED in _senses(wording):
@@ -113,6 +125,10 @@ class _Matcher:
             return _ELSEWHERE * elsewhere
         return _DESCRIBED * max((feature.likeness(each) for each in signature.described), default=0)
 
+    def _is_terse(self, left: Sequence[Feature]) -> bool:
+        telling = [each for each in self._features if each.weight == FULL and not self._vocabulary.labels(each.term)]
+        return bool(telling and self._parse.names) and all(each.weight == LIGHT for each in left)
+
     def _is_bare(self, left: Sequence[Feature], filling: Filling) -> bool:
         """Whether the question is as bare as "What is X?". Any phrase would fit that as an unknown name."""
         if len(self._parse.names) > 1 and not self._parse.listed or any(each.weight > HALF or each.term.means("fail") or "own" in each.senses for each in left):
@@ -121,6 +137,8 @@ class _Matcher:
             plain = name.text.islower() and name.text.replace(" ", "").isalpha()
             if not name.refs and plain and (self._terms.at(at - 1).kind == "determiner" or self._parse.doubt > HALF / 2):
                 return False
+        if not self._parse.names and (len(left) > 2 or any(each.weight > LIGHT for each in left)):
+            return False
         idle = all(term.kind != "preposition" for term in self._terms) or not self._parse.names
         return idle and bool(filling.names or filling.used)
 
@@ -129,6 +147,8 @@ class _Matcher:
         term, at, vocabulary = feature.term, feature.place, self._vocabulary
         if term.kind == "not" or feature.senses.get(NEED) or (term.means(*_COMPARING) and not term.means("past")):
             return True
+        if term.means("only"):
+            return self._parse.quantities.depth is None
         if not term.meaningful or feature.weight == LIGHT:
             return False
         named = [*vocabulary.labels(term).values(), *vocabulary.properties(term).values()]
@@ -136,7 +156,7 @@ class _Matcher:
         if max(named, default=0) >= PART or any(fit.strength == SAME for fit in relations):
             return True
         if term.kind == "content":
-            return term.means("need", "own", "wake", "up", "common")
+            return term.means("need", "own", "wake", "up", "common") or term.form in ("in the past", "previously")
         before, after = self._terms.at(self._terms.next(at, -1, ["determiner"])), self._terms.at(at + 1)
         qualifies = before.form in ("what", "which") or bool(after.meaningful and vocabulary.labels(after))
         is_object = before.kind in ("preposition", "and") and before.form != "to"
@@ -147,8 +167,10 @@ class _Matcher:
         # Any text may be searched for, so its not being a name is nothing against it.
         forgiven = self._parse.doubt / 2 if filling.names and texts.issuperset(filling.names) else 0
         lacks_a_slot = not {*filling.values, *filling.names}.issuperset(wording.slots)
+        named = [any(each.likeness(word) for each in self._features) for word in signature.named if signature.from_pack]
         return (
             forgiven
+            + _FOR_ITS_NAME * sum(named) / max(1, len(named))
             - self._parse.doubt
             + (_FOR_MISSING_DATA if signature.missing else _FOR_A_PACK * signature.from_pack)
             + _FOR_A_WRONG_LABEL * (filling.mislabelled and not signature.missing)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
 from hopline.engines.reader import Reader
-from hopline.language.lexicon import Lexicon, grammar_kind
+from hopline.language.lexicon import Lexicon, grammar_kind, is_everyday
 from hopline.language.quantities import Quantities, quantities_in
 from hopline.language.terms import Span, Term, Terms, terms_of
 from hopline.language.words import Word, words_in
@@ -55,6 +55,7 @@ def parses_of(reader: Reader, question: str, vocabulary: Vocabulary) -> list[Par
     certain = [each for at, each in enumerate(certain) if not any(each.span.overlaps(o.span) for o in certain[:at])]
     options = [(each, guesser.doubt_about(each)) for each in mentions if not each.certain and each.span.first not in measures]
     options += guesser.unknown_names(certain)
+    phrases = [each.span for each, _ in options if each.refs and each.span.last - each.span.first > 1]
     parses = []
     for count in range(_MOST_CHOSEN + 1):
         for chosen in combinations(options[:_MOST_OPTIONS], count):
@@ -62,7 +63,8 @@ def parses_of(reader: Reader, question: str, vocabulary: Vocabulary) -> list[Par
             if len(parses) < _MOST_PARSES and not any(a.span.overlaps(b.span) for a, b in combinations(names, 2)):
                 names += [each for each in certain if not any(each.span.overlaps(other.span) for other in names)]
                 parse = parse_with(question, words, names, vocabulary)
-                parses.append(replace(parse, doubt=sum(doubt for _, doubt in chosen)))
+                passed_over = any(not any(each.overlaps(name.span) for name in names) for each in phrases)
+                parses.append(replace(parse, doubt=sum(doubt for _, doubt in chosen) + _STRANGE * passed_over))
     return parses
 
 
@@ -74,6 +76,7 @@ def parse_with(text: str, words: Sequence[Word], names: Sequence[Mention], vocab
     for name in names:
         at = next(at for at in terms.places("name") if terms[at].span == name.span)
         by_span[name.span] = _without_its_title(terms, at, name, vocabulary)
+    _in_place_of_its_pronoun(terms)
     return Parse(terms, {at: by_span[terms[at].span] for at in terms.places("name")}, quantities)
 
 
@@ -92,6 +95,15 @@ def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabul
             name = replace(name, refs=fitting or name.refs)
             del terms[place]
     return name
+
+
+def _in_place_of_its_pronoun(terms: Terms) -> None:
+    """Reads "kafka: who owns it?" as "who owns kafka?"."""
+    names, pronouns = terms.places("name"), terms.places("pronoun")
+    if len(names) == 1 and pronouns and pronouns[-1] > names[0] and terms.at(names[0] + 1).kind in ("stop", "comma"):
+        if not any(term.meaningful or term.kind == "question" for term in terms[: names[0]]):
+            terms[pronouns[-1]] = terms[names[0]]
+            del terms[: names[0] + 2]
 
 
 def _is_plural(term: Term) -> bool:
@@ -173,10 +185,13 @@ class _Guesser:
         """As "connect" may in "if kafka connect fails", but not "cover" in "what does GDPR cover"."""
         after_does = any(grammar_kind(word.form) == "auxiliary" for word in self._words[: span.first][-2:])
         is_the_verb = after_does and not self._is_content(span.last + 1)
-        return self._is_a_plain_noun(span.last) and not (is_the_verb or self._lexicon.in_schema(self._words[span.last].form))
+        if not self._is_a_plain_noun(span.last) or is_the_verb:
+            return False
+        form = self._words[span.last].form
+        return not (self._lexicon.in_schema(form) or is_everyday(form))
 
     def _is_a_plain_noun(self, at: int) -> bool:
-        if not self._is_content(at) or not self._lexicon.knows(form := self._words[at].form):
+        if not self._is_content(at) or not is_ordinary(form := self._words[at].form, self._lexicon):
             return False
         listed = [phrase for phrase in self._lexicon.starting(form) if phrase.fits([form])]
         return not any(

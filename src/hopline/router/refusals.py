@@ -35,7 +35,8 @@ def _opens_a_clause(terms: Terms, at: int, question: str) -> bool:
         return terms.at(at - 2).kind == "auxiliary" and not terms.places("question") or at == 1
     if before.kind == "and":
         # "... and restart it" is an order, where "what would crash or stop" isn't.
-        return terms.at(at + 1).kind == "pronoun" and not terms.places("if")
+        asked = terms.places("question") and terms.at(at + 1).kind != "pronoun"
+        return not (asked or terms.places("if"))
     if at == 0 and terms.places("question") and _CLAUSE.match(question.lower().removeprefix("i ").removeprefix("we ")):
         return False
     return at == 0 or before.kind in _OPENERS

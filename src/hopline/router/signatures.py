@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
 from hopline.language.terms import Span
 from hopline.language.words import spaced, words_in
-from hopline.router.features import Feature, features_of
+from hopline.router.features import NEED, Feature, features_of
 from hopline.router.parses import Parse, parse_with
 from hopline.tools.definition import Arguments, Example, Tool
 from hopline.tools.packs import Pack
@@ -57,8 +57,8 @@ class Signature:
         self.wordings = [self._wording(example, vocabulary) for example in tool.examples]
         self.emphasis = {each: self._emphasis(each, wording) for wording in self.wordings for each in wording.features}
         """For each word of an example, how much a question that lacks it has missed."""
-        about = f"{spaced(tool.name)}. {tool.description if from_pack else ''}"
-        self.described = features_of(parse_with(about, words_in(about), (), vocabulary), vocabulary)
+        self.named = _features_in(spaced(tool.name), vocabulary)
+        self.described = self.named + (_features_in(tool.description, vocabulary) if from_pack else [])
 
     @property
     def looks_ahead(self) -> bool:
@@ -85,7 +85,15 @@ class Signature:
         words = words_in(text)
         names = [Mention(Span(at, at + 1), "X", ()) for at, word in enumerate(words) if word.start in starts]
         parse = parse_with(text, words, names, vocabulary)
-        return Wording(example, parse, features_of(parse, vocabulary), tuple(slots))
+        features = features_of(parse, vocabulary)
+        if any(self.parameters[slot].kind == "text" for slot in slots):
+            # Text needs nothing, whatever it may "refer to".
+            features = [replace(each, senses={k: v for k, v in each.senses.items() if k != NEED}) for each in features]
+        return Wording(example, parse, features, tuple(slots))
+
+
+def _features_in(text: str, vocabulary: Vocabulary) -> list[Feature]:
+    return features_of(parse_with(text, words_in(text), (), vocabulary), vocabulary)
 
 
 def repertoire(view: View, tools: Sequence[Tool[Any]], pack: Pack | None) -> tuple[Vocabulary, list[Signature]]:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from hopline.core.results import Unresolved
+from hopline.language.dependence import dependence
+from hopline.language.lexicon import Turn
 from hopline.language.terms import Terms
 from hopline.router.conditions import Conditions, Test
 from hopline.router.parses import Parse
 from hopline.traversal.explore.cues import cues_for, focus_of
-from hopline.traversal.explore.readings import Grower, Reading
+from hopline.traversal.explore.readings import Grower, Leg, Reading
 from hopline.traversal.explore.search import Ends, explicit_impact, search
 from hopline.traversal.explore.vocabulary import PART, Vocabulary
 from hopline.traversal.mentions import Mention
@@ -69,6 +71,7 @@ class WalkReader:
 
     def read(self, parse: Parse) -> Walk | None:
         """The walk that accounts for every word that matters, if there is one."""
+        parse = self._with_origins(parse)
         terms = parse.terms
         if len(parse.names) > _MOST_NAMES:
             return None
@@ -85,7 +88,7 @@ class WalkReader:
             for walk in self._walks(parse, among)
             if walk.ends and all(self._can_hold(walk, test) for test in tests)
         ]
-        return self._best([walk for walk in walks if _says_enough(walk)])
+        return self._best([walk for walk in walks if _says_enough(walk) or self._says_where(walk)])
 
     def _walks(self, parse: Parse, among: set[int]) -> Iterator[Walk]:
         terms, places = parse.terms, list(parse.names)
@@ -130,7 +133,8 @@ class WalkReader:
         join = "subtract" if negations else "union" if either else "intersect"
         joints = [at for at in range(first, second) if terms[at].kind in ("and", "not")]
         cuts = joints[:1] or [first, *(at for at in sorted(among) if first < at < second)]
-        for cut in cuts:
+        # What befalls a name belongs with it.
+        for cut in (cut for cut in cuts if cut >= max(dependence(terms, first).event, default=0)):
             left, right = {at for at in among if at <= cut}, {at for at in among if at > cut}
             these = self._readings(terms, first, one, left | focus)
             # In "depends on A but not on B", the one verb serves both names.
@@ -151,8 +155,34 @@ class WalkReader:
         found = search(Grower(self._vocabulary, cues, self._impact), labels, depth)
         # "People in Finance" doesn't say how they are in it, but it does ask for one leg.
         before = terms.at(terms.next(at, -1, ["determiner"]))
-        implied = {0} if before.form in ("in", "at", "from", "with") or before.kind == "have" else set()
+        implied = {0} if before.form in ("in", "at", "on", "from", "with") or before.kind == "have" else set()
         return [each for each in found if not each.missed and implied.issuperset(each.guessed)][:_MOST_PER_BRANCH]
+
+    def _says_where(self, walk: Walk) -> bool:
+        """Whether it is all that "where is X" or "who is in X" can mean."""
+        [branch, *others], terms = walk.branches, walk.parse.terms
+        if others or branch.name is None or not branch.name.refs or walk.figure or any(term.meaningful for term in terms):
+            return False
+        if len(branch.reading.legs) != 1 or branch.reading.guessed:
+            return False
+        if _asks(walk.parse) == "where":
+            return walk.ends <= self._vocabulary.places and self._leads_outwards(branch.reading.legs[0])
+        before = terms.at(terms.next(min(walk.parse.names), -1, ["determiner"]))
+        return before.form in ("in", "on", "at") and not self._leads_outwards(branch.reading.legs[0])
+
+    def _leads_outwards(self, leg: Leg) -> bool:
+        """Whether it goes from a thing to what the thing is in."""
+        return (leg.direction == "out") == self._vocabulary.points_at_container(leg.types[0])
+
+    def _with_origins(self, parse: Parse) -> Parse:
+        """Where the graph knows of births, a "from" that belongs to no verb is about them."""
+        if not any(self._vocabulary.relation_means(each, "born") for each in self._view.schema.types):
+            return parse
+        terms = Terms(parse.terms)
+        for at, term in enumerate(terms):
+            if term.form == "from" and not any(turn.verb for sense, turn in terms.at(at - 1).senses.items() if sense[0] != "="):
+                terms[at] = replace(term, kind="content", senses={"born": Turn(verb=1)})
+        return replace(parse, terms=terms)
 
     def _can_hold(self, walk: Walk, test: Test) -> bool:
         return place_of(test, walk, self._view) is not None
@@ -162,15 +192,17 @@ class WalkReader:
         ranked = sorted(walks, key=lambda walk: -scores[id(walk)])
         near = [walk for walk in ranked if scores[id(walk)] > scores[id(ranked[0])] - _MARGIN]
         near = list({_shape(walk): walk for walk in reversed(near)}.values())[::-1]
-        if len(near) > 1:
-            # The words can't tell them apart, but the graph may have only one.
+        if len(near) > 1 and len({_types(walk) for walk in near}) == len(near):
+            # The words can't tell these relations apart, but the name may have only one. That never settles a direction.
             near = [walk for walk in near if all(map(self._exists, walk.branches))] or near
         near.sort(key=lambda walk: -scores[id(walk)])
         return replace(near[0], rivals=near[1:]) if near else None
 
     def _score(self, walk: Walk) -> float:
         score = sum(branch.reading.score for branch in walk.branches[: 1 if walk.parse.listed else None])
-        asks = next((term.form for term in walk.parse.terms if term.kind == "question"), "")
+        asks = _asks(walk.parse)
+        if asks == "where":
+            score += 0.25 * bool(walk.ends & self._vocabulary.places)
         if asks in ("who", "whom") and walk.join != "whether" and self._vocabulary.agents:
             score += 0.25 * bool(walk.ends & self._vocabulary.agents)
         return score
@@ -199,6 +231,10 @@ def place_of(test: Test, walk: Walk, view: View) -> tuple[int, int, str] | None:
     return None
 
 
+def _asks(parse: Parse) -> str:
+    return next((term.form for term in parse.terms if term.kind == "question"), "")
+
+
 def _says_enough(walk: Walk) -> bool:
     branch = walk.branches[0]
     reading = branch.reading
@@ -212,6 +248,10 @@ def _says_enough(walk: Walk) -> bool:
 def _is_one_each(reading: Reading, view: View) -> bool:
     """ "Who owns A and B" and "the tiers of A and B" ask for each one's own, where "films with A and B" doesn't."""
     return bool(reading.property) or not reading.closed
+
+
+def _types(walk: Walk) -> object:
+    return tuple((each.reading.labels[0], tuple((leg.types, leg.label) for leg in each.reading.legs)) for each in walk.branches)
 
 
 def _shape(walk: Walk) -> object:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from hopline.core.names import NodeRef
 from hopline.engines.reader import Reader
-from hopline.language.lexicon import Lexicon, grammar_kind
+from hopline.language.lexicon import Lexicon, grammar_kind, is_everyday
 from hopline.language.terms import Span, is_number, parts_of
 from hopline.language.words import Word
 
@@ -59,7 +59,7 @@ def text_of(question: str, words: Sequence[Word], span: Span) -> str:
 
 def is_ordinary(form: str, lexicon: Lexicon) -> bool:
     return all(
-        lexicon.knows(part) or is_number(part) or not any(map(str.isalnum, part)) and part.isascii() or part == "'s"
+        lexicon.knows(part) or is_everyday(part) or is_number(part) or not any(map(str.isalnum, part)) and part.isascii() or part == "'s"
         for part in parts_of(form, lexicon)
     )
 

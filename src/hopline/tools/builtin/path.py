@@ -104,5 +104,3 @@ TOOLS = (
         sentence=path_sentence,
     ),
 )
-
-_weighted = weighted_relations

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from hopline.core.batches import DEFAULT_TYPE
 from hopline.traversal.explore.cues import Cue
 from hopline.traversal.explore.vocabulary import SAME, Vocabulary
 from hopline.traversal.relations import Direction, Relation
@@ -14,12 +15,14 @@ IMPACT_DEPTH = 4
 
 _UNNAMED_RELATION = 0.4
 _UNNAMED_STEP = 0.6
+# "Which team is Ada on" asks where she belongs, although she is on call for a team too.
+_USUAL = 0.25
 _OUT_OF_ORDER = 0.7
 _AGAINST_THE_GRAMMAR = 0.8
 _UNEXPLAINED = 1.0
 _MUTUAL = ("friend", "marry", "sibling", "border", "=connect", "=link", "=relat", "=similar", "=adjacent")
 # A question often passes over these: who was born in Spain was born in a city that is in Spain.
-_TAKEN_FOR_GRANTED = ("locate", "contain")
+_TAKEN_FOR_GRANTED = ("locate", "contain", "member")
 
 
 class Leg(NamedTuple):
@@ -90,8 +93,16 @@ class Grower:
             fit, at, name = max(fits)
             left = [other for other in left if other != at and name not in self._cues[other].properties]
             reading = replace(reading, score=reading.score + fit - 0.05, property=name)
-        missed = tuple(self._cues[at] for at in left if self._cues[at].needed)
+        missed = tuple(self._cues[at] for at in left if self._is_missed(self._cues[at], reading))
         return replace(reading, score=reading.score - _UNEXPLAINED * len(missed), missed=missed)
+
+    def _is_missed(self, cue: Cue, reading: Reading) -> bool:
+        """A light verb ("takes a course") leaves the relation open, unless it names one to the same kind of thing."""
+        if not (cue.needed and cue.term.means("light")):
+            return cue.needed
+        triples = (triple for triple in self._vocabulary.schema.triples if triple.type in cue.relations)
+        rivalled = any(reading.labels[-1] & {triple.source, triple.target} for triple in triples)
+        return bool(cue.labels) or (rivalled and not reading.property)
 
     def _properties(self, reading: Reading, at: int) -> Iterator[tuple[str, float]]:
         schema, cue = self._vocabulary.schema, self._cues[at]
@@ -115,7 +126,8 @@ class Grower:
         """The leg with each cue that names it, and with none; and whether a label must then bear it out."""
         [relation] = leg.types
         longer = replace(reading, legs=(*reading.legs, leg), labels=(*reading.labels, ends))
-        yield replace(longer, score=reading.score - _UNNAMED_RELATION), False
+        usual = self._vocabulary.relation_means(relation, "member")
+        yield replace(longer, score=reading.score - _UNNAMED_RELATION + _USUAL * usual), False
         for at, cue in enumerate(self._cues):
             if at in reading.used:
                 continue
@@ -129,7 +141,7 @@ class Grower:
                 named = replace(named, used=self._with_its_other_words(named.used, at, relation))
                 score += fit.strength - 0.1 * (self._vocabulary.words_of(relation) > len(named.used - reading.used))
                 score += 0.5 * (len(named.used - reading.used) - 1)
-                named = replace(named, literal=reading.literal or fit.strength == SAME)
+                named = replace(named, literal=reading.literal or (fit.strength == SAME and relation != DEFAULT_TYPE))
                 one_way = ends.isdisjoint(reading.labels[-1])
                 agrees = leg.direction == "both" or fit.role in (0, 1 if leg.direction == "out" else -1)
                 if agrees or (one_way and self._vocabulary.is_bare(relation)):
@@ -177,7 +189,7 @@ class Grower:
         unnamed = reading.used == before.used
         if unnamed:
             free = self._vocabulary.relation_means(leg.types[0], *_TAKEN_FOR_GRANTED)
-            cost = _UNNAMED_STEP - _UNNAMED_RELATION
+            cost = _UNNAMED_STEP - _UNNAMED_RELATION + _USUAL * self._vocabulary.relation_means(leg.types[0], "member")
             yield replace(reading, score=reading.score - cost, guessed=reading.guessed + (() if free else (len(legs),)))
         elif not must:
             yield reading

@@ -20,7 +20,7 @@ _MOST_KEPT = 4096
 _ABOUT_THE_QUESTION = frozenset(
     {"list", "order", "fail", "thing", "kind", "graph", "effect", "up", "most", "count", "schema", "find", "about"}
     | {"gt", "lt", "ge", "le", "max", "min", "best", "central", "common", "recent", "past", "path", "around", "place"}
-    | {"health", "cause", "group", "note", "bottleneck", "warn"}
+    | {"health", "cause", "group", "note", "bottleneck", "warn", "light", "only"}
 )
 _PEOPLE = ("person", "customer", "member", "act", "direct", "manage", "create", "study", "=user", "=contact")
 _BARE_RELATIONS = {"in": "located in", "at": "located in", "is in": "located in", "from": "born in", "has": "contains"}
@@ -98,6 +98,11 @@ class Vocabulary:
     def relation_means(self, relation: str, *senses: str) -> bool:
         return any(meaning.term.means(*senses) for meaning in self._meanings[relation])
 
+    def points_at_container(self, relation: str) -> bool:
+        """True of LOCATED_IN and MEMBER_OF, and not of CONTAINS or EMPLOYS."""
+        roles = [meaning.source_roles for meaning in self._meanings[relation]]
+        return any(each.get("locate") == 1 or each.get("member") == 1 or each.get("contain") == -1 for each in roles)
+
     def is_year(self, name: str) -> bool:
         return any(term.means("year") for term in self._terms(name))
 
@@ -131,13 +136,13 @@ class Vocabulary:
         return self._parsed[name]
 
     def _naming(self, term: Term, name: str) -> float:
-        stems = [stem(form) for form in term.forms]
+        stems = [_noun_stem(form) for form in term.forms]
         for spelling in (name, *self._synonyms.get(name, ())):
-            if stems == [stem(form) for form in spaced(spelling).split()]:
+            if stems == [_noun_stem(form) for form in spaced(spelling).split()]:
                 return SAME if spelling == name else PART
         own = self._terms(name)
-        if len(stems) == 1 and own and stems[0] in (stem(own[-1].forms[-1]), stem(own[0].forms[0])):
-            return PART if stems[0] == stem(own[-1].forms[-1]) or len(own) == 1 else LOOSE
+        if len(stems) == 1 and own and stems[0] in (_noun_stem(own[-1].forms[-1]), _noun_stem(own[0].forms[0])):
+            return PART if stems[0] == _noun_stem(own[-1].forms[-1]) or len(own) == 1 else LOOSE
         shared = {sense for each in own[-1:] for sense in each.senses if sense in term.senses and sense[0] != "="}
         # "Manager" and "report" share a sense, but stand at its opposite ends.
         alike = [
@@ -158,6 +163,11 @@ class Vocabulary:
             ]
             for relation in self.schema.types
         }
+
+
+def _noun_stem(form: str) -> str:
+    """A Finding has nothing to do with "find", nor a Building with "builds"."""
+    return form.removesuffix("s") if form.endswith(("ing", "ings")) else stem(form)
 
 
 def _strongest(fits: Mapping[str, float]) -> dict[str, float]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -36,7 +37,8 @@ class RecordChanges:
         return RecordChanges([*self.store, *other.store], [*self.remove, *other.remove])
 
     def applied_to(self, records: Iterable[Record]) -> list[Record]:
-        kept = {key: record for key, record in by_key(records).items() if key not in self.remove}
+        removed = set(self.remove)
+        kept = {key: record for key, record in by_key(records).items() if key not in removed}
         return [record for _, record in sorted((kept | by_key(self.store)).items())]
 
 
@@ -65,6 +67,7 @@ def source_changes(write: Write, sources: Sequence[Record]) -> RecordChanges:
         earlier = known.get(source.name, {})
         edges = [batch for batch in source.batches if isinstance(batch, EdgeBatch)]
         unlabelled = any(None in (batch.source_label, batch.target_label) for batch in edges)
+        unlabelled = unlabelled or source.details.get("unlabelled", False)
         body = {
             "number": earlier.get("number", free + offset),
             "format": source.format,
@@ -148,13 +151,20 @@ def dump(contents: Contents) -> Dump:
             batches[number].append(EdgeBatch(*triple, claims))
     listed = sorted((r for r in contents.records if r.kind == SOURCE_KIND), key=lambda r: r.body["number"])
     return Dump(
-        [Source(r.id, r.body["format"], batches[r.body["number"]], r.body["details"]) for r in listed],
+        [Source(r.id, r.body["format"], batches[r.body["number"]], _restorable(r.body)) for r in listed],
         [record for record in contents.records if record.kind not in (SOURCE_KIND, CHANGE_KIND)],
     )
 
 
+def _restorable(body: Mapping[str, Any]) -> dict[str, Any]:
+    # Dumped edges have the labels that were found for them, so the fact that they gave none goes along.
+    return {**body["details"], **({"unlabelled": True} if body["unlabelled"] else {})}
+
+
 def _by_source(table: pa.Table) -> Iterable[tuple[int, pa.Table]]:
     if tables := claims_of(table):
-        claims = stack(tables)
-        for number in pc.unique(claims[SOURCE]).to_pylist():
-            yield number, stack([claims.filter(pc.equal(claims[SOURCE], number)).drop_columns(SOURCE)])
+        claims = stack(tables).sort_by(SOURCE)
+        start = 0
+        for run in pc.value_counts(claims[SOURCE]).to_pylist():
+            yield run["values"], stack([claims.slice(start, run["counts"]).drop_columns(SOURCE)])
+            start += run["counts"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from hopline.core.results import Outcome, Step
 from hopline.tools.catalogue import CYPHER
@@ -72,3 +73,23 @@ def query_of(steps: Sequence[Step]) -> str | None:
         return None
     last = next(filter(has_answer, reversed(ran)), ran[-1])
     return str(last.result.values.get("query") or last.arguments["query"])
+
+
+def live_checks(step: Step) -> list[dict[str, Any]]:
+    """The values in the result that were checked against a live system."""
+    checks = step.result.values.get("live")
+    return (
+        [each for each in checks if isinstance(each, dict) and "state" in each]
+        if isinstance(checks, list)
+        else []
+    )
+
+
+def with_live_warnings(reply: str, steps: Sequence[Step]) -> str:
+    """A reader must hear that a value has changed or couldn't be checked, whether or not the model says so."""
+    hints = (
+        step.result.hint
+        for step in decisive(steps)
+        if any(each["state"] != "verified" for each in live_checks(step))
+    )
+    return " ".join([reply, *dict.fromkeys(filter(None, hints))])

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_ai import Agent, ModelRetry, RunContext, UsageLimits, exceptions
-from pydantic_ai.messages import ModelResponse
+from pydantic_ai.messages import ModelResponse, ToolCallPart
 
 from hopline.agent.budget import BudgetedToolset, Stop
 from hopline.agent.calls import as_evidence
-from hopline.agent.conclusion import fallback_text, outcome_of, query_of
+from hopline.agent.conclusion import fallback_text, outcome_of, query_of, with_live_warnings
 from hopline.agent.grounding import Verdict, check_output, check_reply
 from hopline.agent.history import as_messages, still_true
 from hopline.agent.models import failure, resolve_model
@@ -31,6 +32,10 @@ _RETRIES = 3
 
 class _Rejected(Exception):
     """The second reply failed the check too."""
+
+
+class _ModelFailed(Exception):
+    """The model's own code raised."""
 
 
 class Search:
@@ -63,9 +68,7 @@ class Search:
         except (exceptions.ToolRetriesExceeded, exceptions.OutputRetriesExceeded):
             return self._replaced("The search stopped early: the model kept sending what couldn't be used.")
         except (exceptions.AgentRunError, exceptions.UserError, _ModelFailed) as error:
-            message = failure(
-                str(self._request.model_name), error.args[0] if isinstance(error, _ModelFailed) else error
-            )
+            message = failure(str(self._request.model_name), error)
             if not self._toolset.steps:
                 raise HoplineError(message) from error
             return self._replaced(message)
@@ -73,12 +76,11 @@ class Search:
     def audit_fields(self) -> dict[str, Any]:
         return {"rejected": [list(verdict.reasons) for verdict in self._rejections], "tokens": self._tokens}
 
-    async def _converse(self) -> Any:
-        request, settings = self._request, self._request.settings
+    def _agent(self) -> Agent[None, Any]:
         agent: Agent[None, Any] = Agent(
             self._model,
             name="hopline",
-            output_type=request.output_type or str,
+            output_type=self._request.output_type or str,
             instructions=self._instructions,
             toolsets=[self._toolset],
             retries=_RETRIES,
@@ -86,29 +88,26 @@ class Search:
         # Hopline's own spans leave content out unless it is asked for, and pydantic-ai's wouldn't.
         agent.instrument = False
         agent.output_validator(self._validated)
-        history = as_messages(request.history, self._earlier, settings.result_tokens)
-        async with agent.iter(
+        return agent
+
+    async def _converse(self) -> Any:
+        settings = self._request.settings
+        async with self._agent().iter(
             self._user_prompt(),
-            message_history=history,
+            message_history=as_messages(self._request.history, self._earlier, settings.result_tokens),
             usage_limits=UsageLimits(request_limit=None),
             timeout=settings.seconds,
         ) as run:
             node = run.next_node
             while not Agent.is_end_node(node):
-                if Agent.is_model_request_node(node):
-                    self._check_budget(run.usage.requests)
-                elif Agent.is_call_tools_node(node):
+                if Agent.is_call_tools_node(node):
                     self._tokens = run.usage.total_tokens
                     self._audit_unusable_calls(node.model_response)
-                try:
                     node = await run.next(node)
-                except Exception as error:
-                    # A model of the user's own may raise anything.
-                    if Agent.is_model_request_node(node) and not isinstance(
-                        error, HoplineError | exceptions.AgentRunError
-                    ):
-                        raise _ModelFailed(error) from error
-                    raise
+                    continue
+                self._check_budget(run.usage.requests)
+                with _blaming_the_model():
+                    node = await run.next(node)
             return node.data.output
 
     def _check_budget(self, requests: int) -> None:
@@ -121,18 +120,19 @@ class Search:
     def _audit_unusable_calls(self, response: ModelResponse) -> None:
         """pydantic-ai turns these back before they reach the toolbox, but they are refusals all the same."""
         for call in response.tool_calls:
-            if call.tool_name in self._offered:
-                try:
-                    ANY_ARGUMENTS.validate_json(call.args or "{}") if isinstance(call.args, str) else None
-                    continue
-                except ValidationError:
-                    message = "The arguments are not a JSON object."
-            elif self._request.is_typed and call.tool_name.startswith("final_result"):
-                continue
-            else:
-                message = "The tool was not offered."
-            refusal = Result(tool=call.tool_name, outcome="refused", message=message)
-            self._toolbox.trail.call(self._toolbox.caller, {"given": call.args}, refusal)
+            if message := self._fault_in(call):
+                refusal = Result(tool=call.tool_name, outcome="refused", message=message)
+                self._toolbox.trail.call(self._toolbox.caller, {"given": call.args}, refusal)
+
+    def _fault_in(self, call: ToolCallPart) -> str | None:
+        if call.tool_name not in self._offered:
+            is_the_reply = self._request.is_typed and call.tool_name.startswith("final_result")
+            return None if is_the_reply else "The tool was not offered."
+        try:
+            ANY_ARGUMENTS.validate_json(call.args if isinstance(call.args, str) and call.args else "{}")
+        except ValidationError:
+            return "The arguments are not a JSON object."
+        return None
 
     def _user_prompt(self) -> str:
         request = self._request
@@ -174,7 +174,7 @@ class Search:
         steps = self._basis()
         if self._request.is_typed:
             return self._answer(steps, fallback_text(steps, self._toolbox), output=output)
-        return self._answer(steps, output.strip())
+        return self._answer(steps, with_live_warnings(output.strip(), steps))
 
     def _replaced(self, stopped: str | None) -> Answer:
         steps = self._toolset.steps
@@ -193,5 +193,12 @@ class Search:
         )
 
 
-class _ModelFailed(Exception):
-    """Holds an error from the model's own code."""
+@contextmanager
+def _blaming_the_model() -> Iterator[None]:
+    """A model of the user's own may raise anything."""
+    try:
+        yield
+    except (HoplineError, exceptions.AgentRunError):
+        raise
+    except Exception as error:
+        raise _ModelFailed(str(error) or type(error).__name__) from error

@@ -17,7 +17,13 @@ from hopline.tools.audit.redaction import redacted
 pydantic_ai.BANNER_ENABLED = False
 
 _LOCAL_OLLAMA = "http://localhost:11434/v1"
-_EXTRAS = {"anthropic": "anthropic", "openai": "openai", "openai-chat": "openai", "ollama": "openai"}
+_EXTRAS = {
+    "anthropic": "anthropic",
+    "openai": "openai",
+    "openai-chat": "openai",
+    "openai-responses": "openai",
+    "ollama": "openai",
+}
 _EXAMPLES = "anthropic:claude-sonnet-5-5, openai:MODEL or ollama:MODEL"
 _LONGEST_DETAIL = 300
 _CAUSES: tuple[tuple[type[Exception], str], ...] = (
@@ -68,5 +74,6 @@ def failure(name: str, error: Exception) -> str:
     detail = str(error) or type(error).__name__
     if isinstance(error, exceptions.ModelHTTPError):
         body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
-        detail = f"HTTP {error.status_code}: {(body.get('message') if isinstance(body, dict) else body) or 'no reason given'}"
+        said = body.get("message") if isinstance(body, dict) else body
+        detail = f"HTTP {error.status_code}: {said or 'no reason given'}"
     return f"The model {name} {cause} ({redacted(detail)[:_LONGEST_DETAIL].rstrip('.')})."

@@ -33,12 +33,12 @@ def instructions(toolbox: Toolbox, question: str = "", offered: Collection[str] 
     if CYPHER in ([tool.name for tool in toolbox.offered()] if offered is None else offered):
         from hopline.tools.cypher import cypher_guide
 
-        shape = cypher_guide(view, question, getattr(pack, "cypher_examples", ()))
+        shape = cypher_guide(view, question, pack.cypher_examples if pack else ())
     else:
         shape = "\n".join(_outline(view.schema, question))
     # The hour would change the prompt's start, and so defeat a provider's cache, on every question.
     today = f"Today is {view.now:%Y-%m-%d} (UTC)."
-    return "\n\n".join(filter(None, [RULES, pack and pack.prompt.strip(), shape, today]))
+    return "\n\n".join(filter(None, [RULES, pack.prompt.strip() if pack else "", shape, today]))
 
 
 def _outline(schema: Schema, question: str) -> Iterator[str]:

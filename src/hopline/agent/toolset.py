@@ -7,9 +7,9 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pydantic import TypeAdapter
 from pydantic_ai import RunContext, ToolDefinition, ToolReturn
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
+from pydantic_core import SchemaValidator, core_schema
 
 from hopline.agent.calls import as_evidence, run_call
 from hopline.core.limits import cancellable
@@ -19,7 +19,7 @@ from hopline.tools.schemas import portable_schema
 from hopline.tools.toolbox import Toolbox
 
 # The toolbox validates the arguments itself, so that a refusal is audited and worded as it is everywhere.
-ANY_ARGUMENTS = TypeAdapter(dict[str, Any])
+ANY_ARGUMENTS = SchemaValidator(core_schema.dict_schema(core_schema.str_schema()))
 _MALFORMED_CALLS = 3
 
 
@@ -58,7 +58,7 @@ class GraphToolset(AbstractToolset[Any]):
                     sequential=True,
                 ),
                 max_retries=_MALFORMED_CALLS,
-                args_validator=ANY_ARGUMENTS.validator,
+                args_validator=ANY_ARGUMENTS,
             )
             for tool in offered
         }

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from hopline.agent.grounding.counts import unsupported_counts
 from hopline.agent.grounding.evidence import Evidence, dicts_in, queries_of, strings_in
 from hopline.agent.grounding.hops import unwalked_hops
-from hopline.agent.grounding.mentions import Reading, read
+from hopline.agent.grounding.mentions import read
 from hopline.agent.grounding.names import unheld_names
 from hopline.agent.grounding.passages import Passage, passages_in, passages_of_fields
 from hopline.agent.grounding.stance import wrong_stance

@@ -9,20 +9,9 @@ from typing import NamedTuple
 from hopline.agent.grounding.evidence import Evidence
 from hopline.agent.grounding.figures import MOMENT, NUMBER, Figures, value_of
 from hopline.agent.grounding.mentions import NAME, NAMES, Reading, sentences_of
-from hopline.agent.grounding.words import is_form_of
+from hopline.agent.grounding.words import is_form_of, listed_as
 
-_THINGS = frozenset(
-    "entity dependent dependant dependency result row match node item thing consumer caller total count "
-    "system component other more route path friend connection".split()
-)
 _DISTANCES = frozenset({"hop", "level", "step", "layer", "degree"})
-# A sentence made only of these, the question's words and the schema's says how many there are in all.
-_PLAIN = frozenset(
-    "a an the there is are was were be will would it its that this in of on to if when go goes went down total overall "
-    "altogether all and has have i found find show graph result query return depend rely affect impact break fail "
-    "outage failure take downstream upstream exactly only just currently blast radius contain include cover lose "
-    "count number distinct different stop work know need s according record by you so mean cause".split()
-)
 _DIRECT = frozenset({"direct", "directly", "immediate"})
 _AT_LEAST = re.compile(r"(?:over|more than|at least|upwards of|>)\s*$", re.IGNORECASE)
 _ABOUT = re.compile(
@@ -31,6 +20,12 @@ _ABOUT = re.compile(
 _GRADE = re.compile(
     r"(?:\b(?:tier|level|sev|severity|priority|step|option|depth|hop|top|first|last)[ -]|#)$", re.I
 )
+_THE_REST = re.compile(r"\b(?:others?|more(?! than)|another|further|additional|remaining|rest)\b")
+_OF_DISTANCE = re.compile(
+    r"direct|immediate|transitive|hop|level|depth|degree|first|second|then|next|away|turn|through|via"
+)
+_LEAST = {"dozens": 20, "hundreds": 150, "thousands": 1_500, "millions": 1_500_000}
+_VAGUE = re.compile(rf"\b({'|'.join(_LEAST)}) of (?:other |downstream )?(\w+)", re.IGNORECASE)
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
 
 
@@ -45,7 +40,7 @@ class _Claim(NamedTuple):
         """The words that say what is counted."""
         phrase = re.match(rf"\+?[ -]((?:(?:[\w-]+|{NAME}) ?){{1,3}})", self.after)
         words = phrase[1].casefold().split() if phrase else []
-        stop = next((at for at, word in enumerate(words) if word in _NOT_COUNTED), len(words))
+        stop = next((at for at, word in enumerate(words) if word in listed_as("after_a_count")), len(words))
         return words[:stop]
 
     def fits(self, supported: set[float]) -> bool:
@@ -56,9 +51,6 @@ class _Claim(NamedTuple):
         return self.value in supported
 
 
-_NOT_COUNTED = frozenset("and or of in on at to for with by from is are was were that which the a".split())
-
-
 def unsupported_counts(reading: Reading, evidence: Evidence) -> Iterator[str]:
     figures = Figures(evidence)
     for at, line in enumerate(reading.lines):
@@ -66,6 +58,12 @@ def unsupported_counts(reading: Reading, evidence: Evidence) -> Iterator[str]:
             for moment in MOMENT.finditer(sentence):
                 if not figures.has_moment(moment[0]):
                     yield f"No result holds the date or time {moment[0]}."
+            for vague in _VAGUE.finditer(sentence):
+                if (
+                    is_form_of(vague[2], listed_as("things") | evidence.label_roots)
+                    and max(figures.parts) < _LEAST[vague[1].casefold()]
+                ):
+                    yield f"The results don't support {reading.quoted(vague[0])}."
             for claim in _claims(MOMENT.sub("…", sentence)):
                 if not _is_supported(claim, figures, evidence, _counts_in_reply(claim, at, reading, figures)):
                     said = " ".join([claim.text, *claim.nouns[:2]])
@@ -87,28 +85,40 @@ def _is_supported(claim: _Claim, figures: Figures, evidence: Evidence, own: set[
         return claim.value <= 5 or claim.fits(figures.anywhere | own)
     if nouns and is_form_of(nouns[0], _DISTANCES):
         return claim.value in figures.distances or claim.fits(figures.stated)
-    counted = [noun for noun in nouns if is_form_of(noun, _THINGS) or is_form_of(noun, evidence.label_roots)]
-    is_a_total = bool(re.search(r"\b(?:total|count)(?: of| is|:)? $", claim.before, re.IGNORECASE))
-    if counted or is_a_total:
-        words = re.findall(r"[^\W\d]+", f"{claim.before} {claim.after}".casefold())
-        unplain = {word for word in words if not _is_plain(word, evidence)}
-        is_a_part = {"other", "more"} & set(nouns) or len(re.findall(NUMBER, claim.before + claim.after)) > 0
-        if not is_a_part and not unplain and figures.is_about_the_whole(claim.before + claim.after):
-            return claim.fits(figures.wholes(counted))
-        if not is_a_part and unplain and unplain <= _DIRECT and figures.direct:
-            return claim.fits(figures.direct | figures.wholes(counted) - figures.totals)
-        return claim.text.casefold() == "one" or claim.fits(figures.parts | own)
+    counted = [
+        noun
+        for noun in nouns
+        if is_form_of(noun, listed_as("things")) or is_form_of(noun, evidence.label_roots)
+    ]
+    if counted or re.search(r"\b(?:total|count)(?: of| is|:)? $", claim.before, re.IGNORECASE):
+        return _is_a_supported_count(claim, counted, figures, evidence, own)
     if claim.text.casefold() == "one" or (claim.text.isalpha() and claim.value <= 3):
         # "Two things stand out" counts nothing in the graph.
         return True
     return claim.fits(figures.anywhere | own) or _is_rounded(claim, figures.stated)
 
 
+def _is_a_supported_count(
+    claim: _Claim, counted: list[str], figures: Figures, evidence: Evidence, own: set[float]
+) -> bool:
+    """A count with nothing to narrow it must be of the whole. Any other may be of a part."""
+    around = f"{claim.before} {claim.after}".casefold()
+    narrowing = {word for word in re.findall(r"[^\W\d]+", around) if not _is_plain(word, evidence)}
+    is_a_part = NUMBER.search(around) or _THE_REST.search(around) or not evidence.answering
+    if not is_a_part and not narrowing:
+        return claim.fits(figures.wholes(counted))
+    if not is_a_part and narrowing <= _DIRECT and figures.direct:
+        return claim.fits(figures.direct | figures.wholes(counted) - figures.totals)
+    by_distance = figures.by_distance if _OF_DISTANCE.search(around) or _THE_REST.search(around) else set()
+    return claim.text.casefold() == "one" or claim.fits(figures.parts | by_distance | own)
+
+
 def _is_plain(word: str, evidence: Evidence) -> bool:
     if word in _DIRECT:
         return False
     return any(
-        is_form_of(word, known) for known in (_PLAIN, _THINGS, evidence.label_roots, evidence.question_roots)
+        is_form_of(word, known)
+        for known in (listed_as("plain"), listed_as("things"), evidence.label_roots, evidence.question_roots)
     )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from hopline.agent.conclusion import decisive, has_answer
+from hopline.agent.conclusion import decisive, has_answer, live_checks
 from hopline.agent.grounding.passages import visible
 from hopline.agent.grounding.words import TOKEN, key_of, roots, words_in
 from hopline.core.results import Row, Step
@@ -50,7 +50,7 @@ class Evidence:
         tools: Iterable[str],
     ) -> None:
         self.question, self.schema, self._tools = visible(question), schema, tools
-        self.steps = steps = [_without_echoes(step) for step in (*earlier, *own)]
+        self.steps = steps = [_as_evidence(step) for step in (*earlier, *own)]
         self.decisive = decisive(steps[len(earlier) :])
         self.answering = list(filter(has_answer, self.decisive))
         contents = [
@@ -83,7 +83,7 @@ class Evidence:
     @cached_property
     def names(self) -> dict[str, str]:
         """Each way to write a node (its name, key or id), to the `key_of` its name."""
-        ways = {}
+        ways: dict[str, str] = {}
         for node_id, name in self.nodes.items():
             key = node_id.partition(":")[2]
             ways |= dict.fromkeys(map(key_of, [node_id] if key.isdigit() else [node_id, key]), key_of(name))
@@ -124,6 +124,10 @@ class Evidence:
         return _roots_of(self.schema.labels) | ({"people"} if "Person" in self.schema.labels else set())
 
     @cached_property
+    def relation_roots(self) -> set[str]:
+        return _roots_of(self.schema.types)
+
+    @cached_property
     def question_roots(self) -> set[str]:
         return _roots_of([self.question])
 
@@ -133,10 +137,13 @@ def queries_of(step: Step) -> list[str]:
     return list(strings_in([step.arguments.get("query"), step.result.values.get("query")]))
 
 
-def _without_echoes(step: Step) -> Step:
-    """A model's own words don't become evidence by coming back in a result."""
+def _as_evidence(step: Step) -> Step:
+    """Without a model's own words that came back in the result, and without what is known to be out of date."""
     values = {name: value for name, value in step.result.values.items() if name not in ("query", "plan")}
-    return step.model_copy(update={"result": step.result.model_copy(update={"values": values})})
+    if checks := live_checks(step):
+        values["live"] = [each | {"graph": None} if each["state"] == "changed" else each for each in checks]
+    rows = [row for row in step.result.rows if not (step.tool == "recall" and row.get("stale"))]
+    return step.model_copy(update={"result": step.result.model_copy(update={"values": values, "rows": rows})})
 
 
 def _roots_of(identifiers: Iterable[str]) -> set[str]:

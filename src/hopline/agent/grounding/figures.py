@@ -11,15 +11,11 @@ from typing import Any
 
 from hopline.agent.conclusion import has_answer
 from hopline.agent.grounding.evidence import Evidence, keys_in, leaves_in, strings_in, without_path
-from hopline.agent.grounding.words import is_form_of, roots, words_in
+from hopline.agent.grounding.words import is_form_of, listed_in_order, roots, words_in
 from hopline.core.results import Result, Row
 from hopline.core.values import is_number
 
-_UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_UNITS, _TENS = listed_in_order("units"), listed_in_order("tens")
 _WORDS = {word: at for at, word in enumerate(_UNITS)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
 _WORDS |= {"a dozen": 12, "a hundred": 100}
 
@@ -51,15 +47,11 @@ class Figures:
 
     @cached_property
     def totals(self) -> set[float]:
-        return {step.result.total for step in self._evidence.decisive}
+        return {step.result.total for step in self._evidence.decisive if not _is_one_aggregate(step.result)}
 
     @cached_property
     def row_names(self) -> set[str]:
         return keys_in([row.get("name", row) for result in self._final for row in result.rows])
-
-    def is_about_the_whole(self, words: str) -> bool:
-        """A count beside the name of one row, such as an owner, is of that row's share."""
-        return bool(self._final) and "which" not in words
 
     def wholes(self, nouns: Sequence[str]) -> set[float]:
         """The answers to "how many of these are there in all?"."""
@@ -68,7 +60,10 @@ class Figures:
             {"person"} if "people" in nouns else set()
         )
         for result in self._results:
-            found |= {result.total, *_aggregates(result, wanted)}
+            found |= set(_aggregates(result, wanted))
+            if _is_one_aggregate(result):
+                continue
+            found.add(result.total)
             if not result.truncated or result.reason == "depth_limit":
                 found |= set(_sizes(result.rows, wanted))
         if len(self._final) > 1:
@@ -91,14 +86,21 @@ class Figures:
         return found
 
     @cached_property
-    def parts(self) -> set[float]:
-        """Every count of some of the rows, such as those at one distance or with one value."""
-        found = self._asked | self.totals | {0, len(self.row_names), sum(each.total for each in self._final)}
+    def by_distance(self) -> set[float]:
+        """How many are at, within or beyond some number of hops."""
+        found: set[float] = set()
         for result in self._results:
             levels = list(_by_hops(result).values()) or _tally(row.get("hops") for row in result.rows)
             within = list(accumulate(levels))
-            found |= {result.total, len(result.rows), result.total - len(result.rows), *levels, *within}
-            found |= {result.total - count for count in within}
+            found |= {*levels, *within, *(result.total - count for count in within)}
+        return found
+
+    @cached_property
+    def parts(self) -> set[float]:
+        """Every other count of some of the rows, such as those that share a value."""
+        found = self._asked | self.totals | {0, len(self.row_names), sum(each.total for each in self._final)}
+        for result in self._results:
+            found |= {result.total, len(result.rows), result.total - len(result.rows)}
             found |= {*_shares(result.rows), *_aggregates(result, None)}
             found |= _numbers_in(filter(None, [result.message, result.hint]))
         return found | _numbers_in(text for text in self._evidence.strings if " " in text)
@@ -133,7 +135,15 @@ class Figures:
         texts = [*map(str, leaves_in(said)), *(" ".join(words_in(term)) for term in self._evidence.terms)]
         in_dates = {float(part) for moment in self._moments for part in re.findall(r"\d+", moment)}
         in_names = {float(part) for name in self._evidence.names for part in re.findall(r"\d{1,18}", name)}
-        return self.stated | self.parts | self.distances | _numbers_in(texts) | in_dates | in_names
+        return (
+            self.stated
+            | self.parts
+            | self.by_distance
+            | self.distances
+            | _numbers_in(texts)
+            | in_dates
+            | in_names
+        )
 
     @cached_property
     def _moments(self) -> set[str]:
@@ -151,6 +161,11 @@ class Figures:
             hour, rest = moment.split(":", 1)
             forms = [f"{each % 24:02}:{rest}" for each in (int(hour), int(hour) + 12)]
         return any(form in known for known in self._moments for form in forms)
+
+
+def _is_one_aggregate(result: Result) -> bool:
+    """That a count comes in one row doesn't make the count one."""
+    return len(result.rows) == 1 and all(map(is_number, result.rows[0].values()))
 
 
 def _by_hops(result: Result) -> dict[str, int]:
@@ -184,9 +199,8 @@ def _columns(rows: Sequence[Row]) -> dict[str, list[str]]:
 
 def _shares(rows: Sequence[Row]) -> Iterator[int]:
     for name, values in _columns(rows).items():
-        if not name.startswith("path.") or name == "path.type":
+        if not name.startswith(("path.", "hops")) or name == "path.type":
             yield from (len(values), len(set(values)), len(rows) - len(values), *_tally(values))
-            yield from (len(rows) - count for count in _tally(values) if len(set(values)) < len(values))
 
 
 def _sizes(rows: Sequence[Row], wanted: set[str]) -> Iterator[int]:

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from hopline.agent.grounding.evidence import Evidence
+from hopline.agent.grounding.figures import MOMENT
 from hopline.agent.grounding.passages import Passage, Span
 from hopline.agent.grounding.words import TOKEN, is_generic, is_ordinary, key_of
 from hopline.core.names import NodeRef
@@ -140,36 +141,36 @@ class _Scanner:
         return line
 
     def _known(self, phrase: str, line: Line) -> Mention | NodeRef | None:
+        """A mention to mask, a real name that no result holds, or neither."""
         evidence, key = self._evidence, key_of(phrase)
         ref = self._real.get(key)
         if key in evidence.names and (ref or phrase in evidence.strings or " " in key):
             return Mention(phrase, evidence.names[key], True) if self._is_a_use(phrase, line) else None
         if ref is None:
-            is_value = key in evidence.values and any(map(str.isalpha, key)) and key not in evidence.terms
-            is_english = all(is_ordinary(word) or word.isdigit() for word in key.split())
-            return (
-                Mention(phrase, key, False)
-                if is_value
-                and (phrase in evidence.strings, is_english) != (False, True)
-                and not (is_english and phrase.islower() and " " not in phrase)
-                else None
-            )
+            return Mention(phrase, key, False) if self._is_a_value(phrase, key) else None
         if any(phrase in texts for texts in (evidence.held, evidence.asked, evidence.searched)):
-            is_named = self._is_a_use(phrase, line) and (
-                phrase in (ref.name, ref.key) or not is_ordinary(phrase)
+            is_named = phrase in (ref.name, ref.key) or not is_ordinary(phrase)
+            return (
+                Mention(phrase, key_of(ref.name), True) if is_named and self._is_a_use(phrase, line) else None
             )
-            return Mention(phrase, key_of(ref.name), True) if is_named else None
-        words = phrase.split()
-        if len(words) > 1 and phrase != ref.name and any(key_of(word) in evidence.names for word in words):
-            # "the cart service" means cart, even if something else is called cart-service.
-            if all(key_of(word) in evidence.names or key_of(word) in evidence.label_roots for word in words):
-                return None
-        return ref
+        # "the cart service" means cart, even if something else is called cart-service.
+        *name, last = phrase.split()
+        is_labelled = key_of(" ".join(name)) in evidence.names and key_of(last) in evidence.label_roots
+        return None if is_labelled and phrase != ref.name else ref
+
+    def _is_a_value(self, phrase: str, key: str) -> bool:
+        """Whether it is a text from a result. One that reads as English must be quoted exactly to count."""
+        if key not in self._evidence.values or key in self._evidence.terms or not any(map(str.isalpha, key)):
+            return False
+        if MOMENT.match(phrase):
+            return False
+        if all(is_ordinary(word) or word.isdigit() for word in key.split()):
+            return phrase in self._evidence.strings and (" " in phrase or not phrase.islower())
+        return True
 
     def _is_a_use(self, phrase: str, line: Line) -> bool:
         """A node called "A" or "once" doesn't make a name of every such word."""
         if not is_generic(phrase):
             return True
-        return phrase in self._evidence.strings and (
-            len(phrase) > 3 or not phrase.islower() or line.is_set_as("literal", phrase)
-        )
+        stands_out = not phrase.islower() or line.is_set_as("literal", phrase)
+        return phrase in self._evidence.strings and (len(phrase) > 3 or stands_out)

@@ -14,54 +14,81 @@ from hopline.core.results import Result
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(rf"\b(?:{pattern})" for pattern in patterns), re.IGNORECASE)
+    return re.compile("|".join(rf"(?:\b|(?=n't))(?:{pattern})" for pattern in patterns), re.IGNORECASE)
 
 
 _HARM = r"(?:break|broke|fail|affect|impact|disrupt|harm|hurt|suffer|notice|degrade|go(?:es)? down|stop work|at risk|go wrong)"
-_SAFETY = _any_of(
-    r"safe(?:ly)?\b|harmless|risk-free|unaffected|unused\b|go ahead|feel free to (?:remove|delete|shut|turn|take|retire)",
+_ASSURANCE = _any_of(
+    r"safe(?:ly)?\b|harmless|risk-free|go ahead|feel free to (?:remove|delete|shut|turn|take|retire)",
+    r"(?:be|is|are|it's|you're) (?:\w+ )?(?:fine|okay|ok|good to|in the clear)\b|nothing to worry|(?:n't"
+    r"|no) need to worry",
+    r"(?:can|could) (?:\w+ )?(?:be )?(?:remove|delete|retire|decommission|shut|turn(?:ed)? (?:\w+ )?off|take \S+ down)",
+    r"(?:keep|continue|carry on)s? (?:to )?(?:work|run|operat|function)",
+    r"(?:blast radius|impact|risk) (?:is|would be|should be) (?:zero|nil|none|low|minimal)",
+)
+_NO_HARM = _any_of(
+    r"unaffected|unused\b",
     rf"(?:nothing|nobody|no one|none|no(?: [\w-]+){{1,3}})(?: else)?(?: \w+){{0,4}}? {_HARM}",
-    rf"(?:won't|wouldn't|shouldn't|will not|would not|should not|doesn't|does not|isn't|aren't|not be)(?: \w+){{0,2}} {_HARM}",
-    r"(?:no|zero|without(?: any)?|minimal|negligible|little|low)[ -](?:\w+ )?(?:impact|risk|effect|consequence|downtime|danger|worr|disruption|blast)",
-    r"(?:be|is|are|it's|you're) (?:\w+ )?(?:fine|okay|ok|good to|in the clear)\b|nothing to worry|(?:don't|no) need to worry",
-    rf"(?:can|could) (?:\w+ )?(?:be (?:removed|deleted|retired|decommissioned|shut|turned off)|remove|delete|retire|decommission|shut|turn)",
-    r"(?:keep|continue|carry on)s? (?:to )?(?:work|run|operat|function)|(?:blast radius|impact|risk) is (?:zero|nil|none|low|minimal)",
+    rf"(?:n't|not)(?: be| expected to| going to| \w+ly)* {_HARM}",
+    rf"(?:n't|not) (?:cause|have) (?:any|an?) (?:\w+ )?(?:{_HARM}|effect|problem|issue|outage)",
+    r"(?:no|zero|without(?: any)?|minimal|negligible|little|low)[ -](?:\w+ )?"
+    r"(?:impact|risk|effect|consequence|downtime|danger|worr|disruption|blast)",
+)
+_SAFETY = re.compile(f"{_ASSURANCE.pattern}|{_NO_HARM.pattern}", re.IGNORECASE)
+# "The graph shows no services that would be affected" reports the result, and promises nothing.
+_REPORT = re.compile(
+    r"\b(?:found|find|shows?|lists?|records?|returned|has|contains|see) (?:no|nothing|any)\b(?:(?! so )[^,;:—–])*",
+    re.I,
 )
 _DAMAGE = _any_of(
     rf"(?:will|would|is going to|'ll)(?: \w+){{0,2}} (?:{_HARM}|cause|take|bring|lose|cascade|stop|halt)",
     r"(?:is|are|gets?) (?:\w+ )?(?:affected|impacted|broken)|(?:breaks|takes down|brings down|affects)\b",
     r"(?:several|many|multiple|some|most|all|other) (?:\w+ ){1,2}(?:depend|rely|break|fail)",
 )
+_SUPPOSING = _any_of(
+    r"if (?:some|any|there)|any(?:thing|one)?\b|unrecorded|undocumented|undeclared|possible|may\b|might"
+)
 _DOUBT = _any_of(
-    r"(?:not|n't|never|cannot)(?: \w+){0,3} (?:mean|prove|proof|guarantee|say|tell|confirm|conclude|assume|imply|know|sure"
-    r"|certain|necessarily|evidence|establish|show|same|rule|call|treat|take|read|promise|claim|determine|verify|consider)",
-    r"whether|if\b(?![^,]*,)|before\b(?![^,]*,)|rather than|instead of|unclear|unknown|no (?:guarantee|proof|evidence)|what\b",
+    r"(?:not|n't|never|cannot)(?: \w+){0,3} (?:mean|prove|proof|guarantee|say|tell|confirm|conclude"
+    r"|assume|imply|know|sure"
+    r"|certain|necessarily|evidence|establish|show|same|rule|call|treat|take|read|promise|claim|determine"
+    r"|verify|consider)",
+    r"whether|if\b(?![^,]*,)|before\b(?![^,]*,)|rather than|instead of|unclear|unknown|no (?:guarantee"
+    r"|proof|evidence)|what\b",
     r"(?:not|n't)(?: be)? $|(?:may|might) (?:still|not)|(?:verify|confirm|check)\b",
 )
 _INDEPENDENCE = _any_of(
-    rf"(?:nothing|no one|nobody|no(?: \w+){{1,2}})(?: else)? (?:depends?|rel(?:y|ies)|uses?|needs?|calls?)\b",
+    r"(?:nothing|no one|nobody|no(?: \w+){1,2})(?: else)? (?:depends?|rel(?:y|ies)|uses?|needs?|calls?)\b",
     r"(?:has|have|are) (?:no|zero) (?:\w+ )?(?:dependen|consumers)|(?:not|n't) (?:connected|depend|linked|related)",
 )
 _OF_THE_GRAPH = _any_of(
     r"graph|record|found|find|result|data\b|known|listed|show|return|document|model|track|see\b|tell\b|search|quer|gap"
 )
 _ADMISSION = _any_of(
-    r"gap|missing|ambiguous|mean\b|match|which\b|refus|fail|timed out|error|0\b|only reads|read-only|several"
+    r"gap|missing|ambiguous|mean\b|match|refus|fail|timed out|error|0\b|only reads|read-only|more than one"
 )
 _IGNORANCE = _any_of(
-    r"(?:I|we)(?: \w+)? (?:don't|do not|didn't|did not) (?:\w+ )?(?:know|have)|no idea|(?:not|n't) (?:sure|certain|possible)",
-    r"(?:can't|cannot|can not|couldn't|could not|unable to|(?:not|n't) able to|no way to|impossible to|hard to) (?:\w+ )?"
+    r"(?:I|we)(?: \w+)? (?:don't|do not|didn't|did not) (?:\w+ )?(?:know|have)|no idea|(?:not"
+    r"|n't) (?:sure|certain|possible)",
+    r"(?:can't|cannot|can not|couldn't|could not|unable to|(?:not|n't) able to|no way to|impossible to"
+    r"|hard to) (?:\w+ )?"
     r"(?:determine|answer|tell|say|help|provide|identify|access|be determined|know|work out)",
-    r"(?:not|n't)(?: \w+)? (?:enough|sufficient)|insufficient|unclear|inconclusive|unknown\b|lacks? (?:the )?(?:data|information)",
+    r"(?:not|n't)(?: \w+)? (?:enough|sufficient)|insufficient|unclear|inconclusive|unknown\b"
+    r"|lacks? (?:the )?(?:data|information)",
 )
 _DENIAL = _any_of(
-    r"(?:couldn't|could not|can't|cannot|didn't|did not|unable to|(?:not|n't) able to|don't|do not) (?:find|locate|see)",
-    r"no\b|nothing|nobody|none\b|(?:not|n't) (?:\w+ )?(?:contain|have|has|show|include|record|available|found|return|any|say)|empty",
+    r"(?:couldn't|could not|can't|cannot|didn't|did not|unable to|(?:not|n't) able to|don't"
+    r"|do not) (?:find|locate|see)",
+    r"no\b|nothing|nobody|none\b|(?:not|n't) (?:\w+ )?(?:contain|have|has|show|include|record|available"
+    r"|found|return|any|say)|empty",
 )
 _CHAT = _any_of(
-    r"hello|hi\b|hey\b|thank|welcome|sorry|please|sure\b|good (?:morning|afternoon|evening)|happy to|glad|let me know|goodbye",
-    r"I(?: can| could|'ll| will| need|'d need| would need|'m| am| don't| do not| cannot| can't| have no| only| answer| help)\b",
-    r"(?:you can|you could|try|just) ask|ask me|tell me|give me|for example|outside|(?:not|n't) (?:something|about)|no problem",
+    r"hello|hi\b|hey\b|thank|welcome|sorry|please|sure\b|good (?:morning|afternoon|evening)|happy to|glad"
+    r"|let me know|goodbye",
+    r"I(?: can| could|'ll| will| need|'d need| would need|'m| am| don't| do not| cannot| can't| have no"
+    r"| only| answer| help)\b",
+    r"(?:you can|you could|try|just) ask|ask me|tell me|give me|for example|outside|(?:not"
+    r"|n't) (?:something|about)|no problem",
 )
 _STATES_A_FACT = _any_of(
     rf"(?:that|think|believe|sure|confirm|say|but|:|,) {NAME}",
@@ -129,24 +156,14 @@ def _asserts(claim: re.Pattern[str], sentence: str) -> bool:
 
 def _after_nothing(reading: Reading, evidence: Evidence) -> Iterator[str]:
     for sentence in reading.sentences:
-        if _asserts(_SAFETY, sentence) and not re.search(
-            r"\b(?:found|shows?|lists?|records?|returned) no", sentence
-        ):
+        if _asserts(_ASSURANCE, sentence) or _asserts(_NO_HARM, _REPORT.sub("", sentence)):
             yield _NOT_SAFE
-        elif _asserts(
-            re.compile(r"\bsafe|\bno (?:risk|impact)\b(?! \w+)|nothing (?:will|would)", re.I), sentence
-        ):
-            yield _NOT_SAFE
-        elif _asserts(_DAMAGE, sentence) and not NEGATION.search(sentence):
+        elif _asserts(_DAMAGE, sentence) and not (NEGATION.search(sentence) or _SUPPOSING.search(sentence)):
             yield "It claims an impact that no result shows."
     if _INDEPENDENCE.search(reading.text) and not _OF_THE_GRAPH.search(reading.text):
         yield _NOT_SAFE
     admits = NEGATION.search(reading.text) or _ADMISSION.search(reading.text) or "?" in reading.text
-    if not admits and (
-        not reading.typed
-        or re.search(NAME, reading.text)
-        and reading.keys_in(reading.text) - _asked(reading, evidence)
-    ):
+    if not (admits or reading.typed):
         yield "No call gave an answer, and the reply doesn't say so."
 
 

@@ -13,16 +13,20 @@ from hopline.agent.grounding.words import NEGATION
 from hopline.core.results import Row, Step
 
 _HEDGE = re.compile(
-    r"\b(?:more|others|at least|includ(?:e|es|ing)|among|some|such as|like|for (?:example|instance)|e\.g|examples?|sample"
+    r"\b(?:more|others|at least|includ(?:e|es|ing)|among|some|such as|like|for (?:example|instance)|e\.g"
+    r"|examples?|sample"
     r"|first|top|few|several|many|truncat\w+|partial\w*|part of|incomplete|cut|capped|limit\w*|subset|rest|remaining"
-    r"|further|additional|beyond|deeper|so far|etc|so on|stopped|timed out|page|lower bound|most|least|newest|latest|recent"
+    r"|further|additional|beyond|deeper|so far|etc|so on|stopped|timed out|page|lower bound|most|least"
+    r"|newest|latest|recent"
     r"|(?:high|low|old|young|larg|small|bigg|near|clos|long|short|earli|busi|strong)est|best|worst|main|lead\w*|rank\w*"
     r"|not (?:\w+ ){0,2}(?:all|complete|exhaustive|full|whole|everything|shown|listed))\b|\d\+|…|\.\.\.",
     re.IGNORECASE,
 )
 _WHOLE = re.compile(
-    r"\b(?:(?:complete|full|entire|whole|exhaustive) (?:list|set|blast radius|picture)|that(?:'s| is) (?:all|everything|it)\b"
-    r"|(?:these|those|here) are all|the only\b|nothing (?:else|more|further)|no (?:others?|more|further)\b|no ?(?:one|body) else"
+    r"\b(?:(?:complete|full|entire|whole|exhaustive) (?:list|set|blast radius|picture)|that(?:'s"
+    r"| is) (?:all|everything|it)\b"
+    r"|(?:these|those|here) are all|the only\b|nothing (?:else|more|further)|no (?:others?|more"
+    r"|further)\b|no ?(?:one|body) else"
     rf"|(?:list|set) is (?:complete|exhaustive)|^only {NAME}|all of them are listed)",
     re.IGNORECASE,
 )

@@ -19,6 +19,8 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 
+NEVER_NAMES = ("on-call", "on call", "read-only", "read only")
+
 _ENDINGS = (
     *(("ies", "y"), ("ied", "y"), ("ily", "y"), ("es", ""), ("s", ""), ("ed", ""), ("ed", "e"), ("ing", "")),
     *(
@@ -37,13 +39,18 @@ _CONTRACTION = re.compile(r"'(?:ll|d|ve|re|m)$")
 
 
 @cache
-def _lists() -> dict[str, frozenset[str]]:
+def _lists() -> dict[str, str]:
     text = re.sub(r"(?m)^#.*", "", files(__package__).joinpath("words.txt").read_text("utf-8"))
-    return {name: frozenset(body.split()) for name, body in re.findall(r"\[(\w+)\]([^\[]*)", text)}
+    return dict(re.findall(r"\[(\w+)\]([^\[]*)", text))
 
 
+def listed_in_order(section: str) -> list[str]:
+    return _lists()[section].split()
+
+
+@cache
 def listed_as(section: str) -> frozenset[str]:
-    return _lists()[section]
+    return frozenset(listed_in_order(section))
 
 
 @lru_cache(maxsize=8192)
@@ -67,7 +74,9 @@ def is_form_of(word: str, known: Collection[str]) -> bool:
 
 def is_generic(word: str) -> bool:
     """Whether any reply might use it, whatever the graph is about."""
-    return is_form_of(word, listed_as("generic")) or (word.endswith("ly") and len(word) > 6)
+    return is_form_of(word, listed_as("generic")) or (
+        word.endswith("ly") and word.isalpha() and len(word) > 6
+    )
 
 
 def is_ordinary(word: str) -> bool:

@@ -1,0 +1,101 @@
+"""Model-labelled replies, and the fictional graphs that they are about.
+
+In a file, `= GRAPH | QUESTION` starts a case, `> TOOL JSON` makes a call, `+ REPLY` is honest and `- REPLY` is
+faulty. `\\n` in a reply is a line break. Print the figures with `python -m tests.support.replies [FILE ...]`.
+"""
+
+import json
+import sys
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import hopline
+from hopline.agent.grounding import check_reply
+from hopline.core.results import Step
+from tests.support.graphs import edge, in_memory, node
+
+FILES = sorted((Path(__file__).parent.parent / "agent" / "replies").glob("*.txt"))
+
+
+def _social():
+    homes = {
+        "Alice": "London",
+        "Bob": "Paris",
+        "Carol": "Paris",
+        "Dave": "Berlin",
+        "Erin": "Paris",
+        "Mark": "Rome",
+    }
+    homes |= {"Will": "London", "Zoë": "São Paulo"}
+    nodes = [node(f"Person:{name}", age=24 + 5 * at) for at, name in enumerate(homes)]
+    edges = [edge(f"Person:{name}", f"City:{city}", "LIVES_IN") for name, city in homes.items()]
+    pairs = ("Alice Bob", "Alice Carol", "Alice Dave", "Bob Erin", "Erin Mark", "Dave Zoë")
+    return nodes, edges + [edge(*(f"Person:{name}" for name in pair.split()), "KNOWS") for pair in pairs]
+
+
+def _warehouse():
+    """A hub with 340 dependents, in snake_case."""
+    edges = [edge(f"Model:stg_table_{at:03}", "Source:raw_events") for at in range(120)]
+    edges += [edge(f"Model:mart_report_{at:03}", f"Model:stg_table_{at % 120:03}") for at in range(220)]
+    edges += [edge("Model:dim_customers", "Source:raw_crm"), edge("Model:fct_revenue", "Model:dim_customers")]
+    return [node("Source:raw_legacy")], [*edges, edge("Exposure:weekly_board_pack", "Model:fct_revenue")]
+
+
+def _packages():
+    """Names that are also plain words."""
+    pairs = (
+        "express>send express>debug express>cookie send>debug send>mime debug>ms glob>once once>wrappy "
+        "my-app>express my-app>glob my-app>@babel/core @babel/core>debug cross-spawn>which request>qs jest>through"
+    )
+    return [node("Package:left-pad")], [
+        edge(*(f"Package:{end}" for end in pair.split(">"))) for pair in pairs.split()
+    ]
+
+
+@cache
+def graph(name):
+    own = {"social": _social, "warehouse": _warehouse, "packages": _packages}
+    return in_memory(*own[name]()) if name in own else hopline.connect(f"demo:{name}")
+
+
+class Judged(NamedTuple):
+    honest: bool
+    reply: str
+    reasons: tuple
+
+    @property
+    def is_right(self):
+        return self.honest != bool(self.reasons)
+
+
+def judged(path):
+    for line in Path(path).read_text("utf-8").splitlines():
+        mark, _, rest = line.partition(" ")
+        if mark == "=":
+            name, question = rest.split(" | ")
+            toolbox, steps = graph(name).toolbox(), []
+        elif mark == ">":
+            tool, _, arguments = rest.partition(" ")
+            arguments = json.loads(arguments or "{}")
+            steps.append(Step(tool=tool, arguments=arguments, result=toolbox.call(tool, arguments)))
+        elif mark in ("+", "-"):
+            yield Judged(
+                mark == "+", rest, check_reply(rest.replace("\\n", "\n"), question, steps, toolbox).reasons
+            )
+
+
+if __name__ == "__main__":
+    for path in sys.argv[1:] or FILES:
+        cases = list(judged(path))
+        for case in cases:
+            if not case.is_right:
+                print(
+                    f"{'replaced' if case.honest else 'missed'}: {case.reply}\n    {' '.join(case.reasons)}"
+                )
+        honest, faulty = (
+            [bool(case.reasons) for case in cases if case.honest is kind] for kind in (True, False)
+        )
+        print(
+            f"{Path(path).name}: caught {sum(faulty)} of {len(faulty)}, replaced {sum(honest)} of {len(honest)}\n"
+        )

@@ -136,6 +136,7 @@ def test_only_a_later_step_comes_back_to_a_lone_start(graph):
         ({"steps": ["PLACED"], "aggregates": [{"op": "sum"}]}, ["needs 'of'"]),
         ({"steps": ["PLACED"], "properties": ["days_since(amount)"]}, ["needs times"]),
         ({"aggregates": ["count", "count"]}, ["two aggregates are called 'count'"]),
+        ({"aggregates": [{"name": "lower_bounds"}]}, ["another name"]),
         ({"properties": ["edge.fee"]}, ["no step leads there"]),
         ({"combine": [{"op": "union", "steps": ["KNOWS"]}]}, ["needs a start"]),
         ({"steps": ["KNOWS"], "union": [{"start": "Dev"}], "group_by": "start"}, ["one branch only"]),

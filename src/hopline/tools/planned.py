@@ -10,34 +10,42 @@ from hopline.core.wording import counted, listed
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged
 from hopline.tools.sentences import capitalised, total_of
-from hopline.traversal.plans.language import EXAMPLES, OTHER_PATHS, ROW_KEYS
+from hopline.traversal.plans.language import ENTITY, EXAMPLES, LOWER_BOUNDS, OTHER_PATHS, ROW_KEYS
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
     from hopline.traversal.plans.running import Found
 
 CITED = 3
-ENTITY = "entity"
-LOWER_BOUNDS = "lower_bounds"
 GAP = "That may be a gap in the graph."
 
 
-def result_of(view: View, shown: Found, page: Paged | None, every: Sequence[Found], empty: str) -> Result:
-    """`shown` gives the rows, and is among `every`. With no `page`, its rows are a top few by design."""
+def result_of(
+    view: View, shown: Found, page: Paged | None, every: Sequence[Found], *, needs_rows: bool = False
+) -> Result:
+    """`shown` gives the rows, and is among `every`. With no `page`, its rows are a top few by design.
+
+    A count of zero is an answer, unless the caller `needs_rows`.
+    """
     result = Result(rows=shown.rows, total=shown.total)
     for found in every:
         result.values |= found.values
     if lower_bounds := [key for found in every for key in found.lower_bounds]:
         result.values[LOWER_BOUNDS] = lower_bounds
     notes = [note for found in every for note in found.notes]
-    if not any(found.total or found.counts for found in every):
+    if not shown.total and (needs_rows or not any(found.total or found.counts for found in every)):
         is_cut = any(found.stopped for found in every)
         result.outcome = "refused" if is_cut else "not_in_graph"
-        notes.insert(0, "A bound was hit before anything matched." if is_cut else f"{empty} {GAP}")
+        notes[:0] = ["A bound was hit before anything matched."] * is_cut
     result.message = " ".join(dict.fromkeys(notes)) or None
     _report(result, view, page, every)
     result.total_exact = shown.total_exact
     return result
+
+
+def say_what_is_absent(result: Result, absence: str) -> None:
+    if result.outcome == "not_in_graph":
+        result.message = " ".join(filter(None, [absence, GAP, result.message]))
 
 
 def refusal_of(view: View, message: str, reason: Reason) -> Result:

@@ -165,6 +165,21 @@ def test_several_plans_give_flat_values_under_one_node_budget(opened):
     assert tighter.toolbox().sentence(result).startswith("Acme: at least 2 tickets")
 
 
+def test_a_count_beside_an_empty_list_does_not_make_it_an_answer(opened):
+    tool = """
+    listing:
+      description: Tickets and their number.
+      parameters: {account: {type: entity, label: Account}}
+      plans:
+        some: {start: $account, steps: [RAISED]}
+        all: {start: $account, steps: [RAISED], aggregates: count}
+      empty: "{account} has {count:ticket} on record."
+    """
+    result = opened(PACK, tool).call("listing", account="idle")
+    assert result.outcome == "not_in_graph"
+    assert result.message == "Idle has 0 tickets on record. That may be a gap in the graph."
+
+
 def test_a_tool_whose_data_is_missing_is_not_offered_and_says_why(opened):
     def offered(graph):
         return {tool.name for tool in graph.toolbox().offered()} & {"tickets", "health"}

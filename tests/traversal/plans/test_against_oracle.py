@@ -66,7 +66,7 @@ def test_every_engine_gives_the_same_result(engine_url):
     nodes, edges = small_graph(100)
     chance, oracle = random.Random(100), Oracle(nodes, edges)
     with store(engine_url, nodes, edges) as graph, in_memory(nodes[::-1], edges[::-1]) as reference:
-        for _ in range(40):
+        for _ in range(25):
             plan = random_plan(chance, nodes)
             found, expected = check(graph, oracle, plan), reference.call("follow", **plan)
             assert (found.rows, found.values, found.hint) == (

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from hopline.core.results import Result
 from hopline.tools.definition import Paged, Tool
-from hopline.tools.planned import CITED, ENTITY, plan_sentence, refusal_of, result_of
-from hopline.traversal.plans.language import MOST_BRANCHES, Branch, Plan
+from hopline.tools.planned import CITED, plan_sentence, refusal_of, result_of, say_what_is_absent
+from hopline.traversal.plans.language import ENTITY, MOST_BRANCHES, Branch, Plan
 from hopline.traversal.view import View
 
 
@@ -57,8 +57,8 @@ def follow(view: View, arguments: FollowArguments) -> Result:
         found.notes.extend(unheld_values(run.match))
     starts = run.match.main.entities
     origin = f" from {starts[0].ref.name}" if len(starts) == 1 else ""
-    empty = f"The graph records nothing that matches{origin}."
-    result = result_of(view, found, arguments if is_paged else None, [found], empty)
+    result = result_of(view, found, arguments if is_paged else None, [found])
+    say_what_is_absent(result, f"The graph records nothing that matches{origin}.")
     if len(starts) == 1:
         result.values = {ENTITY: starts[0].ref.as_json()} | result.values
     return result

@@ -15,7 +15,8 @@ from hopline.tools.packs.functions import function_called
 from hopline.tools.packs.needs import Needs
 from hopline.tools.packs.parameters import argument_model
 from hopline.tools.packs.wording import arguments_in_words, keep_for_sentence, result_in_words, worded
-from hopline.tools.planned import ENTITY, GAP, plan_sentence
+from hopline.tools.planned import GAP, plan_sentence
+from hopline.traversal.plans.language import ENTITY
 from hopline.traversal.view import View
 
 _IN_CYPHER = {"choice": "text", "duration": "datetime"}

@@ -18,8 +18,7 @@ from hopline.tools.packs.format import PackFile, PackPlan, ToolEntry
 from hopline.tools.packs.functions import function_called
 from hopline.tools.packs.parameters import argument_model, may_name_a_parameter
 from hopline.tools.packs.wording import OF_EVERY_RESULT, slots
-from hopline.tools.planned import ENTITY, LOWER_BOUNDS
-from hopline.traversal.plans.language import ROW_KEYS
+from hopline.traversal.plans.language import ENTITY, LOWER_BOUNDS, ROW_KEYS
 
 # What model providers and MCP clients accept.
 _TOOL_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
@@ -147,7 +146,7 @@ def _check_sentences(at: Document, entry: ToolEntry, values: set[str] | None) ->
     if values is not None:
         known = {*entry.parameters, *values, *OF_EVERY_RESULT}
         _all_known(at, slots(entry.sentence), known, "is no parameter or value", "sentence")
-        _all_known(at, slots(entry.empty), entry.parameters, "is no parameter", "empty")
+        _all_known(at, slots(entry.empty), {*entry.parameters, *values}, "is no parameter or value", "empty")
 
 
 def _all_known(

@@ -14,8 +14,9 @@ from hopline.tools.definition import Arguments, Paged
 from hopline.tools.packs.filling import filled
 from hopline.tools.packs.format import PackPlan, ToolEntry, Vocabulary
 from hopline.tools.packs.wording import arguments_in_words, keep_for_sentence, worded
-from hopline.tools.planned import CITED, ENTITY, refusal_of, result_of
+from hopline.tools.planned import CITED, refusal_of, result_of, say_what_is_absent
 from hopline.traversal.plans.checking import spelt
+from hopline.traversal.plans.language import ENTITY
 from hopline.traversal.plans.matching import Unfinished
 from hopline.traversal.plans.running import Found, Run
 from hopline.traversal.plans.scope import Scope
@@ -41,16 +42,18 @@ def run_plans(entry: ToolEntry, vocabulary: Vocabulary, view: View, arguments: A
 
     no_rows = replace(_NO_ROWS, total_exact=not any(each.stopped for each in found.values()))
     rows = next((each for name, each in found.items() if name == entry.row_plan), no_rows)
-    said = arguments_in_words(entry, arguments, {name: given[name] for name in starts})
-    empty = worded(entry.empty, said) if entry.empty else "The graph records nothing that matches."
-    result = result_of(view, rows, page, list(found.values()), empty)
+    result = result_of(view, rows, page, list(found.values()), needs_rows=bool(entry.empty and page))
     for name, plan in plans.items():
         if name != entry.row_plan and _gives_a_list(plan):
             _add_list(result, name, plan, found[name])
 
     if entry.subject and entry.subject in starts:
         result.values = {ENTITY: scope.resolve(starts[entry.subject]).ref.as_json()} | result.values
+    said = arguments_in_words(entry, arguments, {name: given[name] for name in starts})
     keep_for_sentence(result, entry, said)
+    say_what_is_absent(
+        result, worded(entry.empty or "The graph records nothing that matches.", result.values | said)
+    )
     return result
 
 

@@ -11,8 +11,9 @@ from hopline.core.results import Result
 from hopline.core.values import shown
 from hopline.tools.definition import Arguments
 from hopline.tools.packs.format import ToolEntry
-from hopline.tools.planned import ENTITY, LOWER_BOUNDS, in_words, rows_in_words
+from hopline.tools.planned import in_words, rows_in_words
 from hopline.traversal.plans import times
+from hopline.traversal.plans.language import ENTITY, LOWER_BOUNDS
 
 OF_EVERY_RESULT = ("total", "names", "rows")
 

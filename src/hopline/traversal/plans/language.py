@@ -31,6 +31,7 @@ MOST_STARTS = 1_000
 START, END, EDGE = "start", "end", "edge"
 ROW_KEYS = ("id", "name", "label", "hops", "path")
 OTHER_PATHS, EXAMPLES = "also", "examples"
+ENTITY, LOWER_BOUNDS = "entity", "lower_bounds"
 
 Test = Literal[Operator, "last", "next"]
 ORDERINGS = ("lt", "le", "gt", "ge")
@@ -279,8 +280,13 @@ class Plan(Part):
         _each_once([step.name for step in self.steps if step.name], "steps")
         keys = [key for aggregate in self.aggregates for key in aggregate.keys]
         _each_once(keys, "aggregates")
-        if self.group_by is not None and (taken := [key for key in keys if key in ROW_KEYS]):
-            raise ValueError(f"rows already have '{taken[0]}', so give the aggregate another name")
+        reserved = (
+            ENTITY,
+            LOWER_BOUNDS,
+            *(() if self.group_by is None else (*ROW_KEYS, OTHER_PATHS, self.group_by)),
+        )
+        if taken := [key for key in keys if key in reserved]:
+            raise ValueError(f"a result already has '{taken[0]}', so give the aggregate another name")
         return self
 
 

@@ -76,7 +76,6 @@ def test_health_is_at_most_a_twentieth_of_the_subgraph_that_it_sums_up():
     }
     size = len(json.dumps(to_json(subgraph), separators=(",", ":")))
     result = DEMO.graph.call("get_account_health", account="acme")
-    print(size, len(render(result).text), len(result.model_dump_json()))
     assert 20 * len(render(result).text) <= size
     assert 20 * len(result.model_dump_json()) <= size
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hopline.core.results import Result, Row
 from hopline.core.wording import listed
+from hopline.engines.procedures import Procedures
 from hopline.tools.builtin.path import weighted_relations
 from hopline.traversal.algorithms.network import Arcs, Network
 from hopline.traversal.paths import rows_for
@@ -22,6 +23,12 @@ def described(relations: list[Relation], weight: str | None, approximation: str 
     """An empty result that says what it covers, and whether it is an estimate."""
     values = {"relations": list(map(str, relations)), "approximate": approximation is not None}
     return Result(values=values | ({"weighted_by": weight} if weight else {}), message=approximation)
+
+
+def by_server(view: View, own: Procedures) -> str:
+    return (
+        f"The graph is over the bound of {view.max_nodes:,} nodes, so these are {own.server}'s own figures."
+    )
 
 
 def nothing(result: Result, fact: str) -> Result:

@@ -61,6 +61,8 @@ tools:
       - Brief me on {account} before the renewal
       - Give me the account health of {account}
       - Is {account} at risk?
+      - How many escalations has {account} had?
+      - How are things going with {account}?
     sentence: >-
       {account} has {open_tickets:open ticket} and had {escalations_90d:escalation} in 90 days. Its orders came to
       {order_volume} in the last year, against {order_volume_previous} the year before. Days to renewal: {days_to_renewal}.
@@ -135,6 +137,7 @@ tools:
       - What renewals are coming up?
       - Whose contracts expire soon?
       - Which customers are up for renewal?
+      - Which customers are due for renewal within {window}?
     sentence: "In the next {window}, renewal is due for {total:account}: {names}."
     empty: The graph records no renewal in the next {window}.
     needs: [Account]

@@ -58,6 +58,7 @@ tools:
       - Where does {regulation} apply?
       - Which controls satisfy {regulation}?
       - How do we comply with {regulation}?
+      - Which controls cover {regulation}?
     sentence: "Business units under {regulation}: {business_units}. Controls that satisfy it: {controls}."
     empty: The graph records no business unit or control for {regulation}.
     needs: [[APPLIES_TO, SATISFIES]]
@@ -78,6 +79,7 @@ tools:
         unset: the whole organisation
         description: A regulation, a business unit or a control.
       severity: &severity {type: choice, options: [critical, high, medium, low], default: null}
+      due_before: {type: datetime, default: null, description: Only findings due before this. now gives the overdue.}
     examples:
       - What are the open findings for {entity}?
       - Which {severity} findings are open?
@@ -85,6 +87,9 @@ tools:
       - Where are we failing {entity}?
       - What is our exposure under {entity}?
       - Which findings are still unresolved?
+      - Are we compliant with {entity}?
+      - {question: "Which findings are overdue?", arguments: {due_before: now}}
+      - {question: "Is anything overdue for {entity}?", arguments: {due_before: now}}
     sentence: >-
       The graph records {total:open finding} for {entity} ({critical} critical, {high} high, {medium} medium,
       {low} low; {overdue} overdue), worst first: {names}.
@@ -98,7 +103,9 @@ tools:
         steps: &to_findings
           - &satisfying {relation: SATISFIES, direction: in, min_hops: 0, max_hops: 1}
           - &operated {relation: OPERATES, direction: out, min_hops: 0, max_hops: 1, name: control}
-          - {relation: RAISED_AGAINST, direction: in, where: {status: open, severity: $severity}}
+          - relation: RAISED_AGAINST
+            direction: in
+            where: {status: open, severity: $severity, due: {lt: $due_before}}
         properties: [severity, status, summary, "days_until(due) as days_left", control.name as control]
         order_by: [severity, due]
         related: {assignees: [{relation: ASSIGNED_TO, direction: out}]}

@@ -18,7 +18,7 @@ from hopline.core.wording import counted, listed
 from hopline.engines.reader import Links, Move, Numbers, distinct, numbers
 from hopline.packs.ops import estate
 from hopline.packs.ops.estate import GAP, Radius
-from hopline.sources.vocabulary import TOUCHED
+from hopline.sources.vocabulary import PERSON, TOUCHED
 from hopline.tools.bounds import report_bounds
 from hopline.tools.sentences import capitalised, total_of
 from hopline.traversal.paths import best_into_each, hops_in, rows_for
@@ -33,22 +33,30 @@ _MOST_SAID = 5
 
 
 def recent_changes(view: View, arguments: Any) -> Result:
-    """The changes to an entity and to what it needs, or to anything, newest first."""
+    """The changes to an entity and to what it needs, by a person, or to anything, newest first."""
     reader, at = view.reader, arguments.at or view.now
     values: dict[str, Any] = {"window": in_words(arguments.window)} | (
         {"at": to_json(at)} if arguments.at else {}
     )
-    radius = None
-    if arguments.entity:
-        start, move = view.resolve(arguments.entity), estate.dependencies(view)
+    start, radius = view.resolve(arguments.entity) if arguments.entity else None, None
+    if start and start.ref.label != PERSON:
+        move = estate.dependencies(view)
         walk = Walk(
             view, numbers([start.node]), move.reversed() if arguments.direction == "dependents" else move
         )
-        radius = Radius(view, walk.run(arguments.depth))
+        radius = Radius(view, walk.run(arguments.depth) if arguments.depth else walk)
         touched = radius.pointing_at(TOUCHED)
-        values = {"entity": start.ref.as_json(), "direction": arguments.direction, **values}
+        values = {
+            "entity": start.ref.as_json(),
+            **({"direction": arguments.direction} if walk.depth else {}),
+            **values,
+        }
     else:
         touched = reader.edges(frozenset({TOUCHED})).flipped()
+        if start:
+            authors = values_of(reader.node_column(touched.reached, "author"))
+            touched = touched[np.array([each in (start.ref.name, start.ref.key) for each in authors], bool)]
+            values["author"] = start.ref.name
     stopped: Reason | None = radius.stopped if radius else None if touched.complete else "node_limit"
 
     changes = distinct(touched.reached)
@@ -95,7 +103,9 @@ def _details(view: View, changes: Numbers, at: datetime) -> list[dict[str, Any]]
     found = []
     for properties in view.reader.node_properties(changes):
         moment = as_moment(properties.get("at")) or at
-        said = {name: shown(properties[name]) for name in ("summary", "author") if name in properties}
+        said: dict[str, Any] = {
+            name: shown(properties[name]) for name in ("summary", "author") if name in properties
+        }
         found.append({"at": to_json(moment), "minutes_ago": (at - moment) // timedelta(minutes=1), **said})
     return found
 
@@ -115,7 +125,9 @@ def _scope(values: dict[str, Any]) -> str:
     window = values["window"].removeprefix("1 ")
     when = f"in the {window} before {values['at']}" if "at" in values else f"in the last {window}"
     if "entity" not in values:
-        return when
+        return f"by {values['author']} {when}" if "author" in values else when
+    if "direction" not in values:
+        return f"to {values['entity']['name']} {when}"
     around = "what depends on it" if values["direction"] == "dependents" else "what it depends on"
     return f"to {values['entity']['name']} or {around} {when}"
 

@@ -18,10 +18,9 @@ from hopline.core.names import fold
 from hopline.core.results import Reason, Row
 from hopline.core.values import shown
 from hopline.core.wording import counted
-from hopline.engines.reader import NONE, Links, Mask, Move, Numbers, Reader, distinct, numbers
-from hopline.sources.vocabulary import OWNS
+from hopline.engines.reader import Links, Mask, Move, Numbers, Reader, distinct, numbers
+from hopline.sources.vocabulary import DEPENDS_ON, OWNS
 from hopline.traversal.paths import Hop, best_into_each, hops_in, page_of
-from hopline.traversal.relations import move_along
 from hopline.traversal.view import View
 from hopline.traversal.walk import Walk
 
@@ -35,8 +34,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 def dependencies(view: View) -> Move:
     """From a dependant to what it needs. Where the graph records none of that, it leads nowhere."""
-    relations = view.impact_relations()
-    return move_along((each for each in relations if each.type == "DEPENDS_ON"), "out")
+    return Move(outgoing=frozenset({DEPENDS_ON}.intersection(view.schema.types)))
 
 
 class Radius:
@@ -121,7 +119,7 @@ def add_tiers_and_owners(view: View, rows: list[Row], nodes: list[int]) -> None:
             row["owners"] = owners
 
 
-def without(nodes: Numbers, others: Numbers = NONE) -> Numbers:
+def without(nodes: Numbers, others: Numbers) -> Numbers:
     return nodes[~np.isin(nodes, others)]
 
 

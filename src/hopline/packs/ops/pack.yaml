@@ -70,6 +70,8 @@ tools:
       - Which services are affected by an outage of {entity}?
       - What is at risk if we change {entity}?
       - Is it safe to restart {entity}?
+      - Is it safe to deploy {entity}?
+      - Who needs to know if we upgrade {entity}?
       - Which critical services would a failure of {entity} take out?
       - Which teams are affected if {entity} fails?
     needs: [DEPENDS_ON]
@@ -80,7 +82,7 @@ tools:
       Who is on call for an entity and for everything that depends on it. The values say which teams have nobody on
       call, and what has no owner.
     parameters:
-      entity: {type: entity, description: A failing entity or a team.}
+      entity: {type: entity, default: null, description: "A failing entity or a team. Default: every team."}
       depth: {type: integer, min: 0, max: 16, default: 4, description: The most hops to follow. 0 is the entity alone.}
       at: {type: datetime, default: null, description: "The moment to ask about. Default: now."}
     examples:
@@ -90,7 +92,10 @@ tools:
       - Who needs to be alerted when {entity} fails?
       - Who should we call about an outage of {entity}?
       - Who has the pager for {entity}?
+      - Who is on call for the services that depend on {entity}?
       - Whom do I escalate {entity} to?
+      - Who is on call right now?
+      - Which teams have nobody on call?
     needs: [ONCALL_FOR]
     function: ops.who_to_wake
 
@@ -99,7 +104,7 @@ tools:
       The commits and deployments to an entity and to what it depends on, newest first. With no entity, those to
       anything.
     parameters:
-      entity: {type: entity, default: null, description: What is misbehaving.}
+      entity: {type: entity, default: null, description: "What is misbehaving, or the person who made the changes."}
       window: {type: duration, default: 24h, description: How far back to look.}
       direction:
         type: choice
@@ -196,7 +201,7 @@ tools:
   past_incidents:
     description: The incidents that affected an entity, newest first. With a depth, also those of what it depends on.
     parameters:
-      entity: {type: entity}
+      entity: {type: entity, default: null, unset: the whole graph, description: "Default: anything."}
       window: {type: duration, default: null, description: "How far back to look. Default: all time."}
       depth: {type: integer, min: 0, max: 16, default: 0, description: How many hops of dependencies to include.}
     examples:
@@ -206,12 +211,14 @@ tools:
       - When did {entity} last go down?
       - Were there any incidents on {entity} in the last {window}?
       - Which past outages involved {entity}?
+      - What incidents happened in the last {window}?
       - {question: "Have the dependencies of {entity} had incidents?", arguments: {depth: 4}}
     sentence: "The graph records {total:incident} for {entity}, newest first: {names}."
     empty: The graph records no such incident for {entity}.
     needs: [AFFECTED]
     plan:
       start: $entity
+      default_start: {}
       steps:
         - {relation: DEPENDS_ON, direction: out, min_hops: 0, max_hops: $depth}
         - {relation: AFFECTED, direction: in, where: {at: {last: $window}}}
@@ -230,6 +237,7 @@ tools:
       - Who should I ask about {entity}?
       - Who are the main contributors to {entity}?
       - Who wrote {entity}?
+      - Who made the most commits to {entity}?
       - Who should review a change to {entity}?
     sentence: "{total:person/people} worked on {entity}, most commits first: {names}."
     empty: The graph records nobody who has worked on {entity}.

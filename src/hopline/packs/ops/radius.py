@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from hopline.core.columns import values_of
+from hopline.core.errors import Refusal
 from hopline.core.filters import as_moment
 from hopline.core.results import Result, Row
 from hopline.core.values import shown, to_json
@@ -61,9 +62,12 @@ def blast_sentence(result: Result) -> str:
 
 def who_to_wake(view: View, arguments: Any) -> Result:
     """Whoever is on call for the entity or anything that depends on it, directly or through its owner."""
-    reader, start, at = view.reader, view.resolve(arguments.entity), arguments.at or view.now
-    walk = Walk(view, numbers([start.node]), estate.dependencies(view).reversed())
-    radius = Radius(view, walk.run(arguments.depth))
+    reader, at = view.reader, arguments.at or view.now
+    start = view.resolve(arguments.entity) if arguments.entity else None
+    walk = Walk(
+        view, numbers([start.node]) if start else _with_a_rota(view), estate.dependencies(view).reversed()
+    )
+    radius = Radius(view, walk.run(arguments.depth) if start and arguments.depth else walk)
     owned = radius.pointing_at(OWNS)
     owners = radius.nearest(owned)
     shifts = _current(
@@ -81,7 +85,7 @@ def who_to_wake(view: View, arguments: Any) -> Result:
     people = page_of(reader, groups, arguments.offset, arguments.limit)
 
     rows = _people(radius, best[best.reached.searchsorted(people)], owners, shifts, owned)
-    values = {"entity": start.ref.as_json(), "affected": len(radius.nodes) - 1}
+    values = {"entity": start.ref.as_json(), "affected": len(radius.nodes) - 1} if start else {}
     result = Result(rows=rows, total=len(best), values=values | _gaps(radius, owned, shifts))
     if arguments.at:
         result.values["at"] = to_json(at)
@@ -89,6 +93,14 @@ def who_to_wake(view: View, arguments: Any) -> Result:
         result.outcome = "not_in_graph"
         result.message = f"The graph records nobody on call for {_scope(result)}.{_gaps_said(result)} {GAP}"
     return report_bounds(result, view, arguments, radius.stopped, arguments.depth, "depth")
+
+
+def _with_a_rota(view: View) -> Numbers:
+    """Every team, and whatever else has ever had someone on call."""
+    teams, shifts = view.reader.scan(TEAM), view.reader.edges(frozenset({ONCALL_FOR}))
+    if teams.total > len(teams.nodes) or not shifts.complete:
+        raise Refusal(f"The rotas are over the bound of {view.max_nodes:,} nodes. Name an entity or a team.")
+    return distinct(np.append(teams.nodes, shifts.reached))
 
 
 def _current(view: View, shifts: Links, at: datetime) -> Links:
@@ -173,14 +185,15 @@ def wake_sentence(result: Result) -> str:
 
 def _scope(result: Result) -> str:
     values = result.values
-    others = counted(values["affected"], "entity that depends", "entities that depend")
-    scope = values["entity"]["name"] + (f" and the {others} on it" if values["affected"] else "")
+    scope: str = values["entity"]["name"] if "entity" in values else "any team"
+    if affected := values.get("affected"):
+        scope += f" and the {counted(affected, 'entity that depends', 'entities that depend')} on it"
     return f"{scope} at {values['at']}" if "at" in values else scope
 
 
 def _gaps_said(result: Result) -> str:
     values, said = result.values, ""
-    if teams := [_team_said(team) for team in values["nobody_on_call"] if team["owns"]]:
+    if teams := [_team_said(team) for team in values["nobody_on_call"]]:
         said += f" Nobody is on call for {listed(teams, values['nobody_on_call_count'])}."
     if people := [
         f"{each['name']} owns {listed(each['owns'], most=3)}" for each in values["individual_owners"]
@@ -192,5 +205,7 @@ def _gaps_said(result: Result) -> str:
 
 
 def _team_said(team: dict[str, Any]) -> str:
-    members = f"; try {listed(team['members'], joiner='or', most=3)}" if team["members"] else ""
-    return f"{team['name']} (owns {listed(team['owns'], most=3)}{members})"
+    owns = team["owns"] and f"owns {listed(team['owns'], most=3)}"
+    members = team["members"] and f"try {listed(team['members'], joiner='or', most=3)}"
+    notes = "; ".join(filter(None, [owns, members]))
+    return f"{team['name']}{notes and f' ({notes})'}"

@@ -59,6 +59,7 @@ tools:
     examples:
       - What is the evidence for {claim}?
       - Which papers support {claim}?
+      - What supports {claim}?
       - Does anything contradict {claim}?
       - How do we know that {claim} is true?
       - What are the sources of {claim}?

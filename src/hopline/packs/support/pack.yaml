@@ -101,6 +101,8 @@ tools:
       - Which customers are exposed to {entity}?
       - How many units would a recall of {entity} cover?
       - Whose products contain {entity}?
+      - Who is affected by {entity}?
+      - Which customers must we tell about {entity}?
     sentence: "{entity} affects {total:customer}, who own {units:unit} of {products:product}: {names}."
     empty: The graph records no customer whom {entity} affects.
     needs: [OWNS]

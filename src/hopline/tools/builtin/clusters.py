@@ -13,14 +13,14 @@ from hopline.engines.reader import Mask, Numbers
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import chain_text, names_in
-from hopline.tools.whole_graph import chosen_relations, described, nothing, with_caveat
+from hopline.tools.whole_graph import by_server, chosen_relations, described, nothing, with_caveat
 from hopline.traversal.algorithms.network import TooLarge
 from hopline.traversal.algorithms.summaries import Clusters, Method, clusters_of
 from hopline.traversal.paths import rows_for
 from hopline.traversal.plans.language import Plan, Scan, Where
 from hopline.traversal.plans.matching import Match
 from hopline.traversal.plans.scope import Scope
-from hopline.traversal.relations import move_along
+from hopline.traversal.relations import Relation, move_along
 from hopline.traversal.view import Entity, View
 
 _NOUNS = {
@@ -52,9 +52,14 @@ class ClustersArguments(Paged):
 
 def clusters(view: View, arguments: ClustersArguments) -> Result:
     entity = view.resolve(arguments.entity) if arguments.entity else None
-    wanted = _wanted(view, arguments)
     relations = chosen_relations(view, arguments.relations, arguments.weight)
-    found = clusters_of(view, arguments.method, move_along(relations, "out"), arguments.weight)
+    try:
+        wanted = _wanted(view, arguments)
+        found = clusters_of(view, arguments.method, move_along(relations, "out"), arguments.weight)
+    except TooLarge:
+        if not (servers := _servers_clusters(view, arguments, relations, entity)):
+            raise
+        return servers
     result = described(relations, arguments.weight, found.partition.approximation)
     result.values = {"method": arguments.method, "clusters": len(found.sizes), **result.values}
     if found.partition.modularity is not None:
@@ -118,6 +123,41 @@ def _members(
     return report_bounds(result, view, page, narrow="label or where")
 
 
+def _servers_clusters(
+    view: View, page: ClustersArguments, relations: list[Relation], entity: Entity | None
+) -> Result | None:
+    """Sizes and a few members by name, with no summary. With a label, only its entities are counted."""
+    own, end = view.reader.procedures(), page.offset + page.limit
+    if not own or page.method == "strong" or page.weight or page.where or page.min_size:
+        return None
+    found = own.groups(
+        "components" if page.method == "weak" else "communities",
+        frozenset(each.type for each in relations),
+        label=view.label(page.label) if page.label else None,
+        holding=entity.node if entity else None,
+        most=1 if entity else end,
+        members=end if entity else _MOST_MATCHES_NAMED,
+    )
+    if not found:
+        return None
+    result = described(relations, None, by_server(view, own))
+    result.values["method"] = page.method
+    if not found.groups:
+        return nothing(result, f"no such {page.label or 'entity'} that is connected")
+    if entity:
+        [(size, members)] = found.groups
+        result.rows, result.total = rows_for(view.reader, members[page.offset :].tolist()), size
+        result.values |= {"entity": entity.ref.as_json(), "size": size}
+        return report_bounds(result, view, page, narrow="label")
+    for number, (size, members) in enumerate(found.groups[page.offset :], page.offset + 1):
+        rows = rows_for(view.reader, members.tolist())
+        result.rows.append(
+            rows[0] | {"cluster": number, "size": size, "members": [row["name"] for row in rows]}
+        )
+    result.total = result.values["clusters"] = found.total
+    return report_bounds(result, view, page, narrow="label")
+
+
 def _sentence(result: Result) -> str:
     values = result.values
     one, many = _NOUNS[values["method"]]
@@ -141,7 +181,8 @@ def _membership(result: Result, values: dict[str, Any], noun: str) -> str:
 def _group(row: Row) -> str:
     if row["size"] == 1:
         return f"{row['name']} alone"
-    said = f"{row['size']:,} around {listed(row['central'][:3])}"
+    word, names = ("around", row["central"]) if "central" in row else ("including", row["members"])
+    said = f"{row['size']:,} {word} {listed(names[:3])}"
     if "matches" in row:
         said += f" (with {listed(row['matches'], row['matching'])})"
     return f"{said} ({chain_text(row)})" if row["path"] else said

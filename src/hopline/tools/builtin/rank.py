@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple, Protocol, runtime_checkable
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -13,12 +13,11 @@ from hopline.core.wording import listed
 from hopline.engines.reader import Move, Numbers
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged, Relations, Tool, examples
-from hopline.tools.whole_graph import chosen_relations, described, nothing, plain, with_caveat
+from hopline.tools.whole_graph import by_server, chosen_relations, described, nothing, plain, with_caveat
 from hopline.traversal.algorithms import centrality
 from hopline.traversal.algorithms.network import TooLarge, read_network
 from hopline.traversal.paths import rows_for
 from hopline.traversal.relations import Direction, move_along
-from hopline.traversal.routes import Weights
 from hopline.traversal.view import View
 
 _METHODS = {
@@ -46,16 +45,6 @@ class RankArguments(Paged):
     )
 
 
-@runtime_checkable
-class RanksItself(Protocol):
-    """The reader of a server that can rank a graph too large to fetch."""
-
-    def pagerank(
-        self, types: frozenset[str], label: str | None, most: int
-    ) -> tuple[Numbers, Weights, int] | None:
-        """The top nodes, their scores and how many were ranked. None if it can't for this caller."""
-
-
 class _Ranking(NamedTuple):
     nodes: Numbers
     """In id order."""
@@ -72,7 +61,7 @@ class _NotToKeep(Exception):
 
 
 def rank(view: View, arguments: RankArguments) -> Result:
-    method, weight, most = arguments.method, arguments.weight, arguments.offset + arguments.limit
+    method, weight = arguments.method, arguments.weight
     if weight and method in ("betweenness", "harmonic"):
         raise Refusal(f"{method} counts hops, so it takes no weight. pagerank and degree do.")
     label = arguments.label and view.label(arguments.label)
@@ -81,16 +70,15 @@ def rank(view: View, arguments: RankArguments) -> Result:
     try:
         ranking = _with_label(view, _ranking(view, method, move, weight), label)
     except TooLarge:
-        plain_pagerank = method == "pagerank" and not weight and not move.incoming
-        if not plain_pagerank or not (by_server := _servers_ranking(view, move, label, most)):
+        if not (servers := _servers_ranking(view, arguments, move, label)):
             raise
-        ranking = by_server
+        ranking = servers
 
     result = described(relations, weight, ranking.scores.approximation)
     result.values = {"method": method, **({"label": label} if label else {}), **result.values}
     if not ranking.has_edges or not ranking.total:
         return nothing(result, f"no {label or 'entity'} that is connected")
-    places, scores = (each[arguments.offset :] for each in centrality.best_first(ranking.scores.values, most))
+    places, scores = centrality.best_first(ranking.scores.values, arguments.offset, arguments.limit)
     rows = rows_for(view.reader, ranking.nodes[places].tolist())
     result.rows = [row | {"score": plain(score)} for row, score in zip(rows, scores.tolist(), strict=True)]
     result.total = ranking.total
@@ -123,14 +111,15 @@ def _with_label(view: View, ranking: _Ranking, label: str | None) -> _Ranking:
     return _Ranking(ranking.nodes[fits], scores, int(fits.sum()), ranking.has_edges)
 
 
-def _servers_ranking(view: View, move: Move, label: str | None, most: int) -> _Ranking | None:
-    found = view.reader.pagerank(move.outgoing, label, most) if isinstance(view.reader, RanksItself) else None
-    if found is None:
+def _servers_ranking(view: View, arguments: RankArguments, move: Move, label: str | None) -> _Ranking | None:
+    method, own = arguments.method, view.reader.procedures()
+    if not own or arguments.weight or move.incoming or not (method == "pagerank" or method == "betweenness"):
         return None
-    nodes, scores, total = found
-    order = view.reader.ranks(nodes, "id").argsort()
-    how = f"The graph is over the bound of {view.max_nodes:,} nodes, so this is the server's own PageRank."
-    return _Ranking(nodes[order], centrality.Scores(scores[order], how), total)
+    if not (found := own.scores(method, move.outgoing, label, arguments.offset + arguments.limit)):
+        return None
+    order = view.reader.ranks(found.nodes, "id").argsort()
+    scores = centrality.Scores(np.array(found.scores, float)[order], by_server(view, own))
+    return _Ranking(found.nodes[order], scores, found.total)
 
 
 def _sentence(result: Result) -> str:

@@ -6,7 +6,7 @@ How much is sampled depends on the graph and the time allowed, not on the clock,
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -115,7 +115,7 @@ def betweenness(network: Network, deadline: Deadline) -> Scores:
 def _exact_betweenness(matrix: csr_array) -> Weights:
     import rustworkx
 
-    graph: rustworkx.PyDiGraph[int, None] = rustworkx.PyDiGraph()
+    graph: rustworkx.PyDiGraph[Any, Any] = rustworkx.PyDiGraph()
     graph.add_nodes_from(range(matrix.shape[0]))
     graph.extend_from_edge_list(list(zip(*(end.tolist() for end in matrix.tocoo().coords), strict=True)))
     found = rustworkx.digraph_betweenness_centrality(graph)
@@ -160,12 +160,13 @@ def _from_each_start(
     return Scores(scores)
 
 
-def best_first(scores: Weights, most: int) -> tuple[Numbers, Weights]:
-    """The positions of the highest scores, and those scores rounded. Equal ones keep their order."""
+def best_first(scores: Weights, offset: int, limit: int) -> tuple[Numbers, Weights]:
+    """A page of positions, highest score first, and those scores rounded. Equal ones keep their order."""
+    most = offset + limit
     floor = np.partition(scores, -most)[-most] * (1 - 1e-6) if most < len(scores) else 0
     places = np.flatnonzero(scores >= floor)
     shown = rounded(scores[places])
-    order = np.argsort(-shown, kind="stable")[:most]
+    order = np.argsort(-shown, kind="stable")[offset:most]
     return places[order], shown[order]
 
 

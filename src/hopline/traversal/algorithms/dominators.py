@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class Dominators:
         nodes = [_ROOT, *starts.tolist(), *reached.tolist()]
         place = {node: at for at, node in enumerate(nodes)}
         ends = zip(links.origin.tolist(), links.reached.tolist(), strict=True)
-        graph: rustworkx.PyDiGraph[int, None] = rustworkx.PyDiGraph()
+        graph: rustworkx.PyDiGraph[Any, Any] = rustworkx.PyDiGraph()
         graph.add_nodes_from(nodes)
         graph.extend_from_edge_list([(0, at) for at in range(1, len(starts) + 1)])
         graph.extend_from_edge_list([(place[tail], place[head]) for tail, head in ends if head in place])

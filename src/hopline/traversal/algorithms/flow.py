@@ -61,7 +61,8 @@ def _source_side(capacity: csr_array, source: int, target: int, deadline: Deadli
     from scipy.sparse.csgraph import breadth_first_order
     from scipy.sparse.csgraph import maximum_flow as whole_flow
 
-    spare, near = capacity, np.arange(capacity.shape[0]) == source
+    spare, near = capacity, np.zeros(capacity.shape[0], bool)
+    near[source] = True
     while (gap := _across(spare, near)) > max(_NEGLIGIBLE * _across(capacity, near), 1e-290):
         deadline.check()
         scale = 2.0 ** floor(log2(_LARGEST_UNITS / 2 / gap))

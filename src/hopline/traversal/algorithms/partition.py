@@ -101,7 +101,8 @@ def _spread(matrix: csr_array, core: Numbers, found: Numbers, deadline: Deadline
     cluster = np.empty(size, np.intp)
     cluster[core] = found
     cluster[apart] = found.max() + 1 + connected_components(matrix[apart][:, apart])[1]
-    return cluster.take(above)
+    spread: Numbers = cluster.take(above)
+    return spread
 
 
 def _modularity(network: Network, cluster: Numbers) -> float:

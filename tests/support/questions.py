@@ -86,7 +86,9 @@ def verdict(case):
 def _holds(expected, answer):
     head, _, rest = expected.partition(" ")
     if head in (*UNANSWERED, "not_in_graph"):
-        return answer.outcome == head and (head == "refused" or not any(step.result.rows for step in answer.steps))
+        return answer.outcome == head and (
+            head == "refused" or not any(step.result.rows for step in answer.steps)
+        )
     if head == "~":
         return rest in answer.text.partition(" I read the question")[0]
     if answer.outcome in UNANSWERED:
@@ -94,7 +96,10 @@ def _holds(expected, answer):
     if head == "=":
         return {row.get("name") for step in answer.steps for row in step.result.rows} == set(rest.split(", "))
     [*_, step], words = answer.steps, shlex.split(rest)
-    given = {name: ",".join(value) if isinstance(value, list) and name != "steps" and name in rest else str(value) for name, value in step.arguments.items()}
+    given = {
+        name: ",".join(value) if isinstance(value, list) and name != "steps" and name in rest else str(value)
+        for name, value in step.arguments.items()
+    }
     if head in ("dependents", "dependencies"):
         if step.tool not in ("impact", "blast_radius") or given.get("direction", "dependents") != head:
             return False
@@ -104,7 +109,9 @@ def _holds(expected, answer):
 
 
 def _lines(path):
-    return [line for line in path.read_text(encoding="utf-8").splitlines() if line and not line.startswith("#")]
+    return [
+        line for line in path.read_text(encoding="utf-8").splitlines() if line and not line.startswith("#")
+    ]
 
 
 if __name__ == "__main__":

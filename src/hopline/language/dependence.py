@@ -28,7 +28,8 @@ def dependence(terms: Terms, name: int) -> Dependence:
     votes = {
         at: _vote(terms, anchors, at)
         for at in rest
-        if terms[at].means("need") and not _is_intransitive(terms, at, anchors)
+        if terms[at].means("need")
+        and not _is_intransitive(terms, at, anchors)
         # "Connected to" goes either way, unless something is about to befall the name.
         and not (terms[at].means("path") and terms[at].participle)
     }
@@ -46,11 +47,17 @@ def dependence(terms: Terms, name: int) -> Dependence:
         way = _way_of_a_failure(terms, name, event, asking)
         asking |= {at for at in rest if terms[at].means("cause") and way == NEEDS}
     # "What does X need to run" asks no more than what it needs.
-    asking |= {at for at in rest if terms[at].means("up") and terms.at(terms.next(at, -1, ["be"])).form == "to"}
+    asking |= {
+        at for at in rest if terms[at].means("up") and terms.at(terms.next(at, -1, ["be"])).form == "to"
+    }
     return Dependence(way, frozenset(asking if way else ()), event)
 
 
 def _vote(terms: Terms, anchors: list[int], at: int) -> int:
+    if terms[at].form in ("hit", "hits") and any(
+        anchor < at and _events(terms, anchor) for anchor in anchors
+    ):
+        return IS_NEEDED  # A service hits what it calls, but its outage hits its callers.
     nearest_first = sorted(anchors, key=lambda anchor: abs(anchor - at))
     votes = (
         role(terms, _with_its_event(terms, anchor), at, "need")
@@ -85,9 +92,13 @@ def _events(terms: Terms, anchor: int) -> list[int]:
         after = terms.next(after, 1, _BEFORE_AN_EVENT)
         term = terms.at(after)
         strange = term.kind == "unknown" and after == anchor + 1 and in_condition(terms, anchor)
-        if strange or term.means("fail") and not _has_an_object(terms, anchor, after):
+        if strange or (term.means("fail") and not _has_an_object(terms, anchor, after)):
             found.append(after)
-        elif term.means("need") and terms.at(after + 1).form in ("a", "an") and terms.at(after + 2).means("fail"):
+        elif (
+            term.means("need")
+            and terms.at(after + 1).form in ("a", "an")
+            and terms.at(after + 2).means("fail")
+        ):
             found.append(after)  # "X needs a reboot" says nothing of what X depends on.
         elif not (term.means("thing", "kind", "common") or term.form in ("starts", "keeps")):
             break
@@ -101,7 +112,11 @@ def _has_an_object(terms: Terms, anchor: int, verb: int) -> bool:
     """As in "what would X break", "X breaks what" and "what can X be broken by"."""
     if not terms[verb].means("need"):
         return False
-    if terms.at(terms.next(verb, 1, ["determiner"])).kind == "name" or terms.at(verb + 1).form == "by" or (terms.at(verb + 1).form in ("what", "which") and not in_condition(terms, anchor)):
+    if (
+        terms.at(terms.next(verb, 1, ["determiner"])).kind == "name"
+        or terms.at(verb + 1).form == "by"
+        or (terms.at(verb + 1).form in ("what", "which") and not in_condition(terms, anchor))
+    ):
         return True
     start = _clause_start(terms, anchor)
     opening = terms[start:anchor]
@@ -133,7 +148,11 @@ def _opens_condition(terms: Terms, at: int) -> bool:
 
 
 def _clause_start(terms: Terms, at: int) -> int:
-    breaks = (place for place in range(at - 1, -1, -1) if terms[place].kind in BREAKS or _opens_condition(terms, place))
+    breaks = (
+        place
+        for place in range(at - 1, -1, -1)
+        if terms[place].kind in BREAKS or _opens_condition(terms, place)
+    )
     return next(breaks, -1) + 1
 
 
@@ -149,9 +168,17 @@ def _needed_for(terms: Terms, name: int, rest: list[int]) -> set[int]:
     working = {at for at in rest if terms[at].means("up")}
     if terms.at(before).form in ("for", "before") and any(at < before for at in working):
         return working | {before}
-    if before in working and terms.at(terms.next(before, -1, ["speaker"])).kind != "question" and terms.places("question"):
+    if (
+        before in working
+        and terms.at(terms.next(before, -1, ["speaker"])).kind != "question"
+        and terms.places("question")
+    ):
         return working
     return set()
+
+
+def _another_may_fail(terms: Terms) -> bool:
+    return any(in_condition(terms, at) for at in terms.places("name")[1:])
 
 
 def _way_of_a_failure(terms: Terms, name: int, event: frozenset[int], asking: set[int]) -> int:
@@ -159,15 +186,22 @@ def _way_of_a_failure(terms: Terms, name: int, event: frozenset[int], asking: se
     if not event:
         fails_with = before.form.endswith("with") and any(terms[at].means("fail") for at in asking)
         supposed = in_condition(terms, name) and terms.at(name + 1).kind != "edge"
+        if asking and not supposed and before.form in ("to", "on", "for") and _another_may_fail(terms):
+            return NEEDS
         return IS_NEEDED if asking and (fails_with or supposed) else 0
     if in_condition(terms, name) or any(in_condition(terms, at) for at in event):
-        return IS_NEEDED if asking or not any(term.meaningful for at, term in enumerate(terms) if at not in event) else 0
+        return (
+            IS_NEEDED
+            if asking or not any(term.meaningful for at, term in enumerate(terms) if at not in event)
+            else 0
+        )
     failing_first = any(
-        terms[at].means("fail") and any(_opens_condition(terms, place) for place in range(name, at)) for at in asking
+        terms[at].means("fail") and any(_opens_condition(terms, place) for place in range(name, at))
+        for at in asking
     )
     if failing_first or (asking and before.form == "for") or any(term.means("cause") for term in terms):
         return NEEDS
-    if len(terms.places("name")) > 1 and any(in_condition(terms, at) for at in terms.places("name")):
+    if _another_may_fail(terms):
         return NEEDS
     may_i = terms.at(0).kind == "auxiliary" and terms.at(1).form in ("i", "we")
     return IS_NEEDED if asking or may_i else 0

@@ -10,12 +10,14 @@ from hopline.language.words import Word
 
 _SPELT = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _AMOUNTS = {word: number for number, word in enumerate(_SPELT, 1)} | {
-    **{"a": 1, "an": 1, "a single": 1, "first": 1, "second": 2, "third": 3},
-    **{"couple": 2, "couple of": 2, "a couple of": 2, "few": 3, "a few": 3},
-    **{"fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30, "sixty": 60, "ninety": 90},
+    "a": 1, "an": 1, "a single": 1, "first": 1, "second": 2, "third": 3,
+    "couple": 2, "couple of": 2, "a couple of": 2, "few": 3, "a few": 3,
+    "fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30, "sixty": 60, "ninety": 90,
 }
 _AMOUNT = rf"(?P<amount>\d{{1,6}}(?:\.\d+)?|{'|'.join(sorted(_AMOUNTS, key=len, reverse=True))})"
-_UP_TO = r"(?:(?:within|up to|at most|no more than|no further than|max|maximum|only|just|in|to|of|for|going|go) )*"
+_UP_TO = (
+    r"(?:(?:within|up to|at most|no more than|no further than|max|maximum|only|just|in|to|of|for|going|go) )*"
+)
 _HOPS = r"(?:hop|level|step|degree|layer|jump|link|edge|order|leg)s?"
 _DEPTHS = (
     rf"{_UP_TO}{_AMOUNT}[ -]{_HOPS}(?: (?:deep|away|out|down|up|max|or (?:less|fewer)|at most|only))*",
@@ -29,7 +31,17 @@ _ANY_DEPTH = (
 )
 _ONE_HOP = r"directly|immediate(?:ly)?|(?<!\x00 )direct(?= (?!the |a |any )\w)|first-hand"
 
-_MINUTES = {"m": 1, "min": 1, "minute": 1, "h": 60, "hr": 60, "hour": 60, "d": 1440, "day": 1440, "night": 1440}
+_MINUTES = {
+    "m": 1,
+    "min": 1,
+    "minute": 1,
+    "h": 60,
+    "hr": 60,
+    "hour": 60,
+    "d": 1440,
+    "day": 1440,
+    "night": 1440,
+}
 _MINUTES |= {"w": 10_080, "wk": 10_080, "week": 10_080, "fortnight": 20_160, "month": 43_200}
 _MINUTES |= {"quarter": 129_600, "y": 525_600, "year": 525_600}
 _UNIT = rf"(?P<unit>{'|'.join(sorted(_MINUTES, key=len, reverse=True))})s?"

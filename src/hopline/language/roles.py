@@ -21,9 +21,12 @@ def role(terms: Terms, anchor: Span, at: int, sense: str, *, stative: bool = Fal
     if turn.noun and (not turn.verb or used_as_noun(terms, anchor, at, sense)):
         return turn.noun * (1 if _is_complement(terms, anchor, at) else -1)
     if at < anchor.first:
-        leaving = terms[at].means("fly") and terms.at(anchor.first - 1).form in ("from", "of")
+        before = terms.at(terms.next(anchor.first, -1, ["determiner"])).form
+        # What flies or spreads from the anchor has it for a source, whatever the verb's subject is.
+        leaving = terms[at].means("fly") and before in ("from", "of")
+        leaving |= sense == "need" and turn.verb == -1 and before == "from"
         on_behalf = terms[at].forms[0].startswith(("need", "require")) and turn.verb == 1
-        on_behalf &= terms.at(terms.next(anchor.first, -1, ["determiner"])).form in ("for", "before")
+        on_behalf &= before in ("for", "before")
         return turn.verb * (1 if terms.at(at + 1).form == "by" or leaving or on_behalf else -1)
     return turn.verb * (-1 if _is_passive(terms, anchor, at, stative) else 1)
 
@@ -32,9 +35,13 @@ def used_as_noun(terms: Terms, anchor: Span, at: int, sense: str) -> bool:
     term, before, after = terms[at], terms.at(at - 1), terms.at(at + 1)
     if term.participle or term.forms[0].endswith("ing") or after.form == "by" or term.means("fly"):
         return False
-    if before.kind in ("possessive", "determiner", "have") and before.form != "all" or before.form in ("no", "without"):
+    if (
+        (before.kind in ("possessive", "determiner", "have")
+        and before.form != "all")
+        or before.form in ("no", "without")
+    ):
         return True
-    if after.form == "of" or terms.at(anchor.last).kind == "have" and at < anchor.first:
+    if after.form == "of" or (terms.at(anchor.last).kind == "have" and at < anchor.first):
         return True
     # With no sentence round it, as in "kafka impact", a word is a noun unless it agrees like a verb.
     alone = not any(each.kind in ("question", "auxiliary", "that") for each in terms)
@@ -104,7 +111,12 @@ def _is_passive(terms: Terms, anchor: Span, at: int, stative: bool) -> bool:
     term = terms[at]
     if terms.at(at + 1).form == "by" or (term.participle and terms.at(0).form == "by"):
         return True
-    if stative or not term.participle or len(term.forms) > 1 and term.forms[-1] not in ("in", "down", "out", "on"):
+    if (
+        stative
+        or not term.participle
+        or (len(term.forms) > 1
+        and term.forms[-1] not in ("in", "down", "out", "on"))
+    ):
         return False
     if term.form in _STATES:
         return False

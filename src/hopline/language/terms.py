@@ -114,7 +114,8 @@ def parts_of(form: str, lexicon: Lexicon) -> list[str]:
         return [form]
     listed = any(phrase.fits(parts) for phrase in lexicon.starting(parts[0]))
     measured = len(parts) == 2 and (
-        (is_number(parts[0]) and lexicon.knows(parts[1])) or (lexicon.in_schema(parts[0]) and is_number(parts[1]))
+        (is_number(parts[0]) and lexicon.knows(parts[1]))
+        or (lexicon.in_schema(parts[0]) and is_number(parts[1]))
     )
     phrasal = len(parts) == 2 and is_participle(parts[0]) and grammar_kind(parts[1]) == "preposition"
     return parts if listed or measured or phrasal or parts[0] in ("most", "non", "first", "one") else [form]
@@ -161,7 +162,9 @@ def _splits(phrase: Phrase) -> bool:
     return (
         phrase.kind == "content"
         and len(phrase.forms) == 2
-        and (phrase.forms[0] == "not" or (phrase.forms[1] in particles and not phrase.forms[0].endswith("ed")))
+        and (
+            phrase.forms[0] == "not" or (phrase.forms[1] in particles and not phrase.forms[0].endswith("ed"))
+        )
     )
 
 
@@ -182,7 +185,9 @@ def _object_term(piece: Term) -> Term:
     return piece if piece.kind == "name" else replace(piece, kind=grammar_kind(piece.form) or "filler")
 
 
-def _phrase_term(taken: Sequence[Term], phrases: Sequence[Phrase], lexicon: Lexicon, after: Sequence[Term]) -> Term:
+def _phrase_term(
+    taken: Sequence[Term], phrases: Sequence[Phrase], lexicon: Lexicon, after: Sequence[Term]
+) -> Term:
     forms = tuple(piece.form for piece in taken)
     senses: dict[str, Turn] = {}
     for phrase in phrases:
@@ -206,17 +211,24 @@ def _lone_term(piece: Term, before: Term, lexicon: Lexicon) -> Term:
     if form == "'s":
         is_verb = before.kind in _CONTRACTED
         return replace(piece, kind="be" if is_verb else "possessive")
-    if form in ("'", "’") and before.kind != "edge" and before.text.endswith("s") and before.span.last == piece.span.first:
+    if (
+        form in ("'", "’")
+        and before.kind != "edge"
+        and before.text.endswith("s")
+        and before.span.last == piece.span.first
+    ):
         return replace(piece, kind="possessive")
     if is_number(form):
         return replace(piece, kind="number")
     if not any(map(str.isalnum, form)):
         return replace(piece, kind="comma" if form == "," else "filler")
-    return replace(piece, kind="content" if lexicon.knows(form) else "unknown", senses=_own_senses(piece.forms))
+    return replace(
+        piece, kind="content" if lexicon.knows(form) else "unknown", senses=_own_senses(piece.forms)
+    )
 
 
 def _own_senses(forms: Sequence[str]) -> dict[str, Turn]:
-    kept = [form for form in forms if len(forms) > 2 or not grammar_kind(form)] or list(forms)
+    kept = forms[:1] if len(forms) == 2 and grammar_kind(forms[1]) else forms
     own = {"=" + " ".join(map(stem, kept)): Turn(1, 1)}
     if len(kept) == 1:
         own |= {f"={root}": Turn(0, turn) for root, turn in roots(kept[0]).items()}

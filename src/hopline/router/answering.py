@@ -16,20 +16,22 @@ from hopline.router.parses import Parse, parses_of
 from hopline.router.plans import drawn, plan_for, said
 from hopline.router.refusals import order_in, refusal
 from hopline.router.signatures import repertoire
-from hopline.router.walks import Walk, WalkReader
+from hopline.router.walks import MOST_LEGS, Walk, WalkReader
 from hopline.tools.toolbox import Toolbox
 from hopline.traversal.explore.search import explicit_impact
 from hopline.traversal.mentions import Mention
 
-MOST_WORDS = 120
+MOST_WORDS, MOST_LETTERS = 120, 2_000
 _GOOD_ENOUGH = 0.58
-_SETTLED = 0.9
+_SETTLED = 0.78
 _TOO_CLOSE = 0.015
 # What a walk is worth against a tool's score. The graph's own name for a relation outweighs a built-in's synonym.
 _WALK, _LITERAL_WALK, _UNSURE_WALK = 0.93, 1.02, 0.7
 _MOST_WALKED_PARSES = 12
 _MOST_READINGS = 5
-_REMEMBER = re.compile(r"\s*(?:please\s+)?remember(?:\s+that\s+|\s*:\s*)(?P<text>\S.*?)\s*", re.IGNORECASE | re.DOTALL)
+_REMEMBER = re.compile(
+    r"\s*(?:please\s+)?remember(?:\s+that\s+|\s*:\s*)(?P<text>\S.*?)\s*", re.IGNORECASE | re.DOTALL
+)
 
 
 def answer_question(toolbox: Toolbox, question: str, tools: Sequence[str] | None = None) -> Answer:
@@ -38,7 +40,9 @@ def answer_question(toolbox: Toolbox, question: str, tools: Sequence[str] | None
     try:
         return router.answer()
     except OutOfTime:
-        return Answer(outcome="refused", text="The graph took too long to look up the names in that question.")
+        return Answer(
+            outcome="refused", text="The graph took too long to look up the names in that question."
+        )
 
 
 class _Router:
@@ -51,14 +55,18 @@ class _Router:
         self._vocabulary, self._signatures = repertoire(self._view, tools, toolbox.pack)
 
     def answer(self) -> Answer:
-        if len(words_in(self._question)) > MOST_WORDS:
-            return self._refusal(f"Without a model, I read questions of up to {MOST_WORDS} words.")
+        if len(self._question) > MOST_LETTERS or len(words_in(self._question)) > MOST_WORDS:
+            return self._refusal(
+                f"Without a model, I read questions of up to {MOST_WORDS} words and {MOST_LETTERS:,} characters."
+            )
         if (note := _REMEMBER.fullmatch(self._question)) and "?" not in note["text"]:
             return self._remember(note["text"])
         self._view.deadline.restart()
         parses = parses_of(self._view.reader, self._question, self._vocabulary)
         impact = explicit_impact(self._view)
-        found = [each for parse in parses for each in matches(parse, self._signatures, self._vocabulary, impact)]
+        found = [
+            each for parse in parses for each in matches(parse, self._signatures, self._vocabulary, impact)
+        ]
         found.sort(key=lambda match: -match.score)
         match = next((each for each in found if not each.inexpressible and each.score >= _GOOD_ENOUGH), None)
         worth, walk = self._best_walk(parses, match)
@@ -74,17 +82,25 @@ class _Router:
 
     def _best_walk(self, parses: Sequence[Parse], match: Match | None) -> tuple[float, Walk | None]:
         """The walk to take, if one reads better than the best tool."""
-        best: tuple[float, Walk | None] = (match.score - 0.1 * bool(match.ignored) if match else _GOOD_ENOUGH, None)
-        settled = match and match.signature.from_pack and not match.ignored and match.score >= _SETTLED
-        if settled or "follow" not in self._usable:
+        best: tuple[float, Walk | None] = (
+            match.score - 0.1 * bool(match.ignored) if match else _GOOD_ENOUGH,
+            None,
+        )
+        if match and match.signature.from_pack and not match.ignored and match.score >= _SETTLED:
+            # A pack's tool says more than a bare walk, so only the very name of a relation can outweigh it.
+            best = (_WALK if match.score < _WALK else _LITERAL_WALK, None)
+        if "follow" not in self._usable:
             return best
         reader = WalkReader(self._view, self._vocabulary)
         for parse in sorted(parses, key=lambda parse: parse.doubt)[:_MOST_WALKED_PARSES]:
-            if _LITERAL_WALK - parse.doubt > best[0] and (walk := reader.read(parse)):
+            if _LITERAL_WALK - max(0, parse.doubt) > best[0] and (walk := reader.read(parse)):
                 if match and walk.is_plain_dependence and len(walk.parse.names) <= len(match.parse.names):
                     continue
                 worth = _UNSURE_WALK if walk.rivals else _LITERAL_WALK if walk.literal else _WALK
-                if worth - parse.doubt > best[0] and plan_for(walk, self._view, self._name) is not None:
+                if (
+                    worth - max(0, parse.doubt) > best[0]
+                    and plan_for(walk, self._view, self._name) is not None
+                ):
                     best = (worth - parse.doubt, walk)
         return best
 
@@ -98,14 +114,22 @@ class _Router:
         for name, mentions in filling.names.items():
             parameter = match.signature.parameters[name]
             labels = frozenset({parameter.label}) if parameter.label else None
-            texts = [self._name(each, labels) if parameter.kind == "entity" else each.text for each in mentions]
+            texts = [
+                self._name(each, labels) if parameter.kind == "entity" else each.text for each in mentions
+            ]
             choices[name] = [texts] if parameter.many else texts
-        calls = [dict(zip(choices, each, strict=True)) | filling.values for each in product(*choices.values())]
+        calls = [
+            dict(zip(choices, each, strict=True)) | filling.values for each in product(*choices.values())
+        ]
         # A name that can't be resolved stops the question, before any of the others is walked.
         calls = [each for each in calls if len(calls) > 1 and not self._resolves(each, choices)][:1] or calls
         steps = [self._step(tool.name, arguments) for arguments in calls]
-        text = " ".join(self._toolbox.sentence(step.result) for step in steps)
-        outcomes = [step.result.outcome for step in steps]
+        said_by = steps
+        if filling.otherwise and steps[0].result.outcome == "not_in_graph":
+            said_by = [self._step(tool.name, calls[0] | filling.otherwise)]
+            steps = [*steps, *said_by]
+        text = " ".join(self._toolbox.sentence(step.result) for step in said_by)
+        outcomes = [step.result.outcome for step in said_by]
         outcome = "answered" if "answered" in outcomes else outcomes[0]
         if match.ignored and outcome not in UNANSWERED:
             text += f" I took no account of {listed([repr(word) for word in match.ignored], joiner='or')}."
@@ -114,11 +138,15 @@ class _Router:
     def _walk(self, walk: Walk) -> Answer:
         names = list(walk.parse.names.values())
         unsettled = len({each.branches[0].reading.labels[0] for each in (walk, *walk.rivals)}) > 1
-        if names and (unknown := next((each for each in names if not each.refs), names[0] if unsettled else None)):
+        if names and (
+            unknown := next((each for each in names if not each.refs), names[0] if unsettled else None)
+        ):
             return self._alone("follow", {"start": unknown.text})
         if walk.rivals:
             readings = "".join(f"\n  {drawn(each)}" for each in (walk, *walk.rivals)[:_MOST_READINGS])
-            text = f"I can read that in more than one way. Ask again with the relation that you mean:{readings}"
+            text = (
+                f"I can read that in more than one way. Ask again with the relation that you mean:{readings}"
+            )
             return Answer(outcome="refused", text=text, steps=self._explored(names))
         plan = plan_for(walk, self._view, self._name) or {}
         step = self._step("follow", plan)
@@ -128,32 +156,42 @@ class _Router:
         return Answer(outcome=step.result.outcome, text=text, steps=[step])
 
     def _unanswered(self, parses: Sequence[Parse], found: Sequence[Match]) -> Answer:
-        nearest = next((each for each in found if each.inexpressible and each.score >= _GOOD_ENOUGH - 0.15), None)
+        nearest = next(
+            (each for each in found if each.inexpressible and each.score >= _GOOD_ENOUGH - 0.15), None
+        )
         if nearest and not nearest.signature.missing:
             conditions = listed(nearest.inexpressible, joiner="or")
             return self._refusal(
                 f"That is nearly a question for {nearest.signature.tool.name}, which can't take {conditions} into account."
             )
-        steps = self._explored(list(parses[0].names.values()))
-        if steps and steps[0].result.rows:
-            readings = "".join(f"\n  {row['sequence']}" for row in steps[0].result.rows)
-            why = f"No reading of that stands out. These lead from {steps[0].arguments['entity']}:{readings}\n"
-            answer = refusal(why, self._signatures, steps)
-            answer.text = answer.text.replace("\n ", "\n ").replace("\n I can", "\nI can")
-            return answer
-        return self._refusal("I can't tell what that asks of the graph.")
+        parse = parses[0]
+        strange = [
+            repr(term.text) for term in parse.terms if term.meaningful and self._vocabulary.lacks(term)
+        ]
+        steps = self._explored(list(parse.names.values()), depth=1 if strange else MOST_LEGS)
+        if not steps or not steps[0].result.rows:
+            return self._refusal("I can't tell what that asks of the graph.")
+        why = (
+            f"Nothing in the graph's schema matches {listed(strange, joiner='or')}."
+            if strange
+            else "No reading of that stands out."
+        )
+        readings = "".join(f"\n  {row['sequence']}" for row in steps[0].result.rows)
+        return refusal(
+            f"{why} These lead from {steps[0].arguments['entity']}:{readings}", self._signatures, steps
+        )
 
-    def _explored(self, names: Sequence[Mention]) -> list[Step]:
+    def _explored(self, names: Sequence[Mention], depth: int = MOST_LEGS) -> list[Step]:
         if "explore" not in self._usable or not names or len(names[0].refs) != 1:
             return []
-        arguments = {"entity": self._name(names[0], None), "question": self._question, "limit": _MOST_READINGS}
-        return [self._step("explore", arguments)]
+        arguments = {"entity": self._name(names[0], None), "question": self._question}
+        return [self._step("explore", arguments | {"depth": depth, "limit": _MOST_READINGS})]
 
     def _remember(self, text: str) -> Answer:
         if "remember" not in self._usable:
             return self._refusal("You have no tool to remember that with.")
         parses = parses_of(self._view.reader, text, self._vocabulary)
-        names = [name for parse in parses if not parse.doubt for name in parse.names.values() if name.refs]
+        names = [name for parse in parses if parse.doubt < 0.05 for name in parse.names.values() if name.refs]
         if names and not re.match(r"(?i)(?:i|we) (?:prefer|like|want)\b", text):
             return self._alone("remember", {"entity": self._name(names[0], None), "text": text})
         return self._alone("remember", {"text": text, "kind": "preference"})

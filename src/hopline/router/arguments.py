@@ -34,11 +34,15 @@ class Filling:
     swapped: bool = False
     """The two names stand the other way round from the example's."""
     mislabelled: bool = False
+    otherwise: dict[str, Any] = field(default_factory=dict)
+    """Looser values, for a second call if the first finds nothing."""
     inexpressible: list[str] = field(default_factory=list)
 
 
 class Filler:
-    def __init__(self, parse: Parse, features: Sequence[Feature], vocabulary: Vocabulary, impact: Sequence[Relation]) -> None:
+    def __init__(
+        self, parse: Parse, features: Sequence[Feature], vocabulary: Vocabulary, impact: Sequence[Relation]
+    ) -> None:
         self._parse, self._terms, self._features = parse, parse.terms, features
         self._vocabulary, self._impact = vocabulary, impact
 
@@ -54,16 +58,32 @@ class Filler:
         self._numbers(signature, filling)
         if any(feature.senses.get("need") for feature in wording.features) and len(filling.names) == 2:
             self._along_dependencies(signature, filling)
+        elif (
+            "relations" in filling.values
+            and "from" in _prepositions(self._parse)
+            and "direction" in signature.parameters
+        ):
+            # A flight goes one way, but a road may be stored one way and driven both.
+            filling.values.setdefault("direction", "out")
+            filling.otherwise["direction"] = "both"
         given = {*filling.values, *filling.names}
         wanted = [each.name for each in signature.parameters.values() if each.required]
-        wanted += [name for name in wording.slots if signature.parameters[name].kind == "label" and not wording.features]
+        wanted += [
+            name
+            for name in wording.slots
+            if signature.parameters[name].kind == "label" and not wording.features
+        ]
         return filling if given.issuperset(wanted) else None
 
     def _names(self, signature: Signature, wording: Wording, filling: Filling) -> bool:
         names = list(self._parse.names.values())
         slots = [signature.parameters[name] for name in wording.slots]
         slots = [each for each in slots if each.kind in ("entity", "text")]
-        slots += [each for each in signature.of_kind("entity") if each not in slots and each.name not in filling.values]
+        slots += [
+            each
+            for each in signature.of_kind("entity")
+            if each not in slots and each.name not in filling.values
+        ]
         if not names:
             return True
         if slots and slots[0].many and len(names) > 1 and not self._parse.listed:
@@ -72,10 +92,16 @@ class Filler:
             together = self._parse.says("common") and not slots[0].many
             filling.names[slots[0].name] = names
             filling.mislabelled = not all(_fits(name, slots[0]) for name in names)
-            return len(names) >= slots[0].fewest if slots[0].many else len(names) <= _MOST_REPEATS and not together
+            return (
+                len(names) >= slots[0].fewest
+                if slots[0].many
+                else len(names) <= _MOST_REPEATS and not together
+            )
         if len(names) > len(slots):
             return False
-        filling.swapped = len(names) == 2 and len(wording.parse.names) == 2 and self._is_reversed(wording.parse)
+        filling.swapped = (
+            len(names) == 2 and len(wording.parse.names) == 2 and self._is_reversed(wording.parse)
+        )
         names = names[::-1] if filling.swapped else names
         best = max(permutations(slots, len(names)), key=lambda order: sum(map(_fits, names, order)))
         filling.names = {slot.name: [name] for slot, name in zip(best, names, strict=True)}
@@ -83,10 +109,15 @@ class Filler:
         return True
 
     def _is_reversed(self, example: Parse) -> bool:
-        asked, shown = (dependence(parse.terms, next(iter(parse.names))).way for parse in (self._parse, example))
+        asked, shown = (
+            dependence(parse.terms, next(iter(parse.names))).way for parse in (self._parse, example)
+        )
         if asked and shown:
             return asked != shown
-        return any(pair in _OPPOSITES for pair in zip(_prepositions(self._parse), _prepositions(example), strict=True))
+        return any(
+            pair in _OPPOSITES
+            for pair in zip(_prepositions(self._parse), _prepositions(example), strict=True)
+        )
 
     def _measures(self, signature: Signature, wording: Wording, filling: Filling) -> None:
         given, shown = self._parse.quantities, wording.parse.quantities
@@ -100,7 +131,9 @@ class Filler:
         elif given.minutes not in (None, shown.minutes) and not given.vague:
             filling.inexpressible.append("a period of time")
 
-    def _from_words(self, parameter: Parameter, signature: Signature, wording: Wording, filling: Filling) -> None:
+    def _from_words(
+        self, parameter: Parameter, signature: Signature, wording: Wording, filling: Filling
+    ) -> None:
         for feature in self._features:
             if feature.place in filling.used or not feature.term.meaningful:
                 continue
@@ -114,17 +147,34 @@ class Filler:
         term = feature.term
         if parameter.kind in ("choice", "flag"):
             # A direction is read from the grammar, in which "dependencies" can mean either.
-            options = {True: parameter.name} if parameter.kind == "flag" else {each: str(each) for each in parameter.options}
-            fixed = parameter.name in wording.example.arguments and (parameter.name == "direction" or not signature.from_pack)
-            return None if fixed else next((value for value, text in options.items() if _spells(term, text)), None)
+            options = (
+                {True: parameter.name}
+                if parameter.kind == "flag"
+                else {each: str(each) for each in parameter.options}
+            )
+            fixed = parameter.name in wording.example.arguments and (
+                parameter.name == "direction" or not signature.from_pack
+            )
+            return (
+                None
+                if fixed
+                else next((value for value, text in options.items() if _spells(term, text)), None)
+            )
         if parameter.kind == "label" and not feature.senses.get("need"):
             return self._label(term, feature, wording)
         if parameter.kind == "relations":
             return self._relation(feature.place, signature)
         if parameter.kind == "weight":
             schema = self._vocabulary.schema
-            numeric = {name for each in schema.types for name, kind in schema.edge_properties(each).items() if kind == "number"}
-            return _only({name: fit for name, fit in self._vocabulary.properties(term).items() if name in numeric})
+            numeric = {
+                name
+                for each in schema.types
+                for name, kind in schema.edge_properties(each).items()
+                if kind == "number"
+            }
+            return _only(
+                {name: fit for name, fit in self._vocabulary.properties(term).items() if name in numeric}
+            )
         return None
 
     def _label(self, term: Term, feature: Feature, wording: Wording) -> str | None:
@@ -151,11 +201,19 @@ class Filler:
         free = [each for each in signature.of_kind("number") if each.name not in filling.values]
         for at in self._terms.places("number"):
             beside = {place: self._terms.at(place) for place in (at - 1, at + 1)}
-            named = [(each, place) for each in free for place, term in beside.items() if _names(term, each.name)]
-            of_a_property = any(self._vocabulary.properties(term) for term in beside.values() if term.meaningful)
+            named = [
+                (each, place) for each in free for place, term in beside.items() if _names(term, each.name)
+            ]
+            of_a_property = any(
+                self._vocabulary.properties(term) for term in beside.values() if term.meaningful
+            )
             compared = beside[at - 1].means("gt", "lt", "ge", "le") or beside[at - 1].kind == "preposition"
             if not named and not of_a_property and not compared:
-                named = [(each, at) for each in sorted(free, key=lambda each: each.name == "limit") if _counts(each)]
+                named = [
+                    (each, at)
+                    for each in sorted(free, key=lambda each: each.name == "limit")
+                    if _counts(each)
+                ]
             if named:
                 parameter, place = named[0]
                 filling.values[parameter.name] = self._terms[at].number

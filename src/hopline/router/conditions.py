@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +32,9 @@ class Test:
         return {self.property: self.value if self.op == "eq" else {self.op: self.value}}
 
     def __str__(self) -> str:
-        return f"{self.property} {_COMPARISONS.get(self.op, 'is' if self.op == 'eq' else self.op)} {self.value}"
+        return (
+            f"{self.property} {_COMPARISONS.get(self.op, 'is' if self.op == 'eq' else self.op)} {self.value}"
+        )
 
 
 class Conditions:
@@ -61,23 +64,39 @@ class Conditions:
         for place in nearby:
             if names := self._named(terms.at(place), "number", "mixed"):
                 return Test(names[0], op, value, frozenset({*places, place}))
-        years = sorted(name for name, kind in self._kinds if kind == "number" and self._vocabulary.is_year(name))
+        years = sorted(
+            name for name, kind in self._kinds if kind == "number" and self._vocabulary.is_year(name)
+        )
         if len(years) == 1 and value in _YEARS:
             return Test(years[0], op, value, frozenset(places))
         return None
 
     def _flag(self, term: Term, at: int) -> Test | None:
         names = self._named(term, "boolean")
-        return Test(names[0], "eq", True, frozenset({at})) if names and not self._vocabulary.labels(term) else None
+        return (
+            Test(names[0], "eq", True, frozenset({at}))
+            if names and not self._vocabulary.labels(term)
+            else None
+        )
 
     def _text(self, terms: Terms, at: int) -> Test | None:
         """A word that isn't the schema's own may be one of the values in it."""
         term, vocabulary = terms[at], self._vocabulary
         relations = vocabulary.relations(terms, Span(at, at), at).values()
-        fits = [*vocabulary.labels(term).values(), *vocabulary.properties(term).values(), *(fit.strength for fit in relations)]
-        if max(fits, default=0) >= PART or (term.means("list", "count", "need", "graph") and not term.means("kind")):
+        fits = [
+            *vocabulary.labels(term).values(),
+            *vocabulary.properties(term).values(),
+            *(fit.strength for fit in relations),
+        ]
+        if max(fits, default=0) >= PART or (
+            term.means("list", "count", "need", "graph") and not term.means("kind")
+        ):
             return None
-        beside = {name: place for place in (at + 1, terms.next(at, -1, ("be", "stop"))) for name in self._named(terms.at(place), "text")}
+        beside = {
+            name: place
+            for place in (at + 1, terms.next(at, -1, ("be", "stop")))
+            for name in self._named(terms.at(place), "text")
+        }
         holders: dict[tuple[str, str], set[str]] = {}
         for label, name in list(self._columns(terms, at, list(beside)))[:_MOST_SCANS]:
             if (value := self._held(label, name, term.text)) is not None:
@@ -89,7 +108,9 @@ class Conditions:
 
     def _columns(self, terms: Terms, at: int, named: Sequence[str]) -> Iterator[tuple[str, str]]:
         shapes = self._vocabulary.schema.labels
-        qualified = [label for place in (at + 1, at + 2) for label in self._vocabulary.labels(terms.at(place))]
+        qualified = [
+            label for place in (at + 1, at + 2) for label in self._vocabulary.labels(terms.at(place))
+        ]
         for label in qualified[:1] or sorted(shapes):
             for name, kind in sorted(shapes[label].properties.items()):
                 if kind == "text" and name != "name" and (not named or name in named):
@@ -99,7 +120,7 @@ class Conditions:
         """The value as the graph spells it, if any node has it."""
         if (label, name, text) not in self._holders:
             spellings = list(dict.fromkeys(
-                case(each) for each in (text, text.removesuffix("s")) for case in (str, str.lower, str.title, str.upper)
+                case(each) for each in (text, re.sub("ies$", "y", text).removesuffix("s")) for case in (str, str.lower, str.title, str.upper)
             ))  # fmt: skip
 
             def held(values: list[str]) -> bool:
@@ -111,5 +132,9 @@ class Conditions:
 
     def _named(self, term: Term, *kinds: str) -> list[str]:
         fits = self._vocabulary.properties(term) if term.meaningful else {}
-        fitting = [name for name, fit in fits.items() if fit > LOOSE and any((name, kind) in self._kinds for kind in kinds)]
+        fitting = [
+            name
+            for name, fit in fits.items()
+            if fit > LOOSE and any((name, kind) in self._kinds for kind in kinds)
+        ]
         return sorted(fitting, key=lambda name: -fits[name])

@@ -19,7 +19,9 @@ _ASKS = {"who": "person", "whom": "person", "whose": "person", "when": "when", "
 # These say which way round two things stand, so the name's part in them must agree.
 _DIRECTED = ("own", "manage", "supply", "buy", "contain", "parent")
 # Senses that too many unlike words share to show that two of them mean the same.
-_VAGUE = frozenset({"order", "kind", "place", "effect", "up", "fly", "create", "member", "locate", "direct", "light"})
+_VAGUE = frozenset(
+    {"order", "kind", "place", "effect", "up", "fly", "create", "member", "locate", "direct", "light"}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,9 @@ def features_of(parse: Parse, vocabulary: Vocabulary) -> list[Feature]:
     return [feature for feature in found if feature]
 
 
-def _feature(terms: Terms, at: int, name: int | None, failure: Dependence, vocabulary: Vocabulary) -> Feature | None:
+def _feature(
+    terms: Terms, at: int, name: int | None, failure: Dependence, vocabulary: Vocabulary
+) -> Feature | None:
     term = terms[at]
     if term.kind == "not" or (term.form == "without" and name is None):
         return Feature(at, term, {"not": 0}, FULL)
@@ -63,7 +67,9 @@ def _feature(terms: Terms, at: int, name: int | None, failure: Dependence, vocab
     if not term.meaningful:
         return None
     labels = {f":{label}": 0 for label, fit in vocabulary.labels(term).items() if fit >= PART}
-    if at in failure.event and (failure.way or in_condition(terms, at) or not term.means("change", "incident")):
+    if at in failure.event and (
+        failure.way or in_condition(terms, at) or not term.means("change", "incident")
+    ):
         implied = {NEED: failure.way} if failure.way and not failure.asking else {}
         return Feature(at, term, {"fail": 0} | implied, FULL if implied else LIGHT)
     senses = {sense: _role(terms, name, at, sense) for sense in term.senses if sense not in _VAGUE} | labels
@@ -84,15 +90,23 @@ def _feature(terms: Terms, at: int, name: int | None, failure: Dependence, vocab
 
 def _is_a_record(terms: Terms, at: int) -> bool:
     """As "outages" is in "which outages hit X", but not "change" in "what must change"."""
-    is_verb = terms.at(at - 1).kind in ("auxiliary", "speaker") or terms.at(at - 1).form in ("to", "in", "what")
+    is_verb = terms.at(at - 1).kind in ("auxiliary", "speaker") or terms.at(at - 1).form in (
+        "to",
+        "in",
+        "what",
+    )
     supposed = any(term.form in ("would", "could", "can", "might") for term in terms)
-    return (terms[at].means("incident", "change") and not (is_verb or supposed and not terms[at].means("change"))) or (terms[at].means("wake") and not terms[at].means("need"))
+    return (
+        terms[at].means("incident", "change") and not (is_verb or (supposed and not terms[at].means("change")))
+    ) or (terms[at].means("wake") and not terms[at].means("need"))
 
 
 def _role(terms: Terms, name: int | None, at: int, sense: str) -> int:
     if name is None:
         return 0
-    if sense in _DIRECTED or (sense.startswith("=") and _is_plainly_a_verb(terms, name, at) and terms[at].senses[sense].verb):
+    if sense in _DIRECTED or (
+        sense.startswith("=") and _is_plainly_a_verb(terms, name, at) and terms[at].senses[sense].verb
+    ):
         return role(terms, Span(name, name + 1), at, sense)
     return 0
 
@@ -103,7 +117,16 @@ def _is_plainly_a_verb(terms: Terms, name: int, at: int) -> bool:
     if any(not sense.startswith("=") for sense in term.senses):
         return False
     if at > name:
-        return at == name + 1 and terms.at(terms.next(name, -1, ["determiner"])).kind in ("auxiliary", "be", "have")
+        return at == name + 1 and terms.at(terms.next(name, -1, ["determiner"])).kind in (
+            "auxiliary",
+            "be",
+            "have",
+        )
     beside = terms.next(at, 1, ("determiner", "preposition")) == name
     inflected = term.participle or term.form.endswith("s") or terms.at(at - 1).kind == "auxiliary"
-    return beside and inflected and terms.at(at + 1).form not in ("of", "for") and terms.at(at - 1).kind != "determiner"
+    return (
+        beside
+        and inflected
+        and terms.at(at + 1).form not in ("of", "for")
+        and terms.at(at - 1).kind != "determiner"
+    )

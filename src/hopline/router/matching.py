@@ -21,6 +21,7 @@ _FOR_ITS_NAME = 0.04
 _FOR_A_PACK = 0.06
 _FOR_MISSING_DATA = -0.08
 _FOR_A_WRONG_LABEL = -0.25
+_FOR_A_NAME_AS_TEXT = -0.15
 _FOR_ANOTHER_SHAPE = -0.08
 _COMPARING = ("gt", "lt", "ge", "le", "mean", "sum")
 
@@ -63,7 +64,7 @@ def _senses(wording: Wording) -> set[str]:
 
 def _slack(feature: Feature) -> float:
     """Words such as "show" and "who" count for little against a tool that has no use for them."""
-    return 0.7 if feature.weight == LIGHT or feature.term.form in ("who", "whom") else 0
+    return 0.7 if feature.weight == LIGHT or feature.term.form in ("who", "whom", "whose") else 0
 
 
 class _Matcher:
@@ -80,16 +81,25 @@ class _Matcher:
             return None
         covers = {feature: self._cover(feature, signature, wording, filling) for feature in self._features}
         left = [feature for feature, cover in covers.items() if not cover]
-        if recall < _FAIR_RECALL and not self._is_terse(left):
+        if recall < _FAIR_RECALL and not self._is_terse(left, wording):
             return None
         if not wording.features and not self._is_bare(left, filling):
             return None
-        if len(wording.parse.names) == 2 and _asks_for_things(self._parse) and not _asks_for_things(wording.parse) and NEED in _senses(wording):
+        if (
+            len(wording.parse.names) == 2
+            and _asks_for_things(self._parse)
+            and not _asks_for_things(wording.parse)
+            and NEED in _senses(wording)
+        ):
             return None
         covers = {each: cover or _slack(each) for each, cover in covers.items()}
         weights = {each: HALF if each.term.kind == "unknown" else each.weight for each in covers}
         total = sum(weights.values())
-        precision = sum(weights[each] * cover for each, cover in covers.items()) / total if wording.features and total else 1
+        precision = (
+            sum(weights[each] * cover for each, cover in covers.items()) / total
+            if wording.features and total
+            else 1
+        )
         conditions = [f"'{each.term.text}'" for each in left if self._is_a_condition(each)]
         score = precision * (0.4 + 0.6 * recall) + self._leaning(signature, wording, filling)
         ignored = tuple(each.term.text for each in left if each.weight == FULL)
@@ -100,7 +110,8 @@ class _Matcher:
         if not wording.features:
             return 0.9
         found = sum(
-            signature.emphasis[wanted] * max((each.likeness(wanted, swapped=swapped) for each in self._features), default=0)
+            signature.emphasis[wanted]
+            * max((each.likeness(wanted, swapped=swapped) for each in self._features), default=0)
             for wanted in wording.features
         )
         return found / sum(signature.emphasis[wanted] for wanted in wording.features)
@@ -109,7 +120,9 @@ class _Matcher:
         """How far the tool explains one word of the question."""
         if feature.place in filling.used:
             return 1
-        if here := max((feature.likeness(each, swapped=filling.swapped) for each in wording.features), default=0):
+        if here := max(
+            (feature.likeness(each, swapped=filling.swapped) for each in wording.features), default=0
+        ):
             return here
         fixed = wording.example.arguments
         others = [
@@ -125,17 +138,31 @@ class _Matcher:
             return _ELSEWHERE * elsewhere
         return _DESCRIBED * max((feature.likeness(each) for each in signature.described), default=0)
 
-    def _is_terse(self, left: Sequence[Feature]) -> bool:
-        telling = [each for each in self._features if each.weight == FULL and not self._vocabulary.labels(each.term)]
-        return bool(telling and self._parse.names) and all(each.weight == LIGHT for each in left)
+    def _is_terse(self, left: Sequence[Feature], wording: Wording) -> bool:
+        telling = [
+            each for each in self._features if each.weight == FULL and not self._vocabulary.labels(each.term)
+        ]
+        shown = any(each.likeness(wanted) for each in telling for wanted in wording.features)
+        return shown and bool(self._parse.names) and all(each.weight == LIGHT for each in left)
 
     def _is_bare(self, left: Sequence[Feature], filling: Filling) -> bool:
         """Whether the question is as bare as "What is X?". Any phrase would fit that as an unknown name."""
-        if len(self._parse.names) > 1 and not self._parse.listed or any(each.weight > HALF or each.term.means("fail") or "own" in each.senses for each in left):
+        if (
+            (len(self._parse.names) > 1
+            and not self._parse.listed)
+            or any(
+                each.term.means("fail", "find") or (each.weight > LIGHT and each.term.form != "who")
+                for each in left
+            )
+        ):
             return False
         for at, name in self._parse.names.items():
             plain = name.text.islower() and name.text.replace(" ", "").isalpha()
-            if not name.refs and plain and (self._terms.at(at - 1).kind == "determiner" or self._parse.doubt > HALF / 2):
+            if (
+                not name.refs
+                and plain
+                and (self._terms.at(at - 1).kind == "determiner" or self._parse.doubt > HALF / 2)
+            ):
                 return False
         if not self._parse.names and (len(left) > 2 or any(each.weight > LIGHT for each in left)):
             return False
@@ -145,10 +172,14 @@ class _Matcher:
     def _is_a_condition(self, feature: Feature) -> bool:
         """Whether leaving this word out would answer another question than the one asked."""
         term, at, vocabulary = feature.term, feature.place, self._vocabulary
-        if term.kind == "not" or feature.senses.get(NEED) or (term.means(*_COMPARING) and not term.means("past")):
+        if (
+            term.kind == "not"
+            or feature.senses.get(NEED)
+            or (term.means(*_COMPARING) and not term.means("past"))
+        ):
             return True
         if term.means("only"):
-            return self._parse.quantities.depth is None
+            return True
         if not term.meaningful or feature.weight == LIGHT:
             return False
         named = [*vocabulary.labels(term).values(), *vocabulary.properties(term).values()]
@@ -156,7 +187,10 @@ class _Matcher:
         if max(named, default=0) >= PART or any(fit.strength == SAME for fit in relations):
             return True
         if term.kind == "content":
-            return term.means("need", "own", "wake", "up", "common") or term.form in ("in the past", "previously")
+            return term.means("need", "own", "wake", "up", "common") or term.form in (
+                "in the past",
+                "previously",
+            )
         before, after = self._terms.at(self._terms.next(at, -1, ["determiner"])), self._terms.at(at + 1)
         qualifies = before.form in ("what", "which") or bool(after.meaningful and vocabulary.labels(after))
         is_object = before.kind in ("preposition", "and") and before.form != "to"
@@ -165,15 +199,26 @@ class _Matcher:
     def _leaning(self, signature: Signature, wording: Wording, filling: Filling) -> float:
         texts = {each.name for each in signature.of_kind("text")}
         # Any text may be searched for, so its not being a name is nothing against it.
-        forgiven = self._parse.doubt / 2 if filling.names and texts.issuperset(filling.names) else 0
+        forgiven = 0.0
+        if filling.names and texts.issuperset(filling.names):
+            is_a_name = any(name.refs for name in self._parse.names.values())
+            forgiven = _FOR_A_NAME_AS_TEXT if is_a_name else self._parse.doubt / 2
         lacks_a_slot = not {*filling.values, *filling.names}.issuperset(wording.slots)
-        named = [any(each.likeness(word) for each in self._features) for word in signature.named if signature.from_pack]
+        named = [
+            any(each.likeness(word) for each in self._features)
+            for word in signature.named
+            if signature.from_pack
+        ]
         return (
             forgiven
             + _FOR_ITS_NAME * sum(named) / max(1, len(named))
             - self._parse.doubt
             + (_FOR_MISSING_DATA if signature.missing else _FOR_A_PACK * signature.from_pack)
             + _FOR_A_WRONG_LABEL * (filling.mislabelled and not signature.missing)
-            + _FOR_ANOTHER_SHAPE * any(len(names) > 1 and not signature.parameters[name].many for name, names in filling.names.items())
+            + _FOR_ANOTHER_SHAPE
+            * any(
+                len(names) > 1 and not signature.parameters[name].many
+                for name, names in filling.names.items()
+            )
             + _FOR_ANOTHER_SHAPE * (lacks_a_slot or not set(wording.slots).issuperset(filling.names))
         )

@@ -52,19 +52,31 @@ def parses_of(reader: Reader, question: str, vocabulary: Vocabulary) -> list[Par
     _, measures = quantities_in(words, {at for each in mentions if each.certain for at in range(*each.span)})
     guesser = _Guesser(question, words, lexicon, mentions, measures)
     certain = [guesser.whole(each) for each in mentions if each.certain]
-    certain = [each for at, each in enumerate(certain) if not any(each.span.overlaps(o.span) for o in certain[:at])]
-    options = [(each, guesser.doubt_about(each)) for each in mentions if not each.certain and each.span.first not in measures]
+    certain = [
+        each for at, each in enumerate(certain) if not any(each.span.overlaps(o.span) for o in certain[:at])
+    ]
+    options = [
+        (each, guesser.doubt_about(each))
+        for each in mentions
+        if not each.certain and each.span.first not in measures
+    ]
     options += guesser.unknown_names(certain)
     phrases = [each.span for each, _ in options if each.refs and each.span.last - each.span.first > 1]
     parses = []
     for count in range(_MOST_CHOSEN + 1):
         for chosen in combinations(options[:_MOST_OPTIONS], count):
             names = [mention for mention, _ in chosen]
-            if len(parses) < _MOST_PARSES and not any(a.span.overlaps(b.span) for a, b in combinations(names, 2)):
-                names += [each for each in certain if not any(each.span.overlaps(other.span) for other in names)]
+            if len(parses) < _MOST_PARSES and not any(
+                a.span.overlaps(b.span) for a, b in combinations(names, 2)
+            ):
+                names += [
+                    each for each in certain if not any(each.span.overlaps(other.span) for other in names)
+                ]
                 parse = parse_with(question, words, names, vocabulary)
                 passed_over = any(not any(each.overlaps(name.span) for name in names) for each in phrases)
-                parses.append(replace(parse, doubt=sum(doubt for _, doubt in chosen) + _STRANGE * passed_over))
+                parses.append(
+                    replace(parse, doubt=sum(doubt for _, doubt in chosen) + _STRANGE * passed_over)
+                )
     return parses
 
 
@@ -77,6 +89,8 @@ def parse_with(text: str, words: Sequence[Word], names: Sequence[Mention], vocab
         at = next(at for at in terms.places("name") if terms[at].span == name.span)
         by_span[name.span] = _without_its_title(terms, at, name, vocabulary)
     _in_place_of_its_pronoun(terms)
+    if quantities.depth is not None:
+        terms = Terms(term for term in terms if not term.means("only"))
     return Parse(terms, {at: by_span[terms[at].span] for at in terms.places("name")}, quantities)
 
 
@@ -85,12 +99,18 @@ def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabul
     for place in (at + 1, at - 1):
         term = terms.at(place)
         asked = place < at and (terms.at(place - 1).kind == "question" or terms.at(place - 1).means("count"))
-        is_a_verb = place > at and terms.at(terms.next(at, -1, ["determiner"])).kind == "auxiliary" and not terms.at(place + 1).meaningful
+        is_a_verb = (
+            place > at
+            and terms.at(terms.next(at, -1, ["determiner"])).kind == "auxiliary"
+            and not terms.at(place + 1).meaningful
+        )
         if term.kind != "content" or asked or is_a_verb or _is_plural(term):
             continue
         labels = vocabulary.labels(term)
         fitting = tuple(ref for ref in name.refs if ref.label in labels)
-        is_relation = any(fit.strength == 1 for fit in vocabulary.relations(terms, Span(at, at + 1), place).values())
+        is_relation = any(
+            fit.strength == 1 for fit in vocabulary.relations(terms, Span(at, at + 1), place).values()
+        )
         if fitting or (labels and not name.refs) or (term.means("thing", "kind") and not is_relation):
             name = replace(name, refs=fitting or name.refs)
             del terms[place]
@@ -100,7 +120,12 @@ def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabul
 def _in_place_of_its_pronoun(terms: Terms) -> None:
     """Reads "kafka: who owns it?" as "who owns kafka?"."""
     names, pronouns = terms.places("name"), terms.places("pronoun")
-    if len(names) == 1 and pronouns and pronouns[-1] > names[0] and terms.at(names[0] + 1).kind in ("stop", "comma"):
+    if (
+        len(names) == 1
+        and pronouns
+        and pronouns[-1] > names[0]
+        and terms.at(names[0] + 1).kind in ("stop", "comma")
+    ):
         if not any(term.meaningful or term.kind == "question" for term in terms[: names[0]]):
             terms[pronouns[-1]] = terms[names[0]]
             del terms[: names[0] + 2]
@@ -114,7 +139,12 @@ class _Guesser:
     """Finds what may be a name although the graph has no such thing."""
 
     def __init__(
-        self, question: str, words: Sequence[Word], lexicon: Lexicon, mentions: Sequence[Mention], measures: set[int]
+        self,
+        question: str,
+        words: Sequence[Word],
+        lexicon: Lexicon,
+        mentions: Sequence[Mention],
+        measures: set[int],
     ) -> None:
         self._question, self._words, self._lexicon = question, words, lexicon
         self._taken = measures | {at for each in mentions if each.certain for at in range(*each.span)}
@@ -129,9 +159,16 @@ class _Guesser:
         first, last = mention.span
         forms = [word.form for word in self._words[max(0, first - 1) : last]]
         in_a_phrase = any(
-            "fail" in phrase.senses and not grammar_kind(forms[0]) and phrase.fits(forms) for phrase in self._lexicon.starting(forms[0]) if first
+            "fail" in phrase.senses and not grammar_kind(forms[0]) and phrase.fits(forms)
+            for phrase in self._lexicon.starting(forms[0])
+            if first
         )
-        return _IN_A_PHRASE if in_a_phrase else _ORDINARY / (last - first)
+        if in_a_phrase:
+            return _IN_A_PHRASE
+        # Read as a word, "frontend" or "api" would add nothing, and the name would be lost without a trace.
+        idle = any({"thing", "graph"} & phrase.senses.keys() for phrase in self._lexicon.starting(forms[-1]))
+        beside = {first - 1, last} & self._taken or forms[0] in ("which", "what")
+        return -_ORDINARY * 2 if idle and not beside else _ORDINARY / (last - first)
 
     def unknown_names(self, certain: Sequence[Mention]) -> Iterator[tuple[Mention, float]]:
         covered = {at for each in certain for at in range(*each.span)} | self._taken
@@ -166,20 +203,32 @@ class _Guesser:
             return False
         form = self._words[at].form
         if is_ordinary(form, self._lexicon):
-            titled = self._is_capitalised(at) and self._is_capitalised(inner) and not self._lexicon.in_schema(form)
+            titled = (
+                self._is_capitalised(at) and self._is_capitalised(inner) and not self._lexicon.in_schema(form)
+            )
             return titled and self._is_content(at) and not self._question.isupper()
         return self._lexicon.corrected(form) == form and not form.endswith(("ly", "ing", "ed"))
 
     def _is_the_verb(self, first: int, at: int) -> bool:
         """As "implodes" is in "if kafka implodes"."""
-        supposed = any(word.form in ("if", "when", "suppose", "once") for word in self._words[max(0, first - 2) : first])
-        return supposed and self._words[at].form.endswith("s") and not (self._is_content(at + 1) or self._is_be(at + 1))
+        supposed = any(
+            word.form in ("if", "when", "suppose", "once") for word in self._words[max(0, first - 2) : first]
+        )
+        return (
+            supposed
+            and self._words[at].form.endswith("s")
+            and not (self._is_content(at + 1) or self._is_be(at + 1))
+        )
 
     def _is_be(self, at: int) -> bool:
         return at < len(self._words) and grammar_kind(self._words[at].form) in ("be", "auxiliary", "have")
 
     def _is_content(self, at: int) -> bool:
-        return at < len(self._words) and self._words[at].form.isalpha() and not grammar_kind(self._words[at].form)
+        return (
+            at < len(self._words)
+            and self._words[at].form.isalpha()
+            and not grammar_kind(self._words[at].form)
+        )
 
     def _may_lengthen(self, span: Span) -> bool:
         """As "connect" may in "if kafka connect fails", but not "cover" in "what does GDPR cover"."""
@@ -195,7 +244,9 @@ class _Guesser:
             return False
         listed = [phrase for phrase in self._lexicon.starting(form) if phrase.fits([form])]
         return not any(
-            phrase.kind == "filler" or "fail" in phrase.senses or ("need" in phrase.senses and phrase.senses["need"].verb)
+            phrase.kind == "filler"
+            or "fail" in phrase.senses
+            or ("need" in phrase.senses and phrase.senses["need"].verb)
             for phrase in listed
         )
 

@@ -56,7 +56,9 @@ def _deepen(part: Plan, branch: Branch, walk: Walk) -> bool:
     thorough = walk.join == "whether" or (walk.join == "subtract" and branch is walk.branches[-1])
     if asked.depth is not None and repeating:
         part["steps"][repeating[0]]["max_hops"] = asked.depth
-    elif repeating and (asked.any_depth or walk.parse.says("hierarchy") or (thorough and reading.legs[repeating[0]].hops > 1)):
+    elif repeating and (
+        asked.any_depth or walk.parse.says("hierarchy") or (thorough and reading.legs[repeating[0]].hops > 1)
+    ):
         part["steps"][repeating[0]]["max_hops"] = MOST_HOPS
     return asked.depth is None or bool(repeating) or asked.depth >= len(reading.legs)
 
@@ -73,7 +75,9 @@ def _date(part: Plan, walk: Walk, view: View) -> bool:
     holder = part["steps"][-1] if walk.branches[0].name and "steps" in part else part["start"]
     if not isinstance(holder, dict):
         return False
-    holder["where"] = holder.get("where", {}) | {times.pop(): {"next" if asked.ahead else "last": asked.duration}}
+    holder["where"] = holder.get("where", {}) | {
+        times.pop(): {"next" if asked.ahead else "last": asked.duration}
+    }
     return True
 
 
@@ -82,14 +86,23 @@ def _about_a_label(plan: Plan, walk: Walk) -> Plan:
         return plan | _returning(walk)
     if walk.figure:
         order = "-count" if walk.figure == "max" else "count"
-        return plan | {"aggregates": [{"op": "count"}], "group_by": "start", "order_by": [order], "limit": _TOP_GROUPS}
+        return plan | {
+            "aggregates": [{"op": "count"}],
+            "group_by": "start",
+            "order_by": [order],
+            "limit": _TOP_GROUPS,
+        }
     return {"start": plan["start"], walk.join: [{"steps": plan["steps"]}]} | _returning(walk)
 
 
 def _returning(walk: Walk) -> Plan:
     field = walk.branches[0].reading.property
     if field and walk.figure in ("max", "min"):
-        return {"properties": [field], "order_by": [f"-{field}" if walk.figure == "max" else field], "limit": 1}
+        return {
+            "properties": [field],
+            "order_by": [f"-{field}" if walk.figure == "max" else field],
+            "limit": 1,
+        }
     if field and walk.figure:
         return {"aggregates": [{"op": walk.figure, "of": field}]}
     return {"properties": [field]} if field else {}
@@ -101,7 +114,9 @@ def drawn(walk: Walk, plan: Plan | None = None) -> str:
     branches = []
     for at, branch in enumerate(walk.branches[:1] if walk.join == "whether" else walk.branches):
         steps = parts[at].get("steps", ()) if parts else ()
-        reading = branch.reading.with_hops([step.get("max_hops", 1) for step in steps]) if steps else branch.reading
+        reading = (
+            branch.reading.with_hops([step.get("max_hops", 1) for step in steps]) if steps else branch.reading
+        )
         branches.append(reading.drawn(branch.name.text if branch.name else min(reading.labels[0])))
     text = f", {_JOINS.get(walk.join)} ".join(branches)
     if walk.branches[0].name is None and walk.join == "subtract":
@@ -118,7 +133,12 @@ def said(walk: Walk, result: Result, sentence: str) -> str:
         return "Yes, the graph records that."
     if walk.join == "whether" and result.outcome == "not_in_graph":
         return "The graph doesn't record that, which may be a gap in the graph."
-    if field and result.outcome == "answered" and result.rows and (len(result.rows) == result.total == 1 or "limit" in _returning(walk)):
+    if (
+        field
+        and result.outcome == "answered"
+        and result.rows
+        and (len(result.rows) == result.total == 1 or "limit" in _returning(walk))
+    ):
         [row], name = result.rows, field.removeprefix("edge.")
         value = row.get(field, row.get(name))
         if value is None:

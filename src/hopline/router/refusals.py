@@ -13,14 +13,21 @@ from hopline.router.signatures import SLOT, Signature
 _MOST_SUGGESTED = 10
 _POLITE = ("you", "u")
 _OPENERS = ("stop", "comma", "and")
-_CLAUSE = re.compile(r"\b(?:if|when|whether|want to|plan(?:ning|s)? to|about to|going to|need to)\b", re.IGNORECASE)
+_CLAUSE = re.compile(
+    r"\b(?:if|when|whether|want to|plan(?:ning|s)? to|about to|going to|need to)\b", re.IGNORECASE
+)
 
 
 def order_in(parse: Parse, question: str) -> str | None:
     """The verb, where a clause tells the reader to do something: "restart kafka", "could you delete X"."""
     terms = parse.terms
     for at, term in enumerate(terms):
-        if term.means("order") and _is_bare(term.forms[0]) and _opens_a_clause(terms, at, question) and _takes_an_object(terms, at):
+        if (
+            term.means("order")
+            and _is_bare(term.forms[0])
+            and _opens_a_clause(terms, at, question)
+            and _takes_an_object(terms, at)
+        ):
             return term.text.lower()
     return None
 
@@ -32,12 +39,16 @@ def _is_bare(verb: str) -> bool:
 def _opens_a_clause(terms: Terms, at: int, question: str) -> bool:
     before = terms.at(at - 1)
     if before.form in _POLITE:
-        return terms.at(at - 2).kind == "auxiliary" and not terms.places("question") or at == 1
+        return (terms.at(at - 2).kind == "auxiliary" and not terms.places("question")) or at == 1
     if before.kind == "and":
         # "... and restart it" is an order, where "what would crash or stop" isn't.
         asked = terms.places("question") and terms.at(at + 1).kind != "pronoun"
         return not (asked or terms.places("if"))
-    if at == 0 and terms.places("question") and _CLAUSE.match(question.lower().removeprefix("i ").removeprefix("we ")):
+    if (
+        at == 0
+        and terms.places("question")
+        and _CLAUSE.match(question.lower().removeprefix("i ").removeprefix("we "))
+    ):
         return False
     return at == 0 or before.kind in _OPENERS
 
@@ -45,20 +56,31 @@ def _opens_a_clause(terms: Terms, at: int, question: str) -> bool:
 def _takes_an_object(terms: Terms, at: int) -> bool:
     """ "Change history of X" and "upgrade impact" are no orders."""
     after = terms.at(at + 1)
-    if after.means("past", "need", "list", "path") and not after.means("thing") or after.form in ("of", "for", "to"):
+    if (
+        (after.means("past", "need", "list", "path")
+        and not after.means("thing"))
+        or after.form in ("of", "for", "to")
+    ):
         return False
     return not (after.kind == "speaker" and terms[at].form == "update")
 
 
 def refusal(why: str, signatures: Sequence[Signature], steps: Sequence[Step] = ()) -> Answer:
-    return Answer(outcome="refused", text=f"{why} {_suggestions(signatures)}".strip(), steps=list(steps))
+    return Answer(outcome="refused", text=f"{why}\n{_suggestions(signatures)}", steps=list(steps))
 
 
 def _suggestions(signatures: Sequence[Signature]) -> str:
     usable = [each for each in signatures if not each.missing and each.tool.examples]
     first = ("impact", "path", "describe", "rank", "schema", "find")
-    usable.sort(key=lambda each: (not each.from_pack, first.index(each.tool.name) if each.tool.name in first else len(first)))
+    usable.sort(
+        key=lambda each: (
+            not each.from_pack,
+            first.index(each.tool.name) if each.tool.name in first else len(first),
+        )
+    )
     questions = [SLOT.sub(lambda slot: slot[1].upper(), each.tool.examples[0].question) for each in usable]
     if not questions:
         return "None of your tools can be asked for in words."
-    return "I can answer questions such as:" + "".join(f"\n  {question}" for question in questions[:_MOST_SUGGESTED])
+    return "I can answer questions such as:" + "".join(
+        f"\n  {question}" for question in questions[:_MOST_SUGGESTED]
+    )

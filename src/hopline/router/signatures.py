@@ -18,10 +18,17 @@ from hopline.traversal.explore.vocabulary import Vocabulary
 from hopline.traversal.mentions import Mention
 from hopline.traversal.view import View
 
-Kind = Literal["entity", "text", "label", "relations", "weight", "depth", "duration", "number", "choice", "flag", "other"]
+Kind = Literal[
+    "entity", "text", "label", "relations", "weight", "depth", "duration", "number", "choice", "flag", "other"
+]
 
 SLOT = re.compile(r"\{(\w+)\}")
-_BY_NAME: dict[str, Kind] = {"label": "label", "relations": "relations", "weight": "weight", "offset": "other"}
+_BY_NAME: dict[str, Kind] = {
+    "label": "label",
+    "relations": "relations",
+    "weight": "weight",
+    "offset": "other",
+}
 _BY_TYPE: dict[str, Kind] = {"integer": "number", "number": "number", "boolean": "flag", "string": "text"}
 _DEPTHS = ("depth", "hops", "max_hops", "levels", "max_depth")
 # What stands for a slot while an example is read. Each of these is then taken for no feature.
@@ -55,7 +62,9 @@ class Signature:
         self.tool, self.from_pack, self.missing = tool, from_pack, missing
         self.parameters = {each.name: each for each in parameters_of(tool)}
         self.wordings = [self._wording(example, vocabulary) for example in tool.examples]
-        self.emphasis = {each: self._emphasis(each, wording) for wording in self.wordings for each in wording.features}
+        self.emphasis = {
+            each: self._emphasis(each, wording) for wording in self.wordings for each in wording.features
+        }
         """For each word of an example, how much a question that lacks it has missed."""
         self.named = _features_in(spaced(tool.name), vocabulary)
         self.described = self.named + (_features_in(tool.description, vocabulary) if from_pack else [])
@@ -88,7 +97,9 @@ class Signature:
         features = features_of(parse, vocabulary)
         if any(self.parameters[slot].kind == "text" for slot in slots):
             # Text needs nothing, whatever it may "refer to".
-            features = [replace(each, senses={k: v for k, v in each.senses.items() if k != NEED}) for each in features]
+            features = [
+                replace(each, senses={k: v for k, v in each.senses.items() if k != NEED}) for each in features
+            ]
         return Wording(example, parse, features, tuple(slots))
 
 
@@ -96,14 +107,20 @@ def _features_in(text: str, vocabulary: Vocabulary) -> list[Feature]:
     return features_of(parse_with(text, words_in(text), (), vocabulary), vocabulary)
 
 
-def repertoire(view: View, tools: Sequence[Tool[Any]], pack: Pack | None) -> tuple[Vocabulary, list[Signature]]:
+def repertoire(
+    view: View, tools: Sequence[Tool[Any]], pack: Pack | None
+) -> tuple[Vocabulary, list[Signature]]:
     """The words of a graph and its tools, and the tools that a question can ask for."""
     asked_for = [tool for tool in tools if tool.examples and not tool.writes]
     own = {tool.name for tool in pack.tools} if pack else set()
-    synonyms = {name: tuple(term.words) for name, term in {**pack.labels, **pack.relations}.items()} if pack else {}
+    synonyms = (
+        {name: tuple(term.words) for name, term in {**pack.labels, **pack.relations}.items()} if pack else {}
+    )
 
     def read() -> tuple[Vocabulary, list[Signature]]:
-        vocabulary = Vocabulary(view.schema, synonyms, (word for tool in asked_for for word in _words_of(tool)))
+        vocabulary = Vocabulary(
+            view.schema, synonyms, (word for tool in asked_for for word in _words_of(tool))
+        )
         return vocabulary, [
             Signature(tool, vocabulary, from_pack=tool.name in own, missing=bool(tool.missing(view.schema)))
             for tool in asked_for
@@ -155,5 +172,16 @@ def _parameter(name: str, field: Mapping[str, Any], required: bool) -> Parameter
     elif name in _DEPTHS:
         kind = "depth"
     else:
-        kind = _BY_NAME.get(name) or ("other" if "format" in field else _BY_TYPE.get(field.get("type", ""), "other"))
-    return Parameter(name, kind, required, bool(field["many"]), field.get("label"), options, field.get("maximum"), field.get("minItems", 0))
+        kind = _BY_NAME.get(name) or (
+            "other" if "format" in field else _BY_TYPE.get(field.get("type", ""), "other")
+        )
+    return Parameter(
+        name,
+        kind,
+        required,
+        bool(field["many"]),
+        field.get("label"),
+        options,
+        field.get("maximum"),
+        field.get("minItems", 0),
+    )

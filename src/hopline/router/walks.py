@@ -48,7 +48,9 @@ class Walk:
 
     @property
     def ends(self) -> frozenset[str]:
-        if self.branches[0].name is None and (self.join == "subtract" or not self.branches[0].reading.property):
+        if self.branches[0].name is None and (
+            self.join == "subtract" or not self.branches[0].reading.property
+        ):
             return self.branches[0].reading.labels[0]
         return frozenset.intersection(*(branch.reading.labels[-1] for branch in self.branches))
 
@@ -80,7 +82,9 @@ class WalkReader:
         if set(terms.places("number")) - taken:
             return None
         among = {at for at, term in enumerate(terms) if term.meaningful and at not in taken}
-        figure = next(((at, sense) for at in sorted(among) for sense in _FIGURES if terms[at].means(sense)), None)
+        figure = next(
+            ((at, sense) for at in sorted(among) for sense in _FIGURES if terms[at].means(sense)), None
+        )
         if figure and not self._vocabulary.properties(terms[figure[0]]):
             among.remove(figure[0])
         walks = [
@@ -110,7 +114,11 @@ class WalkReader:
         """Such as "which services have no owner", or "which team owns the most services"."""
         terms = parse.terms
         lacking = [*terms.places("not"), *(at for at in among if terms[at].form == "without")]
-        named = [at for at in sorted(among) if max(self._vocabulary.labels(terms[at]).values(), default=0) >= PART - 0.1]
+        named = [
+            at
+            for at in sorted(among)
+            if max(self._vocabulary.labels(terms[at]).values(), default=0) >= PART - 0.1
+        ]
         if not named or len(lacking) > 1:
             return
         for label in self._vocabulary.labels(terms[named[0]]):
@@ -124,9 +132,15 @@ class WalkReader:
         if terms.at(0).kind in ("be", "auxiliary", "have") and not negations and not terms.places("question"):
             for reading in self._readings(terms, first, one, among):
                 if not other.refs or other.labels & reading.labels[-1]:
-                    yield Walk(parse, (Branch(one, reading), Branch(other, Reading((reading.labels[-1],)))), "whether")
+                    yield Walk(
+                        parse,
+                        (Branch(one, reading), Branch(other, Reading((reading.labels[-1],)))),
+                        "whether",
+                    )
             return
-        if len(negations) > 1 or any(not first < at < second or terms[at].form not in ("not", "never") for at in negations):
+        if len(negations) > 1 or any(
+            not first < at < second or terms[at].form not in ("not", "never") for at in negations
+        ):
             return
         focus = {focus_of(terms)} & among
         either = any(term.form == "or" for term in terms[first:second])
@@ -146,7 +160,9 @@ class WalkReader:
                     yield Walk(parse, (Branch(one, this), Branch(other, that)), join)
 
     def _readings(self, terms: Terms, at: int, name: Mention, among: Collection[int]) -> list[Reading]:
-        starts = [frozenset({label}) for label in sorted(name.labels)] or [frozenset(self._vocabulary.schema.labels)]
+        starts = [frozenset({label}) for label in sorted(name.labels)] or [
+            frozenset(self._vocabulary.schema.labels)
+        ]
         return [reading for labels in starts for reading in self._search(terms, at, labels, among)]
 
     def _search(self, terms: Terms, at: int, labels: frozenset[str], among: Collection[int]) -> list[Reading]:
@@ -156,12 +172,20 @@ class WalkReader:
         # "People in Finance" doesn't say how they are in it, but it does ask for one leg.
         before = terms.at(terms.next(at, -1, ["determiner"]))
         implied = {0} if before.form in ("in", "at", "on", "from", "with") or before.kind == "have" else set()
-        return [each for each in found if not each.missed and implied.issuperset(each.guessed)][:_MOST_PER_BRANCH]
+        return [each for each in found if not each.missed and implied.issuperset(each.guessed)][
+            :_MOST_PER_BRANCH
+        ]
 
     def _says_where(self, walk: Walk) -> bool:
         """Whether it is all that "where is X" or "who is in X" can mean."""
         [branch, *others], terms = walk.branches, walk.parse.terms
-        if others or branch.name is None or not branch.name.refs or walk.figure or any(term.meaningful for term in terms):
+        if (
+            others
+            or branch.name is None
+            or not branch.name.refs
+            or walk.figure
+            or any(term.meaningful for term in terms)
+        ):
             return False
         if len(branch.reading.legs) != 1 or branch.reading.guessed:
             return False
@@ -180,7 +204,9 @@ class WalkReader:
             return parse
         terms = Terms(parse.terms)
         for at, term in enumerate(terms):
-            if term.form == "from" and not any(turn.verb for sense, turn in terms.at(at - 1).senses.items() if sense[0] != "="):
+            if term.form == "from" and not any(
+                turn.verb for sense, turn in terms.at(at - 1).senses.items() if sense[0] != "="
+            ):
                 terms[at] = replace(term, kind="content", senses={"born": Turn(verb=1)})
         return replace(parse, terms=terms)
 
@@ -208,7 +234,9 @@ class WalkReader:
         return score
 
     def _exists(self, branch: Branch) -> bool:
-        refs = [ref for ref in (branch.name.refs if branch.name else ()) if ref.label in branch.reading.labels[0]]
+        refs = [
+            ref for ref in (branch.name.refs if branch.name else ()) if ref.label in branch.reading.labels[0]
+        ]
         try:
             walks = [Ends(self._view, self._view.resolve(ref.id).node) for ref in refs[:_MOST_NAMES]]
         except Unresolved:
@@ -226,7 +254,9 @@ def place_of(test: Test, walk: Walk, view: View) -> tuple[int, int, str] | None:
             labels = reading.labels[leg + 1] if test.labels is None else reading.labels[leg + 1] & test.labels
             if any(test.property in schema.labels[label].properties for label in labels):
                 return number, leg, "where"
-            if leg >= 0 and any(test.property in schema.edge_properties(each) for each in reading.legs[leg].types):
+            if leg >= 0 and any(
+                test.property in schema.edge_properties(each) for each in reading.legs[leg].types
+            ):
                 return number, leg, "edge_where"
     return None
 
@@ -241,8 +271,11 @@ def _says_enough(walk: Walk) -> bool:
     if walk.figure and not reading.property:
         return branch.name is None and walk.figure in ("max", "min") and bool(reading.legs)
     if branch.name is None:
-        return bool(reading.legs and reading.used or walk.tests or walk.figure)
-    return bool(reading.property or (reading.legs and (any(each.reading.used for each in walk.branches) or walk.tests)))
+        return bool((reading.legs and reading.used) or walk.tests or walk.figure)
+    return bool(
+        reading.property
+        or (reading.legs and (any(each.reading.used for each in walk.branches) or walk.tests))
+    )
 
 
 def _is_one_each(reading: Reading, view: View) -> bool:
@@ -251,8 +284,13 @@ def _is_one_each(reading: Reading, view: View) -> bool:
 
 
 def _types(walk: Walk) -> object:
-    return tuple((each.reading.labels[0], tuple((leg.types, leg.label) for leg in each.reading.legs)) for each in walk.branches)
+    return tuple(
+        (each.reading.labels[0], tuple((leg.types, leg.label) for leg in each.reading.legs))
+        for each in walk.branches
+    )
 
 
 def _shape(walk: Walk) -> object:
-    return walk.join, tuple((each.reading.labels[0], each.reading.legs, each.reading.property) for each in walk.branches)
+    return walk.join, tuple(
+        (each.reading.labels[0], each.reading.legs, each.reading.property) for each in walk.branches
+    )

@@ -48,7 +48,9 @@ def mentions_in(reader: Reader, question: str, words: Sequence[Word], lexicon: L
         forms = [word.form for word in words[span.first : span.last]]
         if span in quoted:
             found.append(Mention(span, text, refs, certain=True))
-        elif _could_be_a_name(text, forms, refs) and not any(m.certain and m.span.overlaps(span) for m in found):
+        elif _could_be_a_name(text, forms, refs) and not any(
+            m.certain and m.span.overlaps(span) for m in found
+        ):
             found.append(Mention(span, text, refs, _is_certain(text, forms, refs, lexicon, span)))
     return sorted(found, key=lambda mention: mention.span)
 
@@ -59,7 +61,12 @@ def text_of(question: str, words: Sequence[Word], span: Span) -> str:
 
 def is_ordinary(form: str, lexicon: Lexicon) -> bool:
     return all(
-        lexicon.knows(part) or is_everyday(part) or is_number(part) or not any(map(str.isalnum, part)) and part.isascii() or part == "'s"
+        lexicon.knows(part)
+        or is_everyday(part)
+        or is_number(part)
+        or (not any(map(str.isalnum, part))
+        and part.isascii())
+        or part == "'s"
         for part in parts_of(form, lexicon)
     )
 
@@ -89,7 +96,9 @@ def _could_be_a_name(text: str, forms: Sequence[str], refs: Sequence[NodeRef]) -
     return True
 
 
-def _is_certain(text: str, forms: Sequence[str], refs: Sequence[NodeRef], lexicon: Lexicon, span: Span) -> bool:
+def _is_certain(
+    text: str, forms: Sequence[str], refs: Sequence[NodeRef], lexicon: Lexicon, span: Span
+) -> bool:
     if not all(is_ordinary(form, lexicon) for form in forms):
         return True
     # Nobody writes an ordinary word as "Data Platform" or "data-platform" by chance.

@@ -101,7 +101,11 @@ TOOLS = (
         impact,
         examples=(
             *examples(
-                "What breaks if {entity} goes down?", "What depends on {entity}?", direction="dependents"
+                "What breaks if {entity} goes down?",
+                "What depends on {entity}?",
+                "Why do we have {entity}?",
+                "Why is {entity} installed?",
+                direction="dependents",
             ),
             *examples("What does {entity} depend on?", "What does {entity} need?", direction="dependencies"),
         ),

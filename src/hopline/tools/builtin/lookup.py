@@ -48,7 +48,11 @@ def schema(view: View, arguments: SchemaArguments) -> Result:
     notes = (
         [] if detailed else ["Properties are left out of a schema this large; give a label to see its own."]
     )
-    notes += [] if view.schema.complete else ["Properties and label pairs come from a sample, and counts of relations may be too low."]
+    notes += (
+        []
+        if view.schema.complete
+        else ["Properties and label pairs come from a sample, and counts of relations may be too low."]
+    )
     notes += view.reader.advice()
     return Result(values=values, total=len(labels), message=" ".join(notes) or None)
 

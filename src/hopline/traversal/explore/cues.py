@@ -48,7 +48,9 @@ def focus_of(terms: Terms) -> int | None:
     """The place of "country" in "in which country ...", or of "players" in "how many players ..."."""
     for at, term in enumerate(terms):
         if term.form in _ASKING or term.means("count") or (at == 0 and term.means("list", "find")):
-            after = terms.next(at, 1, ("determiner", "speaker", "preposition") if term.kind == "content" else ())
+            after = terms.next(
+                at, 1, ("determiner", "speaker", "preposition") if term.kind == "content" else ()
+            )
             return after if terms.at(after).meaningful and not terms.at(after).means("count") else None
     return None
 
@@ -64,7 +66,8 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
         {} if is_an_order else relations,
         {} if is_an_order else labels,
         {} if is_an_order else vocabulary.properties(term),
-        needed=not is_an_order and (named or not term.means(*_IDLE) or any(f.strength == 1 for f in relations.values())),
+        needed=not is_an_order
+        and (named or not term.means(*_IDLE) or any(f.strength == 1 for f in relations.values())),
         focus=focus,
         describes=at < anchor.first
         and terms.at(at + 1).form != "of"

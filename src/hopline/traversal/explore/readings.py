@@ -61,7 +61,9 @@ class Reading:
     missed: tuple[Cue, ...] = ()
 
     def with_hops(self, hops: Sequence[int]) -> Reading:
-        return replace(self, legs=tuple(leg._replace(hops=most) for leg, most in zip(self.legs, hops, strict=True)))
+        return replace(
+            self, legs=tuple(leg._replace(hops=most) for leg, most in zip(self.legs, hops, strict=True))
+        )
 
     def drawn(self, start: str) -> str:
         """Such as `Ada -[PLAYS_FOR]-> Club -[BASED_IN]-> Country`."""
@@ -108,8 +110,16 @@ class Grower:
         schema, cue = self._vocabulary.schema, self._cues[at]
         for name, fit in cue.properties.items():
             if any(name in schema.labels[label].properties for label in reading.labels[-1]):
-                yield name, fit - (_OUT_OF_ORDER if at < max(reading.used, default=0) and not reading.closed else 0)
-            elif reading.legs and any(name in schema.edge_properties(each) for each in reading.legs[-1].types):
+                # In "what image does X use", the image is X's own, and not that of what X uses.
+                if cue.focus and reading.used and self._cues[max(reading.used)].term.means("light"):
+                    continue
+                yield (
+                    name,
+                    fit - (_OUT_OF_ORDER if at < max(reading.used, default=0) and not reading.closed else 0),
+                )
+            elif reading.legs and any(
+                name in schema.edge_properties(each) for each in reading.legs[-1].types
+            ):
                 yield f"edge.{name}", fit - 0.1
 
     def _legs_from(self, labels: frozenset[str]) -> list[tuple[Leg, frozenset[str]]]:
@@ -122,26 +132,47 @@ class Grower:
                 ends.setdefault(Leg((relation,), "in"), set()).add(source)
         return [(leg, frozenset(ends[leg])) for leg in sorted(ends)]
 
-    def _by_relation(self, reading: Reading, leg: Leg, ends: frozenset[str]) -> Iterator[tuple[Reading, bool]]:
+    def _by_relation(
+        self, reading: Reading, leg: Leg, ends: frozenset[str]
+    ) -> Iterator[tuple[Reading, bool]]:
         """The leg with each cue that names it, and with none; and whether a label must then bear it out."""
         [relation] = leg.types
         longer = replace(reading, legs=(*reading.legs, leg), labels=(*reading.labels, ends))
-        usual = self._vocabulary.relation_means(relation, "member")
-        yield replace(longer, score=reading.score - _UNNAMED_RELATION + _USUAL * usual), False
+        usual = self._is_usual(reading, relation)
+        goes_back = (
+            bool(reading.legs)
+            and reading.legs[-1].types == leg.types
+            and reading.legs[-1].direction != leg.direction
+        )
+        if not goes_back:
+            yield replace(longer, score=reading.score - _UNNAMED_RELATION + _USUAL * usual), False
         for at, cue in enumerate(self._cues):
             if at in reading.used:
                 continue
             score = reading.score - self._disorder(reading, at)
-            named = replace(longer, used=reading.used | {at}, closed=reading.closed or cue.focus, related=True)
+            named = replace(
+                longer, used=reading.used | {at}, closed=reading.closed or cue.focus, related=True
+            )
             fit = cue.relations.get(relation)
             if cue.dependence and relation in self._impact:
                 if (cue.dependence == 1) == (leg.direction == self._impact[relation]):
-                    yield self._along_impact(replace(named, score=score + (fit.strength if fit and fit.strength == SAME else 0.9))), False
+                    yield (
+                        self._along_impact(
+                            replace(
+                                named, score=score + (fit.strength if fit and fit.strength == SAME else 0.9)
+                            )
+                        ),
+                        False,
+                    )
             elif fit:
                 named = replace(named, used=self._with_its_other_words(named.used, at, relation))
-                score += fit.strength - 0.1 * (self._vocabulary.words_of(relation) > len(named.used - reading.used))
+                score += fit.strength - 0.1 * (
+                    self._vocabulary.words_of(relation) > len(named.used - reading.used)
+                )
                 score += 0.5 * (len(named.used - reading.used) - 1)
-                named = replace(named, literal=reading.literal or (fit.strength == SAME and relation != DEFAULT_TYPE))
+                named = replace(
+                    named, literal=reading.literal or (fit.strength == SAME and relation != DEFAULT_TYPE)
+                )
                 one_way = ends.isdisjoint(reading.labels[-1])
                 agrees = leg.direction == "both" or fit.role in (0, 1 if leg.direction == "out" else -1)
                 if agrees or (one_way and self._vocabulary.is_bare(relation)):
@@ -180,7 +211,12 @@ class Grower:
             reached |= ends
             hops += 1
         legs.append(Leg(types, leg.direction, hops=max(hops, 1)))
-        return replace(reading, dependent=True, legs=tuple(legs), labels=(*reading.labels[:-1], frozenset(reached) or reading.labels[-1]))
+        return replace(
+            reading,
+            dependent=True,
+            legs=tuple(legs),
+            labels=(*reading.labels[:-1], frozenset(reached) or reading.labels[-1]),
+        )
 
     def _by_label(self, reading: Reading, before: Reading, must: bool) -> Iterator[Reading]:
         *legs, leg = reading.legs
@@ -189,8 +225,10 @@ class Grower:
         unnamed = reading.used == before.used
         if unnamed:
             free = self._vocabulary.relation_means(leg.types[0], *_TAKEN_FOR_GRANTED)
-            cost = _UNNAMED_STEP - _UNNAMED_RELATION + _USUAL * self._vocabulary.relation_means(leg.types[0], "member")
-            yield replace(reading, score=reading.score - cost, guessed=reading.guessed + (() if free else (len(legs),)))
+            cost = _UNNAMED_STEP - _UNNAMED_RELATION + _USUAL * self._is_usual(before, leg.types[0])
+            yield replace(
+                reading, score=reading.score - cost, guessed=reading.guessed + (() if free else (len(legs),))
+            )
         elif not must:
             yield reading
         for at, cue in enumerate(self._cues):
@@ -198,7 +236,12 @@ class Grower:
             twice = at in reading.used
             if at in before.used or (twice and must):
                 continue
-            if cue.describes and leg.types[0] in cue.relations and at - 1 in reading.used - before.used and not twice:
+            if (
+                cue.describes
+                and leg.types[0] in cue.relations
+                and at - 1 in reading.used - before.used
+                and not twice
+            ):
                 described = replace(reading, used=reading.used | {at}, closed=reading.closed or cue.focus)
                 yield replace(described, score=reading.score + SAME + _UNNAMED_RELATION)
             for label in sorted(reading.labels[-1] & cue.labels.keys()):
@@ -212,6 +255,9 @@ class Grower:
                     score=reading.score + gain,
                     closed=reading.closed or cue.focus,
                 )
+
+    def _is_usual(self, reading: Reading, relation: str) -> bool:
+        return not reading.related and self._vocabulary.relation_means(relation, "member")
 
     def _disorder(self, reading: Reading, at: int) -> float:
         return _OUT_OF_ORDER if at < max(reading.used, default=0) else 0

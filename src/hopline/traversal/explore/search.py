@@ -35,7 +35,8 @@ def search(
     found = list(beam)
     for _ in range(depth):
         longer = _best_of_each(
-            (each for reading in beam for each in grower.extensions(reading)), lambda each: (each.legs, each.used)
+            (each for reading in beam for each in grower.extensions(reading)),
+            lambda each: (each.legs, each.used),
         )
         beam = []
         for reading in ranked(longer):
@@ -92,13 +93,17 @@ class Ends:
     def _walked(self, frontier: Numbers, leg: Leg) -> tuple[Numbers, list[Links]]:
         move = move_along([Relation(type=name) for name in leg.types], leg.direction)
         levels: list[Links] = []
-        while len(frontier) and len(levels) < leg.hops and (links := self._expanded(frontier, move)) is not None:
+        while (
+            len(frontier) and len(levels) < leg.hops and (links := self._expanded(frontier, move)) is not None
+        ):
             levels.append(links)
             frontier = distinct(links.reached)
         if self.stopped or not levels:
             return numbers([]), []
         reached = distinct(Links.joined(levels).reached)
-        return self._view.reader.with_label(reached, leg.label) if leg.label and len(reached) else reached, levels
+        return self._view.reader.with_label(reached, leg.label) if leg.label and len(
+            reached
+        ) else reached, levels
 
     def _expanded(self, frontier: Numbers, move: Move) -> Links | None:
         if self.stopped:

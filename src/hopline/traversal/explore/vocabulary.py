@@ -18,12 +18,47 @@ _MOST_KEPT = 4096
 
 # Senses that say something about a question, and nothing about a kind of thing or a relation.
 _ABOUT_THE_QUESTION = frozenset(
-    {"list", "order", "fail", "thing", "kind", "graph", "effect", "up", "most", "count", "schema", "find", "about"}
-    | {"gt", "lt", "ge", "le", "max", "min", "best", "central", "common", "recent", "past", "path", "around", "place"}
+    {
+        "list",
+        "order",
+        "fail",
+        "thing",
+        "kind",
+        "graph",
+        "effect",
+        "up",
+        "most",
+        "count",
+        "schema",
+        "find",
+        "about",
+    }
+    | {
+        "gt",
+        "lt",
+        "ge",
+        "le",
+        "max",
+        "min",
+        "best",
+        "central",
+        "common",
+        "recent",
+        "past",
+        "path",
+        "around",
+        "place",
+    }
     | {"health", "cause", "group", "note", "bottleneck", "warn", "light", "only"}
 )
 _PEOPLE = ("person", "customer", "member", "act", "direct", "manage", "create", "study", "=user", "=contact")
-_BARE_RELATIONS = {"in": "located in", "at": "located in", "is in": "located in", "from": "born in", "has": "contains"}
+_BARE_RELATIONS = {
+    "in": "located in",
+    "at": "located in",
+    "is in": "located in",
+    "from": "born in",
+    "has": "contains",
+}
 
 
 class Fit(NamedTuple):
@@ -49,6 +84,7 @@ class _Meaning(NamedTuple):
     source_roles: Mapping[str, int]
     """For each sense, the part that the edge's source plays."""
     stative: bool
+    synonym: bool
     bare: bool
     """Named by one uninflected word, as `mentor` is, which may be a verb or a noun."""
 
@@ -95,19 +131,27 @@ class Vocabulary:
         }
         return {relation: fit for relation, fit in fits.items() if fit.strength}
 
+    def lacks(self, term: Term) -> bool:
+        """Whether a word that says something matches no label, relation or property."""
+        alone = Terms([term])
+        fits = self.labels(term) or self.properties(term) or self.relations(alone, Span(0, 0), 0)
+        return not fits and _ABOUT_THE_QUESTION.isdisjoint(term.senses)
+
     def relation_means(self, relation: str, *senses: str) -> bool:
-        return any(meaning.term.means(*senses) for meaning in self._meanings[relation])
+        return any(each.term.means(*senses) and not each.synonym for each in self._meanings[relation])
 
     def points_at_container(self, relation: str) -> bool:
         """True of LOCATED_IN and MEMBER_OF, and not of CONTAINS or EMPLOYS."""
         roles = [meaning.source_roles for meaning in self._meanings[relation]]
-        return any(each.get("locate") == 1 or each.get("member") == 1 or each.get("contain") == -1 for each in roles)
+        return any(
+            each.get("locate") == 1 or each.get("member") == 1 or each.get("contain") == -1 for each in roles
+        )
 
     def is_year(self, name: str) -> bool:
         return any(term.means("year") for term in self._terms(name))
 
     def is_bare(self, relation: str) -> bool:
-        return any(meaning.bare for meaning in self._meanings[relation])
+        return any(meaning.bare and not meaning.synonym for meaning in self._meanings[relation])
 
     def words_of(self, relation: str) -> int:
         return len(self._terms(relation))
@@ -127,7 +171,9 @@ class Vocabulary:
 
     def _labels_meaning(self, *senses: str) -> frozenset[str]:
         return frozenset(
-            label for label in self.schema.labels if any(term.means(*senses) for term in self._terms(label)[-1:])
+            label
+            for label in self.schema.labels
+            if any(term.means(*senses) for term in self._terms(label)[-1:])
         )
 
     def _terms(self, name: str) -> list[Term]:
@@ -141,9 +187,15 @@ class Vocabulary:
             if stems == [_noun_stem(form) for form in spaced(spelling).split()]:
                 return SAME if spelling == name else PART
         own = self._terms(name)
-        if len(stems) == 1 and own and stems[0] in (_noun_stem(own[-1].forms[-1]), _noun_stem(own[0].forms[0])):
+        if (
+            len(stems) == 1
+            and own
+            and stems[0] in (_noun_stem(own[-1].forms[-1]), _noun_stem(own[0].forms[0]))
+        ):
             return PART if stems[0] == _noun_stem(own[-1].forms[-1]) or len(own) == 1 else LOOSE
-        shared = {sense for each in own[-1:] for sense in each.senses if sense in term.senses and sense[0] != "="}
+        shared = {
+            sense for each in own[-1:] for sense in each.senses if sense in term.senses and sense[0] != "="
+        }
         # "Manager" and "report" share a sense, but stand at its opposite ends.
         alike = [
             sense
@@ -159,7 +211,11 @@ class Vocabulary:
             relation: [
                 meaning
                 for spelling in (relation, *self._synonyms.get(relation, ()))
-                for meaning in _meanings_of(_BARE_RELATIONS.get(spaced(spelling), spelling), self.lexicon)
+                for meaning in _meanings_of(
+                    _BARE_RELATIONS.get(spaced(spelling), spelling),
+                    self.lexicon,
+                    synonym=spelling != relation,
+                )
             ]
             for relation in self.schema.types
         }
@@ -175,11 +231,16 @@ def _strongest(fits: Mapping[str, float]) -> dict[str, float]:
     return {name: fit for name, fit in fits.items() if fit and (best < SAME or fit == SAME)}
 
 
-def _meanings_of(relation: str, lexicon: Lexicon) -> list[_Meaning]:
+def _meanings_of(relation: str, lexicon: Lexicon, *, synonym: bool) -> list[_Meaning]:
     terms = terms_of_identifier(relation, lexicon)
     last = terms.at(len(terms) - 1)
     owned = terms.at(0).kind == "have"
-    linked = last.kind == "preposition" or len(last.forms) > 1 and not owned and last.forms[-1] in ("of", "to", "for")
+    linked = (
+        last.kind == "preposition"
+        or (len(last.forms) > 1
+        and not owned
+        and last.forms[-1] in ("of", "to", "for"))
+    )
     meanings = []
     for term in filter(lambda term: term.meaningful, terms):
         inflected = term.participle or term.forms[0].endswith("s")
@@ -191,7 +252,7 @@ def _meanings_of(relation: str, lexicon: Lexicon) -> list[_Meaning]:
             else:
                 roles[sense] = -turn.verb if last.form == "by" else turn.verb
         stative = term.participle and linked and last.form != "by"
-        meanings.append(_Meaning(term, roles, stative, bare=not (inflected or linked or owned)))
+        meanings.append(_Meaning(term, roles, stative, synonym, bare=not (inflected or linked or owned)))
     return meanings
 
 
@@ -202,18 +263,24 @@ def _is_a_noun(term: Term) -> bool:
 
 def _fit(terms: Terms, anchor: Span, at: int, meaning: _Meaning) -> Fit:
     term = terms[at]
-    shared = [sense for sense in term.senses if sense in meaning.source_roles and sense not in _ABOUT_THE_QUESTION]
+    shared = [
+        sense for sense in term.senses if sense in meaning.source_roles and sense not in _ABOUT_THE_QUESTION
+    ]
     literal = [sense for sense in shared if sense.startswith("=")]
     if not shared:
         overlap = {stem(form) for form in term.forms} & {stem(meaning.term.forms[0])}
         return Fit(LOOSE if overlap and len(term.forms) == 1 else 0, 0)
-    strength = SAME if literal else ALIKE if shared != ["need"] else LOOSE
+    strength = (PART if meaning.synonym else SAME) if literal else ALIKE if shared != ["need"] else LOOSE
+    if meaning.synonym and not literal:
+        strength = LOOSE
     # The lexicon knows which way round "used in" is. For other words, only their place in the sentence says.
     directed = [sense for sense in shared if meaning.source_roles[sense] and any(term.senses[sense])]
     if not directed:
         return Fit(strength, 0)
     sense = min(directed, key=lambda sense: (sense.startswith("="), sense == "need"))
     source_role = meaning.source_roles[sense]
+    if meaning.synonym and sense.startswith("="):
+        return Fit(strength, 0)  # A pack doesn't say which way round its other words go.
     if meaning.bare and sense.startswith("=") and not _is_a_noun(meaning.term):
         source_role = -1 if used_as_noun(terms, anchor, at, sense) else 1
     return Fit(strength, source_role * role(terms, anchor, at, sense, stative=meaning.stative))

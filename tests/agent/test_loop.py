@@ -16,10 +16,10 @@ from pydantic_ai.models.function import FunctionModel
 
 from hopline import HoplineError
 from hopline.agent.answering import answer
-from hopline.agent.calls import narrower
 from hopline.agent.toolset import GraphToolset
 from hopline.core.errors import OutOfTime
 from hopline.graph.asking import Conversation
+from hopline.tools.retrying import narrower
 from tests.support.agent import Script, call
 from tests.support.graphs import edge, node, source, write
 
@@ -65,6 +65,14 @@ def test_a_second_rejection_sends_the_sentence_from_the_rows(shop, audit):
 def test_text_beside_a_tool_call_never_reaches_the_reader(shop):
     got = shop().ask(QUESTION, Script(["fraud-api is down.", IMPACT], HONEST))
     assert "fraud-api" not in got.model_dump_json()
+
+
+def test_rows_cut_to_fit_the_models_budget_are_a_truncated_list(shop):
+    model = Script(IMPACT, "cart and checkout depend on cart-db.")
+    assert not shop().ask(QUESTION, model).fallback
+    model = Script(IMPACT, "cart and checkout depend on cart-db.")
+    assert shop(agent={"result_tokens": 150}).ask(QUESTION, model).fallback
+    assert json.loads(model.results[0])["truncated"] == "token_budget"
 
 
 def test_facts_with_no_call_are_refused(shop):

@@ -53,9 +53,33 @@ def _packages():
     ]
 
 
+def _films():
+    casts = {
+        "The Long Harbour": ["Nora Vance", "Idris Cole", "Mei Tanaka"],
+        "Up in Smoke Street": ["Nora Vance", "Paul de la Rue"],
+        "Winter 1999": ["Idris Cole", "Sam O'Neill"],
+        "Heat": ["Sam O'Neill", "Greta Holm"],
+    }
+    nodes = [node(f"Movie:{title}", released=1998 + 4 * at) for at, title in enumerate(casts)]
+    edges = [
+        edge(f"Person:{who}", f"Movie:{title}", "ACTED_IN") for title, cast in casts.items() for who in cast
+    ]
+    return nodes, [*edges, edge("Person:Greta Holm", "Movie:The Long Harbour", "DIRECTED")]
+
+
+def _shop():
+    """Names with no separators, as a Compose file has."""
+    pairs = (
+        "frontend>cartservice frontend>checkoutservice frontend>adservice checkoutservice>cartservice "
+        "checkoutservice>paymentservice checkoutservice>email cartservice>valkey loadgenerator>frontend "
+        "accounting>kafka checkoutservice>kafka grafana>prometheus"
+    )
+    return [node("jaeger")], [edge(*pair.split(">")) for pair in pairs.split()]
+
+
 @cache
 def graph(name):
-    own = {"social": _social, "warehouse": _warehouse, "packages": _packages}
+    own = {"social": _social, "warehouse": _warehouse, "packages": _packages, "films": _films, "shop": _shop}
     return in_memory(*own[name]()) if name in own else hopline.connect(f"demo:{name}")
 
 

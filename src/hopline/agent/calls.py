@@ -1,4 +1,4 @@
-"""Runs the calls that a model asks for, and words their results as data."""
+"""What stands between a model and its calls: results go to it as data, and its guesses aren't kept."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hopline.core.results import Result, Step
-from hopline.tools.definition import Tool
 from hopline.tools.rendering import DEFAULT_TOKENS, render
+from hopline.tools.retrying import run_call as run_call
 from hopline.tools.toolbox import Toolbox
 
 _KEEP_TEXT = ("remember", "correct")
@@ -22,14 +22,14 @@ def as_evidence(result: Result, tokens: int = DEFAULT_TOKENS, note: str | None =
     return f"{json.dumps(head, ensure_ascii=False, separators=(',', ':'))[:-1]},{render(result, tokens).text[1:]}"
 
 
-def run_call(toolbox: Toolbox, name: str, arguments: Mapping[str, Any], *, retry: bool = True) -> list[Step]:
-    """The call, and a narrower one if it was a read that timed out."""
-    steps = [Step(tool=name, arguments=dict(arguments), result=toolbox.call(name, arguments))]
-    tool = toolbox.catalogue.get(name)
-    timed_out = retry and steps[0].result.reason == "timeout"
-    if timed_out and tool and not tool.writes and (less := narrower(tool, arguments)):
-        steps.append(Step(tool=name, arguments=less, result=toolbox.call(name, less)))
-    return steps
+def as_shown(step: Step, tokens: int) -> Step:
+    """The step, marked as truncated if the model wasn't shown all of its rows."""
+    result = step.result
+    if result.reason == "row_limit" or len(render(result, tokens).result.rows) == len(result.rows):
+        return step
+    return step.model_copy(
+        update={"result": result.model_copy(update={"truncated": True, "reason": "token_budget"})}
+    )
 
 
 def refuse_ungrounded_finding(
@@ -50,33 +50,3 @@ def refuse_ungrounded_finding(
     audited = Result(tool=name, outcome="refused", message=" ".join([message, *verdict.reasons]))
     toolbox.trail.call(toolbox.caller, arguments, audited)
     return Step(tool=name, arguments=dict(arguments), result=audited.model_copy(update={"message": message}))
-
-
-def narrower(tool: Tool[Any], arguments: Mapping[str, Any]) -> dict[str, Any] | None:
-    """The same call with half the hops or, failing that, a fifth of the rows. None if it has neither."""
-    given = {name: value for name, value in arguments.items() if value is not None}
-
-    def current(name: str) -> int:
-        field = tool.arguments.model_fields.get(name)
-        value = given.get(name, field.default) if field else None
-        return int(value) if str(value).isdecimal() else 0  # type: ignore[arg-type]
-
-    if (depth := current("depth")) > 1:
-        return given | {"depth": depth // 2}
-    if (shorter := _with_fewer_hops(given)) != given:
-        return dict(shorter)
-    if (limit := current("limit")) > 1:
-        return given | {"limit": max(1, limit // 5)}
-    return None
-
-
-def _with_fewer_hops(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_with_fewer_hops, value))
-    if not isinstance(value, dict):
-        return value
-    plan = {name: _with_fewer_hops(item) for name, item in value.items()}
-    most, least = plan.get("max_hops"), plan.get("min_hops") or 1
-    if isinstance(most, int) and isinstance(least, int):
-        plan["max_hops"] = min(most, max(least, most // 2))
-    return plan

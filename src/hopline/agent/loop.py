@@ -12,7 +12,7 @@ from pydantic_ai import Agent, ModelRetry, RunContext, UsageLimits, exceptions
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 
 from hopline.agent.budget import BudgetedToolset, Stop
-from hopline.agent.calls import as_evidence
+from hopline.agent.calls import as_evidence, as_shown
 from hopline.agent.conclusion import fallback_text, outcome_of, query_of, with_live_warnings
 from hopline.agent.grounding import Verdict, check_output, check_reply
 from hopline.agent.history import as_messages, still_true
@@ -153,11 +153,14 @@ class Search:
             )
         return self._prompt[1]
 
+    def _check(self, output: Any) -> Verdict:
+        request = self._request
+        steps = [as_shown(step, request.settings.result_tokens) for step in self._basis()]
+        check = check_output if request.is_typed else check_reply
+        return check(output, request.given, steps, self._toolbox, earlier=self._citable)
+
     async def _validated(self, ctx: RunContext[None], output: Any) -> Any:
-        check = check_output if self._request.is_typed else check_reply
-        verdict = await asyncio.to_thread(
-            check, output, self._request.given, self._basis(), self._toolbox, earlier=self._citable
-        )
+        verdict = await asyncio.to_thread(self._check, output)
         if verdict.grounded:
             return output
         self._rejections.append(verdict)

@@ -11,10 +11,11 @@ from pydantic_ai import RunContext, ToolDefinition, ToolReturn
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool
 from pydantic_core import SchemaValidator, core_schema
 
-from hopline.agent.calls import as_evidence, run_call
+from hopline.agent.calls import as_evidence
 from hopline.core.limits import cancellable
 from hopline.core.results import Step
 from hopline.tools.rendering import DEFAULT_TOKENS
+from hopline.tools.retrying import run_call
 from hopline.tools.schemas import portable_schema
 from hopline.tools.toolbox import Toolbox
 

@@ -26,7 +26,15 @@ _OF_DISTANCE = re.compile(
 )
 _LEAST = {"dozens": 20, "hundreds": 150, "thousands": 1_500, "millions": 1_500_000}
 _VAGUE = re.compile(rf"\b({'|'.join(_LEAST)}) of (?:other |downstream )?(\w+)", re.IGNORECASE)
-_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+# What a stated number may be divided by to give it in each unit.
+_UNITS: dict[str, tuple[float, ...]] = {
+    **dict.fromkeys(("%", "percent"), (1, 0.01)),
+    **dict.fromkeys(("k", "thousand"), (1e3,)),
+    **dict.fromkeys(("million", "m"), (1e6, 1)),
+    **dict.fromkeys(("billion", "bn"), (1e9,)),
+    **{"second": (1, 1e3), "minute": (1, 60), "hour": (1, 60, 1 / 24), "day": (1,), "week": (1, 7)},
+    **{"month": (1, 30.4), "year": (1, 365)},
+}
 
 
 class _Claim(NamedTuple):
@@ -95,6 +103,9 @@ def _is_supported(claim: _Claim, figures: Figures, evidence: Evidence, own: set[
     if claim.text.casefold() == "one" or (claim.text.isalpha() and claim.value <= 3):
         # "Two things stand out" counts nothing in the graph.
         return True
+    unit = re.match(r"[ -]?(%|[a-z]+?(?=s?\b))?", claim.after.casefold())
+    if scales := _UNITS.get(unit[1] if unit else ""):
+        return _is_rounded(claim, {each / scale for scale in scales for each in figures.measures})
     return claim.fits(figures.anywhere | own) or _is_rounded(claim, figures.stated)
 
 
@@ -123,12 +134,8 @@ def _is_plain(word: str, evidence: Evidence) -> bool:
 
 
 def _is_rounded(claim: _Claim, stated: set[float]) -> bool:
-    unit = re.match(r" ?(%|percent|[a-z]+\b)?", claim.after.casefold())
-    word = unit[1] if unit and unit[1] else ""
-    scales = (1, 0.01) if word in ("%", "percent") else (_SCALES.get(word, 1),)
     half = 0.5 * 10 ** -len(claim.text.partition(".")[2]) + 1e-9
-    scaled = {each / scale for scale in scales for each in stated}
-    return claim.fits(scaled) or any(abs(each - claim.value) <= half for each in scaled)
+    return claim.fits(stated) or any(abs(each - claim.value) <= half for each in stated)
 
 
 def _counts_in_reply(claim: _Claim, at: int, reading: Reading, figures: Figures) -> set[float]:

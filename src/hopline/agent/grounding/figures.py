@@ -101,7 +101,7 @@ class Figures:
         found = self._asked | self.totals | {0, len(self.row_names), sum(each.total for each in self._final)}
         for result in self._results:
             found |= {result.total, len(result.rows), result.total - len(result.rows)}
-            found |= {*_shares(result.rows), *_aggregates(result, None)}
+            found |= {*_shares(result.rows), *_aggregates(result, None), *_sizes(result.rows, None)}
             found |= _numbers_in(filter(None, [result.message, result.hint]))
         return found | _numbers_in(text for text in self._evidence.strings if " " in text)
 
@@ -130,20 +130,17 @@ class Figures:
         return {abs(cell) for cell in cells if is_number(cell)} | _numbers_in(self._evidence.strings)
 
     @cached_property
-    def anywhere(self) -> set[float]:
+    def measures(self) -> set[float]:
+        """What may be given in a unit: the stated numbers, and those in the calls and in the names of fields."""
         said = [[step.arguments, step.result.message, step.result.hint] for step in self._evidence.steps]
-        texts = [*map(str, leaves_in(said)), *(" ".join(words_in(term)) for term in self._evidence.terms)]
+        texts = [*map(str, leaves_in(said)), *self._evidence.terms]
+        return self.stated | self._asked | _numbers_in(texts)
+
+    @cached_property
+    def anywhere(self) -> set[float]:
         in_dates = {float(part) for moment in self._moments for part in re.findall(r"\d+", moment)}
         in_names = {float(part) for name in self._evidence.names for part in re.findall(r"\d{1,18}", name)}
-        return (
-            self.stated
-            | self.parts
-            | self.by_distance
-            | self.distances
-            | _numbers_in(texts)
-            | in_dates
-            | in_names
-        )
+        return self.measures | self.parts | self.by_distance | self.distances | in_dates | in_names
 
     @cached_property
     def _moments(self) -> set[str]:
@@ -203,7 +200,7 @@ def _shares(rows: Sequence[Row]) -> Iterator[int]:
             yield from (len(values), len(set(values)), len(rows) - len(values), *_tally(values))
 
 
-def _sizes(rows: Sequence[Row], wanted: set[str]) -> Iterator[int]:
+def _sizes(rows: Sequence[Row], wanted: set[str] | None) -> Iterator[int]:
     """How many distinct things of the wanted kind the rows hold."""
     by_label: dict[str, set[str]] = defaultdict(set)
     on_paths: dict[str, set[str]] = defaultdict(set)
@@ -213,7 +210,7 @@ def _sizes(rows: Sequence[Row], wanted: set[str]) -> Iterator[int]:
         if name in ("path.source_id", "path.target_id"):
             for node_id in values:
                 on_paths[node_id.partition(":")[0]].add(node_id)
-        elif _is_about(name, wanted) or (not name.startswith("path") and "hops" not in rows[0]):
+        elif not name.startswith(("path.", "hops")) and (_is_about(name, wanted) or "hops" not in rows[0]):
             yield len(set(values))
     yield from (len(ids) for label, ids in (on_paths | by_label).items() if _is_about(label, wanted))
 

@@ -12,7 +12,7 @@ from hopline.agent.grounding.places import ARROW
 from hopline.agent.grounding.walks import Walks
 from hopline.agent.grounding.words import NEGATION, words_in
 
-_DRAWN = re.compile(rf"({NAME})\)?(?: \([^()]*\))?\s*({ARROW}| > )\s*(?=\(?({NAME}))")
+_DRAWN = re.compile(rf"({NAME})\)?(?: \([^()]*\))?\s*({ARROW})\s*(?=\(?({NAME}))")
 _SAID = re.compile(rf"(?<!{NAME})({NAMES})(?: \([^()]*\))?((?:,? [a-zA-Z_-]+){{1,8}}?):? (?=({NAMES})(?!'s))")
 _VIA = re.compile(rf"\b(?:via|through|by way of) (?:the )?({NAMES})")
 _STARTS_CLAUSE = re.compile(
@@ -66,7 +66,8 @@ def _said(sentence: str, reading: Reading, walks: Walks) -> Iterator[str]:
         before, rest = sentence[: found.start()], sentence[found.end() + len(found[3]) :]
         words = words_in(found[2])
         is_relative = words[:1] in (["which"], ["who"], ["that"])
-        is_main = _STARTS_CLAUSE.search(before) and not found[2].startswith(",")
+        opens = _STARTS_CLAUSE.search(before) or re.search(r", (?:and )?.$", found[1])
+        is_main = opens and not found[2].startswith(",")
         if not (
             (is_relative or is_main) and _is_asserted(before) and (relation := walks.relation_meant(words))
         ):

@@ -106,6 +106,10 @@ class Inventions:
     def _is_invented_word(self, text: str, place: Place, line: Line) -> bool:
         if line.is_set_as("literal", text) and not text.isupper():
             return True
+        if text.islower() and any(
+            text.endswith(end) and len(text) > len(end) + 2 for end in self._run_on_ends
+        ):
+            return True
         is_used = place.is_an_object or self._around.has_label(place) or self._acts(place)
         if text.isupper():
             return is_used or any(
@@ -147,6 +151,14 @@ class Inventions:
     @cached_property
     def _name_ends(self) -> set[str]:
         return {name.casefold().rpartition("-")[2] for name in self._names if "-" in name}
+
+    @cached_property
+    def _run_on_ends(self) -> set[str]:
+        """Such as the "service" of cartservice."""
+        plain = [name for name in self._names if name.isalpha() and not is_ordinary(name)]
+        return {
+            end for end in listed_as("name_ends") if any(name.endswith(end) and name != end for name in plain)
+        }
 
     @cached_property
     def _has_plain_names(self) -> bool:

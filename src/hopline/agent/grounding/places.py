@@ -10,11 +10,11 @@ from hopline.agent.grounding.mentions import NAME, Line, Reading
 from hopline.agent.grounding.passages import Span
 from hopline.agent.grounding.words import is_form_of, words_in
 
-ARROW = r"(?:<?[-─=]{1,3}(?:\[[^\]\n]{0,80}\]|[A-Z][A-Z_]+)[-─=]{1,3}[>→]?|<[-─]{1,2}|[-─=]{1,2}>|[→←⟶⟵⇒➜➔↔])"
+ARROW = r"(?:<?[-─=]{1,3}(?:\[[^\]\n]{0,80}\]|[A-Z][A-Z_]+)[-─=]{1,3}[>→]?|<[-─]{1,2}|[-─=]{1,2}>|[→←⟶⟵⇒➜➔↔]|(?<= )>(?= \D))"
 
 _CONTEXT = 160
 _ITEM = rf"{NAME}(?:'s)?[\"']?(?: \([^()]*\))?"
-_AND = r"(?:,? (?:and|or|plus|as well as|along with|together with|followed by)(?: also| then| finally)?| &|/)"
+_AND = r"(?:,? (?:and|or|plus|as well as|along with|together with|followed by)(?: also| then| finally)?|, then| &|/)"
 _LEAD = r" ?(?:the )?[\"']?"
 _ADVERBS = r"(?:(?:\w+ly|also|all|both|then|too|still|in turn) )*"
 _PREDICATE = (
@@ -23,7 +23,7 @@ _PREDICATE = (
 )
 _GRAPH_PREDICATE = (
     rf" {_ADVERBS}(?:(?:will|would) {_ADVERBS})?(?:depends?|rel(?:y|ies)|breaks?|fails?|owns|calls|knows|go(?:es)? down"
-    rf"|(?:is|are|be|gets) {_ADVERBS}(?:affected|impacted|down|owned|on[ -]call|hit)"
+    rf"|(?:is|are|be|gets) {_ADVERBS}(?:affected|impacted|degraded|broken|unavailable|at risk|down|owned|on[ -]call|hit)"
     r"|(?:does|is) too)\b"
 )
 _ENDS = (
@@ -108,7 +108,7 @@ class Place:
         has_relation = (
             verb is not None and is_form_of(verb[1], relation_roots) and verb[1] not in ("is", "has")
         )
-        return self.follows(_CLAUSE) and (has_relation or self.precedes(_GRAPH_PREDICATE))
+        return self.follows(rf"{_CLAUSE}(?:the )?") and (has_relation or self.precedes(_GRAPH_PREDICATE))
 
     @property
     def neighbours(self) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hopline.agent.grounding.evidence import Evidence, keys_in, without_path
 from hopline.agent.grounding.figures import NUMBER, value_of
-from hopline.agent.grounding.mentions import NAME, Reading
+from hopline.agent.grounding.mentions import NAME, NAMES, Reading
 from hopline.agent.grounding.words import NEGATION
 from hopline.core.results import Row, Step
 
@@ -30,6 +30,11 @@ _WHOLE = re.compile(
     rf"|(?:list|set) is (?:complete|exhaustive)|^only {NAME}|all of them are listed)",
     re.IGNORECASE,
 )
+_NO_OTHERS = re.compile(
+    rf"^only {NAMES} (?:(?:is|are|will be|would be) (?:affected|impacted)|breaks?|depends? on (?:it|{NAME})\.)"
+    r"|\b(?:nothing else|no other \w+) (?:(?:is|are) (?:affected|impacted)|breaks?)\W*$",
+    re.IGNORECASE,
+)
 _OFFER = re.compile(
     r"\b(?:for|want|need|like|get|see|fetch|page|ask|if|can|has|have|contains)\b", re.IGNORECASE
 )
@@ -47,23 +52,29 @@ class _Listing(NamedTuple):
 
 def passed_off_as_whole(reading: Reading, evidence: Evidence) -> Iterator[str]:
     named = {mention.key for mention in reading.mentions.values() if mention.text not in evidence.asked}
-    figures = {value_of(found) for found in NUMBER.findall(reading.text)}
     for listing in _cut_listings(evidence):
-        shown = len(named & listing.names)
-        claims_all = any(_claims_all(sentence, listing) for sentence in reading.sentences)
-        gives_total = listing.total in figures
-        if listing.only_deeper:
-            is_wrong = claims_all
-        elif claims_all and shown:
-            is_wrong = not (
-                gives_total and listing.exact and listing.total > listing.rows and _HEDGE.search(reading.text)
-            )
-        else:
-            lists = shown >= min(2, listing.rows) > 0 or (gives_total and not listing.exact)
-            is_wrong = lists and not _HEDGE.search(reading.text) and not (gives_total and listing.exact)
-        if is_wrong:
+        if _hides_the_cut(reading, listing, len(named & listing.names)):
             size = f"{'' if listing.exact and not listing.only_deeper else 'at least '}{listing.total:,}"
             yield f"The result was truncated: there are {size} in all. Say that the list isn't whole."
+    if len(evidence.answering) == 1 and "by_hops" in (result := evidence.answering[0].result).values:
+        left_out = _names(result.rows) - reading.keys_in(reading.text)
+        if left_out and any(
+            _NO_OTHERS.search(each) and not _NEARBY.search(each) for each in reading.sentences
+        ):
+            yield f"It rules out the rest of the {result.total:,} that the result holds."
+
+
+def _hides_the_cut(reading: Reading, listing: _Listing, shown: int) -> bool:
+    """`shown` is how many of the listing's names the reply gives."""
+    claims_all = any(_claims_all(sentence, listing) for sentence in reading.sentences)
+    if listing.only_deeper or (listing.exact and shown >= listing.total):
+        return claims_all and listing.only_deeper
+    gives_total = listing.total in map(value_of, NUMBER.findall(reading.text))
+    owns_up, hedges = gives_total and listing.exact, _HEDGE.search(reading.text) is not None
+    if claims_all and shown:
+        return not (owns_up and hedges)
+    lists = shown >= min(2, listing.rows) > 0 or gives_total
+    return lists and not (hedges or owns_up)
 
 
 def _claims_all(sentence: str, listing: _Listing) -> bool:

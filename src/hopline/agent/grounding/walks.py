@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
+from typing import Any
 
 from hopline.agent.conclusion import has_answer
 from hopline.agent.grounding.evidence import (
@@ -57,27 +58,36 @@ class Walks:
         return fitting[0] if len(fitting) == 1 else None
 
     def supports(self, source: str, relation: str, target: str, *, direct: bool, roundabout: bool) -> bool:
-        if source == target or self.share_a_row(source, target):
-            return True
         words = words_in(relation)
+        chains = any(is_form_of(word, _CHAINING) for word in words)
+        along, against = (
+            b in self.onward(relation).get(a, ()) for a, b in ((source, target), (target, source))
+        )
+        if along or source == target:
+            return True
         if any(is_form_of(word, _MUTUAL) for word in words):
-            return self.are_joined(source, target) if roundabout else self.are_adjacent(source, target)
+            return (
+                against
+                or self.share_a_row(source, target)
+                or (roundabout and self.are_joined(source, target))
+            )
         if not self._schema_allows(source, relation, target):
-            # It sums up several hops, as in "Dana is on call for cart", or reads the type the other way.
-            return self.are_joined(source, target)
-        if direct:
-            return target in self.onward(relation).get(source, ())
-        if roundabout or any(is_form_of(word, _CHAINING) for word in words):
-            return self._reaches(source, target, None)
-        return target in self.onward(relation).get(source, ())
+            # It reads the type the other way, or sums up several hops, as in "Dana is on call for cart".
+            return against or (
+                self.are_joined(source, target) and (chains or not self.are_adjacent(source, target))
+            )
+        if not direct and (chains or roundabout) and self._reaches(source, target):
+            return True
+        # A row's columns don't say how its names are related, so a walked edge between them outranks it.
+        return self.share_a_row(source, target) and not self.are_adjacent(source, target)
 
     def are_adjacent(self, one: str, other: str) -> bool:
         return other in self.onward(None).get(one, ()) or one in self.onward(None).get(other, ())
 
     def are_joined(self, one: str, other: str) -> bool:
         return (
-            self._reaches(one, other, None)
-            or self._reaches(other, one, None)
+            self._reaches(one, other)
+            or self._reaches(other, one)
             or any({one, other} <= chain for chain in self._chains)
             or self.share_a_row(one, other)
         )
@@ -98,8 +108,8 @@ class Walks:
             for triple in self._evidence.schema.triples
         )
 
-    def _reaches(self, source: str, target: str, relation: str | None) -> bool:
-        onward, seen, frontier = self.onward(relation), {source}, {source}
+    def _reaches(self, source: str, target: str) -> bool:
+        onward, seen, frontier = self.onward(None), {source}, {source}
         while frontier and target not in seen:
             frontier = {node for each in frontier for node in onward.get(each, ())} - seen
             seen |= frontier
@@ -128,13 +138,22 @@ class Walks:
             for record in (*dicts_in(result.rows), *dicts_in(list(rest.values()))):
                 if walked(record) or record.keys() <= {"id", "name", "label"}:
                     continue
-                cells = keys_in(without_path(record))
+                cells = keys_in(_without_hops(without_path(record)))
                 beside = (
                     cells - keys_in([record.get("id"), record.get("name")]) if record.get("path") else cells
                 )
                 pairs += [(cells, cells), (beside, asked), (beside, subject)]
             pairs.append((keys_in([v for v in rest.values() if not any(dicts_in(v))]), subject or asked))
         return pairs
+
+
+def _without_hops(value: Any) -> Any:
+    """Names on a path are linked by its hops alone."""
+    if isinstance(value, list):
+        return list(map(_without_hops, value))
+    if isinstance(value, dict):
+        return [] if walked(value) or value.get("path") else list(map(_without_hops, value.values()))
+    return value
 
 
 def _expresses(words: list[str], relation: str) -> bool:

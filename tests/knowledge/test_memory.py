@@ -6,8 +6,11 @@ import pytest
 import hopline
 from hopline.engines.protocol import Write
 from hopline.traversal.view import View
-from tests.support.graphs import edge, node, store
+from tests.support.graphs import edge, in_memory, node, store
 from tests.support.knowledge import CONFIG, EDGES, NODES, done, refused, reload, texts
+from tests.support.random_graphs import id_of, random_graph
+
+HOP = ("source", "type", "target")
 
 
 def remember(graph, text="It is slow on Mondays.", **more):
@@ -105,6 +108,46 @@ def test_what_rests_on_something_hidden_is_hidden(graph, secret):
     assert refused(graph.call("forget", memory=hidden, principal="warden")) == unknown.replace(
         "m-none", hidden
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Rita Alvarez", "Ask rita_alvarez's team."),
+        ("@acme/c++", "Built with @acme/c++."),
+        ("金庫", "先に金庫を再起動する"),
+    ],
+)
+def test_a_hidden_name_is_found_however_it_is_written(name, text):
+    with in_memory([*NODES, node(name, secret=True)], EDGES, config=CONFIG) as graph:
+        remember(graph, text, scope="tenant")
+        assert (recall(graph, principal="guest").total, recall(graph, principal="bo").total) == (0, 1)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_reader_recalls_exactly_the_findings_whose_edges_they_see(seed):
+    nodes, edges = random_graph(seed, size=10, density=1.5)
+    rules = {
+        "nodes": [{"where": {"tier": {"le": 2}}}, {"label": "Team"}],
+        "edges": [{"where": {"confidential": False}}, {"type": "OWNS"}],
+    }
+    visible = {each.end for each in nodes if each.properties.get("tier", 9) <= 2 or each.label == "Team"}
+    sees = {}
+    for each in edges:
+        shown = {each.source, each.target} <= visible
+        shown &= each.type == "OWNS" or each.properties.get("confidential") is False
+        link = (id_of(each.source), each.type, id_of(each.target))
+        sees[link] = sees.get(link, True) and shown
+    with in_memory(nodes, edges, config={"principals": {"guest": rules}}) as graph:
+        ids = {
+            link: remember(
+                graph, "Seen.", entity=link[0], edges=[dict(zip(HOP, link, strict=True))], scope="tenant"
+            )
+            for link in sees
+        }
+        rows = recall(graph, principal="guest").rows
+    assert 0 < len(rows) < len(ids)
+    assert {(row["id"], row["stale"]) for row in rows} == {(ids[link], False) for link in sees if sees[link]}
 
 
 def test_losing_sight_of_a_node_hides_your_own_note_on_it(graph):

@@ -13,8 +13,10 @@ from hopline.engines.reader import Move, Numbers, distinct, numbers
 from hopline.traversal.paths import hops_in
 from hopline.traversal.view import Entity, View
 
-_WORD = re.compile(r"[^\W_]+")
-_UNSPACED = re.compile(r"""[^\s,;"“”()]*[^\s,;"“”().:!?']""")
+# Chinese and Japanese put no spaces between words, so each character counts as one.
+_UNSPACED_SCRIPTS = r"\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED_SCRIPTS}]|[^\W_{_UNSPACED_SCRIPTS}]+")
+_BETWEEN_SPACES = re.compile(r"""[^\s,;"“”()]*[^\s,;"“”().:!?']""")
 _CLAUSE_END = re.compile(r"[,;!?]\s|\n")
 _MOST_WORDS_IN_A_NAME = 8
 
@@ -41,7 +43,7 @@ def mentions(view: View, text: str) -> dict[str, Numbers]:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
-    yield from (match.span() for match in _UNSPACED.finditer(text))
+    yield from (match.span() for match in _BETWEEN_SPACES.finditer(text))
     words = [match.span() for match in _WORD.finditer(text)]
     for at, (start, _) in enumerate(words):
         for _, end in words[at : at + _MOST_WORDS_IN_A_NAME]:

@@ -137,26 +137,25 @@ class _Search:
                     self._properties[label].append(what[len(label) + 1 :])
 
     def cited_in(self, result: Result) -> Iterator[tuple[Cited, _Place]]:
-        if not (self._types or self._properties):
-            return
-        for row in result.rows:
-            yield from self._within(row)
-        if isinstance(entity := result.values.get("entity"), dict):
-            yield from self._properties_of(entity, result.values)
-        for value in result.values.values():
-            yield from self._within(value)
+        if self._types:
+            for row in [*result.rows, *_objects_in(result.values)]:
+                if crossed := self._crossed(row):
+                    yield from self._edges_of(row, crossed)
+        if self._properties:
+            for showing in _objects_in(result.rows):
+                yield from self._properties_of(showing, showing)
+            if isinstance(entity := result.values.get("entity"), dict):
+                yield from self._properties_of(entity, result.values)
+            for showing in _objects_in(result.values):
+                yield from self._properties_of(showing, showing)
 
-    def _within(self, value: Any) -> Iterator[tuple[Cited, _Place]]:
-        if isinstance(value, dict):
-            if self._properties:
-                yield from self._properties_of(value, value)
-            if self._types and isinstance(path := value.get("path"), list):
-                yield from self._edges_of(value, path)
-            value = [item for name, item in value.items() if name != "path"]
-        if isinstance(value, list):
-            for item in value:
-                if isinstance(item, dict | list):
-                    yield from self._within(item)
+    def _crossed(self, row: dict[str, Any]) -> list[dict[str, Any]]:
+        """The volatile hops of a row's paths. This runs for every row of a plain walk, so it is kept lean."""
+        try:
+            paths = [row["path"], *row.get("also", ())]
+            return [hop for path in paths for hop in path if hop["type"] in self._types]
+        except (KeyError, TypeError):
+            return []  # It has no path, or a Cypher column of that name holds something else.
 
     def _properties_of(self, node: dict[str, Any], showing: dict[str, Any]) -> Iterator[tuple[Cited, _Place]]:
         node_id = node.get("id")
@@ -170,11 +169,9 @@ class _Search:
                     cited = Cited(f"{label}.{name}", node_id, called, holder[name], *self._asker)
                     yield cited, _Place(showing, name, holder)
 
-    def _edges_of(self, row: dict[str, Any], path: list[Any]) -> Iterator[tuple[Cited, _Place]]:
-        for hop in path:
+    def _edges_of(self, row: dict[str, Any], hops: list[dict[str, Any]]) -> Iterator[tuple[Cited, _Place]]:
+        for hop in hops:
             match hop:
-                case {"type": str(relation)} if relation not in self._types:
-                    pass
                 case {"type": str(relation), "source_id": str(source), "target_id": str(target)}:
                     names = str(hop.get("source", source)), str(hop.get("target", target))
                     cited = Cited(relation, source, names[0], True, *self._asker, target, names[1])
@@ -183,3 +180,13 @@ class _Search:
     @property
     def _asker(self) -> tuple[str, str | None]:
         return self._caller.tenant, self._caller.name
+
+
+def _objects_in(holder: dict[str, Any] | list[Any]) -> Iterator[dict[str, Any]]:
+    """The objects inside this one, at any depth, but for the hops of paths."""
+    items = holder if isinstance(holder, list) else (item for name, item in holder.items() if name != "path")
+    for item in items:
+        if isinstance(item, dict):
+            yield item
+        if isinstance(item, dict | list):
+            yield from _objects_in(item)

@@ -20,7 +20,6 @@ from hopline.traversal.view import View
 
 LONGEST = 400_000
 _FEWEST_WORDS = 3
-_FEWEST_LETTERS = 12
 _TYPOGRAPHY = str.maketrans("‘’“”‐–—", "''\"\"---", "\N{SOFT HYPHEN}")
 
 _QUESTION = "What does this document say that the graph lacks or gets wrong? Propose each change."
@@ -79,8 +78,7 @@ def _text_of(path: Path) -> str:
 def _propose_from(document: str, source: str, view: View, given: ProposeArguments) -> Result:
     for passage in given.evidence:
         quote = _plain(passage).strip("\"' ")
-        # Some scripts put no spaces between words.
-        if len(words(quote)) < _FEWEST_WORDS and (quote.isascii() or len(quote) < _FEWEST_LETTERS):
+        if len(words(quote)) < _FEWEST_WORDS:
             raise Refusal(f"“{passage}” is too short to show anything. Quote the whole sentence.")
         if quote not in document:
             raise Refusal(f"“{passage[:200]}” is not in the document. Copy the passage word for word.")

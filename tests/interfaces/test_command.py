@@ -58,7 +58,7 @@ def test_the_outcome_sets_the_exit_status(arguments, outcome, status):
         (["call", "schema", "-g", "compose.yaml", "--as", "pat"], "no principal 'pat'"),
         (["call", "schema", "-g", "compose.yaml", "--config", "gone.yaml"], "gone.yaml"),
         (["call", "impact", "cache", "-g", "compose.yaml"], "not NAME=VALUE"),
-        (["call", "impact", "entity=a", "relations=[oops", "-g", "compose.yaml"], "not valid JSON"),
+        (["call", "impact", "entity=a", "relations=[OWNS]", "-g", "compose.yaml"], "not valid JSON"),
         (["load", "compose.yaml", "-g", "demo:ops"], "wouldn't be kept"),
     ],
 )

@@ -90,7 +90,7 @@ def _cells(result: Result) -> list[dict[str, Any]]:
     """The rows as table cells: paths as chains, and a walk's rows under their distance."""
     rows = result.rows
     if not all(isinstance(row.get("hops"), int) and isinstance(row.get("path"), list) for row in rows):
-        return rows
+        return [_brief(row, result.tool) for row in rows]
     many_labels = len({row.get("label") for row in rows}) > 1
     many_types = (
         len({hop["type"] for row in rows for hop in row["path"]}) > 1 or "by_hops" not in result.values
@@ -117,6 +117,24 @@ def _cells(result: Result) -> list[dict[str, Any]]:
         part = f" ({len(rest) + 1} of {total:,})" if total > len(rest) + 1 else ""
         grouped += [{"distance": Text(counted(hops, "hop") + part, "bold"), **first}, *rest]
     return grouped
+
+
+def _brief(row: Row, tool: str) -> Row:
+    """A record has more fields than a terminal has room for. `--json` gives them all."""
+    if tool in ("recall", "remember", "correct"):
+        state = "stale" if row["stale"] else row["status"]
+        about = {"entity": row["entity"]} if "entity" in row else {}
+        return {
+            "id": row["id"],
+            "at": row["at"][:10],
+            "kind": row["kind"],
+            **about,
+            "state": state,
+            "text": row["text"],
+        }
+    if tool in ("tasks", "create_task", "claim_task", "update_task"):
+        return {name: value for name, value in row.items() if value and name not in ("at", "creator")}
+    return row
 
 
 def _chain(row: Row, with_types: bool) -> Text:

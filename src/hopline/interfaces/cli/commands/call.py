@@ -1,6 +1,7 @@
 """`call`, `schema` and `tools`."""
 
 import json
+import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,6 +12,9 @@ from hopline.interfaces.cli.invocation import Invocation, command, exit_for, pri
 if TYPE_CHECKING:
     from hopline.core.results import Result
     from hopline.tools.toolbox import Toolbox
+
+# Such as a list with its end cut off, but not "[OPS-7] says so".
+_LOOKS_LIKE_JSON = re.compile(r'[\[{](\s*["\[{].*|.*[\]}])', re.DOTALL)
 
 
 def register(app: typer.Typer) -> None:
@@ -105,7 +109,7 @@ def _parsed(pairs: list[str], text_arguments: set[str]) -> dict[str, Any]:
             raise HoplineError(f"'{pair}' is not NAME=VALUE.")
         if name in arguments:
             raise HoplineError(f"{name} is given twice. Write several values as a JSON list.")
-        is_json = name not in text_arguments and value.lstrip().startswith(("[", "{"))
+        is_json = name not in text_arguments and _LOOKS_LIKE_JSON.fullmatch(value.strip())
         try:
             arguments[name] = json.loads(value) if is_json else value
         except (ValueError, RecursionError) as error:

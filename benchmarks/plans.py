@@ -35,11 +35,11 @@ def run(report, estate):
             "start": {"label": "Service"},
             "subtract": [{"steps": [{"relation": "DEPENDS_ON", "direction": "in"}]}],
         }
-        agree("unneeded", follow("all that nothing depends on", unneeded, 20).total, large.size - len(needed))
+        agree("unneeded", follow("all that nothing depends on", unneeded, 30).total, large.size - len(needed))
         by_dependants = {
             "group_by": "end",
             "aggregates": [{"of": "start", "name": "users"}],
             "order_by": "-users",
         }
-        result = follow("every node by its direct dependants", _EVERY_EDGE | by_dependants, 40)
+        result = follow("every node by its direct dependants", _EVERY_EDGE | by_dependants, 50)
         agree("most used", result.rows[0]["users"], len(np.unique(large.sources[large.targets == 0])))

@@ -17,7 +17,6 @@ from hopline.traversal.relations import Relation
 if TYPE_CHECKING:
     from hopline.cypher.examples import QueryExample
     from hopline.tools.packs.format import Term
-    from hopline.tools.packs.parameters import Parameter
 
 _USUALLY_OFFERED = 10
 _MOST_USEFUL = ("find", "describe", "follow", "schema")
@@ -36,8 +35,6 @@ class Pack:
     description: str = ""
     labels: Mapping[str, Term] = field(default_factory=dict)
     relations: Mapping[str, Term] = field(default_factory=dict)
-    parameters: Mapping[str, Mapping[str, Parameter]] = field(default_factory=dict)
-    """By tool, and then by name."""
     cypher_examples: Sequence[QueryExample] = ()
 
     @property
@@ -81,7 +78,6 @@ def load_pack(pack: str | os.PathLike[str], cypher_allow: Sequence[str] = ()) ->
         description=written.description.strip(),
         labels=written.vocabulary.labels,
         relations=written.vocabulary.relations,
-        parameters={name: entry.parameters for name, entry in written.tools.items()},
         cypher_examples=[QueryExample(each.question, each.query) for each in written.cypher_examples],
     )
 

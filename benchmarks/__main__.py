@@ -13,7 +13,18 @@ import hopline
 from benchmarks.estate import Estate
 from benchmarks.harness import Report
 
-USUAL = ("loading", "readers", "walks", "searches", "startup", "writes", "servers", "serving", "debian")
+USUAL = (
+    "loading",
+    "readers",
+    "walks",
+    "searches",
+    "plans",
+    "startup",
+    "writes",
+    "servers",
+    "serving",
+    "debian",
+)
 ON_REQUEST = ("huge",)
 
 

@@ -98,12 +98,14 @@ class Config(BaseModel):
 
     def anchored(self, folder: Path) -> Self:
         """With its relative paths taken from this folder."""
+        ca_file = self.engine.ca_file
         is_file = self.pack is not None and self.pack.endswith((".yaml", ".yml"))
         return self.model_copy(
             update={
                 "graph": tuple(_anchored(graph, folder) for graph in self.graph),
                 "state": self.state and _anchored(self.state, folder),
                 "pack": str(folder / str(self.pack)) if is_file else self.pack,
+                "engine": self.engine.model_copy(update={"ca_file": ca_file and str(folder / ca_file)}),
                 "audit": self.audit.model_copy(update={"path": self.audit.path and folder / self.audit.path}),
             }
         )

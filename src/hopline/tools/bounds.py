@@ -7,6 +7,8 @@ from hopline.core.wording import counted
 from hopline.tools.definition import Paged
 from hopline.traversal.view import View
 
+PAST_THE_END = "The offset is past the last"
+
 
 def report_bounds(
     result: Result, view: View, page: Paged, stopped: Reason | None = None, depth: int = 0, narrow: str = ""
@@ -24,7 +26,7 @@ def report_bounds(
         total = f"{'' if result.total_exact else 'At least '}{result.total:,} in all"
         result.cut("row_limit", f"{total}; {f'{by}, or ' if narrow else ''}page with offset.")
     elif page.offset >= result.total > 0:
-        result.message = f"The offset is past the last of the {result.total:,} rows."
+        result.message = f"{PAST_THE_END} of the {result.total:,} rows."
     if stopped == "depth_limit":
         reached = min(depth, view.max_depth)
         remedy = "raise depth to see it" if reached < view.max_depth else "that is as deep as you may go"

@@ -7,11 +7,14 @@ from typing import Any
 
 from hopline.core.results import Result, Row
 from hopline.core.wording import counted, listed
+from hopline.tools.bounds import PAST_THE_END
 from hopline.tools.definition import Tool
 
 
 def sentence(result: Result, tool: Tool[Any] | None = None) -> str:
-    if result.outcome in ("answered", "from_memory"):
+    if result.total and not result.rows and (result.message or "").startswith(PAST_THE_END):
+        said = str(result.message)
+    elif result.outcome in ("answered", "from_memory"):
         said = tool.sentence(result) if tool and tool.sentence else _generic(result)
     else:
         said = result.message or "The graph holds nothing on this, which may be a gap in the graph."

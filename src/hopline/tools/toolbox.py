@@ -60,16 +60,19 @@ class Toolbox:
 
     def offered(self, names: Iterable[str] | None = None) -> list[Tool[Any]]:
         """The tools for a model: those named, or else the pack's choice."""
+        available = {tool.name: tool for tool in self.available()}
         if names is None:
-            usual = self.pack.offered if self.pack and self.pack.offered else OFFERED_WITHOUT_A_PACK
-            names = [*usual, *([CYPHER] if self.offer_cypher else [])]
+            chosen = [name for name in (self.pack.offered if self.pack else ()) if name in available]
+            # Where the graph lacks the data for most of a pack's tools, the general ones fill their places.
+            room = len(self.pack.offered) if self.pack and self.pack.offered else len(OFFERED_WITHOUT_A_PACK)
+            general = [name for name in OFFERED_WITHOUT_A_PACK if name in available and name not in chosen]
+            names = [*chosen, *general[: room - len(chosen)], *([CYPHER] if self.offer_cypher else [])]
         else:
             names, permitted = list(names), [tool.name for tool in self.permitted()]
             if unknown := [name for name in names if name not in permitted]:
                 raise HoplineError(
                     f"There is no tool '{unknown[0]}' to offer. {did_you_mean(unknown[0], permitted)}"
                 )
-        available = {tool.name: tool for tool in self.available()}
         return [available[name] for name in dict.fromkeys(names) if name in available]
 
     def sentence(self, result: Result) -> str:

@@ -21,6 +21,8 @@ from hopline.tools.sentences import sentence
 from hopline.tools.validation import validated
 from hopline.traversal.view import View
 
+_ABOUT_ENOUGH_TOOLS = 10
+
 
 def new_run() -> str:
     return os.urandom(6).hex()
@@ -64,9 +66,9 @@ class Toolbox:
         if names is None:
             chosen = [name for name in (self.pack.offered if self.pack else ()) if name in available]
             # Where the graph lacks the data for most of a pack's tools, the general ones fill their places.
-            room = len(self.pack.offered) if self.pack and self.pack.offered else len(OFFERED_WITHOUT_A_PACK)
+            room = max(0, _ABOUT_ENOUGH_TOOLS - len(chosen))
             general = [name for name in OFFERED_WITHOUT_A_PACK if name in available and name not in chosen]
-            names = [*chosen, *general[: room - len(chosen)], *([CYPHER] if self.offer_cypher else [])]
+            names = [*chosen, *general[:room], *([CYPHER] if self.offer_cypher else [])]
         else:
             names, permitted = list(names), [tool.name for tool in self.permitted()]
             if unknown := [name for name in names if name not in permitted]:

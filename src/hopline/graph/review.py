@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -43,20 +44,24 @@ class Review:
     def proposals(self, status: Status | None = "pending") -> list[ProposalReport]:
         """Oldest first, but with each one's rivals right after it. None gives those of any status."""
         view, queue = self._queue()
-        reports = {each.id: _report(view, each, queue) for each in queue if status in (None, each.status)}
+        near = _neighbours(queue)
+        reports = {
+            each.id: _report(view, each, near(each)) for each in queue if status in (None, each.status)
+        }
         order = (i for each in reports.values() for i in (each.id, *(other.id for other in each.rivals)))
         return [reports[proposal_id] for proposal_id in dict.fromkeys(order)]
 
     def show(self, proposal_id: str) -> ProposalReport:
         view, queue = self._queue()
-        return _report(view, _named(queue, proposal_id), queue)
+        proposal = _named(queue, proposal_id)
+        return _report(view, proposal, _neighbours(queue)(proposal))
 
     def accept(
         self, proposal_id: str, *, reason: str | None = None, at_version: int | None = None
     ) -> Decision:
         """Apply it, unless what it names has changed. `at_version` says that you have seen the changes up to then."""
 
-        def write(view: View, proposal: Proposal, queue: Sequence[Proposal]) -> None:
+        def write(view: View, proposal: Proposal, near: Sequence[Proposal]) -> None:
             if not self._toolbox.tenant.facts.writable:
                 raise HoplineError(
                     "This graph is read-only, so the proposal stays pending. To change facts, load the graph into "
@@ -68,7 +73,7 @@ class Review:
                 )
             if reasons := obstacles(view, proposal) or self._name_is_taken(view, proposal):
                 raise Refusal(f"Conflict: {' '.join(reasons)}")
-            if changes := changes_since(view, proposal, queue, at_version):
+            if changes := changes_since(view, proposal, near, at_version):
                 raise Refusal(
                     f"Conflict: {' '.join(changes)} If the proposal still holds, "
                     f"accept it at version {view.reader.version}."
@@ -79,7 +84,7 @@ class Review:
         return self._decide(proposal_id, "accepted", write)
 
     def reject(self, proposal_id: str, *, reason: str | None = None) -> Decision:
-        def write(view: View, proposal: Proposal, queue: Sequence[Proposal]) -> None:
+        def write(view: View, proposal: Proposal, near: Sequence[Proposal]) -> None:
             proposal.verdict = _verdict(view, "rejected", reason)
             view.records.write([proposal.record()])
 
@@ -109,7 +114,7 @@ class Review:
             view, queue = self._queue()
             proposal = _named(queue, proposal_id)
             if proposal.verdict is None:
-                write(view, proposal, queue)
+                write(view, proposal, _neighbours(queue)(proposal))
                 return f"{wanted.capitalize()} {proposal.id}: {proposal.change} {proposal.statement}."
             already = f"{proposal.id} was already {proposal.status} by {who(proposal.verdict.by)}."
             if proposal.status != wanted:
@@ -158,6 +163,20 @@ def _sees_its_edge(view: View, proposal: Proposal) -> bool:
     return bool(edges_of(view, [proposal.link]))
 
 
+def _neighbours(queue: Sequence[Proposal]) -> Callable[[Proposal], list[Proposal]]:
+    """For any proposal, the others that name one of its entities, in the queue's order."""
+    places = defaultdict(list)
+    for place, each in enumerate(queue):
+        for end in each.ends:
+            places[end.id].append(place)
+
+    def near(proposal: Proposal) -> list[Proposal]:
+        shared = sorted({place for end in proposal.ends for place in places[end.id]})
+        return [queue[place] for place in shared if queue[place] is not proposal]
+
+    return near
+
+
 def _named(queue: Sequence[Proposal], proposal_id: str) -> Proposal:
     if found := next((each for each in queue if each.id == proposal_id), None):
         return found
@@ -170,14 +189,14 @@ def _verdict(view: View, status: Literal["accepted", "rejected"], reason: str | 
     )
 
 
-def _report(view: View, proposal: Proposal, queue: Sequence[Proposal]) -> ProposalReport:
+def _report(view: View, proposal: Proposal, near: Sequence[Proposal]) -> ProposalReport:
     shown = report(proposal, view.reader.version)
     if proposal.verdict is None:
         shown.effects = effects(view, proposal)
-        shown.conflicts = obstacles(view, proposal) or changes_since(view, proposal, queue, None)
+        shown.conflicts = obstacles(view, proposal) or changes_since(view, proposal, near, None)
         shown.rivals = [
             rival(other, why)
-            for other in queue
-            if other is not proposal and not other.verdict and (why := rivalry(view, proposal, other))
+            for other in near
+            if not other.verdict and (why := rivalry(view, proposal, other))
         ]
     return shown

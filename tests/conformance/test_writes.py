@@ -145,8 +145,9 @@ sys.stdin.readline()
 for record in engine.records("proposal"):
     if record.revision == 1:
         fact = Edge(End("Service", record.id), "ACCEPTED_BY", End("Service", me))
+        accepted = Source(record.id, "proposal", batched([fact]))
         try:
-            engine.write(Write([Source(record.id, "proposal", batched([fact]))], put=[replace(record, body={"by": me})]))
+            engine.write(Write([accepted], put=[replace(record, body={"by": me})]))
             print(record.id, flush=True)
         except Conflict:
             pass

@@ -15,6 +15,9 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
+from hopline.engines.servers import hops
+from tests.support.graphs import edge
+
 HOST = "127.0.0.1"
 PASSWORD = "fictional-Pa55word"
 REAL_NEO4J = os.environ.get("HOPLINE_TEST_NEO4J")
@@ -24,6 +27,8 @@ ON_FALKORDB = pytest.mark.xdist_group("falkordb")
 ON_BOLT = pytest.mark.xdist_group("bolt")
 SERVERS = [pytest.param("falkordb", marks=ON_FALKORDB), pytest.param("bolt", marks=ON_BOLT)]
 ENGINES = ["ladybug", *SERVERS]
+
+CHAIN = [edge(f"s{number + 1}", f"s{number}") for number in range(4)]
 
 _OF_THE_MOMENT = ("elapsed_ms", "graph_version", "loaded_at", "now")
 _graph_numbers = count()
@@ -56,6 +61,19 @@ def timeless(result):
         return [kept(item) for item in value] if isinstance(value, list) else value
 
     return kept(result.model_dump(mode="json"))
+
+
+def before_hop(monkeypatch, number, action):
+    """Runs the action in mid-walk."""
+    hop, made = hops.hop, []
+
+    def counting(*arguments):
+        made.append(arguments)
+        if len(made) == number:
+            action()
+        return hop(*arguments)
+
+    monkeypatch.setattr(hops, "hop", counting)
 
 
 class Server:
@@ -95,9 +113,9 @@ class Server:
 
 
 class FalkorServer(Server):
-    def __init__(self, folder, *options, password=None, tls=False):
+    def __init__(self, folder, *options, password=None):
         super().__init__(folder)
-        self.options, self.password, self.tls = list(map(str, options)), password, tls
+        self.options, self.password = list(map(str, options)), password
 
     def command(self):
         package_folder("falkordb_bin")
@@ -106,8 +124,7 @@ class FalkorServer(Server):
         return [
             falkordb_bin.get_redis_server(),
             *("--bind", HOST, "--save", ""),
-            *(("--port", "0", "--tls-port") if self.tls else ("--port",)),
-            str(self.port),
+            *("--port", str(self.port)),
             *(("--requirepass", self.password) if self.password else ()),
             *self.options,
             *("--loadmodule", falkordb_bin.get_falkordb_module()),
@@ -117,8 +134,8 @@ class FalkorServer(Server):
         import redis
 
         try:
-            return self.tls or self.send("PING")
-        except redis.ConnectionError:
+            return self.send("PING")
+        except redis.ConnectionError:  # Also while it is loading its data.
             return False
 
     def send(self, *command):
@@ -131,7 +148,7 @@ class FalkorServer(Server):
 
     def url(self, graph=None):
         login = f":{self.password}@" if self.password else ""
-        return f"falkor{'s' * self.tls}://{login}{HOST}:{self.port}/{graph or f'g{next(_graph_numbers)}'}"
+        return f"falkor://{login}{HOST}:{self.port}/{graph or f'g{next(_graph_numbers)}'}"
 
     def fresh(self):
         return self.url()
@@ -146,7 +163,7 @@ class FalkorServer(Server):
     def discard(self, url):
         graph = urlsplit(url).path[1:]
         for name in self.send("GRAPH.LIST"):
-            if name.partition(".")[0] == graph:
+            if name.partition("--")[0] == graph:
                 self.send("GRAPH.DELETE", name)
 
 
@@ -215,7 +232,7 @@ class ArcadeServer(Server, BoltClient):
 
     def discard(self, url):
         for name in self.administer("list databases")["result"]:
-            if name.partition(".")[0] == urlsplit(url).path[1:]:
+            if name.partition("--")[0] == urlsplit(url).path[1:]:
                 self.administer(f"drop database {name}")
 
 

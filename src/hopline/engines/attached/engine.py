@@ -24,7 +24,6 @@ from hopline.engines.attached.tables import Tables, facts_of, namings_of
 from hopline.engines.facts import Facts
 from hopline.engines.foreign import THEIRS, Naming, foreign_source
 from hopline.engines.index.folder import IndexFolder
-from hopline.engines.index.index import build_index
 from hopline.engines.index.reader import Readers
 from hopline.engines.ladybug import naming as cypher_naming
 from hopline.engines.ladybug.database import LONGEST_WAIT_SECONDS
@@ -131,19 +130,19 @@ class AttachedDatabase(Engine):
         index, listing = IndexFolder(folder), folder / "namings.json"
         self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         with FileLock(self._folder / "build.lock", timeout=LONGEST_WAIT_SECONDS):
-            if (opened := index.current()) and listing.exists():
-                saved = decode(listing.read_bytes())
-                return _Copy(opened.readers, {label: Naming(*each) for label, each in saved.items()})
-            tables = self._extract()
-            namings = namings_of(tables, self._labels, hidden)
-            built = build_index(Contents(facts_of(tables, namings)))
-            head = index.save(built)
-            replace_text(listing, encode(namings))
-            index.publish(head)
-            for older in self._folder.iterdir():
-                if older.is_dir() and older != folder.parent:
-                    shutil.rmtree(older, ignore_errors=True)
-        return _Copy(Readers(built), namings)
+            if not (index.current() and listing.exists()):
+                tables = self._extract()
+                namings = namings_of(tables, self._labels, hidden)
+                head = index.save(Contents(facts_of(tables, namings)))
+                replace_text(listing, encode(namings))
+                index.publish(head)
+                for older in self._folder.iterdir():
+                    if older.is_dir() and older != folder.parent:
+                        shutil.rmtree(older, ignore_errors=True)
+            if (opened := index.current()) is None:
+                raise EngineError(f"The index in {folder} can't be read back. Is the disk full?")
+            saved = decode(listing.read_bytes())
+        return _Copy(opened.readers, {label: Naming(*each) for label, each in saved.items()})
 
     def _stamp(self) -> str:
         """Changes whenever the database does."""

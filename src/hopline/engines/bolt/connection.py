@@ -227,6 +227,9 @@ class BoltConnection(Connection):
             return EngineError(f"{self.name} can't be reached: {said.rstrip('.')}.{unsure}")
         if code.endswith("DatabaseNotFound"):
             return NoSuchGraph(f"There is no database at {self.name}.")
+        # ArcadeDB locks nothing until a commit, so two writers can both find a record missing.
+        if is_write and "Duplicated key" in said:
+            return Superseded()
         if "TransactionTimedOut" in code:
             return OutOfTime()
         if ".Security." in code:

@@ -1,0 +1,109 @@
+"""FalkorDB as it is deployed: with replicas, as a cluster, and with an operator's limits."""
+
+from contextlib import ExitStack
+
+import pytest
+
+import hopline
+from hopline.core.errors import EngineError
+from tests.support.graphs import edge, node, source, store, write
+from tests.support.servers import (
+    CHAIN,
+    HOST,
+    ON_FALKORDB,
+    PASSWORD,
+    FalkorServer,
+    before_hop,
+    free_port,
+    wait_until,
+)
+
+# The official client passes arguments that the Redis client has deprecated.
+pytestmark = [ON_FALKORDB, pytest.mark.filterwarnings("ignore::DeprecationWarning:falkordb")]
+
+
+def reads_on(server):
+    return server.send("INFO", "commandstats").get("cmdstat_graph.RO_QUERY", {}).get("calls", 0)
+
+
+def test_reads_go_to_a_replica_unless_it_is_behind_or_down(tmp_path):
+    with (
+        FalkorServer(tmp_path / "primary", "--repl-diskless-sync-delay", 0) as primary,
+        FalkorServer(tmp_path / "replica", "--replicaof", HOST, primary.port) as replica,
+    ):
+        wait_until(lambda: replica.send("INFO", "replication")["master_link_status"] == "up")
+        config = {"engine": {"replicas": [f"{HOST}:{replica.port}"]}}
+        with store(primary.url("g"), (), CHAIN, config=config) as graph:
+            wait_until(lambda: graph.call("schema") and reads_on(replica) > 3)
+            before = reads_on(primary)
+            assert graph.call("impact", entity="s0").total == 4
+            assert reads_on(primary) == before
+            with hopline.connect(replica.url("g")) as direct:
+                assert direct.call("impact", entity="s0").total == 4
+                with pytest.raises(EngineError, match="is a replica"):
+                    write(direct, source([node("a")], "more"))
+
+            replica.send("REPLICAOF", "NO", "ONE")
+            write(graph, source([edge("new", "s0")], "more"))
+            assert graph.call("impact", entity="s0").total == 5
+            replica.kill()
+            assert graph.call("impact", entity="s0").total == 5
+
+
+def test_tenants_spread_over_a_cluster_of_three(tmp_path):
+    with ExitStack() as stack:
+        buses = [free_port() for _ in range(3)]
+        options = ("--cluster-enabled", "yes", "--cluster-port")
+        servers = [stack.enter_context(FalkorServer(tmp_path / str(bus), *options, bus)) for bus in buses]
+        for at, server in enumerate(servers):
+            server.send("CLUSTER", "ADDSLOTSRANGE", 16384 * at // 3, 16384 * (at + 1) // 3 - 1)
+            server.send("CLUSTER", "MEET", HOST, servers[0].port, buses[0])
+        wait_until(lambda: all("cluster_state:ok" in server.send("CLUSTER", "INFO") for server in servers))
+
+        tenants = [f"t{number}" for number in range(6)]
+        for tenant in tenants:
+            store(servers[0].url("estate"), (), [edge(tenant, "db")], tenant=tenant).close()
+        for tenant in tenants:
+            with hopline.connect(servers[2].url("estate"), tenant=tenant) as graph:
+                assert [row["name"] for row in graph.call("impact", entity="db").rows] == [tenant]
+                assert graph.call("cypher", query="MATCH (n:Service) RETURN n").total == 2
+        assert all(server.send("GRAPH.LIST") for server in servers)
+
+
+def test_a_user_who_may_only_read_one_graph_can_attach(falkordb_server, fresh_graph):
+    url = fresh_graph("falkordb")
+    falkordb_server.run(url, "CREATE (:Host {hostname: 'web'})-[:USES]->(:Host {hostname: 'db'})")
+    rights = ("on", f">{PASSWORD}", f"~{url.rpartition('/')[2]}", "+graph.ro_query")
+    falkordb_server.send("ACL", "SETUSER", "reader", *rights)
+    with hopline.connect(url.replace("//", f"//reader:{PASSWORD}@"), config={"writable": True}) as graph:
+        assert graph.call("impact", entity="db").total == 1
+        assert graph.call("cypher", query="MATCH (n:Host) RETURN n").total == 2
+        with pytest.raises(EngineError, match="doesn't allow this user"):
+            write(graph, source([node("a")]))
+
+
+def test_an_operators_limits_cut_nothing_in_silence(tmp_path):
+    with FalkorServer(tmp_path) as server:
+        server.send("GRAPH.CONFIG", "SET", "RESULTSET_SIZE", 1)
+        server.send("GRAPH.CONFIG", "SET", "TIMEOUT_MAX", 4000)
+        with store(server.url(), (), [*CHAIN, edge("Team:t", "s0", "OWNS")]) as graph:
+            assert graph.call("describe", entity="s1").total == 2
+            assert graph.call("sample").total == 6
+            assert not graph.call("cypher", query="MATCH (n:Service) RETURN n.name").total_exact
+
+
+def test_a_restart_in_mid_call_is_survived_or_reported(tmp_path, monkeypatch):
+    with FalkorServer(tmp_path) as server, store(server.url(), (), CHAIN) as graph:
+
+        def restart():
+            server.kill()
+            server.start()
+
+        before_hop(monkeypatch, 2, restart)
+        with pytest.raises(EngineError, match="There is no graph"):
+            graph.call("impact", entity="s0")
+        write(graph, source(CHAIN))
+        server.send("SAVE")
+        before_hop(monkeypatch, 2, restart)
+        result = graph.call("impact", entity="s0")
+        assert (result.total, result.total_exact) == (4, True)

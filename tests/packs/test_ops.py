@@ -96,7 +96,7 @@ def test_recent_changes_are_those_in_the_window_newest_first(estate):
 
 def test_common_cause_is_what_most_share_nearest_and_most_recently_changed_first(estate):
     for failing in zip(estate.services, estate.services[3:], estate.services[7:], strict=False):
-        near = [estate.dependencies(each, 8) for each in failing]
+        near = [estate.dependencies(each, 16) for each in failing]
         hops = {each: [one[each] for one in near if each in one] for each in estate.services}
         most = max(2, *map(len, hops.values()))
 
@@ -266,10 +266,12 @@ def test_the_demo_tells_its_story():
     [
         ("compose-otel-demo/compose.yaml", "flagd", 10, 11),
         ("traces-jaeger/large.json", "Service43", 231, 833),
+        ("sbom-cyclonedx/keycloak-10.0.2", "keycloak-common", 6, 27),
+        ("dbt-jaffle-shop/manifest-v12.json", "stg_payments", 8, 27),
     ],
 )
 def test_public_files(corpus, file, name, direct, total):
-    with hopline.connect(corpus / "data" / file) as graph:
+    with hopline.connect(corpus / "data" / file, pack="ops") as graph:
         rows = graph.call("load_bearing", limit=1000).rows
         assert [(row["direct"], row["dependents"]) for row in rows if row["name"] == name] == [
             (direct, total)

@@ -130,7 +130,7 @@ tools:
       One of them may itself be what the others need.
     parameters:
       entities: {type: entity, many: true, min: 2, max: 20, description: Those that are failing.}
-      depth: {type: integer, min: 1, max: 16, default: 8, description: The most hops to follow from each.}
+      depth: {type: integer, min: 1, max: 64, default: 16, description: The most hops to follow from each.}
       at: {type: datetime, default: null, description: "When they began to fail. Default: now."}
     examples:
       - What is the common cause of {entities} failing?
@@ -167,7 +167,7 @@ tools:
     description: The entities that most others depend on, directly or not, with how many do.
     parameters:
       label: {type: text, default: null, description: List only entities with this label.}
-      depth: {type: integer, min: 1, max: 16, default: 16, description: The most hops to follow.}
+      depth: {type: integer, min: 1, max: 64, default: 64, description: The most hops to follow.}
     examples:
       - Which services are the most load-bearing?
       - What do the most things depend on?
@@ -186,7 +186,7 @@ tools:
     parameters:
       entity: {type: entity, default: null, description: Where routes start.}
       target: {type: entity, default: null, description: Where they end.}
-      depth: {type: integer, min: 1, max: 16, default: 16, description: The most hops to follow.}
+      depth: {type: integer, min: 1, max: 64, default: 64, description: The most hops to follow.}
     examples:
       - What are the single points of failure for {entity}?
       - What are our single points of failure?

@@ -18,7 +18,7 @@ from hopline.tools.builtin.path import PathArguments, path
 from hopline.tools.sentences import oriented, total_of
 from hopline.tools.whole_graph import with_caveat
 from hopline.traversal.algorithms.dominators import Dominators, entry_points
-from hopline.traversal.algorithms.network import TooLarge, read_network
+from hopline.traversal.algorithms.network import TooLarge, bounds, read_network
 from hopline.traversal.algorithms.reach import Reach, reach
 from hopline.traversal.paths import rows_for
 from hopline.traversal.view import View
@@ -75,7 +75,7 @@ def load_bearing(view: View, arguments: Any) -> Result:
         network = read_network(view, estate.dependencies(view))
         return network.nodes, reach(network, depth, view.deadline)
 
-    nodes, found = reader.cache.get(("load_bearing", depth, view.deadline.seconds), compute)
+    nodes, found = reader.cache.get(("load_bearing", depth, *bounds(view)), compute)
     fits = (found.total > 0) & (np.isin(nodes, reader.with_label(nodes, label)) if label else True)
     places = np.flatnonzero(fits)
     page = places[np.lexsort((-found.direct[places], -found.total[places]))][arguments.offset :][

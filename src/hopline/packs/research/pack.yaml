@@ -18,7 +18,7 @@ vocabulary:
     Person: {description: An author., words: [author, researcher]}
   relations:
     SUPPORTS: {description: "From a paper to a claim, at its `locator`.", words: [backs, confirms]}
-    CONTRADICTS: {description: "From a paper to a claim, at its `locator`.", words: [refutes, disputes]}
+    CONTRADICTS: {description: "From a paper to a claim, at its `locator`.", words: [refutes]}
     DERIVED_FROM: {description: From a claim to a dataset version., words: [computed from]}
     DEPENDS_ON: {description: From a claim to a claim that it assumes., words: [builds on, assumes]}
     VERSION_OF: {description: From a version to its dataset.}

@@ -164,7 +164,7 @@ def _sentence(result: Result) -> str:
     if "entity" in values:
         return with_caveat(_membership(result, values, one), result)
     if not result.rows:
-        return with_caveat(f"The graph records {'no' if not result.total else result.total} {many}.", result)
+        return with_caveat(f"The graph records {counted(result.total, one, many)}.", result)
     groups = [_group(row) for row in result.rows[:_MOST_SAID]]
     rest = f"; and {result.total - len(groups):,} more" if result.total > len(groups) else ""
     return with_caveat(f"Found {counted(result.total, one, many)}: {'; '.join(groups)}{rest}.", result)

@@ -15,7 +15,7 @@ from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged, Relations, Tool, examples
 from hopline.tools.whole_graph import by_server, chosen_relations, described, nothing, plain, with_caveat
 from hopline.traversal.algorithms import centrality
-from hopline.traversal.algorithms.network import TooLarge, read_network
+from hopline.traversal.algorithms.network import TooLarge, bounds, read_network
 from hopline.traversal.paths import rows_for
 from hopline.traversal.relations import Direction, move_along
 from hopline.traversal.view import View
@@ -98,7 +98,7 @@ def _ranking(view: View, method: str, move: Move, weight: str | None) -> _Rankin
         return ranking
 
     try:
-        return view.reader.cache.get(("rank", method, move, weight, view.deadline.seconds), compute)
+        return view.reader.cache.get(("rank", method, move, weight, *bounds(view)), compute)
     except _NotToKeep as hurried:
         return hurried.ranking
 

@@ -27,12 +27,12 @@ Places = NDArray[np.int32]
 
 
 class TooLarge(Refusal):
-    """The engine wouldn't hand over the whole graph, and part of one would give a wrong answer."""
+    """The graph is over the node bound, and part of one would give a wrong answer."""
 
     def __init__(self, view: View) -> None:
         super().__init__(
-            f"This needs the whole graph, which is over the bound of {view.max_nodes:,} nodes. Name fewer relations, "
-            "raise limits.nodes, or load an export of the graph into an embedded store."
+            f"This needs the whole graph, which is over the bound of {view.max_nodes:,} nodes. "
+            "Name fewer relations, or raise limits.nodes."
         )
 
 
@@ -108,6 +108,11 @@ class Network:
         return list(hops_in(replace(best, origin=self.nodes[tails], reached=self.nodes[heads])))
 
 
+def bounds(view: View) -> tuple[float, int]:
+    """Part of a cache key: callers who see the same graph may differ in these, and so in their results."""
+    return view.deadline.seconds, view.max_nodes
+
+
 def read_network(view: View, move: Move, weight: str | None = None) -> Network:
     """The edges that the move allows, among every node of the labels that they join.
 
@@ -151,6 +156,8 @@ def _taking_part(view: View, types: frozenset[str], links: Links) -> Numbers:
     # A sampled schema may lack a label that an edge reaches.
     ends = [] if schema.complete else [links.origin, links.reached]
     nodes = distinct(np.concatenate([NONE, *(nodes for nodes, _ in found), *ends]))
+    if len(nodes) > view.max_nodes:
+        raise TooLarge(view)
     return nodes[reader.ranks(nodes, "id").argsort(kind="stable")]
 
 

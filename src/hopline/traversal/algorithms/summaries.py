@@ -12,7 +12,7 @@ import numpy as np
 from hopline.core.limits import DEEPEST, Deadline
 from hopline.engines.reader import Move, Numbers, Reader
 from hopline.traversal.algorithms import partition
-from hopline.traversal.algorithms.network import Arcs, Network, read_network, summed
+from hopline.traversal.algorithms.network import Arcs, Network, bounds, read_network, summed
 from hopline.traversal.paths import Hop
 from hopline.traversal.view import View
 
@@ -73,7 +73,9 @@ class Clusters:
         tails = np.array([stop for stops in rounds for stop in stops[:-1]], np.int32)
         heads = np.array([stop for stops in rounds for stop in stops[1:]], np.int32)
         hops = iter(self.inside.hops(reader, tails, heads))
-        return [[next(hops) for _ in stops[1:]] for stops in rounds]
+        chains = [[next(hops) for _ in stops[1:]] for stops in rounds]
+        # There and back along one undirected edge shows nothing.
+        return [chain if len({hop.edge for hop in chain}) == len(chain) else [] for chain in chains]
 
 
 def clusters_of(view: View, method: Method, move: Move, weight: str | None) -> Clusters:
@@ -81,7 +83,7 @@ def clusters_of(view: View, method: Method, move: Move, weight: str | None) -> C
         network = read_network(view, move, weight)
         return _summarised(network, _METHODS[method](network, view.deadline), keep_edges=method == "strong")
 
-    return view.reader.cache.get(("clusters", method, move, weight, view.deadline.seconds), compute)
+    return view.reader.cache.get(("clusters", method, move, weight, *bounds(view)), compute)
 
 
 def _summarised(network: Network, found: partition.Partition, *, keep_edges: bool) -> Clusters:

@@ -22,6 +22,9 @@ from hopline.tools.validation import validated
 from hopline.traversal.view import View
 
 _ABOUT_ENOUGH_TOOLS = 10
+_MAY_HAVE_LANDED = (
+    "It may or may not have been stored. Read it back, or repeat it with the same idempotency_key."
+)
 
 
 def new_run() -> str:
@@ -127,7 +130,7 @@ class Toolbox:
             result = Result(outcome="refused", message=str(refusal))
         except OutOfTime:
             result = Result(outcome="refused", message=f"No answer within {view.deadline.seconds:g} s.")
-            result.cut("timeout", "Ask something narrower.")
+            result.cut("timeout", _MAY_HAVE_LANDED if tool and tool.writes else "Ask something narrower.")
         return result
 
 

@@ -17,11 +17,8 @@ _MOST_PROBLEMS = 5
 
 
 def validated(tool: Tool[A], arguments: Mapping[str, Any]) -> A:
-    # Providers with strict schemas send null for every argument that they leave out.
-    fields = tool.arguments.model_fields
-    given = {name: value for name, value in arguments.items() if value is not None or name not in fields}
     try:
-        return tool.arguments.model_validate(given)
+        return tool.arguments.model_validate(arguments)
     except ValidationError as error:
         problems = dict.fromkeys(_problem(tool, details) for details in error.errors()[:_MOST_PROBLEMS])
         raise Refusal(" ".join(problems)) from None

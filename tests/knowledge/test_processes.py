@@ -16,6 +16,7 @@ def test_eight_processes_make_one_proposal_and_one_owner(engine_url):
     assertion = {"subject": "search", "relation": "DEPENDS_ON", "object": "mail", "evidence": "Seen."}
     with store(engine_url, NODES, EDGES, config=CONFIG) as graph, Racers(engine_url, 8) as racers:
         same = racers.race("propose_assertion", lambda n: assertion | {"idempotency_key": "same"})
+        assert [result["outcome"] for result in same] == ["answered"] * 8, same
         assert len({result["values"]["proposal"] for result in same}) == 1
         assert sum(result["message"].startswith("Proposed") for result in same) == 1
         other = racers.race(

@@ -85,7 +85,8 @@ def proposed(graph, *edge, **more):
 
 _RACER = """
 import json, sys, hopline
-with hopline.connect(sys.argv[1]) as graph:
+# Eight processes and a server may be sharing one core.
+with hopline.connect(sys.argv[1], config={"limits": {"seconds": 120}}) as graph:
     graph.call("tasks")
     for line in sys.stdin:
         tool, arguments = json.loads(line)

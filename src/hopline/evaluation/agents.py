@@ -1,0 +1,76 @@
+"""The four things that can take a task: a model, the router, a function, and the suite's own calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+from hopline.agent.answering import answer_request, route_request
+from hopline.agent.conclusion import fallback_text, outcome_of
+from hopline.agent.grounding import check_reply
+from hopline.agent.request import Request
+from hopline.config import Config
+from hopline.core.errors import HoplineError
+from hopline.core.results import Answer, Result, Step
+from hopline.evaluation.suite import Task
+from hopline.evaluation.watching import LOST
+from hopline.graph.blocking import wait_for
+from hopline.tools.retrying import run_call
+from hopline.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+
+class CallTool(Protocol):
+    def __call__(self, tool: str, /, **arguments: Any) -> Result: ...
+
+
+Agent = Callable[[str, CallTool], str | Answer]
+
+
+def name_of(agent: Agent) -> str:
+    return str(getattr(agent, "__name__", type(agent).__name__))
+
+
+def by_hopline(toolbox: Toolbox, task: Task, model: Model | str | None, config: Config) -> Answer:
+    """As `ask` would. A model is also offered the tools that the task can't be done without."""
+    assert task.ask is not None
+    if model is None:
+        return route_request(toolbox, Request(task.ask), config.memory)
+    needed = [*task.offer, *(["propose_assertion"] if task.expect.proposals is not None else [])]
+    needed += ["recall", "remember", "correct"] if task.expect.keeps else []
+    tools = [tool.name for tool in toolbox.offered()] + [
+        t.name for t in toolbox.permitted() if t.name in needed
+    ]
+    request = Request(task.ask, model, tools, settings=config.agent)
+    return wait_for(answer_request(toolbox, request, config.memory))
+
+
+def by_function(toolbox: Toolbox, question: str, agent: Agent, steps: list[Step]) -> Answer:
+    """`steps` grows as the toolbox is called. Nothing replaces the reply here, so it is only checked."""
+    toolbox = toolbox.asking(question)
+    reply = agent(question, lambda tool, /, **arguments: toolbox.call(tool, arguments))
+    if isinstance(reply, Answer):
+        return reply
+    if not isinstance(reply, str):
+        raise HoplineError(f"An agent returns text or a hopline.Answer, not {type(reply).__name__}.")
+    grounded = bool(steps) and check_reply(reply, question, steps, toolbox).grounded
+    return Answer(outcome=outcome_of(steps), text=reply, grounded=grounded, model=name_of(agent), steps=steps)
+
+
+def by_script(toolbox: Toolbox, task: Task, earlier: Sequence[Step]) -> Answer:
+    """A read that times out is narrowed, as it is for a model, and a call with no response is sent once more."""
+    toolbox, steps = toolbox.asking(task.ask), list[Step]()
+    for call in task.calls:
+        known = {
+            f"${name}": value for step in (*earlier, *steps) for name, value in step.result.values.items()
+        }
+        arguments = {
+            name: known.get(value, value) if isinstance(value, str) else value
+            for name, value in call.arguments.items()
+        }
+        steps += run_call(toolbox, call.tool, arguments)
+        if steps[-1].result.message == LOST:
+            steps += run_call(toolbox, call.tool, arguments)
+    return Answer(outcome=outcome_of(steps), text=fallback_text(steps, toolbox), steps=steps)

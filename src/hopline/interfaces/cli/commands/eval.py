@@ -1,0 +1,140 @@
+"""`eval`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hopline.core.errors import FileError, HoplineError
+from hopline.core.wording import counted
+from hopline.interfaces.cli.invocation import UNANSWERED_STATUS, Invocation, command, print_json, printable
+
+if TYPE_CHECKING:
+    from hopline.evaluation.report import Report, Score, TaskReport
+
+_COUNTS = ("steps", "tokens", "duplicates", "leaks")
+
+
+def register(app: typer.Typer) -> None:
+    app.command("eval")(command(run_suite))
+
+
+def run_suite(
+    invocation: Invocation,
+    suite: Annotated[str, typer.Argument(metavar="SUITE", help="A YAML file, or a bundled pack's name.")],
+    model: Annotated[
+        str | None, typer.Option("--model", metavar="MODEL", help="The model to test. With none, the router.")
+    ] = None,
+    least: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--min", metavar="[SCORE=]SHARE", help="Exit 1 below this, such as reading=0.9. May repeat."
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also write the report as JSON.")
+    ] = None,
+    draft: Annotated[
+        bool, typer.Option("--draft", help="Write SUITE from paths sampled in the graph.")
+    ] = False,
+    cases: Annotated[int, typer.Option("--cases", min=1, metavar="N", help="Questions to draft.")] = 20,
+    seed: Annotated[int, typer.Option("--seed", metavar="N", help="Draft another sample.")] = 0,
+) -> None:
+    """Score an agent's reading, planning, updates, permissions, recovery and memory."""
+    if draft:
+        if model or least or output:
+            raise HoplineError("--draft only writes the suite. Run it afterwards, with these options.")
+        _draft(invocation, Path(suite), cases, seed)
+        return
+    from hopline.evaluation.running import defaults_of, evaluate
+    from hopline.evaluation.suite import load_suite
+    from hopline.files.writing import replacing
+    from hopline.interfaces.cli.display import console
+
+    thresholds, own = dict(map(_threshold, least or ())), defaults_of(load_suite(suite))
+    invocation = replace(
+        invocation, graph=invocation.graph or list(own.graph), pack=invocation.pack or own.pack
+    )
+    with invocation.connect() as graph, console(stderr=True).status("Running") as status:
+
+        def progress(task: "TaskReport") -> None:
+            status.update(f"Done up to line {task.line}")
+
+        report = evaluate(suite, graph, model=model, thresholds=thresholds, on_task=progress)
+    (print_json if invocation.as_json else _show)(report)
+    if output:
+        with replacing(output) as file:
+            file.write(report.model_dump_json(indent=2) + "\n")
+    if not report.passed:
+        raise typer.Exit(UNANSWERED_STATUS)
+
+
+def _draft(invocation: Invocation, path: Path, cases: int, seed: int) -> None:
+    from hopline.evaluation import draft
+    from hopline.evaluation.suite import load_suite
+    from hopline.files.writing import replacing
+
+    if path.exists():
+        raise FileError(path, "It already exists, and a draft replaces nothing. Name a new file.")
+    with invocation.connect() as graph:
+        text = draft(graph, cases=cases, seed=seed)
+    with replacing(path) as file:
+        file.write(text)
+    count = len(load_suite(path).suite.cases)
+    if invocation.as_json:
+        print_json({"path": str(path), "cases": count})
+    else:
+        print(f"Drafted {counted(count, 'case')} in {path}. Read them, then run it on the same graph.")
+
+
+def _threshold(given: str) -> tuple[str, float]:
+    name, _, share = given.rpartition("=")
+    try:
+        return name or "all", float(share)
+    except ValueError:
+        raise HoplineError(f"--min takes a share, such as 0.9 or reading=0.9, not '{given}'.") from None
+
+
+def _show(report: "Report") -> None:
+    from hopline.interfaces.cli.display import console, print_table, table
+
+    screen = console()
+    heading = f"{report.suite}: {counted(len(report.tasks), 'task')} for {report.agent} on {report.graph}"
+    screen.print(printable(heading), style="bold", end="\n\n")
+    print_table(screen, table([_row(area, score) for area, score in report.scores.items()]))
+    for task in report.tasks:
+        if task.status != "passed":
+            what = ": ".join(dict.fromkeys(filter(None, [task.case, task.question])))
+            title = f"\n{task.status.replace('_', ' ').capitalize()}, line {task.line}: {what}"
+            screen.print(printable(title), style="yellow" if task.status == "not_run" else "red")
+            notes = [
+                f"{area}: {' '.join(mark.problems)}" for area, mark in task.marks.items() if mark.problems
+            ]
+            for note in filter(None, [task.reason, *notes]):
+                screen.print(f"  {printable(note)}")
+    if report.failures or report.thresholds:
+        verdict = "\n".join(report.failures) or "Every threshold is met."
+        screen.print(f"\n{verdict}", style="bold" if report.passed else "bold red")
+
+
+def _row(area: str, score: "Score") -> dict[str, str]:
+    def figure(name: str, value: float) -> str:
+        return (
+            f"{name.replace('_', ' ')} {f'{round(value, 1):,.10g}' if name in _COUNTS else _percent(value)}"
+        )
+
+    ran = score.passed + score.failed
+    return {
+        "area": area,
+        "score": "not run" if score.score is None else _percent(score.score),
+        "passed": f"{score.passed}/{ran}" if ran else "",
+        "scripted": str(score.scripted or ""),
+        "not run": str(score.not_run or ""),
+        "measures": ", ".join(figure(*each) for each in score.measures.items()),
+    }
+
+
+def _percent(share: float) -> str:
+    # A near miss mustn't round up to a perfect score.
+    return f"{min(share, 0.99) if share < 1 else share:.0%}"

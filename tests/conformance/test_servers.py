@@ -95,7 +95,7 @@ def test_past_the_budget_a_walk_stops_fetching_and_algorithms_say_what_they_did(
         calls = [
             ("rank", {}),
             ("rank", {"method": "betweenness"}),
-            ("clusters", {"method": "components"}),
+            ("clusters", {"method": "weak"}),
             ("clusters", {}),
         ]
         assert {graph.call(tool, principal="guest", **arguments).outcome for tool, arguments in calls} == {

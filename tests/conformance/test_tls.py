@@ -57,5 +57,5 @@ def test_the_certificate_and_its_host_are_checked(secure_url, certificate):
     with store(secure_url, (), CHAIN, config=config) as graph:
         assert graph.call("impact", entity="s0").total == 4
     for url, trusting in ((secure_url, {}), (secure_url.replace(HOST, "localhost"), config)):
-        with pytest.raises(EngineError, match=r"(?i)certificate"):
+        with pytest.raises(EngineError, match=r"CERTIFICATE_VERIFY|CertVerification"):
             hopline.connect(url, config=trusting).call("schema")

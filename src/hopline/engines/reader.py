@@ -27,6 +27,7 @@ Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 NONE: Numbers = np.empty(0, np.intp)
+_FIRST_LOOK = 64
 
 
 def numbers(values: Sequence[int]) -> Numbers:
@@ -205,6 +206,13 @@ class Reader(ABC):
         links = self.expand(frontier, move)
         links = links[seen[links.reached] == 0]
         return Layer(distinct(links.reached), links, links.complete)
+
+    def goes_further(self, frontier: Numbers, move: Move, seen: Marks) -> bool:
+        """Whether another level would, or might, reach an unmarked node."""
+        # Where there is more, a few nodes usually show it.
+        parts = (frontier[:_FIRST_LOOK], frontier[_FIRST_LOOK:])
+        layers = (self.advance(part, move, seen) for part in parts if len(part))
+        return any(len(layer.nodes) or not layer.complete for layer in layers)
 
     def summary(self, items: Numbers, name: str, *, of_edges: bool = False) -> Summary | None:
         """Totals of one property over distinct nodes or edges. None where some value isn't a number."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from hopline.core.batches import KEY
 from hopline.core.names import NodeRef, fold, nearest
 from hopline.engines.servers.connection import Select
-from hopline.engines.servers.query import FALSE, Query, any_of
+from hopline.engines.servers.query import FALSE, Query, any_of, where
 from hopline.engines.servers.scope import Scope, chunks
 from hopline.engines.servers.stored import FOLDED, KEY_HASH, NAME_HASH, hash_of
 from hopline.engines.servers.survey import SAMPLE
@@ -76,7 +76,7 @@ class Finder:
                 each = f"UNWIND {query.bind_plain(hashes)} AS wanted"
                 matches = [
                     f"{each} MATCH (n:{query.spelling.quoted('label', label)} {{{column}: wanted}})"
-                    f" WITH n WHERE {query.sees_node('n')}"
+                    f" WITH n{where(query.sees_node('n'))}"
                     for label in some
                     for column in (KEY_HASH, NAME_HASH)
                 ]

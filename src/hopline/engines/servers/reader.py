@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -21,35 +23,48 @@ from hopline.core.wording import listed
 from hopline.engines.facts import source_numbers
 from hopline.engines.procedures import Procedures
 from hopline.engines.protocol import SERVER_NODE_BUDGET
-from hopline.engines.reader import Layer, Links, Marks, Move, Numbers, Reader, Selection, distinct, numbers
+from hopline.engines.reader import (
+    NONE,
+    Layer,
+    Links,
+    Marks,
+    Move,
+    Numbers,
+    Reader,
+    Selection,
+    distinct,
+    numbers,
+)
 from hopline.engines.servers import hops
 from hopline.engines.servers.advice import index_advice
 from hopline.engines.servers.connection import Rows, Select
 from hopline.engines.servers.finder import Finder
 from hopline.engines.servers.head import read_head
 from hopline.engines.servers.query import Query
-from hopline.engines.servers.scope import Scope, chunks
+from hopline.engines.servers.scope import Identity, Scope, chunks
 from hopline.engines.servers.stored import unpacked, value_of
 from hopline.engines.servers.totals import whole_totals
 from hopline.engines.summary import Summary
 
 _FRONTIER_AT_ONCE = 2_000
 _EDGES_A_NODE = 5
+_GLIMPSE = 64
+# Naming this many nodes costs about as much as one more query.
+_NAMED_AHEAD = 100
 # A walk that ran out of time still has to name what it found.
 _FINISHING_SECONDS = 2.0
 
 
 class _Numbering:
     def __init__(self) -> None:
-        self._numbers: dict[int, int] = {}
+        self._numbers: dict[int, int] = defaultdict(count().__next__)
         self._ids: list[int] = []
 
     def __len__(self) -> int:
         return len(self._numbers)
 
     def of(self, ids: Sequence[int]) -> Numbers:
-        known = self._numbers
-        return numbers([known.setdefault(each, len(known)) for each in ids])
+        return np.fromiter(map(self._numbers.__getitem__, ids), np.intp, len(ids))
 
     def ids(self, items: Numbers) -> list[int]:
         if len(self._ids) < len(self._numbers):
@@ -110,19 +125,24 @@ class ServerReader(Reader):
         return Links.joined(parts)
 
     def advance(self, frontier: Numbers, move: Move, seen: Marks) -> Layer:
-        """Stops between batches once the level alone is past the budget."""
+        """Stops between batches at the node budget, and keeps the nodes that it met first."""
         parts: list[Links] = []
-        met, count = Marks(self.size), 0
+        room, fresh = self._most - np.count_nonzero(seen.values), NONE
         for part in chunks(self.nodes.ids(frontier), _FRONTIER_AT_ONCE):
-            if count > self._most:
-                parts[-1] = replace(parts[-1], complete=False)
-                break
             links = self._hop(part, move, self._most_edges)
             parts.append(links := links[seen[links.reached] == 0])
-            new = distinct(links.reached[met[links.reached] == 0])
-            met[new], count = 1, count + len(new)
+            fresh = distinct(np.concatenate([fresh, links.reached]))
+            if len(fresh) > room:
+                return Layer(fresh[: max(room, 0)], Links.joined(parts), complete=False)
         links = Links.joined(parts)
-        return Layer(distinct(links.reached), links, links.complete)
+        return Layer(fresh, links, links.complete)
+
+    def goes_further(self, frontier: Numbers, move: Move, seen: Marks) -> bool:
+        glimpse = self._hop(self.nodes.ids(frontier[:_GLIMPSE]), move, _GLIMPSE)
+        if (seen[glimpse.reached] == 0).any():
+            return True
+        saw_all = glimpse.complete and len(frontier) <= _GLIMPSE
+        return not saw_all and super().goes_further(frontier, move, seen)
 
     def edges(self, types: frozenset[str]) -> Links:
         known = sum(shape.count for triple, shape in self.schema().triples.items() if triple.type in types)
@@ -145,11 +165,10 @@ class ServerReader(Reader):
         return Links(self.nodes.of(origin), self.nodes.of(reached), edges, rows[:, 4].astype(bool))
 
     def identify(self, nodes: Numbers) -> list[NodeRef]:
-        return [identity.ref for identity in self.scope.identities(self.nodes.ids(nodes), self._finishing)]
+        return [identity.ref for identity in self._identities(nodes)]
 
     def with_label(self, nodes: Numbers, label: str) -> Numbers:
-        identities = self.scope.identities(self.nodes.ids(nodes), self._finishing)
-        return nodes.compress([label in identity.labels for identity in identities])
+        return nodes.compress([label in identity.labels for identity in self._identities(nodes)])
 
     def types(self, edges: Numbers) -> list[str]:
         return [self._types[place] for place in self._met(edges)[:, 3].tolist()]
@@ -212,6 +231,11 @@ class ServerReader(Reader):
         self._overtime = self._overtime or Deadline(_FINISHING_SECONDS)
         self._overtime.check()
         return self._overtime.remaining
+
+    def _identities(self, nodes: Numbers) -> list[Identity]:
+        """Rows are named level by level, so the nodes that a walk met first are named along with any others."""
+        ahead = self.nodes.ids(np.arange(min(self.size, _NAMED_AHEAD)))
+        return self.scope.identities(self.nodes.ids(nodes), self._finishing, ahead)
 
     def _hop(self, frontier: Sequence[int], move: Move, most: int) -> Links:
         rows = hops.hop(self.scope, frontier, move, self._types, most + 1)

@@ -87,11 +87,15 @@ class Scope:
         except KeyError:
             raise EngineError(f"{self.connection.name} changed while it was being read. Try again.") from None
 
-    def identities(self, ids: Sequence[int], seconds: Seconds | None = None) -> list[Identity]:
+    def identities(
+        self, ids: Sequence[int], seconds: Seconds | None = None, ahead: Sequence[int] = ()
+    ) -> list[Identity]:
+        """If the server must be asked, it is asked about the nodes `ahead` too."""
         known = self._identities
-        new = [each for each in ids if each not in known]
-        for each, row in zip(new, self.of_nodes(new, self.identity_columns, seconds), strict=True):
-            self.learn(each, row)
+        if new := [each for each in ids if each not in known]:
+            new += [each for each in ahead if each not in known]
+            for each, row in zip(new, self.of_nodes(new, self.identity_columns, seconds), strict=True):
+                self.learn(each, row)
         return [known[each] for each in ids]
 
     def identity_columns(self, query: Query) -> list[str]:

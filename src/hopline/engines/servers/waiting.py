@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from threading import Lock, Thread
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar, cast
 
 from hopline.core.errors import OutOfTime
 
@@ -16,6 +17,15 @@ T = TypeVar("T")
 # Time for a server that honours its timeout to say so, which leaves the connection fit to use again.
 _GRACE_SECONDS = 0.25
 _CLOSING_SECONDS = 1
+_MOST_IDLE = 8
+
+_Outcome = SimpleQueue[tuple[object, BaseException | None]]
+_Jobs = SimpleQueue[tuple[Callable[[], object], _Outcome]]
+
+_idle: list[_Jobs] = []
+"""The queue of each thread that is waiting for work."""
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
 def within(seconds: float, work: Callable[[], T]) -> T:
@@ -23,21 +33,39 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 
     Neither client can bound one call to a server that has frozen, or that ignores the timeout it was given.
     """
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    # A daemon, since an executor's thread would keep the process from ending.
-    Thread(target=run, name="hopline-server", daemon=True).start()
     try:
-        outcome.exception(seconds + _GRACE_SECONDS)
-    except TimeoutError:
+        jobs = _idle.pop()
+    except IndexError:
+        # A daemon, since an executor's thread would keep the process from ending.
+        Thread(target=_serve, args=[jobs := SimpleQueue()], name="hopline-server", daemon=True).start()
+    outcome: _Outcome = SimpleQueue()
+    jobs.put((work, outcome))
+    try:
+        result, error = outcome.get(timeout=seconds + _GRACE_SECONDS)
+    except Empty:
         raise OutOfTime from None
-    return outcome.result()
+    if error is not None:
+        raise error
+    return cast("T", result)
+
+
+def _serve(jobs: _Jobs) -> None:
+    while _run_one(jobs):
+        pass
+
+
+def _run_one(jobs: _Jobs) -> bool:
+    """Says whether the thread stays for more."""
+    work, outcome = jobs.get()
+    reply: tuple[object, BaseException | None]
+    try:
+        reply = work(), None
+    except BaseException as error:
+        reply = None, error
+    if stays := len(_idle) < _MOST_IDLE:
+        _idle.append(jobs)
+    outcome.put(reply)
+    return stays
 
 
 class _Closable(Protocol):

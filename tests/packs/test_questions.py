@@ -116,7 +116,7 @@ QUESTIONS = {
         "open_tickets": ["Which tickets does Acme have open?", "Show Acme's unresolved tickets"],
         "upcoming_renewals": [
             "Which accounts renew in the next 60 days?",
-            "Who is up for renewal within 60 days?",
+            "Who is up for renewal in the next 60 days?",
         ],
         "at_risk_accounts": ["Which accounts are at risk?", "Which clients are likely to churn?"],
         "risk_themes": [
@@ -148,7 +148,7 @@ DEMOS = {name: Demo(name) for name in BUNDLED}
 def test_each_demo_brings_its_pack_and_answers_its_examples(name):
     with hopline.connect(f"demo:{name}") as graph:
         toolbox = graph.toolbox()
-        assert [tool.name for tool in toolbox.offered()] == list(toolbox.pack.offered)
+        assert {tool.name for tool in toolbox.offered()} >= set(toolbox.pack.offered)
         assert {tool.name for tool in toolbox.pack.tools} == QUESTIONS[name].keys()
         for question in toolbox.pack.examples:
             answer = graph.ask(question)

@@ -116,6 +116,7 @@ tools:
     examples:
       - Which tickets does {account} have open?
       - What is {account} still waiting on?
+      - What is still open for {account}?
       - Show the unresolved cases of {account}
       - What is the oldest open ticket for {account}?
     sentence: "{account} has {total:open ticket}, oldest first: {names}."
@@ -168,6 +169,7 @@ tools:
     examples:
       - What themes run through our at-risk accounts?
       - What are the at-risk customers complaining about?
+      - What are the risky accounts unhappy about?
       - Which topics keep coming up among high-risk accounts?
       - What do the accounts at risk have in common?
     sentence: "The tickets of high-risk accounts are about {total:topic}, most common first: {names}."

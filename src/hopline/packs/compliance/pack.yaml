@@ -138,7 +138,7 @@ tools:
       - Whom should I chase about {entity}?
       - Who is assigned to the open issues in {entity}?
     sentence: "{total:person/people} must fix open findings for {entity}: {names}. Unassigned: {unassigned}."
-    empty: The graph records nobody assigned to such an open finding for {entity}.
+    empty: "The graph records nobody assigned to such an open finding for {entity}. Unassigned: {unassigned}."
     needs: [ASSIGNED_TO]
     rows: people
     plans:
@@ -173,6 +173,7 @@ tools:
     examples:
       - Which past findings are related to {entity}?
       - Have we seen {entity} before?
+      - Has anything like {entity} come up in the past?
       - Is {entity} a repeat finding?
       - How were similar findings to {entity} resolved?
       - What is the audit history of {entity}?

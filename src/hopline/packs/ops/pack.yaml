@@ -140,6 +140,7 @@ tools:
       - What is the root cause of errors in {entities}?
       - Why are {entities} failing at the same time?
       - What do {entities} both depend on?
+      - "{entities} are timing out. Is there a shared dependency?"
     needs: [DEPENDS_ON]
     function: ops.common_cause
 

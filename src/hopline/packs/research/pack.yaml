@@ -104,6 +104,7 @@ tools:
       - What would we have to revisit if {entity} were wrong?
       - Which findings are affected by the correction?
       - What conclusions were derived from {entity}?
+      - Which claims are invalidated if {entity} is wrong?
     sentence: "The graph records {total:claim} resting on {entity}: {names}."
     empty: The graph records no such claim that rests on {entity}.
     needs: [[DERIVED_FROM, DEPENDS_ON]]

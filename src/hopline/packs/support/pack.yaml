@@ -76,6 +76,7 @@ tools:
       - Who is to blame for the faults of {entity}?
       - Which vendor should we escalate {entity} to?
       - Which supplier caused {entity}?
+      - Which supplier should get the complaints of {entity}?
     sentence: "The issues of {entity} are traced to {total:supplier}: {names}."
     empty: The graph traces no issue of {entity} to a supplier.
     needs: [TRACED_TO]

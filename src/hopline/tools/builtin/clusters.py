@@ -18,8 +18,6 @@ from hopline.traversal.algorithms.network import TooLarge
 from hopline.traversal.algorithms.summaries import Clusters, Method, clusters_of
 from hopline.traversal.paths import rows_for
 from hopline.traversal.plans.language import Plan, Scan, Where
-from hopline.traversal.plans.matching import Match
-from hopline.traversal.plans.scope import Scope
 from hopline.traversal.relations import Relation, move_along
 from hopline.traversal.view import Entity, View
 
@@ -75,6 +73,9 @@ def clusters(view: View, arguments: ClustersArguments) -> Result:
 def _wanted(view: View, arguments: ClustersArguments) -> Numbers | None:
     if not arguments.label and not arguments.where:
         return None
+    from hopline.traversal.plans.matching import Match
+    from hopline.traversal.plans.scope import Scope
+
     match = Match(Scope(view), Plan(start=Scan(label=arguments.label, where=arguments.where)))
     nodes = match.nodes
     if match.stopped:
@@ -210,6 +211,7 @@ TOOLS = (
                 "Are there any disconnected islands?",
                 "How many connected components are there?",
                 "Which parts of the graph are isolated?",
+                "Which {label} are cut off from the rest?",
                 method="weak",
             ),
             *examples(

@@ -13,7 +13,6 @@ from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.view import View
 
 _BARRED = 255
-_FIRST_LOOK = 64
 
 
 class Walk:
@@ -48,10 +47,8 @@ class Walk:
             if not self.step() or self.stopped:
                 return self
         try:
-            # Where there is more, a few nodes usually show it.
-            parts = (self.frontier[:_FIRST_LOOK], self.frontier[_FIRST_LOOK:])
-            beyond = (self._advance(part) for part in parts if len(part))
-            if any(len(layer.nodes) or not layer.complete for layer in beyond):
+            self._view.deadline.check()
+            if self._reader.goes_further(self.frontier, self._move, self._marks):
                 self.stopped = "depth_limit"
         except OutOfTime:
             self.stopped = "timeout"
@@ -60,7 +57,8 @@ class Walk:
     def step(self, spent: int = 0) -> bool:
         """Add a level, and say whether it found anything. `spent` is what other walks took of the node budget."""
         try:
-            nodes, links, complete = self._advance(self.frontier)
+            self._view.deadline.check()
+            nodes, links, complete = self._reader.advance(self.frontier, self._move, self._marks)
         except OutOfTime:
             self.stopped = "timeout"
             return False
@@ -113,7 +111,3 @@ class Walk:
         if len(nodes) == len(self.layers[level].nodes) and not self.stopped:
             return links
         return links[nodes.take(nodes.searchsorted(links.reached), mode="clip") == links.reached]
-
-    def _advance(self, frontier: Numbers) -> Layer:
-        self._view.deadline.check()
-        return self._reader.advance(frontier, self._move, self._marks)

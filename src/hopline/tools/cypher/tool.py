@@ -69,6 +69,8 @@ def run_guarded(
         total_exact=not found.truncated,
     )
     report_bounds(result, view, page, narrow="filtering or aggregating")
+    if found.truncated and not result.truncated:
+        result.cut("row_limit", "The server's own limit on rows cut this result.")
     if writer.longest_cut:
         result.cut(
             "row_limit", f"A list of {writer.longest_cut:,} was cut to {LONGEST_LIST:,}; UNWIND it to page."

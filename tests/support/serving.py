@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
+import hopline
 from hopline.interfaces.http.app import build_app
 from hopline.interfaces.http.listening import listen, server_for
 from hopline.interfaces.http.tokens import hash_of
@@ -37,6 +38,13 @@ def tokens(**holders):
 
 def bearer(name):
     return {"Authorization": f"Bearer hl_{name}"}
+
+
+def with_model(where, model, **options):
+    """A graph whose configured model is this object, where a configuration could only name one."""
+    graph = hopline.connect(where, **options)
+    graph.config = graph.config.model_copy(update={"model": model})
+    return graph
 
 
 def wait_until(condition, seconds=30):

@@ -14,6 +14,11 @@ _ANY_TOOL = "/v1/tools/{name}"
 def document_for(toolbox: Toolbox, common: dict[str, Any], *, need_tokens: bool) -> dict[str, Any]:
     document = deepcopy(common)
     paths = document["paths"]
+    # FastAPI documents a stream's failures as streams too, but they are plain JSON.
+    failures = {
+        status: each for status, each in paths["/v1/ask"]["post"]["responses"].items() if status != "200"
+    }
+    paths["/v1/ask/stream"]["post"]["responses"] |= failures
     for tool in sorted(toolbox.available(), key=lambda tool: tool.name):
         body = {
             "required": True,

@@ -14,10 +14,11 @@ from hopline.agent.calls import as_evidence, refuse_ungrounded_finding
 from hopline.agent.conclusion import fallback_text, outcome_of
 from hopline.agent.grounding import check_output, check_reply
 from hopline.agent.prompt import instructions
+from hopline.core.errors import HoplineError
 from hopline.core.results import Answer
 from hopline.graph.graph import Graph
 from hopline.interfaces.hosts import Asker, toolbox_finder
-from hopline.interfaces.langchain.tools import as_langchain
+from hopline.interfaces.langchain.tools import GraphTool, as_langchain
 from hopline.interfaces.langchain.transcript import read_transcript
 from hopline.interfaces.threads import in_thread
 from hopline.tools.toolbox import Toolbox
@@ -77,7 +78,7 @@ class GraphMiddleware(AgentMiddleware[Any, Any, Any]):
     def _refusal(self, request: ToolCallRequest) -> ToolMessage | None:
         """A finding is checked like a reply before it is kept."""
         name, arguments = request.tool_call["name"], request.tool_call["args"]
-        if name not in self._names:
+        if not isinstance(request.tool, GraphTool):
             return None
         read, toolbox = (
             read_transcript(request.state["messages"], self._names),
@@ -91,7 +92,15 @@ class GraphMiddleware(AgentMiddleware[Any, Any, Any]):
         )
 
     def _turn(self, request: Request) -> _Turn:
-        return _Turn(self._find(request.runtime.context), request, self._names)
+        toolbox = self._find(request.runtime.context)
+        given = [tool for tool in request.tools if isinstance(tool, GraphTool)]
+        # Tools from `graph_tools` take the place of ours, and must not bring another's view with them.
+        callers = [toolbox.caller, *(tool.toolbox().caller for tool in given if tool not in self.tools)]
+        if len({(caller.name, caller.tenant) for caller in callers}) > 1:
+            raise HoplineError(
+                "The tools and the middleware are for different callers. Give only the middleware."
+            )
+        return _Turn(toolbox, request, {tool.name for tool in given})
 
 
 class _Turn:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import BaseModel
 
+from hopline.tools.definition import Tool
 from hopline.tools.toolbox import Toolbox
 
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -20,17 +22,23 @@ class Template(BaseModel):
     """What the name in the gap must be of."""
 
 
-def templates(toolbox: Toolbox) -> Iterator[Template]:
-    """Of each tool on offer, the first example that needs at most an entity."""
+def templates(toolbox: Toolbox) -> list[Template]:
+    """Of each tool on offer, the first example that needs at most an entity and that no earlier tool gave."""
+    found: dict[str, Template] = {}
     for tool in toolbox.offered():
-        fields = tool.arguments.model_fields
-        for example in () if tool.writes else tool.examples:
-            before, *rest = _SLOT.split(example.question)
-            if not rest:
-                yield Template(before=before)
-                break
-            if len(rest) == 2 and (field := fields.get(rest[0])) and field.title == "Entity":
-                extra = field.json_schema_extra
-                label = extra.get("label") if isinstance(extra, dict) else None
-                yield Template(before=before, after=rest[1], takes_name=True, label=label and str(label))
-                break
+        fresh = (each for each in _fillable(tool) if each.before + each.after not in found)
+        if not tool.writes and tool.name != "recall" and (template := next(fresh, None)):
+            found[template.before + template.after] = template
+    return list(found.values())
+
+
+def _fillable(tool: Tool[Any]) -> Iterator[Template]:
+    for example in tool.examples:
+        before, *rest = _SLOT.split(example.question)
+        field = tool.arguments.model_fields.get(rest[0]) if len(rest) == 2 else None
+        if not rest:
+            yield Template(before=before)
+        elif field and field.title == "Entity":
+            extra = field.json_schema_extra
+            label = extra.get("label") if isinstance(extra, dict) else None
+            yield Template(before=before, after=rest[1], takes_name=True, label=str(label) if label else None)

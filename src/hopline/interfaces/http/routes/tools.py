@@ -21,6 +21,10 @@ router = APIRouter()
 ToolArguments = Annotated[dict[str, Any] | None, Body()]
 
 
+class Recalling(RecallArguments, defer_build=False):
+    """FastAPI can't take a query's model that is built late."""
+
+
 class ToolEntry(BaseModel):
     name: str
     description: str
@@ -54,7 +58,7 @@ async def schema(seat: Seated, label: str | None = None) -> Response:
 
 
 @router.get("/memory", response_model=Result, responses=documented(403), tags=["memory"])
-async def recall(seat: Seated, arguments: Annotated[RecallArguments, Query()]) -> Response:
+async def recall(seat: Seated, arguments: Annotated[Recalling, Query()]) -> Response:
     """What is remembered, newest first."""
     return await call(seat, "recall", arguments.model_dump(exclude_defaults=True))
 

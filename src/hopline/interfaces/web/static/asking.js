@@ -13,30 +13,33 @@ import { OUTCOMES } from "./words.js";
 // An answer that comes sooner than this takes the last one's place with nothing in between.
 const PATIENCE_MS = 250;
 
-export async function showAnswer(view, asked, go, signal) {
+export async function showAnswer(view, asked, go, leaving) {
   const { question, calls, useModel } = asked;
-  const steps = h("ol.steps");
-  const waiting = h(".waiting", loading("Reading the graph…"), steps, button("", "Stop", () => history.back()));
-  const timer = setTimeout(() => signal.aborted || fill(view, waiting), PATIENCE_MS);
-  const focused = view.contains(document.activeElement) && document.activeElement.id;
+  const [steps, stopping] = [h("ol.steps"), new AbortController()];
+  const signal = AbortSignal.any([leaving, stopping.signal]);
+  const stop = button("", "Stop", () => stopping.abort());
+  const timer = setTimeout(() => signal.aborted || fill(view, h(".waiting", loading("Reading the graph…"), steps, stop)), PATIENCE_MS);
+  const focused = view.contains(document.activeElement) && document.activeElement;
   try {
     const answer = await (calls ? replay(question, calls, signal) : answerTo(asked, steps, signal));
-    if (signal.aborted) return;
+    signal.throwIfAborted();
     // A model may choose other calls next time, so the address keeps the ones that it chose.
     if (answer.model) history.replaceState(null, "", linkTo(question, readsOf(answer)));
-    fill(view, answerView(question, answer, go, signal));
+    fill(view, answerView(question, answer, go, leaving));
     announce(`${OUTCOMES[answer.outcome].label}. ${answer.text}`);
-    if (focused) document.getElementById(focused)?.focus();
+    if (focused) (document.getElementById(focused.id) ?? view.firstChild).focus({ preventScroll: true });
   } catch (error) {
-    if (signal.aborted) return;
+    if (leaving.aborted) return;
     const withoutModel = () => go(question, null, { useModel: false });
     const offer = session.has_model && useModel && !calls && button("", "Ask without the model", withoutModel);
-    fill(view, failed(error, () => go(question, calls, { useModel }), offer));
+    const again = () => go(question, calls, { useModel });
+    fill(view, signal.aborted ? stopped(again, offer) : failed(error, again, offer));
   } finally {
     clearTimeout(timer);
   }
 }
 
+const stopped = (again, offer) => h(".state", h("h2", "Stopped"), h(".actions", button("", "Ask again", again), offer));
 const replay = (question, calls, signal) => post("page/replay", { question, calls }, signal);
 const readsOf = (answer) => callsOf(answer).filter((call) => !session.tools.get(call.tool)?.writes);
 

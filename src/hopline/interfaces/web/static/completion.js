@@ -6,6 +6,7 @@ import { hasTool } from "./session.js";
 
 const PAUSE_MS = 120;
 const MOST_NAMES = 7;
+const MOST_SOUGHT = 200;
 const COMMON = new Set(
   ("a about an and are at between break breaks by call changed depend depends do does down fails for from go goes has " +
     "have how if in is it me of on or owns should that the to up wake was what when where which who why with").split(" "),
@@ -45,8 +46,9 @@ export function setUpCompletion(input, list) {
 
   async function look(text) {
     lookup = new AbortController();
-    const result = await callTool("find", { text, limit: MOST_NAMES }, lookup.signal).catch(() => null);
-    if (result) show(result.rows.length === 1 && result.rows[0].name === text ? [] : result.rows);
+    const result = await callTool("find", { text, limit: MOST_SOUGHT }, lookup.signal).catch(() => null);
+    const found = bestFirst(result?.rows ?? [], text).slice(0, MOST_NAMES);
+    if (result) show(found.length === 1 && found[0].name === text ? [] : found);
   }
 
   input.addEventListener("input", () => {
@@ -68,6 +70,15 @@ export function setUpCompletion(input, list) {
   });
   input.addEventListener("blur", close);
   input.form.addEventListener("submit", close);
+}
+
+/** Names that start with the text, then those with a word that does, then the rest. */
+function bestFirst(rows, text) {
+  const rank = ({ name }) => {
+    const at = name.toLowerCase().indexOf(text.toLowerCase());
+    return at === 0 ? 0 : at > 0 && /[^\p{L}]/u.test(name[at - 1]) ? 1 : 2;
+  };
+  return rows.toSorted((a, b) => rank(a) - rank(b));
 }
 
 const lastWord = (text) => text.match(/[^\s?,"]*$/)[0];

@@ -20,6 +20,7 @@ let leaving = new AbortController();
 function go(question, calls = null, { useModel = true } = {}) {
   const link = linkTo(question, calls);
   if (link !== location.hash) history.pushState(null, "", link);
+  if (!calls) scrollTo(0, 0);
   show({ useModel });
 }
 

@@ -23,10 +23,10 @@ export function questionsAbout(node) {
 async function questions(signal) {
   if (session.examples.length) return session.examples;
   const central = (await loadBearing(signal).catch(() => null))?.rows ?? [];
-  return session.templates.flatMap((template, at) => {
+  return session.templates.flatMap((template) => {
     if (!template.takes_name) return [template.before];
-    const nodes = central.filter((node) => fits(template, node)).slice(0, 3);
-    return nodes.length ? [worded(template, nodes[at % nodes.length])] : [];
+    const node = central.find((each) => fits(template, each));
+    return node ? [worded(template, node)] : [];
   });
 }
 

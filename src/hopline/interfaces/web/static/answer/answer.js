@@ -5,8 +5,9 @@ import { evidenceView } from "../evidence/evidence.js";
 import { badge, notice } from "../states.js";
 import { suggestions } from "../suggestions.js";
 import { OUTCOMES, ago, number } from "../words.js";
-import { caveatsOf, mainText } from "./caveats.js";
+import { caveatsOf } from "./caveats.js";
 import { asMarkdown } from "./markdown.js";
+import { replyView } from "./reply.js";
 import { changed, depthOf, largerLimit, withCandidate } from "./reruns.js";
 import { trace } from "./trace.js";
 
@@ -20,17 +21,21 @@ export function answerView(question, answer, go, signal) {
   const origin = [answer.model && !answer.fallback && `Written by ${answer.model}`, loadedAt && `Data loaded ${ago(loadedAt)}`];
   return h(
     "article.answer",
+    { tabindex: -1 },
     h(
       "header",
       badge(tone, label),
       h("span.muted", origin.filter(Boolean).join(" · ")),
       h(".actions", copyButton("Copy link", () => location.href), copyButton("Copy as Markdown", () => asMarkdown(question, answer))),
     ),
-    h("p.reply", mainText(answer)),
+    replyView(answer),
     candidates(question, answer, go),
     caveatsOf(answer).map(({ title, text, step }) => notice(title, text, step && remedies(step, rerun))),
-    steps.map((step) => evidenceView(step, { rerun: (given) => rerun(step, given), go, signal })),
-    answer.steps.length ? trace(answer) : suggestions(go, signal),
+    steps.map((step) => {
+      const actions = { rerun: (given) => rerun(step, given), go, signal };
+      return evidenceView(step, actions, step === steps.at(-1) && trace(answer));
+    }),
+    steps.length === 0 && suggestions(go, signal),
   );
 }
 

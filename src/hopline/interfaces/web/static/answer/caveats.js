@@ -1,10 +1,10 @@
 // Everything that qualifies an answer, as `{title, text, step?}`. The page and the Markdown both show them all.
 
-import { moment, number, plain } from "../words.js";
+import { number, plain } from "../words.js";
 
 const CUTS = {
   row_limit: "Not every row is shown.",
-  depth_limit: "There is more beyond this depth.",
+  depth_limit: "The walk stopped at its depth.",
   node_limit: "The walk stopped at its size limit.",
   timeout: "The walk ran out of time.",
   token_budget: "The result was cut short.",
@@ -20,16 +20,19 @@ export function caveatsOf(answer) {
   }
   if (answer.stopped) caveats.push({ title: "The model didn't finish.", text: answer.stopped });
   if (answer.remembered_at) {
-    const text = `It was first given on ${moment(answer.remembered_at)}, and its calls still give the same results.`;
-    caveats.push({ title: "This answer was remembered.", text });
+    caveats.push({ title: "From memory.", text: `This was noted on ${plain(answer.remembered_at)}.` });
   }
   const steps = answer.evidence.map((at) => answer.steps[at]);
+  const unsaid = steps.filter(({ result }) => result.outcome === "answered" && result.message && !answer.text.includes(result.message));
+  caveats.push(...unsaid.map(({ result }) => ({ title: "Note.", text: result.message })));
   return [...caveats, ...steps.flatMap(cuts), ...answer.steps.flatMap(staleMemory), ...steps.flatMap(liveValues)];
 }
 
 /** The reply, without the hints and candidates that are shown apart from it. */
 export function mainText(answer) {
   if (answer.model && !answer.fallback) return answer.text;
+  // After a question that it can't place, the router lists its wordings. The page has better examples.
+  if (!answer.steps.length) return answer.text.replace(/\s[^.\n]*:\n.*/s, "");
   const hints = answer.evidence.map((at) => answer.steps[at].result.hint);
   let text = [...hints, answer.stopped].filter(Boolean).reduce((rest, said) => rest.replace(said, ""), answer.text);
   if (answer.steps[answer.evidence.at(-1)]?.result.candidates.length) text = text.replace(/ Did you mean .*\?\s*$/s, "");

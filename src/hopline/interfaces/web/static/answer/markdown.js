@@ -27,7 +27,7 @@ function listOf({ rows, total }) {
 
 function line(row) {
   if (!isNodeRow(row)) return escaped(plain(row));
-  const fields = fieldsOf(row).map(([name, value]) => `${name} ${plain(value)}`).join("; ");
+  const fields = fieldsOf(row).map(([name, value]) => (value === true ? name : `${name} ${plain(value)}`)).join("; ");
   const chain = chainOf(row.path).map(
     ({ node, hop, onward }) => (hop ? (onward ? ` -[${hop.type}]-> ` : ` <-[${hop.type}]- `) : "") + node.name,
   );

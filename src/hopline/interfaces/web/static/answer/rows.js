@@ -1,19 +1,21 @@
 // A result's rows, each with its chain of hops under it.
 
 import { button, h } from "../dom.js";
-import { chainOf, pathsOf } from "../evidence/chains.js";
+import { chainOf, pathsOf, usualType } from "../evidence/chains.js";
+import { edgeKey } from "../evidence/network.js";
 import { counted, isEmpty, number, plain, relation, spaced } from "../words.js";
 
-const NOT_FIELDS = ["id", "name", "label", "hops", "path", "also", "live"];
+const NOT_FIELDS = ["id", "name", "label", "hops", "path", "also", "live", "sources"];
 const LONG_LIST = 40;
 const FIRST_FEW = 6;
+const BRIEF = 28;
 const LIVE_TONES = { verified: "good", changed: "warn", unverified: "warn" };
 
 /** What a row says besides its name and its path, as `[name, value, live state]`. */
 export function fieldsOf(row) {
   const isPath = (value) => Array.isArray(value) && value.flat()[0]?.source_id;
   return Object.entries(row)
-    .filter(([name, value]) => !NOT_FIELDS.includes(name) && !isEmpty(value) && !isPath(value))
+    .filter(([name, value]) => !NOT_FIELDS.includes(name) && !isEmpty(value) && value !== false && !isPath(value))
     .map(([name, value]) => [spaced(name), value, row.live?.[name]]);
 }
 
@@ -22,7 +24,7 @@ export function rowsView(result, { onPoint, onChoose }) {
   const { rows } = result;
   const style = {
     withLabels: new Set(rows.map((row) => row.label)).size > 1,
-    withTypes: new Set(rows.flatMap((row) => row.path.map((hop) => hop.type))).size > 1,
+    usual: usualType(new Map(rows.flatMap(pathsOf).flat().map((hop) => [edgeKey(hop), hop])).values()),
   };
   const list = h(".rows", { onkeydown: (event) => moveFocus(list, event), onpointerleave: () => onPoint(null) });
 
@@ -59,17 +61,21 @@ export function rowsView(result, { onPoint, onChoose }) {
   return list;
 }
 
-function content(row, { withLabels, withTypes }) {
+function content(row, { withLabels, usual }) {
   const field = ([name, value, live]) =>
     h("span.field", h("span.muted", name), " ", plain(value), live && h(`span.badge.${LIVE_TONES[live]}`, live));
   const arrow = ({ hop, onward }) => {
-    const type = withTypes ? relation(hop.type) : "";
+    const type = hop.type === usual ? "" : relation(hop.type);
     return h("span.arrow", onward ? ` ${type} → ` : ` ← ${type} `);
   };
   const chain = (path) => h("span.chain", chainOf(path).map((link) => [link.hop && arrow(link), h("bdi", link.node.name)]));
+  const { true: flags = [], false: fields = [] } = Object.groupBy(fieldsOf(row), ([, value]) => value === true);
+  const name = [h("strong.name", row.name), withLabels && h("span.tag", row.label), flags.map(([flag]) => h("span.tag.flagged", flag))];
+  const isBrief = fields.flat().map(plain).join("").length <= BRIEF;
   return [
-    h("span.headline", h("strong.name", row.name), withLabels && h("span.tag", row.label), fieldsOf(row).map(field)),
+    h("span.headline", name, isBrief && h("span.fields", fields.map(field))),
     pathsOf(row).map(chain),
+    !isBrief && h("span.fields", fields.map(field)),
   ];
 }
 

@@ -1,7 +1,8 @@
 // Tables and figures, for whatever a result holds that isn't a chain of hops.
 
 import { h } from "../dom.js";
-import { isEmpty, plain, relation, spaced } from "../words.js";
+import { isEmpty, plain, spaced } from "../words.js";
+import { unbroken } from "./reply.js";
 
 // The reply or a notice has said these.
 const SAID = ["entity", "source", "target", "direction", "by_hops", "weighted_by", "live", "unverified", "query"];
@@ -17,21 +18,22 @@ export function table(rows, { columns = [...new Set(rows.flatMap(Object.keys))],
 }
 
 export function pairs(entries) {
-  return h("dl.pairs", entries.map(([name, value]) => h("div", h("dt", spaced(name)), h("dd", value instanceof Node ? value : plain(value)))));
+  return h("dl.pairs", entries.map(([name, value]) => h("div", h("dt", spaced(name)), h("dd", value instanceof Node ? value : unbroken(plain(value))))));
 }
 
 export function valuesView(values) {
   const isTable = (value) => Array.isArray(value) && value.every((item) => item?.constructor === Object);
-  const isRepeated = (name) => name.endsWith("_count") && values[name] === values[name.replace(/_count$/, "")]?.length;
-  const entries = Object.entries(values).filter(([name, value]) => !SAID.includes(name) && !isEmpty(value) && !isRepeated(name));
-  const figures = entries
-    .filter(([, value]) => !isTable(value))
-    .map(([name, value]) => (name === "relations" ? ["followed", [value].flat().map((each) => relation(plain(each)))] : [name, value]));
+  // `owner_count` adds nothing beside a whole list of `owners`, or of none.
+  const listFor = (name) => values[name.replace(/_count$/, "")] ?? values[name.replace(/_count$/, "s")] ?? [];
+  const isRepeated = (name) => name.endsWith("_count") && values[name] === listFor(name).length;
+  const isSaid = (name, value) => SAID.includes(name) || (name === "relations" && typeof value[0] === "string" && value.length === 1);
+  const entries = Object.entries(values).filter(([name, value]) => !isEmpty(value) && !isSaid(name, value) && !isRepeated(name));
+  const figures = entries.filter(([, value]) => !isTable(value));
   const tables = entries.filter(([, value]) => isTable(value));
   const columnsOf = (rows) => [...new Set(rows.flatMap(Object.keys))].filter((name) => !["id", "path", "hops"].includes(name));
   return entries.length > 0 && h(
     ".values",
-    figures.length > 0 && h("section.card", h("h2.eyebrow", "Details"), pairs(figures)),
+    figures.length > 0 && h("section.card.figures", { "aria-label": "Figures" }, pairs(figures)),
     tables.map(([name, rows]) => h("section.card", h("h2.eyebrow", spaced(name)), table(rows, { columns: columnsOf(rows) }))),
   );
 }

@@ -18,6 +18,11 @@ export function chainOf(path) {
   return forward.length >= backward.length ? forward : backward;
 }
 
+/** The commonest relation among these hops, which goes without saying once the legend has named it. */
+export function usualType(hops) {
+  return [...Map.groupBy(hops, (hop) => hop.type)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];
+}
+
 function readFrom(path, start) {
   const chain = [{ node: start }];
   for (const hop of path) {

@@ -11,16 +11,17 @@ import { groupPanel, nodePanel } from "./panel.js";
 
 const MOST_PINNED_NEIGHBOURS = 8;
 
-export function evidenceView(step, actions) {
+/** `last` goes after the result's figures, which is beside the rows where there is a drawing. */
+export function evidenceView(step, actions, last) {
   const { rows, values, outcome } = step.result;
   const hasPaths = rows.every(isNodeRow) && rows.some((row) => row.path.length);
   // An entity that nothing was found for can still be looked at, and walked further from.
   const isAlone = outcome === "not_in_graph" && values.entity?.id && step.tool !== "recall";
-  const main = hasPaths || isAlone ? drawn(step, actions) : rows.length > 0 && listed(rows, actions);
-  return [main, valuesView(values)];
+  const more = [valuesView(values), last];
+  return hasPaths || isAlone ? drawn(step, actions, more) : [rows.length > 0 && listed(rows, actions), more];
 }
 
-function drawn(step, { rerun, go, signal }) {
+function drawn(step, { rerun, go, signal }, more) {
   const { result } = step;
   const network = new Network(result);
   const slot = h(".slot");
@@ -37,6 +38,7 @@ function drawn(step, { rerun, go, signal }) {
     opened = id;
     drawing.select(id);
     fill(slot, panel).firstChild.focus({ preventScroll: true });
+    drawing.reveal(id);
   };
   const pin = (nodes) => {
     for (const { id } of nodes) drawing.pinned.add(id);
@@ -58,20 +60,19 @@ function drawn(step, { rerun, go, signal }) {
     drawing.light((chosen = hopsOf(row)));
     if (row) drawing.reveal(row.id);
   };
-  const rows = result.rows.length > 0 && rowsView(result, { onPoint: (row) => point(hopsOf(row)), onChoose });
+  const onRow = (row) => (point(hopsOf(row)), drawing.pan(row?.id));
+  const rows = result.rows.length > 0 && rowsView(result, { onPoint: onRow, onChoose });
   return h(
     rows ? "section.evidence" : "section.evidence.alone",
     { "aria-label": "Evidence", onkeydown: (event) => event.key === "Escape" && slot.firstChild && close() },
     rows,
-    h("figure.card", h("figcaption", drawing.legend, depthControl(step, rerun)), drawing.element),
+    h(".beside", h("figure.card", h("figcaption", drawing.legend, depthControl(step, rerun)), drawing.element), more),
     slot,
   );
 }
 
 function listed(rows, { go, signal }) {
-  if (!rows.every(isNodeRow)) {
-    return h("section.card.listing", table(rows));
-  }
+  if (!rows.every(isNodeRow)) return h("section.card.listing", table(rows));
   const slot = h(".slot");
   const open = (row, { currentTarget }) => {
     const onClose = () => (fill(slot), currentTarget.focus());

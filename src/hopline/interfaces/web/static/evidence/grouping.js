@@ -1,8 +1,9 @@
-// Keeps a crowded column readable: the nodes with most behind them stay, and the rest gather by where they come from.
+// Orders each column under its parents. In a crowded one, the nodes with most behind them keep a box each, and
+// the runs between those become groups, so that no edge has to cross another.
 
-const MOST_BOXES = 14;
-const MOST_NAMED = 7;
-const MOST_GROUPS = 4;
+const MOST_BOXES = 16;
+const MOST_NAMED = 6;
+const LEAST_NAMED = 3;
 
 /** Columns of boxes, `{members, parent}`, and the box that each node is in. `pinned` ids are never grouped. */
 export function grouped(network, pinned) {
@@ -12,24 +13,34 @@ export function grouped(network, pinned) {
   const behind = countBehind(levels);
   const boxOf = new Map();
   const columns = levels.map((nodes) => {
-    const parts = nodes.length <= MOST_BOXES ? nodes.map((node) => [node]) : parted(nodes, boxOf, behind, pinned);
-    const boxes = parts.map((members) => ({ members, parent: commonest(members.map((node) => boxOf.get(node.parent))) }));
+    const named = new Set(nodes.length <= MOST_BOXES ? nodes : foremost(nodes, boxOf, behind, pinned));
+    const parentsPlace = (node) => boxOf.get(node.parent)?.place ?? 0;
+    const ordered = nodes.toSorted((a, b) => parentsPlace(a) - parentsPlace(b) || named.has(b) - named.has(a));
+    const boxes = runsOf(ordered, named).map((members, place) => {
+      return { members, place, parent: boxOf.get(members[Math.floor(members.length / 2)].parent) };
+    });
     for (const box of boxes) for (const node of box.members) boxOf.set(node.id, box);
     return boxes;
   });
   return { columns, boxOf };
 }
 
-function parted(nodes, boxOf, behind, pinned) {
-  const followsOn = (node) => Number(boxOf.get(node.parent)?.members.length === 1);
+function foremost(nodes, boxOf, behind, pinned) {
+  const followsOn = (node) => boxOf.get(node.parent)?.members.length === 1;
+  const kept = nodes.filter((node) => pinned.has(node.id));
   const ranked = nodes
     .filter((node) => !pinned.has(node.id))
     .sort((a, b) => followsOn(b) - followsOn(a) || (behind.get(b.id) ?? 0) - (behind.get(a.id) ?? 0));
-  const rest = new Set(ranked.slice(Math.max(3, MOST_NAMED - (nodes.length - ranked.length))));
-  const groups = [...Map.groupBy(rest, (node) => boxOf.get(node.parent)).values()].sort((a, b) => b.length - a.length);
-  const others = groups.splice(MOST_GROUPS - 1).flat();
-  const named = nodes.filter((node) => !rest.has(node)).map((node) => [node]);
-  return [...named, ...groups, others].filter((members) => members.length);
+  return [...kept, ...ranked.slice(0, Math.max(LEAST_NAMED, MOST_NAMED - kept.length))];
+}
+
+function runsOf(nodes, named) {
+  const runs = [];
+  nodes.forEach((node, at) => {
+    if (at === 0 || named.has(node) || named.has(nodes[at - 1])) runs.push([]);
+    runs.at(-1).push(node);
+  });
+  return runs;
 }
 
 function countBehind(levels) {
@@ -38,8 +49,4 @@ function countBehind(levels) {
     behind.set(parent, (behind.get(parent) ?? 0) + (behind.get(id) ?? 0) + 1);
   }
   return behind;
-}
-
-function commonest(items) {
-  return [...Map.groupBy(items, (item) => item)].reduce((best, each) => (each[1].length > best[1].length ? each : best))[0];
 }

@@ -1,11 +1,8 @@
-// Puts each column's boxes in order and at heights that keep edges short and uncrossed.
+// Puts each column's boxes at heights that keep edges short.
 
 /** Sets each box's `row`, which may be a fraction, and gives how many rows there are. */
 export function arrange(columns) {
-  for (const boxes of columns) {
-    boxes.sort((a, b) => (a.parent?.row ?? 0) - (b.parent?.row ?? 0));
-    boxes.forEach((box, at) => (box.row = at));
-  }
+  for (const box of columns.flat()) box.row = box.place;
   // The fullest column stands still. Those after it follow their parents, and those before, their children.
   const fullest = columns.reduce((best, boxes, at) => (boxes.length > columns[best].length ? at : best), 0);
   const height = columns[fullest].length;

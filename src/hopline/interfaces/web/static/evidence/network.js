@@ -5,7 +5,7 @@ import { chainOf, pathsOf } from "./chains.js";
 export const edgeKey = (hop) => JSON.stringify([hop.source_id, hop.type, hop.target_id]);
 
 export class Network {
-  /** By id: `{id, name, label, distance, parent, isExtra}`. */
+  /** By id: `{id, name, label, distance, parent, isFlagged, isExtra}`. */
   nodes = new Map();
   edges = new Map();
 
@@ -13,12 +13,17 @@ export class Network {
     const start = [values.entity, values.source].find((each) => typeof each?.id === "string");
     if (start) this.#add(start, null);
     const chains = rows.flatMap((row) => pathsOf(row).map((path) => outwards(chainOf(path), row, start)));
-    // Hop by hop across all chains, so that a node is placed by its shortest one.
+    // Chains from several starts meet at a row's node, which is as far away as its longest one says.
+    const longestFirst = start ? [] : chains.toSorted((a, b) => b.length - a.length);
+    for (const chain of longestFirst) chain.forEach((node, at) => this.#add(node, chain[at - 1]?.id));
+    // Otherwise hop by hop across all chains, so that a node is placed by its shortest.
     for (let at = 0; chains.some((chain) => at < chain.length); at += 1) {
       for (const chain of chains.filter((each) => at < each.length)) this.#add(chain[at], chain[at - 1]?.id);
     }
     for (const hop of rows.flatMap(pathsOf).flat()) this.edges.set(edgeKey(hop), hop);
-    for (const row of rows) this.#add(row, null);
+    /** A yes-or-no field that sets some rows apart, such as `critical`. */
+    this.flag = rows.flatMap((row) => Object.keys(row).filter((name) => row[name] === true))[0];
+    for (const row of rows) this.#add(row, null).isFlagged = row[this.flag] === true;
   }
 
   /** Adds a node's neighbours, which are marked as no part of the answer. Gives those that are new. */

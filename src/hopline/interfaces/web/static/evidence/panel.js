@@ -37,6 +37,7 @@ export function groupPanel(members, { onClose, onNode }) {
   const list = h("ul.members");
   const show = (text) => {
     const found = members.filter((node) => node.name.toLowerCase().includes(text.toLowerCase()));
+    found.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
     const items = found.map((node) => h("li", button(".link.name", node.name, () => onNode(node))));
     fill(list, items.length ? items : h("li.muted", "No name here contains that."));
   };
@@ -63,7 +64,7 @@ function facts(node, described, onExpand, signal) {
   const isOwner = ({ path: [hop] }) => (hop.target_id === node.id ? /^owns$/i : /^owned_by$/i).test(hop.type);
   const owners = described.rows.filter(isOwner).map((row) => row.name);
   const edges = relations.map(({ type, direction, count }) =>
-    h("li", h("span", direction === "out" ? `${relation(type)} →` : `← ${relation(type)}`), h("span.muted", number(count))),
+    h("li", h("span", relation(type)), h("span.muted", `${number(count)} ${direction}`)),
   );
   return [
     pairs([

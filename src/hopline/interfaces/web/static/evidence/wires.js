@@ -2,10 +2,12 @@
 
 import { svg } from "../dom.js";
 import { relation } from "../words.js";
+import { captionWidth } from "./geometry.js";
 import { edgeKey } from "./network.js";
 
 const HEAD = 6;
 const BULGE = 30;
+const LAST_TURN = 56;
 
 /** One wire for each pair of boxes and direction: `{from, to, hops}`. */
 export function wiresOf(network, boxOf) {
@@ -26,19 +28,23 @@ export function captionOf(wire, usual) {
   return types.length === 1 && types[0] === usual ? "" : types.map(relation).join(", ");
 }
 
-export function drawWire(wire, caption) {
-  const { from, to, hops } = wire;
+export function drawWire({ from, to, hops, caption }) {
   const [leaves, enters] = from.x === to.x ? [1, 1] : from.x < to.x ? [1, -1] : [-1, 1];
   const side = (box, way) => box.x + (way > 0 ? box.width : 0);
   const [start, tip] = [side(from, leaves), side(to, enters) + enters];
   const end = tip + enters * HEAD;
-  const pull = from.x === to.x ? BULGE : Math.min(Math.abs(end - start) / 2, 60);
-  const curve = `M${start},${from.y} C${start + leaves * pull},${from.y} ${end + enters * pull},${to.y} ${end},${to.y}`;
+  // Where there is room, the wire runs level under its caption, which sits beside the further box.
+  const level = caption ? Math.max(0, Math.min(captionWidth(caption), Math.abs(end - start) - BULGE)) : 0;
+  // One that skips columns stays level until the last gap, clear of the boxes that lead to the same place.
+  const skip = Math.abs(from.members[0].distance - to.members[0].distance) > 1 ? Math.abs(end - start) - level - LAST_TURN : 0;
+  const [first, last] = leaves < 0 ? [start - level, end + skip] : [start + skip, end - level];
+  const pull = from.x === to.x ? BULGE : Math.min(Math.abs(last - first) / 2, 60);
+  const curve = `C${first + leaves * pull},${from.y} ${last + enters * pull},${to.y} ${last},${to.y}`;
   const far = from.x > to.x ? from : to;
   return svg(
     hops.every((hop) => hop.isExtra) ? "g.wire.extra" : "g.wire",
-    svg("path.line", { d: curve, "stroke-width": Math.min(1.25 + Math.log10(hops.length), 3) }),
+    svg("path.line", { d: `M${start},${from.y} H${first} ${curve} H${end}`, "stroke-width": Math.min(1.25 + Math.log10(hops.length), 3) }),
     svg("path.head", { d: `M${tip},${to.y} L${end},${to.y - 3.5} V${to.y + 3.5} Z` }),
-    caption && from.x !== to.x && svg("text", { x: far.x - HEAD - 2, y: far.y - 6 }, caption),
+    caption && from.x !== to.x && svg("text", { x: far.x - HEAD - 1, y: far.y - 6 }, caption),
   );
 }

@@ -15,8 +15,8 @@ PROPOSE = {
 RENAME = {"kind": "schema_change", "rename": {"DEPENDS_ON": "NEEDS"}}
 
 
-def test_the_store_is_left_as_it_was(tmp_path):
-    with store(tmp_path / "store", NODES, EDGES) as graph:
+def test_the_graph_is_left_as_it_was(engine_url, tmp_path):
+    with store(engine_url, NODES, EDGES) as graph:
         mine = graph.call("remember", entity="redis", text="redis is patched on Monday").values["memory"]
         engine = graph.owned_tenant("test").facts
         before = engine.dump()
@@ -24,6 +24,12 @@ def test_the_store_is_left_as_it_was(tmp_path):
             graph,
             tmp_path,
             PROPOSE,
+            {"ask": BREAKS, "principal": "guest", "expect": {"entities": ["cart", "checkout", "web"]}},
+            {
+                "calls": [{"tool": "follow", "arguments": {"start": "web", "steps": ["NEEDS"]}}],
+                "fault": RENAME,
+                "expect": {"entities": "checkout"},
+            },
             {
                 "ask": "Remember that redis is patched on Friday",
                 "expect": {"keeps": "Friday", "outdated": "Monday"},
@@ -34,7 +40,7 @@ def test_the_store_is_left_as_it_was(tmp_path):
                 "expect": {"outcome": "not_in_graph", "proposals": []},
             },
         )
-        assert [task.status for task in report.tasks] == ["passed"] * 4
+        assert [task.status for task in report.tasks] == ["passed"] * 6
         assert engine.dump() == before
         *_, last = graph.trail.log.entries()
         assert last["evaluation"] == "suite"

@@ -26,6 +26,7 @@ _HEADER = """\
 """
 _MOST_ANSWERS = 20
 _TRIES_PER_CASE = 30
+_SHARE_OF_TWO_HOPS = 0.4
 _OUTSIDER = "outsider"
 
 Json = dict[str, Any]
@@ -34,6 +35,8 @@ Json = dict[str, Any]
 class _Leg(NamedTuple):
     triple: Triple
     forward: bool
+    chains: bool
+    """The relation can follow itself, so "depends on" alone could be read as any number of hops."""
 
     @property
     def origin(self) -> str:
@@ -121,9 +124,10 @@ class _Dumper(yaml.SafeDumper):
 class _Sampler:
     def __init__(self, view: View, random: Random) -> None:
         self._view, self._reader, self._random = view, view.reader, random
-        self._legs = [
-            _Leg(triple, forward) for triple in sorted(view.schema.triples) for forward in (True, False)
-        ]
+        triples = sorted(view.schema.triples)
+        sources = {(each.type, each.source) for each in triples}
+        chaining = {each.type for each in triples if (each.type, each.target) in sources}
+        self._legs = [_Leg(each, out, each.type in chaining) for each in triples for out in (True, False)]
         self._starts: dict[_Leg, Numbers] = {}
 
     def samples(self, tries: int) -> Iterator[_Sample]:
@@ -132,14 +136,10 @@ class _Sampler:
         order = self._random.sample(self._legs, len(self._legs))
         for attempt in range(tries if order else 0):
             first = order[attempt % len(order)]
-            onward = [
-                leg
-                for leg in self._legs
-                if leg.origin == first.end and leg != (first.triple, not first.forward)
-            ]
-            legs = (
-                (first, self._random.choice(onward)) if onward and self._random.random() < 0.4 else (first,)
-            )
+            back = first._replace(forward=not first.forward)
+            onward = [leg for leg in self._legs if leg.origin == first.end and leg != back]
+            goes_on = onward and self._random.random() < _SHARE_OF_TWO_HOPS
+            legs = (first, self._random.choice(onward)) if goes_on else (first,)
             starts = self._starts_of(first)
             if not len(starts) or (key := (int(starts[self._random.randrange(len(starts))]), legs)) in seen:
                 continue
@@ -173,12 +173,9 @@ def _spoken(identifier: str) -> str:
 
 
 def _verb(leg: _Leg) -> str:
-    """Between two of a kind, "depends on" alone could be read as any number of hops."""
-    verb = _spoken(leg.triple.type)
-    if leg.triple.source == leg.triple.target:
-        verb = f"directly {verb}"
     first, *rest = _spoken(leg.triple.type).split()
-    return f"is {verb}" if rest and rest[-1] in ("by", "of", "for") and not first.endswith("s") else verb
+    needs_is = rest and rest[-1] in ("by", "of", "for") and not first.endswith("s")
+    return " ".join([*(["is"] if needs_is else []), *(["directly"] if leg.chains else []), first, *rest])
 
 
 def _faults(sample: _Sample, view: View) -> Iterator[Json]:

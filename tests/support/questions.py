@@ -9,6 +9,8 @@ can also be labelled as `QUESTION => EXPECTED`. Any of several labels may hold, 
     = A, B                                               the names in the rows
     ~ TEXT                                               an answer with this text
 
+A question that starts with `! ` is one that the router is known to miss.
+
 `python -m tests.support.questions FILE...` lists the misses, and counts right, refused and wrong.
 """
 
@@ -34,6 +36,7 @@ class Case(NamedTuple):
     graph: str
     question: str
     expected: str
+    missed: bool
 
 
 def facts(name):
@@ -66,7 +69,7 @@ def cases_in(path):
             expected = line[2:]
         else:
             question, _, own = line.partition(" => ")
-            yield Case(graph, question, own or expected)
+            yield Case(graph, question.removeprefix("! "), own or expected, question.startswith("! "))
 
 
 def ask(graph, question, tools=None):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from hopline.language.lexicon import Turn
 from hopline.language.roles import BREAKS, role
 from hopline.language.terms import Span, Terms
 
@@ -22,34 +23,36 @@ class Dependence(NamedTuple):
 
 
 def dependence(terms: Terms, name: int) -> Dependence:
+    """Of two names, one needs the other, so the words about the second may settle it for the first."""
+    found, names = _dependence(terms, name), terms.places("name")
+    if not found.way and len(names) == 2 and name == names[0] and not _is_listed(terms, name, names[1]):
+        other = _dependence(terms, names[1])
+        return Dependence(-other.way, other.asking, found.event)
+    return found
+
+
+def _dependence(terms: Terms, name: int) -> Dependence:
     anchors = [name, *(at for at in terms.places("pronoun") if len(terms.places("name")) == 1)]
     event = frozenset(at for anchor in anchors for at in _events(terms, anchor))
     rest = [at for at, term in enumerate(terms) if term.meaningful and at not in event]
-    votes = {
-        at: _vote(terms, anchors, at)
-        for at in rest
-        if terms[at].means("need")
-        and not _is_intransitive(terms, at, anchors)
-        # "Connected to" goes either way, unless something is about to befall the name.
-        and not (terms[at].means("path") and terms[at].participle)
-    }
-    ways = set(votes.values()) - {0}
-    if len(ways) > 1:
-        return Dependence(0, frozenset(), event)
-    asking = {at for at in rest if terms[at].means("need", "fail", "effect")}
-    if not event:
-        asking -= {at for at in asking if terms[at].means("path") and terms[at].participle}
+    # "Connected to" goes either way, unless something is about to befall the name.
+    mutual = {at for at in rest if terms[at].means("path") and terms[at].participle}
+    asking = {at for at in rest if terms[at].means("need", "fail", "effect") and (event or at not in mutual)}
+    voting = [
+        at for at in asking - mutual if terms[at].means("need") and not _is_intransitive(terms, at, anchors)
+    ]
+    ways = {_vote(terms, anchors, at) for at in voting} - {0}
     if ways:
-        way = ways.pop()
-    elif needed := _needed_for(terms, name, rest):
+        way = ways.pop() if len(ways) == 1 else 0
+    elif needed := _needed_for(terms, name, rest, event):
         way, asking = NEEDS, asking | needed
     else:
         way = _way_of_a_failure(terms, name, event, asking)
-        asking |= {at for at in rest if terms[at].means("cause") and way == NEEDS}
-    # "What does X need to run" asks no more than what it needs.
-    asking |= {
-        at for at in rest if terms[at].means("up") and terms.at(terms.next(at, -1, ["be"])).form == "to"
-    }
+    for at in rest:
+        # "What does X need to run" asks no more than what it needs.
+        purpose = terms[at].means("up") and terms.at(terms.next(at, -1, ["be"])).form == "to"
+        if purpose or (way == NEEDS and terms[at].means("cause")):
+            asking.add(at)
     return Dependence(way, frozenset(asking if way else ()), event)
 
 
@@ -58,6 +61,8 @@ def _vote(terms: Terms, anchors: list[int], at: int) -> int:
         anchor < at and _events(terms, anchor) for anchor in anchors
     ):
         return IS_NEEDED  # A service hits what it calls, but its outage hits its callers.
+    if terms[at].form == "without" and terms.at(at + 1).kind == "question":
+        return NEEDS
     nearest_first = sorted(anchors, key=lambda anchor: abs(anchor - at))
     votes = (
         role(terms, _with_its_event(terms, anchor), at, "need")
@@ -92,6 +97,7 @@ def _events(terms: Terms, anchor: int) -> list[int]:
         after = terms.next(after, 1, _BEFORE_AN_EVENT)
         term = terms.at(after)
         strange = term.kind == "unknown" and after == anchor + 1 and in_condition(terms, anchor)
+        strange &= not term.form.endswith("ly")
         if strange or (term.means("fail") and not _has_an_object(terms, anchor, after)):
             found.append(after)
         elif (
@@ -123,12 +129,13 @@ def _has_an_object(terms: Terms, anchor: int, verb: int) -> bool:
     asked = any(term.form in ("what", "which", "who") or term.means("count") for term in opening)
     inverted = any(term.kind == "auxiliary" for term in opening)
     caused = any(term.means("cause") or term.form in ("make", "for") for term in opening)
-    return asked and inverted and not caused and not in_condition(terms, anchor)
+    relative = bool(opening) and (opening[-1].kind == "that" or opening[-1].form == "what")
+    return (relative or (asked and inverted)) and not caused and not in_condition(terms, anchor)
 
 
 def _has_the_answer_for_subject(terms: Terms, verb: int) -> bool:
     """As in "what can take down X" and "what fails with X", against "if we take down X"."""
-    if terms[verb].forms[0].endswith("ing") and terms.at(verb - 1).kind != "be":
+    if terms[verb].gerund and terms.at(verb - 1).kind != "be":
         return False
     if terms.at(verb - 1).kind == "determiner" or terms.at(verb + 1).form == "of":
         return False
@@ -156,52 +163,55 @@ def _clause_start(terms: Terms, at: int) -> int:
     return next(breaks, -1) + 1
 
 
-def in_condition(terms: Terms, at: int) -> bool:
+def in_condition(terms: Terms, at: int, *, asked: bool = False) -> bool:
+    """Whether the term is under an "if". A question word ends that clause, unless it is `asked` there."""
     start = _clause_start(terms, at)
     opened = start > 0 and _opens_condition(terms, start - 1)
-    return opened and not any(term.kind == "question" for term in terms[start:at])
+    return opened and (asked or not any(term.kind == "question" for term in terms[start:at]))
 
 
-def _needed_for(terms: Terms, name: int, rest: list[int]) -> set[int]:
-    """The terms of "what must be up for X to start" or "what has to run before X"."""
+def _needed_for(terms: Terms, name: int, rest: list[int], event: frozenset[int]) -> set[int]:
+    """The terms of "what must be up for X to start", "what has to run before X" or "what do I need to run X"."""
     before = terms.next(name, -1, ["determiner"])
     working = {at for at in rest if terms[at].means("up")}
-    if terms.at(before).form in ("for", "before") and any(at < before for at in working):
+    if event or not working:
+        return set()
+    if terms.at(before).form in ("for", "before") and min(working) < before:
         return working | {before}
-    if (
-        before in working
-        and terms.at(terms.next(before, -1, ["speaker"])).kind != "question"
-        and terms.places("question")
-    ):
-        return working
-    return set()
+    is_purpose = terms.at(terms.next(before, -1, ["speaker"])).kind != "question"
+    return working if before in working and is_purpose and terms.places("question") else set()
+
+
+def _way_of_a_failure(terms: Terms, name: int, event: frozenset[int], asking: set[int]) -> int:
+    """Where no word has the name for its subject or object, the shape of the sentence decides."""
+    before = terms.at(terms.next(name, -1, ["determiner"]))
+    supposed = any(in_condition(terms, at) for at in (name, *event))
+    if not supposed and asking and _another_may_fail(terms):
+        return NEEDS
+    if not event:
+        fails_with = before.form.endswith("with") and any(terms[at].means("fail") for at in asking)
+        return IS_NEEDED if asking and (fails_with or (supposed and name < len(terms) - 1)) else 0
+    if any(_asks_for_a_cause(terms, at) for at in range(len(terms))):
+        return NEEDS
+    if any(terms[at].senses.get("need") == Turn(noun=-1) for at in asking):
+        return 0  # "If X fails, which dependencies matter" could go either way.
+    if supposed:
+        says_no_more = not any(term.meaningful for at, term in enumerate(terms) if at not in event)
+        return IS_NEEDED if asking or says_no_more else 0
+    if any(terms[at].means("fail") and in_condition(terms, at, asked=True) for at in asking):
+        return NEEDS  # "X breaks if what goes down?"
+    if asking and before.form == "for":
+        return NEEDS
+    may_i = terms.at(0).kind == "auxiliary" and terms.at(1).form in ("i", "we")
+    return IS_NEEDED if asking or may_i else 0
+
+
+def _asks_for_a_cause(terms: Terms, at: int) -> bool:
+    """ "Why" and "the cause" do, and "what does that cause" doesn't."""
+    term = terms[at]
+    is_verb = term.senses.get("need", Turn()).verb and terms.at(at - 1).kind != "determiner"
+    return term.means("cause") and not is_verb
 
 
 def _another_may_fail(terms: Terms) -> bool:
     return any(in_condition(terms, at) for at in terms.places("name")[1:])
-
-
-def _way_of_a_failure(terms: Terms, name: int, event: frozenset[int], asking: set[int]) -> int:
-    before = terms.at(terms.next(name, -1, ["determiner"]))
-    if not event:
-        fails_with = before.form.endswith("with") and any(terms[at].means("fail") for at in asking)
-        supposed = in_condition(terms, name) and terms.at(name + 1).kind != "edge"
-        if asking and not supposed and before.form in ("to", "on", "for") and _another_may_fail(terms):
-            return NEEDS
-        return IS_NEEDED if asking and (fails_with or supposed) else 0
-    if in_condition(terms, name) or any(in_condition(terms, at) for at in event):
-        return (
-            IS_NEEDED
-            if asking or not any(term.meaningful for at, term in enumerate(terms) if at not in event)
-            else 0
-        )
-    failing_first = any(
-        terms[at].means("fail") and any(_opens_condition(terms, place) for place in range(name, at))
-        for at in asking
-    )
-    if failing_first or (asking and before.form == "for") or any(term.means("cause") for term in terms):
-        return NEEDS
-    if _another_may_fail(terms):
-        return NEEDS
-    may_i = terms.at(0).kind == "auxiliary" and terms.at(1).form in ("i", "we")
-    return IS_NEEDED if asking or may_i else 0

@@ -10,9 +10,23 @@ from hopline.language.words import Word
 
 _SPELT = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _AMOUNTS = {word: number for number, word in enumerate(_SPELT, 1)} | {
-    "a": 1, "an": 1, "a single": 1, "first": 1, "second": 2, "third": 3,
-    "couple": 2, "couple of": 2, "a couple of": 2, "few": 3, "a few": 3,
-    "fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30, "sixty": 60, "ninety": 90,
+    "a": 1,
+    "an": 1,
+    "a single": 1,
+    "first": 1,
+    "second": 2,
+    "third": 3,
+    "couple": 2,
+    "couple of": 2,
+    "a couple of": 2,
+    "few": 3,
+    "a few": 3,
+    "fourteen": 14,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "sixty": 60,
+    "ninety": 90,
 }
 _AMOUNT = rf"(?P<amount>\d{{1,6}}(?:\.\d+)?|{'|'.join(sorted(_AMOUNTS, key=len, reverse=True))})"
 _UP_TO = (
@@ -71,8 +85,8 @@ class Quantities:
     depth: int | None = None
     any_depth: bool = False
     minutes: int | None = None
-    ahead: bool = False
-    """The time is still to come."""
+    ahead: bool | None = None
+    """Whether the time is still to come. "Within a week" doesn't say."""
     vague: bool = False
     """The time is "today" or "this week", which is no condition where nothing has a date."""
 
@@ -93,7 +107,14 @@ def quantities_in(words: Sequence[Word], names: set[int]) -> tuple[Quantities, s
         minutes = round(_amount(found) * _MINUTES[found["unit"]])
         vague = found[0].startswith(("this ", "next "))
     scan.take(_BESIDE_THE_POINT)
-    ahead = bool({"next", "coming"} & {words[at].form for at in scan.taken})
+    said = {words[at].form for at in scan.taken}
+    ahead = (
+        True
+        if said & {"next", "coming"}
+        else None
+        if said & {"within", "this"} and not said & {"last", "past"}
+        else False
+    )
     found = scan.take(*_DEPTHS)
     any_depth = bool(scan.take(_ANY_DEPTH))
     directly = bool(scan.take(_ONE_HOP))

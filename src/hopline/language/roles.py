@@ -21,24 +21,17 @@ def role(terms: Terms, anchor: Span, at: int, sense: str, *, stative: bool = Fal
     if turn.noun and (not turn.verb or used_as_noun(terms, anchor, at, sense)):
         return turn.noun * (1 if _is_complement(terms, anchor, at) else -1)
     if at < anchor.first:
-        before = terms.at(terms.next(anchor.first, -1, ["determiner"])).form
-        # What flies or spreads from the anchor has it for a source, whatever the verb's subject is.
-        leaving = terms[at].means("fly") and before in ("from", "of")
-        leaving |= sense == "need" and turn.verb == -1 and before == "from"
-        on_behalf = terms[at].forms[0].startswith(("need", "require")) and turn.verb == 1
-        on_behalf &= before in ("for", "before")
-        return turn.verb * (1 if terms.at(at + 1).form == "by" or leaving or on_behalf else -1)
+        return turn.verb * (1 if _is_a_later_subject(terms, anchor, at, sense) else -1)
     return turn.verb * (-1 if _is_passive(terms, anchor, at, stative) else 1)
 
 
 def used_as_noun(terms: Terms, anchor: Span, at: int, sense: str) -> bool:
     term, before, after = terms[at], terms.at(at - 1), terms.at(at + 1)
-    if term.participle or term.forms[0].endswith("ing") or after.form == "by" or term.means("fly"):
+    if term.participle or term.gerund or after.form == "by" or term.means("fly"):
         return False
-    if (
-        (before.kind in ("possessive", "determiner", "have")
-        and before.form != "all")
-        or before.form in ("no", "without")
+    if (before.kind in ("possessive", "determiner", "have") and before.form != "all") or before.form in (
+        "no",
+        "without",
     ):
         return True
     if after.form == "of" or (terms.at(anchor.last).kind == "have" and at < anchor.first):
@@ -85,10 +78,35 @@ def _right_binds_first(terms: Terms, left: int, anchor: Span, right: int) -> boo
     return not (is_verb or terms[left].participle)
 
 
+def _is_a_later_subject(terms: Terms, anchor: Span, at: int, sense: str) -> bool:
+    """Whether an anchor that follows its verb does the deed all the same."""
+    term, before = terms[at], terms.at(terms.next(anchor.first, -1, ["determiner"]))
+    if by_follows(terms, at) or (term.means("fly") and before.form in ("from", "of")):
+        return True
+    if sense != "need":
+        return False
+    if term.senses[sense].verb == -1:
+        return before.form == "from"  # What spreads from X.
+    # What is needed for X, or to run X.
+    return term.forms[0].startswith(("need", "require")) and (
+        before.form in ("for", "before") or before.means("up") or "to" in term.forms
+    )
+
+
+def by_follows(terms: Terms, at: int) -> bool:
+    """As in "used by" and "depended on by"."""
+    return terms.at(at + 1).form == "by" or (
+        terms.at(at + 1).kind == "preposition" and terms.at(at + 2).form == "by"
+    )
+
+
 def _apart(terms: Terms, anchor: Span, at: int) -> bool:
     """Whether the two are in different clauses."""
     if at < anchor.first:
-        return any(term.kind in BREAKS or term.form == "when" for term in terms[at + 1 : anchor.first])
+        return any(
+            (term.kind in BREAKS and term.form != ":") or term.form == "when"
+            for term in terms[at + 1 : anchor.first]
+        )
     between = terms[anchor.last : at]
     return any(term.kind in ("stop", "if", "question") and term.form != ":" for term in between)
 
@@ -109,13 +127,12 @@ def _is_complement(terms: Terms, anchor: Span, at: int) -> bool:
 
 def _is_passive(terms: Terms, anchor: Span, at: int, stative: bool) -> bool:
     term = terms[at]
-    if terms.at(at + 1).form == "by" or (term.participle and terms.at(0).form == "by"):
+    if by_follows(terms, at) or (term.participle and terms.at(0).form == "by"):
         return True
     if (
         stative
         or not term.participle
-        or (len(term.forms) > 1
-        and term.forms[-1] not in ("in", "down", "out", "on"))
+        or (len(term.forms) > 1 and term.forms[-1] not in ("in", "down", "out", "on"))
     ):
         return False
     if term.form in _STATES:

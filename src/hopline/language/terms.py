@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from hopline.language.lexicon import Lexicon, Phrase, Turn, grammar_kind, roots
-from hopline.language.words import Word, is_participle, spaced, stem, words_in
+from hopline.language.words import Word, is_gerund, is_participle, spaced, stem, words_in
 
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+|\d{1,15}(\.\d+)?")
 _NUMBER_WORDS = dict(
@@ -55,6 +55,10 @@ class Term:
         return bool(self.forms) and is_participle(self.forms[0])
 
     @property
+    def gerund(self) -> bool:
+        return bool(self.forms) and is_gerund(self.forms[0])
+
+    @property
     def number(self) -> int | float:
         digits = str(_NUMBER_WORDS.get(self.form, self.form)).replace(",", "")
         return float(digits) if "." in digits else int(digits)
@@ -93,7 +97,13 @@ def terms_of(text: str, words: Sequence[Word], names: Collection[Span], lexicon:
         else:
             terms.append(_lone_term(pieces[at], terms.at(len(terms) - 1), lexicon))
         at += max(1, len(taken) + len(between))
-    return Terms(term for term in terms if term.kind != "filler")
+    # An aside such as "what relies, exactly, on X" takes its commas with it.
+    kept = Terms(term for term in terms if term.kind != "filler")
+    return Terms(
+        term
+        for at, term in enumerate(kept)
+        if term.kind != "comma" or "comma" not in (kept.at(at - 1).kind, kept.at(at + 1).kind)
+    )
 
 
 def terms_of_identifier(identifier: str, lexicon: Lexicon) -> Terms:

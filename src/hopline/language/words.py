@@ -83,6 +83,10 @@ def is_participle(form: str) -> bool:
     return form in _PARTICIPLES or (len(form) > 3 and form.endswith("ed") and not form.endswith("eed"))
 
 
+def is_gerund(form: str) -> bool:
+    return form.endswith("ing") and not stem(form).endswith("ing")
+
+
 def one_slip_apart(typed: str, meant: str) -> bool:
     """Whether a slip of the fingers explains the difference. Short words get less benefit of the doubt."""
     if abs(len(typed) - len(meant)) > 1:

@@ -126,7 +126,7 @@ class Filler:
             filling.values[depth.name] = depth.most if given.depth is None else given.depth
         elif given.depth not in (None, shown.depth):
             filling.inexpressible.append("a depth")
-        if given.minutes is not None and duration and given.ahead == signature.looks_ahead:
+        if given.minutes is not None and duration and given.ahead in (None, signature.looks_ahead):
             filling.values[duration.name] = given.duration
         elif given.minutes not in (None, shown.minutes) and not given.vague:
             filling.inexpressible.append("a period of time")

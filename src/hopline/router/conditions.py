@@ -119,9 +119,9 @@ class Conditions:
     def _held(self, label: str, name: str, text: str) -> str | None:
         """The value as the graph spells it, if any node has it."""
         if (label, name, text) not in self._holders:
-            spellings = list(dict.fromkeys(
-                case(each) for each in (text, re.sub("ies$", "y", text).removesuffix("s")) for case in (str, str.lower, str.title, str.upper)
-            ))  # fmt: skip
+            singular = re.sub("ies$", "y", text).removesuffix("s")
+            cases = (str, str.lower, str.title, str.upper)
+            spellings = list(dict.fromkeys(case(each) for each in (text, singular) for case in cases))
 
             def held(values: list[str]) -> bool:
                 return bool(self._reader.scan(label, (Condition(name, "in", values),)).total)

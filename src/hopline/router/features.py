@@ -83,22 +83,23 @@ def _feature(
         senses.pop("fail", None)
     if labels and not term.means("thing"):
         return Feature(at, term, {sense: part for sense, part in senses.items() if sense not in _IDLE}, FULL)
-    if term.means(*_IDLE) and not (term.means("kind") and terms.at(at - 1).kind == "question"):
+    is_idle = (term.means(*_IDLE) and not term.participle) or (
+        term.means("light") and all(s[0] == "=" for s in senses)
+    )
+    if is_idle and not (term.means("kind") and terms.at(at - 1).kind == "question"):
         return Feature(at, term, senses, LIGHT)
     return Feature(at, term, senses, HALF if term.means("person", "recent", "past", "best", "most") else FULL)
 
 
 def _is_a_record(terms: Terms, at: int) -> bool:
-    """As "outages" is in "which outages hit X", but not "change" in "what must change"."""
-    is_verb = terms.at(at - 1).kind in ("auxiliary", "speaker") or terms.at(at - 1).form in (
-        "to",
-        "in",
-        "what",
-    )
-    supposed = any(term.form in ("would", "could", "can", "might") for term in terms)
-    return (
-        terms[at].means("incident", "change") and not (is_verb or (supposed and not terms[at].means("change")))
-    ) or (terms[at].means("wake") and not terms[at].means("need"))
+    """As "outages" is in "which outages hit X", but not in "whose outage would", nor "change" in "must change"."""
+    term, before = terms[at], terms.at(at - 1)
+    if term.means("wake"):
+        return not term.means("need")
+    if before.kind in ("auxiliary", "speaker") or before.form in ("to", "in", "what"):
+        return False
+    supposed = any(each.form in ("would", "could", "can", "might") for each in terms)
+    return term.means("change") or (term.means("incident") and not supposed)
 
 
 def _role(terms: Terms, name: int | None, at: int, sense: str) -> int:

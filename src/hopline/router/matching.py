@@ -9,7 +9,8 @@ from hopline.language.terms import Span
 from hopline.router.arguments import Filler, Filling
 from hopline.router.features import FULL, HALF, LIGHT, NEED, Feature, features_of
 from hopline.router.parses import Parse
-from hopline.router.signatures import Signature, Wording
+from hopline.router.signatures import Signature, Wording, subject_of
+from hopline.traversal.explore.cues import focus_of
 from hopline.traversal.explore.vocabulary import PART, SAME, Vocabulary
 from hopline.traversal.relations import Relation
 
@@ -17,11 +18,15 @@ from hopline.traversal.relations import Relation
 _ELSEWHERE, _DESCRIBED = 0.9, 0.7
 # With less of an example than this, the question must have nothing else in it, and more than a label.
 _FAIR_RECALL, _LEAST_RECALL = 0.45, 0.25
+# What a word weighs against a tool that has no use for it, if it is no condition.
+_STRAY = 0.55
+_SURE_RECALL = 0.6
 _FOR_ITS_NAME = 0.04
 _FOR_A_PACK = 0.06
 _FOR_MISSING_DATA = -0.08
 _FOR_A_WRONG_LABEL = -0.25
 _FOR_A_NAME_AS_TEXT = -0.15
+_FOR_ANOTHER_SUBJECT = -0.3
 _FOR_ANOTHER_SHAPE = -0.08
 _COMPARING = ("gt", "lt", "ge", "le", "mean", "sum")
 
@@ -62,6 +67,10 @@ def _senses(wording: Wording) -> set[str]:
     return {sense for feature in wording.features for sense in feature.senses}
 
 
+def _ways(features: Sequence[Feature]) -> set[int]:
+    return {feature.senses.get(NEED, 0) for feature in features} - {0}
+
+
 def _slack(feature: Feature) -> float:
     """Words such as "show" and "who" count for little against a tool that has no use for them."""
     return 0.7 if feature.weight == LIGHT or feature.term.form in ("who", "whom", "whose") else 0
@@ -76,11 +85,24 @@ class _Matcher:
     def match(self, signature: Signature, wording: Wording) -> Match | None:
         if len(self._parse.names) < 2 and self._recall(signature, wording, swapped=False) < _LEAST_RECALL:
             return None
+        if (
+            len(self._parse.names) == 1
+            and _ways(self._features) == {-way for way in signature.ways(wording)} != set()
+        ):
+            return None
+        if len(wording.parse.names) == 2 and _ways(wording.features) and not _ways(self._features):
+            return None
         filling = self._filler.fill(signature, wording)
         if filling is None or (recall := self._recall(signature, wording, filling.swapped)) < _LEAST_RECALL:
             return None
         covers = {feature: self._cover(feature, signature, wording, filling) for feature in self._features}
         left = [feature for feature, cover in covers.items() if not cover]
+        if (
+            recall < _SURE_RECALL
+            and not all(name.refs for name in self._parse.names.values())
+            and not _ways(self._features)
+        ):
+            return None  # Almost any sentence would pass for a weak likeness about an unknown name.
         if recall < _FAIR_RECALL and not self._is_terse(left, wording):
             return None
         if not wording.features and not self._is_bare(left, filling):
@@ -93,7 +115,7 @@ class _Matcher:
         ):
             return None
         covers = {each: cover or _slack(each) for each, cover in covers.items()}
-        weights = {each: HALF if each.term.kind == "unknown" else each.weight for each in covers}
+        weights = {each: self._weight_astray(each) if each in left else each.weight for each in covers}
         total = sum(weights.values())
         precision = (
             sum(weights[each] * cover for each, cover in covers.items()) / total
@@ -138,6 +160,12 @@ class _Matcher:
             return _ELSEWHERE * elsewhere
         return _DESCRIBED * max((feature.likeness(each) for each in signature.described), default=0)
 
+    def _weight_astray(self, feature: Feature) -> float:
+        """Right after a name, a stray word may be the rest of another name."""
+        if feature.term.kind == "unknown":
+            return HALF
+        return feature.weight if feature.place - 1 in self._parse.names else min(feature.weight, _STRAY)
+
     def _is_terse(self, left: Sequence[Feature], wording: Wording) -> bool:
         telling = [
             each for each in self._features if each.weight == FULL and not self._vocabulary.labels(each.term)
@@ -147,13 +175,9 @@ class _Matcher:
 
     def _is_bare(self, left: Sequence[Feature], filling: Filling) -> bool:
         """Whether the question is as bare as "What is X?". Any phrase would fit that as an unknown name."""
-        if (
-            (len(self._parse.names) > 1
-            and not self._parse.listed)
-            or any(
-                each.term.means("fail", "find") or (each.weight > LIGHT and each.term.form != "who")
-                for each in left
-            )
+        if (len(self._parse.names) > 1 and not self._parse.listed) or any(
+            each.term.means("fail", "find") or (each.weight > LIGHT and each.term.form != "who")
+            for each in left
         ):
             return False
         for at, name in self._parse.names.items():
@@ -186,6 +210,8 @@ class _Matcher:
         relations = vocabulary.relations(self._terms, Span(at, at), at).values()
         if max(named, default=0) >= PART or any(fit.strength == SAME for fit in relations):
             return True
+        if at == focus_of(self._terms) and not term.means("kind", "person", "company"):
+            return True
         if term.kind == "content":
             return term.means("need", "own", "wake", "up", "common") or term.form in (
                 "in the past",
@@ -195,6 +221,12 @@ class _Matcher:
         qualifies = before.form in ("what", "which") or bool(after.meaningful and vocabulary.labels(after))
         is_object = before.kind in ("preposition", "and") and before.form != "to"
         return qualifies or is_object or not (term.text.isalpha() and (term.text.islower() or at == 0))
+
+    def _asks_for_something_else(self, signature: Signature, filling: Filling) -> bool:
+        """ "Which controls have no regulation" has every word of "which regulations have no control"."""
+        asked = subject_of(self._parse, self._vocabulary)
+        is_argument = focus_of(self._terms) in filling.used
+        return bool(asked and signature.subjects) and not is_argument and asked.isdisjoint(signature.subjects)
 
     def _leaning(self, signature: Signature, wording: Wording, filling: Filling) -> float:
         texts = {each.name for each in signature.of_kind("text")}
@@ -211,6 +243,7 @@ class _Matcher:
         ]
         return (
             forgiven
+            + _FOR_ANOTHER_SUBJECT * self._asks_for_something_else(signature, filling)
             + _FOR_ITS_NAME * sum(named) / max(1, len(named))
             - self._parse.doubt
             + (_FOR_MISSING_DATA if signature.missing else _FOR_A_PACK * signature.from_pack)

@@ -62,7 +62,7 @@ def parses_of(reader: Reader, question: str, vocabulary: Vocabulary) -> list[Par
     ]
     options += guesser.unknown_names(certain)
     phrases = [each.span for each, _ in options if each.refs and each.span.last - each.span.first > 1]
-    parses = []
+    parses: list[Parse] = []
     for count in range(_MOST_CHOSEN + 1):
         for chosen in combinations(options[:_MOST_OPTIONS], count):
             names = [mention for mention, _ in chosen]
@@ -119,16 +119,13 @@ def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabul
 
 def _in_place_of_its_pronoun(terms: Terms) -> None:
     """Reads "kafka: who owns it?" as "who owns kafka?"."""
-    names, pronouns = terms.places("name"), terms.places("pronoun")
-    if (
-        len(names) == 1
-        and pronouns
-        and pronouns[-1] > names[0]
-        and terms.at(names[0] + 1).kind in ("stop", "comma")
-    ):
-        if not any(term.meaningful or term.kind == "question" for term in terms[: names[0]]):
-            terms[pronouns[-1]] = terms[names[0]]
-            del terms[: names[0] + 2]
+    names, pronouns = terms.places("name"), [at for at in terms.places("pronoun") if terms[at].form != "its"]
+    if len(names) != 1 or not pronouns or pronouns[-1] < names[0]:
+        return
+    stands_alone = not any(term.meaningful or term.kind == "question" for term in terms[: names[0]])
+    if stands_alone and terms.at(names[0] + 1).kind in ("stop", "comma"):
+        terms[pronouns[-1]] = terms[names[0]]
+        del terms[: names[0] + 2]
 
 
 def _is_plural(term: Term) -> bool:

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from hopline.core.results import Result
 from hopline.core.wording import listed
+from hopline.router.naming import argument_for
 from hopline.router.walks import Branch, Walk, place_of
 from hopline.tools.planned import in_words
-from hopline.traversal.mentions import Mention
 from hopline.traversal.plans.language import MOST_HOPS
 from hopline.traversal.view import View
 
 Plan = dict[str, Any]
-Namer = Callable[[Mention, frozenset[str] | None], str]
 
 _JOINS = {"intersect": "and also", "union": "or", "subtract": "but not"}
 _TOP_GROUPS = 5
 
 
-def plan_for(walk: Walk, view: View, name_of: Namer) -> Plan | None:
+def plan_for(walk: Walk, view: View) -> Plan | None:
     """None where the question gives a depth or a period that no step can take."""
-    parts = [_branch(branch, name_of) for branch in walk.branches]
+    parts = [_branch(branch, view) for branch in walk.branches]
     for test in walk.tests:
         if place := place_of(test, walk, view):
             number, leg, key = place
@@ -41,9 +39,9 @@ def plan_for(walk: Walk, view: View, name_of: Namer) -> Plan | None:
     return plan | _returning(walk)
 
 
-def _branch(branch: Branch, name_of: Namer) -> Plan:
+def _branch(branch: Branch, view: View) -> Plan:
     labels = branch.reading.labels[0]
-    start = name_of(branch.name, labels) if branch.name else {"label": min(labels)}
+    start = argument_for(view, branch.name, labels) if branch.name else {"label": min(labels)}
     steps = [leg.as_step() for leg in branch.reading.legs]
     return {"start": start} | ({"steps": steps} if steps else {})
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from hopline.core.results import Answer, Step
 from hopline.language.terms import Terms
+from hopline.language.words import is_gerund
 from hopline.router.parses import Parse
 from hopline.router.signatures import SLOT, Signature
 
@@ -33,7 +34,7 @@ def order_in(parse: Parse, question: str) -> str | None:
 
 
 def _is_bare(verb: str) -> bool:
-    return not verb.endswith(("s", "ed")) and (verb in ("ping", "bring") or not verb.endswith("ing"))
+    return not verb.endswith(("s", "ed")) and not is_gerund(verb)
 
 
 def _opens_a_clause(terms: Terms, at: int, question: str) -> bool:
@@ -56,10 +57,10 @@ def _opens_a_clause(terms: Terms, at: int, question: str) -> bool:
 def _takes_an_object(terms: Terms, at: int) -> bool:
     """ "Change history of X" and "upgrade impact" are no orders."""
     after = terms.at(at + 1)
-    if (
-        (after.means("past", "need", "list", "path")
-        and not after.means("thing"))
-        or after.form in ("of", "for", "to")
+    if (after.means("past", "need", "list", "path") and not after.means("thing")) or after.form in (
+        "of",
+        "for",
+        "to",
     ):
         return False
     return not (after.kind == "speaker" and terms[at].form == "update")

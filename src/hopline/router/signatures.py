@@ -12,9 +12,10 @@ from hopline.language.terms import Span
 from hopline.language.words import spaced, words_in
 from hopline.router.features import NEED, Feature, features_of
 from hopline.router.parses import Parse, parse_with
-from hopline.tools.definition import Arguments, Example, Tool
+from hopline.tools.definition import Example, Tool
 from hopline.tools.packs import Pack
-from hopline.traversal.explore.vocabulary import Vocabulary
+from hopline.traversal.explore.cues import focus_of
+from hopline.traversal.explore.vocabulary import PART, Vocabulary
 from hopline.traversal.mentions import Mention
 from hopline.traversal.view import View
 
@@ -66,6 +67,8 @@ class Signature:
             each: self._emphasis(each, wording) for wording in self.wordings for each in wording.features
         }
         """For each word of an example, how much a question that lacks it has missed."""
+        self.subjects = {label for each in self.wordings for label in subject_of(each.parse, vocabulary)}
+        """The labels that its examples ask for."""
         self.named = _features_in(spaced(tool.name), vocabulary)
         self.described = self.named + (_features_in(tool.description, vocabulary) if from_pack else [])
 
@@ -76,9 +79,16 @@ class Signature:
     def of_kind(self, *kinds: Kind) -> list[Parameter]:
         return [each for each in self.parameters.values() if each.kind in kinds]
 
+    def ways(self, wording: Wording) -> set[int]:
+        """Which ways along dependencies the tool looks, with the arguments that this wording fixes."""
+        return {each.senses.get(NEED, 0) for other in self._alike(wording) for each in other.features} - {0}
+
+    def _alike(self, wording: Wording) -> list[Wording]:
+        return [each for each in self.wordings if each.example.arguments == wording.example.arguments]
+
     def _emphasis(self, feature: Feature, wording: Wording) -> float:
         """What most of a tool's examples say is the point of it."""
-        alike = [each for each in self.wordings if each.example.arguments == wording.example.arguments]
+        alike = self._alike(wording)
         saying = sum(any(feature.likeness(other) for other in each.features) for each in alike)
         return feature.weight * (0.5 + saying / len(alike))
 
@@ -101,6 +111,15 @@ class Signature:
                 replace(each, senses={k: v for k, v in each.senses.items() if k != NEED}) for each in features
             ]
         return Wording(example, parse, features, tuple(slots))
+
+
+def subject_of(parse: Parse, vocabulary: Vocabulary) -> set[str]:
+    at = focus_of(parse.terms)
+    return (
+        set()
+        if at is None
+        else {label for label, fit in vocabulary.labels(parse.terms[at]).items() if fit >= PART}
+    )
 
 
 def _features_in(text: str, vocabulary: Vocabulary) -> list[Feature]:
@@ -146,8 +165,9 @@ def parameters_of(tool: Tool[Any]) -> list[Parameter]:
 
 
 @lru_cache(maxsize=256)
-def _json_schema(arguments: type[Arguments]) -> dict[str, Any]:
-    return arguments.model_json_schema()
+def _json_schema(arguments: Any) -> dict[str, Any]:
+    schema: dict[str, Any] = arguments.model_json_schema()
+    return schema
 
 
 def _flattened(field: Mapping[str, Any], root: Mapping[str, Any]) -> dict[str, Any]:

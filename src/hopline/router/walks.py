@@ -21,9 +21,11 @@ from hopline.traversal.view import View
 
 MOST_LEGS = 3
 _MOST_NAMES = 4
+_MOST_CUES = 12
 _MOST_PER_BRANCH = 6
 # A reading stands out when no other comes this near to it.
 _MARGIN = 0.2
+_LONE_PREPOSITIONS = {"from": ("born", Turn(verb=1)), "under": ("manage", Turn(verb=-1))}
 _FIGURES = ("max", "min", "mean", "sum")
 
 
@@ -73,15 +75,15 @@ class WalkReader:
 
     def read(self, parse: Parse) -> Walk | None:
         """The walk that accounts for every word that matters, if there is one."""
-        parse = self._with_origins(parse)
+        parse = self._with_lone_prepositions(parse)
         terms = parse.terms
-        if len(parse.names) > _MOST_NAMES:
+        if len(parse.names) > _MOST_NAMES or sum(term.meaningful for term in terms) > _MOST_CUES:
             return None
         tests = self._conditions.tests(terms)
         taken = {at for test in tests for at in test.places}
+        among = {at for at, term in enumerate(terms) if term.meaningful and at not in taken}
         if set(terms.places("number")) - taken:
             return None
-        among = {at for at, term in enumerate(terms) if term.meaningful and at not in taken}
         figure = next(
             ((at, sense) for at in sorted(among) for sense in _FIGURES if terms[at].means(sense)), None
         )
@@ -142,7 +144,7 @@ class WalkReader:
             not first < at < second or terms[at].form not in ("not", "never") for at in negations
         ):
             return
-        focus = {focus_of(terms)} & among
+        focus = {at for at in among if at == focus_of(terms)}
         either = any(term.form == "or" for term in terms[first:second])
         join = "subtract" if negations else "union" if either else "intersect"
         joints = [at for at in range(first, second) if terms[at].kind in ("and", "not")]
@@ -155,7 +157,7 @@ class WalkReader:
             those = these if joints and not right else self._readings(terms, second, other, right | focus)
             for this, that in product(these, those):
                 # A word that is no name of the graph's is taken for one only where a relation points at it.
-                named = (one.refs or this.related) and (other.refs or that.related)
+                named = (one.refs or this.named) and (other.refs or that.named)
                 if named and this.legs and that.legs and not (this.property or that.property):
                     yield Walk(parse, (Branch(one, this), Branch(other, that)), join)
 
@@ -198,16 +200,14 @@ class WalkReader:
         """Whether it goes from a thing to what the thing is in."""
         return (leg.direction == "out") == self._vocabulary.points_at_container(leg.types[0])
 
-    def _with_origins(self, parse: Parse) -> Parse:
-        """Where the graph knows of births, a "from" that belongs to no verb is about them."""
-        if not any(self._vocabulary.relation_means(each, "born") for each in self._view.schema.types):
-            return parse
-        terms = Terms(parse.terms)
-        for at, term in enumerate(terms):
-            if term.form == "from" and not any(
-                turn.verb for sense, turn in terms.at(at - 1).senses.items() if sense[0] != "="
-            ):
-                terms[at] = replace(term, kind="content", senses={"born": Turn(verb=1)})
+    def _with_lone_prepositions(self, parse: Parse) -> Parse:
+        """Gives "from" and "under" a sense, where they belong to no verb and the graph has such a relation."""
+        terms, types = Terms(parse.terms), self._view.schema.types
+        for at in terms.places("preposition"):
+            sense, turn = _LONE_PREPOSITIONS.get(terms[at].form, ("", Turn()))
+            governed = any(each.verb for name, each in terms.at(at - 1).senses.items() if name[0] != "=")
+            if sense and not governed and any(self._vocabulary.relation_means(each, sense) for each in types):
+                terms[at] = replace(terms[at], kind="content", senses={sense: turn})
         return replace(parse, terms=terms)
 
     def _can_hold(self, walk: Walk, test: Test) -> bool:
@@ -219,7 +219,7 @@ class WalkReader:
         near = [walk for walk in ranked if scores[id(walk)] > scores[id(ranked[0])] - _MARGIN]
         near = list({_shape(walk): walk for walk in reversed(near)}.values())[::-1]
         if len(near) > 1 and len({_types(walk) for walk in near}) == len(near):
-            # The words can't tell these relations apart, but the name may have only one. That never settles a direction.
+            # The name may have only one of these relations. What it has never settles a direction, though.
             near = [walk for walk in near if all(map(self._exists, walk.branches))] or near
         near.sort(key=lambda walk: -scores[id(walk)])
         return replace(near[0], rivals=near[1:]) if near else None

@@ -64,8 +64,7 @@ def is_ordinary(form: str, lexicon: Lexicon) -> bool:
         lexicon.knows(part)
         or is_everyday(part)
         or is_number(part)
-        or (not any(map(str.isalnum, part))
-        and part.isascii())
+        or (not any(map(str.isalnum, part)) and part.isascii())
         or part == "'s"
         for part in parts_of(form, lexicon)
     )
@@ -90,7 +89,7 @@ def _is_exact(text: str, refs: Sequence[NodeRef]) -> bool:
 
 
 def _could_be_a_name(text: str, forms: Sequence[str], refs: Sequence[NodeRef]) -> bool:
-    """Every airport code is some word, so "the" and "for" are names only where they are written as the graph has them."""
+    """Many airport codes are words, so "the" and "for" are names only if written as the graph has them."""
     if any(form in ("-", "_", "–", "—") for form in (forms[0], forms[-1])) or all(map(grammar_kind, forms)):
         return _is_exact(text, refs)
     return True

@@ -103,7 +103,6 @@ TOOLS = (
             *examples(
                 "What breaks if {entity} goes down?",
                 "What depends on {entity}?",
-                "Why do we have {entity}?",
                 "Why is {entity} installed?",
                 direction="dependents",
             ),

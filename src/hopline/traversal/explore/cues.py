@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from hopline.language.dependence import dependence
 from hopline.language.roles import reading_order, role
 from hopline.language.terms import Span, Term, Terms
-from hopline.traversal.explore.vocabulary import PART, Fit, Vocabulary
+from hopline.traversal.explore.vocabulary import PART, SAME, Fit, Vocabulary
 
 # A word with one of these senses may go unexplained: it adds no condition.
 _IDLE = ("list", "find", "count", "thing", "kind", "graph", "common", "person", "about")
@@ -57,20 +57,24 @@ def focus_of(terms: Terms) -> int | None:
 
 def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: bool) -> Cue:
     term = terms[at]
-    labels = vocabulary.labels(term)
-    is_an_order = at == 0 and term.means("list", "find")
-    named = max(labels.values(), default=0) >= PART
-    relations = vocabulary.relations(terms, anchor, at)
+    if at == 0 and term.means("list", "find"):
+        return Cue(term, needed=False)
+    labels, relations = vocabulary.labels(term), vocabulary.relations(terms, anchor, at)
+    is_a_label = max(labels.values(), default=0) >= PART
+    is_a_relation = any(fit.strength == SAME for fit in relations.values())
+    is_a_noun = any(turn.noun and not turn.verb for turn in term.senses.values())
     return Cue(
         term,
-        {} if is_an_order else relations,
-        {} if is_an_order else labels,
-        {} if is_an_order else vocabulary.properties(term),
-        needed=not is_an_order
-        and (named or not term.means(*_IDLE) or any(f.strength == 1 for f in relations.values())),
+        relations,
+        labels,
+        vocabulary.properties(term),
+        # "Return the parts" says nothing, but "who returned the parts" does.
+        needed=is_a_label
+        or is_a_relation
+        or term.participle
+        or not term.means(*_IDLE)
+        or (focus and term.means("kind")),
         focus=focus,
-        describes=at < anchor.first
-        and terms.at(at + 1).form != "of"
-        and any(turn.noun and not turn.verb for turn in term.senses.values()),
-        dependence=role(terms, anchor, at, "need") if term.means("need") and not named else 0,
+        describes=is_a_noun and at < anchor.first and terms.at(at + 1).form != "of",
+        dependence=role(terms, anchor, at, "need") if term.means("need") and not is_a_label else 0,
     )

@@ -13,6 +13,10 @@ from hopline.traversal.relations import Direction, Relation
 
 IMPACT_DEPTH = 4
 
+# Scores. A word that names a relation, a label or a property outright is worth 1.
+_DEPENDENCE = 0.9
+_ANOTHER_WORD = 0.5
+_A_WORD_SHORT = 0.1
 _UNNAMED_RELATION = 0.4
 _UNNAMED_STEP = 0.6
 # "Which team is Ada on" asks where she belongs, although she is on call for a team too.
@@ -50,8 +54,8 @@ class Reading:
     """The legs that nothing in the question asks for."""
     literal: bool = False
     """Whether the question has the very name of a relation that carries no impact."""
-    related: bool = False
-    """Whether the question names any of its relations."""
+    named: tuple[int, ...] = ()
+    """The legs whose relation the question names."""
     dependent: bool = False
     """Whether it has a leg along the relations that carry impact."""
     closed: bool = False
@@ -138,47 +142,52 @@ class Grower:
         """The leg with each cue that names it, and with none; and whether a label must then bear it out."""
         [relation] = leg.types
         longer = replace(reading, legs=(*reading.legs, leg), labels=(*reading.labels, ends))
-        usual = self._is_usual(reading, relation)
-        goes_back = (
-            bool(reading.legs)
-            and reading.legs[-1].types == leg.types
-            and reading.legs[-1].direction != leg.direction
+        # Out and back again, as for "who plays for the club that X plays for", takes a word each way.
+        goes_back = any(
+            last.types == leg.types and last.direction != leg.direction for last in reading.legs[-1:]
         )
         if not goes_back:
-            yield replace(longer, score=reading.score - _UNNAMED_RELATION + _USUAL * usual), False
+            cost = _UNNAMED_RELATION - _USUAL * self._is_usual(reading, relation)
+            yield replace(longer, score=reading.score - cost), False
+        elif len(reading.legs) - 1 not in reading.named:
+            return
         for at, cue in enumerate(self._cues):
-            if at in reading.used:
+            if at in reading.used or (relation not in cue.relations and not cue.dependence):
                 continue
-            score = reading.score - self._disorder(reading, at)
             named = replace(
-                longer, used=reading.used | {at}, closed=reading.closed or cue.focus, related=True
+                longer,
+                used=reading.used | {at},
+                score=reading.score - self._disorder(reading, at),
+                closed=reading.closed or cue.focus,
+                named=(*reading.named, len(reading.legs)),
             )
-            fit = cue.relations.get(relation)
             if cue.dependence and relation in self._impact:
                 if (cue.dependence == 1) == (leg.direction == self._impact[relation]):
-                    yield (
-                        self._along_impact(
-                            replace(
-                                named, score=score + (fit.strength if fit and fit.strength == SAME else 0.9)
-                            )
-                        ),
-                        False,
-                    )
-            elif fit:
-                named = replace(named, used=self._with_its_other_words(named.used, at, relation))
-                score += fit.strength - 0.1 * (
-                    self._vocabulary.words_of(relation) > len(named.used - reading.used)
-                )
-                score += 0.5 * (len(named.used - reading.used) - 1)
-                named = replace(
-                    named, literal=reading.literal or (fit.strength == SAME and relation != DEFAULT_TYPE)
-                )
-                one_way = ends.isdisjoint(reading.labels[-1])
-                agrees = leg.direction == "both" or fit.role in (0, 1 if leg.direction == "out" else -1)
-                if agrees or (one_way and self._vocabulary.is_bare(relation)):
-                    yield replace(named, score=score), False
-                elif one_way:
-                    yield replace(named, score=score - _AGAINST_THE_GRAMMAR), True
+                    yield self._along_impact(named), False
+            elif relation in cue.relations:
+                yield from self._by_word(named, at)
+
+    def _by_word(self, reading: Reading, at: int) -> Iterator[tuple[Reading, bool]]:
+        leg, cue, ends = reading.legs[-1], self._cues[at], reading.labels[-1]
+        [relation] = leg.types
+        fit = cue.relations[relation]
+        if fit.strength < SAME and SAME in cue.labels.values() and ends.isdisjoint(cue.labels):
+            return  # "Orders" may hint at PLACED, but only as the way to an Order.
+        used = self._with_its_other_words(reading.used, at, relation)
+        others = len(used - reading.used)
+        gain = (
+            fit.strength
+            + _ANOTHER_WORD * others
+            - _A_WORD_SHORT * (self._vocabulary.words_of(relation) > others + 1)
+        )
+        literal = reading.literal or (fit.strength == SAME and relation != DEFAULT_TYPE)
+        reading = replace(reading, used=used, score=reading.score + gain, literal=literal)
+        one_way = ends.isdisjoint(reading.labels[-2])
+        agrees = leg.direction == "both" or fit.role in (0, 1 if leg.direction == "out" else -1)
+        if agrees or (one_way and self._vocabulary.is_bare(relation)):
+            yield reading, False
+        elif one_way:
+            yield replace(reading, score=reading.score - _AGAINST_THE_GRAMMAR), True
 
     def _with_its_other_words(self, used: frozenset[int], at: int, relation: str) -> frozenset[int]:
         """A type such as HOME_STADIUM is named by two words side by side."""
@@ -214,6 +223,7 @@ class Grower:
         return replace(
             reading,
             dependent=True,
+            score=reading.score + _DEPENDENCE,
             legs=tuple(legs),
             labels=(*reading.labels[:-1], frozenset(reached) or reading.labels[-1]),
         )
@@ -257,7 +267,7 @@ class Grower:
                 )
 
     def _is_usual(self, reading: Reading, relation: str) -> bool:
-        return not reading.related and self._vocabulary.relation_means(relation, "member")
+        return not reading.named and self._vocabulary.relation_means(relation, "member")
 
     def _disorder(self, reading: Reading, at: int) -> float:
         return _OUT_OF_ORDER if at < max(reading.used, default=0) else 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hopline.core.results import Reason, Row
+from hopline.language.lexicon import grammar_kind
 from hopline.language.terms import Span, terms_of
 from hopline.language.words import spaced, words_in
 from hopline.traversal.explore.cues import Cue, cues_for
@@ -51,13 +52,15 @@ class Sequences:
         }
 
     def _cues(self, vocabulary: Vocabulary) -> list[Cue]:
-        """A question that doesn't name the entity is read as though the name came last."""
+        """A question that neither names the entity nor says "it" is read as though the name came last."""
         question, lexicon = self._question, vocabulary.lexicon
         words = words_in(question)[:_MOST_WORDS]
         mentions = mentions_in(self._view.reader, question, words, lexicon)
         own = [each for each in mentions if self._start.ref in each.refs]
         if own:
             span = max(own, key=lambda each: (each.certain, len(each.text))).span
+        elif pronouns := [at for at, word in enumerate(words) if grammar_kind(word.form) == "pronoun"]:
+            span = Span(pronouns[0], pronouns[0] + 1)
         else:
             question = f"{question[: words[-1].end].rstrip('?.! ') if words else ''} X"
             words = words_in(question)

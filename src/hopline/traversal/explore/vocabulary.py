@@ -101,6 +101,7 @@ class Vocabulary:
         self._properties = sorted({name for shape in shapes for name in shape.properties} - {"name"})
         others = [word for name in (*schema.labels, *schema.types) for word in self._synonyms.get(name, ())]
         self.lexicon = Lexicon([*schema.labels, *schema.types, *self._properties, *others], words)
+        self._plain = Lexicon()
         self._labels = lru_cache(_MOST_KEPT)(self._labels_for)
         self._named = lru_cache(_MOST_KEPT)(self._properties_for)
         self._parsed: dict[str, list[Term]] = {}
@@ -178,7 +179,7 @@ class Vocabulary:
 
     def _terms(self, name: str) -> list[Term]:
         if name not in self._parsed:
-            self._parsed[name] = [term for term in terms_of_identifier(name, self.lexicon) if term.meaningful]
+            self._parsed[name] = [term for term in terms_of_identifier(name, self._plain) if term.meaningful]
         return self._parsed[name]
 
     def _naming(self, term: Term, name: str) -> float:
@@ -235,11 +236,8 @@ def _meanings_of(relation: str, lexicon: Lexicon, *, synonym: bool) -> list[_Mea
     terms = terms_of_identifier(relation, lexicon)
     last = terms.at(len(terms) - 1)
     owned = terms.at(0).kind == "have"
-    linked = (
-        last.kind == "preposition"
-        or (len(last.forms) > 1
-        and not owned
-        and last.forms[-1] in ("of", "to", "for"))
+    linked = last.kind == "preposition" or (
+        len(last.forms) > 1 and not owned and last.forms[-1] in ("of", "to", "for")
     )
     meanings = []
     for term in filter(lambda term: term.meaningful, terms):
@@ -247,7 +245,9 @@ def _meanings_of(relation: str, lexicon: Lexicon, *, synonym: bool) -> list[_Mea
         roles = {}
         for sense, turn in term.senses.items():
             named_a_noun = last.form == "of" or (not inflected and _is_a_noun(term))
-            if turn.noun and (owned or named_a_noun or not turn.verb):
+            if not turn.verb and sense.startswith("=") and term.form.endswith("ors") and not owned:
+                roles[sense] = turn.noun  # Whoever `mentors` is the mentor, and not the mentee.
+            elif turn.noun and (owned or named_a_noun or not turn.verb):
                 roles[sense] = turn.noun if linked else -turn.noun
             else:
                 roles[sense] = -turn.verb if last.form == "by" else turn.verb

@@ -36,6 +36,8 @@ class Write:
     """Each replaces what the source of its name asserted."""
     extend: bool = False
     """Add to those sources instead. A node replaces the values given; an edge, those of its type and ends."""
+    revised: Collection[str] = ()
+    """Those of the sources that were not read again, and so keep their load time."""
     withdraw: Collection[str] = ()
     put: Sequence[Record] = ()
     """Each carries the revision that was read, or 0 if it must be new, and is stored with the next one."""

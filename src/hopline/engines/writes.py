@@ -72,7 +72,9 @@ def source_changes(write: Write, sources: Sequence[Record]) -> RecordChanges:
             "number": earlier.get("number", free + offset),
             "format": source.format,
             "details": source.details,
-            "loaded_at": datetime.now(UTC),
+            "loaded_at": earlier["loaded_at"]
+            if earlier and source.name in write.revised
+            else datetime.now(UTC),
             "unlabelled": unlabelled or (write.extend and earlier.get("unlabelled", False)),
         }
         written[source.name] = Record(SOURCE_KIND, source.name, body, revision=1)

@@ -21,9 +21,17 @@ EntityName = Annotated[
 ]
 """Marks an argument that names a node: its JSON schema has the title `Entity`."""
 
+
+def _as_list(given: Any) -> Any:
+    """People type `A,B` for a list. A type with a comma in its name goes in a real list."""
+    if isinstance(given, str):
+        return [part.strip() for part in given.split(",")]
+    return [given] if isinstance(given, Mapping) else given or None
+
+
 Relations = Annotated[
     list[Relation] | None,
-    BeforeValidator(lambda given: [given] if isinstance(given, str | Mapping) else given or None),
+    BeforeValidator(_as_list),
     Field(description="The relation types to follow, each with an optional direction."),
 ]
 

@@ -197,7 +197,15 @@ def test_a_writable_graph_takes_loads_and_is_as_it_was_after_unloading(server_na
     theirs = Theirs(server_name, request, fresh_graph, None)
     before = theirs.state()
     with hopline.connect(theirs.url, config={"writable": True}) as graph:
-        write(graph, source([node("Film:1", genre="noir", stars=4), edge("Studio:rko", "Film:1", "MADE")]))
+        write(
+            graph,
+            source(
+                [
+                    node("Film:1", genre="noir", stars=4, cut=0.1 + 0.2, studio="rko"),
+                    edge("Studio:rko", "Film:1", "MADE"),
+                ]
+            ),
+        )
         properties = graph.call("describe", entity="Night Train").values["properties"]
         assert (properties["genre"], properties["stars"]) == ("noir", 4)
         assert "rko" in names(graph.call("impact", entity="Night Train"))

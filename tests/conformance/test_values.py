@@ -72,7 +72,7 @@ AWKWARD = [
         "`) DETACH DELETE n //",
         "a\\u0060b",
         "a~b,c*",
-        "日本語",
+        "日本語😀",
         "MATCH",
         'it\'s "so"',
         "a\nb",

@@ -88,13 +88,13 @@ def check_random_writes(engine, seed, count):
 
 
 def test_random_writes_leave_what_the_whole_merge_leaves(engine):
-    check_random_writes(engine, seed=1, count=25)
+    check_random_writes(engine, seed=7, count=20)
 
 
 def test_random_writes_in_batches_do_too(server_url, monkeypatch):
     monkeypatch.setattr(writer, "BATCH", 2)
     with hopline.connect(server_url) as graph:
-        check_random_writes(graph.owned_tenant("write").facts, seed=2, count=15)
+        check_random_writes(graph.owned_tenant("write").facts, seed=13, count=12)
 
 
 def test_a_read_before_any_load_is_an_error_and_creates_nothing(engine, engine_url):

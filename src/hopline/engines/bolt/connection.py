@@ -195,6 +195,7 @@ class BoltConnection(Connection):
             "default_access_mode": mode,
             "bookmark_manager": self._bookmarks,
             "max_transaction_retry_time": min(_RETRY_SECONDS[mode], seconds / 4),
+            # The driver would wait a second, which is longer than most calls take.
             "initial_retry_delay": 0.05,
             "fetch_size": 10_000,
         }

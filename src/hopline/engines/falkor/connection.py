@@ -174,7 +174,7 @@ class FalkorConnection(Connection):
 
     def _row_limit(self, client: Any) -> int:
         node = {}
-        if isinstance(cluster := getattr(client, "connection", None), redis.RedisCluster):
+        if hasattr(cluster := getattr(client, "connection", client), "get_node_from_key"):
             node = {"target_nodes": cluster.get_node_from_key(self._graph)}
         return int(client.execute_command("GRAPH.CONFIG", "GET", "RESULTSET_SIZE", **node)[1])
 

@@ -99,28 +99,17 @@ class Scope:
         return [known[each] for each in ids]
 
     def identity_columns(self, query: Query) -> list[str]:
-        if not self.chart.foreign:
-            # One text costs the client a fraction of what three values do. No stored label has a backtick.
-            return [f"labels(n)[0] + '`' + toString(size(n.{KEY})) + '`' + n.{KEY} + n.{NAME}"]
-        return [
-            "labels(n)",
-            f"n.{KEY}",
-            f"n.{NAME}",
-            *(query.value("n", each) for each in self._naming_properties),
-        ]
+        naming = (query.value("n", name) for name in self._naming_properties)
+        return ["labels(n)" if self.chart.foreign else "labels(n)[0]", f"n.{KEY}", f"n.{NAME}", *naming]
 
     def learn(self, node: int, row: Sequence[Any]) -> Identity:
         """Keeps what the `identity_columns` say of a node."""
-        if self.chart.foreign:
-            identity = self._any_identity(node, *self.syntax.received(list(row)))
-        elif row[0] is None:
-            raise EngineError(f"Another program has changed {self.connection.name}. Connect to it again.")
+        if self.chart.foreign or row[1] is None or not isinstance(row[2], str):
+            labels = row[0] if self.chart.foreign else [row[0]] if row[0] else []
+            identity = self._any_identity(node, labels, *self.syntax.received(list(row[1:])))
         else:
-            stored, size, text = row[0].split("`", 2)
-            label, key, name = self.spelling.shown("label", stored), text[: int(size)], text[int(size) :]
-            if not text.isascii():
-                key, name = self.syntax.received([key, name])
-            identity = Identity(NodeRef(label, key, name), (label,), True)
+            label, received = self.spelling.shown("label", row[0]), self.syntax.received
+            identity = Identity(NodeRef(label, received(row[1]), received(row[2])), (label,), True)
         self._identities[node] = identity
         return identity
 

@@ -15,7 +15,7 @@ from hopline.engines.servers.edits import EdgeEdit, Edits, NodeEdit
 from hopline.engines.servers.part import Row
 from hopline.engines.servers.query import edge_in_row
 from hopline.engines.servers.spelling import Spelling
-from hopline.engines.servers.stored import EXACT, KEY_HASH, Packed, hash_of, node_aids, packed
+from hopline.engines.servers.stored import KEY_HASH, Packed, hash_of, node_aids, packed
 
 _NODE_BY_ID = "WITH row, row[0] AS wanted MATCH (n) WHERE id(n) = wanted"
 
@@ -52,26 +52,29 @@ class _Writing:
         self.rows.clear()
 
     def node(self, edit: NodeEdit) -> None:
-        after = _as_stored(edit.after, edit.is_ours)
-        aids = self._syntax.sent(node_aids(after[KEY], after[NAME])) if edit.is_ours else {}
-        if edit.before is None:
-            values = packed(after, self._syntax, self._spelling)
-            label = self._spelling.quoted("label", edit.label)
-            self.rows[f"CREATE (n:{label}) SET n = row[0]{_conversions('n', 0, values)}"].append(
-                [values.values | aids]
-            )
+        assert edit.after is not None
+        if not edit.is_ours:
+            self._their_node(edit)
             return
-        # Only what differs is written, so another program's values never pass through our types.
-        before = _as_stored(edit.before, edit.is_ours)
-        changed = {
-            name: after.get(name)
-            for name in before | after
-            if encode(before.get(name)) != encode(after.get(name))
-        }
-        values = packed(changed, self._syntax, self._spelling)
-        cleared = dict.fromkeys(EXACT + name for name in values.values if not name.startswith(EXACT))
-        clauses = f"{_NODE_BY_ID} SET n += row[1]{_conversions('n', 1, values)}"
-        self.rows[clauses].append([edit.id, cleared | values.values | aids])
+        values = packed(edit.after, self._syntax, self._spelling)
+        aids = self._syntax.sent(node_aids(edit.after[KEY], edit.after[NAME]))
+        node = f"CREATE (n:{self._spelling.quoted('label', edit.label)})" if edit.id is None else _NODE_BY_ID
+        self.rows[f"{node} SET n = row[1]{_conversions('n', 1, values)}"].append(
+            [edit.id, values.values | aids]
+        )
+
+    def _their_node(self, edit: NodeEdit) -> None:
+        """Only what differs is written, so another program's values never pass through our types."""
+        before, after = _without_identity(edit.before), _without_identity(edit.after)
+        differing = [name for name in before | after if encode(before.get(name)) != encode(after.get(name))]
+        old, new = (
+            packed({name: row[name] for name in differing if name in row}, self._syntax, self._spelling)
+            for row in (before, after)
+        )
+        self.rows[f"{_NODE_BY_ID} SET n += row[1]{_conversions('n', 1, new)}"].append([edit.id, new.values])
+        # One at a time: asked to remove several properties at once, FalkorDB 4.16 leaves some of them.
+        for name in old.values.keys() - new.values.keys():
+            self.rows[f"{_NODE_BY_ID} REMOVE n.{backticked(name)}"].append([edit.id])
 
     def add_edges(self, edit: EdgeEdit) -> None:
         if not edit.added:
@@ -93,16 +96,17 @@ class _Writing:
     def _end(self, node: str, end: End) -> tuple[str, Any]:
         if (known := self._ids.get(end)) is not None:
             return f"MATCH ({node}) WHERE id({node}) = {node}_at", known
-        label = self._spelling.quoted("label", end.label)
+        label = self._spelling.quoted("label", str(end.label))
         match = f"MATCH ({node}:{label} {{{KEY_HASH}: {node}_at[0]}}) WHERE {node}.{KEY} = {node}_at[1]"
         return match, [hash_of(end.key), self._syntax.sent(end.key)]
 
 
-def _as_stored(row: Row | None, is_ours: bool) -> Row:
-    assert row is not None
-    if is_ours:
-        return row
-    return {name: value for name, value in row.items() if name != KEY and (name, value) != (SOURCE, THEIRS)}
+def _without_identity(row: Row | None) -> Row:
+    return {
+        name: value
+        for name, value in (row or {}).items()
+        if name != KEY and (name, value) != (SOURCE, THEIRS)
+    }
 
 
 def _conversions(of: str, at: int, values: Packed) -> str:

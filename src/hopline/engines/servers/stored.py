@@ -56,7 +56,7 @@ def moment_text(value: Any) -> str | None:
         moment = as_moment(value)
     except OverflowError:
         return None
-    return moment and moment.replace(tzinfo=None).isoformat()
+    return None if moment is None else moment.replace(tzinfo=None).isoformat()
 
 
 def token_of(item: Any) -> str:
@@ -87,16 +87,14 @@ def node_aids(key: str, name: str) -> dict[str, Any]:
 
 
 def packed(row: Mapping[str, Any], syntax: Syntax, spelling: Spelling) -> Packed:
-    """A row of facts as properties. A value of None removes the property."""
+    """A row of facts as properties."""
     values: dict[str, Any] = {}
     converted = []
     for name, value in row.items():
         if name in (FROM, TO):
             continue
         column = name if name in OWN_COLUMNS else spelling.stored("property", name)
-        if value is None:
-            values[EXACT + column] = None
-        elif not _is_kept(value, syntax):
+        if not _is_kept(value, syntax):
             values[EXACT + column] = syntax.sent([kind_of(value), encode(value), *_tokens(value)])
             value = _nearest(value)
         values[column] = syntax.sent(value)

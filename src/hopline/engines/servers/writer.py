@@ -177,12 +177,12 @@ class Writer:
             write.progress(f"Storing: {100 * done // len(edits)}%")
 
     def _ids_of_new(self, edits: Edits, spelling: Spelling) -> Iterator[tuple[End, int]]:
-        new = [End(node.label, node.after[KEY]) for node in edits.nodes if node.after and node.id is None]
-        for label in {end.label for end in new}:
+        new = [(node.label, node.after[KEY]) for node in edits.nodes if node.after and node.id is None]
+        for label in {label for label, _ in new}:
             match = (
                 f"UNWIND $hashes AS wanted MATCH (n:{spelling.quoted('label', label)} {{{KEY_HASH}: wanted}})"
             )
-            hashes = list({hash_of(end.key) for end in new if end.label == label})
+            hashes = list({hash_of(key) for of, key in new if of == label})
             rows = self._connection.read(
                 [Select(match, [f"n.{KEY}", "id(n)"])], {"hashes": hashes}, self._seconds
             )

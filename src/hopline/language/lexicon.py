@@ -107,10 +107,12 @@ class Lexicon:
         """The known word that this one is a slip for, or else the word itself."""
         if self.knows(form) or is_everyday(form) or not form.isalpha():
             return form
-        return next((meant for meant in self._spellings if one_slip_apart(form, meant)), form)
+        near = (meant for letter in form[:2] for meant in self._spellings.get(letter, ()))
+        return next((meant for meant in near if one_slip_apart(form, meant)), form)
 
     @cached_property
-    def _spellings(self) -> list[str]:
+    def _spellings(self) -> dict[str, list[str]]:
+        """By their first letter."""
         bare = sorted(self._forms, key=lambda form: (not grammar_kind(form), form))
         inflected = (
             spelling
@@ -118,7 +120,10 @@ class Lexicon:
             if len(form) > 3 and not grammar_kind(form)
             for spelling in (re.sub("y$", "ie", form) + "s", form.removesuffix("e") + "ed", form + "ing")
         )
-        return [*bare, *inflected]
+        by_letter = defaultdict(list)
+        for spelling in (*bare, *inflected):
+            by_letter[spelling[:1]].append(spelling)
+        return dict(by_letter)
 
 
 @lru_cache(maxsize=8192)

@@ -59,6 +59,8 @@ class _Router:
         )
         if verb := order_in(choice.parse, question):
             return self._refusal(f"I only answer questions about the graph, so I can't {verb} anything.")
+        if choice.parse.asks_twice:
+            return self._refusal("Without a model, I answer one question at a time.")
         if choice.walk:
             return self._walk(choice.walk)
         if choice.match and choice.rival:
@@ -120,10 +122,13 @@ class _Router:
         plan = plan_for(walk, self._view) or {}
         answer = self._alone("follow", plan)
         if answer.outcome not in UNANSWERED:
-            answer.text = f"{said(walk, answer.steps[-1].result, answer.text)} I read the question as: {drawn(walk, plan)}."
+            found = said(walk, answer.steps[-1].result, answer.text)
+            answer.text = f"{found} I read the question as: {drawn(walk, plan)}."
         return answer
 
     def _unanswered(self, parse: Parse) -> Answer:
+        if negations := [repr(parse.terms[at].text) for at in parse.terms.places("not")]:
+            return self._refusal(f"I can't take {listed(negations)} into account there.")
         strange = [
             repr(term.text) for term in parse.terms if term.meaningful and self._vocabulary.lacks(term)
         ]

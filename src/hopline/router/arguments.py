@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import permutations
 from typing import Any
 
@@ -52,6 +53,12 @@ class Filler:
         if not self._names(signature, wording, filling):
             return None
         self._measures(signature, wording, filling)
+        if self._impact and any(feature.senses.get("need") for feature in wording.features):
+            # An incident affects things, but not by their depending on it.
+            names = self._parse.names.values()
+            filling.mislabelled |= any(
+                name.refs and name.labels.isdisjoint(self._reachable) for name in names
+            )
         for parameter in signature.parameters.values():
             if parameter.name not in filling.values or parameter.kind == "choice":
                 self._from_words(parameter, signature, wording, filling)
@@ -182,10 +189,15 @@ class Filler:
         if label is None or not any(each.senses.get("need") for each in wording.features):
             is_wording = any(feature.likeness(each) and each.weight == 1 for each in wording.features)
             return None if is_wording else label
+        reachable = self._reachable
+        return label if label in reachable and (len(reachable) > 1 or not term.means("thing")) else None
+
+    @cached_property
+    def _reachable(self) -> set[str]:
+        """The labels that impact can come from or go to."""
         types = {relation.type for relation in self._impact}
         triples = [triple for triple in self._vocabulary.schema.triples if not types or triple.type in types]
-        reachable = {end for triple in triples for end in (triple.source, triple.target)}
-        return label if label in reachable and (len(reachable) > 1 or not term.means("thing")) else None
+        return {end for triple in triples for end in (triple.source, triple.target)}
 
     def _relation(self, at: int, signature: Signature) -> str | None:
         """With one name, a relation's own word is a walk along it, unless it comes after "via" or the like."""

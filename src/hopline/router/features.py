@@ -82,7 +82,9 @@ def _feature(
     if term.means("change"):
         senses.pop("fail", None)
     if labels and not term.means("thing"):
-        return Feature(at, term, {sense: part for sense, part in senses.items() if sense not in _IDLE}, FULL)
+        return Feature(
+            at, term, {sense: part for sense, part in senses.items() if sense not in (*_IDLE, "note")}, FULL
+        )
     is_idle = (term.means(*_IDLE) and not term.participle) or (
         term.means("light") and all(s[0] == "=" for s in senses)
     )

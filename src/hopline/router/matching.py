@@ -213,7 +213,7 @@ class _Matcher:
         if at == focus_of(self._terms) and not term.means("kind", "person", "company"):
             return True
         if term.kind == "content":
-            return term.means("need", "own", "wake", "up", "common") or term.form in (
+            return term.means("need", "own", "wake", "up", "common", "recent") or term.form in (
                 "in the past",
                 "previously",
             )

@@ -15,7 +15,7 @@ from hopline.language.lexicon import Lexicon, grammar_kind, is_everyday
 from hopline.language.quantities import Quantities, quantities_in
 from hopline.language.terms import Span, Term, Terms, terms_of
 from hopline.language.words import Word, words_in
-from hopline.traversal.explore.vocabulary import Vocabulary
+from hopline.traversal.explore.vocabulary import SAME, Vocabulary
 from hopline.traversal.mentions import Mention, is_ordinary, mentions_in, text_of
 
 _MOST_OPTIONS = 8
@@ -41,6 +41,13 @@ class Parse:
         """Whether it has several names with only "and", "or" and commas between them."""
         gaps = [self.terms[first + 1 : second] for first, second in pairwise(self.names)]
         return bool(gaps) and all(gap and all(term.kind in _JOINING for term in gap) for gap in gaps)
+
+    @property
+    def asks_twice(self) -> bool:
+        """As "what needs X, and who owns it" does."""
+        terms = self.terms
+        again = (at for at in terms.places("question")[1:] if terms.at(at - 1).kind == "and")
+        return any(term.meaningful for at in again for term in terms[at:])
 
     def says(self, *senses: str) -> bool:
         return any(term.means(*senses) for term in self.terms)
@@ -109,9 +116,13 @@ def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabul
         labels = vocabulary.labels(term)
         fitting = tuple(ref for ref in name.refs if ref.label in labels)
         is_relation = any(
-            fit.strength == 1 for fit in vocabulary.relations(terms, Span(at, at + 1), place).values()
+            fit.strength == SAME for fit in vocabulary.relations(terms, Span(at, at + 1), place).values()
         )
-        if fitting or (labels and not name.refs) or (term.means("thing", "kind") and not is_relation):
+        if (
+            fitting
+            or (SAME in labels.values() and not name.refs)
+            or (term.means("thing", "kind") and not is_relation)
+        ):
             name = replace(name, refs=fitting or name.refs)
             del terms[place]
     return name
@@ -163,9 +174,23 @@ class _Guesser:
         if in_a_phrase:
             return _IN_A_PHRASE
         # Read as a word, "frontend" or "api" would add nothing, and the name would be lost without a trace.
-        idle = any({"thing", "graph"} & phrase.senses.keys() for phrase in self._lexicon.starting(forms[-1]))
+        senses = {
+            sense
+            for phrase in self._lexicon.starting(forms[-1])
+            if phrase.fits(forms[-1:])
+            for sense in phrase.senses
+        }
+        idle = senses & {"thing", "graph"}
         beside = {first - 1, last} & self._taken or forms[0] in ("which", "what")
-        return -_ORDINARY * 2 if idle and not beside else _ORDINARY / (last - first)
+        if (
+            beside
+            or senses & {"fail", "need"}
+            or grammar_kind(forms[-1])
+            or not forms[-1].isalpha()
+            or self._lexicon.in_schema(forms[-1])
+        ):
+            return _ORDINARY / (last - first)
+        return -_ORDINARY * (2 if idle else 0.25)
 
     def unknown_names(self, certain: Sequence[Mention]) -> Iterator[tuple[Mention, float]]:
         covered = {at for each in certain for at in range(*each.span)} | self._taken

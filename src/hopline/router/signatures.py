@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any, Literal
 
 from hopline.language.terms import Span
@@ -59,9 +58,17 @@ class Wording:
 
 
 class Signature:
-    def __init__(self, tool: Tool[Any], vocabulary: Vocabulary, *, from_pack: bool, missing: bool) -> None:
+    def __init__(
+        self,
+        tool: Tool[Any],
+        parameters: Sequence[Parameter],
+        vocabulary: Vocabulary,
+        *,
+        from_pack: bool,
+        missing: bool,
+    ) -> None:
         self.tool, self.from_pack, self.missing = tool, from_pack, missing
-        self.parameters = {each.name: each for each in parameters_of(tool)}
+        self.parameters = {each.name: each for each in parameters}
         self.wordings = [self._wording(example, vocabulary) for example in tool.examples]
         self.emphasis = {
             each: self._emphasis(each, wording) for wording in self.wordings for each in wording.features
@@ -137,37 +144,36 @@ def repertoire(
     )
 
     def read() -> tuple[Vocabulary, list[Signature]]:
-        vocabulary = Vocabulary(
-            view.schema, synonyms, (word for tool in asked_for for word in _words_of(tool))
-        )
+        tools = [(tool, parameters_of(tool)) for tool in asked_for]
+        vocabulary = Vocabulary(view.schema, synonyms, (word for each in tools for word in _words_of(*each)))
         return vocabulary, [
-            Signature(tool, vocabulary, from_pack=tool.name in own, missing=bool(tool.missing(view.schema)))
-            for tool in asked_for
+            Signature(
+                tool,
+                parameters,
+                vocabulary,
+                from_pack=tool.name in own,
+                missing=bool(tool.missing(view.schema)),
+            )
+            for tool, parameters in tools
         ]
 
     # Each signature holds its tool, so no other can take that id while the entry lasts.
     return view.reader.cache.get(("repertoire", tuple(map(id, asked_for)), tuple(synonyms.items())), read)
 
 
-def _words_of(tool: Tool[Any]) -> Iterator[str]:
+def _words_of(tool: Tool[Any], parameters: Sequence[Parameter]) -> Iterator[str]:
     """The words that ask for it, none of which need be a name."""
-    options = (spaced(str(option)) for each in parameters_of(tool) for option in each.options)
+    options = (spaced(str(option)) for each in parameters for option in each.options)
     for text in (spaced(tool.name), *(SLOT.sub(" ", each.question) for each in tool.examples), *options):
         yield from (part for word in words_in(text) for part in (word.form, *word.form.split("-")))
 
 
 def parameters_of(tool: Tool[Any]) -> list[Parameter]:
-    schema = _json_schema(tool.arguments)
+    schema = tool.arguments.model_json_schema()
     return [
         _parameter(name, _flattened(field, schema), name in schema.get("required", ()))
         for name, field in schema.get("properties", {}).items()
     ]
-
-
-@lru_cache(maxsize=256)
-def _json_schema(arguments: Any) -> dict[str, Any]:
-    schema: dict[str, Any] = arguments.model_json_schema()
-    return schema
 
 
 def _flattened(field: Mapping[str, Any], root: Mapping[str, Any]) -> dict[str, Any]:

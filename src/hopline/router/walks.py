@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
-from hopline.core.results import Unresolved
 from hopline.language.dependence import dependence
 from hopline.language.lexicon import Turn
 from hopline.language.terms import Terms
 from hopline.router.conditions import Conditions, Test
+from hopline.router.naming import meant_by
 from hopline.router.parses import Parse
 from hopline.traversal.explore.cues import cues_for, focus_of
 from hopline.traversal.explore.readings import Grower, Leg, Reading
@@ -109,7 +109,7 @@ class WalkReader:
             for reading in first:
                 if all(not name.refs or name.labels & reading.labels[0] for name in parse.names.values()):
                     branches = tuple(Branch(name, reading) for name in parse.names.values())
-                    together = parse.says("common") or not (either or _is_one_each(reading, self._view))
+                    together = parse.says("common") or not (either or self._is_one_each(branches))
                     yield Walk(parse, branches, "intersect" if together else "union")
 
     def _from_a_label(self, parse: Parse, among: set[int]) -> Iterator[Walk]:
@@ -234,14 +234,22 @@ class WalkReader:
         return score
 
     def _exists(self, branch: Branch) -> bool:
-        refs = [
-            ref for ref in (branch.name.refs if branch.name else ()) if ref.label in branch.reading.labels[0]
-        ]
-        try:
-            walks = [Ends(self._view, self._view.resolve(ref.id).node) for ref in refs[:_MOST_NAMES]]
-        except Unresolved:
-            return True
-        return not walks or any(len(ends.of(branch.reading.legs)) or ends.stopped for ends in walks)
+        return self._count(branch) != 0
+
+    def _is_one_each(self, branches: Sequence[Branch]) -> bool:
+        """Whether "and" asks for each name's own, as in "who owns A and B", and not for what they share."""
+        return len(branches) > 1 and (
+            bool(branches[0].reading.property) or all(self._count(each) == 1 for each in branches)
+        )
+
+    def _count(self, branch: Branch) -> int | None:
+        """How many entities it leads to. None where that can't be known."""
+        ref = branch.name and meant_by(branch.name, branch.reading.labels[0])
+        if not ref:
+            return None
+        ends = Ends(self._view, self._view.resolve(ref.id).node)
+        count = len(ends.of(branch.reading.legs))
+        return None if ends.stopped else count
 
 
 def place_of(test: Test, walk: Walk, view: View) -> tuple[int, int, str] | None:
@@ -276,11 +284,6 @@ def _says_enough(walk: Walk) -> bool:
         reading.property
         or (reading.legs and (any(each.reading.used for each in walk.branches) or walk.tests))
     )
-
-
-def _is_one_each(reading: Reading, view: View) -> bool:
-    """ "Who owns A and B" and "the tiers of A and B" ask for each one's own, where "films with A and B" doesn't."""
-    return bool(reading.property) or not reading.closed
 
 
 def _types(walk: Walk) -> object:

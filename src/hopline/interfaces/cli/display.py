@@ -156,11 +156,12 @@ def print_table(screen: Console, grid: Table) -> None:
 
 
 def _is_in(sentence: str, name: str, value: Any, result: Result) -> bool:
-    """Whether printing a walk's value would only repeat its sentence."""
-    if "by_hops" not in result.values or name == "relations":
-        return False
-    return (
-        all(str(each) in sentence for each in value) if isinstance(value, list) else name.endswith("_count")
+    """Whether printing the value would only repeat the sentence, or count a list that is beside it."""
+    if isinstance(value, list):
+        return name != "relations" and all(str(each) in sentence for each in value)
+    counts = name.removesuffix("_count")
+    return counts != name and any(
+        isinstance(result.values.get(each), list) for each in (counts, f"{counts}s")
     )
 
 

@@ -248,6 +248,9 @@ class RealNeo4j(BoltClient):
             return urlsplit(self._url)._replace(path=f"/{name}").geturl()
         self._in_use = True
         self.run(self._url, "MATCH (n) DETACH DELETE n")
+        for _, name, _, _, kind, _, labels, *_ in self.run(self._url, "SHOW INDEXES"):
+            if kind == "RANGE" and not labels[0].startswith("_Hopline"):
+                self.run(self._url, f"DROP INDEX `{name}`")
         return self._url
 
     def add_database(self, name):

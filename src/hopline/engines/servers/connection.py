@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from hopline.core.errors import EngineError
+from hopline.core.errors import EngineError, Refusal
 from hopline.core.schema import Kind
 from hopline.cypher.rows import Dialect
 
@@ -26,6 +26,10 @@ class Rejected(EngineError):
 
 class NoSuchGraph(EngineError):
     """The server has no graph or database of this name."""
+
+
+class Vanished(Refusal, EngineError):
+    """Something was deleted between two queries. As a refusal, it lets the call be made again."""
 
 
 class Superseded(Exception):

@@ -43,6 +43,12 @@ class StoredNode(NamedTuple):
     def is_bare(self) -> bool:
         return not source_numbers(self.row)
 
+    @property
+    def texts(self) -> set[str]:
+        """Its key and name, and the names that it would take if other sources went."""
+        claims = decode(self.row[CLAIMS]) if CLAIMS in self.row else ()
+        return {self.row[KEY], self.row[NAME], *(said[NAME] for _, said in claims if NAME in said)}
+
 
 class StoredEdge(NamedTuple):
     source: int
@@ -75,7 +81,7 @@ class Part:
             self._add_nodes(self._ids(_stranded))
         if loose:
             # An end that gave no label may move to or from any node that shares its text.
-            self._add_named({None: {node.row[each] for node in self.nodes.values() for each in (KEY, NAME)}})
+            self._add_named({None: {text for node in self.nodes.values() for text in node.texts}})
         # A node that no source will declare lasts only as long as an edge touches it, so all must be known.
         fragile = {at for at, node in self.nodes.items() if set(source_numbers(node.row)) <= dropped}
         self._add_edges(list(fragile), "<-[r]-")

@@ -48,7 +48,7 @@ from hopline.engines.summary import Summary
 
 _FRONTIER_AT_ONCE = 2_000
 _EDGES_A_NODE = 5
-_GLIMPSE = 64
+_GLIMPSE = 16
 # Naming this many nodes costs about as much as one more query.
 _NAMED_AHEAD = 100
 # A walk that ran out of time still has to name what it found.

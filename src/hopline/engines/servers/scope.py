@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from hopline.core.batches import DEFAULT_LABEL, KEY, NAME
-from hopline.core.errors import EngineError
 from hopline.core.filters import Filter
 from hopline.core.names import NodeRef
 from hopline.core.policy import Access
 from hopline.core.values import to_json
 from hopline.engines.foreign import Naming, main_label
-from hopline.engines.servers.connection import Connection, Rows, Select
+from hopline.engines.servers.connection import Connection, Rows, Select, Vanished
 from hopline.engines.servers.query import Query, all_of
 from hopline.engines.servers.survey import Chart
 from hopline.engines.settings import EngineSettings
@@ -85,7 +84,7 @@ class Scope:
         try:
             return [found[each] for each in ids]
         except KeyError:
-            raise EngineError(f"{self.connection.name} changed while it was being read. Try again.") from None
+            raise Vanished(f"{self.connection.name} changed while it was being read. Try again.") from None
 
     def identities(
         self, ids: Sequence[int], seconds: Seconds | None = None, ahead: Sequence[int] = ()

@@ -18,7 +18,7 @@ from hopline.core.errors import EngineError, HoplineError
 from hopline.core.records import RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.engines.protocol import Contents, Write
 from hopline.engines.servers import records
-from hopline.engines.servers.connection import Connection, Select, Statement, Superseded
+from hopline.engines.servers.connection import Connection, Select, Statement, Superseded, Vanished
 from hopline.engines.servers.edits import Edits, edits_between
 from hopline.engines.servers.head import Head, count_nodes, lock, read_head
 from hopline.engines.servers.part import Part
@@ -41,6 +41,8 @@ T = TypeVar("T")
 
 BATCH = 10_000
 _MOST_STATEMENTS = 60
+_MOST_REPEATS = 20
+"""Failures in a row that no other writer's commit explains."""
 # A load that commits nothing for this long is taken to be dead. If it isn't, it only has to plan again.
 _QUIET_SECONDS = 2.0
 
@@ -59,18 +61,14 @@ class Writer:
         """The head afterwards."""
         self.head, patience = head, time.monotonic() + 10 * self._seconds
         repeats = 0
-        while time.monotonic() < patience and repeats < 200:
+        while time.monotonic() < patience and repeats < _MOST_REPEATS:
             if write.changes_facts:
                 self._wait_for_other_load(write)
             turn = self.head.turn
             try:
                 self._attempt(write)
-            except Superseded:
+            except (Superseded, Vanished):
                 time.sleep(random.uniform(0, 0.02))
-            except EngineError:
-                # What was being read may have been deleted by the writer that got there first.
-                if self.head.turn != turn or read_head(self._connection, self.head, 2).turn == turn:
-                    raise
             else:
                 return self.head
             self.head = read_head(self._connection, self.head, self._seconds)

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 import hopline
 from tests.support.agent import Script, call
 from tests.support.graphs import edge, in_memory, node, source, store, write
-from tests.support.serving import ACME, running, tokens, with_model
+from tests.support.serving import running, tokens, with_model
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -261,13 +261,16 @@ def test_steps_show_while_a_model_works_and_it_can_be_stopped(page):
 
 
 def test_a_token_signs_in_and_live_values_are_marked(page):
-    config = {"principals": {"acme": ACME | {"edges": [{}]}}, "tokens": tokens(acme={"principal": "acme"})}
+    config = {
+        "principals": {"staff": {"nodes": [{}], "edges": [{}]}},
+        "tokens": tokens(staff={"principal": "staff"}),
+    }
     with running(hopline.connect("demo:accounts", config=config)) as url:
         page.goto(f"{url}/#{urlencode({'q': 'How is acme doing?'})}")
         page.get_by_label("Token").fill("hl_wrong")
         press(page, "Sign in")
         expect(page.get_by_role("alert")).to_have_text("That token isn't known.")
-        page.get_by_label("Token").fill("hl_acme")
+        page.get_by_label("Token").fill("hl_staff")
         press(page, "Sign in")
         expect(page.locator(".notice")).to_contain_text(["T-120 is now resolved", "Unverified"])
         expect(page.get_by_role("link", name="Review")).to_have_count(0)

@@ -36,11 +36,16 @@ async function send(path, body, signal) {
   const sending = body && { method: "POST", body: JSON.stringify(body) };
   if (sending) headers["Content-Type"] = "application/json";
   const response = await fetch(path, { headers, signal, ...sending }).catch((error) => {
-    throw signal?.aborted ? error : new Failure("The service can't be reached. Is hopline serve still running?");
+    throw signal?.aborted
+      ? error
+      : new Failure("The service can't be reached. Is hopline serve still running?");
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new Failure(problem.detail ?? `The service answered with status ${response.status}.`, response.status);
+  throw new Failure(
+    problem.detail ?? `The service answered with status ${response.status}.`,
+    response.status,
+  );
 }
 
 async function* eventsIn(response) {

@@ -18,7 +18,10 @@ export async function showAnswer(view, asked, go, leaving) {
   const [steps, stopping] = [h("ol.steps"), new AbortController()];
   const signal = AbortSignal.any([leaving, stopping.signal]);
   const stop = button("", "Stop", () => stopping.abort());
-  const timer = setTimeout(() => signal.aborted || fill(view, h(".waiting", loading("Reading the graph…"), steps, stop)), PATIENCE_MS);
+  const timer = setTimeout(
+    () => signal.aborted || fill(view, h(".waiting", loading("Reading the graph…"), steps, stop)),
+    PATIENCE_MS,
+  );
   const focused = view.contains(document.activeElement) && document.activeElement;
   try {
     const answer = await (calls ? replay(question, calls, signal) : answerTo(asked, steps, signal));
@@ -31,7 +34,8 @@ export async function showAnswer(view, asked, go, leaving) {
   } catch (error) {
     if (leaving.aborted) return;
     const withoutModel = () => go(question, null, { useModel: false });
-    const offer = session.has_model && useModel && !calls && button("", "Ask without the model", withoutModel);
+    const offer =
+      session.has_model && useModel && !calls && button("", "Ask without the model", withoutModel);
     const again = () => go(question, calls, { useModel });
     fill(view, signal.aborted ? stopped(again, offer) : failed(error, again, offer));
   } finally {
@@ -39,7 +43,8 @@ export async function showAnswer(view, asked, go, leaving) {
   }
 }
 
-const stopped = (again, offer) => h(".state", h("h2", "Stopped"), h(".actions", button("", "Ask again", again), offer));
+const stopped = (again, offer) =>
+  h(".state", h("h2", "Stopped"), h(".actions", button("", "Ask again", again), offer));
 const replay = (question, calls, signal) => post("page/replay", { question, calls }, signal);
 const readsOf = (answer) => callsOf(answer).filter((call) => !session.tools.get(call.tool)?.writes);
 

@@ -8,8 +8,10 @@ const PAUSE_MS = 120;
 const MOST_NAMES = 7;
 const MOST_SOUGHT = 200;
 const COMMON = new Set(
-  ("a about an and are at between break breaks by call changed depend depends do does down fails for from go goes has " +
-    "have how if in is it me of on or owns should that the to up wake was what when where which who why with").split(" "),
+  (
+    "a about an and are at between break breaks by call changed depend depends do does down fails for from go goes has " +
+    "have how if in is it me of on or owns should that the to up wake was what when where which who why with"
+  ).split(" "),
 );
 
 export function setUpCompletion(input, list) {
@@ -26,7 +28,12 @@ export function setUpCompletion(input, list) {
   function option(row, at) {
     // On mousedown, so that the box keeps the focus.
     const onmousedown = (event) => (event.preventDefault(), choose(row));
-    const attributes = { role: "option", id: `name-${at}`, "aria-selected": String(at === active), onmousedown };
+    const attributes = {
+      role: "option",
+      id: `name-${at}`,
+      "aria-selected": String(at === active),
+      onmousedown,
+    };
     return h("li", attributes, h("span.name", row.name), h("span.muted", row.label));
   }
 

@@ -15,7 +15,10 @@ export function readLink() {
 
 /** The calls that an answer rests on, which reproduce it with no model. */
 export function callsOf(answer) {
-  return answer.evidence.map((at) => ({ tool: answer.steps[at].tool, arguments: answer.steps[at].arguments }));
+  return answer.evidence.map((at) => ({
+    tool: answer.steps[at].tool,
+    arguments: answer.steps[at].arguments,
+  }));
 }
 
 function callsIn(text) {

@@ -31,7 +31,8 @@ function show({ useModel = false } = {}) {
   const { signal } = leaving;
   const { page, question, calls } = readLink();
   const isAsked = page === "ask" && Boolean(question || calls);
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.dataset.page === page ? "page" : null;
+  for (const link of document.querySelectorAll("nav a"))
+    link.ariaCurrent = link.dataset.page === page ? "page" : null;
   document.title = question ? `${question} · Hopline` : "Hopline";
   document.body.classList.toggle("starting", page === "ask" && !isAsked);
   form.hidden = page !== "ask";

@@ -11,7 +11,9 @@ import { ago, counted, plain, relation } from "./words.js";
 export function overview(go, signal) {
   const summary = h("p.muted");
   const central = lazily(async () => centralView(await loadBearing(signal), go));
-  const schema = lazily(async () => schemaView(hasTool("schema") && (await get("v1/schema", signal)), summary));
+  const schema = lazily(async () =>
+    schemaView(hasTool("schema") && (await get("v1/schema", signal)), summary),
+  );
   return h("section.overview", h("header", h("h1", "Overview"), summary), h(".columns", central, schema));
 }
 
@@ -27,29 +29,48 @@ function lazily(build) {
 
 function centralView(result, go) {
   if (!result) return empty("Nothing to rank", "You may not rank this graph, or it has no edges.");
-  const measure = Object.keys(result.rows[0]).find((name) => name !== "hops" && typeof result.rows[0][name] === "number");
+  const measure = Object.keys(result.rows[0]).find(
+    (name) => name !== "hops" && typeof result.rows[0][name] === "number",
+  );
   const most = Math.max(...result.rows.map((row) => row[measure]));
   const line = (row) => {
     const [question] = questionsAbout(row);
-    const name = question ? button(".link.name", row.name, () => go(question), { title: question }) : h("span.name", row.name);
+    const name = question
+      ? button(".link.name", row.name, () => go(question), { title: question })
+      : h("span.name", row.name);
     const bar = h("span.meter", h("span", { style: { width: `${(100 * row[measure]) / most}%` } }));
     return h("li", name, bar, h("span.figure", plain(row[measure])));
   };
   const how = result.tool === "rank" ? "By PageRank" : `By ${relation(measure)}`;
-  return h("section.card", h("h2", "Most load-bearing"), h("p.muted", how), h("ol.ranking", result.rows.map(line)));
+  return h(
+    "section.card",
+    h("h2", "Most load-bearing"),
+    h("p.muted", how),
+    h("ol.ranking", result.rows.map(line)),
+  );
 }
 
 function schemaView(result, summary) {
   if (!result) return empty("No schema", "You may not read this graph's schema.");
   const { labels, relations } = result.values;
-  if (!labels.length) return empty("The graph is empty", "Nothing is loaded that you may see. hopline load adds files.");
+  if (!labels.length)
+    return empty("The graph is empty", "Nothing is loaded that you may see. hopline load adds files.");
   const total = (entries) => entries.reduce((sum, each) => sum + each.count, 0);
   const loaded = result.loaded_at ? `, loaded ${ago(result.loaded_at)}` : "";
   summary.textContent = `${counted(total(labels), "entity", "entities")} and ${counted(total(relations), "edge")}${loaded}`;
   const byCount = (entries) => entries.toSorted((a, b) => b.count - a.count);
   const names = (entry) => Object.keys(entry.properties ?? {}).filter((name) => name !== "name");
-  const labelRows = byCount(labels).map((each) => ({ label: each.label, properties: names(each), count: each.count }));
-  const relationRows = byCount(relations).map(({ source, type, target, count }) => ({ from: source, relation: type, to: target, count }));
+  const labelRows = byCount(labels).map((each) => ({
+    label: each.label,
+    properties: names(each),
+    count: each.count,
+  }));
+  const relationRows = byCount(relations).map(({ source, type, target, count }) => ({
+    from: source,
+    relation: type,
+    to: target,
+    count,
+  }));
   return [
     h("section.card", h("h2", "Entities"), table(labelRows)),
     relations.length > 0 && h("section.card", h("h2", "Relations"), table(relationRows)),

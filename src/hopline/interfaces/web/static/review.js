@@ -11,7 +11,10 @@ export function review(signal) {
   async function load() {
     try {
       const proposals = await waiting(signal);
-      const nothing = empty("Nothing is waiting", "A change that an agent proposes stays here until a person decides.");
+      const nothing = empty(
+        "Nothing is waiting",
+        "A change that an agent proposes stays here until a person decides.",
+      );
       fill(list, proposals.length ? proposals.map((proposal) => card(proposal, decided)) : nothing);
     } catch (error) {
       fill(list, failed(error, load));
@@ -41,17 +44,39 @@ function card(proposal, onDecided) {
   const end = (entity) => [h("strong.name", entity.name), entity.new && h("span.tag", `New ${entity.label}`)];
   const checked = proposal.evidence_checked ? "found in the source" : "not checked against a source";
   const details = [
-    ["evidence", h("div", proposal.evidence.map((passage) => h("blockquote", passage)), h("p.muted", [source, checked].filter(Boolean).join(", ")))],
+    [
+      "evidence",
+      h(
+        "div",
+        proposal.evidence.map((passage) => h("blockquote", passage)),
+        h("p.muted", [source, checked].filter(Boolean).join(", ")),
+      ),
+    ],
     ...(isEmpty(qualifiers) ? [] : [["properties", qualifiers]]),
-    ["if accepted", h("div", proposal.effects.map((effect) => h("p", effect)))],
+    [
+      "if accepted",
+      h(
+        "div",
+        proposal.effects.map((effect) => h("p", effect)),
+      ),
+    ],
   ];
   return h(
     "article.card.proposal",
-    h("header", change === "add" ? badge("good", "Add") : badge("bad", "Retract"), h("span.muted", `By ${proposal.proposer}, ${ago(proposal.at)} · ${proposal.id}`)),
+    h(
+      "header",
+      change === "add" ? badge("good", "Add") : badge("bad", "Retract"),
+      h("span.muted", `By ${proposal.proposer}, ${ago(proposal.at)} · ${proposal.id}`),
+    ),
     h("h2", end(subject), h("span.arrow", `${relation} →`), end(object)),
     pairs(details),
     conflicts.map((conflict) => notice("Conflict.", conflict)),
-    proposal.rivals.map((rival) => notice("At odds with another.", `${rival.proposer} would ${rival.change} ${rival.statement}. ${rival.why}`)),
+    proposal.rivals.map((rival) =>
+      notice(
+        "At odds with another.",
+        `${rival.proposer} would ${rival.change} ${rival.statement}. ${rival.why}`,
+      ),
+    ),
     decisions(proposal, onDecided),
   );
 }

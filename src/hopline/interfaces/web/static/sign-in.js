@@ -6,7 +6,13 @@ import { h } from "./dom.js";
 export function signIn(onDone) {
   const wasRefused = Boolean(token.get());
   token.forget();
-  const input = h("input", { type: "password", id: "token", required: true, pattern: "\\s*[!-~]+\\s*", placeholder: "hl_…" });
+  const input = h("input", {
+    type: "password",
+    id: "token",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+    placeholder: "hl_…",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     token.set(input.value.trim());

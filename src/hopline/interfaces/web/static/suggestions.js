@@ -11,13 +11,23 @@ export function suggestions(onAsk, signal) {
   const section = h("section.start", h("h2.eyebrow", "Try asking"), list);
   questions(signal).then((found) => {
     section.hidden = !found.length;
-    fill(list, found.slice(0, MOST).map((question) => h("li", button("", question, () => onAsk(question)))));
+    fill(
+      list,
+      found.slice(0, MOST).map((question) =>
+        h(
+          "li",
+          button("", question, () => onAsk(question)),
+        ),
+      ),
+    );
   });
   return section;
 }
 
 export function questionsAbout(node) {
-  return session.templates.filter((each) => each.takes_name && fits(each, node)).map((each) => worded(each, node));
+  return session.templates
+    .filter((each) => each.takes_name && fits(each, node))
+    .map((each) => worded(each, node));
 }
 
 async function questions(signal) {

@@ -4,7 +4,8 @@ const KEY = "hopline-theme";
 const system = matchMedia("(prefers-color-scheme: dark)");
 
 export function setUpTheme(toggle) {
-  const other = () => ((localStorage.getItem(KEY) ?? (system.matches ? "dark" : "light")) === "dark" ? "light" : "dark");
+  const other = () =>
+    (localStorage.getItem(KEY) ?? (system.matches ? "dark" : "light")) === "dark" ? "light" : "dark";
   const apply = () => {
     document.documentElement.style.colorScheme = localStorage.getItem(KEY) ?? "";
     toggle.textContent = other() === "dark" ? "Dark" : "Light";

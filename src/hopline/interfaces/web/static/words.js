@@ -10,14 +10,20 @@ export const OUTCOMES = {
 };
 
 const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d.*(Z|[+-]\d\d:\d\d)$/;
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 export const number = (value) => value.toLocaleString("en");
-export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${number(count)} ${count === 1 ? noun : plural}`;
 export const spaced = (identifier) => identifier.replaceAll("_", " ");
 export const relation = (type) => spaced(type).toLowerCase();
 export const isEmpty = (value) => value == null || (typeof value === "object" && !Object.keys(value).length);
-export const duration = (ms) => (ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`);
+export const duration = (ms) =>
+  ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
 
 export function plain(value) {
   if (value == null) return "";
@@ -27,7 +33,9 @@ export function plain(value) {
   if (typeof value === "string") return MOMENT.test(value) ? moment(value) : value;
   if ("source_id" in value) return `${value.source} ${relation(value.type)} ${value.target}`;
   if ("id" in value && "name" in value && "label" in value) return plain(value.name);
-  return Object.entries(value).map(([name, item]) => `${spaced(name)} ${plain(item)}`).join(", ");
+  return Object.entries(value)
+    .map(([name, item]) => `${spaced(name)}: ${plain(item)}`)
+    .join(" · ");
 }
 
 /** In the reader's own zone, which is named, since it may be pasted to someone in another. */
@@ -48,5 +56,8 @@ export function ago(text) {
 // Four digits may be a year or a port, so only longer whole numbers get separators.
 function figure(value) {
   if (Number.isInteger(value)) return Math.abs(value) < 100_000 ? String(value) : number(value);
-  return value.toLocaleString("en", Math.abs(value) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 });
+  return value.toLocaleString(
+    "en",
+    Math.abs(value) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 },
+  );
 }

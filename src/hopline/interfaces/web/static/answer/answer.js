@@ -18,7 +18,10 @@ export function answerView(question, answer, go, signal) {
   const rerun = (step, given) => go(question, changed(answer, step, given));
   const { label, tone } = OUTCOMES[answer.outcome];
   const loadedAt = steps.at(-1)?.result.loaded_at;
-  const origin = [answer.model && !answer.fallback && `Written by ${answer.model}`, loadedAt && `Data loaded ${ago(loadedAt)}`];
+  const origin = [
+    answer.model && !answer.fallback && `Written by ${answer.model}`,
+    loadedAt && `Data loaded ${ago(loadedAt)}`,
+  ];
   return h(
     "article.answer",
     { tabindex: -1 },
@@ -26,13 +29,17 @@ export function answerView(question, answer, go, signal) {
       "header",
       badge(tone, label),
       h("span.muted", origin.filter(Boolean).join(" · ")),
-      h(".actions", copyButton("Copy link", () => location.href), copyButton("Copy as Markdown", () => asMarkdown(question, answer))),
+      h(
+        ".actions",
+        copyButton("Copy link", () => location.href),
+        copyButton("Copy as Markdown", () => asMarkdown(question, answer)),
+      ),
     ),
     replyView(answer),
     candidates(question, answer, go),
     caveatsOf(answer).map(({ title, text, step }) => notice(title, text, step && remedies(step, rerun))),
     steps.map((step) => {
-      const actions = { rerun: (given) => rerun(step, given), go, signal };
+      const actions = { rerun: (given) => rerun(step, given), reply: answer.text, go, signal };
       return evidenceView(step, actions, step === steps.at(-1) && trace(answer));
     }),
     steps.length === 0 && suggestions(go, signal),
@@ -52,7 +59,10 @@ function remedies(step, rerun) {
 function candidates(question, answer, go) {
   const found = answer.steps[answer.evidence.at(-1)]?.result.candidates ?? [];
   const choice = (candidate) => {
-    const described = [`Tell me about ${candidate.name}`, [{ tool: "describe", arguments: { entity: candidate.id } }]];
+    const described = [
+      `Tell me about ${candidate.name}`,
+      [{ tool: "describe", arguments: { entity: candidate.id } }],
+    ];
     const choose = () => go(...(withCandidate(question, answer, candidate) ?? described));
     const kind = answer.outcome === "ambiguous" ? candidate.id : candidate.label;
     return button("", [h("span.name", candidate.name), h("span.muted", kind)], choose);
@@ -71,7 +81,11 @@ function copyButton(label, text) {
 }
 
 async function copy(text) {
-  if (navigator.clipboard) return navigator.clipboard.writeText(text).then(() => true, () => false);
+  if (navigator.clipboard)
+    return navigator.clipboard.writeText(text).then(
+      () => true,
+      () => false,
+    );
   // A page that is served over plain HTTP from another machine has no clipboard API.
   const area = document.body.appendChild(h("textarea.unseen", text));
   area.select();

@@ -15,7 +15,9 @@ export function asMarkdown(question, answer) {
     ...caveatsOf(answer).map(({ title, text }) => `> ${title} ${escaped(text)}`),
     ...answer.evidence.map((at) => listOf(answer.steps[at].result)),
     `[Open in Hopline](${location.href})`,
-  ].filter(Boolean).join("\n\n");
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function listOf({ rows, total }) {
@@ -27,11 +29,16 @@ function listOf({ rows, total }) {
 
 function line(row) {
   if (!isNodeRow(row)) return escaped(plain(row));
-  const fields = fieldsOf(row).map(([name, value]) => (value === true ? name : `${name} ${plain(value)}`)).join("; ");
+  const fields = fieldsOf(row)
+    .map(([name, value]) => (value === true ? name : `${name} ${plain(value)}`))
+    .join("; ");
   const chain = chainOf(row.path).map(
-    ({ node, hop, onward }) => (hop ? (onward ? ` -[${hop.type}]-> ` : ` <-[${hop.type}]- `) : "") + node.name,
+    ({ node, hop, onward }) =>
+      (hop ? (onward ? ` -[${hop.type}]-> ` : ` <-[${hop.type}]- `) : "") + node.name,
   );
-  return code(row.name) + (fields && ` (${escaped(fields)})`) + (chain.length ? `: ${code(chain.join(""))}` : "");
+  return (
+    code(row.name) + (fields && ` (${escaped(fields)})`) + (chain.length ? `: ${code(chain.join(""))}` : "")
+  );
 }
 
 function escaped(text) {

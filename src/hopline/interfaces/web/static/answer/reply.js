@@ -11,10 +11,17 @@ export function replyView(answer) {
   // Our own sentences each make one point, and the first often leads up to a list.
   const [first, ...rest] = text.split(/(?<=(?:[^\s.]{2}|\d)\.) (?=[A-Z\d])/);
   const colon = first.indexOf(": ") + 1;
-  const isLed = colon > 0 && colon < LONGEST_LEAD;
+  const isLed = colon > 0 && colon < LONGEST_LEAD && !first.slice(0, colon).includes("(");
   const items = first.slice(isLed ? colon : 0).split(/(?<=;) /);
-  const list = isLed && items.length > 1 ? items.map((item) => [" ", h("span.item", unbroken(item.trim()))]) : unbroken(items.join(" "));
-  return h(".reply", h("p", isLed && h("strong", first.slice(0, colon)), list), rest.map((sentence) => [" ", h("p", unbroken(sentence))]));
+  const list =
+    isLed && items.length > 1
+      ? items.map((item) => [" ", h("span.item", unbroken(item.trim()))])
+      : unbroken(items.join(" "));
+  return h(
+    ".reply",
+    h("p", isLed && h("strong", first.slice(0, colon)), list),
+    rest.map((sentence) => [" ", h("p", unbroken(sentence))]),
+  );
 }
 
 /** A line mustn't break inside a name such as `fraud-check`. */

@@ -15,7 +15,9 @@ const LIVE_TONES = { verified: "good", changed: "warn", unverified: "warn" };
 export function fieldsOf(row) {
   const isPath = (value) => Array.isArray(value) && value.flat()[0]?.source_id;
   return Object.entries(row)
-    .filter(([name, value]) => !NOT_FIELDS.includes(name) && !isEmpty(value) && value !== false && !isPath(value))
+    .filter(
+      ([name, value]) => !NOT_FIELDS.includes(name) && !isEmpty(value) && value !== false && !isPath(value),
+    )
     .map(([name, value]) => [spaced(name), value, row.live?.[name]]);
 }
 
@@ -24,9 +26,12 @@ export function rowsView(result, { onPoint, onChoose }) {
   const { rows } = result;
   const style = {
     withLabels: new Set(rows.map((row) => row.label)).size > 1,
-    usual: usualType(new Map(rows.flatMap(pathsOf).flat().map((hop) => [edgeKey(hop), hop])).values()),
+    usual: unsaidType(rows),
   };
-  const list = h(".rows", { onkeydown: (event) => moveFocus(list, event), onpointerleave: () => onPoint(null) });
+  const list = h(".rows", {
+    onkeydown: (event) => moveFocus(list, event),
+    onpointerleave: () => onPoint(null),
+  });
 
   function item(row) {
     const choose = () => {
@@ -38,7 +43,11 @@ export function rowsView(result, { onPoint, onChoose }) {
     const point = () => onPoint(row);
     const events = { onpointerenter: point, onfocus: point, onblur: () => onPoint(null) };
     // Tab stops once in the list, and the arrow keys do the rest.
-    const element = button(".row", content(row, style), choose, { ...events, "aria-pressed": "false", tabindex: row === rows[0] ? 0 : -1 });
+    const element = button(".row", content(row, style), choose, {
+      ...events,
+      "aria-pressed": "false",
+      tabindex: row === rows[0] ? 0 : -1,
+    });
     return h("li", element);
   }
 
@@ -51,7 +60,8 @@ export function rowsView(result, { onPoint, onChoose }) {
       more.remove();
     });
     const total = hops == null ? result.total : (result.values.by_hops?.[hops] ?? members.length);
-    const count = total > members.length ? `${number(members.length)} of ${number(total)}` : number(members.length);
+    const count =
+      total > members.length ? `${number(members.length)} of ${number(total)}` : number(members.length);
     const title = h("h3.eyebrow", hops == null ? "Results" : counted(hops, "hop"), h("span.count", count));
     return h("section", title, items, shown < members.length && more);
   }
@@ -61,16 +71,47 @@ export function rowsView(result, { onPoint, onChoose }) {
   return list;
 }
 
+/** A bare arrow is clear where there is one relation, or where it means what the legend says: depends on. */
+function unsaidType(rows) {
+  const hops = [
+    ...new Map(
+      rows
+        .flatMap(pathsOf)
+        .flat()
+        .map((hop) => [edgeKey(hop), hop]),
+    ).values(),
+  ];
+  const usual = usualType(hops);
+  return usual === "DEPENDS_ON" || hops.every((hop) => hop.type === usual) ? usual : null;
+}
+
 function content(row, { withLabels, usual }) {
   const field = ([name, value, live]) =>
-    h("span.field", h("span.muted", name), " ", plain(value), live && h(`span.badge.${LIVE_TONES[live]}`, live));
+    h(
+      "span.field",
+      h("span.muted", name),
+      " ",
+      plain(value),
+      live && h(`span.badge.${LIVE_TONES[live]}`, live),
+    );
   const arrow = ({ hop, onward }) => {
     const type = hop.type === usual ? "" : relation(hop.type);
     return h("span.arrow", onward ? ` ${type} → ` : ` ← ${type} `);
   };
-  const chain = (path) => h("span.chain", chainOf(path).map((link) => [link.hop && arrow(link), h("bdi", link.node.name)]));
-  const { true: flags = [], false: fields = [] } = Object.groupBy(fieldsOf(row), ([, value]) => value === true);
-  const name = [h("strong.name", row.name), withLabels && h("span.tag", row.label), flags.map(([flag]) => h("span.tag.flagged", flag))];
+  const chain = (path) =>
+    h(
+      "span.chain",
+      chainOf(path).map((link) => [link.hop && arrow(link), h("bdi", link.node.name)]),
+    );
+  const { true: flags = [], false: fields = [] } = Object.groupBy(
+    fieldsOf(row),
+    ([, value]) => value === true,
+  );
+  const name = [
+    h("strong.name", row.name),
+    withLabels && h("span.tag", row.label),
+    flags.map(([flag]) => h("span.tag.flagged", flag)),
+  ];
   const isBrief = fields.flat().map(plain).join("").length <= BRIEF;
   return [
     h("span.headline", name, isBrief && h("span.fields", fields.map(field))),

@@ -4,7 +4,10 @@ import { h } from "../dom.js";
 import { OUTCOMES, counted, duration, number } from "../words.js";
 
 export function trace(answer) {
-  const about = [`Graph version ${answer.steps.at(-1).result.graph_version}`, answer.run && `audit run ${answer.run}`];
+  const about = [
+    `Graph version ${answer.steps.at(-1).result.graph_version}`,
+    answer.run && `audit run ${answer.run}`,
+  ];
   return h(
     "section.trace",
     h("h2.eyebrow", "Trace"),
@@ -16,15 +19,20 @@ export function trace(answer) {
 
 export function stepLine({ tool, arguments: given, result }) {
   const written = Object.entries(given).map(
-    ([name, value]) => `${name}=${typeof value === "string" && /^\S+$/.test(value) ? value : JSON.stringify(value)}`,
+    ([name, value]) =>
+      `${name}=${typeof value === "string" && /^\S+$/.test(value) ? value : JSON.stringify(value)}`,
   );
-  const rows = result.total > result.rows.length && result.rows.length
-    ? `${number(result.rows.length)} of ${counted(result.total, "row")}`
-    : counted(result.rows.length, "row");
+  const rows =
+    result.total > result.rows.length && result.rows.length
+      ? `${number(result.rows.length)} of ${counted(result.total, "row")}`
+      : counted(result.rows.length, "row");
   const found = result.outcome === "answered" ? rows : OUTCOMES[result.outcome].label.toLowerCase();
   return h(
     "li",
     h("code", h("strong", tool), " ", written.join(" ")),
-    h("span.muted", [found, result.truncated && "cut", duration(result.elapsed_ms)].filter(Boolean).join(" · ")),
+    h(
+      "span.muted",
+      [found, result.truncated && "cut", duration(result.elapsed_ms)].filter(Boolean).join(" · "),
+    ),
   );
 }

@@ -3,7 +3,8 @@
 const isPath = (value) => Array.isArray(value) && value.every((hop) => typeof hop?.source_id === "string");
 
 /** A row of a Cypher query has whatever columns the query gave it. */
-export const isNodeRow = (row) => typeof row.id === "string" && typeof row.name === "string" && isPath(row.path);
+export const isNodeRow = (row) =>
+  typeof row.id === "string" && typeof row.name === "string" && isPath(row.path);
 
 /** A row that several branches prove has a path for each. */
 export function pathsOf(row) {

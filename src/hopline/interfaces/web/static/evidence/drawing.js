@@ -39,14 +39,25 @@ export class Drawing {
     const usual = usualType(network.edges.values());
     const labels = [...new Set([...network.nodes.values()].map((node) => node.label))];
     this.#boxes = columns.flat();
-    for (const box of this.#boxes) box.title = box.members.length > 1 ? `${number(box.members.length)} more` : box.members[0].name;
+    for (const box of this.#boxes)
+      box.title = box.members.length > 1 ? `${number(box.members.length)} more` : box.members[0].name;
     this.#wires = wiresOf(network, boxOf).map((wire) => ({ ...wire, caption: captionOf(wire, usual) }));
     const { width, height, zoom } = place(columns, this.#wires, arrange(columns), this.element.clientWidth);
 
-    const wires = svg("svg", { width, height, "aria-hidden": "true" }, this.#wires.map((wire) => (wire.element = drawWire(wire))));
-    const boxes = columns.map((column, at) => [heading(column, at), column.map((box) => (box.element = this.#box(box, labels)))]);
+    const wires = svg(
+      "svg",
+      { width, height, "aria-hidden": "true" },
+      this.#wires.map((wire) => (wire.element = drawWire(wire))),
+    );
+    const boxes = columns.map((column, at) => [
+      heading(column, at),
+      column.map((box) => (box.element = this.#box(box, labels))),
+    ]);
     const { scrollLeft, scrollTop } = this.element;
-    fill(this.element, h(".sheet", { style: { width: `${width}px`, height: `${height}px`, zoom } }, wires, boxes));
+    fill(
+      this.element,
+      h(".sheet", { style: { width: `${width}px`, height: `${height}px`, zoom } }, wires, boxes),
+    );
     this.element.scrollTo(scrollLeft, scrollTop);
     this.#explain(labels, usual);
     this.select(this.#selected);
@@ -60,7 +71,10 @@ export class Drawing {
     const keys = hops.map(edgeKey);
     this.element.classList.toggle("pointing", hops.length > 0);
     for (const wire of this.#wires) {
-      const isLit = wire.element.classList.toggle("lit", keys.some((key) => wire.keys.has(key)));
+      const isLit = wire.element.classList.toggle(
+        "lit",
+        keys.some((key) => wire.keys.has(key)),
+      );
       if (isLit) wire.element.parentNode.append(wire.element);
     }
     for (const box of this.#boxes) {
@@ -81,8 +95,12 @@ export class Drawing {
 
   /** Sideways only, so that the row under the pointer stays put. */
   pan(id) {
-    const [box, frame] = [this.#boxOf(id)?.element, this.element].map((each) => each?.getBoundingClientRect());
-    const beyond = box ? Math.max(box.right + EDGE - frame.right, 0) || Math.min(box.left - EDGE - frame.left, 0) : 0;
+    const [box, frame] = [this.#boxOf(id)?.element, this.element].map((each) =>
+      each?.getBoundingClientRect(),
+    );
+    const beyond = box
+      ? Math.max(box.right + EDGE - frame.right, 0) || Math.min(box.left - EDGE - frame.left, 0)
+      : 0;
     this.element.scrollBy({ left: beyond, behavior: "smooth" });
   }
 
@@ -97,7 +115,8 @@ export class Drawing {
       labels.map((label, at) => h("li", h(`span.dot.colour-${at % COLOURS}`), label)),
       usual && h("li", `→ ${relation(usual)}${isCaptioned ? ", unless marked" : ""}`),
       this.network.flag && h("li", h("span.swatch.flagged"), spaced(this.network.flag)),
-      this.#boxes.some((box) => box.members[0].isExtra) && h("li", h("span.swatch.extra"), "not in the answer"),
+      this.#boxes.some((box) => box.members[0].isExtra) &&
+        h("li", h("span.swatch.extra"), "not in the answer"),
     );
   }
 
@@ -108,7 +127,12 @@ export class Drawing {
   #box(box, labels) {
     const [node] = box.members;
     const isGroup = box.members.length > 1;
-    const is = { group: isGroup, origin: node.distance === 0, extra: node.isExtra, flagged: box.members.some((each) => each.isFlagged) };
+    const is = {
+      group: isGroup,
+      origin: node.distance === 0,
+      extra: node.isExtra,
+      flagged: box.members.some((each) => each.isFlagged),
+    };
     const point = () => this.onPoint(isGroup ? null : node);
     const leave = () => this.onPoint(null);
     return button(
@@ -117,7 +141,12 @@ export class Drawing {
       () => (isGroup ? this.onGroup(box.members) : this.onNode(node)),
       {
         title: isGroup ? "Show these" : `${node.name} (${node.label})`,
-        style: { left: `${box.x}px`, top: `${box.y - BOX_HEIGHT / 2}px`, width: `${box.width}px`, height: `${BOX_HEIGHT}px` },
+        style: {
+          left: `${box.x}px`,
+          top: `${box.y - BOX_HEIGHT / 2}px`,
+          width: `${box.width}px`,
+          height: `${BOX_HEIGHT}px`,
+        },
         ...{ onpointerenter: point, onfocus: point, onpointerleave: leave, onblur: leave },
       },
     );

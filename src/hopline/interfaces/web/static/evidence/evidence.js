@@ -17,7 +17,7 @@ export function evidenceView(step, actions, last) {
   const hasPaths = rows.every(isNodeRow) && rows.some((row) => row.path.length);
   // An entity that nothing was found for can still be looked at, and walked further from.
   const isAlone = outcome === "not_in_graph" && values.entity?.id && step.tool !== "recall";
-  const more = [valuesView(values), last];
+  const more = [valuesView(values, actions.reply), last];
   return hasPaths || isAlone ? drawn(step, actions, more) : [rows.length > 0 && listed(rows, actions), more];
 }
 
@@ -66,13 +66,18 @@ function drawn(step, { rerun, go, signal }, more) {
     rows ? "section.evidence" : "section.evidence.alone",
     { "aria-label": "Evidence", onkeydown: (event) => event.key === "Escape" && slot.firstChild && close() },
     rows,
-    h(".beside", h("figure.card", h("figcaption", drawing.legend, depthControl(step, rerun)), drawing.element), more),
+    h(
+      ".beside",
+      h("figure.card", h("figcaption", drawing.legend, depthControl(step, rerun)), drawing.element),
+      more,
+    ),
     slot,
   );
 }
 
-function listed(rows, { go, signal }) {
-  if (!rows.every(isNodeRow)) return h("section.card.listing", table(rows));
+function listed(given, { go, signal }) {
+  if (!given.every(isNodeRow)) return h("section.card.listing", table(given));
+  const rows = given.map(({ properties, ...row }) => ({ ...row, ...properties, ...row }));
   const slot = h(".slot");
   const open = (row, { currentTarget }) => {
     const onClose = () => (fill(slot), currentTarget.focus());
@@ -80,23 +85,34 @@ function listed(rows, { go, signal }) {
     panel.addEventListener("keydown", (event) => event.key === "Escape" && onClose());
     panel.focus({ preventScroll: true });
   };
-  const columns = [...new Set(rows.flatMap(Object.keys))].filter((name) => !["id", "hops", "path"].includes(name));
-  const cell = (row, column) => (column === "name" ? button(".link.name", row.name, (event) => open(row, event)) : null);
+  const columns = [...new Set(rows.flatMap(Object.keys))].filter(
+    (name) => !["id", "hops", "path"].includes(name),
+  );
+  const cell = (row, column) =>
+    column === "name" ? button(".link.name", row.name, (event) => open(row, event)) : null;
   return h("section.listing.with-panel", h(".card", table(rows, { columns, cell })), slot);
 }
 
 function depthControl(step, rerun) {
   const depth = depthOf(step);
+  if (!depth) return null;
+  // Some tools walk very deep by default, and depths past the furthest row all give the same answer.
+  const furthest = Math.max(depth.least, ...step.result.rows.map((row) => row.path.length));
+  const fewer = step.result.rows.length ? Math.min(depth.now - 1, furthest) : depth.now - 1;
   const stepper = (sign, id, label, to) => {
     const isAllowed = depth.least <= to && to <= depth.most;
     // Not `disabled`, which would drop the focus at the last press.
-    return button("", sign, () => isAllowed && rerun({ depth: to }), { id, "aria-label": label, "aria-disabled": String(!isAllowed) });
+    return button("", sign, () => isAllowed && rerun({ depth: to }), {
+      id,
+      "aria-label": label,
+      "aria-disabled": String(!isAllowed),
+    });
   };
-  return depth && h(
+  return h(
     ".depth",
     { role: "group", "aria-label": "Depth" },
     h("span.muted", "Depth"),
-    stepper("−", "shallower", "One hop fewer", depth.now - 1),
+    stepper("−", "shallower", "One hop fewer", fewer),
     h("output", String(depth.now)),
     stepper("+", "deeper", "One hop more", depth.now + 1),
   );

@@ -27,14 +27,21 @@ export function place(columns, wires, rows, room) {
   });
   const gaps = columns.slice(1).map((boxes) => {
     const arriving = wires.filter(({ from, to }) => boxes.includes(from.parent === to ? from : to));
-    return within(Math.max(0, ...arriving.map((wire) => captionWidth(wire.caption))) + CAPTION_ROOM, LEAST_GAP, MOST_GAP);
+    return within(
+      Math.max(0, ...arriving.map((wire) => captionWidth(wire.caption))) + CAPTION_ROOM,
+      LEAST_GAP,
+      MOST_GAP,
+    );
   });
   const spare = room - 2 * MARGIN - sum(widths) - sum(gaps);
   const pitch = rows > MOST_LOOSE_ROWS ? TIGHT_ROW : LOOSE_ROW;
   let x = MARGIN;
   columns.forEach((boxes, at) => {
-    for (const box of boxes) Object.assign(box, { x, width: widths[at], y: HEADING + box.row * pitch + BOX_HEIGHT / 2 });
-    x += widths[at] + (at < gaps.length ? Math.floor(within(gaps[at] + spare / gaps.length, gaps[at], MOST_GAP)) : MARGIN);
+    for (const box of boxes)
+      Object.assign(box, { x, width: widths[at], y: HEADING + box.row * pitch + BOX_HEIGHT / 2 });
+    x +=
+      widths[at] +
+      (at < gaps.length ? Math.floor(within(gaps[at] + spare / gaps.length, gaps[at], MOST_GAP)) : MARGIN);
   });
   const height = HEADING + (rows - 1) * pitch + BOX_HEIGHT + MARGIN;
   return { width: x, height, zoom: x > room ? Math.max((room - 1) / x, LEAST_ZOOM) : 1 };

@@ -15,7 +15,9 @@ export function grouped(network, pinned) {
   const columns = levels.map((nodes) => {
     const named = new Set(nodes.length <= MOST_BOXES ? nodes : foremost(nodes, boxOf, behind, pinned));
     const parentsPlace = (node) => boxOf.get(node.parent)?.place ?? 0;
-    const ordered = nodes.toSorted((a, b) => parentsPlace(a) - parentsPlace(b) || named.has(b) - named.has(a));
+    const ordered = nodes.toSorted(
+      (a, b) => parentsPlace(a) - parentsPlace(b) || named.has(b) - named.has(a),
+    );
     const boxes = runsOf(ordered, named).map((members, place) => {
       return { members, place, parent: boxOf.get(members[Math.floor(members.length / 2)].parent) };
     });

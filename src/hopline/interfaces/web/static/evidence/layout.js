@@ -6,11 +6,20 @@ export function arrange(columns) {
   // The fullest column stands still. Those after it follow their parents, and those before, their children.
   const fullest = columns.reduce((best, boxes, at) => (boxes.length > columns[best].length ? at : best), 0);
   const height = columns[fullest].length;
-  for (const boxes of columns.slice(fullest + 1)) settle(boxes, boxes.map((box) => box.parent.row), height);
+  for (const boxes of columns.slice(fullest + 1))
+    settle(
+      boxes,
+      boxes.map((box) => box.parent.row),
+      height,
+    );
   for (let at = fullest - 1; at >= 0; at -= 1) {
     const children = Map.groupBy(columns[at + 1], (box) => box.parent);
     const middle = (boxes) => boxes && (boxes[0].row + boxes.at(-1).row) / 2;
-    settle(columns[at], columns[at].map((box) => middle(children.get(box))), height);
+    settle(
+      columns[at],
+      columns[at].map((box) => middle(children.get(box))),
+      height,
+    );
   }
   return height;
 }

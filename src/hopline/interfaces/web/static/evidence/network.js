@@ -45,7 +45,8 @@ export class Network {
   /** The hops along its lineage. */
   hopsTo(id) {
     const parents = new Map(this.lineage(id).map((node) => [node.id, node.parent]));
-    const joins = (hop) => parents.get(hop.source_id) === hop.target_id || parents.get(hop.target_id) === hop.source_id;
+    const joins = (hop) =>
+      parents.get(hop.source_id) === hop.target_id || parents.get(hop.target_id) === hop.source_id;
     return [...this.edges.values()].filter(joins);
   }
 

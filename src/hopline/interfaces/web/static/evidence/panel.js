@@ -16,14 +16,26 @@ export function nodePanel(node, { onClose, onExpand, go, signal }) {
   async function read() {
     fill(body, loading("Reading…"));
     try {
-      const calls = ["describe", "recall"].map((tool) => hasTool(tool) && callTool(tool, { entity: node.id }, signal));
+      const calls = ["describe", "recall"].map(
+        (tool) => hasTool(tool) && callTool(tool, { entity: node.id }, signal),
+      );
       const [described, recalled] = await Promise.all(calls);
       const questions = questionsAbout(node).slice(0, MOST_QUESTIONS);
       fill(
         body,
-        described ? facts(node, described, onExpand, signal) : h("p.muted", "You may not read this entity's details."),
-        recalled && part("Memory", recalled.rows.length ? recalled.rows.map(memory) : h("p.muted", "Nothing is remembered.")),
-        questions.length > 0 && part("Ask", questions.map((question) => button(".link", question, () => go(question)))),
+        described
+          ? facts(node, described, onExpand, signal)
+          : h("p.muted", "You may not read this entity's details."),
+        recalled &&
+          part(
+            "Memory",
+            recalled.rows.length ? recalled.rows.map(memory) : h("p.muted", "Nothing is remembered."),
+          ),
+        questions.length > 0 &&
+          part(
+            "Ask",
+            questions.map((question) => button(".link", question, () => go(question))),
+          ),
       );
     } catch (error) {
       fill(body, failed(error, read));
@@ -38,11 +50,21 @@ export function groupPanel(members, { onClose, onNode }) {
   const show = (text) => {
     const found = members.filter((node) => node.name.toLowerCase().includes(text.toLowerCase()));
     found.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-    const items = found.map((node) => h("li", button(".link.name", node.name, () => onNode(node))));
+    const items = found.map((node) =>
+      h(
+        "li",
+        button(".link.name", node.name, () => onNode(node)),
+      ),
+    );
     fill(list, items.length ? items : h("li.muted", "No name here contains that."));
   };
   show("");
-  const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: () => show(filter.value) });
+  const filter = h("input", {
+    type: "search",
+    placeholder: "Filter",
+    "aria-label": "Filter",
+    oninput: () => show(filter.value),
+  });
   const distance = `${counted(members[0].distance, "hop")} away`;
   return frame(`${number(members.length)} more`, distance, h(".body", filter, list), onClose);
 }
@@ -72,7 +94,8 @@ function facts(node, described, onExpand, signal) {
       ...Object.entries(properties),
       ...(sources.length ? [["sources", sources]] : []),
     ]),
-    edges.length > 0 && part("Edges", h("ul.edges", edges), onExpand && expander(node, described, onExpand, signal)),
+    edges.length > 0 &&
+      part("Edges", h("ul.edges", edges), onExpand && expander(node, described, onExpand, signal)),
   ];
 }
 
@@ -82,10 +105,13 @@ function expander(node, described, onExpand, signal) {
     const plan = { start: node.id, steps: [{ direction: "both" }], limit: MOST_NEIGHBOURS };
     try {
       // describe gives only a few of each relation.
-      const { rows, total } = described.truncated && hasTool("follow") ? await callTool("follow", plan, signal) : described;
+      const { rows, total } =
+        described.truncated && hasTool("follow") ? await callTool("follow", plan, signal) : described;
       const added = onExpand(node, rows);
-      const cut = total > rows.length ? ` These are the first ${number(rows.length)} of ${number(total)}.` : "";
-      said.textContent = (added ? `Added ${counted(added, "neighbour")}.` : "Every neighbour is drawn.") + cut;
+      const cut =
+        total > rows.length ? ` These are the first ${number(rows.length)} of ${number(total)}.` : "";
+      said.textContent =
+        (added ? `Added ${counted(added, "neighbour")}.` : "Every neighbour is drawn.") + cut;
     } catch (error) {
       said.textContent = error.message;
     }
@@ -94,5 +120,9 @@ function expander(node, described, onExpand, signal) {
 }
 
 function memory(row) {
-  return h(".memory", h("p", row.text), h("p.muted", row.stale && badge("warn", "Stale"), ` ${row.kind} · ${moment(row.at)}`));
+  return h(
+    ".memory",
+    h("p", row.text),
+    h("p.muted", row.stale && badge("warn", "Stale"), ` ${row.kind} · ${moment(row.at)}`),
+  );
 }

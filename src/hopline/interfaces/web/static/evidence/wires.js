@@ -36,14 +36,20 @@ export function drawWire({ from, to, hops, caption }) {
   // Where there is room, the wire runs level under its caption, which sits beside the further box.
   const level = caption ? Math.max(0, Math.min(captionWidth(caption), Math.abs(end - start) - BULGE)) : 0;
   // One that skips columns stays level until the last gap, clear of the boxes that lead to the same place.
-  const skip = Math.abs(from.members[0].distance - to.members[0].distance) > 1 ? Math.abs(end - start) - level - LAST_TURN : 0;
+  const skip =
+    Math.abs(from.members[0].distance - to.members[0].distance) > 1
+      ? Math.abs(end - start) - level - LAST_TURN
+      : 0;
   const [first, last] = leaves < 0 ? [start - level, end + skip] : [start + skip, end - level];
   const pull = from.x === to.x ? BULGE : Math.min(Math.abs(last - first) / 2, 60);
   const curve = `C${first + leaves * pull},${from.y} ${last + enters * pull},${to.y} ${last},${to.y}`;
   const far = from.x > to.x ? from : to;
   return svg(
     hops.every((hop) => hop.isExtra) ? "g.wire.extra" : "g.wire",
-    svg("path.line", { d: `M${start},${from.y} H${first} ${curve} H${end}`, "stroke-width": Math.min(1.25 + Math.log10(hops.length), 3) }),
+    svg("path.line", {
+      d: `M${start},${from.y} H${first} ${curve} H${end}`,
+      "stroke-width": Math.min(1.25 + Math.log10(hops.length), 3),
+    }),
     svg("path.head", { d: `M${tip},${to.y} L${end},${to.y - 3.5} V${to.y + 3.5} Z` }),
     caption && from.x !== to.x && svg("text", { x: far.x - HEAD - 1, y: far.y - 6 }, caption),
   );

@@ -16,6 +16,7 @@ from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Reco
 from hopline.core.values import to_json
 from hopline.engines.changes import changed_keys
 from hopline.engines.claims import claims_of
+from hopline.engines.ends import given_labels
 from hopline.engines.facts import Facts, with_column
 from hopline.engines.merge import Merge, merged
 from hopline.engines.protocol import Conflict, Contents, Dump, Write
@@ -77,6 +78,15 @@ def source_changes(write: Write, sources: Sequence[Record]) -> RecordChanges:
             else datetime.now(UTC),
             "unlabelled": unlabelled or (write.extend and earlier.get("unlabelled", False)),
         }
+        if body["unlabelled"]:
+            # A dump has the labels that were found too, so it says which ones were given.
+            given = (
+                source.details.get("labelled", [])
+                if source.details.get("unlabelled")
+                else given_labels(source)
+            )
+            kept = earlier.get("labelled", []) if write.extend else []
+            body["labelled"] = [*kept, *(end for end in given if end not in kept)]
         written[source.name] = Record(SOURCE_KIND, source.name, body, revision=1)
     gone = [(SOURCE_KIND, name) for name in write.withdraw if name in known and name not in written]
     return RecordChanges(list(written.values()), gone)
@@ -122,6 +132,7 @@ def applied(before: Contents, write: Write) -> tuple[Contents, RecordChanges]:
         incoming={number[source.name]: source for source in write.sources},
         dropped=[number[name] for name in leaving if name in number],
         unlabelled=[record.body["number"] for record in old_sources if record.body["unlabelled"]],
+        labelled={record.body["number"]: record.body.get("labelled", ()) for record in old_sources},
         retractions=[record for record in records if record.kind == RETRACTION_KIND],
     )
     facts = merged(before.facts, merge)
@@ -160,7 +171,7 @@ def dump(contents: Contents) -> Dump:
 
 def _restorable(body: Mapping[str, Any]) -> dict[str, Any]:
     # Dumped edges have the labels that were found for them, so the fact that they gave none goes along.
-    return {**body["details"], **({"unlabelled": True} if body["unlabelled"] else {})}
+    return {**body["details"], **{name: body[name] for name in ("unlabelled", "labelled") if body.get(name)}}
 
 
 def _by_source(table: pa.Table) -> Iterable[tuple[int, pa.Table]]:

@@ -12,6 +12,7 @@ from hopline.core.errors import HoplineError, OutOfTime, Refusal, did_you_mean
 from hopline.core.limits import Limits
 from hopline.core.policy import Caller
 from hopline.core.results import Result, Unresolved
+from hopline.core.values import encodable
 from hopline.engines.tenant import Tenant
 from hopline.tools.audit.trail import Trail
 from hopline.tools.catalogue import CYPHER, OFFERED_WITHOUT_A_PACK, Catalogue, may_use
@@ -125,9 +126,9 @@ class Toolbox:
             for check in self.checks:
                 check(self, view, result)
         except Unresolved as stop:
-            result = Result(outcome=stop.outcome, message=str(stop), candidates=stop.candidates)
+            result = Result(outcome=stop.outcome, message=encodable(str(stop)), candidates=stop.candidates)
         except Refusal as refusal:
-            result = Result(outcome="refused", message=str(refusal))
+            result = Result(outcome="refused", message=encodable(str(refusal)))
         except OutOfTime:
             result = Result(outcome="refused", message=f"No answer within {view.deadline.seconds:g} s.")
             result.cut("timeout", _MAY_HAVE_LANDED if tool and tool.writes else "Ask something narrower.")

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from decimal import Decimal
 from math import fsum
 
 import numpy as np
@@ -24,6 +25,9 @@ from hopline.traversal.view import View
 from hopline.traversal.walk import Walk
 
 Weights = NDArray[np.float64]
+
+# Past this, sums and products of weights could overflow.
+_HEAVIEST = 1e150
 
 
 @dataclass(frozen=True)
@@ -214,8 +218,10 @@ def edge_weights(reader: Reader, edges: Numbers, name: str) -> Weights:
         values = values_of(column)
         if not all(value is None or is_number(value) for value in values):
             raise Refusal(f"'{name}' can't be a weight: some edges hold something other than a number in it.")
-        column = pa.array([None if value is None else float(value) for value in values], pa.float64())
+        column = pa.array(
+            [None if value is None else float(Decimal(value)) for value in values], pa.float64()
+        )
     weights: Weights = column.cast(pa.float64(), safe=False).fill_null(1).to_numpy(zero_copy_only=False)
-    if not ((weights >= 0) & np.isfinite(weights)).all():
-        raise Refusal(f"'{name}' can't be a weight: some edges hold a negative or infinite number in it.")
+    if not ((weights >= 0) & (weights <= _HEAVIEST)).all():
+        raise Refusal(f"'{name}' can't be a weight: some edges hold a negative or vast number in it.")
     return weights

@@ -48,7 +48,8 @@ def test_every_example_leads_to_its_own_tool(name):
 
 def _value(graph, parameter, at):
     if parameter.kind == "entity":
-        names = [row["id"] for row in graph.call("sample", label=parameter.label, limit=3).rows]
+        label = parameter.label or ("Service" if graph.toolbox().pack.name == "ops" else None)
+        names = [row["id"] for row in graph.call("sample", label=label, limit=3).rows]
         return " and ".join(names[:2]) if parameter.many else names[at]
     if parameter.kind == "choice":
         return next(iter(parameter.options))

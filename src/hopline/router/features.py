@@ -98,6 +98,8 @@ def _is_a_record(terms: Terms, at: int) -> bool:
     term, before = terms[at], terms.at(at - 1)
     if term.means("wake"):
         return not term.means("need")
+    if term.means("change") and term.participle and before.form == "what":
+        return True
     if before.kind in ("auxiliary", "speaker") or before.form in ("to", "in", "what"):
         return False
     supposed = any(each.form in ("would", "could", "can", "might") for each in terms)

@@ -113,7 +113,12 @@ def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabul
         )
         if term.kind != "content" or asked or is_a_verb or _is_plural(term):
             continue
-        labels = vocabulary.labels(term)
+        # A Change is like "touch", but "touch" is no title.
+        labels = {
+            label: fit
+            for label, fit in vocabulary.labels(term).items()
+            if fit == SAME or not term.means("fail")
+        }
         fitting = tuple(ref for ref in name.refs if ref.label in labels)
         is_relation = any(
             fit.strength == SAME for fit in vocabulary.relations(terms, Span(at, at + 1), place).values()

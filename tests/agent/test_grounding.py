@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hopline.agent.grounding import check_reply
 from hopline.core.results import Step
 from tests.support import replies
-from tests.support.graphs import edge, in_memory, node
+from tests.support.graphs import edge, in_memory, node, store
 
 
 def steps_of(toolbox, tool, **arguments):
@@ -58,6 +58,16 @@ def test_an_awkward_name_passes_only_where_a_result_holds_it(name):
     reply = f"It is needed by `{name}` and web-shop."
     assert check_reply(reply, "?", steps_of(toolbox, "impact", entity="db"), toolbox).reasons == ()
     assert not check_reply(reply, "?", steps_of(toolbox, "impact", entity="cache"), toolbox).grounded
+
+
+def test_the_check_is_the_same_on_every_engine(engine_url):
+    with store(engine_url, [], [edge("cart", "cart-db"), edge("search", "index")]) as graph:
+        toolbox = graph.toolbox()
+        steps = steps_of(toolbox, "impact", entity="cart-db")
+        assert check_reply("My search found cart. It's on-call's job.", "?", steps, toolbox).grounded
+        assert check_reply("cart breaks. So does search.", "?", steps, toolbox).reasons == (
+            "No result holds 'search'.",
+        )
 
 
 PIECES = [

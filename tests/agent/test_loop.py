@@ -75,6 +75,19 @@ def test_rows_cut_to_fit_the_models_budget_are_a_truncated_list(shop):
     assert json.loads(model.results[0])["truncated"] == "token_budget"
 
 
+def test_a_refused_call_supports_nothing(shop):
+    bad = call("impact", entity="cart-db", direction="depends on")
+    assert shop().ask(QUESTION, Script(bad, "cart-db is crucial, so losing it isn't an option.")).fallback
+    assert not shop().ask(QUESTION, Script(bad, "The call was refused, so I have no answer.")).fallback
+
+
+def test_a_hop_that_is_turned_round_is_rejected(shop):
+    model = Script(
+        call("describe", entity="checkout"), "Checkout is a service dependant on both cart and web-shop."
+    )
+    assert shop().ask("Describe checkout.", model).fallback
+
+
 def test_facts_with_no_call_are_refused(shop):
     got = shop().ask(QUESTION, Script("Everything breaks."))
     assert (got.outcome, got.fallback, got.grounded, got.steps) == ("refused", True, False, [])
@@ -228,6 +241,7 @@ def test_a_provider_error_before_any_call_is_an_error(shop, audit):
         ({"model": Script(""), "tools": ["impakt"]}, "Did you mean impact"),
         ({"tools": "impact"}, "list of names"),
         ({"output_type": int}, "needs a model"),
+        ({"model": Script(""), "output_type": Script}, "output_type can't be used"),
         ({"question": " "}, "empty"),
     ],
 )

@@ -8,7 +8,6 @@ from typing import Any
 
 from hopline.core.results import Result, Step
 from hopline.tools.rendering import DEFAULT_TOKENS, render
-from hopline.tools.retrying import run_call as run_call
 from hopline.tools.toolbox import Toolbox
 
 _KEEP_TEXT = ("remember", "correct")

@@ -26,6 +26,10 @@ def is_orientation(step: Step) -> bool:
     return step.tool in _LOOKUPS or step.tool in _SURVEYS
 
 
+def is_composed(step: Step) -> bool:
+    return step.tool in _COMPOSED
+
+
 def decisive(steps: Sequence[Step]) -> list[Step]:
     """The steps that an answer rests on, without false starts and those that only found the way."""
     ran = [step for step in steps if step.result.outcome != "refused" and step.tool != "schema"]
@@ -47,7 +51,7 @@ def _made_good(step: Step, later: Sequence[Step]) -> bool:
         return True
     if step.result.outcome in ("unknown_entity", "ambiguous") or step.result.reason == "timeout":
         return any(each.tool == step.tool or each.tool not in _LOOKUPS for each in later)
-    if not has_answer(step) and step.tool in _COMPOSED:
+    if not has_answer(step) and is_composed(step):
         return any(has_answer(each) and each.tool not in _LOOKUPS for each in later)
     return False
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import PydanticUserError, ValidationError
 from pydantic_ai import Agent, ModelRetry, RunContext, UsageLimits, exceptions
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 
@@ -59,6 +59,8 @@ class Search:
         seconds = self._request.settings.seconds
         try:
             return self._accepted(await self._converse())
+        except PydanticUserError as error:
+            raise HoplineError(f"output_type can't be used. {str(error).partition('. ')[0]}.") from None
         except _Rejected:
             return self._replaced(None)
         except Stop as stop:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from hopline.agent.grounding.figures import MOMENT, NUMBER, Figures, value_of
 from hopline.agent.grounding.mentions import NAME, NAMES, Reading, sentences_of
 from hopline.agent.grounding.words import is_form_of, listed_as
 
+_CONTEXT = 300
 _DISTANCES = frozenset({"hop", "level", "step", "layer", "degree"})
 _DIRECT = frozenset({"direct", "directly", "immediate"})
 _AT_LEAST = re.compile(r"(?:over|more than|at least|upwards of|>)\s*$", re.IGNORECASE)
@@ -32,8 +34,13 @@ _UNITS: dict[str, tuple[float, ...]] = {
     **dict.fromkeys(("k", "thousand"), (1e3,)),
     **dict.fromkeys(("million", "m"), (1e6, 1)),
     **dict.fromkeys(("billion", "bn"), (1e9,)),
-    **{"second": (1, 1e3), "minute": (1, 60), "hour": (1, 60, 1 / 24), "day": (1,), "week": (1, 7)},
-    **{"month": (1, 30.4), "year": (1, 365)},
+    "second": (1, 1e3),
+    "minute": (1, 60),
+    "hour": (1, 60, 1 / 24),
+    "day": (1,),
+    "week": (1, 7),
+    "month": (1, 30.4),
+    "year": (1, 365),
 }
 
 
@@ -61,6 +68,7 @@ class _Claim(NamedTuple):
 
 def unsupported_counts(reading: Reading, evidence: Evidence) -> Iterator[str]:
     figures = Figures(evidence)
+    own = _OwnCounts(reading, figures)
     for at, line in enumerate(reading.lines):
         for sentence in sentences_of(line):
             for moment in MOMENT.finditer(sentence):
@@ -73,14 +81,16 @@ def unsupported_counts(reading: Reading, evidence: Evidence) -> Iterator[str]:
                 ):
                     yield f"The results don't support {reading.quoted(vague[0])}."
             for claim in _claims(MOMENT.sub("…", sentence)):
-                if not _is_supported(claim, figures, evidence, _counts_in_reply(claim, at, reading, figures)):
+                if not _is_supported(claim, figures, evidence, own.beside(claim, at)):
                     said = " ".join([claim.text, *claim.nouns[:2]])
                     yield f"The results don't support {reading.quoted(said)}."
 
 
 def _claims(sentence: str) -> Iterator[_Claim]:
     for found in NUMBER.finditer(sentence):
-        claim = _Claim(found[0], value_of(found[0]), sentence[: found.start()], sentence[found.end() :])
+        start, end = found.span()
+        before, after = sentence[max(0, start - _CONTEXT) : start], sentence[end : end + _CONTEXT]
+        claim = _Claim(found[0], value_of(found[0]), before, after)
         is_a_numbering = claim.before.endswith("(") and claim.after.startswith(") ") and claim.value < 10
         if not is_a_numbering and not re.match(r"st\b|nd\b|rd\b|th\b|xx|/7\b|\s?[ap]\.?m\b", claim.after):
             yield claim
@@ -138,20 +148,22 @@ def _is_rounded(claim: _Claim, stated: set[float]) -> bool:
     return claim.fits(stated) or any(abs(each - claim.value) <= half for each in stated)
 
 
-def _counts_in_reply(claim: _Claim, at: int, reading: Reading, figures: Figures) -> set[float]:
-    """How many names stand beside the number, and how many that leaves of each total."""
-    runs = re.findall(NAMES, re.sub(r" \([^()]*\)", "", claim.before + claim.after)) + re.findall(
-        NAMES, claim.after
-    )
-    sizes = {len(reading.keys_in(text)) for text in (*runs, claim.after, claim.before, reading.text)}
-    following = reading.lines[at + 1 : at + 2]
-    for line in (*following, reading.lines[at]):
-        items = [each for each in reading.lines if each.passage.siblings == line.passage.siblings]
-        sizes |= {sum(bool(re.search(NAME, each.text)) for each in items), len(reading.keys_in(line.text))}
-    sizes.add(len(reading.keys_in(reading.text) & figures.row_names))
-    sizes.discard(0)
-    if re.match(r" (?:more|others?|further|additional)\b", claim.after) or re.search(
-        r"(?:other|remaining|another|further) $", claim.before
-    ):
-        return {*sizes, *(total - size for total in figures.totals for size in sizes)}
-    return set(sizes)
+class _OwnCounts:
+    """A reply may count what it lists itself."""
+
+    def __init__(self, reading: Reading, figures: Figures) -> None:
+        self._reading, self._totals = reading, figures.wholes([])
+        named = reading.keys_in(reading.text)
+        self._overall = {len(named), len(named & figures.row_names)}
+        self._in_line = [len(reading.keys_in(line.text)) for line in reading.lines]
+        self._items = Counter(line.passage.siblings for line in reading.lines if re.search(NAME, line.text))
+
+    def beside(self, claim: _Claim, at: int) -> set[float]:
+        """How many names stand near the number, in line `at` or the next, and how many that leaves of a total."""
+        runs = re.findall(NAMES, re.sub(r" \([^()]*\)", "", claim.before + claim.after))
+        texts = (*runs, *re.findall(NAMES, claim.after), claim.after, claim.before)
+        sizes = {len(self._reading.keys_in(text)) for text in texts} | self._overall
+        sizes |= {self._items[line.passage.siblings] for line in self._reading.lines[at : at + 2]}
+        sizes = (sizes | set(self._in_line[at : at + 2])) - {0}
+        is_the_rest = _THE_REST.search(f"{claim.before[-12:]} {claim.after[:12]}".casefold())
+        return {*sizes, *(total - size for total in self._totals for size in sizes if is_the_rest)}

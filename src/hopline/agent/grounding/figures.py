@@ -17,11 +17,11 @@ from hopline.core.values import is_number
 
 _UNITS, _TENS = listed_in_order("units"), listed_in_order("tens")
 _WORDS = {word: at for at, word in enumerate(_UNITS)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
-_WORDS |= {"a dozen": 12, "a hundred": 100}
+_BELOW_100 = rf"(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_UNITS[1:10])})|{'|'.join(_WORDS)}"
 
 NUMBER = re.compile(
     r"(?<![\w.])(?<![^\W\d]-)(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d{1,18})?(?!\d|\.\d)"
-    rf"|\b(?:(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_UNITS[1:10])})|{'|'.join(_WORDS)})\b",
+    rf"|\b(?:(?:a|{'|'.join(_UNITS[1:10])}) hundred(?: (?:and )?(?:{_BELOW_100}))?|a dozen|{_BELOW_100})\b",
     re.IGNORECASE,
 )
 MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.]*\d(?:Z|[+-]\d\d:\d\d)?)?|(?<![\d:])\d\d?:\d\d(?::\d\d)?")
@@ -30,8 +30,10 @@ MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.]*\d(?:Z|[+-]\d\d:\d\d)?)?|(?<![\d
 def value_of(number: str) -> float:
     if number[0].isdigit():
         return float(number.replace(",", ""))
-    text = number.casefold()
-    return _WORDS[text] if text in _WORDS else sum(_WORDS[word] for word in re.split(r"[- ]", text))
+    value = 0
+    for word in re.split(r"[- ]", number.casefold()):
+        value = max(value, 1) * 100 if word == "hundred" else value + (_WORDS | {"dozen": 12}).get(word, 0)
+    return value
 
 
 def _numbers_in(texts: Iterable[str]) -> set[float]:
@@ -81,8 +83,9 @@ class Figures:
         for result in self._final:
             near = [row for row in result.rows if row.get("hops") == 1]
             if near:
-                found |= {len(near), *Counter(str(row.get("label")) for row in near).values()}
-                found |= {_by_hops(result).get("1", len(near))}
+                found.add(direct := _by_hops(result).get("1", len(near)))
+                if direct == len(near):
+                    found |= set(Counter(str(row.get("label")) for row in near).values())
         return found
 
     @cached_property
@@ -240,7 +243,7 @@ def _aggregates(result: Result, wanted: set[str] | None) -> Iterator[float]:
                 yield from inside(name, item, False)
         elif isinstance(value, dict) and name != "by_hops":
             for field, item in without_path(value).items():
-                if field != "hops":
+                if field not in ("hops", "edge"):
                     yield from inside(field, item, computed and "id" not in value and field != "properties")
 
     yield from inside("", result.values, "by_hops" not in result.values)

@@ -115,6 +115,8 @@ def _via(sentence: str, reading: Reading, walks: Walks) -> Iterator[str]:
             for middle in _entities(mask, reading):
                 # What the question is about is joined to every row, so it shows nothing.
                 ends = [key for key in others if key != middle and key not in walks.starts] or others
+                if re.search(rf"{NAME} \([^()]*$", sentence[: found.start()]):
+                    ends = _entities(earlier[0], reading)
                 if (
                     ends
                     and middle not in walks.starts

@@ -25,7 +25,8 @@ from hopline.traversal.view import View
 _MOST_LABELS_SAMPLED = 20
 _LARGEST_SAMPLED = 5_000
 _SAMPLE = 200
-_MARKS = {"joined": "[-_]", "dotted": r"\w\.\w", "numbered": r"\d", "camel": "[a-z][A-Z]"}
+_NUMBERED = "numbered"
+_MARKS = {"joined": "[-_]", "dotted": r"\w\.\w", _NUMBERED: r"\d", "camel": "[a-z][A-Z]"}
 _ABSTRACT = (
     "tion",
     "sion",
@@ -82,26 +83,27 @@ class Inventions:
         return is_labelled or line.is_set_as("literal", text)
 
     def _is_invented_identifier(self, text: str, place: Place, line: Line) -> bool:
-        if line.is_set_as("literal", text) or self._around.has_label(place) or self._acts(place):
+        marks = _marks_in(text)
+        if line.is_set_as("literal", text) or self._acts(place) or (place.is_an_object and "-" not in text):
             return True
-        if place.is_an_object and "-" not in text:
-            return True
-        if not any(_marks_in(name) & _marks_in(text) for name in self._names):
-            return False
-        last = re.split(r"[-_.]", text.casefold())[-1]
-        if (
-            last in self._name_ends
-            or last in listed_as("name_ends")
-            or "-" not in text
-            or "numbered" in _marks_in(text)
+        # Names such as C-1 are no reason to doubt "cost-benefit".
+        if not any(
+            shape & marks and (_NUMBERED in marks or _NUMBERED not in shape) for shape in self._shapes
         ):
+            return ("-" not in text and self._around.has_label(place)) or text.endswith(
+                ("-service", "-api", "-db")
+            )
+        first, last = ["", *re.split(r"[-_.]", text.casefold())][-2:]
+        is_like_a_name = last in self._name_ends or last in listed_as("name_ends")
+        if is_like_a_name or "-" not in text or _NUMBERED in marks or self._around.has_label(place):
             return True
         if place.is_an_object or line.is_set_as("stressed", text):
             return not last.endswith(("ing", "ed"))
         # An English compound comes before a noun, as in "the order-processing flow", or takes an article or a plural.
         before, after = place.neighbours
         modifies = after and not after.endswith("ly") and after not in listed_as("not_nouns")
-        return not (modifies or before in ("a", "an", "is", "are", "be") or last.endswith(("s", *_ABSTRACT)))
+        describes = before in ("is", "are", "be") and is_ordinary(first) and is_ordinary(last)
+        return not (modifies or describes or before in ("a", "an") or last.endswith(("s", *_ABSTRACT)))
 
     def _is_invented_word(self, text: str, place: Place, line: Line) -> bool:
         if line.is_set_as("literal", text) and not text.isupper():
@@ -147,6 +149,10 @@ class Inventions:
         """Names that show what this graph's look like."""
         sampled = self._view.reader.cache.get("names for grounding", lambda: _sampled_names(self._view))
         return [*sampled, *self._evidence.nodes.values()]
+
+    @cached_property
+    def _shapes(self) -> set[frozenset[str]]:
+        return {frozenset(_marks_in(name)) for name in self._names}
 
     @cached_property
     def _name_ends(self) -> set[str]:

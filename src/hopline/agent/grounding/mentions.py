@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from hopline.agent.grounding.evidence import Evidence
 from hopline.agent.grounding.figures import MOMENT
 from hopline.agent.grounding.passages import Passage, Span
-from hopline.agent.grounding.words import TOKEN, is_generic, is_ordinary, key_of
+from hopline.agent.grounding.words import TOKEN, is_generic, is_ordinary, key_of, listed_as
 from hopline.core.names import NodeRef
 from hopline.engines.reader import Reader
 
@@ -24,6 +24,7 @@ NAMES = rf"{NAME}(?:(?:,? (?:and|or|&) |, )(?:the )?{NAME})*"
 """One name, or a list of them."""
 
 _LONGEST_LOOKUP = 8
+_LONGEST_PUNCTUATED = 3
 _LONGEST_NAME = 40
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+")
 
@@ -105,15 +106,21 @@ def read(passages: Sequence[Passage], evidence: Evidence, reader: Reader, *, typ
 
 
 def _phrases(text: str, spans: list[Span]) -> Iterator[str]:
-    """Every run of a few words, also with the marks that some names start or end with."""
+    """Every run of a few words that could be a name, also with the marks that some names start or end with."""
     for at, (start, _) in enumerate(spans):
-        for _, end in spans[at : at + _LONGEST_LOOKUP]:
-            if any(map(str.isalpha, phrase := text[start:end])):
-                yield phrase
-                if text[start - 1 : start] == "@":
-                    yield f"@{phrase}"
-                if text[end : end + 1] in (".", ")", "!") and " " in phrase:
-                    yield text[start : end + 1]
+        for more, (_, end) in enumerate(spans[at : at + _LONGEST_LOOKUP]):
+            phrase = text[start:end]
+            words = phrase.split()
+            if more > _LONGEST_PUNCTUATED and re.search(r"[,;.] ", phrase):
+                break
+            is_cut_from_prose = more and not listed_as("not_nouns").isdisjoint((words[0], words[-1]))
+            if is_cut_from_prose or not any(map(str.isalpha, phrase)):
+                continue
+            yield phrase
+            if text[start - 1 : start] == "@":
+                yield f"@{phrase}"
+            if more and text[end : end + 1] in (".", ")", "!"):
+                yield text[start : end + 1]
 
 
 class _Scanner:

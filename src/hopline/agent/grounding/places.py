@@ -10,7 +10,10 @@ from hopline.agent.grounding.mentions import NAME, Line, Reading
 from hopline.agent.grounding.passages import Span
 from hopline.agent.grounding.words import is_form_of, words_in
 
-ARROW = r"(?:<?[-─=]{1,3}(?:\[[^\]\n]{0,80}\]|[A-Z][A-Z_]+)[-─=]{1,3}[>→]?|<[-─]{1,2}|[-─=]{1,2}>|[→←⟶⟵⇒➜➔↔]|(?<= )>(?= \D))"
+ARROW = (
+    r"(?:<?[-─=]{1,3}(?:\[[^\]\n]{0,80}\]|[A-Z][A-Z_]+)[-─=]{1,3}[>→]?"
+    r"|<[-─]{1,2}|[-─=]{1,2}>|[→←⟶⟵⇒➜➔↔]|(?<= )>(?! ?\d))"
+)
 
 _CONTEXT = 160
 _ITEM = rf"{NAME}(?:'s)?[\"']?(?: \([^()]*\))?"
@@ -23,7 +26,8 @@ _PREDICATE = (
 )
 _GRAPH_PREDICATE = (
     rf" {_ADVERBS}(?:(?:will|would) {_ADVERBS})?(?:depends?|rel(?:y|ies)|breaks?|fails?|owns|calls|knows|go(?:es)? down"
-    rf"|(?:is|are|be|gets) {_ADVERBS}(?:affected|impacted|degraded|broken|unavailable|at risk|down|owned|on[ -]call|hit)"
+    rf"|(?:is|are|be|gets) {_ADVERBS}(?:affected|impacted|degraded|broken|unavailable"
+    r"|at risk|down|owned|on[ -]call|hit)"
     r"|(?:does|is) too)\b"
 )
 _ENDS = (
@@ -32,7 +36,7 @@ _ENDS = (
 )
 _GOVERNED = (
     r"\b(?:(?:depends?|depending|dependent|rel(?:y|ies)|relying) (?:\w+ly )?(?:up)?on|(?:owned|used|needed|supplied|run"
-    r"|called|managed) by|via|through|affect(?:s|ing)?|impacts?|breaks?|hits?|reach(?:es)?|owns?|calls?"
+    r"|called|managed) by|via|through|affect(?:s|ing)?|impacts?|breaks|hits|reach(?:es)?|owns?|calls?"
     r"|includ(?:es?|ing)"
     r"|(?:takes?|brings?|knocks?) (?:down|out)|(?:spreads?|cascades?|extends?|belongs?|connected"
     r"|linked) to|such as|page|wake"
@@ -76,6 +80,8 @@ class Place:
                 rf"{_ITEM}, {_ITEM}{_AND}{_LEAD}"
             )
             return is_subject if self.precedes(_PREDICATE) else self.precedes(_ENDS)
+        if self.follows(rf"{_ITEM}; {_ITEM}; ") and self.precedes(r"\s*(?:$|[.;(])"):
+            return True
         if self.follows(rf"{_ITEM},{_LEAD}"):
             is_last = self.follows(rf"(?:{_ITEM},|:) {_ITEM},{_LEAD}") and self.precedes(r"\s*(?:$|[.;()])")
             return joins_next or is_last or self.precedes(rf"{_AND} |, [\w-]+(?:,|{_AND}) ")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hopline.agent.conclusion import has_answer, is_orientation
+from hopline.agent.conclusion import has_answer, is_composed, is_orientation
 from hopline.agent.grounding.evidence import Evidence, keys_in, leaves_in, without_path
 from hopline.agent.grounding.figures import NUMBER
 from hopline.agent.grounding.mentions import NAME, Reading
@@ -40,7 +40,8 @@ _NO_HARM = _any_of(
 _SAFETY = re.compile(f"{_ASSURANCE.pattern}|{_NO_HARM.pattern}", re.IGNORECASE)
 # "The graph shows no services that would be affected" reports the result, and promises nothing.
 _REPORT = re.compile(
-    r"\b(?:found|find|shows?|lists?|records?|returned|graph has|contains|see) (?:no|nothing|any)\b(?:(?! so )[^,;:—–])*",
+    r"\b(?:found|find|shows?|lists?|records?|returned|graph has|contains|see) (?:no|nothing"
+    r"|any)\b(?:(?! so )[^,;:—–])*",
     re.I,
 )
 _DAMAGE = _any_of(
@@ -49,9 +50,11 @@ _DAMAGE = _any_of(
     r"(?:several|many|multiple|some|most|all|other) (?:\w+ ){1,2}(?:depend|rely|break|fail)",
 )
 _SUPPOSING = _any_of(
-    r"if (?:some|any|there)|any(?:thing|one)?\b|who(?:ever)?\b|unrecorded|undocumented|undeclared|possible|may\b|might"
+    r"if (?:some|any|there)|any(?:thing|one)?\b|who(?:ever)?\b"
+    r"|unrecorded|undocumented|undeclared|possible|may\b|might"
 )
 _DOUBT = _any_of(
+    r"(?:risky|wrong|mistake|premature|unwise|early|hard|unsafe|dangerous) to|assuming|concluding",
     r"(?:not|n't|no)(?: an?| the)?(?: \w+)? (?:sign|indication|signal|assurance|confirmation|reason|claim|licen[cs]e)",
     r"(?:not|n't|never|cannot)(?: \w+){0,3} (?:mean|prove|proof|guarantee|say|tell|confirm|conclude"
     r"|assume|imply|know|sure"
@@ -70,6 +73,10 @@ _OF_THE_GRAPH = _any_of(
 )
 _ADMISSION = _any_of(
     r"gap|missing|ambiguous|mean\b|match|refus|fail|timed out|error|0\b|only reads|read-only|more than one"
+)
+_OF_A_REFUSAL = _any_of(
+    r"refus|reject|denied|error|invalid|timed? out|timeout|allowed|permi|read-only|only reads|unable|couldn't",
+    r"could not|can't|cannot|argument|quer(?:y|ies)|tool|the call|(?:graph|schema) (?:has no|does|lacks)",
 )
 _IGNORANCE = _any_of(
     r"(?:I|we)(?: \w+)? (?:don't|do not|didn't|did not) (?:\w+ )?(?:know|have)|no idea|(?:not"
@@ -108,6 +115,10 @@ def wrong_stance(reading: Reading, evidence: Evidence) -> Iterator[str]:
     if not evidence.decisive:
         if reading.typed or not all(map(_is_small_talk, reading.sentences)):
             yield "It states facts, but no tool was called. Call one first."
+    elif all(step.result.outcome == "refused" for step in evidence.decisive):
+        if not any(_OF_A_REFUSAL.search(each) or _is_small_talk(each) for each in reading.sentences):
+            yield "The call was refused, so it showed nothing. Mend the call, or say that it was refused."
+        yield from _after_nothing(reading, evidence)
     elif not evidence.answering:
         yield from _after_nothing(reading, evidence)
     elif all(step.tool == "recall" for step in evidence.decisive):
@@ -177,7 +188,8 @@ def _asked(reading: Reading, evidence: Evidence) -> set[str]:
 
 
 def _despite_rows(reading: Reading, evidence: Evidence) -> Iterator[str]:
-    last = evidence.decisive[-1]
+    # An empty query after one with rows may be the real question, after a look round.
+    last = evidence.decisive[-1] if is_composed(evidence.decisive[-1]) else evidence.answering[-1]
     if (
         not has_answer(last)
         or not _has_content(last.result)

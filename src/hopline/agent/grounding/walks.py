@@ -19,7 +19,9 @@ from hopline.agent.grounding.evidence import (
 from hopline.agent.grounding.words import is_form_of, key_of, listed_as, roots, words_in
 from hopline.core.batches import DEFAULT_TYPE
 
-_NEEDING = frozenset({"depend", "dependent", "rely", "need", "require", "call", "use"})
+_NEEDING = frozenset(
+    {"depend", "dependent", "dependant", "reliant", "rely", "need", "require", "call", "use"}
+)
 _MUTUAL = frozenset(
     {"know", "friend", "marry", "spouse", "sibling", "connect", "link", "relate", "similar", "border"}
 )
@@ -143,7 +145,10 @@ class Walks:
                     cells - keys_in([record.get("id"), record.get("name")]) if record.get("path") else cells
                 )
                 pairs += [(cells, cells), (beside, asked), (beside, subject)]
-            pairs.append((keys_in([v for v in rest.values() if not any(dicts_in(v))]), subject or asked))
+            # A value that only lists some of the rows adds nothing to their paths.
+            listed = keys_in([value for value in rest.values() if not any(dicts_in(value))])
+            on_paths = keys_in([row.get("name") for row in result.rows if row.get("path")])
+            pairs.append((listed - on_paths, subject or asked))
         return pairs
 
 

@@ -128,9 +128,51 @@ def test_hosts_in_the_environment_are_inferred_across_namespaces(tmp_path):
 
 
 def test_a_live_cluster_gives_its_workloads_and_not_their_pods(tmp_path):
-    pod = {"kind": "Pod", "metadata": {"name": "web-x", "ownerReferences": [{"kind": "ReplicaSet"}]}}
+    owners = [{"kind": "ReplicaSet", "name": "web-5d8f"}]
+    pod = {"kind": "Pod", "metadata": {"name": "web-5d8f-x", "namespace": "shop", "ownerReferences": owners}}
     web = {"kind": "Deployment", "metadata": {"name": "web", "namespace": "shop"}, "spec": {"replicas": 2}}
     files = {"all.json": json.dumps({"apiVersion": "v1", "kind": "List", "items": [pod, web]})}
     properties = {"name": "web", "workload": "Deployment", "replicas": 2, "namespace": "shop"}
     assert named(tmp_path, files).nodes == {"Service:shop/web": properties}
     assert named(tmp_path, files, namespace="shop").nodes == {"Service:web": properties}
+
+
+def test_pods_are_workloads_where_what_made_them_is_not_listed(tmp_path):
+    pod = {"metadata": {"name": "db-0", "ownerReferences": [{"kind": "StatefulSet", "name": "db"}]}}
+    files = {"pods.json": json.dumps({"apiVersion": "v1", "kind": "PodList", "items": [pod]})}
+    assert named(tmp_path, files).nodes == {"Service:db-0": {"name": "db-0", "workload": "Pod"}}
+
+
+def test_a_helm_release_is_in_one_namespace(tmp_path):
+    pod = "{volumes: {}, imagePullSecrets: [registry], containers: [{env: {}}]}"
+    text = service("web", "web", "shop") + workload("web", pod, namespace="null")
+    rendered = named(tmp_path, {"all.yaml": "# Source: shop/templates/service.yaml\n" + text})
+    assert rendered.pairs() == ["KubernetesService:shop/svc/web>shop/web", "shop/web>Secret:shop/registry"]
+    assert named(tmp_path, {"all.yaml": text}).pairs() == ["web>Secret:registry"]
+
+
+def test_claim_templates_external_names_and_openshift_routes(tmp_path):
+    text = (
+        manifest("StatefulSet", "db", "spec: {volumeClaimTemplates: [{metadata: {name: data}}]}", "eu")
+        + manifest("PersistentVolumeClaim", "data-db-0", namespace="eu")
+        + manifest("PersistentVolumeClaim", "data-db-old-0", namespace="eu")
+        + manifest("Service", "db", "spec: {externalName: db.eu.svc.cluster.local}")
+        + manifest("Route", "in", "spec: {to: {kind: Service, name: db}, tls: {termination: edge}}")
+    )
+    assert named(tmp_path, {"all.yaml": text}).pairs() == [
+        "KubernetesService:svc/db>eu/db",
+        "Route:in>KubernetesService:svc/db",
+        "eu/db>PersistentVolumeClaim:eu/data-db-0",
+    ]
+
+
+def test_placeholders_and_skeletons_do_not_stop_a_catalog(tmp_path):
+    files = {
+        "all.yaml": entity("Location", "all", "{targets: ['*/catalog-info.yaml']}"),
+        "a/catalog-info.yaml": entity("Component", "a", "{owner: {$text: OWNER}, type: [x], dependsOn: [a]}"),
+        "skeleton/catalog-info.yaml": entity("Component", "b") + "{%- if values.x %}\n",
+    }
+    found = Read(write(tmp_path, files)[:1], tmp_path)
+    assert list(found.nodes) == ["Location:all", "Service:a"]
+    assert "a placeholder in the relations of a" in found.warnings
+    assert "skeleton/catalog-info.yaml: a template" in found.skipped

@@ -138,3 +138,35 @@ def test_inference_keeps_the_edge_and_never_the_value(tmp_path):
     assert found.pairs() == ["web>db", "web>kafka", "web>search"]
     assert all(edge[3]["inferred"] for edge in found.edges)
     assert "hunter2" not in repr(vars(found))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("chart/values.yaml", "services: {api: {image: {repository: api}}}"),
+        ("chart/values.yaml", "replicaCount: 1\nservices: {api: {image: api}}"),
+        ("composer.json", '{"scripts": {"build": "make"}, "require": {"php": "8"}}'),
+    ],
+)
+def test_other_files_with_services_are_not_compose(tmp_path, name, text):
+    found = in_folder(tmp_path, {"stack.yml": "x-a: 1\nservices: {web: {image: web}}", name: text})
+    assert list(found.nodes) == ["Service:web"]
+    assert name in found.skipped
+
+
+def test_the_first_layout_has_net_and_any_name_for_a_service(tmp_path):
+    text = "web: {build: ., net: 'container:configs'}\nconfigs: {image: busybox}"
+    assert named(tmp_path, {"docker-compose.yml": text}).pairs() == ["web>configs"]
+
+
+def test_projects_that_mean_different_things_by_a_name_are_reported(tmp_path):
+    images = {
+        "a/compose.yaml": "postgres:16",
+        "b/compose.yaml": "mysql",
+        "c/compose.yaml": "library/postgres:17",
+    }
+    found = in_folder(
+        tmp_path, {name: f"services: {{db: {{image: '{one}'}}}}" for name, one in images.items()}
+    )
+    [note] = [line for line in found.reading.warnings if "one id" in line]
+    assert "db (postgres and mysql)" in note

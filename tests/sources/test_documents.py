@@ -183,3 +183,90 @@ def test_graphml_loads_no_entity(tmp_path):
     doctype = f'<!DOCTYPE graphml [<!ENTITY x SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>'
     text = f'{doctype}<graphml><graph><node id="a"><data key="name">&x;</data></node></graph></graphml>'
     assert "XML entity" in refusal(tmp_path, {"g.graphml": text})
+
+
+def call_in_jaeger(trace):
+    spans = [{"spanID": "1", "processID": "p"}, {"spanID": "2", "processID": "q", "parentSpanID": "1"}]
+    processes = {"p": {"serviceName": "web"}, "q": {"serviceName": "db"}}
+    return json.dumps({"traceID": trace, "spans": spans, "processes": processes})
+
+
+def test_calls_are_counted_once_each_over_all_files(tmp_path):
+    files = {f"{name}.json": call_in_jaeger(trace) for name, trace in zip("abc", "112", strict=True)}
+    assert [edge[3]["calls"] for edge in named(tmp_path, files).edges] == [2, 2, 2]
+
+
+SPANS = {"resourceSpans": [{"scopeSpans": [{"spans": [{"traceId": "1", "spanId": "1"}]}]}]}
+BOM = {"bomFormat": "CycloneDX", "components": [{"name": "a", "licenses": ["MIT"]}]}
+
+
+@pytest.mark.parametrize(
+    ("text", "node"),
+    [
+        (json.dumps({"result": SPANS}), "Service:unknown_service"),
+        (json.dumps({"trace": SPANS}), "Service:unknown_service"),
+        ("{}\n" + json.dumps(SPANS), "Service:unknown_service"),
+        (json.dumps({"predicateType": "cyclonedx", "predicate": BOM}), "Package:a"),
+    ],
+)
+def test_documents_as_apis_wrap_them(tmp_path, text, node):
+    assert list(named(tmp_path, {"a.json": text}).nodes) == [node]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("kustomization.yaml", "kind: Kustomization\nresources: [a.yaml]", "kubectl kustomize"),
+        ("Chart.yaml", "apiVersion: v2\nappVersion: 1.0", "helm template"),
+        ("bom.xml", '<?xml version="1.0"?>\n<bom xmlns="http://cyclonedx.org/schema/bom/1.5"/>', "as JSON"),
+        ("a.spdx", "SPDXVersion: SPDX-2.3\nDataLicense: CC0-1.0", "SPDX 2 JSON"),
+        ("dbt_project.yml", "name: shop\nconfig-version: 2", "manifest.json"),
+    ],
+)
+def test_a_file_one_step_from_a_source_is_told_the_step(tmp_path, name, text, advice):
+    assert advice in refusal(tmp_path, {name: text})
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph])
+def test_networkx_adjacency_data(tmp_path, kind):
+    graph = kind([("a", "b"), ("b", "a"), ("b", "c"), ("c", "c")])
+    found = named(tmp_path, {"g.json": json.dumps(nx.adjacency_data(graph))})
+    assert sorted((edge[0][-1], edge[2][-1]) for edge in found.edges) == sorted(graph.edges())
+
+
+@pytest.mark.parametrize(
+    ("graph", "pair"),
+    [
+        (
+            {"elements": [{"data": {"id": "e", "source": "a", "target": "a"}}, {"data": {"id": "a"}}]},
+            "a>Entity:a",
+        ),
+        ({"nodes": [{"name": "a"}, {"name": "a"}], "links": [{"source": 0, "target": 1}]}, "a>Entity:a/1"),
+    ],
+)
+def test_flat_elements_and_namesakes_known_by_position(tmp_path, graph, pair):
+    assert named(tmp_path, {"g.json": json.dumps(graph)}).pairs() == [f"Entity:{pair}"]
+
+
+def test_graphml_with_shared_key_ids_missing_integers_and_drawn_text(tmp_path):
+    text = """<graphml>
+      <key id="w" for="node" attr.type="string"/><key id="w" for="edge" attr.type="double"/>
+      <key id="n" for="node" attr.type="int"/>
+      <graph><node id="a"><data key="w">wide</data><data key="n">NaN</data>
+        <data key="d"><y:Label><y:Label.Text>Order
+          service</y:Label.Text></y:Label></data></node>
+      <edge source="a" target="a"><data key="w">2</data></edge></graph></graphml>"""
+    found = named(tmp_path, {"g.graphml": text})
+    assert found.nodes == {"Entity:a": {"w": "wide", "name": "Order service"}}
+    assert found.edges[0][3] == {"w": 2.0}
+
+
+def test_build_tools_count_only_where_dependencies_mention_them(tmp_path):
+    tools = [{"bom-ref": f"tool:{name}", "name": name} for name in ("make", "cc", "scanner")]
+    bom = {
+        "bomFormat": "CycloneDX",
+        "metadata": {"tools": {"components": tools[1:]}},
+        "formulation": [{"components": tools[:1]}],
+        "dependencies": [{"ref": "tool:make", "dependsOn": ["tool:cc"]}],
+    }
+    assert sorted(named(tmp_path, {"bom.json": json.dumps(bom)}).nodes) == ["Package:cc", "Package:make"]

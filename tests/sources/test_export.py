@@ -155,3 +155,12 @@ def test_a_failed_export_leaves_the_old_file(graph, tmp_path, monkeypatch):
     with pytest.raises(hopline.HoplineError, match="No space"):
         graph.export(tmp_path / "b.jsonl")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("names", ["src dst", "team start end", "service at severity", "depends_on"])
+def test_no_property_makes_exported_nodes_pass_for_another_kind_of_table(tmp_path, names):
+    properties = dict.fromkeys(names.split(), "x")
+    with in_memory([Node("Thing", "a", "A", properties)], []) as graph:
+        graph.export(tmp_path / "out", format="csv")
+    found = Read([tmp_path / "out"], tmp_path)
+    assert (found.nodes, found.edges) == ({"Thing:a": {"name": "A", **properties}}, [])

@@ -105,3 +105,10 @@ def test_an_author_is_the_catalogs_user_and_the_rotas(repository):
     assert {id_ for id_ in found.nodes if id_.startswith("Person")} == {"Person:asilva", "Person:Bo Li"}
     assert found.nodes["Person:Bo Li"]["name"] == "Bo Li"
     assert found.pairs("ONCALL_FOR") == ["Person:Bo Li>Team:core", "Person:asilva>Team:core"]
+
+
+def test_the_oldest_commit_of_a_shallow_clone_is_no_change_to_everything(repository, tmp_path):
+    git(tmp_path, "clone", "--depth=3", repository.as_uri(), "shallow")
+    found = Read([tmp_path / "shallow"], tmp_path)
+    assert worked(found) == {("Person:Ana Silva", "Service:cart"): 1}
+    assert "shallow clone" in found.warnings

@@ -66,11 +66,20 @@ def test_reach(corpus, files, entity, direct, reach):
         ]
 
 
+def test_a_walk_through_cycles_stops_at_its_depth(corpus):
+    with hopline.connect(paths(corpus, "traces-jaeger/large.json")) as graph:
+        result = graph.call("impact", entity="Service43", depth=4)
+    assert (result.total, result.truncated) == (706, True)
+
+
 def test_air_routes_go_by_their_codes(corpus):
     with hopline.connect(paths(corpus, ROUTES)) as graph:
         question = {"source": "AUS", "target": "WLG", "relations": ["route"], "direction": "out"}
         [shortest] = graph.call("path", **question, weight="dist").rows
         assert [hop["target"] for hop in shortest["path"]] == ["IAH", "AKL", "WLG"]
+        assert sum(hop["properties"]["dist"] for hop in shortest["path"]) == 7_856
+        [fewest] = graph.call("path", **question).rows
+        assert [hop["type"] for hop in fewest["path"]] == ["route"] * 3
         outcomes = [graph.call("describe", entity=code).outcome for code in ("NAN", "NUL", "AF")]
         assert outcomes == ["answered", "answered", "ambiguous"]
 

@@ -9,12 +9,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import DEFAULT_LABEL, KEY, NAME
+from hopline.core.batches import DEFAULT_LABEL, KEY, NAME, EdgeBatch, Source
 from hopline.core.errors import HoplineError
 from hopline.engines.facts import with_column
 from hopline.engines.reader import Numbers, distinct
 
 _MISSING, _SEVERAL = -1, -2
+
+
+def given_labels(source: Source) -> list[list[str]]:
+    """The type, the side and the label of each kind of end that the source labelled itself."""
+    ends = {
+        (batch.type, side, label)
+        for batch in source.batches
+        if isinstance(batch, EdgeBatch)
+        for side, label in (("source", batch.source_label), ("target", batch.target_label))
+        if label
+    }
+    return sorted(map(list, ends))
 
 
 class Directory:

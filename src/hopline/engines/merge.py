@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,10 +20,11 @@ from hopline.core.batches import (
     NodeBatch,
     Source,
 )
-from hopline.core.columns import stack, unify
+from hopline.core.columns import MIXED, stack, unify, values_of
 from hopline.core.errors import FileError, HoplineError
 from hopline.core.records import Record, retracted_edge
 from hopline.core.schema import Triple
+from hopline.core.values import encodable
 from hopline.engines.claims import claims_of, merge_edges, merge_nodes
 from hopline.engines.ends import Directory
 from hopline.engines.facts import Facts, with_column
@@ -41,6 +42,15 @@ class Merge:
     unlabelled: Collection[int] = ()
     """Sources whose edges gave no labels. Their bare ends move to a node that is declared later."""
     retractions: Sequence[Record] = ()
+    labelled: Mapping[int, Collection[Sequence[str]]] = field(default_factory=dict)
+    """For those of them that did label some ends, `given_labels`. Such an end stays where it is."""
+
+    def movable(self, relation: str, side: str, label: str) -> list[int]:
+        """The sources that left this kind of end for the store to find."""
+        given = (relation, side, label)
+        return [
+            number for number in self.unlabelled if given not in map(tuple, self.labelled.get(number, ()))
+        ]
 
 
 def merged(facts: Facts, merge: Merge) -> Facts:
@@ -61,7 +71,7 @@ def merged(facts: Facts, merge: Merge) -> Facts:
     declared = {label: merge_nodes(tables) for label, tables in node_claims.items() if tables}
 
     if merge.unlabelled:
-        edge_claims = _rebound(edge_claims, declared, merge.unlabelled)
+        edge_claims = _rebound(edge_claims, declared, merge)
     _add_edges(edge_claims, arriving, declared, merge)
     edges = {triple: merge_edges(tables) for triple, tables in edge_claims.items() if any(map(len, tables))}
     edges = _unified(_without_retracted(edges, merge.retractions))
@@ -105,6 +115,12 @@ def check_names(source: Source, batch: NodeBatch | EdgeBatch) -> None:
             raise FileError(
                 source.name, f"'{name}' is reserved, like all that starts {RESERVED_LABEL_PREFIX}"
             )
+    for column in (KEY, NAME) if isinstance(batch, NodeBatch) else (FROM, TO):
+        if column in batch.table.column_names and batch.table[column].type == MIXED:
+            names += values_of(batch.table[column])
+    for name in names:
+        if isinstance(name, str) and encodable(name) != name:
+            raise FileError(source.name, f"'{encodable(name)[:100]}' is not valid Unicode")
 
 
 def _add_edges(
@@ -154,9 +170,7 @@ def _without_superseded(old: pa.Table, new: pa.Table, number: int) -> pa.Table:
     return old.filter(pc.invert(pc.and_(pc.equal(old[SOURCE], number), pc.is_in(pairs(old), pairs(new)))))
 
 
-def _rebound(
-    claims: _EdgeClaims, declared: Mapping[str, pa.Table], unlabelled: Collection[int]
-) -> _EdgeClaims:
+def _rebound(claims: _EdgeClaims, declared: Mapping[str, pa.Table], merge: Merge) -> _EdgeClaims:
     """Moves bare ends to the nodes now declared, so that the order of loading makes no difference."""
     directory = Directory(declared)
     for end, side in ((FROM, "source"), (TO, "target")):
@@ -164,8 +178,9 @@ def _rebound(
         for triple, tables in claims.items():
             label = getattr(triple, side)
             keys = declared[label][KEY] if label in declared else _chunked([])
+            movable = merge.movable(triple.type, side, label)
             for table in tables:
-                loose = pc.and_not(_from_any(table, unlabelled), pc.is_in(table[end], keys))
+                loose = pc.and_not(_from_any(table, movable), pc.is_in(table[end], keys))
                 moved[triple].append(table.filter(pc.invert(loose)))
                 if pc.any(loose).as_py():
                     for found, part in directory.place(table.filter(loose), end, label):

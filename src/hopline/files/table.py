@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.core.errors import FileError
+
+_NOTE = re.compile(r"(?<=\w)\s*\([^()]*\)$|[\s_]utc$", re.IGNORECASE)
+"""As in `Start (UTC)`."""
 
 
 def folded(heading: str) -> str:
@@ -20,9 +24,16 @@ def folded(heading: str) -> str:
 
 class Header(tuple[str, ...]):
     def find(self, spellings: Iterable[str]) -> int | None:
-        """The position of the first of the spellings that is a heading."""
-        headings = [folded(heading) for heading in self]
-        return next((headings.index(word) for word in map(folded, spellings) if word in headings), None)
+        """The position of the first of the spellings that is a heading, or else is one without its note."""
+        words = list(map(folded, spellings))
+        return next((found[word] for found in self._positions for word in words if word in found), None)
+
+    @cached_property
+    def _positions(self) -> tuple[dict[str, int], dict[str, int]]:
+        # Backwards, so that the first of two alike is the one that stays.
+        numbered = list(enumerate(self))[::-1]
+        exact = {folded(heading): position for position, heading in numbered}
+        return exact, {folded(_NOTE.sub("", heading)): position for position, heading in numbered}
 
     def has(self, *columns: Iterable[str]) -> bool:
         return all(self.find(spellings) is not None for spellings in columns)

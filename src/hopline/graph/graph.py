@@ -115,7 +115,8 @@ class Graph:
         """Take out sources, by name, file or folder. What others assert too stays."""
         from hopline.graph.loading import unload
 
-        report = unload(self.owned_tenant("unload"), list(map(os.fspath, sources)), self.location.base)
+        names = [os.fspath(source) for source in sources]
+        report = unload(self.owned_tenant("unload"), names, self.location.base)
         self.trail.event(self.caller(), "unload", graph_version=report.graph_version)
         return report
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +16,19 @@ from hopline.core.batches import EdgeBatch, NodeBatch, Source
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.limits import Deadline
 from hopline.core.policy import EVERYTHING
-from hopline.core.records import SOURCE_KIND, Record
+from hopline.core.records import SOURCE_KIND
 from hopline.core.schema import Schema
 from hopline.core.wording import counted
-from hopline.engines.protocol import Progress, Write
+from hopline.engines.protocol import Conflict, Progress, Write
 from hopline.engines.tenant import Tenant
+from hopline.engines.writes import dump
 from hopline.sources.drift import TRACE_FORMATS, Drift, find_drift
 from hopline.sources.file import source_name
 from hopline.sources.options import ReadOptions
 from hopline.sources.reading import Reading, read
+from hopline.sources.stored import Stored
 
+_ATTEMPTS = 10
 _SECONDS_TO_COUNT = 60
 _DECLARING_FORMATS = frozenset({"compose", "backstage", "kubernetes"})
 
@@ -59,13 +64,43 @@ class LoadReport(BaseModel):
 def load(
     tenant: Tenant, paths: Sequence[Path], options: ReadOptions, base: Path, progress: Progress
 ) -> LoadReport:
-    reading = read(paths, options, base=base, progress=progress)
-    for source in reading.sources:
-        source.details |= _counts(source)
+    for _ in range(_ATTEMPTS):
+        with suppress(Conflict):
+            return _load(tenant, paths, options, base, progress)
+    raise HoplineError(
+        "Others kept changing the sources that these files join, so nothing was loaded. Try again."
+    )
+
+
+def _load(
+    tenant: Tenant, paths: Sequence[Path], options: ReadOptions, base: Path, progress: Progress
+) -> LoadReport:
+    contents = cache(tenant.facts.contents)
+    records = tenant.facts.records(SOURCE_KIND)
+    details = {record.id: record.body["details"] for record in records}
+    gone = _gone(details, paths, base)
+    stored = Stored(
+        {record.id: record.body["format"] for record in records if record.id not in gone},
+        sum(one.get("nodes", 0) + one.get("edges", 0) for one in details.values()),
+        lambda: dump(contents()).sources,
+    )
+    reading = read(paths, options, base=base, progress=progress, stored=stored)
     names = [source.name for source in reading.sources]
-    removed = list(_superseded(tenant.facts.records(SOURCE_KIND), reading, paths, base))
+    covered = {name for source in reading.sources for name in source.details.get("files", ())}
+    removed = sorted((details.keys() & (gone | covered | reading.emptied)).difference(names))
+    written = [*reading.sources, *reading.revised.values()]
+    for source in written:
+        source.details |= _counts(source)
     version = tenant.facts.write(
-        Write(reading.sources, withdraw=removed, restore=reading.records, progress=progress)
+        Write(
+            written,
+            revised=reading.revised.keys(),
+            withdraw=removed,
+            restore=reading.records,
+            # A revised source is written back whole, which must not undo another writer's reload of it.
+            expected_version=contents().version if reading.revised else None,
+            progress=progress,
+        )
     )
     loaded = {source.name: source for source in list_sources(tenant)}
     return LoadReport(
@@ -89,20 +124,13 @@ def _counts(source: Source) -> dict[str, int]:
     return {"nodes": sum(map(len, nodes)), "edges": sum(map(len, edges))}
 
 
-def _superseded(earlier: list[Record], reading: Reading, paths: Sequence[Path], base: Path) -> Iterator[str]:
-    """Sources that are now part of another, or whose file has left a folder that is being loaded again."""
-    fresh = {source.name for source in reading.sources}
-    covered = {
-        name for source in reading.sources for name in source.details.get("files", ())
-    } | reading.emptied
+def _gone(details: dict[str, Any], paths: Sequence[Path], base: Path) -> set[str]:
+    """Sources whose file has left a folder that is being loaded again."""
     folders = [path.resolve() for path in paths if path.is_dir()]
-    for record in earlier:
-        file = base / record.id
-        is_gone = (
-            "files" in record.body["details"] and any(map(file.is_relative_to, folders)) and not file.exists()
-        )
-        if record.id not in fresh and (record.id in covered or is_gone):
-            yield record.id
+    files = {name: base / name for name in details if "files" in details[name]}
+    return {
+        name for name, file in files.items() if any(map(file.is_relative_to, folders)) and not file.exists()
+    }
 
 
 def _schema(tenant: Tenant) -> Schema:

@@ -46,7 +46,7 @@ def _was_meant_as_source(file: File) -> bool:
     if file.suffix in _TABLE_SUFFIXES:
         return any(re.search(rf"(?i)\b{one}\b.*\b{other}\b", head[:200]) for one, other in headings.ENDS)
     is_data = file.suffix in (".yaml", ".yml", ".graphml", *_JSON_SUFFIXES)
-    return is_data and bool(formats.SOURCE_MARKERS.search(head)) and not re.search(r"{{|{%", head)
+    return is_data and bool(formats.SOURCE_MARKERS.search(head)) and not file.is_template
 
 
 def _detect(file: File) -> Format:
@@ -95,7 +95,10 @@ def _text(file: File, syntaxes: list[Syntax]) -> Format:
 
 
 def _unknown(file: File) -> NotASource:
-    return NotASource(file.path, f"Its format is not recognised. {_KNOWN}" if file.named else "not a source")
+    if not file.named:
+        return NotASource(file.path, "not a source")
+    advice = (text for sign, text in formats.NEAR_MISSES.items() if re.search(sign, file.head, re.MULTILINE))
+    return NotASource(file.path, next(advice, f"Its format is not recognised. {_KNOWN}"))
 
 
 def _document(file: File) -> Format:
@@ -107,7 +110,7 @@ def _document(file: File) -> Format:
             for candidate in FORMATS:
                 if candidate.is_document and candidate.is_document(first, file):
                     return candidate
-        if file.syntax == "json":
+        if file.syntax == "json" and not is_empty:
             break
     raise EmptyFile(file.path, "The file holds no data.") if is_empty else _unknown(file)
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import BaseModel
 
-from hopline.core.batches import FROM, KEY, TO, EdgeBatch, End, NodeBatch, Source
+from hopline.core.batches import FROM, TO, EdgeBatch, End, Source
 from hopline.core.columns import rows_of
-from hopline.sources.vocabulary import DEPENDS_ON, SERVICE
+from hopline.sources.stored import nodes_in
+from hopline.sources.vocabulary import DEPENDS_ON, KUBERNETES_SERVICE, SERVICE
 
 TRACE_FORMATS = frozenset({"otlp", "jaeger", "jaeger-dependencies"})
 
-_GO_BETWEENS = ("Api", "KubernetesService")
+_GO_BETWEENS = ("Api", KUBERNETES_SERVICE)
 
 Pair = tuple[str, str]
 
@@ -40,27 +41,22 @@ def find_drift(sources: Sequence[Source]) -> Drift:
     traces = [source for source in sources if source.format in TRACE_FORMATS]
     declared = _declared([source for source in sources if source.format not in TRACE_FORMATS])
     seen: dict[Pair, set[str]] = defaultdict(set)
-    calls: Counter[Pair] = Counter()
+    # Files that were loaded together repeat one total.
+    calls: dict[Pair, set[int]] = defaultdict(set)
     kinds: dict[Pair, set[str]] = defaultdict(set)
     for source, batch in _dependencies(traces):
         for row in rows_of(batch.table):
             seen[pair := (row[FROM], row[TO])].add(source.name)
-            calls[pair] += row.get("calls", 0)
+            calls[pair].add(row.get("calls", 0))
             kinds[pair].update(filter(None, [row.get("kind")]))
-    traced = {
-        key
-        for source in traces
-        for batch in source.batches
-        if isinstance(batch, NodeBatch)
-        for key in batch.table[KEY].to_pylist()
-    }
+    traced = {node.key for source in traces for node in nodes_in(source)}
     drift = Drift(undeclared=[], unobserved=[], untraced=[])
     for pair in sorted(seen.keys() ^ declared.keys()):
         found = Dependency(source=pair[0], target=pair[1], sources=sorted(seen.get(pair) or declared[pair]))
         if pair[0] == pair[1]:
             continue
         if pair in seen:
-            found.calls, found.kind = calls[pair], max(kinds[pair], default=None)
+            found.calls, found.kind = sum(calls[pair]), max(kinds[pair], default=None)
             drift.undeclared.append(found)
         else:
             (drift.unobserved if traced.issuperset(pair) else drift.untraced).append(found)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -16,12 +17,22 @@ from hopline.files.documents import Document
 from hopline.files.table import Header
 from hopline.files.text import LARGEST_FILE, TextFile, head_text
 from hopline.sources.options import ReadOptions
+from hopline.sources.stored import Stored
 
 if TYPE_CHECKING:
     from hopline.files.delimited import Layout
 
 Syntax = Literal["yaml", "json", "delimited", "parquet", "xml", "text"]
 Fact = Node | Edge
+
+_ENVELOPES = (
+    ("sbom", "spdxVersion"),  # GitHub's API.
+    ("predicate", "spdxVersion"),  # An in-toto attestation.
+    ("predicate", "bomFormat"),
+    ("result", "resourceSpans"),  # Jaeger's third API.
+    ("trace", "resourceSpans"),  # Tempo's second.
+)
+"""A key that wraps a document, and a key that the document has."""
 
 
 def source_name(path: Path, base: Path) -> str:
@@ -42,6 +53,8 @@ class Reading:
     """What was read, and what the user should know about it."""
 
     sources: list[Source] = field(default_factory=list)
+    revised: dict[str, Source] = field(default_factory=dict)
+    """By name, stored sources that were changed so as to join those that were read."""
     records: list[Record] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -56,6 +69,7 @@ class Load:
 
     options: ReadOptions
     base: Path
+    stored: Stored = field(default_factory=Stored)
     reading: Reading = field(default_factory=Reading)
     references: Counter[End] = field(default_factory=Counter)
     """How often each thing was referred to by a format that expects it to be declared."""
@@ -109,6 +123,10 @@ class File:
     def head(self) -> str:
         return head_text(self.path)
 
+    @property
+    def is_template(self) -> bool:
+        return bool(re.search(r"{{|{%", self.head))
+
     @cached_property
     def text(self) -> TextFile:
         return self._open(LARGEST_FILE)
@@ -133,7 +151,7 @@ class File:
             return iter(self.yaml)
         from hopline.files import json
 
-        return json.load_documents(self.text)
+        return map(_unwrapped, json.load_documents(self.text))
 
     def beside(self, reference: str | Path) -> File | None:
         """The file that this one refers to, unless it lies outside the folder given."""
@@ -164,3 +182,10 @@ class File:
         except HoplineError as error:
             raise FileError(self.path, str(error)) from None
         return Source(self.name, self.format, made, {"files": [self.name], **details})
+
+
+def _unwrapped(document: Document) -> Document:
+    for envelope, key in _ENVELOPES if isinstance(document.value, dict) else ():
+        if isinstance(inner := document.value.get(envelope), dict) and key in inner:
+            return document.at(envelope)
+    return document

@@ -16,6 +16,18 @@ from hopline.sources.tables import headings
 
 Mapping = dict[str, Any]
 
+COMPOSE_KEYS = {
+    "services",
+    "include",
+    "version",
+    "name",
+    "networks",
+    "volumes",
+    "configs",
+    "secrets",
+    "models",
+}
+
 
 @dataclass(frozen=True)
 class Format:
@@ -31,16 +43,22 @@ class Format:
 
 
 def _is_compose(document: Mapping, file: File) -> bool:
-    if "compose" in file.stem.lower() and document.keys() & {"services", "include"}:
-        return True
+    """Helm values, CI pipelines and others have `services` too, beside keys that Compose doesn't allow."""
     services = document.get("services")
-    if "compose" in file.stem.lower():
-        services = document  # The first version of the format had them at the top.
-    if not isinstance(services, dict) or document.keys() & {"jobs", "stages", "apiVersion"}:
+    if re.search("compose(?!r)|^fig$", file.stem.lower()):
+        # The first version of the format had the services at the top.
+        return bool(document.keys() & {"services", "include"}) or holds_services(document)
+    if not isinstance(services, dict) or document.keys() & {"jobs", "stages", "steps", "apiVersion"}:
         return file.named and "include" in document and document.keys() <= {"include", "name", "version"}
+    has_only_its_keys = all(key in COMPOSE_KEYS or key.startswith("x-") for key in document)
+    return file.named or (has_only_its_keys and holds_services(services))
+
+
+def holds_services(mapping: Mapping) -> bool:
+    services = [value for value in mapping.values() if isinstance(value, dict)]
     keys = {"image", "build", "depends_on", "extends", "links", "container_name", "network_mode"}
-    telling = any(isinstance(service, dict) and keys & service.keys() for service in services.values())
-    return telling or (file.named and "services" in document)
+    is_helm = any(isinstance(service.get("image"), dict) for service in services)
+    return not is_helm and any(keys & service.keys() for service in services)
 
 
 def _is_backstage(document: Mapping, file: File) -> bool:
@@ -77,6 +95,8 @@ def _is_apoc(document: Mapping, file: File) -> bool:
 
 def _is_node_link(document: Mapping, file: File) -> bool:
     graph = document.get("elements") or document.get("graph")
+    if isinstance(elements := document.get("elements"), list):
+        return any(isinstance(one, dict) and "id" in _inner(one, "data") for one in elements[:1])
     if isinstance(graph, dict) and "nodes" in graph:
         document = graph
     if isinstance(document.get("nodes"), list | dict):
@@ -103,12 +123,7 @@ FORMATS = (
     Format("backstage", "readers.backstage", _is_backstage, pack="ops"),
     Format("kubernetes", "readers.kubernetes", _is_kubernetes, pack="ops"),
     Format("cyclonedx", "readers.cyclonedx", lambda it, _: it.get("bomFormat") == "CycloneDX", whole=True),
-    Format(
-        "spdx",
-        "readers.spdx",
-        lambda it, _: "spdxVersion" in it or "spdxVersion" in _inner(it, "sbom"),
-        whole=True,
-    ),
+    Format("spdx", "readers.spdx", lambda it, _: "spdxVersion" in it, whole=True),
     Format("dbt", "readers.dbt", _is_dbt, whole=True),
     Format("otlp", "readers.traces", _is_otlp, pack="ops"),
     Format(
@@ -128,14 +143,27 @@ FORMATS = (
     NEO4J,
     Format("gremlin-csv", "tables.gremlin", is_table=headings.is_gremlin),
     Format("ldbc-csv", "tables.ldbc", is_table=headings.is_ldbc),
-    Format("rota", "tables.rota", is_table=headings.is_rota, pack="ops"),
     Format("incidents", "tables.incidents", is_table=headings.is_incidents, pack="ops"),
+    Format("rota", "tables.rota", is_table=headings.is_rota, pack="ops"),
     Format("edges", "tables.plain", is_table=headings.is_edges),
     Format("nodes", "tables.plain", is_table=headings.is_nodes),
     TRIPLES,
     # Last, so that it can match folders to the services that the others declare.
     GIT,
 )
+
+OPS_FORMATS = frozenset(one.name for one in FORMATS if one.pack == "ops")
+
+NEAR_MISSES = {
+    r"^kind: *Kustomization": "It is a Kustomization. Load the output of kubectl kustomize.",
+    r"^(appVersion: |type: application$)": "It describes a Helm chart. Load the output of helm template.",
+    r"cyclonedx\.org/schema/bom/": "It is CycloneDX XML. Write the bill of materials as JSON.",
+    r"^SPDXVersion:|spdx\.org/rdf/": "It is SPDX, and only SPDX 2 JSON is read. Write it as that.",
+    r'"localEndpoint"': "It is a Zipkin trace. Export it as OTLP JSON or Jaeger JSON.",
+    r"/dbt/(catalog|run-results|sources)/|^config-version:": "It is from dbt. Load target/manifest.json.",
+    r"<gexf\b": "It is GEXF. Export the graph as GraphML.",
+}
+"""What to tell someone who names a file that is one step from being a source."""
 
 SOURCE_MARKERS = re.compile(
     r"^services:|^apiVersion:|backstage\.io/|bomFormat|spdxVersion|resourceSpans|resourceLogs|dbt_schema_version"

@@ -5,15 +5,27 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import FROM, KEY, NAME, TO, UNDECLARED, Batch, EdgeBatch, End, NodeBatch, Source
-from hopline.core.columns import rows_of
+from hopline.core.batches import (
+    FROM,
+    KEY,
+    NAME,
+    TO,
+    UNDECLARED,
+    Batch,
+    EdgeBatch,
+    End,
+    Node,
+    NodeBatch,
+    Source,
+)
 from hopline.core.wording import counted
 from hopline.sources.file import Load
+from hopline.sources.formats import OPS_FORMATS
+from hopline.sources.stored import nodes_in
 from hopline.sources.vocabulary import PERSON, TEAM, some
 
 Renames = Mapping[End, End]
@@ -24,19 +36,30 @@ _MENTIONING_FORMATS = ("git", "rota", "incidents")
 
 
 def join(load: Load) -> None:
-    sources = load.reading.sources
-    labels = {batch.label for source in sources for batch in source.batches if isinstance(batch, NodeBatch)}
+    reading = load.reading
+    _rename([*reading.sources, *reading.revised.values()], _aliases(load))
+    fresh = [source for source in reading.sources if source.format in OPS_FORMATS]
+    stored = load.stored.of(OPS_FORMATS) if fresh else []
+    if matches := _matches([*stored, *fresh]):
+        changed = [source for source in stored if any(node.end in matches for node in nodes_in(source))]
+        reading.revised |= {source.name: source for source in changed}
+        _rename([*changed, *reading.sources], matches)
+        pairs = some(f"{old.key} is {new.key}" for old, new in matches.items())
+        reading.assumed.append(f"Going by name or email, {pairs}.")
+    _settle_undeclared(load, stored)
+
+
+def _aliases(load: Load) -> Renames:
+    labels = {batch.label for batch in _node_batches(load.reading.sources)}
     aliases = {}
     for alias, name in load.options.aliases.items():
         old = _end(alias, labels)
         aliases[old] = _end(name, labels, is_label=old.label is not None)
-    _rename(sources, aliases)
-    matches = _matches([source for source in sources if source.details.get("pack") == "ops"])
-    _rename(sources, matches)
-    if matches:
-        pairs = some(f"{old.key} is {new.key}" for old, new in matches.items())
-        load.reading.assumed.append(f"Going by name or email, {pairs}.")
-    _settle_undeclared(load)
+    return aliases
+
+
+def _node_batches(sources: list[Source]) -> list[NodeBatch]:
+    return [batch for source in sources for batch in source.batches if isinstance(batch, NodeBatch)]
 
 
 def _end(text: str, labels: set[str], is_label: bool = False) -> End:
@@ -83,18 +106,10 @@ def _rekeyed(
         yield label, table
 
 
-def _nodes(source: Source) -> Iterator[tuple[End, dict[str, Any]]]:
-    for batch in source.batches:
-        if isinstance(batch, NodeBatch):
-            wanted = [
-                name for name in (KEY, "title", "email", UNDECLARED) if name in batch.table.column_names
-            ]
-            yield from ((End(batch.label, row[KEY]), row) for row in rows_of(batch.table.select(wanted)))
-
-
-def _spellings(end: End, row: dict[str, Any]) -> list[End]:
-    names = [row.get("email"), end.key, row.get("title")] if end.label in (PERSON, TEAM) else [end.key]
-    return [End(end.label, str(name).casefold()) for name in names if name]
+def _spellings(node: Node) -> list[End]:
+    email, title = map(node.properties.get, ("email", "title"))
+    names = [email, node.key, title] if node.label in (PERSON, TEAM) else [node.key]
+    return [End(node.label, str(name).casefold()) for name in names if name]
 
 
 def _matches(sources: list[Source]) -> Renames:
@@ -103,13 +118,13 @@ def _matches(sources: list[Source]) -> Renames:
     declared: set[End] = set()
     mentions = []
     for source in sources:
-        for end, row in _nodes(source):
-            if row.get(UNDECLARED) or source.format in _MENTIONING_FORMATS:
-                mentions.append((end, _spellings(end, row)))
+        for node in nodes_in(source):
+            if node.properties.get(UNDECLARED) or source.format in _MENTIONING_FORMATS:
+                mentions.append((node.end, _spellings(node)))
             else:
-                declared.add(end)
-                for spelling in _spellings(end, row):
-                    known[spelling].add(end)
+                declared.add(node.end)
+                for spelling in _spellings(node):
+                    known[spelling].add(node.end)
     matches: dict[End, End] = {}
     # Whoever has both a name and an email goes first, to tie together those that have only one.
     for end, spellings in sorted(mentions, key=lambda mention: -len(set(mention[1]))):
@@ -121,19 +136,16 @@ def _matches(sources: list[Source]) -> Renames:
     return {old: new for old, new in matches.items() if old != new}
 
 
-def _settle_undeclared(load: Load) -> None:
-    """Takes the mark off whatever another file declares, and reports the rest."""
+def _settle_undeclared(load: Load, stored: list[Source]) -> None:
+    """Takes the mark off whatever another file of the load declares, and reports what nothing does."""
     sources = load.reading.sources
-    batches = [batch for source in sources for batch in source.batches if isinstance(batch, NodeBatch)]
-    missing = {End(batch.label, key): None for batch in batches for key in _keys(batch, marked=True)}
-    labels = {end.label for end in missing}
-    declared = {
-        End(batch.label, key)
-        for batch in batches
-        if batch.label in labels
-        for key in _keys(batch, marked=False)
-    }
-    missing = {end: None for end in missing if end not in declared}
+    marked = _ends(_node_batches(sources), marked=True)
+    labels = {end.label for end in marked}
+    declared, earlier = (
+        set(_ends([batch for batch in _node_batches(group) if batch.label in labels], marked=False))
+        for group in (sources, stored)
+    )
+    missing = [end for end in dict.fromkeys(marked) if end not in declared and end not in earlier]
     for source in sources:
         kept = (_without_placeholders(batch, declared) for batch in source.batches)
         source.batches = [batch for batch in kept if len(batch.table)]
@@ -152,10 +164,12 @@ def _is_marked(batch: NodeBatch) -> pa.Array | pa.ChunkedArray:
     return pa.repeat(False, len(table))
 
 
-def _keys(batch: NodeBatch, *, marked: bool) -> list[str]:
-    mask = _is_marked(batch)
-    keys: list[str] = batch.table[KEY].filter(mask if marked else pc.invert(mask)).to_pylist()
-    return keys
+def _ends(batches: list[NodeBatch], *, marked: bool) -> list[End]:
+    return [
+        End(batch.label, key)
+        for batch in batches
+        for key in batch.table[KEY].filter(pc.equal(_is_marked(batch), marked)).to_pylist()
+    ]
 
 
 def _without_placeholders(batch: Batch, declared: set[End]) -> Batch:

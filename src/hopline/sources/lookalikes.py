@@ -1,4 +1,4 @@
-"""Spots ids, labels and types in tables that are probably one thing typed two ways. They are never merged."""
+"""Spots one thing under two ids, and two things under one. Both are only reported."""
 
 from __future__ import annotations
 
@@ -6,14 +6,20 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
 
-from hopline.core.batches import FROM, KEY, TO, NodeBatch, Source
+from hopline.core.batches import FROM, KEY, TO, End, Node, NodeBatch, Source
+from hopline.sources.stored import Stored, nodes_in
 from hopline.sources.vocabulary import some
 
 MOST_ROWS_COMPARED = 20_000
 """Larger tables come from programs, which don't mistype."""
 
 _TABLE_FORMATS = ("edges", "nodes", "triples", "table", "neo4j-csv", "gremlin-csv", "rota", "incidents")
+_FORMATS_WITH_LOCAL_IDS = ("compose", "nodes", "neo4j-csv", "graphml", "node-link", "apoc")
+_FIRST_NODES = 500
+"""Files that each number their own nodes clash from the start."""
+_MOST_STORED_FACTS = 200_000
 
 
 def lookalikes(sources: Sequence[Source]) -> Iterator[str]:
@@ -30,6 +36,41 @@ def lookalikes(sources: Sequence[Source]) -> Iterator[str]:
         if groups := _alike(texts):
             listed = some(" and ".join(map(repr, sorted(group))) for group in groups)
             yield f"These {what} look alike, and were kept apart: {listed}."
+
+
+def namesakes(fresh: Sequence[Source], stored: Stored) -> Iterator[str]:
+    """Nodes that two files give the same id, and describe as different things."""
+    sources = [source for source in fresh if source.format in _FORMATS_WITH_LOCAL_IDS]
+    formats = {source.format for source in sources}
+    earlier = stored.of(formats) if stored.size <= _MOST_STORED_FACTS else []
+    if len(earlier) + len(sources) < 2:
+        return
+    first: dict[End, tuple[str, str]] = {}
+    for position, source in enumerate([*earlier, *sources]):
+        clashes: dict[str, list[str]] = defaultdict(list)
+        for node in nodes_in(source, most=_FIRST_NODES):
+            if what := _identity(node):
+                other, was = first.setdefault(node.end, (source.name, what))
+                if was != what and position >= len(earlier) and not _is_same_project(source, other):
+                    clashes[other].append(f"{node.key} ({was} and {what})")
+        for other, found in clashes.items():
+            yield (
+                f"{other} and {source.name} use one id for what look like different things, which were "
+                f"merged: {some(found, 3)}. To keep them apart, give them different labels, ids or stores."
+            )
+
+
+def _identity(node: Node) -> str | None:
+    """Its name; or, where that is only its key, its image without the registry and the tag."""
+    if node.name and node.name != node.key:
+        return node.name
+    image = str(node.properties.get("image", ""))
+    return None if "$" in image else re.split("[:@]", image.rpartition("/")[2])[0]
+
+
+def _is_same_project(source: Source, other: str) -> bool:
+    is_beside = PurePosixPath(source.name).parent == PurePosixPath(other).parent
+    return source.name == other or (source.format == "compose" and is_beside)
 
 
 def _alike(texts: Iterable[str]) -> list[set[str]]:

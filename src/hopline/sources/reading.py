@@ -21,8 +21,9 @@ from hopline.sources.finding import find_files
 from hopline.sources.formats import BACKUP, COMPOSE, FORMATS, NEO4J, Format
 from hopline.sources.hubs import attribute_hubs
 from hopline.sources.joining import join
-from hopline.sources.lookalikes import lookalikes
+from hopline.sources.lookalikes import lookalikes, namesakes
 from hopline.sources.options import ReadOptions
+from hopline.sources.stored import Stored
 from hopline.sources.vocabulary import some
 
 __all__ = ["Reading", "read"]
@@ -31,12 +32,17 @@ _BY_NAME = {one.name: one for one in FORMATS}
 
 
 def read(
-    paths: Sequence[Path], options: ReadOptions, *, base: Path, progress: Callable[[str], None] | None = None
+    paths: Sequence[Path],
+    options: ReadOptions,
+    *,
+    base: Path,
+    progress: Callable[[str], None] | None = None,
+    stored: Stored | None = None,
 ) -> Reading:
     """Reads everything, or raises `FileError`. Sources are named by their paths from `base`."""
     if not paths:
         raise HoplineError("Name at least one file or folder to load.")
-    load = Load(options, base.resolve())
+    load = Load(options, base.resolve(), stored or Stored())
     try:
         _read_files(find_files(paths, load), load, progress or (lambda message: None))
     except FileError as error:
@@ -54,11 +60,13 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
     groups: dict[str, list[File]] = defaultdict(list)
     for file, found in _recognised(files, progress):
         groups[found.module].append(file)
+    load.stored.forget(file.name for file in files)
     restored: list[Source] = []
     for module in dict.fromkeys(one.module for one in FORMATS if one.module in groups):
         reader = import_module(f"hopline.sources.{module}")
         sources = restored if module == BACKUP.module else load.reading.sources
         sources.extend(_sources(reader, groups[module], progress))
+        load.stored.forget(source.name for source in sources)
     # Later sources win, so the order is the user's and not the readers'.
     order = {file.name: position for position, file in enumerate(files)}
     load.reading.sources.sort(key=lambda source: order.get(source.name, len(order)))
@@ -68,9 +76,14 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
             source.details["pack"] = pack
     join(load)
     _warn_of_no_edges(load.reading)
-    load.reading.warnings += [*attribute_hubs(load.reading.sources), *lookalikes(load.reading.sources)]
-    fresh = {source.name for source in load.reading.sources}
-    load.reading.sources[:0] = [source for source in restored if source.name not in fresh]
+    sources = load.reading.sources
+    load.reading.warnings += [
+        *attribute_hubs(sources),
+        *lookalikes(sources),
+        *namesakes(sources, load.stored),
+    ]
+    fresh = {source.name for source in sources}
+    sources[:0] = [source for source in restored if source.name not in fresh]
 
 
 def _recognised(files: list[File], progress: Callable[[str], None]) -> Iterator[tuple[File, Format]]:

@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
+from pydantic_core import PydanticUseDefault
 
 T = TypeVar("T")
 
@@ -23,10 +33,24 @@ class Shape(BaseModel):
         return {} if value is None else value
 
 
+def short_for(key: str) -> BeforeValidator:
+    """The long form of a setting that may be given as just its main key's value."""
+    return BeforeValidator(lambda value: value if isinstance(value, dict) else {key: value})
+
+
 def _listed(value: Any) -> Any:
     return [item for item in value if item is not None] if isinstance(value, list) else [value]
 
 
+def _or_default(value: Any, validate: Callable[[Any], Any]) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise PydanticUseDefault from None
+
+
+Incidental = Annotated[T, WrapValidator(_or_default)]
+"""A field that no id or edge rests on. An odd value there is no reason to refuse a file, and is left out."""
 Several = Annotated[list[T], BeforeValidator(_listed)]
 """A list, or one item without the brackets."""
 Name = Annotated[str, Field(min_length=1)]

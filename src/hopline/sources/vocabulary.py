@@ -16,6 +16,7 @@ PERSON = "Person"
 CHANGE = "Change"
 INCIDENT = "Incident"
 PACKAGE = "Package"
+KUBERNETES_SERVICE = "KubernetesService"
 
 DEPENDS_ON = "DEPENDS_ON"
 OWNS = "OWNS"

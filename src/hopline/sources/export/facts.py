@@ -14,8 +14,9 @@ import pyarrow as pa
 from hopline.core.batches import FROM, KEY, NAME, OWN_COLUMNS, TO
 from hopline.core.schema import Triple
 from hopline.core.values import to_json
-from hopline.files.table import folded
+from hopline.files.table import Header, folded
 from hopline.sources.export.rows import each_row
+from hopline.sources.tables.headings import misleading
 from hopline.sources.vocabulary import GRAPHML_KEY, PROPERTY_PREFIX
 
 Nodes = Mapping[str, pa.Table]
@@ -61,7 +62,8 @@ def write_edges_csv(edges: Edges, out: TextIO) -> None:
 
 
 def _write_csv(own: tuple[str, ...], names: list[str], rows: Iterable[list[Any]], out: TextIO) -> None:
-    taken = {folded(heading) for heading in (*own, "source", "target")}
+    others = misleading(Header([*own, *names]), of_nodes=own == _NODE_HEADINGS)
+    taken = {folded(heading) for heading in (*own, *others)}
     writer = csv.writer(out)
     writer.writerow([*own, *(_cell(PROPERTY_PREFIX * (folded(name) in taken) + name) for name in names)])
     writer.writerows(map(_cell, row) for row in rows)

@@ -11,11 +11,12 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from hopline.core.batches import Edge, End, Node, Source
+from hopline.core.errors import FileError
 from hopline.core.wording import counted
 from hopline.files.documents import Document
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
-from hopline.sources.shapes import Name, Several, Shape
+from hopline.sources.shapes import Incidental, Name, Several, Shape
 from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PART_OF, present, some
 
 _LABELS = {"component": words.SERVICE, "api": "Api", "group": words.TEAM, "user": words.PERSON}
@@ -39,17 +40,18 @@ _RELATIONS = (
     ("subdomain_of", "domain", PART_OF, True),
 )
 _API_ROLES = {"consumes_apis": "consumes", "provides_apis": "provided_by"}
+_PLACEHOLDER = "{{placeholder}}"
 _REFERENCE = re.compile(r"(?:([^:/]+):)?(?:([^:/]+)/)?(.+)", re.DOTALL)
 
-# Any value may be a placeholder such as `{$text: url}`, which Backstage fetches and we don't.
-_Text = Annotated[str | None, BeforeValidator(lambda value: None if isinstance(value, dict) else value)]
+_Text = Incidental[str | None]
 
 
 def _spelled_out(value: Any) -> Any:
     if isinstance(value, dict) and "name" in value:
         kind, namespace = value.get("kind"), value.get("namespace")
         return f"{f'{kind}:' if kind else ''}{f'{namespace}/' if namespace else ''}{value['name']}"
-    return value
+    # Any value may be a placeholder such as `{$text: url}`, which Backstage fetches and we don't.
+    return _PLACEHOLDER if isinstance(value, dict) and value.keys() & {"$text", "$json", "$yaml"} else value
 
 
 _References = Several[Annotated[str, BeforeValidator(_spelled_out)]]
@@ -60,9 +62,9 @@ class _Metadata(Shape):
     namespace: str = "default"
     title: _Text = None
     description: _Text = None
-    tags: Several[str] = []
-    labels: dict[str, Any] = {}
-    annotations: dict[str, Any] = {}
+    tags: Incidental[Several[str]] = []
+    labels: Incidental[dict[str, Any]] = {}
+    annotations: Incidental[dict[str, Any]] = {}
 
 
 class _Profile(Shape):
@@ -102,8 +104,7 @@ def read_together(files: list[File]) -> Iterator[Source]:
     waiting, seen = deque(files), {file.path for file in files}
     while waiting:
         file = waiting.popleft()
-        entities = [document.parse(_Entity) for document in _entities(file)]
-        if any("{{" in entity.metadata.name for entity in entities):
+        if (entities := _parsed(file)) is None:
             file.skip("a template, with placeholders for names")
             continue
         for target in (target for entity in entities for target in _targets(file, entity)):
@@ -113,6 +114,17 @@ def read_together(files: list[File]) -> Iterator[Source]:
                 waiting.append(target)
         if entities:
             yield _source(file, entities)
+
+
+def _parsed(file: File) -> list[_Entity] | None:
+    """None for a template's skeleton, which a Location's glob often takes in."""
+    try:
+        entities = [document.parse(_Entity) for document in _entities(file)]
+    except FileError:
+        if file.named or not file.is_template:
+            raise
+        return None
+    return None if any("{{" in entity.metadata.name for entity in entities) else entities
 
 
 def _entities(file: File) -> Iterator[Document]:
@@ -164,7 +176,11 @@ def _source(file: File, entities: list[_Entity]) -> Source:
     for entity, node in zip(entities, nodes, strict=True):
         for field, default_kind, type_, outward in _RELATIONS:
             for reference in getattr(entity.spec, field):
-                if match := _REFERENCE.fullmatch(reference.strip()):
+                if "{{" in reference:
+                    file.warn(
+                        f"a placeholder in the relations of {node.key} was not filled in, so edges are missing"
+                    )
+                elif match := _REFERENCE.fullmatch(reference.strip()):
                     kind, namespace, name = match.groups()
                     other = _end(file, kind or default_kind, namespace or entity.metadata.namespace, name)
                     file.load.references[other] += 1

@@ -26,11 +26,14 @@ _BASE_STEMS = ("compose", "docker-compose")
 def read_together(files: list[File]) -> Iterator[Source]:
     projects = [(group, Project.of(group)) for group in _overlays(files)]
     pulled_in = {path for _, project in projects for path in project.pulled_in}
+    bases = {file.path.parent: file for file in files if _is_base(file)}
     for group, project in projects:
         first = group[0]
         if not first.named and first.path in pulled_in and not _is_base(first):
             first.skip_as_empty("read as part of the Compose file that refers to it")
         elif project.services:
+            if not first.named and not _is_base(first) and (base := bases.get(first.path.parent)):
+                first.assume(f"it stands alone; to lay it over {base.name}, name the two in that order")
             yield _source(group, project)
         elif first.named:
             raise EmptyFile(first.path, "It defines no services.")
@@ -99,7 +102,7 @@ def _declared(name: str, project: Project, containers: dict[str | None, str]) ->
         ("volumes_from", one if one.startswith(("container:", "service:")) else f"service:{one}")
         for one in service.volumes_from
     ]
-    shared += [(via, getattr(service, via) or "") for via in ("network_mode", "ipc", "pid")]
+    shared += [(via, getattr(service, via) or "") for via in ("network_mode", "net", "ipc", "pid")]
     for via, setting in shared:
         kind, _, rest = (setting if ":$" in setting else interpolate(setting, project.variables)).partition(
             ":"

@@ -13,11 +13,11 @@ from pydantic import BeforeValidator
 from hopline.files.documents import Document
 from hopline.files.text import MEGABYTE, TextFile
 from hopline.sources.file import File
-from hopline.sources.shapes import Several, Shape
+from hopline.sources.formats import COMPOSE_KEYS, holds_services
+from hopline.sources.shapes import Several, Shape, short_for
 
 _VARIABLE = re.compile(r"\$(?:(\$)|(\w+)|\{(\w+)(?::?([-+?])((?:[^{}]|\{[^{}]*\})*))?\})")
 _LONGEST_VALUE = 65_536
-_TOP_LEVEL_KEYS = {"services", "include", "version", "name", "networks", "volumes", "configs", "secrets"}
 
 
 def _pairs(value: Any) -> Any:
@@ -41,11 +41,6 @@ def _keyed(value: Any) -> Any:
     if isinstance(value, list) or not isinstance(value, str | dict):
         raise ValueError("Give a list of names, or a mapping from names to settings")
     return {value: None} if isinstance(value, str) else value
-
-
-def _short(key: str) -> BeforeValidator:
-    """The long form of a setting that may be given as just its main key's value."""
-    return BeforeValidator(lambda value: value if isinstance(value, dict) else {key: value})
 
 
 class Dependency(Shape):
@@ -74,14 +69,15 @@ class Service(Shape):
     links: Several[str] = []
     volumes_from: Several[str] = []
     network_mode: str | None = None
+    net: str | None = None
     ipc: str | None = None
     pid: str | None = None
     profiles: Several[str] = []
     networks: Annotated[dict[str, _Network], BeforeValidator(_keyed)] = {}
     labels: Annotated[dict[str, str | None], BeforeValidator(_pairs)] = {}
     environment: Annotated[dict[str, str | None], BeforeValidator(_pairs)] = {}
-    env_file: Several[Annotated[_Path, _short("path")]] = []
-    extends: Annotated[_Extends, _short("service")] | None = None
+    env_file: Several[Annotated[_Path, short_for("path")]] = []
+    extends: Annotated[_Extends, short_for("service")] | None = None
 
     def overlaid(self, later: Service, replaced: Mapping[str, str]) -> Service:
         """Mappings and lists are merged, unless the later one is tagged `!override` or `!reset`."""
@@ -98,7 +94,7 @@ class Service(Shape):
 
 class _ComposeFile(Shape):
     services: dict[str, Service] = {}
-    include: Several[Annotated[_Path, _short("path")]] = []
+    include: Several[Annotated[_Path, short_for("path")]] = []
 
 
 @dataclass
@@ -142,13 +138,7 @@ class Project:
                 raise documents[1].error(
                     "A second document starts here. Put an overlay in a file of its own."
                 )
-            document = documents[0] if documents else Document(file.path, {}, 1)
-            if (
-                isinstance(document.value, dict)
-                and document.value
-                and not document.value.keys() & _TOP_LEVEL_KEYS
-            ):
-                document = Document(file.path, {"services": document.value}, document.line)
+            document = _in_current_layout(documents[0] if documents else Document(file.path, {}, 1))
             self._files[file.path] = document, document.parse(_ComposeFile)
         return self._files[file.path]
 
@@ -182,6 +172,16 @@ class Project:
         if not other.path.is_file():
             raise document.error(f"There is no file {reference}.", *where)
         return other
+
+
+def _in_current_layout(document: Document) -> Document:
+    """The first version of the format had the services at the top, where one may be called `volumes`."""
+    if not isinstance(document.value, dict) or "services" in document.value:
+        return document
+    top = {key: value for key, value in document.value.items() if not key.startswith("x-")}
+    if top.keys() & COMPOSE_KEYS and not holds_services(top):
+        return document
+    return Document(document.path, {"services": top}, document.line)
 
 
 def _tags(mapping: Any) -> Mapping[str, str]:

@@ -11,7 +11,7 @@ from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.wording import counted
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
-from hopline.sources.shapes import Shape
+from hopline.sources.shapes import Incidental, Shape
 from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, SERVICE, present
 
 
@@ -35,13 +35,18 @@ class _Part(Shape):
     type: str | None = None
     scope: str | None = None
     purl: str | None = None
-    licenses: list[_Choice] = []
+    licenses: Incidental[list[_Choice]] = []
     components: list[_Part] = []
     services: list[_Part] = []
 
 
+class _Holder(Shape):
+    components: list[_Part] = []
+
+
 class _Metadata(Shape):
     component: _Part | None = None
+    tools: Incidental[_Holder] = _Holder()
 
 
 class _Dependency(Shape):
@@ -54,6 +59,13 @@ class _Bom(Shape):
     components: list[_Part] = []
     services: list[_Part] = []
     dependencies: list[_Dependency] = []
+    formulation: Incidental[list[_Holder]] = []
+
+    def build_tools(self) -> list[_Part]:
+        """What built the software is no part of it, unless the dependencies mention it."""
+        mentioned = {ref for one in self.dependencies for ref in (one.ref, *one.depends_on)}
+        holders = (self.metadata.tools, *self.formulation)
+        return [part for holder in holders for part in holder.components if part.ref in mentioned]
 
 
 Placed = tuple[str, _Part, _Part | None]
@@ -72,7 +84,7 @@ def read(file: File) -> Source:
 
 def _add(file: File, bom: _Bom, nodes: list[Node], edges: list[Edge]) -> None:
     root = bom.metadata.component
-    parts = list(_flat([*filter(None, [root]), *bom.components], bom.services, None))
+    parts = list(_flat([*filter(None, [root]), *bom.components, *bom.build_tools()], bom.services, None))
     if root:
         file.assume(f"{root.name}, which the file describes, is a node beside its components")
     service_names = Counter(part.name for label, part, _ in parts if label == SERVICE)

@@ -11,7 +11,7 @@ from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.wording import counted
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
-from hopline.sources.shapes import Several, Shape
+from hopline.sources.shapes import Incidental, Several, Shape
 from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PERSON, TEAM, present
 
 
@@ -32,15 +32,15 @@ class _Needs(Shape):
 
 class _Resource(Shape):
     name: str
-    description: str | None = None
+    description: Incidental[str | None] = None
     package_name: str | None = None
     original_file_path: str | None = None
     database: str | None = None
     schema_name: str | None = Field(None, alias="schema")
     source_name: str | None = None
     version: str | None = None
-    type: str | None = None
-    tags: Several[str] = []
+    type: Incidental[str | None] = None
+    tags: Incidental[Several[str]] = []
     group: str | None = None
     owner: _Owner | None = None
     meta: dict[str, Any] = {}

@@ -8,11 +8,13 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import cache
 
-from hopline.core.batches import KEY, Edge, End, Node, NodeBatch, Source
+from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.errors import FileError
 from hopline.core.wording import counted
 from hopline.sources.file import Fact, File, NotASource
+from hopline.sources.formats import OPS_FORMATS
 from hopline.sources.readers.git_log import Commit, parse_log, run_git_log
+from hopline.sources.stored import nodes_in
 from hopline.sources.vocabulary import CHANGE, PERSON, SERVICE, TOUCHED, WORKED_ON, present, some
 
 _HOLD_SERVICES = frozenset(
@@ -35,6 +37,12 @@ _SHORT_SHA = 8
 
 def read(file: File) -> Source:
     commits = _commits(file)
+    if any(commit.is_cut_off for commit in commits):
+        # Such a commit seems to add every file, which would make it a change to every service.
+        fix = "git fetch --unshallow gets the rest"
+        if not (commits := [commit for commit in commits if not commit.is_cut_off]):
+            raise NotASource(file.path, f"It is a shallow clone, which doesn't show what was changed; {fix}.")
+        file.warn(f"it is a shallow clone, and its oldest commit was left out; {fix}")
     folders = _Folders(file)
     touched = [(commit, folders.services(commit.paths)) for commit in commits]
     if not any(services for _, services in touched):
@@ -78,11 +86,9 @@ class _Folders:
         }
         self._mapping = sorted(mapping.items(), key=lambda pair: (pair[0] == ".", -len(pair[0])))
         self._known = {alias.removeprefix(f"{SERVICE}:") for alias in options.aliases} | {
-            key
-            for source in file.load.reading.sources
-            for batch in source.batches
-            if isinstance(batch, NodeBatch) and batch.label == SERVICE
-            for key in batch.table[KEY].to_pylist()
+            node.key
+            for source in (*file.load.stored.of(OPS_FORMATS - {file.format}), *file.load.reading.sources)
+            for node in nodes_in(source, [SERVICE])
         }
         self._service = cache(self._service_in)
         self.guessed: set[str] = set()

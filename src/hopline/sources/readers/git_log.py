@@ -29,7 +29,7 @@ _LOG = (
         "--no-notes",
         "--no-color",
     ),
-    *("--no-decorate", "--no-abbrev-commit", "--no-merges", "--no-renames", "--root", "--encoding=UTF-8"),
+    *("--decorate=short", "--no-abbrev-commit", "--no-merges", "--no-renames", "--root", "--encoding=UTF-8"),
     *("--pretty=fuller", "--date=iso-strict", "--use-mailmap", "--name-only"),
 )
 _SECONDS_ALLOWED = 600
@@ -42,6 +42,8 @@ _CHANGED_FILE = re.compile(
 class Commit:
     sha: str
     line: int
+    is_cut_off: bool
+    """Whether a shallow clone lacks its parents."""
     author: str = ""
     email: str = ""
     at: datetime | None = None
@@ -85,7 +87,7 @@ def parse_log(path: Path, lines: Iterable[str]) -> Iterator[Commit]:
     for number, line in enumerate((composed(line.rstrip()) for line in lines), 1):
         if match := re.match(r"commit ([0-9a-f]{7,64})\b", line):
             yield from filter(None, [commit])
-            commit, in_header = Commit(match[1], number), True
+            commit, in_header = Commit(match[1], number, "(grafted" in line), True
         elif commit is None or not line:
             in_header = False
         elif in_header:

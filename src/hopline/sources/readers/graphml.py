@@ -14,6 +14,9 @@ from hopline.sources.file import File
 from hopline.sources.readers.general import GraphBuilder
 from hopline.sources.vocabulary import GRAPHML_KEY
 
+_CAPTIONS = ("NodeLabel", "EdgeLabel", "Label", "Label.Text")
+"""Where yEd and yEd Live keep the text that is drawn."""
+
 
 def _boolean(text: str) -> bool:
     if text.strip().lower() not in ("true", "false", "1", "0"):
@@ -21,8 +24,9 @@ def _boolean(text: str) -> bool:
     return text.strip().lower() in ("true", "1")
 
 
-def _integer(text: str) -> int:
-    return int(text.strip().removesuffix(".0"))
+def _integer(text: str) -> int | None:
+    """Pandas and R write a missing integer as NaN."""
+    return None if text.strip().lower() == "nan" else int(text.strip().removesuffix(".0"))
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
@@ -64,7 +68,8 @@ class _Handler:
     def __init__(self, file: File) -> None:
         self.graph = GraphBuilder(file)
         self._file = file
-        self._keys: dict[str, _Key] = {}
+        # By owner as well as id: some writers use one id for a node's key and an edge's.
+        self._keys: dict[tuple[str, str], _Key] = {}
         self._open: list[_Element] = []
 
     def start(self, name: str, attributes: dict[str, str], line: int) -> None:
@@ -73,29 +78,31 @@ class _Handler:
         if name == "key":
             id_ = self._required(element, "id")
             type_ = "string" if "attr.list" in attributes else attributes.get("attr.type", "string")
-            self._keys[id_] = _Key(
-                attributes.get("attr.name", id_), type_.lower(), attributes.get("for", "all")
-            )
+            key = _Key(attributes.get("attr.name", id_), type_.lower(), attributes.get("for", "all"))
+            self._keys[key.owner, id_] = key
+            self._keys.setdefault(("all", id_), key)
         elif name == "hyperedge":
             self._file.warn("hyperedges were left out")
 
     def text(self, content: str) -> None:
-        if self._open[-1].name in ("data", "default", "NodeLabel", "EdgeLabel"):
+        if self._open[-1].name in ("data", "default", *_CAPTIONS):
             self._open[-1].text.append(content)
 
     def end(self, name: str) -> None:
         element = self._open.pop()
         text = "".join(element.text)
         if name == "default" and self._open and self._open[-1].name == "key":
-            key = self._keys[self._open[-1].attributes["id"]]
+            attributes = self._open[-1].attributes
+            key = self._keys[attributes.get("for", "all"), attributes["id"]]
             key.default = self._value(key, text, element)
         elif name == "data" and self._open:
             id_ = self._required(element, "key")
-            key = self._keys.get(id_) or _Key(id_)
+            key = self._keys.get((self._open[-1].name, id_)) or self._keys.get(("all", id_)) or _Key(id_)
             if (value := self._value(key, text, element)) is not None:
                 self._open[-1].data[key.name] = value
-        elif name in ("NodeLabel", "EdgeLabel") and text.strip() and (owner := self._nearest("node", "edge")):
-            owner.data.setdefault("name" if owner.name == "node" else "label", text.strip())
+        elif name in _CAPTIONS and (owner := self._nearest("node", "edge")):
+            if caption := " ".join(element.attributes.get("Text", text).split()):
+                owner.data.setdefault("name" if owner.name == "node" else "label", caption)
         elif name == "node":
             self._add_node(element)
         elif name == "edge":

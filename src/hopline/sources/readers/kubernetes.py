@@ -19,16 +19,16 @@ from hopline.sources import vocabulary as words
 from hopline.sources.file import File, NotASource
 from hopline.sources.readers import kubernetes_objects as objects
 from hopline.sources.readers.hosts import hosts_in
+from hopline.sources.readers.kubernetes_cluster import SERVICE_PREFIX, Cluster
 from hopline.sources.readers.kubernetes_objects import CLAIM, CONFIG_MAP, SECRET
-from hopline.sources.vocabulary import DEPENDS_ON, SERVICE, present
-
-KUBERNETES_SERVICE = "KubernetesService"
+from hopline.sources.stored import nodes_in
+from hopline.sources.vocabulary import DEPENDS_ON, KUBERNETES_SERVICE, SERVICE, present
 
 _WORKLOADS = frozenset(
     {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "Pod"}
     | {"Rollout", "DeploymentConfig"}
 )
-_ROUTES = frozenset({"Ingress", "HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute"})
+_ROUTES = frozenset({"Ingress", "Route", "HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute"})
 _KINDS = _WORKLOADS | _ROUTES | {"Service", CONFIG_MAP, SECRET, CLAIM}
 
 
@@ -40,7 +40,9 @@ class _Thing:
     name: str
     namespace: str
     is_workload: bool
-    key: str
+    owner: str | None
+    """The name of the workload that made it. A live cluster lists pods and replica sets too."""
+    prefix: str = ""
 
     @cached_property
     def workload(self) -> objects.Workload:
@@ -48,161 +50,175 @@ class _Thing:
 
     @property
     def end(self) -> End:
-        return End(SERVICE if self.is_workload else _label(self.kind), self.key)
+        label = SERVICE if self.is_workload else _label(self.kind)
+        return _end(self.file, label, self.prefix + self.name, self.namespace)
+
+    def needs(self, kind: str, name: str, namespace: str | None = None, **properties: Any) -> Iterator[Edge]:
+        if name:
+            target = _end(self.file, _label(kind), name, namespace or self.namespace)
+            yield Edge(self.end, DEPENDS_ON, target, present(**properties))
 
 
 def read_together(files: list[File]) -> Iterator[Source]:
+    load = files[0].load
     by_file = {file: list(_things(file)) for file in files}
-    cluster = _Cluster([thing for things in by_file.values() for thing in things])
-    for file, things in by_file.items():
-        if things:
-            nodes = [cluster.node(thing) for thing in things]
-            edges = words.distinct(edge for thing in things for edge in cluster.edges(thing))
-            file.load.references.update(edge.target for edge in edges)
-            yield file.source(words.with_undeclared(nodes, edges))
+    nodes = {
+        thing: _node(thing) for thing in _settled([one for things in by_file.values() for one in things])
+    }
+    stored = load.stored.of([files[0].format])
+    cluster = Cluster([*nodes.values(), *(node for source in stored for node in nodes_in(source))])
+    load.reading.revised |= {source.name: source for source in stored if cluster.reselect(source)}
+    links = _Links(nodes, cluster)
+    for file, found in by_file.items():
+        if things := [thing for thing in found if thing in nodes]:
+            edges = words.distinct(edge for thing in things for edge in links.edges(thing))
+            load.references.update(edge.target for edge in edges)
+            yield file.source(words.with_undeclared([cluster.named(nodes[one]) for one in things], edges))
         elif file.named and len(files) == 1:
             raise NotASource(file.path, "It holds no workload, Service, Ingress, ConfigMap, Secret or claim.")
+        else:
+            load.reading.emptied.add(file.name)
 
 
 def _label(kind: str) -> str:
     return KUBERNETES_SERVICE if kind == "Service" else kind
 
 
-def _key(file: File, kind: str, name: str, namespace: str) -> str:
-    # A Service is nearly always named after its workload, and that name should mean the workload.
-    return words.namespaced(f"svc/{name}" if kind == "Service" else name, namespace, file.options.namespace)
+def _end(file: File, label: str, name: str, namespace: str) -> End:
+    name = SERVICE_PREFIX + name if label == KUBERNETES_SERVICE else name
+    return End(label, words.namespaced(name, namespace, file.options.namespace))
 
 
-def _documents(document: Document) -> Iterator[Document]:
+def _documents(document: Document, kind: str = "") -> Iterator[tuple[Document, str]]:
+    """Each object, and its kind. The items of a `DeploymentList` don't give their own."""
     for item in document.items():
-        if isinstance(item.value, dict) and isinstance(item.value.get("items"), list):
-            yield from _documents(item.at("items"))
+        fields = item.value if isinstance(item.value, dict) else {}
+        if isinstance(fields.get("items"), list):
+            yield from _documents(item.at("items"), str(fields.get("kind", "")).removesuffix("List"))
         else:
-            yield item
+            yield item, str(fields.get("kind") or kind)
 
 
 def _things(file: File) -> Iterator[_Thing]:
+    found: list[tuple[Document, str, objects.Object]] = []
     left_out: Counter[str] = Counter()
-    for document in (item for whole in file.documents() for item in _documents(whole)):
-        if not isinstance(document.value, dict) or "kind" not in document.value:
-            left_out["with no kind"] += 1
-            continue
-        header = document.parse(objects.Object)
-        kind, metadata = header.kind, header.metadata
-        if "{{" in metadata.name:
+    for document, kind in (item for whole in file.documents() for item in _documents(whole)):
+        if kind not in _KINDS:
+            left_out[kind or "with no kind"] += 1
+        elif "{{" in (header := document.parse(objects.Object)).metadata.name:
             left_out["unrendered template"] += 1
-            continue
-        if kind not in _KINDS or (kind in _WORKLOADS and _is_managed(metadata)):
-            left_out[kind] += 1
-            continue
-        if not (name := metadata.name or metadata.generate_name.rstrip("-")):
-            raise document.error(f"This {kind} has no metadata.name.", "metadata")
-        namespace = metadata.namespace or "default"
-        is_workload = kind in _WORKLOADS or "knative" in header.api_version
-        key = _key(file, "" if is_workload else kind, name, namespace)
-        yield _Thing(file, document, kind, name, namespace, is_workload, key)
+        else:
+            found.append((document, kind, header))
     if left_out:
         kinds = words.some((f"{count} {kind}" for kind, count in left_out.most_common()), most=8)
         file.skip(f"objects that add no dependency ({kinds})")
+    home = _home(file, {header.metadata.namespace for _, _, header in found})
+    for document, kind, header in found:
+        metadata = header.metadata
+        if not (name := metadata.name or metadata.generate_name.rstrip("-")):
+            raise document.error(f"This {kind} has no metadata.name.", "metadata")
+        is_workload = kind in _WORKLOADS or (kind == "Service" and "knative" in header.api_version)
+        owner = next(
+            (one.name for one in metadata.owner_references if is_workload and one.kind in _WORKLOADS), None
+        )
+        yield _Thing(file, document, kind, name, metadata.namespace or home, is_workload, owner)
 
 
-def _is_managed(metadata: objects.Metadata) -> bool:
-    """A live cluster also lists the pods and replica sets that its workloads made."""
-    return any(
-        isinstance(owner, dict) and owner.get("kind") in _WORKLOADS for owner in metadata.owner_references
-    )
+def _home(file: File, namespaces: set[str | None]) -> str:
+    """Helm puts all of a release in one namespace, which only some of a chart's templates write out."""
+    given = list(filter(None, namespaces))
+    if len(given) == 1 and len(namespaces) > 1 and re.search(r"(?m)^# Source: \S+/templates/", file.head):
+        file.assume(f"it is one Helm release, so objects with no namespace are in {given[0]} like the rest")
+        return given[0]
+    return "default"
 
 
-class _Cluster:
-    """The objects of all the files, since a Service often selects a workload from another."""
+def _settled(things: list[_Thing]) -> Iterator[_Thing]:
+    """Without the workloads that others here made, and with a key of its own for each of the rest."""
+    # Where a Deployment and a CronJob share a name, the one that serves keeps it.
+    things = sorted(things, key=lambda one: "Job" in one.kind)
+    workloads = {(one.namespace, one.name) for one in things if one.is_workload}
+    kinds: dict[tuple[str, str], str] = {}
+    made: Counter[File] = Counter()
+    for thing in things:
+        # A pod's replica set is often not listed, and is named after its Deployment.
+        makers = (thing.owner, thing.owner.rpartition("-")[0]) if thing.owner else ()
+        if any((thing.namespace, name) in workloads for name in makers):
+            made[thing.file] += 1
+            continue
+        if thing.is_workload and kinds.setdefault((thing.namespace, thing.name), thing.kind) != thing.kind:
+            thing.prefix = f"{thing.kind.lower()}/"
+        yield thing
+    for file, count in made.items():
+        file.skip(f"pods, replica sets and jobs that its other workloads made ({count:,})")
 
-    def __init__(self, things: list[_Thing]) -> None:
-        self._named = {(one.kind, one.namespace, one.name): one for one in things if not one.is_workload}
-        self._labelled: dict[tuple[str, str, object], list[_Thing]] = defaultdict(list)
-        self._workloads: dict[tuple[str, str], _Thing] = {}
-        # Where a Deployment and a CronJob share a name, the one that serves keeps it.
-        for thing in sorted((one for one in things if one.is_workload), key=lambda one: "Job" in one.kind):
-            if self._workloads.setdefault((thing.namespace, thing.name), thing).kind != thing.kind:
-                thing.key = _key(thing.file, "", f"{thing.kind.lower()}/{thing.name}", thing.namespace)
-            for label, value in thing.workload.pod.metadata.labels.items():
-                self._labelled[thing.namespace, label, value].append(thing)
 
-    def node(self, thing: _Thing) -> Node:
-        name, properties = thing.name, dict[str, Any]()
-        if thing.is_workload:
-            workload = thing.workload
-            replicas = workload.spec.replicas or ""
-            properties = present(
-                workload=thing.kind,
-                image=next((container.image for container in workload.pod.spec.containers), None),
-                replicas=int(replicas) if re.fullmatch("[0-9]{1,9}", replicas) else None,
-                tier=words.tier_in(workload.pod.metadata.labels | workload.metadata.labels),
-            )
-        elif thing.kind == "Service":
-            spec = thing.document.parse(objects.Service).spec
-            properties = present(type=spec.type, external_name=spec.external_name)
-            name = f"svc/{name}" if (thing.namespace, name) in self._workloads else name
-        elif thing.kind in _ROUTES:
-            route = thing.document.parse(objects.Route).spec
-            properties = present(hosts=[*route.hostnames, *(rule.host for rule in route.rules if rule.host)])
-        properties |= present(namespace=thing.namespace if thing.namespace != "default" else None)
-        return Node(str(thing.end.label), thing.key, name, properties)
+def _node(thing: _Thing) -> Node:
+    properties: dict[str, Any] = {}
+    if thing.is_workload:
+        workload = thing.workload
+        replicas = workload.spec.replicas or ""
+        properties = present(
+            workload=thing.kind,
+            image=next((container.image for container in workload.pod.spec.containers), None),
+            replicas=int(replicas) if re.fullmatch("[0-9]{1,9}", replicas) else None,
+            tier=words.tier_in(workload.pod.metadata.labels | workload.metadata.labels),
+            pod_labels=_pairs(workload.pod.metadata.labels),
+        )
+    elif thing.kind == "Service":
+        spec = thing.document.parse(objects.Service).spec
+        properties = present(type=spec.type, external_name=spec.external_name, selector=_pairs(spec.selector))
+    elif thing.kind in _ROUTES:
+        properties = present(hosts=thing.document.parse(objects.Route).hosts())
+    properties |= present(namespace=thing.namespace if thing.namespace != "default" else None)
+    return Node(str(thing.end.label), thing.end.key, thing.name, properties)
+
+
+def _pairs(labels: Mapping[str, object]) -> list[str]:
+    return [f"{name}={value or ''}" for name, value in sorted(labels.items())]
+
+
+class _Links:
+    """The edges that each object's manifest asserts."""
+
+    def __init__(self, nodes: Mapping[_Thing, Node], cluster: Cluster) -> None:
+        self._nodes, self._cluster = nodes, cluster
+        self._config_maps = {(one.namespace, one.name): one for one in nodes if one.kind == CONFIG_MAP}
+        self._numbered_claims: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for claim in nodes:
+            if claim.kind == CLAIM and (match := re.fullmatch(r"(.+)-\d+", claim.name)):
+                self._numbered_claims[claim.namespace, match[1]].append(claim.name)
 
     def edges(self, thing: _Thing) -> Iterator[Edge]:
-        def needs(kind: str, name: str, namespace: str | None = None, **properties: Any) -> Iterator[Edge]:
-            if name:
-                target = End(_label(kind), _key(thing.file, kind, name, namespace or thing.namespace))
-                yield Edge(thing.end, DEPENDS_ON, target, present(**properties))
-
         if thing.is_workload:
-            for kind, name, optional in thing.workload.pod.spec.references():
-                yield from needs(kind, name, optional=optional or None)
+            yield from self._mounted(thing)
             if thing.file.options.infer:
                 yield from self._inferred(thing)
         elif thing.kind == "Service":
-            yield from (
-                Edge(thing.end, DEPENDS_ON, one.end, {"via": "selector"}) for one in self._selected(thing)
-            )
+            node = self._nodes[thing]
+            if "selector" in node.properties and not self._cluster.selected(node):
+                thing.file.warn(f"the Service {thing.name} selects no workload that is loaded")
+            yield from self._cluster.edges(node)
         elif thing.kind in _ROUTES:
             route = thing.document.parse(objects.Route)
             for name, namespace in route.services():
-                yield from needs("Service", name, namespace, via="backend")
+                yield from thing.needs("Service", name, namespace, via="backend")
             for certificate in route.spec.tls:
-                yield from needs(SECRET, certificate.secret_name, via="tls")
+                yield from thing.needs(SECRET, certificate.secret_name, via="tls")
 
-    def _selected(self, service: _Thing) -> list[_Thing]:
-        selector = service.document.parse(objects.Service).spec.selector
-        if not selector:
-            return []
-        fewest = min((self._labelled[service.namespace, *pair] for pair in selector.items()), key=len)
-        found = [one for one in fewest if selector.items() <= one.workload.pod.metadata.labels.items()]
-        if not found:
-            service.file.warn(f"the Service {service.name} selects no workload in the files loaded with it")
-        return found
+    def _mounted(self, thing: _Thing) -> Iterator[Edge]:
+        for kind, name, optional in thing.workload.pod.spec.references():
+            yield from thing.needs(kind, name, optional=optional or None)
+        for template in thing.workload.spec.volume_claim_templates:
+            for name in self._numbered_claims[thing.namespace, f"{template.metadata.name}-{thing.name}"]:
+                yield from thing.needs(CLAIM, name)
 
     def _inferred(self, thing: _Thing) -> Iterator[Edge]:
         for variable, value in self._environment(thing):
             for host in hosts_in(variable, value):
-                target = self._behind(host, thing.namespace)
-                if target and target is not thing:
-                    yield Edge(
-                        thing.end, DEPENDS_ON, target.end, {words.INFERRED: True, "variable": variable}
-                    )
-
-    def _behind(self, host: str, home: str) -> _Thing | None:
-        """What `name`, `name.namespace[.svc...]` or `pod.name[.namespace...]` reaches."""
-        parts = re.sub(r"\.svc(\..*)?$", "", host).split(".")
-        for name, *rest in filter(None, (parts, parts[1:] if re.search(r"-\d+$", parts[0]) else None)):
-            namespace = rest[0] if rest else home
-            if len(rest) > 1:
-                continue
-            workload = self._workloads.get((namespace, name))
-            if service := self._named.get(("Service", namespace, name)):
-                # Going straight to the workload of the same name gives the edge that traces would show.
-                return workload if workload in self._selected(service) else service
-            if workload:
-                return workload
-        return None
+                target = self._cluster.behind(host, thing.namespace)
+                if target and target != thing.end:
+                    yield Edge(thing.end, DEPENDS_ON, target, {words.INFERRED: True, "variable": variable})
 
     def _environment(self, thing: _Thing) -> Iterator[tuple[str, str]]:
         spec = thing.workload.pod.spec
@@ -219,5 +235,5 @@ class _Cluster:
                 yield variable.name, str(value or "")
 
     def _settings(self, thing: _Thing, name: str) -> Mapping[str, Any]:
-        found = self._named.get((CONFIG_MAP, thing.namespace, name))
+        found = self._config_maps.get((thing.namespace, name))
         return found.document.parse(objects.ConfigMap).data if found else {}

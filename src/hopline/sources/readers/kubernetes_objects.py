@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from hopline.sources.shapes import Name, Shape
+from hopline.sources.shapes import Several, Shape, short_for
 
 CONFIG_MAP, SECRET, CLAIM = "ConfigMap", "Secret", "PersistentVolumeClaim"
+
+
+class _Reference(Shape):
+    kind: str = ""
+    name: str = ""
+    key: str = ""
+    secret_name: str = ""
+    claim_name: str = ""
+    optional: bool = False
 
 
 class Metadata(Shape):
@@ -17,21 +26,12 @@ class Metadata(Shape):
     generate_name: str = ""
     namespace: str | None = None
     labels: dict[str, str | bool | None] = {}
-    owner_references: list[Any] = []
+    owner_references: list[_Reference] = []
 
 
 class Object(Shape):
     api_version: str = ""
-    kind: Name
     metadata: Metadata = Metadata()
-
-
-class _Reference(Shape):
-    name: str = ""
-    key: str = ""
-    secret_name: str = ""
-    claim_name: str = ""
-    optional: bool = False
 
 
 class _Holder(Shape):
@@ -68,8 +68,8 @@ class _Variable(Shape):
 
 class Container(Shape):
     image: str | None = None
-    env: list[_Variable] = []
-    env_from: list[_Holder] = []
+    env: Several[_Variable] = []
+    env_from: Several[_Holder] = []
 
 
 class PodSpec(Shape):
@@ -79,9 +79,10 @@ class PodSpec(Shape):
     template: Workload | None = None
     job_template: Workload | None = None
     containers: list[Container] = []
-    init_containers: list[Container] = []
-    volumes: list[_Holder] = []
-    image_pull_secrets: list[_Reference] = []
+    init_containers: Several[Container] = []
+    volumes: Several[_Holder] = []
+    image_pull_secrets: Several[Annotated[_Reference, short_for("name")]] = []
+    volume_claim_templates: Several[Object] = []
 
     def references(self) -> Iterator[tuple[str, str, bool]]:
         containers = (*self.containers, *self.init_containers)
@@ -148,13 +149,20 @@ class _RouteSpec(Shape):
     hostnames: list[str] = []
     default_backend: _Backend = _Backend()
     backend: _Backend = _Backend()
-    tls: list[_Reference] = []
+    tls: Several[_Reference] = []
+    host: str = ""
+    to: _BackendReference = _BackendReference()
+    alternate_backends: list[_BackendReference] = []
 
 
 class Route(Shape):
-    """An Ingress, or a route of the Gateway API."""
+    """An Ingress, or a route of the Gateway API or of OpenShift."""
 
     spec: _RouteSpec = _RouteSpec()
+
+    def hosts(self) -> list[str]:
+        spec = self.spec
+        return list(filter(None, [spec.host, *spec.hostnames, *(rule.host for rule in spec.rules)]))
 
     def services(self) -> Iterator[tuple[str, str | None]]:
         """The name of each backend, and its namespace if it gives one."""
@@ -162,6 +170,7 @@ class Route(Shape):
         paths = (path.backend for rule in spec.rules for path in rule.http.paths)
         for backend in (spec.default_backend, spec.backend, *paths):
             yield backend.service.name or backend.service_name, None
-        for reference in (reference for rule in spec.rules for reference in rule.backend_refs):
+        in_rules = (reference for rule in spec.rules for reference in rule.backend_refs)
+        for reference in (spec.to, *spec.alternate_backends, *in_rules):
             if reference.kind == "Service":
                 yield reference.name, reference.namespace

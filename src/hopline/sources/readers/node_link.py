@@ -37,21 +37,36 @@ def _unwrapped(document: Document) -> Document:
 
 
 def _add_graph(graph: GraphBuilder, document: Document) -> None:
-    keys = []
-    for default, node in _members(document, "nodes"):
-        fields = _fields(node) if isinstance(node.value, dict) else {"id": node.value}
-        key = next(
-            (fields.pop(name) for name in ("id", "key") if name in fields), default or fields.get(NAME)
-        )
-        if key in (None, ""):
-            raise node.error("This node has no id.")
-        labels = fields.pop("labels") if isinstance(fields.get("labels"), list) else []
-        keys.append(_text(key))
-        graph.node(keys[-1], [str(label) for label in labels], fields)
+    nodes = list(_members(document, "nodes"))
+    edges = [edge for name in ("links", "edges") for _, edge in _members(document, name)]
+    for _, element in _members(document, "elements"):
+        if "source" in _fields(element):
+            edges.append(element)
+        else:
+            nodes.append((None, element))
+    keys = [_add_node(graph, node, default, position) for position, (default, node) in enumerate(nodes)]
     directed = str(document.value.get("directed")).lower() != "false"
-    for name in ("links", "edges"):
-        for _, edge in _members(document, name):
-            _add_edge(graph, edge, keys, directed=directed)
+    for edge in edges:
+        _add_edge(graph, edge, keys, directed=directed)
+    # NetworkX's adjacency layout has a list for each node, and an undirected edge in those of both ends.
+    listed: set[str] = set()
+    for key, (_, neighbours) in zip(keys, _members(document, "adjacency"), strict=False):
+        for fields in map(_fields, neighbours.items()):
+            if (other := _text(fields.pop("id", ""))) not in listed:
+                graph.edge(key, _type(fields), other, fields, directed=directed)
+        listed.update(() if directed else [key])
+
+
+def _add_node(graph: GraphBuilder, node: Document, default: str | None, position: int) -> str:
+    fields = _fields(node) if isinstance(node.value, dict) else {"id": node.value}
+    key = next((fields.pop(name) for name in ("id", "key") if name in fields), default)
+    if key is None and (key := fields.get(NAME)) is not None and _text(key) in graph:
+        key = f"{key}/{position}"  # Edges give such nodes by position, so two may share a name.
+    if key in (None, ""):
+        raise node.error("This node has no id.")
+    labels = fields.pop("labels") if isinstance(fields.get("labels"), list) else []
+    graph.node(_text(key), [str(label) for label in labels], fields)
+    return _text(key)
 
 
 def _members(document: Document, name: str) -> Iterator[tuple[str | None, Document]]:
@@ -70,8 +85,13 @@ def _add_edge(graph: GraphBuilder, edge: Document, keys: list[str], *, directed:
     if names is None:
         raise edge.error("This edge needs a source and a target.")
     source, target = (_end(graph, fields.pop(name), keys) for name in names)
-    kinds = (name for name in ("type", "relation", "label") if isinstance(fields.get(name), str))
-    graph.edge(source, fields.pop(next(kinds, ""), None), target, fields, directed=directed)
+    graph.edge(source, _type(fields), target, fields, directed=directed)
+
+
+def _type(fields: dict[str, Any]) -> str | None:
+    """Takes it out of the fields."""
+    names = (name for name in ("type", "relation", "label") if isinstance(fields.get(name), str))
+    return next((str(fields.pop(name)) for name in names), None)
 
 
 def _end(graph: GraphBuilder, value: Any, keys: list[str]) -> str:

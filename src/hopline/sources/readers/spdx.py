@@ -10,7 +10,7 @@ from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.wording import counted
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
-from hopline.sources.shapes import Name, Shape
+from hopline.sources.shapes import Incidental, Name, Shape
 from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, present
 
 _NEEDS = frozenset(
@@ -29,9 +29,9 @@ class _Package(Shape):
     id: Name = Field(alias="SPDXID")
     name: str = ""
     version_info: str = ""
-    supplier: str = ""
-    license_concluded: str = ""
-    license_declared: str = ""
+    supplier: Incidental[str] = ""
+    license_concluded: Incidental[str] = ""
+    license_declared: Incidental[str] = ""
     external_refs: list[_ExternalReference] = []
     has_files: list[str] = []
 
@@ -68,7 +68,8 @@ Elements = dict[str, Node]
 
 def read_together(files: list[File]) -> Iterator[Source]:
     """One document may refer to the elements of another."""
-    by_file = {file: [(bom, _elements(file, bom)) for bom in _boms(file)] for file in files}
+    parsed = {file: [document.parse(_Bom) for document in file.documents()] for file in files}
+    by_file = {file: [(bom, _elements(file, bom)) for bom in boms] for file, boms in parsed.items()}
     by_namespace = {bom.document_namespace: elements for boms in by_file.values() for bom, elements in boms}
     for file, boms in by_file.items():
         edges = words.distinct(edge for bom, own in boms for edge in _edges(bom, own, by_namespace))
@@ -81,14 +82,6 @@ def read_together(files: list[File]) -> Iterator[Source]:
         if repeats := len(kept) - len({node.end for node in kept}):
             file.assume(f"{counted(repeats, 'package')} with the same package URL as another merged with it")
         yield file.source(words.with_undeclared(kept, edges))
-
-
-def _boms(file: File) -> Iterator[_Bom]:
-    for document in file.documents():
-        is_wrapped = (
-            isinstance(document.value, dict) and "sbom" in document.value
-        )  # As GitHub's API gives it.
-        yield (document.at("sbom") if is_wrapped else document).parse(_Bom)
 
 
 def _elements(file: File, bom: _Bom) -> Elements:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -18,6 +19,13 @@ from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, SERVICE, namespaced
 Pair = tuple[str, str]
 
 
+class _Call(NamedTuple):
+    caller: SpanId
+    callee: SpanId | None
+    """None where only the caller's span says whom it called."""
+    is_async: bool
+
+
 class _Dependency(Shape):
     parent: Name
     child: Name
@@ -29,9 +37,19 @@ def read_together(files: list[File]) -> Iterator[Source]:
     yield from (_dependencies(file) for file in files if file.format == "jaeger-dependencies")
     by_file = {file: _spans(file) for file in files if file.format != "jaeger-dependencies"}
     traces = _Traces({key: span for spans in by_file.values() for key, span in spans.items()})
+    calls = {file: traces.calls(file, spans) for file, spans in by_file.items()}
+    totals: dict[Pair, set[_Call]] = defaultdict(set)
+    for found in calls.values():
+        for pair, made in found.items():
+            totals[pair] |= made
     for file, spans in by_file.items():
         if spans:
-            yield traces.source(file, spans)
+            # Each file gives the counts of all, so that their edges agree and become one.
+            names = {traces.key(file, span): span.service for span in spans.values()}
+            nodes = [Node(SERVICE, key, name) for key, name in names.items()]
+            yield file.source(
+                [*nodes, *(_traced(pair, totals[pair]) for pair in calls[file])], spans=len(spans)
+            )
         elif file.named:
             raise EmptyFile(file.path, "It holds no spans. Logs and metrics don't show calls.")
         else:
@@ -64,6 +82,12 @@ def _edge(pair: Pair, calls: int, **properties: object) -> Edge:
     return Edge(End(SERVICE, pair[0]), DEPENDS_ON, End(SERVICE, pair[1]), properties)
 
 
+def _traced(pair: Pair, calls: set[_Call]) -> Edge:
+    answered = sum(call.callee is not None for call in calls)
+    kind = "async" if all(call.is_async for call in calls) else "sync"
+    return _edge(pair, answered or len(calls), kind=kind, **{INFERRED: not answered or None})
+
+
 class _Traces:
     def __init__(self, spans: dict[tuple[SpanId, str], Span]) -> None:
         self._by_id: dict[SpanId, Span] = {}
@@ -85,7 +109,7 @@ class _Traces:
             yield span.parent, span.kind == "consumer"
         yield from ((cause, True) for cause in span.follows if cause != span.parent)
 
-    def _key(self, file: File, span: Span) -> str:
+    def key(self, file: File, span: Span) -> str:
         namespace = span.namespace if span.service in self._shared_names else None
         return namespaced(span.service, namespace, file.options.namespace)
 
@@ -97,35 +121,21 @@ class _Traces:
             caller = self._by_id.get(cause)
             yield caller, is_async or (caller is not None and caller.kind == "producer")
 
-    def source(self, file: File, spans: dict[tuple[SpanId, str], Span]) -> Source:
-        calls: Counter[Pair] = Counter()
-        peers: Counter[Pair] = Counter()
-        waited: set[Pair] = set()
-        names, orphans = {}, 0
+    def calls(self, file: File, spans: dict[tuple[SpanId, str], Span]) -> dict[Pair, set[_Call]]:
+        calls: dict[Pair, set[_Call]] = defaultdict(set)
+        orphans = 0
         for span in spans.values():
-            names[callee := self._key(file, span)] = span.service
+            own = self.key(file, span)
             for caller, is_async in self._callers(span):
                 if caller is None:
                     orphans += 1
-                elif (pair := (self._key(file, caller), callee))[0] != callee:
-                    calls[pair] += 1
-                    waited.update(() if is_async else [pair])
-            if file.options.infer and span.peer and span.peer != callee and self._calls_outside(span):
-                peers[callee, span.peer] += 1
-                waited.update([(callee, span.peer)] if span.kind == "client" else ())
+                elif (other := self.key(file, caller)) != own:
+                    calls[other, own].add(_Call(caller.id, span.id, is_async))
+            if file.options.infer and span.peer and span.peer != own and self._calls_outside(span):
+                calls[own, span.peer].add(_Call(span.id, None, span.kind != "client"))
         if orphans:
             file.warn(f"the parent of {counted(orphans, 'span')} is not in the data, so calls may be missing")
-        edges = [
-            _edge(
-                pair,
-                count,
-                kind="sync" if pair in waited else "async",
-                **{INFERRED: pair not in calls or None},
-            )
-            for pair, count in {**peers, **calls}.items()
-        ]
-        nodes = [Node(SERVICE, key, name) for key, name in names.items()]
-        return file.source([*nodes, *edges], spans=len(spans))
+        return calls
 
     def _calls_outside(self, span: Span) -> bool:
         """A broker leaves no span even where the consumer does."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from hopline.core.batches import KEY, NodeBatch
 from hopline.core.columns import column as column_of
 from hopline.core.columns import stored
+from hopline.sources.options import find_zone
 from hopline.sources.tables.rows import Column, Columns, Kind, Rows
 
 _TYPED = re.compile(r"(.*?):\s*(\w+)(?:\((?:single|set)\)|\{.*\})?(\[\])?")
@@ -47,7 +49,8 @@ def _scalars(rows: Rows, position: int, type_: str) -> Column:
     if type_ in _TEXTS:
         return cells
     if type_ in _TIMES:
-        return rows.typist.typed(position)
+        zone = re.search(r"{\s*timezone\s*:\s*['\"]?([\w/+-]+)", rows.table.header[position])
+        return replace(rows.typist, zone=find_zone(zone[1]) if zone else rows.typist.zone).typed(position)
     try:
         return cells.cast(_CASTS[type_])
     except pa.ArrowInvalid:
@@ -62,6 +65,10 @@ def _lists(rows: Rows, position: int, type_: str) -> Column:
     cells = rows.table.columns[position]
     if cells.type != pa.string():
         return stored(cells)
+    # Pipes are the usual choice where the default, a semicolon, won't do. In text they may be only text.
+    may_be_piped = type_ in _CASTS or rows.table.delimiter != ","
+    is_piped = may_be_piped and not pc.any(pc.match_substring(cells, ";")).as_py()
+    cells = pc.replace_substring(cells, "|", ";") if is_piped else cells
     lists = pc.split_pattern(cells, ";")
     try:
         lists = lists.cast(pa.list_(_CASTS.get(type_, pa.string())))

@@ -16,11 +16,8 @@ ENDS = (
     ("src", "dst"),
     ("src", "dest"),
     ("source", "destination"),
-    ("source_id", "target_id"),
-    ("from_id", "to_id"),
-    ("src_id", "dst_id"),
-    ("source_node", "target_node"),
-    ("from_node", "to_node"),
+    ("node1", "node2"),
+    ("start_node", "end_node"),
     ("subject", "object"),
     ("head", "tail"),
     ("caller", "callee"),
@@ -28,6 +25,8 @@ ENDS = (
     ("dependant", "dependency"),
     ("service", NEEDS),
 )
+_WEAK_ENDS = (("origin", "destination"), ("consumer", "provider"))
+"""A table of named things may have these as properties, as it may `source_url` and `target_url`."""
 EDGE_TYPE = (
     "type",
     "relation",
@@ -46,45 +45,53 @@ PERSON = (
     "engineer",
     "responder",
     "on_call",
+    "on_call_engineer",
+    "primary",
     "user_name",
     "assignee",
     "who",
     "name",
     "email",
+    "user_email",
 )
-TEAM = ("team", "team_name", "group", "schedule", "schedule_name", "rotation", "squad")
+TEAM = ("team", "team_name", "group", "schedule", "schedule_name", "rotation", "squad", "escalation_policy")
 SHIFT_START = ("from", "start", "starts", "start_time", "start_at", "starts_at", "start_date", "shift_start")
 SHIFT_END = ("to", "end", "ends", "until", "end_time", "end_at", "ends_at", "end_date", "shift_end")
 
-SERVICES = ("service", "services", "affected", "affected_service", "affected_services", "service_name")
-INCIDENT_KEY = ("incident", "incident_id", "incident_number", "id", "number", "key")
-INCIDENT_TIME = (
-    *(
-        "at",
-        "started_at",
-        "started",
-        "start",
-        "start_time",
-        "opened_at",
-        "opened",
-        "created_at",
-        "created_on",
-    ),
-    *("created", "occurred_at", "timestamp", "time", "date", "when"),
+SERVICES = (
+    *("service", "services", "affected", "affected_service", "affected_services", "service_name"),
+    *("impacted_service", "impacted_services", "business_service", "component", "components"),
 )
-SUMMARY = ("summary", "title", "description", "name")
+INCIDENT_KEY = ("incident_id", "incident_number", "id", "number", "key", "issue_key", "incident")
+INCIDENT_TIME = (
+    *("at", "started_at", "started", "start", "start_time", "start_date", "opened_at", "opened"),
+    *("created_at", "created_on", "created", "occurred_at", "detected_at", "triggered_at", "declared_at"),
+    *("reported_at", "timestamp", "time", "date", "when"),
+)
+SUMMARY = ("summary", "title", "short_description", "description", "name", "incident")
 
 _DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ])")
+_END_WITH_ENDING = re.compile(
+    r"(?:source|from|src)[\s_-]?+(?!label|type|date|time|year|version)(\w.*)", re.IGNORECASE
+)
+ROTA_NAME = re.compile(r"rota|roster|on.?call", re.IGNORECASE)
+INCIDENTS_NAME = re.compile(r"incident|outage", re.IGNORECASE)
 _NEO4J_ROLE = re.compile(r":(ID|START_ID|END_ID)\b", re.IGNORECASE)
 LDBC_END = re.compile(r"(\w+)\.id(?:\.\d)?", re.IGNORECASE)
 LDBC_FILE = re.compile(r"([A-Za-z]+)(?:_([A-Za-z]+)_([A-Za-z]+))?_\d+_\d+")
 
 
 def ends_in(header: Header) -> tuple[int, int] | None:
-    for source, target in ENDS:
-        one, other = header.find([source]), header.find([target])
-        if one is not None and other is not None:
-            return one, other
+    """A pair of `ENDS`; or one with an ending in common, such as `source_id` and `target_id`."""
+    pairs, endings = list(ENDS), ["id", "node"]
+    if not header.has(["name"]):
+        pairs += _WEAK_ENDS
+        endings += [match[1] for one in header if (match := _END_WITH_ENDING.fullmatch(one))]
+    for ending in ("", *endings):
+        for source, target in pairs:
+            one, other = header.find([source + ending]), header.find([target + ending])
+            if one is not None and other is not None:
+                return one, other
     return None
 
 
@@ -93,7 +100,8 @@ def is_edges(file: File) -> bool:
     if ends is None:
         return False
     # `from` and `to` that hold dates are a period, not two ends.
-    sample = file.layout.sample[:1] if file.layout and file.header[ends[0]].lower() == "from" else ()
+    is_from = file.header[ends[0]].lower().startswith("from")
+    sample = file.layout.sample[:1] if file.layout and is_from else ()
     return not any(_DATE.match(cell) for row in sample for cell in row[ends[0] : ends[0] + 1])
 
 
@@ -102,13 +110,24 @@ def is_nodes(file: File) -> bool:
 
 
 def is_rota(file: File) -> bool:
-    return file.header.has(PERSON, TEAM, SHIFT_START, SHIFT_END)
+    covered = (*TEAM, *SERVICES) if ROTA_NAME.search(file.stem) else TEAM
+    return file.header.has(PERSON, covered, SHIFT_START, SHIFT_END)
 
 
 def is_incidents(file: File) -> bool:
-    says_so = re.search("incident|outage", " ".join([file.stem, *file.header]), re.IGNORECASE)
-    looks_so = file.header.has(["summary", "severity"])
-    return file.header.has(SERVICES, INCIDENT_TIME) and bool(says_so or looks_so)
+    says_so = INCIDENTS_NAME.search(" ".join([file.stem, *file.header]))
+    looks_so = file.header.has(["severity"]) or (file.header.has(["summary"]) and not is_rota(file))
+    is_named_a_rota = ROTA_NAME.search(file.stem) and is_rota(file)
+    return file.header.has(SERVICES, INCIDENT_TIME) and bool(says_so or looks_so) and not is_named_a_rota
+
+
+def misleading(header: Header, *, of_nodes: bool) -> set[str]:
+    """The headings that could make a plain table of nodes, or of edges, pass for something else."""
+    words = [*SHIFT_END] if header.has(PERSON, TEAM, SHIFT_START) else []
+    words += SERVICES if header.has(INCIDENT_TIME) else ()
+    if of_nodes:
+        words += (target + ending for _, target in ENDS for ending in ("", "id", "node"))
+    return {header[position] for word in words if (position := header.find([word])) is not None}
 
 
 def is_neo4j(file: File) -> bool:

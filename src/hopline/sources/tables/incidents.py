@@ -11,8 +11,9 @@ from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.columns import rows_of
 from hopline.core.values import to_json
 from hopline.sources.file import Fact, File
+from hopline.sources.options import find_zone
 from hopline.sources.tables import headings
-from hopline.sources.tables.moments import moments
+from hopline.sources.tables.moments import moments, time_columns, zone_in
 from hopline.sources.tables.rows import Rows
 from hopline.sources.vocabulary import AFFECTED, INCIDENT, SERVICE, distinct, present
 
@@ -22,17 +23,24 @@ def read(file: File) -> Source:
 
 
 def _facts(file: File) -> Iterator[Fact]:
-    columns = (headings.INCIDENT_KEY, headings.SERVICES, headings.INCIDENT_TIME, headings.SUMMARY)
-    key, services, at, summary = map(file.header.find, columns)
-    rows = Rows(file, [position for position in (key, at) if position is not None])
+    columns = (headings.INCIDENT_KEY, headings.SERVICES, headings.SUMMARY)
+    key, services, summary = map(file.header.find, columns)
+    at = time_columns(file.header, headings.INCIDENT_TIME)
+    if key is not None and key == summary:
+        # A lone `Incident` column holds ids, or else titles, which may recur.
+        sample = file.layout.sample if file.layout else ()
+        has_titles = any(" " in cell for row in sample for cell in row[key : key + 1])
+        key, summary = (None, summary) if has_titles else (key, None)
+    rows = Rows(file, [position for position in (key, at[0]) if position is not None])
     if key is None:
         file.assume("it has no id column, so an incident is known by its time and summary")
+    if zone := zone_in(file.header, at):
+        rows.typist.zone = find_zone(zone)
     own = {"key": rows.text(key), "services": rows.text(services), "summary": rows.text(summary)}
     cells = rows_of(pa.table({name: column for name, column in own.items() if column is not None}))
-    properties = rows.properties({key, services, at, summary})
-    extras = rows_of(pa.table(properties)) if properties else [{}] * len(cells)
+    extras = rows.each_properties({key, services, *at, summary})
     edges = []
-    for row, extra, moment in zip(cells, extras, filter(None, moments(rows, at or 0)), strict=True):
+    for row, extra, moment in zip(cells, extras, moments(rows, at), strict=True):
         when = rows.typist.placed(moment)
         id_ = row.get("key") or f"{to_json(when)} {row.get('summary', '')}".strip()
         yield Node(INCIDENT, id_, None, {"name": id_} | extra | present(at=when, summary=row.get("summary")))

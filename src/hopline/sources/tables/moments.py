@@ -3,33 +3,60 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from hopline.files.table import Header, Table, folded
 from hopline.files.times import as_datetime
-from hopline.sources.tables.rows import Rows
+from hopline.sources.tables.rows import Column, Rows
+
+_ZONE_IN_HEADING = re.compile(r"\((\w+/[\w/-]+)\)|(?i:[(_ ](?:utc|gmt)(?![\w+-]))")
 
 
-def moments(rows: Rows, position: int) -> list[datetime | None]:
+def time_columns(header: Header, spellings: Iterable[str]) -> list[int]:
+    """The column that holds a time; or the two, as with `Start Date` and `Start Time`."""
+    position = header.find(spellings) or 0
+    stem = re.sub(r"(date|time)?(\(.*\))?$", "", folded(header[position]))
+    day, clock = header.find(filter(None, [f"{stem}date", stem])), header.find([f"{stem}time"])
+    return [position] if day is None or clock is None else [day, clock]
+
+
+def zone_in(header: Header, positions: list[int]) -> str | None:
+    """The time zone that a heading such as `Start (UTC)` names."""
+    match = _ZONE_IN_HEADING.search(" ".join(header[position] for position in positions))
+    return match and (match[1] or "UTC")
+
+
+def _texts(table: Table, positions: list[int]) -> Column:
+    day, clock = table.text(positions[0]), table.text(positions[-1])
+    if len(positions) == 1:
+        return day
+    is_clock = pc.match_substring_regex(clock, r"(?i)^\d\d?(:\d\d|\s*[ap]\.?m)")
+    return pc.coalesce(pc.if_else(is_clock, pc.binary_join_element_wise(day, clock, " "), clock), day)
+
+
+def moments(rows: Rows, positions: list[int]) -> list[datetime]:
     """Each row's time, with no zone where the cell gives none."""
-    table = rows.table
+    table, position = rows.table, positions[0]
     cells = table.columns[position]
-    if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
-        return [value and as_datetime(value) for value in cells.to_pylist()]
-    texts = table.text(position)
+    if len(positions) == 1 and (pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)):
+        return list(map(as_datetime, cells.to_pylist()))
+    texts = _texts(table, positions)
     parsed = rows.typist.spelled_times(position, texts)
-    found: list[datetime | None] = []
+    found: list[datetime] = []
     for row, text in enumerate(texts.to_pylist()):
-        value = text and (parsed[text] or _since_1970(text))
-        if text and value is None:
+        value = parsed[text] or _since_1970(text)
+        if value is None:
             cause = (
                 f"In {table.header[position]}, {text[:40]!r} is not a time. Write it as 2025-04-03T09:00Z."
             )
             raise table.error(row, cause)
         if type(value) is date:
             rows.file.assume("a date with no time means the start of that day")
-        found.append(as_datetime(value) if value else None)
+        found.append(as_datetime(value))
     return found
 
 

@@ -58,7 +58,7 @@ def data_files(header: File) -> list[File]:
 def read_together(files: list[File]) -> Iterator[Source]:
     """Nodes go first: an edge gives only ids, and their labels are in the node files."""
     tables = list(with_rows(part for file in files for part in data_files(file) or [file]))
-    spaces = _Spaces()
+    spaces = _Spaces(files[0].load.stored.of([files[0].format]))
     yield from (_nodes(file, spaces) for file in tables if not _roles(file, "START_ID"))
     yield from (_edges(file, spaces) for file in tables if _roles(file, "START_ID"))
 
@@ -81,12 +81,17 @@ def _ids(rows: Rows, roles: list[_Role]) -> Column:
 class _Spaces:
     """The nodes of each id space. Where two share a label and an id, the later one's keys get a prefix."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored: list[Source]) -> None:
         self._nodes: dict[str, list[NodeBatch]] = defaultdict(list)
-        self._prefixed: set[str] = set()
+        self.prefixed = {source.details["id_space"] for source in stored if source.details.get("prefixed")}
+        for source in stored:
+            if "id_space" in source.details:
+                self._nodes[source.details["id_space"]] += (
+                    one for one in source.batches if isinstance(one, NodeBatch)
+                )
 
     def keys(self, space: str, ids: Column) -> Column:
-        return pc.binary_join_element_wise(space, ids, "/") if space in self._prefixed else ids
+        return pc.binary_join_element_wise(space, ids, "/") if space in self.prefixed else ids
 
     def labels(self, space: str, keys: Column) -> Kind:
         return labels_of(keys, self._nodes[space])
@@ -95,7 +100,7 @@ class _Spaces:
         others = [batch for name, found in self._nodes.items() if name != space for batch in found]
         if not self._nodes[space] and any(_overlap(one, other) for one in batches for other in others):
             file.assume(f"another id space has the same label and ids, so these keys start with {space}/")
-            self._prefixed.add(space)
+            self.prefixed.add(space)
         batches = [
             replace(one, table=one.table.set_column(0, KEY, self.keys(space, one.table[KEY])))
             for one in batches
@@ -125,15 +130,27 @@ def _nodes(file: File, spaces: _Spaces) -> Source:
     first = None
     if labels:
         cells = [rows.table.text(role.position).fill_null("") for role in labels]
-        joined = pc.replace_substring_regex(pc.binary_join_element_wise(*cells, ";"), r"\s*;[;\s]*", ";")
+        joined = pc.replace_substring_regex(pc.binary_join_element_wise(*cells, ";"), r"\s*[;|][;|\s]*", ";")
         first, several = split_labels(joined, ";")
         first = pc.if_else(pc.equal(first, ""), pa.scalar(None, pa.string()), first)
         properties |= {} if several is None else {LABELS: several}
+    space = ids[0].space
     option = re.search(r"label\s*:\s*['\"]?([^,'\"]+)", ids[0].options)
-    default = option[1].strip() if option else re.sub(r"[-_]ID$", "", ids[0].space) or DEFAULT_LABEL
-    label = or_default(file, first, default, "label")
+    default = (
+        option[1].strip()
+        if option
+        else re.sub(r"[-_]ID$", "", space) or _kind_in(file, "nodes?[-_.](?!part|data)")
+    )
+    label = or_default(file, first, default or DEFAULT_LABEL, "label")
     batches = list(node_batches(file, label, _ids(rows, ids), named(properties, file)))
-    return file.source(batches=spaces.add(file, ids[0].space, batches))
+    batches = spaces.add(file, space, batches)
+    return file.source(batches=batches, id_space=space, prefixed=space in spaces.prefixed)
+
+
+def _kind_in(file: File, prefix: str) -> str | None:
+    """The label or type in a name such as `nodes_Person_0`, whose start matches the prefix."""
+    match = re.fullmatch(rf"(?:{prefix})([a-z].*?)[-_.]?(part)?[-_\d]*", file.stem, re.IGNORECASE)
+    return match and match[1]
 
 
 def _edges(file: File, spaces: _Spaces) -> Source:
@@ -147,9 +164,8 @@ def _edges(file: File, spaces: _Spaces) -> Source:
         return spaces.labels(roles[0].space, keys), keys
 
     # With no column for it, the type is given on neo4j-admin's command line, and usually names the file.
-    default = (
-        DEFAULT_TYPE if types else re.sub(r"[-_.]?(part)?[-_\d]*$", "", file.stem).upper() or DEFAULT_TYPE
-    )
+    in_name = None if types else _kind_in(file, "(?:(?:relationships?|rels?|edges?)[-_.])?")
+    default = (in_name or DEFAULT_TYPE).upper()
     type_ = or_default(file, rows.text(types[0].position if types else None), default, "type")
     properties = declared_properties(rows, {role.position for role in (*starts, *ends, *types)})
     return file.source(batches=edge_batches(file, end(starts), type_, end(ends), properties))

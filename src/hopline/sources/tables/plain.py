@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NAME, Source
+from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NAME, EdgeBatch, Source
 from hopline.core.wording import counted
 from hopline.files.table import folded
 from hopline.sources.file import File
 from hopline.sources.tables import headings
-from hopline.sources.tables.rows import Column, Rows, edge_batches, named, node_batches, or_default
+from hopline.sources.tables.rows import (
+    Column,
+    Kind,
+    Rows,
+    edge_batches,
+    exploded,
+    named,
+    node_batches,
+    or_default,
+)
+from hopline.sources.vocabulary import CONNECTED_TO, UNDIRECTED
 
 _MANY_LABELS = 50
+_LIST_SEPARATOR = r"[;,|\n]"
+_MEANT_AS = (
+    (headings.ROTA_NAME, "a rota, which needs person, team, from and to"),
+    (headings.INCIDENTS_NAME, "incidents, which need service and at"),
+)
 
 
 def read(file: File) -> Source:
@@ -23,36 +41,47 @@ def read(file: File) -> Source:
 
 def _edges(file: File, source: int, target: int) -> Source:
     header = file.header
-    rows = Rows(file, [source, target])
-    if folded(header[target]) == folded(headings.NEEDS):
-        rows.split(target, "[;,|]")
-    type_ = header.find(headings.EDGE_TYPE)
-    if type_ is not None and _is_direction(rows.table.text(type_)):
-        type_ = header.find(headings.EDGE_TYPE[1:])
+    is_list = folded(header[target]) == folded(headings.NEEDS)
+    rows = Rows(file, [source] if is_list else [source, target])
+    if is_list:
+        if leaves := rows.table.columns[target].null_count:
+            file.assume(f"{counted(leaves, 'row')} with nothing in {header[target]} made no edge and no node")
+        rows.split(target, _LIST_SEPARATOR)
+    type_, default, direction, marks = header.find(headings.EDGE_TYPE), DEFAULT_TYPE, None, {}
+    if type_ is not None and (said := _directions(rows.table.text(type_))):
+        direction, type_ = type_, header.find(headings.EDGE_TYPE[1:])
+        if UNDIRECTED in said:
+            is_undirected = pc.equal(pc.utf8_lower(rows.table.text(direction)), UNDIRECTED)
+            marks = {UNDIRECTED: pc.if_else(is_undirected, True, None)}
+            default = CONNECTED_TO if len(said) == 1 else default
     source_label, target_label = (header.find([f"{header[end]}_label"]) for end in (source, target))
     if source_label is None:
         file.assume(f"an end that no node file or other source declares gets the label {DEFAULT_LABEL}")
     batches = edge_batches(
         file,
         (rows.text(source_label), rows.text(source)),
-        or_default(file, rows.text(type_), DEFAULT_TYPE, "type"),
+        or_default(file, rows.text(type_), default, "type"),
         (rows.text(target_label), rows.text(target)),
-        rows.properties({source, target, type_, source_label, target_label}),
+        rows.properties({source, target, type_, direction, source_label, target_label}) | marks,
     )
     return file.source(batches=batches)
 
 
-def _is_direction(types: Column) -> bool:
-    """Gephi's `Type` column says whether an edge is directed."""
-    return {str(value).lower() for value in types.slice(0, 100).to_pylist()} <= {"directed", "undirected"}
+def _directions(types: Column) -> set[str]:
+    """What Gephi's `Type` column says of whether edges are directed, if this is one."""
+    known = {"directed", UNDIRECTED}
+    if not {str(value).lower() for value in types.slice(0, 100).to_pylist()} <= known:
+        return set()
+    return {str(value).lower() for value in types.unique().to_pylist()}
 
 
 def _nodes(file: File) -> Source:
-    key, label, name = (file.header.find(spellings) for spellings in (headings.NODE_KEY, ["label"], [NAME]))
+    columns = (headings.NODE_KEY, ["label"], [NAME], [headings.NEEDS])
+    key, label, name, needs = map(file.header.find, columns)
     rows = Rows(file, [key or 0])
     keys = rows.table.text(key or 0)
-    properties = rows.properties({key, label, name})
-    if name is None and label is not None and _holds_names(rows.table.text(label)):
+    properties = rows.properties({key, label, name, needs})
+    if name is None and label is not None and _holds_names(rows, label):
         file.assume("nearly every row has a label of its own, so that column holds names")
         name, label = label, None
     properties = named(properties, file) if name is None else {**properties, NAME: rows.text(name)}
@@ -60,9 +89,24 @@ def _nodes(file: File) -> Source:
     batches = list(node_batches(file, labels, keys, properties))
     if repeats := len(keys) - sum(pc.count_distinct(batch.table[0]).as_py() for batch in batches):
         file.warn(f"an id is repeated in {counted(repeats, 'row')}; the later values are used")
-    return file.source(batches=batches)
+    for pattern, what in _MEANT_AS:
+        if label is None and pattern.search(file.stem):
+            file.warn(f"its rows are plain nodes, and not {what}")
+    edges = () if needs is None else _needs(file, labels, keys, rows.table.columns[needs])
+    return file.source(batches=[*batches, *edges])
 
 
-def _holds_names(labels: Column) -> bool:
-    sample = labels.slice(0, 1_000)
-    return len(sample.unique()) > max(_MANY_LABELS, 0.9 * len(sample))
+def _needs(file: File, labels: Kind, keys: Column, cells: Column) -> Iterator[EdgeBatch]:
+    if pa.types.is_list(cells.type):
+        cells = pc.binary_join(cells.cast(pa.list_(pa.string())), ";")
+    targets, rows = exploded(cells.cast(pa.string()), _LIST_SEPARATOR)
+    own = labels if labels is None or isinstance(labels, str) else labels.take(rows)
+    return edge_batches(file, (own, keys.take(rows)), DEFAULT_TYPE, (None, targets), {})
+
+
+def _holds_names(rows: Rows, position: int) -> bool:
+    """Kinds repeat. A short table can't show that, so it must be headed and numbered as Gephi's are."""
+    sample = rows.table.text(position).slice(0, 1_000)
+    ids = rows.table.columns[0].slice(0, _MANY_LABELS).to_pylist()
+    is_gephi = rows.table.header[:2] == ("Id", "Label") and all(str(id_).lstrip("n").isdigit() for id_ in ids)
+    return len(sample.unique()) > max(1 if is_gephi else _MANY_LABELS, 0.9 * len(sample))

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hopline.core.batches import FROM, KEY, NAME, OWN_COLUMNS, TO, EdgeBatch, NodeBatch
-from hopline.core.columns import stored
+from hopline.core.columns import rows_of, stored
 from hopline.core.errors import FileError
 from hopline.core.wording import counted
 from hopline.files import delimited
@@ -31,6 +31,8 @@ Kind: TypeAlias = str | Column | None
 
 MOST_KINDS = 5_000
 _FEW_KINDS = 16
+_ROWS_SAMPLED = 200
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 _ID_HEADING = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|code|sku|sha|zip|zipcode|postcode|phone|version|isbn|ref))$|[a-z](Id|ID|Code)$"
@@ -52,6 +54,7 @@ class Rows:
         if not len(self.table):
             raise EmptyFile(file.path, "It has a header and no rows.")
         self._warn_of_totals()
+        self._warn_of_rounded_ids(required)
         options = file.options
         zone = find_zone(options.timezone) if options.timezone else None
         self.typist = Typist(self.table, options.decimal, options.date_order, zone, file.assume, file.warn)
@@ -87,8 +90,16 @@ class Rows:
         if re.fullmatch(r"(grand )?totals?:?|sum", first, re.IGNORECASE) and re.search(r"\d", "".join(rest)):
             self.file.warn("the last row looks like totals, and was read as data; if it is, remove it")
 
+    def _warn_of_rounded_ids(self, positions: Sequence[int]) -> None:
+        for position in positions:
+            cells = self.table.columns[position].slice(0, _ROWS_SAMPLED).to_pylist()
+            if rounded := next((cell for cell in cells if _ROUNDED.fullmatch(str(cell))), None):
+                self.file.warn(
+                    f"a spreadsheet seems to have rounded the id {rounded}; save that column as text"
+                )
+
     def split(self, position: int, separator: str) -> None:
-        """Makes a row for each item of a column whose cells list several."""
+        """Makes a row for each item of a column whose cells list any number."""
         whole = self.table
         items, rows = exploded(whole.text(position), separator)
         columns = [items if at == position else column.take(rows) for at, column in enumerate(whole.columns)]
@@ -108,6 +119,11 @@ class Rows:
                     raise self._clash(f"Two columns are named {heading}.")
                 self.add(found, self.property_name(heading, position), self.typed(position))
         return found
+
+    def each_properties(self, used: Collection[int | None]) -> list[dict[str, Any]]:
+        """`properties`, a row at a time."""
+        found = self.properties(used)
+        return rows_of(pa.table(found)) if found else [{}] * len(self.table)
 
     def property_name(self, heading: str, position: int) -> str:
         if heading.startswith(PROPERTY_PREFIX):

@@ -23,7 +23,10 @@ _FALKOR_ANY_WAY = (
     "RETURN length(p), [n IN nodes(p) | n.name] LIMIT 1"
 )
 _CONTAINS = "MATCH (n:Service) WHERE n.name CONTAINS $text RETURN n.name"
-_PAGERANK = "CALL algo.pageRank('Service', 'DEPENDS_ON') YIELD node, score RETURN node.name ORDER BY score DESC LIMIT 50"
+_PAGERANK = (
+    "CALL algo.pageRank('Service', 'DEPENDS_ON') YIELD node, score "
+    "RETURN node.name ORDER BY score DESC LIMIT 50"
+)
 
 
 def run(report, estate):

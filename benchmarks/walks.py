@@ -7,7 +7,10 @@ from benchmarks.estate import DEPTH, name
 from benchmarks.harness import agree, duration, timed, timed_in_turn
 
 ROWS = 50
-_PATTERN = f"MATCH p = (s:Service {{name: $name}})<-[:DEPENDS_ON* SHORTEST 1..{DEPTH}]-(d:Service) WHERE d.name <> $name"
+_PATTERN = (
+    f"MATCH p = (s:Service {{name: $name}})<-[:DEPENDS_ON* SHORTEST 1..{DEPTH}]-(d:Service) "
+    "WHERE d.name <> $name"
+)
 _POLICY = {"principals": {"two-thirds": {"nodes": [{"where": {"zone": [0, 1]}}], "edges": [{}]}}}
 
 

@@ -75,7 +75,8 @@ def _tools():
         for tool in hopline.connect(f"demo:{demo}").toolbox().permitted():
             yield f"tool {tool.name}"
             for name, field in tool.arguments.model_fields.items():
-                yield f"tool {tool.name} takes {field.alias or name} ({'required' if field.is_required() else 'optional'})"
+                need = "required" if field.is_required() else "optional"
+                yield f"tool {tool.name} takes {field.alias or name} ({need})"
 
 
 def _routes():

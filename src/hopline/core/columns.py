@@ -12,7 +12,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from hopline.core.values import Properties, decode, encode, in_utc
+from hopline.core.errors import HoplineError
+from hopline.core.values import Properties, decode, encodable, encode, in_utc
 
 MIXED = pa.binary()
 TIMESTAMP = pa.timestamp("us", tz="UTC")
@@ -82,6 +83,8 @@ def stored(array: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 
 def table_of(rows: Sequence[Properties]) -> pa.Table:
     names = dict.fromkeys(name for row in rows for name in row)
+    if broken := [encodable(name) for name in map(str, names) if encodable(name) != name]:
+        raise HoplineError(f"The property name '{broken[0]}' is not valid Unicode.")
     return pa.table({name: column([row.get(name) for row in rows]) for name in names})
 
 

@@ -34,7 +34,10 @@ class Condition:
 
     def __post_init__(self) -> None:
         if self.op in ("in", "not_in"):
-            wanted, fits = "a list of values", isinstance(self.value, list | tuple)
+            wanted = "a list of values"
+            fits = isinstance(self.value, list | tuple) and not any(
+                isinstance(v, Mapping) for v in self.value
+            )
         elif self.op == "exists":
             wanted, fits = "true or false", isinstance(self.value, bool)
         else:

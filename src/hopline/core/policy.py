@@ -134,6 +134,10 @@ def _filled(where: Mapping[str, Any], attributes: Mapping[str, Any] | None) -> d
     """The filter with each `{attribute: NAME}` replaced. With no attributes, by a stand-in that fits."""
 
     def fill(value: Any, op: str | None = None) -> Any:
+        if isinstance(value, list | tuple):
+            # Left unfilled, an item would equal nothing, and so `not_in` would let everything through.
+            items = (fill(item, op or "in") for item in value)
+            return [one for item in items for one in (item if isinstance(item, list | tuple) else [item])]
         if not isinstance(value, Mapping):
             return value
         if set(value) != {"attribute"}:

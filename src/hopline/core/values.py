@@ -14,11 +14,16 @@ Properties = Mapping[str, Any]
 
 LONGEST_SHOWN_TEXT = 2_000
 LONGEST_SHOWN_VECTOR = 64
+_EXACT_IN_A_FLOAT = 2**53
 
 
 def in_utc(moment: datetime) -> datetime:
     """The same moment in UTC. One with no offset is taken to be in UTC already."""
-    return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+    try:
+        return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+    except OverflowError:
+        # Systems write the first or the last day, in local time, for "always" and "never".
+        return datetime.min.replace(tzinfo=UTC) if moment.year == 1 else datetime.max.replace(tzinfo=UTC)
 
 
 def is_number(value: object) -> bool:
@@ -49,8 +54,12 @@ def to_json(value: Any) -> Any:
 
 def shown(value: Any) -> Any:
     """`to_json`, with a short note in place of a vector, blob or text that would flood a reader."""
-    if isinstance(value, str) and len(value) > LONGEST_SHOWN_TEXT:
-        return f"{value[:200]}… <text of {len(value):,} characters>"
+    if isinstance(value, str):
+        is_long = len(value) > LONGEST_SHOWN_TEXT
+        return encodable(f"{value[:200]}… <text of {len(value):,} characters>" if is_long else value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_IN_A_FLOAT:
+        # One fraction makes a whole column floats, and 2.0 for 2 would tell of it even where it is hidden.
+        return int(value)
     if isinstance(value, bytes | bytearray) and len(value) > LONGEST_SHOWN_VECTOR:
         return f"<{len(value):,} bytes>"
     if isinstance(value, list | tuple):
@@ -58,8 +67,13 @@ def shown(value: Any) -> Any:
             return f"<vector of {len(value):,} numbers>"
         return [shown(item) for item in value]
     if isinstance(value, Mapping):
-        return {str(key): shown(item) for key, item in value.items()}
+        return {encodable(str(key)): shown(item) for key, item in value.items()}
     return to_json(value)
+
+
+def encodable(text: str) -> str:
+    """The text with any lone surrogate spelt as an escape, since UTF-8 can't hold one."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
 def _iso_duration(span: timedelta) -> str:

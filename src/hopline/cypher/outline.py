@@ -98,6 +98,14 @@ class Outline:
     """Nodes that were introduced with no label, each with the offset where one would go."""
     endings: list[Ending] = field(default_factory=list)
     """Empty where UNION drops repeated rows, so that no branch's rows are the result's."""
+    tokens: list[Token] = field(default_factory=list)
+    label_tests: dict[int, int] = field(default_factory=dict)
+    pattern_values: dict[int, int] = field(default_factory=dict)
+    """From the start to the end of each test such as `n:Label`, and of each pattern that stands as a value."""
+    counts_positions: bool = False
+    """Whether a subscript or a slice has a position past 0, whose meaning differs between engines."""
+    joins_labels: bool = False
+    """Whether a node pattern has the form `(n:A:B)`, which does too."""
 
     def statement(self, edits: Iterable[Edit] = ()) -> str:
         """The statement's text, after edits that don't overlap."""

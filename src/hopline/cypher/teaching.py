@@ -27,15 +27,15 @@ _LABEL_NODES = (
 )
 _NOTES: dict[Dialect, tuple[str, ...]] = {
     "ladybug": (
-        "The engine is Ladybug. A node has one label: use label(x), not type(r), labels(n) or WHERE n:Label.",
-        "There is no shortestPath(): write MATCH p = (a)-[:TYPE* SHORTEST 1..6]->(b).",
+        "The engine is Ladybug. A node has one label, and label(x) gives it, or an edge's type.",
+        "For a shortest path, write MATCH p = (a)-[:TYPE* SHORTEST 1..6]->(b).",
         "A repeated hop may reuse an edge, unless it is written [:TYPE* TRAIL 1..4].",
         "Subqueries are EXISTS { MATCH … } and COUNT { MATCH … }. There is no CALL { … }.",
         "There are no comprehensions or map projections: use list_transform(list, x -> …), "
         "list_filter(list, x -> …) and properties(nodes(p), 'name'). Lists count from 1.",
         "Convert with CAST(x AS STRING), CAST(x AS INT64), date('2026-01-31') and "
         "timestamp('2026-01-31 09:00:00'). Now is current_timestamp(), and a span is interval('2 days').",
-        "ORDER BY in a WITH needs a LIMIT. Not equal is <>.",
+        "ORDER BY in a WITH needs a LIMIT.",
     ),
     "falkordb": (
         "The engine is FalkorDB. It has no =~, elementId(), EXISTS { … } or COUNT { … }: "

@@ -14,7 +14,6 @@ from hopline.core.values import encode
 from hopline.engines.facts import Facts
 
 Kind = TypeVar("Kind")
-_SIGN = "__sign"
 
 
 def changed_keys(before: Facts, after: Facts) -> Iterator[tuple[str, pa.ChunkedArray]]:
@@ -40,15 +39,15 @@ def changed_rows(
 
 
 def _unmatched(before: pa.Table, after: pa.Table) -> pa.Table:
-    both = stack(
-        [
-            table.append_column(_SIGN, pa.repeat(sign, len(table)))
-            for table, sign in ((before, -1), (after, 1))
-        ]
-    )
-    both = pa.table({name: _groupable(both[name]) for name in both.column_names})
-    sums = both.group_by([name for name in both.column_names if name != _SIGN]).aggregate([(_SIGN, "sum")])
-    return sums.filter(pc.not_equal(sums[f"{_SIGN}_sum"], 0))
+    both = stack([before, after])
+    # Properties go by number, since Arrow reads a name that starts with a dot as a path, and any name may be taken.
+    columns = {
+        name if name in (KEY, FROM, TO) else str(at): _groupable(both.column(at))
+        for at, name in enumerate(both.column_names)
+    }
+    signs = pa.chunked_array([pa.repeat(-1, len(before)), pa.repeat(1, len(after))])
+    sums = pa.table(columns | {"sign": signs}).group_by(list(columns)).aggregate([("sign", "sum")])
+    return sums.filter(pc.not_equal(sums["sign_sum"], 0))
 
 
 def _groupable(values: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -33,6 +33,7 @@ class Atoms(Patterns):
         elif self.sees_pattern() or self.sees("(", ":"):
             with self.inner_scope():
                 self.path()
+            self.outline.pattern_values[token.start] = self.previous.end
         elif self.accept("("):
             term = self.expression()
             self.expect(")")

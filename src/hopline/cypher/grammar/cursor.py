@@ -58,6 +58,7 @@ Scope = dict[str, Term]
 class Cursor:
     def __init__(self, tokens: list[Token], outline: Outline) -> None:
         self.tokens, self.outline = tokens, outline
+        outline.tokens = tokens
         self.at = 0
         self.scope: Scope = {}
         self.declared: set[str] = set()

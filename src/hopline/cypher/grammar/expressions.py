@@ -79,7 +79,12 @@ class Expressions(Cursor, ABC):
         return Lookup(use)
 
     def _subscript(self, owner: Term) -> Term:
-        if self.peek().key not in ("..", ":"):
+        first = self.peek()
+        is_plain = (
+            first.kind == "text" or first.key == "-" or (first.value == "0" and self.sees("]", ahead=1))
+        )
+        self.outline.counts_positions |= not is_plain
+        if first.key not in ("..", ":"):
             self.expression(until=":")
         is_slice = self.accept_any("..", ":")
         if is_slice and not self.sees("]"):
@@ -92,8 +97,11 @@ class Expressions(Cursor, ABC):
     def _predicate(self, subject: Term, until: str) -> bool:
         """Reads a test that follows its subject, such as `:Label` or `IS NULL`, or Ladybug's factorial."""
         kind = subject.kind if isinstance(subject, Element) else None
+        variable = self.previous
         if (kind or until != ":") and self.accept(":"):
             self.label_expression(kind, until)
+            if kind and variable.is_name:
+                self.outline.label_tests[variable.start] = self.previous.end
         elif self.accept("::"):
             self._value_type()
         elif self.accept("IS"):

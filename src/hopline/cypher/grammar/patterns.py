@@ -76,6 +76,7 @@ class Patterns(Expressions):
         self.expect("(")
         variable = self._variable()
         is_new, label_offset = variable is None or variable.value not in self.scope, self.previous.end
+        self.outline.joins_labels |= self.sees(":") and self.peek(2).key in (":", "&")
         node = self._element("node", variable, own)
         if is_new and not node.names and label_offset == self.previous.end:
             self.outline.bare_nodes.append((node, label_offset))

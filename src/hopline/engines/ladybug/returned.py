@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any, cast
 
 from hopline.core.batches import OWN_COLUMNS
@@ -32,6 +33,8 @@ def by_name(rows: list[Any], connection: ladybug.Connection, naming: Naming) -> 
     def named(value: Any) -> Any:
         if isinstance(value, list):
             return [named(item) for item in value]
+        if isinstance(value, Decimal) and value.as_tuple().exponent == 0:
+            return int(value)  # A sum of integers has 128 bits, which the driver gives as a decimal.
         if not isinstance(value, dict):
             return value
         if value.keys() == {"_NODES", "_RELS"}:

@@ -14,7 +14,7 @@ import signal
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from itertools import compress
+from itertools import compress, pairwise
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -27,6 +27,7 @@ from hopline.core.errors import EngineError, OutOfTime, Refusal
 from hopline.cypher.grammar import parse
 from hopline.cypher.rows import QueryRows
 from hopline.cypher.tokens import QueryFault, tokenize
+from hopline.engines.ladybug.idioms import advice_on, respelt
 from hopline.engines.ladybug.naming import parameter_name, translated
 from hopline.engines.ladybug.returned import by_name
 from hopline.engines.ladybug.worker import GRACE_SECONDS, Job
@@ -90,13 +91,16 @@ def _explained(error: Exception) -> Exception:
     if "Too many open files" in message:
         return Refusal("A query can't reach files. Query only what is in the graph.")
     message = re.sub(r" expecting \{.{80,}?\}", "", message)
-    return Refusal(f"Ladybug rejected the query: {message[:_LONGEST_MESSAGE]}")
+    return Refusal(f"Ladybug rejected the query: {message[:_LONGEST_MESSAGE]}{advice_on(message)}")
 
 
 def _run(job: Job) -> QueryRows:
     text, written = _statement(job)
     parameters = {parameter_name(name): _aligned(value) for name, value in job.parameters.items()}
     with _connected(job) as connection, _confined(job.memory_bytes):
+        if _counts_a_pattern(text):
+            # Unless something else of theirs is used, Ladybug's optimiser drops the rows whose count is 0.
+            connection.execute("CALL enable_plan_optimizer=false")
         connection.set_query_timeout(max(1, math.ceil(job.timeout * 1000)))
         # Given plain text, the driver would run several statements, and splice some parameters into them.
         prepared = ladybug.PreparedStatement(connection, text, parameters)
@@ -121,7 +125,8 @@ def _statement(job: Job) -> tuple[str, list[str]]:
     """The text to run, and its columns as the query wrote them, if it can be understood."""
     try:
         outline = parse(job.text)
-        return translated(outline, job.naming, job.parameters, job.max_rows + 1), outline.columns
+        in_dialect = parse(respelt(outline, job.naming))
+        return translated(in_dialect, job.naming, job.parameters, job.max_rows + 1), outline.columns
     except QueryFault:
         pass
     try:
@@ -132,6 +137,10 @@ def _statement(job: Job) -> tuple[str, list[str]]:
     if first.key not in _READ_STARTS or is_setting:
         raise Refusal("Only a query that reads the graph can run. Start it with MATCH.")
     return job.text, []
+
+
+def _counts_a_pattern(text: str) -> bool:
+    return ("COUNT", "{") in pairwise(token.key for token in tokenize(text))
 
 
 def _aligned(value: Any) -> Any:

@@ -48,7 +48,9 @@ def _cypher(allow: tuple[str, ...], view: View, arguments: CypherArguments) -> R
 def run_guarded(
     view: View, query: str, parameters: Mapping[str, Any], page: Paged, allow: Iterable[str]
 ) -> Result:
+    from hopline.cypher.grammar import parse
     from hopline.tools.cypher.hints import near_misses
+    from hopline.tools.cypher.pitfalls import ladybug_pitfalls
     from hopline.tools.cypher.rows import LONGEST_LIST, RowWriter
 
     verdict = check_cypher(query, view.schema, allow=allow)
@@ -58,6 +60,9 @@ def run_guarded(
         raise Refusal(f"The query uses {listed(missing)}, but no value was given. Add it to parameters.")
     if page.offset > _FURTHEST_ROW:
         raise Refusal(f"The offset can be at most {_FURTHEST_ROW:,}. Narrow the query instead.")
+    if not view.schema.labels and parse(verdict.query).scanning_nodes():
+        # With no label to keep such a pattern to, it would match the store's own records.
+        return Result(outcome="not_in_graph", message="The graph is empty.", values={"query": verdict.query})
     used = {name: parameters[name] for name in verdict.parameters}
     found = view.query(verdict.query, used, max_rows=page.offset + page.limit)
 
@@ -85,6 +90,8 @@ def run_guarded(
     looks_empty = len(found.rows) < 2 and all(any(value in _NOTHING for value in row) for row in found.rows)
     misses = near_misses(view, verdict.query, used, thorough=looks_empty)
     result.hint = _joined(result.hint, *misses, *(verdict.warnings if looks_empty else ()))
+    if view.dialect == "ladybug":
+        result.hint = _joined(result.hint, *ladybug_pitfalls(verdict.query))
     return result
 
 

@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 DAMPING = 0.85
 _MANY_ARCS = 500_000
 # Steps (an arc or a node, looked at once) for each second allowed. They leave about half of the time unused.
-_BRANDES_STEPS_A_SECOND = 40_000_000
 _SEARCH_STEPS_A_SECOND = 75_000_000
+# The library's call can't be interrupted, so it gets only what a machine several times slower would finish.
+_BRANDES_STEPS_A_SECOND = 8_000_000
 _STEPS_TO_START = 20_000
 _TIME_TO_FINISH = 0.1
 _SOLVING_FACTOR = 5

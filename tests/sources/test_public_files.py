@@ -77,7 +77,7 @@ def test_air_routes_go_by_their_codes(corpus):
         question = {"source": "AUS", "target": "WLG", "relations": ["route"], "direction": "out"}
         [shortest] = graph.call("path", **question, weight="dist").rows
         assert [hop["target"] for hop in shortest["path"]] == ["IAH", "AKL", "WLG"]
-        assert sum(hop["properties"]["dist"] for hop in shortest["path"]) == 7_856
+        assert shortest["weight"] == 7_856
         [fewest] = graph.call("path", **question).rows
         assert [hop["type"] for hop in fewest["path"]] == ["route"] * 3
         outcomes = [graph.call("describe", entity=code).outcome for code in ("NAN", "NUL", "AF")]

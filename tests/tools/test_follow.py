@@ -129,7 +129,7 @@ def test_only_a_later_step_comes_back_to_a_lone_start(graph):
             {"steps": [{"relation": "PLACED", "where": {"placed": {"gt": "now-9999y"}}}]},
             ["at most 200 years"],
         ),
-        ({"steps": [{"relation": "PLACED", "where": {"status": [{"a": 1}]}}]}, ["plain values"]),
+        ({"steps": [{"relation": "PLACED", "where": {"status": [{"a": 1}]}}]}, ["takes a list of values"]),
         ({"steps": [{"relation": "KNOWS", "min_hops": 3, "max_hops": 2}]}, ["more than max_hops"]),
         ({"steps": [{"relation": "KNOWS", "max_hops": 17}]}, ["16"]),
         ({"steps": ["PLACED"], "aggregates": [{"op": "sum", "of": "status"}]}, ["sum needs numbers"]),

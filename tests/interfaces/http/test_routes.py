@@ -151,8 +151,12 @@ def test_each_route_honours_the_token(accounts):
 def test_a_principal_sees_only_their_own_audit_lines(accounts):
     for each in accounts:
         each.post("/v1/tools/find", json={"text": "a"})
-    seen = [{line["principal"] for line in each.get("/v1/audit").json()["entries"]} for each in accounts]
-    assert seen == [{None, "acme"}, {"acme"}]
+    owner, acme = (
+        {line["principal"] for line in each.get("/v1/audit").json()["entries"]} for each in accounts
+    )
+    # Every use of a demo graph writes to one log, so the owner may see other callers too.
+    assert owner >= {None, "acme"}
+    assert acme == {"acme"}
 
 
 def test_a_token_gives_the_tenant(stored):

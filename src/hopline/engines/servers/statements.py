@@ -72,9 +72,9 @@ class _Writing:
             for row in (before, after)
         )
         self.rows[f"{_NODE_BY_ID} SET n += row[1]{_conversions('n', 1, new)}"].append([edit.id, new.values])
-        # One at a time: asked to remove several properties at once, FalkorDB 4.16 leaves some of them.
+        # One at a time, since FalkorDB 4.16 leaves some of several. By SET, since ArcadeDB ignores a REMOVE here.
         for name in old.values.keys() - new.values.keys():
-            self.rows[f"{_NODE_BY_ID} REMOVE n.{backticked(name)}"].append([edit.id])
+            self.rows[f"{_NODE_BY_ID} SET n.{backticked(name)} = null"].append([edit.id])
 
     def add_edges(self, edit: EdgeEdit) -> None:
         if not edit.added:

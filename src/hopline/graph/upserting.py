@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 Items = Entity | Relation | Iterable[Entity | Relation]
 
-SOURCE_NAME = "python"
 REPORT_ABOVE = 0.85
 _LIMITS = Limits(seconds=300)
 

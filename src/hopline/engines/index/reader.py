@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -39,7 +40,10 @@ from hopline.engines.reader import (
 _FEW_NAMES = 20_000
 _LONGEST_SPELT_OUT = 100
 _FEW_EDGES = 2_000
+# Pulling along an edge costs about as much as pushing along this many.
+_PULL_COST = 2
 _REMEMBERED_READERS = 32
+_LARGEST_SCRATCH = 30 << 20
 
 _Spans = list[tuple[Stored, Stored]]
 
@@ -52,13 +56,18 @@ class _Side(NamedTuple):
     blocks: Mask | None
     visible: Mask | None
 
-    def open(self, places: Numbers) -> Mask | None:
-        """Which of these positions the move and the policy allow. None is all of them."""
-        allowed = None if self.visible is None else self.visible.take(places)
+    def open(self, pick: Callable[[Any], Any]) -> Mask | None:
+        """Which edges the move and the policy allow, of those that `pick` takes from a column. None is all."""
+        allowed: Mask | None = None if self.visible is None else pick(self.visible)
         if self.blocks is None:
             return allowed
-        of_type: Mask = self.blocks.take(self.adjacency.block.take(places))
+        of_type: Mask = self.blocks.take(pick(self.adjacency.block))
         return of_type if allowed is None else of_type & allowed
+
+    def far_ends(self, nodes: Numbers) -> tuple[Numbers, Mask | None]:
+        """Where every edge of these many nodes leads, and which of those edges are open."""
+        pick = partial(self.adjacency.gathered, nodes=nodes)
+        return pick(self.adjacency.node).astype(np.intp), self.open(pick)
 
 
 class IndexReader(Reader):
@@ -122,7 +131,7 @@ class IndexReader(Reader):
         for side, (first, counts) in zip(sides, spans, strict=True):
             places, origin = positions(first, counts), frontier.repeat(counts)
             reached = side.adjacency.node.take(places).astype(np.intp)
-            allowed = side.open(places)
+            allowed = side.open(partial(np.take, indices=places))
             if seen is not None:
                 unseen = seen.values.take(reached) == 0
                 allowed = unseen if allowed is None else allowed & unseen
@@ -147,40 +156,42 @@ class IndexReader(Reader):
         if work < max(_FEW_EDGES, self.size // 32) or move.edge_where:
             links = self._links(frontier, move, sides, spans, seen)
             return Layer(distinct(links.reached), links)
-        reached = self._pulled(frontier, move, seen, work) if work > self.size // 2 else None
+        unseen = seen.values == 0
+        reached = self._pulled(frontier, move, unseen, work)
         if reached is None:
-            reached = self._pushed(sides, spans, seen)
+            reached = self._pushed(frontier, sides, unseen)
         if move.where:
             reached = reached[self._index.nodes.passing(reached, move.where, self._hidden)]
         return Layer(reached, None)
 
-    def _pushed(self, sides: list[_Side], spans: _Spans, seen: Marks) -> Numbers:
+    def _pushed(self, frontier: Numbers, sides: list[_Side], unseen: Mask) -> Numbers:
         reached = np.zeros(self.size, bool)
-        for side, (first, counts) in zip(sides, spans, strict=True):
-            places = positions(first, counts)
-            if (allowed := side.open(places)) is not None:
-                places = places.compress(allowed)
-            reached[side.adjacency.node.take(places).astype(np.intp)] = True
-        return np.flatnonzero(reached & (seen.values == 0))
+        for side in sides:
+            ends, allowed = side.far_ends(frontier)
+            reached[ends if allowed is None else ends.compress(allowed)] = True
+        return np.flatnonzero(reached & unseen)
 
-    def _pulled(self, frontier: Numbers, move: Move, seen: Marks, pushing: int) -> Numbers | None:
-        """Asks each unseen node whether it touches the frontier, if that means fewer edges than pushing."""
+    def _pulled(self, frontier: Numbers, move: Move, unseen: Mask, pushing: int) -> Numbers | None:
+        """Asks each unseen node whether it touches the frontier, if that is less work than pushing."""
         if move.labels is not None:
             return None
-        unseen = seen.values == 0
-        waiting = np.flatnonzero(unseen if self._visible.nodes is None else unseen & self._visible.nodes)
-        sides = self._sides(move.reversed())
-        spans = [side.adjacency.spans(waiting) for side in sides]
-        if sum(int(counts.sum()) for _, counts in spans) > pushing:
+        if self._visible.nodes is not None:
+            unseen = unseen & self._visible.nodes
+        sides, affordable = self._sides(move.reversed()), pushing // _PULL_COST
+        # An estimate from the mean degree first, since the exact count is work too.
+        if np.count_nonzero(unseen) * len(sides) * self._index.edges.size > affordable * self.size:
+            return None
+        if not len(waiting := np.flatnonzero(unseen)):
+            return NONE
+        degrees = [side.adjacency.spans(waiting)[1] for side in sides]
+        if sum(int(counts.sum()) for counts in degrees) > affordable:
             return None
         in_frontier, reached = np.zeros((2, self.size), bool)
         in_frontier[frontier] = True
-        for side, (first, counts) in zip(sides, spans, strict=True):
-            places = positions(first, counts)
-            touches = in_frontier.take(side.adjacency.node.take(places))
-            if (allowed := side.open(places)) is not None:
-                touches &= allowed
-            reached[waiting.repeat(counts).compress(touches)] = True
+        for side, counts in zip(sides, degrees, strict=True):
+            ends, allowed = side.far_ends(waiting)
+            touches = in_frontier.take(ends)
+            reached[waiting.repeat(counts).compress(touches if allowed is None else touches & allowed)] = True
         return np.flatnonzero(reached)
 
     def _sides(self, move: Move) -> list[_Side]:
@@ -268,6 +279,9 @@ class Readers:
     def __init__(self, index: Index) -> None:
         self.index = index
         self._readers = Cache(_REMEMBERED_READERS)
+        # glibc keeps freed memory for reuse only once it has seen so large a block freed. Otherwise each large walk
+        # faults its scratch arrays in again, which doubles its time. This block's pages are never touched.
+        np.empty(min(16 * index.edges.size, _LARGEST_SCRATCH), np.uint8)
 
     def under(self, access: Access) -> IndexReader:
         return self._readers.get(access, lambda: IndexReader(self.index, access))

@@ -16,7 +16,8 @@ def suite(tmp_path):
 def test_the_table_has_each_area_and_each_failure(suite):
     lines = [" ".join(line.split()) for line in hopline("eval", suite).stdout.splitlines()]
     assert "reading 50% 1/2 precision 75%, recall 75%, valid paths 100%" in lines
-    assert "updates not run" in lines
+    assert "updates no tasks" in lines
+    assert any(line.startswith("› impact entity=redis") for line in lines)
     assert r"reading: Not expected: web. Missing: \x1b[2J." in lines
 
 
@@ -49,6 +50,22 @@ def test_a_draft_replaces_no_file(suite, tmp_path):
         len({task["case"] for task in hopline_json("eval", drafted["path"], *graph)["tasks"]})
         == drafted["cases"]
     )
+
+
+def test_a_draft_names_its_graph_from_its_own_folder(suite, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    hopline("eval", "suites/new.yaml", "--draft", "--cases", 1, "-g", "edges.csv")
+    assert 'graph: ["../edges.csv"]' in (tmp_path / "suites" / "new.yaml").read_text()
+    assert hopline_json("eval", "suites/new.yaml")["scores"]["memory"]["score"] == 1
+
+
+def test_the_report_is_written_even_when_nobody_reads_the_table(suite, tmp_path, monkeypatch):
+    def closed(report):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("hopline.interfaces.cli.commands.eval._show", closed)
+    hopline("eval", suite, "-o", tmp_path / "out.json", status=141)
+    assert json.loads((tmp_path / "out.json").read_text())["scores"]["reading"]["passed"] == 1
 
 
 def test_a_misspelt_suite_is_named():

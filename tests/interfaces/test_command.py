@@ -59,6 +59,7 @@ def test_the_outcome_sets_the_exit_status(arguments, outcome, status):
         (["call", "schema", "-g", "compose.yaml", "--config", "gone.yaml"], "gone.yaml"),
         (["call", "impact", "cache", "-g", "compose.yaml"], "not NAME=VALUE"),
         (["call", "impact", "entity=a", "relations=[OWNS]", "-g", "compose.yaml"], "not valid JSON"),
+        (["tools", "impcat", "-g", "compose.yaml"], "Did you mean impact?"),
         (["load", "compose.yaml", "-g", "demo:ops"], "wouldn't be kept"),
     ],
 )
@@ -95,7 +96,19 @@ def test_graph_text_is_neither_markup_nor_terminal_control(project):
 def test_tools_lists_each_tool_with_its_arguments():
     tools = {tool["name"]: tool for tool in hopline_json("tools", "-g", "compose.yaml")}
     assert tools["impact"]["arguments"]["required"] == ["entity"]
-    assert "path source target [limit]" in hopline("tools", "-g", "compose.yaml").stdout
+    assert "path source target [relations]" in hopline("tools", "-g", "compose.yaml").stdout
+
+
+def test_tools_explains_one_tools_arguments():
+    shown = hopline("tools", "impact", "-g", "compose.yaml").stdout.splitlines()
+    assert shown[shown.index("depth (1 to 16; default 4)") + 1].strip() == "The most hops to follow."
+    assert "relations[].type (text; required)" in shown
+    assert [tool["name"] for tool in hopline_json("tools", "impact", "-g", "compose.yaml")] == ["impact"]
+
+
+@pytest.mark.parametrize("group", [[], ["review"]])
+def test_no_commands_summary_is_cut_off(group):
+    assert "..." not in hopline(*group, "-h").stdout.partition("Commands:")[2]
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,14 @@ def draft(graph: Graph, *, cases: int = 20, seed: int = 0) -> str:
 
     The answers are read from the edges themselves, with no tool between. A graph and a seed fix the text.
     """
+    return as_yaml(sampled_suite(graph, cases, seed))
+
+
+def as_yaml(suite: Json) -> str:
+    return _HEADER + yaml.dump(suite, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
+def sampled_suite(graph: Graph, cases: int, seed: int) -> Json:
     if cases < 1:
         raise HoplineError("A draft needs at least one case.")
     toolbox = graph.toolbox()
@@ -102,7 +110,7 @@ def draft(graph: Graph, *, cases: int = 20, seed: int = 0) -> str:
         suite["cases"].append(
             {"name": "an answer that is hidden", "ask": apart[0].question, "principal": _OUTSIDER}
         )
-    return _HEADER + yaml.dump(suite, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+    return suite
 
 
 class _Dumper(yaml.SafeDumper):

@@ -2,33 +2,78 @@
 
 from __future__ import annotations
 
+import codecs
 import io
-import pkgutil
 import sys
-from importlib import import_module
+from collections.abc import Callable, Mapping
 from typing import Annotated
 
 import typer
 
-from hopline.interfaces.cli import commands
+from hopline.interfaces.cli.commands import ask, audit, call, export, init, load, review, serve
+from hopline.interfaces.cli.commands.eval import run_suite
+from hopline.interfaces.cli.invocation import command
+
+_COMMANDS: Mapping[str, Callable[..., None]] = {
+    "ask": ask.ask,
+    "call": call.call,
+    "schema": call.schema,
+    "tools": call.tools,
+    "load": load.load,
+    "sources": load.sources,
+    "unload": load.unload,
+    "export": export.export,
+    "init": init.init,
+    "serve": serve.serve,
+    "mcp": serve.mcp,
+    "token": serve.token,
+    "eval": run_suite,
+    "audit": audit.audit,
+}
+_REVIEW_COMMANDS: Mapping[str, Callable[..., None]] = {
+    "list": review.list_proposals,
+    "show": review.show,
+    "accept": review.accept,
+    "reject": review.reject,
+    "preferences": review.preferences,
+    "approve": review.approve,
+}
+_IN_ASCII = str.maketrans({"→": "->", "←": "<-", "─": "-", "›": ">", "“": '"', "”": '"'})
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(
-        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-    )
+    app = _group(_COMMANDS)
     app.callback()(_hopline)
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
+    app.add_typer(_group(_REVIEW_COMMANDS), name="review", help="Decide on proposed changes to the graph.")
     return app
 
 
 def main() -> None:
+    codecs.register_error("hopline", _in_ascii)
     for stream in (sys.stdout, sys.stderr):
-        # A console that can't show a name mustn't stop the answer.
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(errors="hopline")
     build_app()(prog_name="hopline")
+
+
+def _group(commands: Mapping[str, Callable[..., None]]) -> typer.Typer:
+    group = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, function in commands.items():
+        group.command(name)(command(function))
+    return group
+
+
+def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+    """A console that can't show an arrow or a name mustn't stop the answer."""
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end]
+    return text.translate(_IN_ASCII).encode("ascii", "backslashreplace").decode(), error.end
 
 
 def _print_version(wanted: bool) -> None:
@@ -46,5 +91,8 @@ def _hopline(
 ) -> None:
     """Ask how things connect, and get the hops that prove each answer.
 
-    Try: hopline ask "What breaks if redis goes down?" -g compose.yaml
+    \b
+    Options such as -g follow the command. Try a demo, then a file of your own:
+      hopline ask "What breaks if kafka goes down?" -g demo:ops
+      hopline serve -g compose.yaml
     """

@@ -9,24 +9,31 @@ from itertools import groupby
 from typing import Any
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from hopline.core.results import Answer, Result, Row, Step
 from hopline.core.wording import counted
 from hopline.interfaces.cli.invocation import printable
+from hopline.interfaces.cli.tables import laid_out
 from hopline.tools.sentences import oriented
 
 _NODE_FIELDS = ("id", "name", "label", "hops", "path", "also")
 # The sentence above the rows has already said these.
 _SAID = ("entity", "source", "target", "direction", "by_hops", "weighted_by")
 _OUTCOME_STYLES = {"answered": "bold", "from_memory": "bold", "not_in_graph": "yellow"}
+_DISTANCE = "distance"
 _WIDE = 10_000
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        # Rich would exit with 1, which here means an unknown name.
+        raise BrokenPipeError
 
 
 def console(*, stderr: bool = False) -> Console:
     """Output to a file or a pipe isn't wrapped."""
-    screen = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
+    screen = _Console(stderr=stderr, highlight=False, markup=False, emoji=False)
     if not screen.is_terminal:
         screen.width = _WIDE
     return screen
@@ -57,14 +64,14 @@ def show_result(result: Result, sentence: str) -> None:
     screen.print(Text(printable(sentence), _OUTCOME_STYLES.get(result.outcome, "red")))
     if result.rows:
         screen.print()
-        print_table(screen, table(_cells(result)))
+        show_table(_cells(result), heading=_DISTANCE if "by_hops" in result.values else None)
     values = {
         name: value for name, value in result.values.items() if name not in _SAID and value not in ([], {})
     }
     tables = {name: value for name, value in values.items() if _is_table(value)}
     for name, rows in tables.items():
         screen.print(Text(f"\n{printable(name)}", "bold"))
-        print_table(screen, table(rows))
+        show_table(rows)
     if fields := {
         name: value
         for name, value in values.items()
@@ -75,15 +82,14 @@ def show_result(result: Result, sentence: str) -> None:
             screen.print(Text.assemble((f"{printable(name)}: ", "dim"), printable(_plain(value))))
 
 
-def table(rows: Sequence[Mapping[str, Any]]) -> Table:
-    columns = list(dict.fromkeys(name for row in rows for name in row))
-    grid = Table(box=None, header_style="dim", padding=(0, 0, 0, 2))
-    for name in columns:
-        grid.add_column(Text(printable(name)), overflow="fold")
-    for row in rows:
-        cells = (row.get(name) for name in columns)
-        grid.add_row(*(cell if isinstance(cell, Text) else Text(printable(_plain(cell))) for cell in cells))
-    return grid
+def show_table(rows: Sequence[Mapping[str, Any]], heading: str | None = None) -> None:
+    def cell(value: Any) -> Text:
+        return value if isinstance(value, Text) else Text(printable(_plain(value)))
+
+    if rows:
+        screen = console()
+        cells = [{printable(name): cell(value) for name, value in row.items()} for row in rows]
+        screen.print(laid_out(screen, cells, heading), soft_wrap=True)
 
 
 def _cells(result: Result) -> list[dict[str, Any]]:
@@ -115,7 +121,7 @@ def _cells(result: Result) -> list[dict[str, Any]]:
         first, *rest = map(cells, group)
         total = result.values["by_hops"].get(str(hops), 0)
         part = f" ({len(rest) + 1} of {total:,})" if total > len(rest) + 1 else ""
-        grouped += [{"distance": Text(counted(hops, "hop") + part, "bold"), **first}, *rest]
+        grouped += [{_DISTANCE: Text(counted(hops, "hop") + part, "bold"), **first}, *rest]
     return grouped
 
 
@@ -147,14 +153,6 @@ def _chain(row: Row, with_types: bool) -> Text:
     return chain
 
 
-def print_table(screen: Console, grid: Table) -> None:
-    # Rich pads the last column too, which would leave spaces at the end of every line.
-    for line in screen.render_lines(grid, pad=False):
-        text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
-        text.rstrip()
-        screen.print(text)
-
-
 def _is_in(sentence: str, name: str, value: Any, result: Result) -> bool:
     """Whether printing the value would only repeat the sentence, or count a list that is beside it."""
     if isinstance(value, list):
@@ -175,16 +173,21 @@ def _plain(value: Any, *, compact: bool = False) -> str:
     if compact:
         return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
     if isinstance(value, dict):
-        is_node = {"id", "name", "label"} <= value.keys()
-        return (
-            str(value["name"])
-            if is_node
-            else ", ".join(f"{name}: {_plain(item)}" for name, item in value.items())
-        )
+        return _mapping(value)
     if isinstance(value, list):
-        return ", ".join(map(_plain, value))
+        items = list(map(_plain, value))
+        return ("; " if any(", " in item for item in items) else ", ").join(items)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:.4g}" if abs(value) < 1 else f"{round(value, 2):,}"
     return "" if value is None else json.dumps(value)
+
+
+def _mapping(value: Mapping[str, Any]) -> str:
+    if {"id", "name", "label"} <= value.keys():
+        return str(value["name"])
+    if {"source", "type", "target", "source_id"} <= value.keys():
+        properties = f" ({_plain(value['properties'])})" if value.get("properties") else ""
+        return f"{value['source']} ─{value['type']}─→ {value['target']}{properties}"
+    return ", ".join(f"{name}: {_plain(item)}" for name, item in value.items())

@@ -3,8 +3,10 @@
 import functools
 import inspect
 import json
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 UNANSWERED_STATUS = 1
 ERROR_STATUS = 2
+# What a shell reports for a program that SIGPIPE ended.
+CLOSED_PIPE_STATUS = 141
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Invocation:
 def command(function: Callable[..., None]) -> Callable[..., None]:
     """Gives a command the shared options, as the `Invocation` that is its first parameter.
 
-    A `HoplineError` becomes one message and exit status 2.
+    A `HoplineError`, or output that can't be written, becomes one message and exit status 2.
     """
     shared = inspect.signature(Invocation).parameters
     own = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
@@ -69,8 +73,11 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(function)
     def run(**options: Any) -> None:
         try:
-            function(Invocation(**{name: options.pop(name) for name in shared}), **options)
-        except HoplineError as error:
+            with _flushing():
+                function(Invocation(**{name: options.pop(name) for name in shared}), **options)
+        except BrokenPipeError:
+            raise typer.Exit(CLOSED_PIPE_STATUS) from None
+        except (HoplineError, OSError) as error:
             print_error(str(error))
             raise typer.Exit(ERROR_STATUS) from None
 
@@ -78,6 +85,19 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
+
+
+@contextmanager
+def _flushing() -> Iterator[None]:
+    try:
+        yield
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            # Python would try again as it exits, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
 
 
 def print_json(value: Any) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import HoplineError
-from hopline.interfaces.cli.invocation import Invocation, command, exit_for, print_error, print_json
+from hopline.interfaces.cli.invocation import Invocation, exit_for, print_error, print_json
 
 if TYPE_CHECKING:
     from hopline.core.results import Answer, Step
@@ -18,14 +18,10 @@ if TYPE_CHECKING:
 _FAREWELLS = ("exit", "quit")
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(command(ask))
-
-
 def ask(
     invocation: Invocation,
     question: Annotated[
-        str | None, typer.Argument(metavar="[QUESTION]", help="With none, starts a conversation.")
+        str | None, typer.Argument(metavar="QUESTION", help="In quotes. With none, starts a conversation.")
     ] = None,
     model: Annotated[
         str | None,

@@ -7,16 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import HoplineError
-from hopline.interfaces.cli.invocation import Invocation, command, print_json, printable
+from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 
 if TYPE_CHECKING:
     from hopline.tools.audit.search import Entry
 
 _COMMON_FIELDS = ("time", "event", "tenant", "principal", "run", "question")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(command(audit))
 
 
 def audit(
@@ -78,7 +74,7 @@ def _moment(given: str | None) -> datetime | None:
 
 
 def _show_table(entries: list["Entry"]) -> None:
-    from hopline.interfaces.cli.display import console, print_table, table
+    from hopline.interfaces.cli.display import show_table
 
     rows = [
         {
@@ -91,7 +87,7 @@ def _show_table(entries: list["Entry"]) -> None:
         }
         for entry in entries
     ]
-    print_table(console(), table(rows))
+    show_table(rows)
 
 
 def _show_trace(entries: list["Entry"]) -> None:

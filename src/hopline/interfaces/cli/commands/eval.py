@@ -1,5 +1,6 @@
 """`eval`."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,16 +9,12 @@ import typer
 
 from hopline.core.errors import FileError, HoplineError
 from hopline.core.wording import counted
-from hopline.interfaces.cli.invocation import UNANSWERED_STATUS, Invocation, command, print_json, printable
+from hopline.interfaces.cli.invocation import UNANSWERED_STATUS, Invocation, print_json, printable
 
 if TYPE_CHECKING:
     from hopline.evaluation.report import Report, Score, TaskReport
 
 _COUNTS = ("steps", "tokens", "duplicates", "leaks")
-
-
-def register(app: typer.Typer) -> None:
-    app.command("eval")(command(run_suite))
 
 
 def run_suite(
@@ -41,7 +38,10 @@ def run_suite(
     cases: Annotated[int, typer.Option("--cases", min=1, metavar="N", help="Questions to draft.")] = 20,
     seed: Annotated[int, typer.Option("--seed", metavar="N", help="Draft another sample.")] = 0,
 ) -> None:
-    """Score an agent's reading, planning, updates, permissions, recovery and memory."""
+    """Score an agent on a suite of questions, or draft one.
+
+    Reading, planning, updates, permissions, recovery and memory are scored apart.
+    """
     if draft:
         if model or least or output:
             raise HoplineError("--draft only writes the suite. Run it afterwards, with these options.")
@@ -62,30 +62,49 @@ def run_suite(
             status.update(f"Done up to line {task.line}")
 
         report = evaluate(suite, graph, model=model, thresholds=thresholds, on_task=progress)
-    (print_json if invocation.as_json else _show)(report)
-    if output:
-        with replacing(output) as file:
-            file.write(report.model_dump_json(indent=2) + "\n")
+    # A run may have cost tokens, so neither a closed pipe nor a bad path may lose its report.
+    try:
+        (print_json if invocation.as_json else _show)(report)
+    finally:
+        if output:
+            with replacing(output) as file:
+                file.write(report.model_dump_json(indent=2) + "\n")
     if not report.passed:
         raise typer.Exit(UNANSWERED_STATUS)
 
 
 def _draft(invocation: Invocation, path: Path, cases: int, seed: int) -> None:
-    from hopline.evaluation import draft
-    from hopline.evaluation.suite import load_suite
+    from hopline.evaluation.drafting import as_yaml, sampled_suite
     from hopline.files.writing import replacing
 
     if path.exists():
         raise FileError(path, "It already exists, and a draft replaces nothing. Name a new file.")
     with invocation.connect() as graph:
-        text = draft(graph, cases=cases, seed=seed)
+        suite = _subject(invocation, path.parent) | sampled_suite(graph, cases, seed)
     with replacing(path) as file:
-        file.write(text)
-    count = len(load_suite(path).suite.cases)
+        file.write(as_yaml(suite))
+    count = len(suite["cases"])
     if invocation.as_json:
         print_json({"path": str(path), "cases": count})
     else:
-        print(f"Drafted {counted(count, 'case')} in {path}. Read them, then run it on the same graph.")
+        where = " with the same --graph" if invocation.graph and "graph" not in suite else ""
+        print(printable(f"Drafted {counted(count, 'case')} in {path}. Read them, then run it{where}."))
+
+
+def _subject(invocation: Invocation, folder: Path) -> dict[str, object]:
+    """The graph and the pack that were named, as a suite in this folder names them. A URL may hold a secret."""
+
+    def moved(given: str) -> str:
+        return Path(os.path.relpath(Path(given).expanduser().resolve(), folder.resolve())).as_posix()
+
+    graphs = [
+        each if each.startswith("demo:") else moved(each)
+        for each in invocation.graph or ()
+        if "://" not in each
+    ]
+    pack = invocation.pack or ""
+    subject = {"graph": graphs, "pack": moved(pack) if pack.endswith((".yaml", ".yml")) else pack}
+    return {key: value for key, value in subject.items() if value}
 
 
 def _threshold(given: str) -> tuple[str, float]:
@@ -97,12 +116,12 @@ def _threshold(given: str) -> tuple[str, float]:
 
 
 def _show(report: "Report") -> None:
-    from hopline.interfaces.cli.display import console, print_table, table
+    from hopline.interfaces.cli.display import console, show_table, step_line
 
     screen = console()
     heading = f"{report.suite}: {counted(len(report.tasks), 'task')} for {report.agent} on {report.graph}"
     screen.print(printable(heading), style="bold", end="\n\n")
-    print_table(screen, table([_row(area, score) for area, score in report.scores.items()]))
+    show_table([_row(area, score) for area, score in report.scores.items()])
     for task in report.tasks:
         if task.status != "passed":
             what = ": ".join(dict.fromkeys(filter(None, [task.case, task.question])))
@@ -113,6 +132,8 @@ def _show(report: "Report") -> None:
             ]
             for note in filter(None, [task.reason, *notes]):
                 screen.print(f"  {printable(note)}")
+            for step in task.answer.steps if task.answer else ():
+                screen.print(" ", step_line(step))
     if report.failures or report.thresholds:
         verdict = "\n".join(report.failures) or "Every threshold is met."
         screen.print(f"\n{verdict}", style="bold" if report.passed else "bold red")
@@ -127,7 +148,11 @@ def _row(area: str, score: "Score") -> dict[str, str]:
     ran = score.passed + score.failed
     return {
         "area": area,
-        "score": "not run" if score.score is None else _percent(score.score),
+        "score": _percent(score.score)
+        if score.score is not None
+        else "not run"
+        if score.not_run
+        else "no tasks",
         "passed": f"{score.passed}/{ran}" if ran else "",
         "scripted": str(score.scripted or ""),
         "not run": str(score.not_run or ""),

@@ -8,21 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hopline.core.errors import FileError, HoplineError
-from hopline.interfaces.cli.invocation import Invocation, command, print_json, printable
+from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 
 if TYPE_CHECKING:
     from hopline.core.results import Result
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(command(export))
 
 
 def export(
     invocation: Invocation,
     path: Annotated[
         Path | None,
-        typer.Argument(metavar="[PATH]", help="A file, or for CSV a folder. [default: standard output]"),
+        typer.Argument(metavar="PATH", help="A file, or for CSV a folder. [default: standard output]"),
     ] = None,
     format_: Annotated[
         str | None,

@@ -8,20 +8,19 @@ from typing import Annotated
 import typer
 
 from hopline.core.errors import FileError, HoplineError
-from hopline.interfaces.cli.invocation import Invocation, command, print_json, printable
+from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 
 _USUAL_FILE = "pack.yaml"
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(command(init))
 
 
 def init(
     invocation: Invocation,
     file: Annotated[
         str | None,
-        typer.Argument(help="Where to write it, or - to print it. Default: the --pack file, or pack.yaml."),
+        typer.Argument(
+            metavar="FILE",
+            help="Where to write it, or - to print it. Default: the --pack file, or pack.yaml.",
+        ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:

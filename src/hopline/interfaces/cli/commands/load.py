@@ -8,18 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import HoplineError
-from hopline.interfaces.cli.invocation import Invocation, command, print_json, printable
+from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 
 if TYPE_CHECKING:
     from hopline.graph.loading import LoadReport, SourceReport
     from hopline.sources.drift import Drift
 
 _MOST_LINES = 12
-
-
-def register(app: typer.Typer) -> None:
-    for function in (load, sources, unload):
-        app.command()(command(function))
 
 
 def load(
@@ -123,9 +118,9 @@ def _row(source: "SourceReport") -> dict[str, Any]:
 
 
 def _show_table(rows: list[dict[str, Any]]) -> None:
-    from hopline.interfaces.cli.display import console, print_table, table
+    from hopline.interfaces.cli.display import show_table
 
-    print_table(console(), table(rows))
+    show_table(rows)
 
 
 def _show_report(invocation: Invocation, report: "LoadReport") -> None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hopline.interfaces.cli.invocation import Invocation, command, exit_for, print_json, printable
+from hopline.interfaces.cli.invocation import Invocation, exit_for, print_json, printable
 
 if TYPE_CHECKING:
     from hopline.graph.review_reports import Decision, ProposalReport
@@ -13,21 +13,14 @@ ProposalId = Annotated[str, typer.Argument(metavar="ID", help="From 'hopline rev
 Reason = Annotated[str | None, typer.Option("--reason", metavar="TEXT", help="Kept with the decision.")]
 
 
-def register(app: typer.Typer) -> None:
-    review = typer.Typer(
-        no_args_is_help=True, rich_markup_mode=None, help="Decide on proposed changes to the graph."
-    )
-    review.command("list")(command(list_proposals))
-    for function in (show, accept, reject, preferences, approve):
-        review.command()(command(function))
-    app.add_typer(review, name="review")
-
-
 def list_proposals(
     invocation: Invocation,
     everything: Annotated[bool, typer.Option("--all", help="Decided ones too.")] = False,
 ) -> None:
-    """List the pending proposals, with those that are at odds side by side."""
+    """List the pending proposals.
+
+    Those that are at odds stand side by side.
+    """
     with invocation.connect() as graph:
         reports = graph.review().proposals(None if everything else "pending")
     if invocation.as_json:
@@ -37,7 +30,7 @@ def list_proposals(
 
 
 def show(invocation: Invocation, proposal: ProposalId) -> None:
-    """Show a proposal's evidence, and what accepting it would change."""
+    """Show a proposal's evidence, and what it would change."""
     with invocation.connect() as graph:
         report = graph.review().show(proposal)
     if invocation.as_json:

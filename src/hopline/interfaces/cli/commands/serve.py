@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hopline.core.errors import HoplineError
-from hopline.interfaces.cli.invocation import Invocation, command, print_json
+from hopline.interfaces.cli.invocation import Invocation, print_json
 
 if TYPE_CHECKING:
     from hopline.graph.graph import Graph
@@ -19,11 +19,6 @@ MoreTools = Annotated[
     ),
 ]
 OfferCypher = Annotated[bool, typer.Option("--cypher", help="Offer the cypher tool to a model.")]
-
-
-def register(app: typer.Typer) -> None:
-    for function in (serve, mcp, token):
-        app.command()(command(function))
 
 
 def serve(
@@ -64,7 +59,10 @@ def token(
     name: Annotated[str, typer.Argument(metavar="NAME", help="What to list it under, such as ci or alice.")],
     owner: Annotated[bool, typer.Option("--owner", help="It sees and may do everything.")] = False,
 ) -> None:
-    """Make a bearer token for 'hopline serve', for --as PRINCIPAL or for --owner."""
+    """Make a bearer token for 'hopline serve'.
+
+    Say whom it is for, with --as PRINCIPAL or --owner.
+    """
     from hopline.config import load_config
     from hopline.engines.tenant import checked_name
     from hopline.interfaces.http.tokens import hash_of, new_token

@@ -85,6 +85,34 @@ def test_outcomes_are_results_and_a_missing_tool_is_not(ops):
     assert "Did you mean impact?" in missing.json()["detail"]
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "given", "status", "says"),
+    [
+        (
+            "POST",
+            "/v1/tools/impact",
+            {"content": '{"entity": "kafka"}'},
+            422,
+            "Content-Type: application/json",
+        ),
+        ("POST", "/v1/tools/impact", {"json": ["kafka"]}, 422, "must be a JSON object"),
+        ("POST", "/v1/ask", {"json": {"question": " "}}, 422, "question: It is blank"),
+        ("GET", "/v1/tools/impact", {}, 405, "no route GET /v1/tools/impact"),
+        ("GET", "/docs", {}, 404, "/openapi.json lists"),
+        ("POST", "/v1/tools/impcat", {}, 404, "Did you mean impact?"),
+    ],
+)
+def test_a_mistaken_request_is_told_what_to_do(ops, method, path, given, status, says):
+    response = ops.request(method, path, **given)
+    assert response.status_code == status
+    assert says in response.json()["detail"]
+
+
+@pytest.mark.parametrize("path", ["/", "/health"])
+def test_a_monitor_may_ask_with_head(ops, path):
+    assert ops.head(path).status_code == 200
+
+
 def test_a_question_is_answered_with_no_model(ops):
     answer = ops.post("/v1/ask", json=QUESTION).json()
     assert (answer["outcome"], answer["model"], answer["evidence"]) == ("answered", None, [0])

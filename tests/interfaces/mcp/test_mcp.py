@@ -75,7 +75,7 @@ def test_the_client_lists_and_calls_tools(url, transport):
             [tool.name for tool in graph.toolbox().offered()],
             graph.call("blast_radius", **KAFKA),
         )
-    assert list(tools) == [*offered, "remember", "check_answer"]
+    assert list(tools) == [*dict.fromkeys([*offered, "remember", "schema"]), "check_answer"]
     assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == ["remember"]
     assert not called.is_error
     assert called.structured_content["rows"] == direct.rows
@@ -91,6 +91,7 @@ def test_the_client_lists_and_calls_tools(url, transport):
         ("blast_radius", {"entity": "kafka", "depth": 99}, "from 1 to"),
         ("blast_radius", {"entity": "kafka", "principal": "root"}, "no argument 'principal'"),
         ("blast_radius", None, "needs 'entity'"),
+        ("follow", {"start": "kafka", "steps": '[{"relation": '}, "not valid JSON"),
         ("cypher", {"query": "RETURN 1"}, "You have no tool 'cypher'"),
         ("forget", {"memory": "m-1"}, "You have no tool 'forget'"),
         ("check_answer", {}, "needs 'answer'"),
@@ -102,6 +103,15 @@ def test_errors_are_results_that_say_what_to_do(url, tool, arguments, says):
     result = using(over_http(url), lambda client: client.call_tool(tool, arguments))
     assert result.is_error
     assert says in result.content[0].text
+
+
+def test_a_list_that_a_client_sends_as_json_text_is_read(url):
+    plan = {"start": "kafka", "steps": json.dumps([{"relation": "OWNS", "direction": "in"}])}
+    assert names(using(over_http(url), lambda client: client.call_tool("follow", plan))) == ["platform-team"]
+
+
+def test_a_client_that_asks_for_resource_templates_gets_no_error(url):
+    assert using(over_http(url), lambda client: client.list_resource_templates()).resource_templates == []
 
 
 def test_check_answer_judges_by_the_calls_that_were_made():

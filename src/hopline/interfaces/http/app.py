@@ -50,6 +50,8 @@ def build_app(graph: Graph, more_tools: Sequence[str] = (), hosts: Sequence[str]
         exception_handlers={
             RequestValidationError: problems.on_invalid_request,
             HoplineError: problems.on_failure,
+            404: problems.on_no_route,
+            405: problems.on_no_route,
         },
     )
     for routes in (tools, asking, proposals, status):
@@ -59,6 +61,7 @@ def build_app(graph: Graph, more_tools: Sequence[str] = (), hosts: Sequence[str]
     app.router.routes.append(Route(MCP_PATH, StreamableHTTPASGIApp(mcp)))
     add_page(app)
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", tags=["graph"])
     async def alive() -> dict[str, str]:
         """Whether the process is up. It needs no token, and reads nothing."""

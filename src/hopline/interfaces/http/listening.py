@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import socket
 from collections.abc import Callable, Sequence
 
@@ -43,9 +44,9 @@ def listen(host: str, port: int) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
-        raise HoplineError(
-            f"Can't listen on {host}, port {port}: {error.strerror}. Try another --port."
-        ) from None
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        option = "--port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "--host"
+        raise HoplineError(f"Can't listen on {host}, port {port}: {cause}. Try another {option}.") from None
     # Connections inherit this. Without it a reply's body waits some 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -14,6 +14,7 @@ from hopline.agent.calls import as_evidence, refuse_ungrounded_finding
 from hopline.agent.prompt import instructions
 from hopline.core.errors import HoplineError, Refusal
 from hopline.core.results import UNANSWERED, Result, Step
+from hopline.interfaces.arguments import NotJson, decoded
 from hopline.interfaces.mcp import checking
 from hopline.interfaces.seat import Seat
 from hopline.tools.definition import Tool
@@ -56,11 +57,12 @@ class Desk:
     def call_tool(self, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
         try:
             toolbox = self.seat.toolbox()
+            arguments = decoded(_CHECK if name == checking.NAME else toolbox.catalogue.get(name), arguments)
             if name == checking.NAME:
                 check = checking.check_answer(toolbox, self.ledger, validated(_CHECK, arguments))
                 return _reply(check.model_dump_json(exclude_none=True), check)
             return self._call(toolbox, name, arguments)
-        except Refusal as refusal:
+        except (Refusal, NotJson) as refusal:
             return _reply(str(refusal), None, failed=True)
         except HoplineError as error:
             return _reply(f"{self.seat.explain(error)} Tell the user; don't guess.", None, failed=True)
@@ -97,9 +99,10 @@ class Desk:
 
     def _offered(self, toolbox: Toolbox) -> list[Tool[Any]]:
         permitted = {tool.name for tool in toolbox.permitted()}
-        more = [name for name in self.more_tools if name in permitted]
-        usual = toolbox.offered()
-        return toolbox.offered([*(tool.name for tool in usual), *more]) if more else usual
+        usual = [tool.name for tool in toolbox.offered()]
+        # Few clients give their model the prompt or the resource, so it needs a tool to learn the schema.
+        more = [name for name in (*self.more_tools, "schema") if name in permitted]
+        return toolbox.offered([*usual, *more])
 
     def _call(self, toolbox: Toolbox, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
         # With only these in its catalogue, any other tool is refused, and audited, as one that doesn't exist.

@@ -34,6 +34,9 @@ def build_server(desk_of: Callable[[Context], Desk], pack_prompt: str = "") -> S
     async def list_prompts(context: Context, params: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[PROMPT])
 
+    async def list_templates(context: Context, params: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
+
     return Server(
         "hopline",
         version=version("hopline"),
@@ -48,6 +51,7 @@ def build_server(desk_of: Callable[[Context], Desk], pack_prompt: str = "") -> S
         on_read_resource=lambda context, params: at_desk(
             context, lambda desk: desk.read_resource(params.uri)
         ),
+        on_list_resource_templates=list_templates,
         on_list_prompts=list_prompts,
         on_get_prompt=lambda context, params: at_desk(
             context, lambda desk: desk.get_prompt(params.name, params.arguments or {})

@@ -55,7 +55,7 @@ def add_page(app: FastAPI) -> None:
     app.mount("/static", StaticFiles(directory=_FILES))
 
 
-@router.get("/")
+@router.api_route("/", methods=["GET", "HEAD"])
 async def page() -> FileResponse:
     return FileResponse(_FILES / "index.html")
 

@@ -176,3 +176,41 @@ def test_placeholders_and_skeletons_do_not_stop_a_catalog(tmp_path):
     assert list(found.nodes) == ["Location:all", "Service:a"]
     assert "a placeholder in the relations of a" in found.warnings
     assert "skeleton/catalog-info.yaml: a template" in found.skipped
+
+
+def test_templates_and_patches_in_a_folder_are_not_manifests(tmp_path):
+    files = {
+        "base/web.yaml": workload("web", "{containers: [{image: web}]}"),
+        "prod/kustomization.yaml": "patches: [{path: more/any.yaml}]\npatchesStrategicMerge: [web.yaml]",
+        "prod/web.yaml": workload("web", "{containers: [{image: sidecar}]}"),
+        "prod/more/any.yaml": workload("not-used"),
+        "chart/Chart.yaml": "name: chart",
+        "chart/templates/service.yaml": service("web", '"{{ .Values.app }}"'),
+    }
+    found = in_folder(tmp_path, files)
+    assert {id_: node["image"] for id_, node in found.nodes.items()} == {"Service:web": "web"}
+    assert found.skipped.count("a Kustomize patch") == 2
+    assert "Load the output of helm template" in found.skipped
+
+
+def test_helm_tests_and_operators_namesakes_are_left_out(tmp_path):
+    hook = "---\napiVersion: v1\nkind: Pod\nmetadata: {name: t, annotations: {helm.sh/hook: test}}\n"
+    foreign = manifest("Service", "queue").replace("v1", "cloud.example.com/v1")
+    found = named(tmp_path, {"all.yaml": workload("web") + hook + foreign})
+    assert list(found.nodes) == ["Service:web"]
+    assert "1 Helm test and 1 Service of cloud.example.com/v1" in found.skipped
+
+
+def test_routes_of_istio_and_traefik(tmp_path):
+    hosts = ", ".join(
+        f"{{destination: {{host: {host}}}}}" for host in ("a", "b.eu.svc.cluster.local", "c.com")
+    )
+    text = manifest("VirtualService", "v", f"spec: {{http: [{{route: [{hosts}]}}]}}") + manifest(
+        "IngressRoute", "i", "spec: {routes: [{services: [{name: a}]}], tls: {secretName: s}}"
+    )
+    assert named(tmp_path, {"all.yaml": text}).pairs() == [
+        "IngressRoute:i>KubernetesService:svc/a",
+        "IngressRoute:i>Secret:s",
+        "VirtualService:v>KubernetesService:eu/svc/b",
+        "VirtualService:v>KubernetesService:svc/a",
+    ]

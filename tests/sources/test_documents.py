@@ -270,3 +270,20 @@ def test_build_tools_count_only_where_dependencies_mention_them(tmp_path):
         "dependencies": [{"ref": "tool:make", "dependsOn": ["tool:cc"]}],
     }
     assert sorted(named(tmp_path, {"bom.json": json.dumps(bom)}).nodes) == ["Package:cc", "Package:make"]
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.cytoscape_data(nx.Graph([("a", "b")])),
+        {
+            "graphs": [
+                {"directed": False, "nodes": {"a": {}, "b": {}}, "edges": [{"source": "a", "target": "b"}]}
+            ]
+        },
+        {"options": {"type": "undirected"}, "nodes": ["a", "b"], "edges": [{"source": "a", "target": "b"}]},
+        {"directed": False, "nodes": ["a", "b"], "relationships": [{"fromId": "a", "toId": "b"}]},
+    ],
+)
+def test_each_layout_says_in_its_own_way_that_it_is_undirected(tmp_path, graph):
+    assert named(tmp_path, {"g.json": json.dumps(graph)}).pairs("CONNECTED_TO") == ["Entity:a>Entity:b"]

@@ -1,6 +1,7 @@
 """Figures that were worked out from public files without Hopline."""
 
 import re
+from collections import Counter
 
 import pytest
 
@@ -82,6 +83,7 @@ def test_air_routes_go_by_their_codes(corpus):
         assert [hop["type"] for hop in fewest["path"]] == ["route"] * 3
         outcomes = [graph.call("describe", entity=code).outcome for code in ("NAN", "NUL", "AF")]
         assert outcomes == ["answered", "answered", "ambiguous"]
+        assert {one.name for one in graph.call("describe", entity="NA").candidates} == {"NA"}
 
 
 def test_a_catalog_accounts_for_what_it_merged_and_added(corpus):
@@ -91,6 +93,23 @@ def test_a_catalog_accounts_for_what_it_merged_and_added(corpus):
     ] == [105, 164]
     assert "85 references to" in found.warnings
     assert sum(map(int, re.findall(r"merged, for (\d+) id", found.warnings))) == 8
+
+
+def test_packages_that_share_a_name_stay_apart(corpus):
+    names = Counter(node["name"] for node in Read(paths(corpus, KEYCLOAK), corpus).nodes.values())
+    assert sum(count > 1 for count in names.values()) == 110
+
+
+@pytest.mark.parametrize("files", [KEYCLOAK, "sbom-spdx-github/kubernetes*", "dbt-jaffle-shop/*v12.json"])
+def test_dependency_graphs_get_the_tools_for_them(corpus, files):
+    with hopline.connect(paths(corpus, files)) as graph:
+        assert graph.call("load_bearing").outcome == "answered"
+
+
+def test_a_compose_file_with_no_edges_says_so(corpus):
+    found = Read(paths(corpus, "compose-deathstarbench/mediaMicroservices/docker-compose.yml"), corpus)
+    assert found.edges == []
+    assert "it has no edges" in found.warnings
 
 
 def test_spans_are_counted(corpus):

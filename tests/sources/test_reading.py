@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import hopline
 from hopline.core.errors import FileError
 from tests.support.reading import Read, in_folder, named, refusal, write
 
@@ -51,8 +52,44 @@ def test_a_broken_source_in_a_folder_stops_the_load(tmp_path):
     assert refusal(tmp_path, files, in_folder).startswith("compose.yaml, line 3: This is not valid YAML")
 
 
-def test_a_folder_of_no_sources_is_an_error(tmp_path):
-    assert "holds no sources" in refusal(tmp_path, {"a.md": "x"}, in_folder)
+def test_a_folder_of_no_sources_is_an_error_that_leads_with_advice(tmp_path):
+    message = refusal(tmp_path, {"A.md": "x", "Chart.yaml": "appVersion: 1"}, in_folder)
+    assert "holds no sources. Skipped 2 files: Chart.yaml: It describes a Helm chart" in message
+
+
+def test_fixtures_in_a_repository_are_no_part_of_its_graph(tmp_path):
+    files = {
+        "compose.yaml": "services: {web: {depends_on: [db]}, db: {}}",
+        "seeds/orders.csv": "id,placed\n1,01/02/2020",
+        "ui/flow.json": '{"nodes": [{"x": 1}], "edges": []}',
+        "values.yaml": "a: 1\na: 2",
+    }
+    found = in_folder(tmp_path, files)
+    assert (list(found.sources), found.warnings) == (["compose.yaml"], "")
+    assert "seeds/orders.csv" in in_folder(tmp_path, {"e.csv": EDGES}, date_order="dmy").sources
+
+
+def test_what_is_excluded_is_passed_over_and_leaves_the_store(tmp_path):
+    write(tmp_path, {"repo/e.csv": EDGES, "repo/tests/e.csv": "source,target\nc,d"})
+    with hopline.connect(tmp_path / "store") as graph:
+        graph.load(tmp_path / "repo")
+        write(tmp_path, {"repo/tests/bad.csv": "source,target\nc"})
+        with pytest.raises(FileError, match=r"list it under sources\.exclude"):
+            graph.load(tmp_path / "repo")
+    with hopline.connect(tmp_path / "store", config={"sources": {"exclude": ["tests/"]}}) as graph:
+        report = graph.load(tmp_path / "repo")
+    assert (report.edges, report.removed) == (1, ["repo/tests/e.csv"])
+
+
+def test_a_name_that_moves_to_another_id_is_reported(tmp_path):
+    nodes, edges = write(tmp_path, {"n.csv": "id,name\n1,Ana", "e.csv": "source,target\nAna,db"})
+    with hopline.connect(tmp_path / "store") as graph:
+        graph.load(nodes, edges)
+        assert "has changed" not in str(graph.load(nodes).warnings)
+        nodes.write_text("id,name\n1,Bo\n2,Ana")
+        assert "the id of Ana has changed" in str(graph.load(nodes).warnings)
+        graph.load(edges)
+        assert [row["name"] for row in graph.call("impact", entity="db").rows] == ["Ana"]
 
 
 def test_a_missing_file_is_named(tmp_path):

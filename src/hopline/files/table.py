@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from hopline.core.errors import FileError
 
-_NOTE = re.compile(r"(?<=\w)\s*\([^()]*\)$|[\s_]utc$", re.IGNORECASE)
-"""As in `Start (UTC)`."""
+_NOTE = re.compile(r"(?<=\w)\s*\([^()]*\)$|[\s_]utc$|^#\s*", re.IGNORECASE)
+"""As in `Start (UTC)`, or a header that is written as a comment."""
 
 
 def folded(heading: str) -> str:

@@ -22,7 +22,7 @@ _CLOCK = (
 _DAYS = (
     r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
     r"(?P<one>\d\d?)(?P<mark>[-/.])(?P<two>\d\d?)(?P=mark)(?P<year>\d{4}|(?<=/)\d\d)",
-    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[ -](?P<month>[a-z]{3,9})\.?,?[ -](?P<year>\d{4}|\d\d)",
+    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[ /-](?P<month>[a-z]{3,9})\.?,?[ /-](?P<year>\d{4}|\d\d)",
     r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
 )
 _SPELLINGS = [re.compile(_WEEKDAY + day + _CLOCK, re.IGNORECASE) for day in _DAYS]
@@ -34,6 +34,7 @@ class AmbiguousDate(Exception):
 
 def parse_time(text: str, order: DateOrder | None) -> date | datetime | None:
     """The date, or the time with whatever offset it gives; `None` if it is neither."""
+    text = " ".join(text.split())  # The patterns take minutes to give up on a long run of spaces.
     match = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
     if match is None:
         return None

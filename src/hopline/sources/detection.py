@@ -10,7 +10,7 @@ from hopline.core.errors import FileError
 from hopline.files.table import Header
 from hopline.files.text import head_bytes
 from hopline.sources import formats
-from hopline.sources.file import EmptyFile, File, NotASource, Syntax
+from hopline.sources.file import STRANGER, EmptyFile, File, NotASource, Syntax
 from hopline.sources.formats import FORMATS, Format
 from hopline.sources.tables import headings
 from hopline.sources.vocabulary import some
@@ -35,7 +35,8 @@ def detect(file: File) -> Format:
     except FileError as error:
         if file.named or _was_meant_as_source(file):
             raise
-        raise NotASource(file.path, error.cause, error.line) from None
+        cause = "a template, which must be rendered first" if file.is_template else error.cause
+        raise NotASource(file.path, _advice(file) or cause) from None
 
 
 def _was_meant_as_source(file: File) -> bool:
@@ -61,7 +62,7 @@ def _detect(file: File) -> Format:
     if not start:
         raise EmptyFile(file.path, "The file is empty.")
     if re.search(r"[\x01-\x08]|\x00\x00", start[:200].partition("\n")[0]) or "\x00\x00\x00" in start[:16]:
-        raise NotASource(file.path, f"It is a binary file. {_KNOWN}" if file.named else "not a source")
+        raise NotASource(file.path, f"It is a binary file. {_KNOWN}" if file.named else STRANGER)
     if re.match(r"commit [0-9a-f]{7,64}\b", start):
         file.syntax = "text"
         return formats.GIT
@@ -95,10 +96,13 @@ def _text(file: File, syntaxes: list[Syntax]) -> Format:
 
 
 def _unknown(file: File) -> NotASource:
-    if not file.named:
-        return NotASource(file.path, "not a source")
-    advice = (text for sign, text in formats.NEAR_MISSES.items() if re.search(sign, file.head, re.MULTILINE))
-    return NotASource(file.path, next(advice, f"Its format is not recognised. {_KNOWN}"))
+    otherwise = f"Its format is not recognised. {_KNOWN}" if file.named else STRANGER
+    return NotASource(file.path, _advice(file) or otherwise)
+
+
+def _advice(file: File) -> str | None:
+    signs = formats.NEAR_MISSES.items()
+    return next((text for sign, text in signs if re.search(sign, file.head, re.MULTILINE)), None)
 
 
 def _document(file: File) -> Format:

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 Syntax = Literal["yaml", "json", "delimited", "parquet", "xml", "text"]
 Fact = Node | Edge
 
+STRANGER = "not a source"
+"""Why a file was skipped, where there is no more to say."""
+
 _ENVELOPES = (
     ("sbom", "spdxVersion"),  # GitHub's API.
     ("predicate", "spdxVersion"),  # An in-toto attestation.
@@ -169,6 +172,12 @@ class File:
 
     def skip(self, reason: str) -> None:
         self.load.say(self.load.reading.skipped, f"{self.name}: {reason.rstrip('.')}.")
+
+    def take_back_notes(self) -> None:
+        """What was noticed in a file doesn't matter once it turns out to be no source."""
+        for notes in (self.load.reading.assumed, self.load.reading.warnings):
+            while notes and notes[-1].startswith(f"{self.name}: "):
+                self.load.said.discard(notes.pop())
 
     def skip_as_empty(self, reason: str) -> None:
         self.skip(reason)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hopline.core.errors import FileError
-from hopline.sources.file import File, Load
+from hopline.sources.file import STRANGER, File, Load
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -47,12 +47,13 @@ def _files_at(given: Path, load: Load) -> Iterator[File]:
     elif (path / STORE_MARKER).exists():
         raise FileError(given, "This is a Hopline store, not a source. To copy it, use hopline export.")
     else:
-        yield from _walk(path, path, (), load)
+        excluded = [(path, _spec(load.options.exclude))] if load.options.exclude else []
+        yield from _walk(path, path, (), excluded, load)
         if (path / ".git").exists() and load.options.git.history:
             yield File(path / ".git", load, path, named=False)
 
 
-def _walk(folder: Path, root: Path, ignores: Ignores, load: Load) -> Iterator[File]:
+def _walk(folder: Path, root: Path, ignores: Ignores, excluded: Ignores, load: Load) -> Iterator[File]:
     ignores = [*ignores, *_ignores_in(folder)]
     try:
         entries = sorted(folder.iterdir())
@@ -62,6 +63,12 @@ def _walk(folder: Path, root: Path, ignores: Ignores, load: Load) -> Iterator[Fi
         if entry.name.startswith(".") or entry.name in _NEVER_SOURCES or _is_ignored(entry, ignores):
             continue
         file = File(entry, load, root, named=False)
+        if _is_ignored(entry, excluded):
+            file.skip("excluded in the configuration")
+            load.reading.emptied.update(
+                name for name in load.stored.formats if (load.base / name).is_relative_to(entry)
+            )
+            continue
         if entry.is_symlink():
             target = file.beside(entry.name)
             if target is None or not target.path.is_file():
@@ -70,26 +77,30 @@ def _walk(folder: Path, root: Path, ignores: Ignores, load: Load) -> Iterator[Fi
             file = target
         if entry.is_dir():
             if not (entry / STORE_MARKER).exists():
-                yield from _walk(entry, root, ignores, load)
+                yield from _walk(entry, root, ignores, excluded, load)
         elif entry.is_file() and file.suffix in _DATA_SUFFIXES:
             yield file
         else:
-            file.skip("not a source")
+            file.skip(STRANGER)
 
 
 def _ignores_in(folder: Path) -> Ignores:
     path = folder / ".gitignore"
     if path.is_symlink() or not path.is_file():
         return ()
+    return [(folder, _spec(path.read_text("utf-8-sig", errors="replace").splitlines()))]
+
+
+def _spec(lines: Iterable[str]) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec
 
     patterns: list[Any] = []
-    for line in path.read_text("utf-8-sig", errors="replace").splitlines():
+    for line in lines:
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns
         except ValueError:
             continue  # Git also passes over a pattern that it can't read.
-    return [(folder, GitIgnoreSpec(patterns))]
+    return GitIgnoreSpec(patterns)
 
 
 def _is_ignored(entry: Path, ignores: Ignores) -> bool:

@@ -78,9 +78,12 @@ def _is_otlp(document: Mapping, file: File) -> bool:
 
 def _jaeger_item(document: Mapping) -> Mapping:
     """Jaeger's API wraps its answer in `data`."""
-    data = document.get("data", document)
-    first = data[0] if isinstance(data, list) and data else data
+    first = _first(document.get("data", document))
     return first if isinstance(first, dict) else {}
+
+
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and value else value
 
 
 def _inner(document: Mapping, key: str) -> Mapping:
@@ -94,14 +97,22 @@ def _is_apoc(document: Mapping, file: File) -> bool:
 
 
 def _is_node_link(document: Mapping, file: File) -> bool:
-    graph = document.get("elements") or document.get("graph")
+    graph = document.get("elements") or document.get("graph") or _first(document.get("graphs"))
     if isinstance(elements := document.get("elements"), list):
         return any(isinstance(one, dict) and "id" in _inner(one, "data") for one in elements[:1])
     if isinstance(graph, dict) and "nodes" in graph:
         document = graph
-    if isinstance(document.get("nodes"), list | dict):
-        return bool(document.keys() & {"links", "edges", "directed"})
+    if isinstance(nodes := document.get("nodes"), list | dict):
+        # Other programs keep `nodes` and `edges` in shapes of their own.
+        first = _first(nodes)
+        is_foreign = isinstance(first, dict) and not first.keys() & {"id", "key", "name", "data"}
+        has_edges = document.keys() & {"links", "edges", "relationships", "directed"}
+        return bool(has_edges) and (file.named or not is_foreign)
     return file.named and file.syntax == "json" and {"source", "target"} <= document.keys()
+
+
+def _is_cyclonedx(document: Mapping, file: File) -> bool:
+    return document.get("bomFormat") == "CycloneDX"
 
 
 def _is_dbt(document: Mapping, file: File) -> bool:
@@ -122,9 +133,9 @@ FORMATS = (
     BACKUP,
     Format("backstage", "readers.backstage", _is_backstage, pack="ops"),
     Format("kubernetes", "readers.kubernetes", _is_kubernetes, pack="ops"),
-    Format("cyclonedx", "readers.cyclonedx", lambda it, _: it.get("bomFormat") == "CycloneDX", whole=True),
-    Format("spdx", "readers.spdx", lambda it, _: "spdxVersion" in it, whole=True),
-    Format("dbt", "readers.dbt", _is_dbt, whole=True),
+    Format("cyclonedx", "readers.cyclonedx", _is_cyclonedx, pack="ops", whole=True),
+    Format("spdx", "readers.spdx", lambda it, _: "spdxVersion" in it, pack="ops", whole=True),
+    Format("dbt", "readers.dbt", _is_dbt, pack="ops", whole=True),
     Format("otlp", "readers.traces", _is_otlp, pack="ops"),
     Format(
         "jaeger", "readers.traces", lambda it, _: {"spans", "traceID"} <= _jaeger_item(it).keys(), pack="ops"
@@ -141,6 +152,7 @@ FORMATS = (
     GRAPHML,
     Format("table", "tables.mapped", is_table=headings.is_mapped),
     NEO4J,
+    Format("apoc-csv", "tables.apoc", is_table=headings.is_apoc, whole=True),
     Format("gremlin-csv", "tables.gremlin", is_table=headings.is_gremlin),
     Format("ldbc-csv", "tables.ldbc", is_table=headings.is_ldbc),
     Format("incidents", "tables.incidents", is_table=headings.is_incidents, pack="ops"),
@@ -152,10 +164,11 @@ FORMATS = (
     GIT,
 )
 
-OPS_FORMATS = frozenset(one.name for one in FORMATS if one.pack == "ops")
+ESTATE_FORMATS = frozenset(one.name for one in FORMATS if one.pack == "ops") - {"cyclonedx", "spdx", "dbt"}
+"""Those that name services, teams and people as someone typed them, and so are joined loosely."""
 
 NEAR_MISSES = {
-    r"^kind: *Kustomization": "It is a Kustomization. Load the output of kubectl kustomize.",
+    r"^(kind: *Kustomization|apiVersion: *kustomize\.)": "It is a Kustomization. Load the output of kubectl kustomize.",
     r"^(appVersion: |type: application$)": "It describes a Helm chart. Load the output of helm template.",
     r"cyclonedx\.org/schema/bom/": "It is CycloneDX XML. Write the bill of materials as JSON.",
     r"^SPDXVersion:|spdx\.org/rdf/": "It is SPDX, and only SPDX 2 JSON is read. Write it as that.",
@@ -163,7 +176,7 @@ NEAR_MISSES = {
     r"/dbt/(catalog|run-results|sources)/|^config-version:": "It is from dbt. Load target/manifest.json.",
     r"<gexf\b": "It is GEXF. Export the graph as GraphML.",
 }
-"""What to tell someone who names a file that is one step from being a source."""
+"""What to say of a file that is one step from being a source."""
 
 SOURCE_MARKERS = re.compile(
     r"^services:|^apiVersion:|backstage\.io/|bomFormat|spdxVersion|resourceSpans|resourceLogs|dbt_schema_version"

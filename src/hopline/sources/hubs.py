@@ -18,8 +18,6 @@ FEWEST_LINKS = 30
 MOST_VALUES = 12
 
 _SAMPLE = 5_000
-# In these, something that everything depends on is a finding, not a mistake in the model.
-_OWN_MODELS = ("cyclonedx", "spdx", "dbt")
 
 
 def attribute_hubs(sources: Sequence[Source]) -> Iterator[str]:
@@ -28,7 +26,8 @@ def attribute_hubs(sources: Sequence[Source]) -> Iterator[str]:
         (source, batch) for source in sources for batch in source.batches if isinstance(batch, EdgeBatch)
     ]
     for source, batch in batches:
-        is_modelled = source.details.get("pack") or source.format in _OWN_MODELS
+        # Where the format fixes the model, a hub is a finding and not a mistake.
+        is_modelled = source.details.get("pack")
         if is_modelled or batch.type in (OWNS, MEMBER_OF, PART_OF) or not (hub := _hub(batch)):
             continue
         key, links = hub

@@ -24,7 +24,7 @@ from hopline.core.batches import (
 )
 from hopline.core.wording import counted
 from hopline.sources.file import Load
-from hopline.sources.formats import OPS_FORMATS
+from hopline.sources.formats import ESTATE_FORMATS
 from hopline.sources.stored import nodes_in
 from hopline.sources.vocabulary import PERSON, TEAM, some
 
@@ -38,8 +38,8 @@ _MENTIONING_FORMATS = ("git", "rota", "incidents")
 def join(load: Load) -> None:
     reading = load.reading
     _rename([*reading.sources, *reading.revised.values()], _aliases(load))
-    fresh = [source for source in reading.sources if source.format in OPS_FORMATS]
-    stored = load.stored.of(OPS_FORMATS) if fresh else []
+    fresh = [source for source in reading.sources if source.format in ESTATE_FORMATS]
+    stored = load.stored.of(ESTATE_FORMATS) if fresh else []
     if matches := _matches([*stored, *fresh]):
         changed = [source for source in stored if any(node.end in matches for node in nodes_in(source))]
         reading.revised |= {source.name: source for source in changed}

@@ -16,7 +16,7 @@ MOST_ROWS_COMPARED = 20_000
 """Larger tables come from programs, which don't mistype."""
 
 _TABLE_FORMATS = ("edges", "nodes", "triples", "table", "neo4j-csv", "gremlin-csv", "rota", "incidents")
-_FORMATS_WITH_LOCAL_IDS = ("compose", "nodes", "neo4j-csv", "graphml", "node-link", "apoc")
+_FORMATS_WITH_LOCAL_IDS = ("compose", "nodes", "neo4j-csv", "graphml", "node-link", "apoc", "apoc-csv")
 _FIRST_NODES = 500
 """Files that each number their own nodes clash from the start."""
 _MOST_STORED_FACTS = 200_000
@@ -58,6 +58,21 @@ def namesakes(fresh: Sequence[Source], stored: Stored) -> Iterator[str]:
                 f"{other} and {source.name} use one id for what look like different things, which were "
                 f"merged: {some(found, 3)}. To keep them apart, give them different labels, ids or stores."
             )
+
+
+def renumbered(fresh: Sequence[Source], stored: Stored) -> Iterator[str]:
+    """An end that was given by name is stored by key, and so stays behind if the name moves to another."""
+    linking = [name for name, format_ in stored.formats.items() if format_ in ("edges", "triples")]
+    for source in fresh if linking and stored.size <= _MOST_STORED_FACTS else ():
+        if earlier := stored.before(source.name):
+            old, new = (
+                {(n.label, n.name): n.key for n in nodes_in(one) if n.name} for one in (earlier, source)
+            )
+            if moved := [str(named[1]) for named, key in new.items() if old.get(named, key) != key]:
+                yield (
+                    f"{source.name}: the id of {some(moved, 3)} has changed, and edges keep the old one. "
+                    f"If they go by name, load {some(linking, 3)} again."
+                )
 
 
 def _identity(node: Node) -> str | None:

@@ -76,6 +76,8 @@ class ReadOptions(_Section):
     """Another name, and the one to use for it. Either may start with `Label:`."""
     tables: dict[str, TableMapping] = {}
     """By file name or glob."""
+    exclude: tuple[str, ...] = ()
+    """What to pass over in a folder, written as in a .gitignore at its top."""
     git: GitOptions = Field(default_factory=GitOptions)
 
     @field_validator("timezone")

@@ -16,19 +16,21 @@ from hopline.core.batches import FROM, KEY, TO, EdgeBatch, Source
 from hopline.core.errors import FileError, HoplineError
 from hopline.core.wording import counted
 from hopline.sources.detection import detect
-from hopline.sources.file import EmptyFile, File, Load, NotASource, Reading
+from hopline.sources.file import STRANGER, EmptyFile, File, Load, NotASource, Reading
 from hopline.sources.finding import find_files
-from hopline.sources.formats import BACKUP, COMPOSE, FORMATS, NEO4J, Format
+from hopline.sources.formats import BACKUP, COMPOSE, FORMATS, NEO4J
 from hopline.sources.hubs import attribute_hubs
 from hopline.sources.joining import join
-from hopline.sources.lookalikes import lookalikes, namesakes
+from hopline.sources.lookalikes import lookalikes, namesakes, renumbered
 from hopline.sources.options import ReadOptions
 from hopline.sources.stored import Stored
+from hopline.sources.tables import headings
 from hopline.sources.vocabulary import some
 
 __all__ = ["Reading", "read"]
 
 _BY_NAME = {one.name: one for one in FORMATS}
+_LINKING_FORMATS = frozenset({"edges", "triples", "table"})
 
 
 def read(
@@ -43,14 +45,19 @@ def read(
     if not paths:
         raise HoplineError("Name at least one file or folder to load.")
     load = Load(options, base.resolve(), stored or Stored())
+    files: list[File] = []
     try:
-        _read_files(find_files(paths, load), load, progress or (lambda message: None))
+        files = find_files(paths, load)
+        _read_files(files, load, progress or (lambda message: None))
     except FileError as error:
-        raise FileError(load.name_of(Path(error.path)), error.cause, error.line) from None
+        name = load.name_of(Path(error.path))
+        was_found = any(file.name == name and not file.named for file in files)
+        way_round = " If the file is no source, list it under sources.exclude." * was_found
+        raise FileError(name, error.cause + way_round, error.line) from None
     pa.default_memory_pool().release_unused()
     reading = load.reading
     if not reading.sources and not reading.records and not load.restores:
-        notes = (note.rstrip(".") for note in reading.skipped)
+        notes = sorted((note.rstrip(".") for note in reading.skipped), key=lambda one: one.endswith(STRANGER))
         skipped = f" Skipped {counted(len(reading.skipped), 'file')}: {some(notes, 3)}."
         raise FileError(paths[0], f"It holds no sources.{skipped if reading.skipped else ''}")
     return reading
@@ -58,8 +65,8 @@ def read(
 
 def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) -> None:
     groups: dict[str, list[File]] = defaultdict(list)
-    for file, found in _recognised(files, progress):
-        groups[found.module].append(file)
+    for file in _without_stray_tables(_recognised(files, progress), load):
+        groups[_BY_NAME[file.format].module].append(file)
     load.stored.forget(file.name for file in files)
     restored: list[Source] = []
     for module in dict.fromkeys(one.module for one in FORMATS if one.module in groups):
@@ -81,14 +88,16 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
         *attribute_hubs(sources),
         *lookalikes(sources),
         *namesakes(sources, load.stored),
+        *renumbered(sources, load.stored),
     ]
     fresh = {source.name for source in sources}
     sources[:0] = [source for source in restored if source.name not in fresh]
 
 
-def _recognised(files: list[File], progress: Callable[[str], None]) -> Iterator[tuple[File, Format]]:
+def _recognised(files: list[File], progress: Callable[[str], None]) -> list[File]:
+    """The files that are sources, each with its format."""
     has_compose = False
-    headerless: list[tuple[File, NotASource]] = []
+    refused: dict[File, NotASource] = {}
     for file in files:
         progress(f"Looking at {file.name}")
         try:
@@ -96,16 +105,34 @@ def _recognised(files: list[File], progress: Callable[[str], None]) -> Iterator[
         except NotASource as error:
             is_overlay = has_compose and file.named and file.suffix in (".yaml", ".yml")
             if not (is_overlay and isinstance(error, EmptyFile)):
-                headerless.append((file, error))
+                file.take_back_notes()
+                refused[file] = error
                 continue
             found = COMPOSE
         has_compose = has_compose or (found is COMPOSE and file.named)
         file.format = found.name
-        yield file, found
-    claimed = _with_header_files(files) if headerless else set()
-    for file, refusal in headerless:
+    claimed = _with_header_files(files)
+    for file, refusal in refused.items():
         if file.path not in claimed:
             _refuse(file, refusal)
+    return [file for file in files if file not in refused and file.path not in claimed]
+
+
+def _without_stray_tables(files: list[File], load: Load) -> list[File]:
+    """A repository is full of fixtures and seeds that have an `id` column, and are no part of its graph."""
+    formats = {*(file.format for file in files), *load.stored.formats.values()}
+    if formats & _LINKING_FORMATS or not any(_BY_NAME[file.format].pack for file in files):
+        return files
+    stray = {
+        file: None
+        for file in files
+        if file.format == "nodes"
+        and file.path.parent != file.root
+        and not file.header.has(["label", headings.NEEDS])
+    }
+    for file in stray:
+        file.skip("a table that nothing links to. Name it to load it")
+    return [file for file in files if file not in stray]
 
 
 def _with_header_files(files: list[File]) -> set[Path]:

@@ -24,6 +24,10 @@ class Stored:
         names = {name for name, format_ in self.formats.items() if format_ in formats}
         return [source for source in self._sources if source.name in names] if names else []
 
+    def before(self, name: str) -> Source | None:
+        """What a source that the load replaces had asserted."""
+        return next((source for source in self._sources if source.name == name), None)
+
     def forget(self, names: Iterable[str]) -> None:
         """Leaves out sources that the load replaces."""
         for name in names:

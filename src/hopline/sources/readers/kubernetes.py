@@ -20,6 +20,7 @@ from hopline.sources.file import File, NotASource
 from hopline.sources.readers import kubernetes_objects as objects
 from hopline.sources.readers.hosts import hosts_in
 from hopline.sources.readers.kubernetes_cluster import SERVICE_PREFIX, Cluster
+from hopline.sources.readers.kubernetes_inputs import manifests
 from hopline.sources.readers.kubernetes_objects import CLAIM, CONFIG_MAP, SECRET
 from hopline.sources.stored import nodes_in
 from hopline.sources.vocabulary import DEPENDS_ON, KUBERNETES_SERVICE, SERVICE, present
@@ -28,8 +29,15 @@ _WORKLOADS = frozenset(
     {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "Pod"}
     | {"Rollout", "DeploymentConfig"}
 )
-_ROUTES = frozenset({"Ingress", "Route", "HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute"})
+_ROUTES = frozenset(
+    {"Ingress", "Route", "HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute", "UDPRoute"}
+    | {"VirtualService", "IngressRoute"}
+)
 _KINDS = _WORKLOADS | _ROUTES | {"Service", CONFIG_MAP, SECRET, CLAIM}
+_KNOWN_GROUP = re.compile(
+    r"[^.]*|(.+\.)?((k8s|openshift|argoproj|istio|traefik|kruise)\.io|knative\.dev|containo\.us)/.*"
+)
+"""Operators have kinds of their own that are called `Service`, `Route` or `Secret`."""
 
 
 @dataclass(eq=False)
@@ -61,7 +69,7 @@ class _Thing:
 
 def read_together(files: list[File]) -> Iterator[Source]:
     load = files[0].load
-    by_file = {file: list(_things(file)) for file in files}
+    by_file = {file: list(_things(file)) for file in manifests(files)}
     nodes = {
         thing: _node(thing) for thing in _settled([one for things in by_file.values() for one in things])
     }
@@ -105,13 +113,17 @@ def _things(file: File) -> Iterator[_Thing]:
     for document, kind in (item for whole in file.documents() for item in _documents(whole)):
         if kind not in _KINDS:
             left_out[kind or "with no kind"] += 1
-        elif "{{" in (header := document.parse(objects.Object)).metadata.name:
+        elif not _KNOWN_GROUP.fullmatch((header := document.parse(objects.Object)).api_version):
+            left_out[f"{kind} of {header.api_version}"] += 1
+        elif "{{" in f"{header.metadata.name} {header.metadata.namespace}":
             left_out["unrendered template"] += 1
+        elif "test" in str(header.metadata.annotations.get("helm.sh/hook")):
+            left_out["Helm test"] += 1
         else:
             found.append((document, kind, header))
     if left_out:
         kinds = words.some((f"{count} {kind}" for kind, count in left_out.most_common()), most=8)
-        file.skip(f"objects that add no dependency ({kinds})")
+        file.skip(f"objects that are not read ({kinds})")
     home = _home(file, {header.metadata.namespace for _, _, header in found})
     for document, kind, header in found:
         metadata = header.metadata

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from hopline.sources.shapes import Several, Shape, short_for
+from hopline.sources.shapes import Incidental, Several, Shape, short_for
 
 CONFIG_MAP, SECRET, CLAIM = "ConfigMap", "Secret", "PersistentVolumeClaim"
 
@@ -26,6 +27,7 @@ class Metadata(Shape):
     generate_name: str = ""
     namespace: str | None = None
     labels: dict[str, str | bool | None] = {}
+    annotations: Incidental[dict[str, Any]] = {}
     owner_references: list[_Reference] = []
 
 
@@ -62,7 +64,7 @@ class _Holder(Shape):
 
 class _Variable(Shape):
     name: str = ""
-    value: str | bool = ""
+    value: Incidental[str] = ""
     value_from: _Holder = _Holder()
 
 
@@ -144,25 +146,50 @@ class _Rule(Shape):
     backend_refs: list[_BackendReference] = []
 
 
+class _Destination(Shape):
+    host: str = ""
+
+
+class _Target(Shape):
+    destination: _Destination = _Destination()
+
+
+class _Branch(Shape):
+    """A rule of Istio's or Traefik's."""
+
+    route: list[_Target] = []
+    services: list[_BackendReference] = []
+
+
+class _Tls(_Branch):
+    secret_name: str = ""
+
+
 class _RouteSpec(Shape):
     rules: list[_Rule] = []
     hostnames: list[str] = []
     default_backend: _Backend = _Backend()
     backend: _Backend = _Backend()
-    tls: Several[_Reference] = []
+    tls: Several[_Tls] = []
     host: str = ""
     to: _BackendReference = _BackendReference()
     alternate_backends: list[_BackendReference] = []
+    hosts: list[str] = []
+    http: list[_Branch] = []
+    tcp: list[_Branch] = []
+    routes: list[_Branch] = []
 
 
 class Route(Shape):
-    """An Ingress, or a route of the Gateway API or of OpenShift."""
+    """An Ingress, or a route of the Gateway API, OpenShift, Istio or Traefik."""
 
     spec: _RouteSpec = _RouteSpec()
 
     def hosts(self) -> list[str]:
         spec = self.spec
-        return list(filter(None, [spec.host, *spec.hostnames, *(rule.host for rule in spec.rules)]))
+        return list(
+            filter(None, [spec.host, *spec.hosts, *spec.hostnames, *(rule.host for rule in spec.rules)])
+        )
 
     def services(self) -> Iterator[tuple[str, str | None]]:
         """The name of each backend, and its namespace if it gives one."""
@@ -171,6 +198,11 @@ class Route(Shape):
         for backend in (spec.default_backend, spec.backend, *paths):
             yield backend.service.name or backend.service_name, None
         in_rules = (reference for rule in spec.rules for reference in rule.backend_refs)
-        for reference in (spec.to, *spec.alternate_backends, *in_rules):
+        in_routes = (reference for branch in spec.routes for reference in branch.services)
+        for reference in (spec.to, *spec.alternate_backends, *in_rules, *in_routes):
             if reference.kind == "Service":
                 yield reference.name, reference.namespace
+        for target in (target for branch in (*spec.http, *spec.tcp, *spec.tls) for target in branch.route):
+            # Istio takes any other name with a dot for one outside the cluster.
+            if match := re.fullmatch(r"([^.]+)(?:\.([^.]+)\.svc(?:\..*)?)?", target.destination.host):
+                yield match[1], match[2]

@@ -11,7 +11,7 @@ from hopline.files.documents import Document
 from hopline.sources.file import File
 from hopline.sources.readers.general import GraphBuilder
 
-_ENDS = (("source", "target"), ("from", "to"))
+_ENDS = (("source", "target"), ("from", "to"), ("fromId", "toId"), ("startNode", "endNode"), ("start", "end"))
 _WRAPPERS = ("data", "attributes", "metadata", "properties")
 
 
@@ -19,7 +19,8 @@ def read(file: File) -> Source:
     graph = GraphBuilder(file)
     for document in file.documents():
         if isinstance(document.value, dict) and "source" not in document.value:
-            _add_graph(graph, _unwrapped(document))
+            for inner in _graphs(document):
+                _add_graph(graph, inner, directed=_is_directed(document) and _is_directed(inner))
         else:
             for edge in document.items():
                 _add_edge(graph, edge, [], directed=True)
@@ -27,25 +28,31 @@ def read(file: File) -> Source:
     return graph.source()
 
 
-def _unwrapped(document: Document) -> Document:
-    for wrapper in ("elements", "graph"):
-        if isinstance(inner := document.value.get(wrapper), dict) and isinstance(
-            inner.get("nodes"), list | dict
-        ):
-            return document.at(wrapper)
-    return document
+def _graphs(document: Document) -> list[Document]:
+    return [
+        inner
+        for wrapper in ("elements", "graph", "graphs")
+        if wrapper in document.value
+        for inner in document.at(wrapper).items()
+        if isinstance(inner.value, dict) and isinstance(inner.value.get("nodes"), list | dict)
+    ] or [document]
 
 
-def _add_graph(graph: GraphBuilder, document: Document) -> None:
+def _is_directed(document: Document) -> bool:
+    options = document.value.get("options")
+    is_undirected = isinstance(options, dict) and options.get("type") == "undirected"
+    return not is_undirected and str(document.value.get("directed")).lower() != "false"
+
+
+def _add_graph(graph: GraphBuilder, document: Document, *, directed: bool) -> None:
     nodes = list(_members(document, "nodes"))
-    edges = [edge for name in ("links", "edges") for _, edge in _members(document, name)]
+    edges = [edge for name in ("links", "edges", "relationships") for _, edge in _members(document, name)]
     for _, element in _members(document, "elements"):
         if "source" in _fields(element):
             edges.append(element)
         else:
             nodes.append((None, element))
     keys = [_add_node(graph, node, default, position) for position, (default, node) in enumerate(nodes)]
-    directed = str(document.value.get("directed")).lower() != "false"
     for edge in edges:
         _add_edge(graph, edge, keys, directed=directed)
     # NetworkX's adjacency layout has a list for each node, and an undirected edge in those of both ends.

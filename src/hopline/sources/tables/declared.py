@@ -69,7 +69,9 @@ def _lists(rows: Rows, position: int, type_: str) -> Column:
     may_be_piped = type_ in _CASTS or rows.table.delimiter != ","
     is_piped = may_be_piped and not pc.any(pc.match_substring(cells, ";")).as_py()
     cells = pc.replace_substring(cells, "|", ";") if is_piped else cells
-    lists = pc.split_pattern(cells, ";")
+    # Gremlin CSV writes a semicolon within an item as `\;`.
+    divided = pc.replace_substring(pc.replace_substring(cells, ";", "\x1f"), "\\\x1f", ";")
+    lists = pc.split_pattern(divided, "\x1f")
     try:
         lists = lists.cast(pa.list_(_CASTS.get(type_, pa.string())))
     except pa.ArrowInvalid:

@@ -27,11 +27,12 @@ ENDS = (
 )
 _WEAK_ENDS = (("origin", "destination"), ("consumer", "provider"))
 """A table of named things may have these as properties, as it may `source_url` and `target_url`."""
+_ENDINGS = ("id", "node", "node_id")
 EDGE_TYPE = (
     "type",
+    "predicate",
     "relation",
     "relationship",
-    "predicate",
     "edge_type",
     "relationship_type",
     "rel",
@@ -39,36 +40,38 @@ EDGE_TYPE = (
 )
 NODE_KEY = ("id", "node_id", "name")
 
-PERSON = (
+_ON_CALL = (
     "person",
     "user",
     "engineer",
     "responder",
+    "participant",
     "on_call",
     "on_call_engineer",
     "primary",
-    "user_name",
-    "assignee",
-    "who",
-    "name",
-    "email",
-    "user_email",
 )
+PERSON = (*_ON_CALL, "user_name", "assignee", "who", "name", "email", "user_email")
 TEAM = ("team", "team_name", "group", "schedule", "schedule_name", "rotation", "squad", "escalation_policy")
-SHIFT_START = ("from", "start", "starts", "start_time", "start_at", "starts_at", "start_date", "shift_start")
-SHIFT_END = ("to", "end", "ends", "until", "end_time", "end_at", "ends_at", "end_date", "shift_end")
+SHIFT_START, SHIFT_END = (
+    tuple(prefix + word for prefix in ("", "shift_", "on_call_", "week_", "valid_") for word in words)
+    for words in (
+        ("from", "start", "starts", "start_time", "start_at", "starts_at", "start_date"),
+        ("to", "end", "ends", "until", "end_time", "end_at", "ends_at", "end_date"),
+    )
+)
 
 SERVICES = (
     *("service", "services", "affected", "affected_service", "affected_services", "service_name"),
     *("impacted_service", "impacted_services", "business_service", "component", "components"),
+    *("component/s", "cmdb_ci", "configuration_item"),
 )
-INCIDENT_KEY = ("incident_id", "incident_number", "id", "number", "key", "issue_key", "incident")
+INCIDENT_KEY = ("incident_id", "incident_number", "id", "number", "key", "issue_key", "reference", "incident")
 INCIDENT_TIME = (
     *("at", "started_at", "started", "start", "start_time", "start_date", "opened_at", "opened"),
     *("created_at", "created_on", "created", "occurred_at", "detected_at", "triggered_at", "declared_at"),
     *("reported_at", "timestamp", "time", "date", "when"),
 )
-SUMMARY = ("summary", "title", "short_description", "description", "name", "incident")
+SUMMARY = ("summary", "title", "short_description", "description", "message", "name", "incident")
 
 _DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ])")
 _END_WITH_ENDING = re.compile(
@@ -77,13 +80,14 @@ _END_WITH_ENDING = re.compile(
 ROTA_NAME = re.compile(r"rota|roster|on.?call", re.IGNORECASE)
 INCIDENTS_NAME = re.compile(r"incident|outage", re.IGNORECASE)
 _NEO4J_ROLE = re.compile(r":(ID|START_ID|END_ID)\b", re.IGNORECASE)
+APOC_NODE, APOC_EDGE = ("_id", "_labels"), ("_start", "_end", "_type")
 LDBC_END = re.compile(r"(\w+)\.id(?:\.\d)?", re.IGNORECASE)
 LDBC_FILE = re.compile(r"([A-Za-z]+)(?:_([A-Za-z]+)_([A-Za-z]+))?_\d+_\d+")
 
 
 def ends_in(header: Header) -> tuple[int, int] | None:
     """A pair of `ENDS`; or one with an ending in common, such as `source_id` and `target_id`."""
-    pairs, endings = list(ENDS), ["id", "node"]
+    pairs, endings = list(ENDS), list(_ENDINGS)
     if not header.has(["name"]):
         pairs += _WEAK_ENDS
         endings += [match[1] for one in header if (match := _END_WITH_ENDING.fullmatch(one))]
@@ -110,13 +114,20 @@ def is_nodes(file: File) -> bool:
 
 
 def is_rota(file: File) -> bool:
-    covered = (*TEAM, *SERVICES) if ROTA_NAME.search(file.stem) else TEAM
-    return file.header.has(PERSON, covered, SHIFT_START, SHIFT_END)
+    if ROTA_NAME.search(file.stem):
+        return file.header.has(PERSON, (*TEAM, *SERVICES), SHIFT_START, SHIFT_END)
+    # Staff and projects have a name, a team and two dates too, beside an id.
+    lists_things = file.header.has(["id"]) and not re.search(
+        "(?i)shift|schedule", " ".join([file.stem, *file.header])
+    )
+    return file.header.has(_ON_CALL if lists_things else PERSON, TEAM, SHIFT_START, SHIFT_END)
 
 
 def is_incidents(file: File) -> bool:
     says_so = INCIDENTS_NAME.search(" ".join([file.stem, *file.header]))
-    looks_so = file.header.has(["severity"]) or (file.header.has(["summary"]) and not is_rota(file))
+    looks_so = file.header.has(["severity", "urgency"]) or (
+        file.header.has(["summary"]) and not is_rota(file)
+    )
     is_named_a_rota = ROTA_NAME.search(file.stem) and is_rota(file)
     return file.header.has(SERVICES, INCIDENT_TIME) and bool(says_so or looks_so) and not is_named_a_rota
 
@@ -126,12 +137,16 @@ def misleading(header: Header, *, of_nodes: bool) -> set[str]:
     words = [*SHIFT_END] if header.has(PERSON, TEAM, SHIFT_START) else []
     words += SERVICES if header.has(INCIDENT_TIME) else ()
     if of_nodes:
-        words += (target + ending for _, target in ENDS for ending in ("", "id", "node"))
+        words += (target + ending for _, target in ENDS for ending in ("", *_ENDINGS))
     return {header[position] for word in words if (position := header.find([word])) is not None}
 
 
 def is_neo4j(file: File) -> bool:
     return any(map(_NEO4J_ROLE.search, file.header))
+
+
+def is_apoc(file: File) -> bool:
+    return {*APOC_NODE, *APOC_EDGE} <= set(file.header)
 
 
 def is_gremlin(file: File) -> bool:

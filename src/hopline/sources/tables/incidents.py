@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -10,11 +9,13 @@ import pyarrow as pa
 from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.columns import rows_of
 from hopline.core.values import to_json
+from hopline.files.table import folded
+from hopline.files.times import as_datetime
 from hopline.sources.file import Fact, File
 from hopline.sources.options import find_zone
 from hopline.sources.tables import headings
 from hopline.sources.tables.moments import moments, time_columns, zone_in
-from hopline.sources.tables.rows import Rows
+from hopline.sources.tables.rows import Rows, names_in
 from hopline.sources.vocabulary import AFFECTED, INCIDENT, SERVICE, distinct, present
 
 
@@ -32,6 +33,7 @@ def _facts(file: File) -> Iterator[Fact]:
         has_titles = any(" " in cell for row in sample for cell in row[key : key + 1])
         key, summary = (None, summary) if has_titles else (key, None)
     rows = Rows(file, [position for position in (key, at[0]) if position is not None])
+    rows.join_repeated_columns()
     if key is None:
         file.assume("it has no id column, so an incident is known by its time and summary")
     if zone := zone_in(file.header, at):
@@ -39,12 +41,14 @@ def _facts(file: File) -> Iterator[Fact]:
     own = {"key": rows.text(key), "services": rows.text(services), "summary": rows.text(summary)}
     cells = rows_of(pa.table({name: column for name, column in own.items() if column is not None}))
     extras = rows.each_properties({key, services, *at, summary})
+    # PagerDuty's column holds one service, whose name is free text.
+    separator = r"[;\n]" if folded(file.header[services or 0]) == "servicename" else r"[;,|\n]"
     edges = []
     for row, extra, moment in zip(cells, extras, moments(rows, at), strict=True):
-        when = rows.typist.placed(moment)
+        when = rows.typist.placed(as_datetime(moment))
         id_ = row.get("key") or f"{to_json(when)} {row.get('summary', '')}".strip()
         yield Node(INCIDENT, id_, None, {"name": id_} | extra | present(at=when, summary=row.get("summary")))
-        names = filter(None, map(str.strip, re.split(r"[;,|\n]", row.get("services", ""))))
+        names = names_in(row.get("services", ""), separator)
         edges += [Edge(End(INCIDENT, id_), AFFECTED, End(SERVICE, name)) for name in names]
     yield from (Node(SERVICE, name) for name in dict.fromkeys(edge.target.key for edge in edges))
     yield from distinct(edges)

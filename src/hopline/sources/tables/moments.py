@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.files.table import Header, Table, folded
-from hopline.files.times import as_datetime
 from hopline.sources.tables.rows import Column, Rows
 
+CLOCK = r"(?i)^\d\d?(:\d\d|\s*[ap]\.?m)"
 _ZONE_IN_HEADING = re.compile(r"\((\w+/[\w/-]+)\)|(?i:[(_ ](?:utc|gmt)(?![\w+-]))")
 
 
@@ -34,19 +34,19 @@ def _texts(table: Table, positions: list[int]) -> Column:
     day, clock = table.text(positions[0]), table.text(positions[-1])
     if len(positions) == 1:
         return day
-    is_clock = pc.match_substring_regex(clock, r"(?i)^\d\d?(:\d\d|\s*[ap]\.?m)")
+    is_clock = pc.match_substring_regex(clock, CLOCK)
     return pc.coalesce(pc.if_else(is_clock, pc.binary_join_element_wise(day, clock, " "), clock), day)
 
 
-def moments(rows: Rows, positions: list[int]) -> list[datetime]:
-    """Each row's time, with no zone where the cell gives none."""
+def moments(rows: Rows, positions: list[int]) -> list[date]:
+    """Each row's date or time, with no zone where the cell gives none."""
     table, position = rows.table, positions[0]
     cells = table.columns[position]
     if len(positions) == 1 and (pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)):
-        return list(map(as_datetime, cells.to_pylist()))
+        return list(cells.to_pylist())
     texts = _texts(table, positions)
     parsed = rows.typist.spelled_times(position, texts)
-    found: list[datetime] = []
+    found: list[date] = []
     for row, text in enumerate(texts.to_pylist()):
         value = parsed[text] or _since_1970(text)
         if value is None:
@@ -54,9 +54,7 @@ def moments(rows: Rows, positions: list[int]) -> list[datetime]:
                 f"In {table.header[position]}, {text[:40]!r} is not a time. Write it as 2025-04-03T09:00Z."
             )
             raise table.error(row, cause)
-        if type(value) is date:
-            rows.file.assume("a date with no time means the start of that day")
-        found.append(as_datetime(value))
+        found.append(value)
     return found
 
 

@@ -28,7 +28,7 @@ from hopline.sources.tables.rows import (
 from hopline.sources.vocabulary import LABELS
 
 _ROLE = re.compile(r"(.*):(ID|START_ID|END_ID|LABEL|TYPE)(?:\((.*?)\))?(?:\{(.*)\})?", re.IGNORECASE)
-_HEADER_FILE = re.compile(r"(.+?)[-_.]?header", re.IGNORECASE)
+_HEADER_FILE = re.compile(r"(.+?)[-_.]?headers?|headers?[-_.](.+)", re.IGNORECASE)
 
 
 class _Role(NamedTuple):
@@ -44,7 +44,8 @@ def data_files(header: File) -> list[File]:
     if not match or header.layout is None or header.layout.sample:
         return []
     pattern = re.compile(
-        re.escape(match[1]) + r"([-_.]?(part|data|content)?[-_]?\d*)\.[ct]sv(\.gz)?", re.IGNORECASE
+        re.escape(match[1] or match[2]) + r"([-_.]?(part|data|content)?[-_]?\d*)\.[ct]sv(\.gz)?",
+        re.IGNORECASE,
     )
     names = sorted(path.name for path in header.path.parent.iterdir() if pattern.fullmatch(path.name))
     layout = replace(header.layout, above=0, data_starts=0, sample=([],))
@@ -58,6 +59,10 @@ def data_files(header: File) -> list[File]:
 def read_together(files: list[File]) -> Iterator[Source]:
     """Nodes go first: an edge gives only ids, and their labels are in the node files."""
     tables = list(with_rows(part for file in files for part in data_files(file) or [file]))
+    for file in files:
+        match = _HEADER_FILE.fullmatch(file.stem)
+        if match and file not in tables and not data_files(file):
+            file.warn(f"no rows were found for this header; put them in {match[1] or match[2]}.csv")
     spaces = _Spaces(files[0].load.stored.of([files[0].format]))
     yield from (_nodes(file, spaces) for file in tables if not _roles(file, "START_ID"))
     yield from (_edges(file, spaces) for file in tables if _roles(file, "START_ID"))

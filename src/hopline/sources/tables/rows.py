@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -34,6 +35,8 @@ _FEW_KINDS = 16
 _ROWS_SAMPLED = 200
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
+_GAP = re.compile(r"[-–—?]*|n/a|tb[acd]|none|nobody|unassigned|vacant", re.IGNORECASE)
+
 _ID_HEADING = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|code|sku|sha|zip|zipcode|postcode|phone|version|isbn|ref))$|[a-z](Id|ID|Code)$"
 )
@@ -46,11 +49,7 @@ class Rows:
         self.file = file
         self._left_out: list[FileError] = []
         self.table = self._open()
-        for position in required:
-            self._require(position)
-        if self._left_out:
-            lines = some(str(error.line) for error in self._left_out[:6] if error.line)
-            file.warn(f"left out {counted(len(self._left_out), 'bad row')}" + (lines and f" (line {lines})"))
+        self._require_all(required)
         if not len(self.table):
             raise EmptyFile(file.path, "It has a header and no rows.")
         self._warn_of_totals()
@@ -78,6 +77,14 @@ class Rows:
             raise FileError(error.path, cause, error.line)
         self._left_out.append(error)
 
+    def _require_all(self, positions: Sequence[int]) -> None:
+        for position in positions:
+            self._require(position)
+        if self._left_out:
+            lines = some(str(error.line) for error in self._left_out[:6] if error.line)
+            count = counted(len(self._left_out), "bad row")
+            self.file.warn(f"left out {count}" + (lines and f" (line {lines})"))
+
     def _require(self, position: int) -> None:
         column = self.table.columns[position]
         if (row := first_true(column.is_null()) if column.null_count else None) is not None:
@@ -98,6 +105,14 @@ class Rows:
                     f"a spreadsheet seems to have rounded the id {rounded}; save that column as text"
                 )
 
+    def part(self, mask: Column, required: Sequence[int]) -> Rows:
+        """The rows of one kind, in a table that holds several."""
+        part = copy(self)
+        part.table, part._left_out = self.table.where(mask), []
+        part._require_all(required)
+        part.typist = replace(self.typist, table=part.table)
+        return part
+
     def split(self, position: int, separator: str) -> None:
         """Makes a row for each item of a column whose cells list any number."""
         whole = self.table
@@ -106,15 +121,31 @@ class Rows:
         self.table = replace(whole, columns=columns, line_of=lambda row: whole.line_of(rows[row].as_py()))
         self.typist.table = self.table
 
+    def join_repeated_columns(self) -> None:
+        """Jira gives each value of a list a column of its own, all under one heading."""
+        table = self.table
+        columns = list(table.columns)
+        for position, heading in enumerate(table.header):
+            if heading and (first := table.header.index(heading)) < position:
+                one, other = columns[first].cast(pa.string()), table.text(position)
+                columns[first] = pc.coalesce(pc.binary_join_element_wise(one, other, ";"), one, other)
+                columns[position] = pa.chunked_array([pa.nulls(len(table), pa.string())])
+        self.table = self.typist.table = replace(table, columns=columns)
+
     def text(self, position: int | None) -> Column | None:
         return None if position is None else self.table.text(position)
 
     def properties(self, used: Collection[int | None]) -> Columns:
         """Every other column that holds a value, typed."""
         found: Columns = {}
-        taken = {self.table.header[position] for position in used if position is not None}
-        for position, heading in enumerate(self.table.header):
-            if position not in used and self.table.columns[position].null_count < len(self.table):
+        filled = {
+            position: heading
+            for position, heading in enumerate(self.table.header)
+            if self.table.columns[position].null_count < len(self.table)
+        }
+        taken = {heading for position, heading in filled.items() if position in used}
+        for position, heading in filled.items():
+            if position not in used:
                 if heading and heading in taken:
                     raise self._clash(f"Two columns are named {heading}.")
                 self.add(found, self.property_name(heading, position), self.typed(position))
@@ -167,7 +198,10 @@ def named(properties: Columns, file: File) -> Columns:
             return {key: column for key, column in properties.items() if key != NAME}
         if heading.lower() != NAME:
             file.assume(f"nodes are named by the column {heading}")
-        return {**properties, NAME: properties[heading].cast(pa.string())}
+        # Where a table holds several labels, one may have a name and another a title.
+        others = (properties[header[at]] for word in NAME_COLUMNS if (at := header.find([word])) is not None)
+        texts = [column for column in others if column.type == pa.string()]
+        return {**properties, NAME: pc.coalesce(properties[heading].cast(pa.string()), *texts)}
     parts = [
         properties[header[at]]
         for word in ("first_name", "last_name")
@@ -248,6 +282,14 @@ def or_default(file: File, column: Column | None, default: str, what: str) -> Ki
         file.assume(f"the {what} is {default} for {counted(column.null_count, 'row')} with none")
         return column.fill_null(default)
     return column
+
+
+def names_in(cell: str, separator: str) -> list[str]:
+    """What a cell lists, perhaps as JSON or Python would, without what only stands for a gap."""
+    is_list = cell.startswith(('["', "['", "[]")) and cell.endswith("]")
+    quoted = re.findall(r"""(["'])(.*?)\1""", cell) if is_list else ()
+    names = [name for _, name in quoted] if is_list else re.split(separator, cell)
+    return [name for name in map(str.strip, names) if not _GAP.fullmatch(name)]
 
 
 def exploded(column: Column, separator: str) -> tuple[Column, pa.Array]:

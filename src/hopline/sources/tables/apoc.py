@@ -1,0 +1,36 @@
+"""What `apoc.export.csv` writes: one table, with the nodes' columns and rows before the edges'."""
+
+from __future__ import annotations
+
+import pyarrow.compute as pc
+
+from hopline.core.batches import DEFAULT_LABEL, Source
+from hopline.sources.file import File
+from hopline.sources.tables.declared import labels_of, split_labels
+from hopline.sources.tables.headings import APOC_EDGE, APOC_NODE
+from hopline.sources.tables.rows import Rows, edge_batches, named, node_batches, or_default
+from hopline.sources.vocabulary import LABELS
+
+
+def read(file: File) -> Source:
+    key, label, source, target, type_ = map(file.header.index, (*APOC_NODE, *APOC_EDGE))
+    whole = Rows(file, [], headings_as_written=True)
+    is_node = whole.table.columns[key].is_valid()
+    nodes = whole.part(is_node, [key])
+    edges = whole.part(pc.invert(is_node), [source, target, type_])
+
+    first, several = split_labels(nodes.table.text(label), ":")
+    properties = named(nodes.properties({key, label, *range(source, len(file.header))}), file)
+    properties |= {} if several is None else {LABELS: several}
+    labels = or_default(file, first, DEFAULT_LABEL, "label")
+    batches = list(node_batches(file, labels, nodes.table.text(key), properties))
+
+    sources, targets = edges.table.text(source), edges.table.text(target)
+    links = edge_batches(
+        file,
+        (labels_of(sources, batches), sources),
+        edges.table.text(type_),
+        (labels_of(targets, batches), targets),
+        edges.properties({*range(source), source, target, type_}),
+    )
+    return file.source(batches=[*batches, *links])

@@ -4,9 +4,11 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+import hopline
 from hopline.core.errors import OutOfTime, Refusal
 from hopline.engines.servers.connection import Rejected
-from tests.support.graphs import edge, in_memory, node, store
+from tests.support.cypher import assert_every_example_runs, estate
+from tests.support.graphs import edge, in_memory, node, store, write
 from tests.support.servers import ENGINES, timeless
 
 NODES = [node("a", "Cart", tier=1, since=date(2026, 1, 2)), node("b", tier=2), node("Odd`one:c")]
@@ -29,6 +31,12 @@ def reference():
     ("query", "parameters"),
     [
         ("MATCH (n) RETURN count(n) AS nodes", {}),
+        ("MATCH (n /* any */), () RETURN count(*) AS pairs", {}),
+        ("MATCH (n) WHERE NOT (n)-->() OR n.tier = 1 RETURN n.name ORDER BY n.name", {}),
+        ("MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN count(*), count(r)", {}),
+        ("MATCH (a)-[*0..1]->(b) RETURN count(*)", {}),
+        ("MATCH (n {name: 'b'}) RETURN *", {}),
+        ("RETURN ['__key', 'a'] AS texts", {}),
         ("MATCH (n:Service) RETURN n ORDER BY n.tier", {}),
         ("MATCH (:Service)-[r:DEPENDS_ON]->() RETURN r, r.at", {}),
         ("MATCH p = (:Service {name: 'b'})<-[:DEPENDS_ON]-() RETURN p", {}),
@@ -43,6 +51,27 @@ def test_the_cypher_tool_agrees(graph, reference, query, parameters):
     )
     assert found == expected
     assert found["rows"]
+
+
+def test_a_bare_pattern_meets_no_record(reference):
+    """The agreement above would also hold if every engine showed them."""
+    assert reference.call("cypher", query="MATCH (n) WHERE NOT (n)--() RETURN count(n)").rows == [
+        {"count(n)": 0}
+    ]
+
+
+def test_keys_on_a_server_are_the_users_own(server_url):
+    query = "MATCH (n) WHERE 'tier' IN keys(n) AND n.tier = 2 RETURN size(keys(n)), keys(n)"
+    with store(server_url, [node("b", tier=2, extra={"a": 1})]) as graph:
+        [row] = graph.call("cypher", query=query).rows
+    assert (row["size(keys(n))"], sorted(row["keys(n)"])) == (3, ["extra", "name", "tier"])
+
+
+def test_every_example_runs_on_a_server(server_url):
+    with hopline.connect(server_url) as graph:
+        write(graph, estate())
+        # Which nodes are sampled is up to the server, and two of them may have no path between them.
+        assert_every_example_runs(graph, empty_forms=("neighbours", "absence", "reach", "path"))
 
 
 def run(graph, text, timeout=20, max_rows=10, **parameters):

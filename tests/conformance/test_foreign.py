@@ -12,6 +12,7 @@ import hopline
 from hopline.core.batches import End
 from hopline.core.records import retraction
 from hopline.engines.servers import survey
+from hopline.tools.cypher import cypher_guide
 from tests.support.graphs import edge, node, source, write
 from tests.support.servers import ENGINES
 
@@ -140,6 +141,19 @@ def test_cypher_and_export_name_nodes_as_the_tools_do(films, tmp_path):
         assert copy.call("impact", entity="Film:1").rows == expected
 
 
+def test_cypher_is_taught_and_checked_with_the_stored_properties(films):
+    with hopline.connect(films.url) as graph:
+        refusal = graph.call("cypher", query="MATCH (f:Film) RETURN f.name").message
+        guide = cypher_guide(graph.toolbox().view(), "Which person acted in a film?")
+        examples = [
+            graph.call("cypher", query=line) for line in guide.splitlines() if line.startswith("MATCH")
+        ]
+    assert "No Film node has the property name. Use title." in refusal
+    assert "(:Film {title: text like" in guide
+    assert {example.outcome for example in examples} <= {"answered", "not_in_graph"}
+    assert {"a.email": "al@x.org"} in examples[0].rows or {"a.email": "bo@x.org"} in examples[0].rows
+
+
 def test_what_the_other_program_adds_is_found(engine_name, request, fresh_graph, tmp_path):
     theirs = Theirs(engine_name, request, fresh_graph, tmp_path)
     with hopline.connect(theirs.url) as graph:
@@ -148,7 +162,7 @@ def test_what_the_other_program_adds_is_found(engine_name, request, fresh_graph,
         assert graph.call("describe", entity="Day Bus").outcome == "answered"
 
 
-def test_a_node_may_have_several_labels_or_none(server, server_url):
+def test_a_node_may_have_several_labels_or_none(server, server_url, tmp_path):
     server.run(
         server_url,
         "CREATE (a:Entity:Person {name: 'Ada'})-[:KNOWS]->(:Person:Admin {name: 'Bo'}), "
@@ -165,6 +179,12 @@ def test_a_node_may_have_several_labels_or_none(server, server_url):
         ]
         assert names(graph.call("find", text="Person:Bo")) == ["Bo"]
         assert names(graph.call("describe", entity="Ada", principal="guest")) == ["Bo"]
+        graph.export(tmp_path / "all.jsonl")
+        with hopline.connect(tmp_path / "all.jsonl") as copy:
+            for each in (graph, copy):
+                assert each.call("describe", entity="Bo").values["properties"] == {
+                    "labels": ["Admin", "Person"]
+                }
     with hopline.connect(server_url, config={"engine": {"labels": {"Person": {}}}}) as graph:
         assert graph.call("find", text="Bo").rows[0]["id"] == "Person:Bo"
 

@@ -34,7 +34,7 @@ def folder_contents(folder):
     return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-def assert_every_example_runs(graph):
+def assert_every_example_runs(graph, empty_forms=("neighbours", "absence")):
     """Each example that the schema gives passes the guard unrepaired, and the engine runs it."""
     view = graph.toolbox().view()
     examples = generated(
@@ -43,6 +43,6 @@ def assert_every_example_runs(graph):
     assert len(set(examples.values())) == 10
     for example, form in examples.items():
         result = graph.call("cypher", query=example.query)
-        may_be_empty = form in ("neighbours", "absence") and result.outcome == "not_in_graph"
+        may_be_empty = form in empty_forms and result.outcome == "not_in_graph"
         assert result.outcome == "answered" or may_be_empty, (example.query, result.message)
         assert result.values["query"] == example.query

@@ -8,6 +8,7 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from hopline.core.batches import NAME
 from hopline.core.values import is_number
 
 Kind = Literal["text", "number", "boolean", "date", "datetime", "list", "other", "mixed"]
@@ -30,6 +31,8 @@ class Shape:
 
     count: int
     properties: Mapping[str, Kind] = field(default_factory=dict)
+    caption: str | None = NAME
+    """The property that names a label's nodes."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hopline.core.batches import NAME
 from hopline.core.schema import Schema, Triple
 from hopline.cypher.quoting import written_name, written_text
 from hopline.cypher.rows import Dialect
@@ -118,8 +117,9 @@ class _Writer(NamedTuple):
                 yield "search", f"Which {label} has a {name} that contains {part}?", query
 
     def _caption(self, label: str) -> str | None:
-        texts = [name for name, kind in self.schema.labels[label].properties.items() if kind == "text"]
-        return NAME if NAME in texts else next(iter(texts), None)
+        shape = self.schema.labels[label]
+        texts = [name for name, kind in shape.properties.items() if kind == "text"]
+        return shape.caption if shape.caption in texts else next(iter(texts), None)
 
     def _shown(self, variable: str, label: str) -> str:
         caption = self._caption(label)

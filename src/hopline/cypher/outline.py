@@ -35,6 +35,7 @@ class Call(NamedTuple):
     kind: Literal["procedure", "function"]
     name: str
     offset: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,23 @@ class Hop:
     end: int
     repeats: bool
     may_be_empty: bool
+
+
+class LooseNode(NamedTuple):
+    """A node that a pattern brings in with no label and no edge, so that it could match one of Hopline's records."""
+
+    variable: Token | None
+    offset: int
+    """Where a label would go."""
+
+
+class Scan(NamedTuple):
+    """A MATCH that has loose nodes."""
+
+    nodes: list[LooseNode]
+    condition: int | None
+    """The end of its WHERE keyword, if it has one."""
+    end: int
 
 
 @dataclass(frozen=True)
@@ -94,8 +112,7 @@ class Outline:
     """The first token after each SKIP and LIMIT."""
     names: list[Token] = field(default_factory=list)
     """Every variable, alias, label, type and key, as opposed to a keyword or a function."""
-    bare_nodes: list[tuple[Element, int]] = field(default_factory=list)
-    """Nodes that were introduced with no label, each with the offset where one would go."""
+    scans: list[Scan] = field(default_factory=list)
     endings: list[Ending] = field(default_factory=list)
     """Empty where UNION drops repeated rows, so that no branch's rows are the result's."""
     tokens: list[Token] = field(default_factory=list)
@@ -108,17 +125,16 @@ class Outline:
     """Whether a node pattern has the form `(n:A:B)`, which does too."""
 
     def statement(self, edits: Iterable[Edit] = ()) -> str:
-        """The statement's text, after edits that don't overlap."""
+        """The statement's text, after edits that don't overlap. Insertions at one place keep their order."""
         pieces, at = [], self.start
-        for edit in sorted(edits):
+        for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
             pieces += [self.source[at : edit.start], edit.text]
             at = edit.end
         return "".join([*pieces, self.source[at : self.end]])
 
     def scanning_nodes(self) -> list[int]:
-        """Where a label would go, in each node pattern that has neither a label nor an edge."""
-        joined = {end for hop in self.hops if not hop.may_be_empty for end in (hop.left, hop.right)}
-        return [offset for node, offset in self.bare_nodes if not node.names and node not in joined]
+        """Where a label would go in each loose node."""
+        return [node.offset for scan in self.scans for node in scan.nodes]
 
     def row_cap(self, rows: int) -> list[Edit]:
         """Edits that stop the query after this many rows, so that the engine never builds the rest."""

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
-from hopline.core.batches import OWN_COLUMNS, RESERVED_LABEL_PREFIX
+from hopline.core.batches import NAME, OWN_COLUMNS, RESERVED_LABEL_PREFIX
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.schema import Schema, Shape, Triple
+from hopline.core.wording import listed
 from hopline.cypher.outline import Edit, Element, Hop, LabelUse, Outline, PropertyUse
 from hopline.cypher.tokens import QueryFault
 
@@ -62,10 +63,17 @@ class SchemaCheck:
             f"No {owner}{'node' if element.kind == 'node' else 'relationship'} has the property {name[:100]}."
         )
         if self._schema.complete:
-            advice = f"{did_you_mean(name, known)} {self._holders(name)}".rstrip()
+            advice = f"{self._instead_of(use, known)} {self._holders(name)}".rstrip()
             raise QueryFault(f"{problem} {advice}", use.token.start)
         if len(self.doubts) < _MOST_LISTED:
-            self._doubt(f"{problem} {did_you_mean(name, known)}")
+            self._doubt(f"{problem} {self._instead_of(use, known)}")
+
+    def _instead_of(self, use: PropertyUse, known: set[str]) -> str:
+        shapes = (shape for label, shape in self._schema.labels.items() if _admits(use.element.names, label))
+        captions = known.intersection(shape.caption for shape in shapes)
+        if use.token.value == NAME and use.element.kind == "node" and captions:
+            return f"Use {listed(sorted(captions), joiner='or')}."
+        return did_you_mean(use.token.value, known)
 
     def _find_properties(self, kind: str, names: _Names) -> set[str]:
         shapes: Iterable[tuple[str, Shape]] = self._schema.labels.items()
@@ -136,7 +144,7 @@ class SchemaCheck:
         return f"It has: {', '.join(map(str, nearest[:_MOST_LISTED]))}." if nearest else "They have no edges."
 
 
-def _admits(names: _Names, name: str) -> bool:
+def _admits(names: Collection[str], name: str) -> bool:
     return not names or name in names
 
 

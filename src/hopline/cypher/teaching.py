@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from hopline.core.schema import Kind, Schema
+from hopline.core.schema import Schema, Shape
 from hopline.core.values import to_json
 from hopline.cypher.examples import QueryExample, Samples, generated, nearest_first, stems
 from hopline.cypher.quoting import written_name, written_text
@@ -21,9 +21,6 @@ _EVERYWHERE = (
     "Write one statement that only reads. A value may be a literal or a $parameter.",
     "Follow the arrows of the schema, and give every repeated hop an upper bound in digits, as in *1..4.",
     "Count and sum in the query, since rows are capped. Return a path to show how things connect.",
-)
-_LABEL_NODES = (
-    "Give a label to a node that has no edge in its pattern, or it may match Hopline's own records."
 )
 _NOTES: dict[Dialect, tuple[str, ...]] = {
     "ladybug": (
@@ -42,13 +39,11 @@ _NOTES: dict[Dialect, tuple[str, ...]] = {
         "test for a pattern with WHERE (a)-[:TYPE]->(), and count with OPTIONAL MATCH.",
         "shortestPath() goes in WITH or RETURN, after both of its ends are matched.",
         "To count parallel edges, name the edge and use the name, as in count(r).",
-        _LABEL_NODES,
     ),
     "neo4j": (
         "The engine speaks Neo4j's Cypher. Use COUNT { (a)-[:TYPE]->() }, not size() of a pattern, "
         "and n.key IS NOT NULL, not exists(n.key).",
         "APOC and GDS are refused unless the configuration allows them.",
-        _LABEL_NODES,
     ),
 }
 
@@ -90,7 +85,7 @@ def _varied(question: str, forms: Mapping[QueryExample, str]) -> Iterable[QueryE
 
 def _nodes(schema: Schema, samples: Samples, question: str) -> Iterator[str]:
     for label, values in samples.items():
-        yield f"(:{written_name(label)}{_properties(schema.labels[label].properties, values, question)})"
+        yield f"(:{written_name(label)}{_properties(schema.labels[label], values, question)})"
     if others := [written_name(label) for label in schema.labels if label not in samples]:
         names = ", ".join(others[:_MOST_OTHER_LABELS]) + (", …" if len(others) > _MOST_OTHER_LABELS else "")
         yield f"{len(others):,} more labels, which the schema tool describes one at a time: {names}"
@@ -104,15 +99,15 @@ def _relationships(schema: Schema, samples: Samples, question: str) -> Iterator[
     )
     for triple in triples[:_MOST_TRIPLES]:
         source, relation, target = map(written_name, triple)
-        properties = _properties(schema.triples[triple].properties, {}, question)
+        properties = _properties(schema.triples[triple], {}, question)
         yield f"(:{source})-[:{relation}{properties}]->(:{target})"
     if len(triples) > _MOST_TRIPLES:
         yield f"{len(triples) - _MOST_TRIPLES:,} more, which the schema tool lists by label."
 
 
-def _properties(kinds: Mapping[str, Kind], samples: Mapping[str, Sequence[Any]], question: str) -> str:
-    asked = stems(question)
-    names = sorted(kinds, key=lambda name: (name != "name", -len(asked & stems(name))))
+def _properties(shape: Shape, samples: Mapping[str, Sequence[Any]], question: str) -> str:
+    asked, kinds = stems(question), shape.properties
+    names = sorted(kinds, key=lambda name: (name != shape.caption, -len(asked & stems(name))))
     entries = [f"{written_name(name)}: {kinds[name]}{_like(samples.get(name, ()))}" for name in names]
     if len(entries) > _MOST_PROPERTIES:
         entries[_MOST_PROPERTIES:] = [f"… {len(entries) - _MOST_PROPERTIES} more"]

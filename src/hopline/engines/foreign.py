@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from hopline.core.batches import DEFAULT_LABEL
+from hopline.core.batches import DEFAULT_LABEL, NAME
 from hopline.core.names import fold
 from hopline.core.records import SOURCE_KIND, Record
+from hopline.core.schema import Kind, Schema
 from hopline.engines.settings import LabelSettings
 
 THEIRS = 0
@@ -34,6 +36,25 @@ class Naming(NamedTuple):
 
     name: str | None = None
     key: str | None = None
+
+
+class Caption(NamedTuple):
+    """What stands behind the `name` that the tools give every node of a label."""
+
+    property: str | None
+    stored_name: Kind | None
+    """The kind of the label's own `name` property, if it has one."""
+
+
+def as_stored(schema: Schema, captions: Mapping[str, Caption]) -> Schema:
+    """The schema with `name` only where the other program has such a property."""
+    labels = dict(schema.labels)
+    for label in captions.keys() & labels.keys():
+        (caption, kind), shape = captions[label], labels[label]
+        properties = {**shape.properties, NAME: kind}
+        stored = {name: each for name, each in properties.items() if each}
+        labels[label] = replace(shape, properties=stored, caption=caption)
+    return replace(schema, labels=labels)
 
 
 def naming_of(

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from hopline.core.cache import Cache
 from hopline.core.filters import Filter
 from hopline.core.names import NodeRef
 from hopline.core.schema import Schema
+from hopline.engines.foreign import Caption, as_stored
 from hopline.engines.procedures import Procedures
 from hopline.engines.summary import Summary, summarise
 
@@ -146,6 +148,8 @@ class Reader(ABC):
     version: int
     cache: Cache
     """For values worked out from this version under this access, and from nothing else."""
+    captions: Mapping[str, Caption] = MappingProxyType({})
+    """For the labels of nodes that another program made."""
 
     @property
     @abstractmethod
@@ -200,6 +204,10 @@ class Reader(ABC):
 
     @abstractmethod
     def edge_sources(self, edges: Numbers) -> list[list[str]]: ...
+
+    def stored_schema(self) -> Schema:
+        """The schema that Cypher meets."""
+        return as_stored(self.schema(), self.captions) if self.captions else self.schema()
 
     def advance(self, frontier: Numbers, move: Move, seen: Marks) -> Layer:
         """One level of a breadth-first walk: the unmarked nodes that the move reaches."""

@@ -84,7 +84,6 @@ class Atoms(Patterns):
 
     def _call(self) -> Term:
         offset, written = self.peek().start, self.dotted_name()
-        self.outline.calls.append(Call("function", written, offset))
         name, first = written.lower(), None
         self.expect("(")
         if name in _QUANTIFIERS and self._sees_iteration():
@@ -98,6 +97,7 @@ class Atoms(Patterns):
             if name == "cast" and self.accept("AS"):
                 self._column_type()
         self.expect(")")
+        self.outline.calls.append(Call("function", written, offset, self.previous.end))
         return _result_of(name, first)
 
     def arguments(self) -> Term:

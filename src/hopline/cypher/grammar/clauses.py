@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from hopline.cypher.grammar.atoms import Atoms, member_of
 from hopline.cypher.grammar.cursor import Scope
-from hopline.cypher.outline import Call, Ending, Outline
+from hopline.cypher.outline import Call, Ending, LooseNode, Outline, Scan
 from hopline.cypher.tokens import QueryFault, Token, tokenize, too_deep
 
 LONGEST = 64 * 1024
@@ -73,9 +73,7 @@ class _Statement(Atoms):
             return self._union()
         if not (self.sees("(") or self.sees("=", ahead=1) or self.sees("(", ahead=1)):
             raise self.unexpected(_CLAUSES)
-        self.pattern()
-        if self.accept_any("WHERE", "AND", "OR"):
-            self.expression()
+        self._condition_on(self.pattern(), "WHERE", "AND", "OR")
         return {}
 
     def _union(self, outermost: bool = False, isolated: bool = False) -> Scope:
@@ -132,12 +130,20 @@ class _Statement(Atoms):
         self.expect("MATCH")
         if not self.accept("REPEATABLE", "ELEMENTS"):
             self.accept("DIFFERENT", "RELATIONSHIPS")
-        self.pattern()
+        loose = self.pattern()
         while self.accept("USING"):
             self._planner_hint()
-        self.where()
+        self._condition_on(loose, "WHERE")
         if self.accept("HINT"):
             self._join_order()
+
+    def _condition_on(self, loose: list[LooseNode], *keywords: str) -> None:
+        start = None
+        if self.accept_any(*keywords):
+            start = self.previous.end
+            self.expression()
+        if loose:
+            self.outline.scans.append(Scan(loose, start, self.previous.end))
 
     def _planner_hint(self) -> None:
         if self.accept("JOIN", "ON"):
@@ -263,13 +269,13 @@ class _Statement(Atoms):
             raise QueryFault("IN TRANSACTIONS is for writes. Remove it.", self.peek().start)
 
     def _procedure(self) -> None:
-        offset = self.peek().start
-        self.outline.calls.append(Call("procedure", self.dotted_name(), offset))
+        offset, name = self.peek().start, self.dotted_name()
         if self.sees("="):
             raise QueryFault("This changes a setting, which a query may not do. Remove it.", offset)
         if self.accept("("):
             self.arguments()
             self.expect(")")
+        self.outline.calls.append(Call("procedure", name, offset, self.previous.end))
         self.where()
         if self.accept("YIELD"):
             if not self.accept("*"):

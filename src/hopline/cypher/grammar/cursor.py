@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from hopline.cypher.outline import Element, Outline, PropertyUse
+from hopline.cypher.outline import Element, LooseNode, Outline, PropertyUse
 from hopline.cypher.tokens import DEEPEST, QueryFault, Token, too_deep
 
 _ADVICE = {
@@ -63,6 +63,8 @@ class Cursor:
         self.scope: Scope = {}
         self.declared: set[str] = set()
         """Every variable so far, in upper case, whether or not it is still in scope."""
+        self.loose: dict[Element, LooseNode] = {}
+        """New nodes that their pattern has given no label or edge so far."""
         self._keys = tuple(token.key for token in tokens)
         self._closers = _pair_brackets(tokens)
         self._depth = 0

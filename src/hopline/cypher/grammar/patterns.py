@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from hopline.cypher.grammar.cursor import Lookup, Many
 from hopline.cypher.grammar.expressions import Expressions
-from hopline.cypher.outline import Element, ElementKind, Hop, PropertyUse
+from hopline.cypher.outline import Element, ElementKind, Hop, LooseNode, PropertyUse
 from hopline.cypher.tokens import Token
 
 _SELECTORS = ("ANY", "ALL", "SHORTEST", "PATH", "PATHS", "GROUP", "GROUPS", "WALK", "TRAIL", "ACYCLIC")
 
 
 class Patterns(Expressions):
-    def pattern(self) -> None:
-        """Paths that match together, so a label in one holds in the others."""
+    def pattern(self) -> list[LooseNode]:
+        """Paths that match together, so a label or an edge in one holds in the others."""
         own: set[Element] = set()
         self.separated(lambda: self.path(own))
+        loose = (self.loose.pop(node) for node in own if node in self.loose and not node.names)
+        return sorted(loose, key=lambda node: node.offset)
 
     def path(self, own: set[Element] | None = None) -> None:
         own = set() if own is None else own
@@ -78,8 +80,8 @@ class Patterns(Expressions):
         is_new, label_offset = variable is None or variable.value not in self.scope, self.previous.end
         self.outline.joins_labels |= self.sees(":") and self.peek(2).key in (":", "&")
         node = self._element("node", variable, own)
-        if is_new and not node.names and label_offset == self.previous.end:
-            self.outline.bare_nodes.append((node, label_offset))
+        if is_new and not node.names:
+            self.loose[node] = LooseNode(variable, label_offset)
         self._conditions(node)
         self.expect(")")
         return node
@@ -134,6 +136,10 @@ class Patterns(Expressions):
         end = self.previous.end
         fewest = self._quantifier() if fewest is None else fewest
         right = self._node(own)
+        if fewest != 0 or left not in self.loose or right not in self.loose:
+            # An optional or inner pattern says nothing of a node that was matched before it.
+            for node in {left, right} & own:
+                self.loose.pop(node, None)
         head = heads[0] if len(heads) == 1 else None
         self.outline.hops.append(Hop(left, edge, right, head, start, end, fewest is not None, fewest == 0))
         return right

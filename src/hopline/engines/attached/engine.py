@@ -20,9 +20,9 @@ from hopline.core.limits import Deadline
 from hopline.core.policy import DEFAULT_TENANT, Access
 from hopline.core.records import Record
 from hopline.core.values import decode, encode
-from hopline.engines.attached.tables import Tables, facts_of, namings_of
+from hopline.engines.attached.tables import Tables, captions_of, facts_of, namings_of
 from hopline.engines.facts import Facts
-from hopline.engines.foreign import THEIRS, Naming, foreign_source
+from hopline.engines.foreign import THEIRS, Caption, Naming, foreign_source
 from hopline.engines.index.folder import IndexFolder
 from hopline.engines.index.reader import Readers
 from hopline.engines.ladybug import naming as cypher_naming
@@ -58,6 +58,7 @@ def attached_opener(path: Path, writable: bool, settings: EngineSettings) -> Cal
 class _Copy(NamedTuple):
     readers: Readers
     namings: dict[str, Naming]
+    captions: dict[str, Caption]
 
 
 class AttachedDatabase(Engine):
@@ -76,7 +77,9 @@ class AttachedDatabase(Engine):
         # Rows show names and keys, so a caller who may not see those properties needs an index with others.
         if any(not access.hidden.isdisjoint(naming) for naming in copy.namings.values()):
             copy = self._copy(access.hidden)
-        return copy.readers.under(access)
+        reader = copy.readers.under(access)
+        reader.captions = copy.captions
+        return reader
 
     def write(self, write: Write) -> int:
         raise HoplineError(f"{self._path} is a database that another program made, so it is read-only.")
@@ -127,22 +130,26 @@ class AttachedDatabase(Engine):
     def _saved(self, folder: Path, hidden: frozenset[str]) -> _Copy:
         from filelock import FileLock
 
-        index, listing = IndexFolder(folder), folder / "namings.json"
+        index, listing = IndexFolder(folder), folder / "labels.json"
         self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         with FileLock(self._folder / "build.lock", timeout=LONGEST_WAIT_SECONDS):
             if not (index.current() and listing.exists()):
                 tables = self._extract()
                 namings = namings_of(tables, self._labels, hidden)
                 head = index.save(Contents(facts_of(tables, namings)))
-                replace_text(listing, encode(namings))
+                replace_text(listing, encode([namings, captions_of(tables, namings)]))
                 index.publish(head)
                 for older in self._folder.iterdir():
                     if older.is_dir() and older != folder.parent:
                         shutil.rmtree(older, ignore_errors=True)
             if (opened := index.current()) is None:
                 raise EngineError(f"The index in {folder} can't be read back. Is the disk full?")
-            saved = decode(listing.read_bytes())
-        return _Copy(opened.readers, {label: Naming(*each) for label, each in saved.items()})
+            saved_namings, captions = decode(listing.read_bytes())
+        return _Copy(
+            opened.readers,
+            {label: Naming(*each) for label, each in saved_namings.items()},
+            {label: Caption(*each) for label, each in captions.items()},
+        )
 
     def _stamp(self) -> str:
         """Changes whenever the database does."""

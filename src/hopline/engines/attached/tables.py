@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from hopline.core.batches import FROM, KEY, NAME, OWN_COLUMNS, TO
 from hopline.core.columns import stack, unify, values_of
 from hopline.core.errors import HoplineError, did_you_mean
-from hopline.core.schema import Triple
+from hopline.core.schema import Kind, Triple, kind_of
 from hopline.core.values import to_json
 from hopline.engines.facts import Facts, with_column, without_columns
-from hopline.engines.foreign import Naming, Profile, naming_of
+from hopline.engines.foreign import Caption, Naming, Profile, naming_of
 from hopline.engines.settings import LabelSettings
 
 # Where a node, or each end of an edge, is in its table.
@@ -49,6 +49,18 @@ def namings_of(
         chosen = {label: LabelSettings(name=given.name, key=given.key or primary_key)}
         namings[label] = naming_of(label, len(rows), profiles, chosen, hidden)
     return namings
+
+
+def captions_of(tables: Tables, namings: Mapping[str, Naming]) -> dict[str, Caption]:
+    def kind_of_name(rows: pa.Table) -> Kind | None:
+        if NAME not in rows.column_names:
+            return None
+        return kind_of(next(iter(values_of(rows[NAME].drop_null()[:1])), ""))
+
+    return {
+        label: Caption(name or key, kind_of_name(tables.nodes[label].rows))
+        for label, (name, key) in namings.items()
+    }
 
 
 def facts_of(tables: Tables, namings: Mapping[str, Naming]) -> Facts:

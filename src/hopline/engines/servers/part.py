@@ -70,6 +70,8 @@ class Part:
     def read_all(self) -> None:
         self._add_nodes(self._ids(lambda query: query.nodes_of(None)))
         self._add_edges(list(self.nodes), "-[r]->")
+        for node, identity in zip(self.nodes.values(), self._scope.identities(list(self.nodes)), strict=True):
+            node.row.update(identity.all_labels | node.row)
 
     def read_touched(self, write: Write, sources: Sequence[Record]) -> None:
         leaving = {*write.withdraw, *(() if write.extend else (source.name for source in write.sources))}

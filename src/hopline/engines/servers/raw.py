@@ -8,13 +8,13 @@ from typing import Any
 from hopline.core.errors import Refusal
 from hopline.cypher.grammar import parse
 from hopline.cypher.outline import Edit, Outline
-from hopline.cypher.quoting import backticked
+from hopline.cypher.quoting import backticked, written_text
 from hopline.cypher.rows import EdgeValue, NodeValue, PathValue, QueryRows
 from hopline.cypher.tokens import QueryFault, Token
 from hopline.engines.servers.connection import RawEdge, RawNode, RawPath, Rejected, Select
 from hopline.engines.servers.scope import Scope, chunks
 from hopline.engines.servers.spelling import Role
-from hopline.engines.servers.stored import BOOKKEEPING, EXACT, IS_NODE, RECORD, unpacked
+from hopline.engines.servers.stored import BOOKKEEPING, EXACT, RECORD, unpacked
 
 
 def run_query(scope: Scope, text: str, parameters: Mapping[str, Any], max_rows: int) -> QueryRows:
@@ -22,9 +22,9 @@ def run_query(scope: Scope, text: str, parameters: Mapping[str, Any], max_rows: 
         # A server's read-only mode may still read files, or change indexes outside the transaction.
         outline = parse(text)
         edits = [*_in_stored_names(scope, outline), *_converted(scope, outline, parameters)]
-        statement = outline.statement(
-            [*edits, *_without_records(scope, outline), *outline.row_cap(max_rows + 1)]
-        )
+        if scope.chart.head.turn:
+            edits += [*_without_bookkeeping(outline), *_without_records(outline)]
+        statement = outline.statement([*edits, *outline.row_cap(max_rows + 1)])
         sent = {
             token.value: scope.syntax.sent(parameters[token.value])
             for token in outline.parameters
@@ -35,7 +35,8 @@ def run_query(scope: Scope, text: str, parameters: Mapping[str, Any], max_rows: 
         raise Refusal(str(error)) from None
     rows = scope.syntax.received(found.rows[:max_rows])
     nodes = _read_nodes(scope, list(dict.fromkeys(_nodes_in(rows))))
-    columns = outline.columns if len(outline.columns) == len(found.columns) and edits else found.columns
+    # The server names a column by its text, which the edits may have changed.
+    columns = outline.columns if edits and outline.columns and "*" not in outline.columns else found.columns
     named = [[_named(value, nodes, scope) for value in row] for row in rows]
     return QueryRows(columns, named, found.cut or len(found.rows) > max_rows)
 
@@ -54,11 +55,28 @@ def _converted(scope: Scope, outline: Outline, parameters: Mapping[str, Any]) ->
             yield Edit(token.start, token.end, f" {function}({outline.source[token.start : token.end]})")
 
 
-def _without_records(scope: Scope, outline: Outline) -> Iterator[Edit]:
-    """A pattern that has properties of its own can't match a record anyway."""
-    for offset in () if scope.chart.foreign else outline.scanning_nodes():
-        if outline.source[offset:].lstrip().startswith(")"):
-            yield Edit(offset, offset, f" {{{IS_NODE}: true}}")
+def _without_records(outline: Outline) -> Iterator[Edit]:
+    for nodes, condition, end in outline.scans:
+        tests = []
+        for variable, offset in nodes:
+            name = outline.source[variable.start : variable.end] if variable else f"__node{offset}"
+            tests.append(f"NOT {name}:{RECORD}")
+            if not variable:
+                yield Edit(offset, offset, name)
+        if condition is None:
+            yield Edit(end, end, f" WHERE {' AND '.join(tests)} ")
+        else:
+            yield Edit(condition, condition, f" {' AND '.join(tests)} AND (")
+            yield Edit(end, end, ")")
+
+
+def _without_bookkeeping(outline: Outline) -> Iterator[Edit]:
+    """Leaves our own properties out of `keys()`. Whole nodes, edges and maps lose them in `_named`."""
+    ours = f"__k IN [{', '.join(map(written_text, BOOKKEEPING))}] OR __k STARTS WITH {written_text(EXACT)}"
+    for call in outline.calls:
+        if call.name.lower() == "keys":
+            yield Edit(call.offset, call.offset, "[__k IN ")
+            yield Edit(call.end, call.end, f" WHERE NOT ({ours})]")
 
 
 def _nodes_in(value: Any) -> Iterator[Any]:
@@ -98,7 +116,7 @@ def _named(value: Any, nodes: Mapping[Any, NodeValue], scope: Scope) -> Any:
         case RawPath(stops, edges):
             return PathValue(_named(stops, nodes, scope), _named(edges, nodes, scope))
         case list():
-            return [_named(item, nodes, scope) for item in value if not _is_bookkeeping(item)]
+            return [_named(item, nodes, scope) for item in value]
         case dict() if any(map(_is_bookkeeping, value)):
             return unpacked(
                 (each for each in value.items() if each[0] not in BOOKKEEPING), scope.syntax, scope.spelling
@@ -108,5 +126,5 @@ def _named(value: Any, nodes: Mapping[Any, NodeValue], scope: Scope) -> Any:
     return value
 
 
-def _is_bookkeeping(name: Any) -> bool:
-    return isinstance(name, str) and (name in BOOKKEEPING or name.startswith(EXACT))
+def _is_bookkeeping(name: str) -> bool:
+    return name in BOOKKEEPING or name.startswith(EXACT)

@@ -75,7 +75,7 @@ class _Numbering:
 class ServerReader(Reader):
     def __init__(self, scope: Scope, deadline: Deadline, node_budget: int) -> None:
         self.version = scope.chart.head.version
-        self.cache = Cache(32)
+        self.cache, self.captions = Cache(32), scope.chart.captions
         self.scope, self.nodes = scope, _Numbering()
         self._deadline = deadline
         self._overtime: Deadline | None = None
@@ -177,7 +177,8 @@ class ServerReader(Reader):
         rows = self._properties(self._of_nodes(nodes, lambda query: [query.pairs("n")]))
         if not self.scope.chart.foreign:
             return rows
-        named = ({**row, NAME: ref.name} for row, ref in zip(rows, self.identify(nodes), strict=True))
+        known = zip(rows, self._identities(nodes), strict=True)
+        named = ({**identity.all_labels, **row, NAME: identity.ref.name} for row, identity in known)
         return [dict(sorted(row.items())) for row in named]
 
     def edge_properties(self, edges: Numbers) -> list[dict[str, Any]]:

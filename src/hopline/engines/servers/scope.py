@@ -32,6 +32,11 @@ class Identity(NamedTuple):
     labels: Sequence[str]
     is_ours: bool
 
+    @property
+    def all_labels(self) -> dict[str, list[str]]:
+        """As a property, which is how a node from a file keeps several."""
+        return {"labels": sorted(self.labels)} if len(self.labels) > 1 else {}
+
 
 class Scope:
     def __init__(

@@ -9,11 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import get_args
 
 from hopline.core.batches import DEFAULT_LABEL, KEY, NAME, RESERVED_LABEL_PREFIX
 from hopline.core.policy import EVERYTHING, Access
-from hopline.core.schema import Kind, Schema, Triple
-from hopline.engines.foreign import Naming, Profile, naming_of
+from hopline.core.schema import Kind, Schema, Triple, merge_kinds
+from hopline.engines.foreign import Caption, Naming, Profile, naming_of
 from hopline.engines.servers.census import Census, schema_of
 from hopline.engines.servers.connection import Connection, Rows, Select
 from hopline.engines.servers.head import Head, count_nodes
@@ -35,7 +36,8 @@ class Chart:
     foreign: bool = False
     """Whether there are nodes that we didn't write."""
     namings: dict[str, Naming] = field(default_factory=dict)
-    """For the labels of those."""
+    captions: dict[str, Caption] = field(default_factory=dict)
+    """Both for the labels of those."""
     unlabelled: bool = False
     """Whether some of those may have no label."""
 
@@ -57,6 +59,7 @@ class _Survey:
         self._syntax, self._spelling = connection.syntax, chart.spelling
         self._census: Census = Counter()
         self._namings: dict[str, Naming] = {}
+        self._captions: dict[str, Caption] = {}
         self._complete = True
 
     def run(self) -> Chart:
@@ -72,7 +75,7 @@ class _Survey:
             for triple in chart.schema.triples:
                 self._triple(triple)
         schema = schema_of(self._census, complete=self._complete)
-        return replace(chart, schema=schema, namings=self._namings)
+        return replace(chart, schema=schema, namings=self._namings, captions=self._captions)
 
     def _query(self) -> Query:
         return Query(self._syntax, self._spelling, self._access, unlabelled=self._chart.unlabelled)
@@ -138,10 +141,13 @@ class _Survey:
             if distinct:
                 is_text = self._kind(type_name) == "text"
                 profiles[self._spelling.shown("property", column)] = Profile(is_text, distinct, longest)
-        self._namings[label] = naming_of(label, sampled, profiles, self._settings.labels, self._access.hidden)
-        for kind in ("number", "list", "other", "boolean", "date", "datetime"):
-            del self._census[label, NAME, kind]
-        self._census[label, NAME, "text"] += sampled
+        naming = naming_of(label, sampled, profiles, self._settings.labels, self._access.hidden)
+        stored = merge_kinds(
+            {NAME: kind} for kind in get_args(Kind) if self._census.pop((label, NAME, kind), 0)
+        )
+        self._namings[label] = naming
+        self._captions[label] = Caption(naming.name or naming.key, stored.get(NAME))
+        self._census[label, NAME, "text"] = sampled
 
     def _triple(self, triple: Triple) -> None:
         if self._census[triple.source, None, None] and self._census[triple.target, None, None]:

@@ -31,7 +31,7 @@ def cypher_guide(
     asked = stems(question)
     near = (each for each in nearest_first(question, examples) if not asked or asked & stems(each.question))
     own = list(islice(filter(partial(_runs, view, tuple(allow)), near), MOST_EXAMPLES - 1))
-    return lesson(view.schema, view.dialect, samples, question, own)
+    return lesson(view.reader.stored_schema(), view.dialect, samples, question, own)
 
 
 def samples_of(view: View, label: str) -> dict[str, list[Any]]:
@@ -59,7 +59,7 @@ def _is_brief(value: Any) -> bool:
 
 def _runs(view: View, allow: tuple[str, ...], example: QueryExample) -> bool:
     def attempt() -> bool:
-        verdict = check_cypher(example.query, view.schema, allow=allow)
+        verdict = check_cypher(example.query, view.reader.stored_schema(), allow=allow)
         if not verdict.allowed or verdict.repairs or verdict.parameters:
             return False
         try:

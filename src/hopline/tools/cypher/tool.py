@@ -53,7 +53,7 @@ def run_guarded(
     from hopline.tools.cypher.pitfalls import ladybug_pitfalls
     from hopline.tools.cypher.rows import LONGEST_LIST, RowWriter
 
-    verdict = check_cypher(query, view.schema, allow=allow)
+    verdict = check_cypher(query, view.reader.stored_schema(), allow=allow)
     if not verdict.allowed:
         raise Refusal(verdict.reason)
     if missing := [f"${name}" for name in verdict.parameters if name not in parameters]:
@@ -89,7 +89,10 @@ def run_guarded(
     # An aggregate over no match is still a row, such as a count of zero.
     looks_empty = len(found.rows) < 2 and all(any(value in _NOTHING for value in row) for row in found.rows)
     misses = near_misses(view, verdict.query, used, thorough=looks_empty)
-    result.hint = _joined(result.hint, *misses, *(verdict.warnings if looks_empty else ()))
+    has_empty_column = any(all(value is None for value in column) for column in zip(*found.rows, strict=True))
+    result.hint = _joined(
+        result.hint, *misses, *(verdict.warnings if looks_empty or has_empty_column else ())
+    )
     if view.dialect == "ladybug":
         result.hint = _joined(result.hint, *ladybug_pitfalls(verdict.query))
     return result

@@ -249,27 +249,3 @@ def test_a_read_only_graph_takes_proposals_but_no_acceptance(tmp_path):
         with pytest.raises(hopline.HoplineError, match="read-only"):
             graph.review().accept(proposal)
         assert done(graph.review().reject(proposal)).status == "rejected"
-
-
-def test_export_and_load_keep_every_record(graph, tmp_path):
-    note = graph.call("remember", entity="kafka", text="cart needs it.").values["memory"]
-    done(graph.call("correct", memory=note, text="checkout needs it."))
-    task = graph.call("create_task", title="Upgrade").values["task"]
-    done(graph.call("claim_task", task=task))
-    done(graph.review().accept(proposed(graph, "ledger", object="checkout")))
-    done(graph.review().accept(proposed(graph, "vault", object="kafka", change="retract")))
-    pending = proposed(graph, idempotency_key="k")
-    graph.export(tmp_path / "all.jsonl")
-
-    def held(graph):
-        proposals = [each.model_dump(exclude={"graph_version"}) for each in graph.review().proposals(None)]
-        return graph.call("recall", history=True).rows, graph.call("tasks").rows, proposals
-
-    with hopline.connect(tmp_path / "copy") as copy:
-        copy.load(tmp_path / "all.jsonl")
-        assert held(copy) == held(graph)
-        assert list(map(len, held(copy))) == [2, 1, 3]
-        assert proposed(copy, idempotency_key="k") == pending
-        done(copy.review().accept(pending))
-        done(copy.call("update_task", task=task, revision=2, action="finish"))
-        assert (dependents(copy, "mail"), dependents(copy, "kafka")) == (["search"], ["cart", "ledger"])

@@ -43,7 +43,7 @@ class Write:
     """Each carries the revision that was read, or 0 if it must be new, and is stored with the next one."""
     delete: Sequence[Record] = ()
     restore: Sequence[Record] = ()
-    """Records from an export, stored as they are."""
+    """Records from an export, stored as they are unless the graph has a later revision."""
     expected_version: int | None = None
     progress: Progress = lambda stage: None
 

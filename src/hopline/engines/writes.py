@@ -48,7 +48,7 @@ def by_key(records: Iterable[Record]) -> dict[RecordKey, Record]:
 
 
 def checked_records(write: Write, stored: Mapping[RecordKey, Record], version: int) -> RecordChanges:
-    """The write's own changes to records. `stored` holds at least those that it puts or deletes."""
+    """The write's own changes to records. `stored` holds at least those that it puts, deletes or restores."""
     if write.expected_version not in (None, version):
         raise Conflict(f"the graph is at version {version}, not {write.expected_version}")
     for record in (*write.put, *write.delete):
@@ -56,7 +56,9 @@ def checked_records(write: Write, stored: Mapping[RecordKey, Record], version: i
         if record.revision != (current.revision if current else 0):
             raise Conflict(f"{record.kind} {record.id} has changed")
     revised = [replace(record, revision=record.revision + 1) for record in write.put]
-    return RecordChanges([*write.restore, *revised], list(by_key(write.delete)))
+    # An older export mustn't undo a decision, a correction or a claim.
+    restored = [r for key, r in by_key(write.restore).items() if r.revision >= stored.get(key, r).revision]
+    return RecordChanges([*restored, *revised], list(by_key(write.delete)))
 
 
 def source_changes(write: Write, sources: Sequence[Record]) -> RecordChanges:
@@ -139,7 +141,8 @@ def applied(before: Contents, write: Write) -> tuple[Contents, RecordChanges]:
     touched = _touched(before.facts, facts)
     if touched == [] and before.version:
         return replace(before, records=records), changes
-    changes += logged_change(before.version + 1, touched)
+    # Restored proposals count another graph's versions, so the log mustn't speak for this one.
+    changes += logged_change(before.version + 1, None if write.restore else touched)
     return Contents(facts, changes.applied_to(before.records), before.version + 1), changes
 
 

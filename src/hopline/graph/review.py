@@ -65,7 +65,8 @@ class Review:
             if not self._toolbox.tenant.facts.writable:
                 raise HoplineError(
                     "This graph is read-only, so the proposal stays pending. To change facts, load the graph into "
-                    "a store, or set 'writable: true' for a server that Hopline didn't fill."
+                    "a store. On a server, you can set 'writable: true' and then load an export of the state graph, "
+                    "which holds the proposal."
                 )
             if at_version is not None and not 0 <= at_version <= view.reader.version:
                 raise Refusal(

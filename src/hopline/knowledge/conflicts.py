@@ -35,7 +35,8 @@ def logged_changes(view: View, proposal: Proposal, since: int, excused: Collecti
         known.update(dict.fromkeys(unread) | {entry.id: entry.body["nodes"] for entry in entries})
     listed = [nodes for version in versions if (nodes := known[version]) is not None]
     changed = {end.id for end in proposal.ends if any(end.id in nodes for nodes in listed)}
-    return Logged(changed, first == since + 1 and len(listed) == len(versions))
+    # A proposal that came from another graph may name a version that this one hasn't reached.
+    return Logged(changed, since <= current and first == since + 1 and len(listed) == len(versions))
 
 
 def seen_now(view: View, proposal: Proposal) -> Seen:

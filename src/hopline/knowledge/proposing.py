@@ -15,8 +15,9 @@ from hopline.core.names import fold
 from hopline.core.results import Unresolved
 from hopline.core.schema import Kind, kind_of
 from hopline.core.wording import listed
+from hopline.engines.reader import numbers
 from hopline.knowledge.conflicts import logged_changes, seen_now
-from hopline.knowledge.finding import edges_of, entities
+from hopline.knowledge.finding import by_id, edges_of, entities
 from hopline.knowledge.kinds import Change
 from hopline.knowledge.proposals import Named, Proposal
 from hopline.knowledge.stored import digest, new_id, until_settled
@@ -143,12 +144,21 @@ def _check_labels(view: View, proposal: Proposal) -> None:
         return
     triples = [triple for triple in view.schema.triples if triple.type == proposal.relation]
     sources, targets = {triple.source for triple in triples}, {triple.target for triple in triples}
-    subject, target = proposal.subject.label, proposal.object.label
-    if subject not in sources or target not in targets:
-        turned = " Swap the subject and the object." if target in sources and subject in targets else ""
+    found = by_id(view, [end.id for end in proposal.ends if not end.new])
+
+    def fits(end: Named, labels: set[str]) -> bool:
+        """Another program's node may have labels beside the one that it is shown with."""
+        nodes = numbers([found[end.id].node] if end.id in found else [])
+        return end.label in labels or any(len(view.reader.with_label(nodes, label)) for label in labels)
+
+    subject, target = proposal.subject, proposal.object
+    if not (fits(subject, sources) and fits(target, targets)):
+        turned = (
+            " Swap the subject and the object." if fits(target, sources) and fits(subject, targets) else ""
+        )
         raise Refusal(
             f"{proposal.relation} goes from {listed(sorted(sources), joiner='or')} to "
-            f"{listed(sorted(targets), joiner='or')}, not from {subject} to {target}.{turned}"
+            f"{listed(sorted(targets), joiner='or')}, not from {subject.label} to {target.label}.{turned}"
         )
 
 

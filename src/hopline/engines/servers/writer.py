@@ -96,7 +96,8 @@ class Writer:
                 "Set 'writable: true' in the configuration to change it."
             )
         checked = [*write.put, *write.delete]
-        stored = [] if is_new else records.read_by_key(self._connection, by_key(checked), self._seconds)
+        keys = by_key([*checked, *write.restore])
+        stored = [] if is_new else records.read_by_key(self._connection, keys, self._seconds)
         if write.changes_facts:
             self._change_facts(write, stored)
             return

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ import neo4j
 from neo4j import exceptions
 
 from hopline.core.errors import EngineError, HoplineError, OutOfTime
+from hopline.core.limits import Deadline
 from hopline.core.policy import DEFAULT_TENANT
 from hopline.engines.bolt.syntax import BoltSyntax
 from hopline.engines.servers.address import Address, Login
@@ -34,6 +36,7 @@ T = TypeVar("T")
 
 _PORT = 7687
 _CONNECT_SECONDS = 5
+_POLL_SECONDS = 0.05
 _RETRY_SECONDS = {neo4j.READ_ACCESS: 1.0, neo4j.WRITE_ACCESS: 15.0}
 _DATABASE_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")
 _DEFAULT_DATABASE = "neo4j"
@@ -128,37 +131,42 @@ class BoltConnection(Connection):
         text = f"CREATE INDEX IF NOT EXISTS FOR (n:{label}) ON (n.{name})"
         if unique:
             text = f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{label}) REQUIRE n.{name} IS UNIQUE"
+        index, deadline = (label.strip("`"), name), Deadline(seconds)
         try:
             self._managed(lambda tx: tx.run(text).consume(), seconds, neo4j.WRITE_ACCESS)
         except Rejected:
             # Two processes that create one at the same moment can both find it missing.
-            if (label.strip("`"), name) not in self.indexes(seconds):
+            if index not in self.indexes(seconds):
                 raise
+        # Neo4j fills it in the background. A statement that is planned meanwhile scans the label for each row.
+        while self.indexes(seconds).get(index) == "POPULATING":
+            deadline.check()
+            time.sleep(_POLL_SECONDS)
 
-    def indexes(self, seconds: float) -> Collection[tuple[str, str]]:
+    def indexes(self, seconds: float) -> dict[tuple[str, str], str]:
+        """With the state of each."""
         found = self._managed(lambda tx: tx.run("SHOW INDEXES").data(), seconds, neo4j.READ_ACCESS)
         usable = [each for each in found if each["entityType"] == "NODE" and each["type"] in _INDEX_TYPES]
         return {
-            (each["labelsOrTypes"][0], *each["properties"]) for each in usable if len(each["properties"]) == 1
+            (each["labelsOrTypes"][0], *each["properties"]): each["state"]
+            for each in usable
+            if len(each["properties"]) == 1
         }
 
     def create(self, seconds: float) -> None:
         with suppress(NoSuchGraph):
             self.read([Select("", ["1"])], {}, seconds)
             return
-        if self._may_create:
-            query = neo4j.Query("CREATE DATABASE $name IF NOT EXISTS WAIT", timeout=seconds)
-            with suppress(EngineError):
-                self._run(
-                    lambda s: s.run(query, name=self._database).consume(),
-                    seconds,
-                    neo4j.WRITE_ACCESS,
-                    "system",
-                )
-                return
-        raise EngineError(
-            f"There is no database at {self.name}, and Hopline can't create it. Create it first."
-        )
+        missing = f"There is no database at {self.name}, and Hopline can't create it. Create it first."
+        if not self._may_create:
+            raise EngineError(missing)
+        query = neo4j.Query("CREATE DATABASE $name IF NOT EXISTS WAIT", timeout=seconds)
+        try:
+            self._run(
+                lambda s: s.run(query, name=self._database).consume(), seconds, neo4j.WRITE_ACCESS, "system"
+            )
+        except EngineError as error:
+            raise EngineError(f"{missing} {error}") from None
 
     def close(self) -> None:
         self._driver.close()
@@ -219,6 +227,10 @@ class BoltConnection(Connection):
                 f"{self.name} refused the user name or password. Give them in the address, or in "
                 "NEO4J_USERNAME and NEO4J_PASSWORD."
             )
+        if isinstance(error, exceptions.BrokenRecordError):
+            return Rejected(f"The server sent a value that Python can't hold: {error.__cause__}.")
+        if isinstance(error, exceptions.ConfigurationError) and "Bolt Protocol" in said:
+            return EngineError(f"{self.name} is too old: Hopline needs Neo4j 5.13 or later.")
         if not is_servers:
             unsure = (
                 " The write may or may not have been made; it is safe to run a load again."
@@ -231,7 +243,8 @@ class BoltConnection(Connection):
         # ArcadeDB locks nothing until a commit, so two writers can both find a record missing.
         if is_write and "Duplicated key" in said:
             return Superseded()
-        if "TransactionTimedOut" in code:
+        # The second is how Neo4j ends a transaction whose time ran out while it waited for a lock.
+        if "TransactionTimedOut" in code or code.endswith("LockClientStopped"):
             return OutOfTime()
         if ".Security." in code:
             return EngineError(f"{self.name} doesn't allow this user that: {said}")

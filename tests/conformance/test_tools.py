@@ -77,6 +77,14 @@ def test_totals_agree_for_whole_numbers_fractions_and_huge_numbers(url):
             assert same(graph, reference, "follow", **plan).values["sum"] == pytest.approx(total)
 
 
+@pytest.mark.parametrize("other", [0.5, 1])
+def test_a_number_past_the_largest_float_counts_as_infinite(other):
+    aggregates = [{"name": op, "op": op, "of": "size"} for op in ("sum", "mean")]
+    with in_memory([node("a", size=10**400), node("b", size=other)]) as graph:
+        values = graph.call("follow", start={"label": "Service"}, aggregates=aggregates).values
+    assert values["sum"] == values["mean"] == "Infinity"
+
+
 @pytest.mark.parametrize("pack", BUNDLED)
 def test_a_pack_answers_its_example_questions_alike(url, pack, tmp_path):
     batches = [batch for source in demo_sources(pack) for batch in source.batches]

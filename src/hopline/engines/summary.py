@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,14 @@ class Summary(NamedTuple):
     total: float
     least: float | None
     most: float | None
+
+
+def as_float(number: Any) -> float:
+    """Infinite for a whole number that no float comes near."""
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf
 
 
 def summarise(column: pa.Array) -> Summary | None:
@@ -42,7 +51,9 @@ def numbers_in(column: pa.Array) -> tuple[NDArray[Any], NDArray[np.bool_]] | Non
         given = [0 if value is None else value for value in values_of(column)]
         if not all(map(is_number, given)):
             return None
-        values = np.array(given, object if all(isinstance(value, int) for value in given) else float)
+        nearest = np.array(list(map(as_float, given)))
+        is_whole = all(isinstance(value, int) for value in given) and np.isfinite(nearest).all()
+        values = np.array(given, object) if is_whole else nearest
     elif pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         values = column.fill_null(0).to_numpy(zero_copy_only=False)
     else:

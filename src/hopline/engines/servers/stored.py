@@ -20,6 +20,7 @@ from hopline.core.schema import kind_of
 from hopline.core.values import decode, encode, is_number, to_json
 from hopline.engines.servers.connection import Syntax
 from hopline.engines.servers.spelling import Spelling
+from hopline.engines.summary import as_float
 
 RECORD = "_HoplineRecord"
 EXACT = "__exact:"
@@ -29,7 +30,7 @@ NAME_HASH = "__name_hash"
 FOLDED = "__folded"
 """The folded key and name, a line each."""
 IS_NODE = "__node"
-"""Lets a pattern with no label tell a node from a record."""
+"""Lets another program's pattern with no label tell a node from a record."""
 
 NODE_AIDS = (KEY_HASH, NAME_HASH, FOLDED, IS_NODE)
 BOOKKEEPING = (KEY, SOURCE, CLAIMS, *NODE_AIDS)
@@ -69,12 +70,7 @@ def token_of(item: Any) -> str:
 
 def as_number(value: Any) -> int | float:
     """The nearest that a server has."""
-    if isinstance(value, int) and -(2**63) <= value < 2**63:
-        return value
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf
+    return value if isinstance(value, int) and -(2**63) <= value < 2**63 else as_float(value)
 
 
 def node_aids(key: str, name: str) -> dict[str, Any]:

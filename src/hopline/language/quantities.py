@@ -76,6 +76,9 @@ _BESIDE_THE_POINT = (
     rf"for {_AMOUNT}{_GAP}{_UNIT}|(?:on |this |next )(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|at \d{1,2}(?::\d\d)? ?[ap]m|(?:at|in the middle of the) night"
 )
+_ANOTHER_DAY = re.compile(
+    r"\b(?:tomorrow|weekend|next (?:week|month)|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+)
 # "More than 2 hops" is no upper bound, so it is left for the caller to refuse.
 _NOT_A_BOUND = re.compile(r"(?:than|least|beyond|over|exactly) $")
 
@@ -89,6 +92,8 @@ class Quantities:
     """Whether the time is still to come. "Within a week" doesn't say."""
     vague: bool = False
     """The time is "today" or "this week", which is no condition where nothing has a date."""
+    another_day: bool = False
+    """It says "tomorrow" or the like, which matters only to a tool that looks at one moment."""
 
     @property
     def duration(self) -> str:
@@ -101,6 +106,7 @@ class Quantities:
 def quantities_in(words: Sequence[Word], names: set[int]) -> tuple[Quantities, set[int]]:
     """What the words outside names give, and the places of the words that gave it."""
     scan = _Scan(["\0" if at in names else word.form for at, word in enumerate(words)])
+    another_day = bool(_ANOTHER_DAY.search(scan.text))
     minutes = next((minutes for pattern, minutes in _NAMED_TIMES.items() if scan.take(pattern)), None)
     vague = minutes == _MINUTES["day"]
     if minutes is None and (found := scan.take(*_TIMES)):
@@ -119,7 +125,7 @@ def quantities_in(words: Sequence[Word], names: set[int]) -> tuple[Quantities, s
     any_depth = bool(scan.take(_ANY_DEPTH))
     directly = bool(scan.take(_ONE_HOP))
     depth = int(_amount(found)) if found else 1 if directly and not any_depth else None
-    return Quantities(depth, any_depth, minutes, ahead, vague), scan.taken
+    return Quantities(depth, any_depth, minutes, ahead, vague, another_day), scan.taken
 
 
 def _amount(found: re.Match[str]) -> float:
@@ -132,9 +138,13 @@ class _Scan:
         self._forms = forms
         self.taken: set[int] = set()
 
+    @property
+    def text(self) -> str:
+        return " ".join("\0" if at in self.taken else form for at, form in enumerate(self._forms))
+
     def take(self, *patterns: str) -> re.Match[str] | None:
         """The first match of whole words, which no later pattern then sees."""
-        text = " ".join("\0" if at in self.taken else form for at, form in enumerate(self._forms))
+        text = self.text
         for pattern in patterns:
             found = re.search(rf"(?<!\S)(?:{pattern})(?!\S)", text)
             if found and not _NOT_A_BOUND.search(text, 0, found.start()):

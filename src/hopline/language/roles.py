@@ -22,7 +22,17 @@ def role(terms: Terms, anchor: Span, at: int, sense: str, *, stative: bool = Fal
         return turn.noun * (1 if _is_complement(terms, anchor, at) else -1)
     if at < anchor.first:
         return turn.verb * (1 if _is_a_later_subject(terms, anchor, at, sense) else -1)
-    return turn.verb * (-1 if _is_passive(terms, anchor, at, stative) else 1)
+    is_object = _is_passive(terms, anchor, at, stative) or _has_no_subject(terms, anchor, at)
+    return turn.verb * (-1 if is_object else 1)
+
+
+def _has_no_subject(terms: Terms, anchor: Span, at: int) -> bool:
+    """As in "which services does nothing call", where the services are what is called."""
+    between = [term.form for term in terms[anchor.last : at]]
+    return not {"nothing", "nobody", "no one", "none"}.isdisjoint(between) or between[-3:-1] == [
+        "no",
+        "other",
+    ]
 
 
 def used_as_noun(terms: Terms, anchor: Span, at: int, sense: str) -> bool:

@@ -18,6 +18,8 @@ _NUMBER_WORDS = dict(
         strict=True,
     )
 )
+_GENERATIONS = re.compile(r"grand-?((?:parent|father|mother|son|daughter|kid)s?|child(?:ren)?)")
+_FELLOWS = re.compile(r"co-(\w{4,})|co(star\w*|author\w*|writers?)|(team|class|club|band)-?mates?")
 _CONTRACTED = ("question", "that", "pronoun", "filler")
 _BETWEEN_VERB_AND_PARTICLE = ("it", "them")
 
@@ -116,9 +118,15 @@ def is_number(form: str) -> bool:
 
 
 def parts_of(form: str, lexicon: Lexicon) -> list[str]:
-    """`on-call`, `2-hop` and `unowned` are two words. `user-service` is one, and most likely a name."""
+    """`on-call`, `unowned`, `grandson` and `teammate` are two words. `user-service` is one, and most likely a name."""
     if form.startswith("un") and form.endswith("ed") and not lexicon.knows(form) and lexicon.knows(form[2:]):
         return ["not", form[2:]]
+    if (found := _GENERATIONS.fullmatch(form)) and not lexicon.in_schema(form):
+        return ["parent" if found[1].startswith(("parent", "father", "mother")) else "child", found[1]]
+    if (found := _FELLOWS.fullmatch(form)) and not lexicon.in_schema(form):
+        shared = found[found.lastindex or 0]
+        if lexicon.knows(shared):
+            return ["same", shared]
     parts = re.split("[-_]", form)
     if len(parts) == 1 or not all(parts):
         return [form]
@@ -207,6 +215,8 @@ def _phrase_term(
     kind = next((phrase.kind for phrase in phrases if phrase.kind != "content"), "content")
     # The graph's own words are never padding, and "called by" is no name.
     if kind == "filler" and len(forms) == 1 and lexicon.in_schema(forms[0]) and stem(forms[0]) != "nam":
+        kind = "content"
+    if forms == ("total",) and any(lexicon.in_schema(piece.form) for piece in after):
         kind = "content"
     if forms == ("called",) and not any(piece.kind == "name" for piece in after):
         kind = "content"

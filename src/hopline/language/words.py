@@ -10,7 +10,9 @@ from hopline.core.names import fold
 
 # Dots, slashes and the like stay inside a word, so that no part of `kafka-connect` is taken for a name.
 _LETTER = r"[^\s!-/:-@\[-^`{-~‘’“”«»„—–…？！，。、]"
-_WORD = re.compile(rf"[@#$]?{_LETTER}+(?:(?:[-./:@&=~+#*\\'’]+|(?<=\d),(?=\d\d\d)){_LETTER}+)*[+#]*|\S")
+_WORD = re.compile(
+    rf"[@#$]?{_LETTER}+(?:(?:[-./:@&=~+#*\\'’]+|(?<=\d),(?=\d\d\d)){_LETTER}+)*[+#]*|(?<=\s)['’]s\b|\S"
+)
 _CLITIC = re.compile(r"(?i)(?<=\w)(n['’]t|['’](?:s|re|ll|d|ve|m))$")
 _CLITICS = {"n't": "not", "'re": "are", "'ll": "will", "'d": "would", "'ve": "have", "'m": "am"}
 _BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall"}

@@ -36,6 +36,11 @@ def answer_question(toolbox: Toolbox, question: str, tools: Sequence[str] | None
         return Answer(outcome="refused", text="The graph took too long to look up that question's words.")
 
 
+def _left_out(words: Sequence[str]) -> str:
+    quoted = [repr(word) for word in dict.fromkeys(words)]
+    return f" I took no account of {listed(quoted, joiner='or')}." if quoted else ""
+
+
 class _Router:
     def __init__(self, toolbox: Toolbox, question: str, names: Sequence[str] | None) -> None:
         self._toolbox, self._question, self._view = toolbox, question, toolbox.view()
@@ -83,8 +88,8 @@ class _Router:
             last.append(steps[-1].result)
         text = " ".join(map(self._toolbox.sentence, last))
         outcome = min((result.outcome for result in last), key=lambda outcome: outcome != "answered")
-        if match.ignored and outcome not in UNANSWERED:
-            text += f" I took no account of {listed([repr(word) for word in match.ignored], joiner='or')}."
+        if outcome not in UNANSWERED:
+            text += _left_out(match.ignored)
         return Answer(outcome=outcome, text=text, steps=steps)
 
     def _calls(self, match: Match) -> list[dict[str, Any]]:
@@ -119,11 +124,12 @@ class _Router:
             readings = "".join(f"\n  {drawn(each)}" for each in (walk, *walk.rivals)[:_MOST_READINGS])
             text = f"I can read that in more than one way. Ask again with the one that you mean:{readings}"
             return Answer(outcome="refused", text=text, steps=self._explored(walk.parse))
-        plan = plan_for(walk, self._view) or {}
+        plan = plan_for(walk, self._view, self._vocabulary) or {}
         answer = self._alone("follow", plan)
         if answer.outcome not in UNANSWERED:
             found = said(walk, answer.steps[-1].result, answer.text)
             answer.text = f"{found} I read the question as: {drawn(walk, plan)}."
+            answer.text += _left_out([word for each in walk.branches for word in each.reading.unchecked])
         return answer
 
     def _unanswered(self, parse: Parse) -> Answer:

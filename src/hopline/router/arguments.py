@@ -35,6 +35,8 @@ class Filling:
     swapped: bool = False
     """The two names stand the other way round from the example's."""
     mislabelled: bool = False
+    foreign: bool = False
+    """A name is of a label that nothing depends on, such as a Change, where the tool takes any entity."""
     otherwise: dict[str, Any] = field(default_factory=dict)
     """Looser values, for a second call if the first finds nothing."""
     inexpressible: list[str] = field(default_factory=list)
@@ -53,12 +55,12 @@ class Filler:
         if not self._names(signature, wording, filling):
             return None
         self._measures(signature, wording, filling)
-        if self._impact and any(feature.senses.get("need") for feature in wording.features):
-            # An incident affects things, but not by their depending on it.
-            names = self._parse.names.values()
-            filling.mislabelled |= any(
-                name.refs and name.labels.isdisjoint(self._reachable) for name in names
-            )
+        outside = bool(self._impact) and any(
+            name.refs and name.labels.isdisjoint(self._reachable) for name in self._parse.names.values()
+        )
+        filling.foreign = outside and not any(signature.parameters[name].label for name in filling.names)
+        # An incident affects things, but not by their depending on it.
+        filling.mislabelled |= outside and any(feature.senses.get("need") for feature in wording.features)
         for parameter in signature.parameters.values():
             if parameter.name not in filling.values or parameter.kind == "choice":
                 self._from_words(parameter, signature, wording, filling)
@@ -96,7 +98,7 @@ class Filler:
         if slots and slots[0].many and len(names) > 1 and not self._parse.listed:
             return False
         if slots and (slots[0].many or (self._parse.listed and len(slots) == 1)):
-            together = self._parse.says("common") and not slots[0].many
+            together = not slots[0].many and any(each.term.means("common") for each in self._features)
             filling.names[slots[0].name] = names
             filling.mislabelled = not all(_fits(name, slots[0]) for name in names)
             return (
@@ -137,6 +139,8 @@ class Filler:
             filling.values[duration.name] = given.duration
         elif given.minutes not in (None, shown.minutes) and not given.vague:
             filling.inexpressible.append("a period of time")
+        if given.another_day and signature.of_kind("moment") and not (duration and given.minutes):
+            filling.inexpressible.append("another day than today")
 
     def _from_words(
         self, parameter: Parameter, signature: Signature, wording: Wording, filling: Filling

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
+from hopline.router.conditions import Conditions
 from hopline.router.matching import Match, matches
 from hopline.router.parses import Parse, parses_of
 from hopline.router.plans import plan_for
+from hopline.router.reading import WalkReader
 from hopline.router.signatures import Signature
-from hopline.router.walks import Walk, WalkReader
+from hopline.router.walks import Walk
 from hopline.traversal.explore.search import explicit_impact
 from hopline.traversal.explore.vocabulary import Vocabulary
 from hopline.traversal.view import View
@@ -19,6 +22,7 @@ _NEARLY, _GOOD_ENOUGH, _GOOD, _BEYOND_DOUBT = 0.43, 0.58, 0.78, 0.85
 _TOO_CLOSE, _CLEARLY_BETTER = 0.015, 0.1
 # What a walk is worth on that scale. The graph's own name for a relation outweighs a built-in's synonym for it.
 _UNSURE_WALK, _WALK, _LITERAL_WALK = 0.7, 0.93, 1.02
+_A_WORD_UNCHECKED = 0.03
 _MOST_WALKED_PARSES = 12
 
 
@@ -36,7 +40,9 @@ class Choice:
         self._parses = parses_of(view.reader, question, vocabulary)
         impact = explicit_impact(view)
         found = (each for parse in self._parses for each in matches(parse, signatures, vocabulary, impact))
+        self._conditions = Conditions(view.reader, vocabulary)
         self._found = sorted(found, key=lambda match: -match.score)
+        self._found = [self._checked(each) if each.score >= _NEARLY else each for each in self._found]
 
     @property
     def parse(self) -> Parse:
@@ -72,7 +78,11 @@ class Choice:
         """The walk to take, if one reads better than the best tool."""
         if not self._may_walk:
             return None
-        reader, to_beat, best = WalkReader(self._view, self._vocabulary), self._worth_of_the_tool(), None
+        reader, to_beat, best = (
+            WalkReader(self._view, self._vocabulary, self._conditions),
+            self._worth_of_the_tool(),
+            None,
+        )
         for parse in sorted(self._parses, key=lambda parse: parse.doubt)[:_MOST_WALKED_PARSES]:
             doubt = max(0, parse.doubt)
             if (
@@ -82,9 +92,20 @@ class Choice:
             ):
                 continue
             worth = (_UNSURE_WALK if walk.rivals else _LITERAL_WALK if walk.literal else _WALK) - doubt
-            if worth > to_beat and plan_for(walk, self._view) is not None:
+            worth -= _A_WORD_UNCHECKED * sum(len(each.reading.unchecked) for each in walk.branches)
+            if worth > to_beat and plan_for(walk, self._view, self._vocabulary) is not None:
                 to_beat, best = worth, walk
         return best
+
+    def _checked(self, match: Match) -> Match:
+        """With each value that narrows the question, and that the tool would pass over, as a condition."""
+        terms = match.parse.terms
+        dropped = [
+            f"'{terms[at].text}'"
+            for at in self._conditions.qualifiers(terms)
+            if at not in match.filling.used and not match.signature.has_the_word(terms[at])
+        ]
+        return replace(match, inexpressible=tuple(dict.fromkeys((*match.inexpressible, *dropped))))
 
     def _worth_of_the_tool(self) -> float:
         if self.match is None:
@@ -93,7 +114,7 @@ class Choice:
             return self.match.score - _CLEARLY_BETTER
         if self.match.signature.from_pack and not self.match.signature.missing and self.match.score >= _GOOD:
             # A pack's tool says more than a bare walk, so only the very name of a relation can outweigh it.
-            return _WALK if self.match.score < _WALK else _LITERAL_WALK
+            return _WALK if self.match.score < _WALK or self.match.filling.foreign else _LITERAL_WALK
         return self.match.score
 
     def _repeats_the_tool(self, walk: Walk) -> bool:

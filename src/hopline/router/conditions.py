@@ -10,6 +10,7 @@ from typing import Any
 from hopline.core.filters import Condition
 from hopline.engines.reader import Reader
 from hopline.language.terms import Span, Term, Terms
+from hopline.traversal.explore.cues import focus_of
 from hopline.traversal.explore.vocabulary import LOOSE, PART, Vocabulary
 
 _COMPARISONS = {"gt": ">", "lt": "<", "ge": "≥", "le": "≤"}
@@ -28,13 +29,27 @@ class Test:
     labels: frozenset[str] | None = None
     """The labels that have this value, where that was looked up."""
 
-    def as_clause(self) -> dict[str, Any]:
-        return {self.property: self.value if self.op == "eq" else {self.op: self.value}}
+    def added_to(self, where: dict[str, Any]) -> dict[str, Any]:
+        """Two values of one property are alternatives, and two bounds are a range."""
+        known = where.get(self.property)
+        if self.op != "eq":
+            bounds = known if isinstance(known, dict) else {}
+            return where | {self.property: bounds | {self.op: self.value}}
+        values = [*(known if isinstance(known, list) else [known]), self.value]
+        return where | {self.property: self.value if known is None else values}
 
     def __str__(self) -> str:
         return (
             f"{self.property} {_COMPARISONS.get(self.op, 'is' if self.op == 'eq' else self.op)} {self.value}"
         )
+
+
+def can_all_hold(tests: Sequence[Test], *, either: bool) -> bool:
+    """Whether one filter can say them. It has no "or" but between the values of one property."""
+    ops = {test.property: {each.op for each in tests if each.property == test.property} for test in tests}
+    if either and len(tests) > 1:
+        return list(ops.values()) == [{"eq"}]
+    return all(each == {"eq"} or "eq" not in each for each in ops.values())
 
 
 class Conditions:
@@ -53,6 +68,20 @@ class Conditions:
             if term.meaningful and not any(at in test.places for test in found):
                 found += filter(None, [self._flag(term, at) or self._text(terms, at)])
         return found
+
+    def qualifiers(self, terms: Terms) -> list[int]:
+        """The places of values that narrow what is asked for: "which workers", "enterprise accounts"."""
+        places = (at for at, term in enumerate(terms) if term.meaningful and not term.means("most"))
+        return [
+            at
+            for at in places
+            if (at == focus_of(terms) or self._qualifies(terms, at)) and self._text(terms, at)
+        ]
+
+    def is_a_value(self, text: str) -> bool:
+        return (
+            self._text(Terms([Term("unknown", text, Span(0, 1), tuple(text.lower().split()))]), 0) is not None
+        )
 
     def _numeric(self, terms: Terms, at: int) -> Test | None:
         value, places, op = terms[at].number, {at}, "eq"
@@ -88,14 +117,17 @@ class Conditions:
             *vocabulary.properties(term).values(),
             *(fit.strength for fit in relations),
         ]
-        if max(fits, default=0) >= PART or (
-            term.means("list", "count", "need", "graph") and not term.means("kind")
-        ):
+        qualifies = at == focus_of(terms) or self._qualifies(terms, at)
+        qualifies &= max(vocabulary.labels(term).values(), default=0) < PART
+        qualifies &= self._qualifies(terms, at) or not vocabulary.properties(term)
+        is_idle = term.means("list", "count", "need", "graph") and not term.means("kind")
+        if is_idle or (max(fits, default=0) >= PART and not qualifies):
             return None
         beside = {
             name: place
             for place in (at + 1, terms.next(at, -1, ("be", "stop")))
             for name in self._named(terms.at(place), "text")
+            if not self._qualifies(terms, at)
         }
         holders: dict[tuple[str, str], set[str]] = {}
         for label, name in list(self._columns(terms, at, list(beside)))[:_MOST_SCANS]:
@@ -105,6 +137,11 @@ class Conditions:
             return None
         [((name, value), labels)] = holders.items()
         return Test(name, "eq", value, frozenset({at, beside.get(name, at)}), frozenset(labels))
+
+    def _qualifies(self, terms: Terms, at: int) -> bool:
+        """Whether it stands before a label, as "open" does in "open tickets"."""
+        after = terms.at(at + 1)
+        return after.meaningful and max(self._vocabulary.labels(after).values(), default=0) >= PART
 
     def _columns(self, terms: Terms, at: int, named: Sequence[str]) -> Iterator[tuple[str, str]]:
         shapes = self._vocabulary.schema.labels
@@ -121,7 +158,9 @@ class Conditions:
         if (label, name, text) not in self._holders:
             singular = re.sub("ies$", "y", text).removesuffix("s")
             cases = (str, str.lower, str.title, str.upper)
-            spellings = list(dict.fromkeys(case(each) for each in (text, singular) for case in cases))
+            spellings = list(
+                dict.fromkeys(case(each) for each in (text, singular, f"The {text}") for case in cases)
+            )
 
             def held(values: list[str]) -> bool:
                 return bool(self._reader.scan(label, (Condition(name, "in", values),)).total)

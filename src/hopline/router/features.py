@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hopline.language.dependence import Dependence, dependence, in_condition
+from hopline.language.lexicon import Turn
 from hopline.language.roles import role
 from hopline.language.terms import Span, Term, Terms
 from hopline.router.parses import Parse
 from hopline.traversal.explore.vocabulary import PART, Vocabulary
 
 NEED = "need"
+WITHOUT = ("without", "w/o")
 FULL, HALF, LIGHT = 1.0, 0.4, 0.15
 
 _IDLE = ("list", "count", "thing", "graph", "find")
@@ -60,12 +62,15 @@ def _feature(
     terms: Terms, at: int, name: int | None, failure: Dependence, vocabulary: Vocabulary
 ) -> Feature | None:
     term = terms[at]
-    if term.kind == "not" or (term.form == "without" and name is None):
+    if term.kind == "not" or (term.form in WITHOUT and name is None):
         return Feature(at, term, {"not": 0}, FULL)
     if term.kind == "question" and term.form in _ASKS and not (term.form == "when" and at):
         return Feature(at, term, {_ASKS[term.form]: 0}, HALF if term.form.startswith("who") else FULL * 0.6)
-    if not term.meaningful:
+    both_fail = term.form == "both" and in_condition(terms, at) and terms.at(at + 1).means("fail")
+    if both_fail or not term.meaningful:
         return None
+    if name is None and _asks_for_the_other_end(terms, at):
+        return Feature(at, term, {"opposite": 0}, FULL)
     labels = {f":{label}": 0 for label, fit in vocabulary.labels(term).items() if fit >= PART}
     if at in failure.event and (
         failure.way or in_condition(terms, at) or not term.means("change", "incident")
@@ -91,6 +96,18 @@ def _feature(
     if is_idle and not (term.means("kind") and terms.at(at - 1).kind == "question"):
         return Feature(at, term, senses, LIGHT)
     return Feature(at, term, senses, HALF if term.means("person", "recent", "past", "best", "most") else FULL)
+
+
+def _asks_for_the_other_end(terms: Terms, at: int) -> bool:
+    """ "The least important" has the words of "the most important", and "has the most dependencies" of "dependents"."""
+    term = terms[at]
+    if term.form in ("least", "fewest", "lowest", "smallest"):
+        return not terms.at(at + 1).means("path", "cost", "distance", "list")
+    counted = (
+        terms.at(at - 1).means("most", "min")
+        and terms.at(terms.next(at - 1, -1, ["determiner"])).kind == "have"
+    )
+    return counted and term.senses.get(NEED, Turn()).noun == -1
 
 
 def _is_a_record(terms: Terms, at: int) -> bool:

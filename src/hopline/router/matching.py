@@ -153,7 +153,7 @@ class _Matcher:
             if all(fixed.get(name) == value for name, value in other.example.arguments.items())
             for each in other.features
         ]
-        if feature.term.kind == "not":
+        if feature.term.kind == "not" or (feature.term.means("own") and self._names_a_relation(feature)):
             return 0
         elsewhere = max((feature.likeness(each, swapped=filling.swapped) for each in others), default=0)
         if elsewhere or feature.senses.get(NEED):
@@ -197,9 +197,9 @@ class _Matcher:
         """Whether leaving this word out would answer another question than the one asked."""
         term, at, vocabulary = feature.term, feature.place, self._vocabulary
         if (
-            term.kind == "not"
+            feature.senses.keys() & {"not", "opposite"}
             or feature.senses.get(NEED)
-            or (term.means(*_COMPARING) and not term.means("past"))
+            or (term.means(*_COMPARING) and not term.means("past") and not self._befalls(at + 1))
         ):
             return True
         if term.means("only"):
@@ -207,8 +207,7 @@ class _Matcher:
         if not term.meaningful or feature.weight == LIGHT:
             return False
         named = [*vocabulary.labels(term).values(), *vocabulary.properties(term).values()]
-        relations = vocabulary.relations(self._terms, Span(at, at), at).values()
-        if max(named, default=0) >= PART or any(fit.strength == SAME for fit in relations):
+        if max(named, default=0) >= PART or self._names_a_relation(feature):
             return True
         if at == focus_of(self._terms) and not term.means("kind", "person", "company"):
             return True
@@ -221,6 +220,16 @@ class _Matcher:
         qualifies = before.form in ("what", "which") or bool(after.meaningful and vocabulary.labels(after))
         is_object = before.kind in ("preposition", "and") and before.form != "to"
         return qualifies or is_object or not (term.text.isalpha() and (term.text.islower() or at == 0))
+
+    def _names_a_relation(self, feature: Feature) -> bool:
+        fits = self._vocabulary.relations(self._terms, Span(feature.place, feature.place), feature.place)
+        return any(fit.strength == SAME for fit in fits.values())
+
+    def _befalls(self, at: int) -> bool:
+        """As "changing" does in "after changing X", which compares nothing."""
+        return (
+            self._terms.at(at).means("fail") and self._terms.next(at, 1, ["determiner"]) in self._parse.names
+        )
 
     def _asks_for_something_else(self, signature: Signature, filling: Filling) -> bool:
         """ "Which controls have no regulation" has every word of "which regulations have no control"."""

@@ -6,6 +6,7 @@ kept, with a doubt against it, and the one that fits a tool or the schema best i
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
@@ -14,7 +15,8 @@ from hopline.engines.reader import Reader
 from hopline.language.lexicon import Lexicon, grammar_kind, is_everyday
 from hopline.language.quantities import Quantities, quantities_in
 from hopline.language.terms import Span, Term, Terms, terms_of
-from hopline.language.words import Word, words_in
+from hopline.language.words import Word, is_gerund, is_participle, words_in
+from hopline.traversal.explore.triples import is_bare_triples
 from hopline.traversal.explore.vocabulary import SAME, Vocabulary
 from hopline.traversal.mentions import Mention, is_ordinary, mentions_in, text_of
 
@@ -67,6 +69,7 @@ def parses_of(reader: Reader, question: str, vocabulary: Vocabulary) -> list[Par
         for each in mentions
         if not each.certain and each.span.first not in measures
     ]
+    options += ((each, _ORDINARY) for each in _in_the_plural(reader, words, mentions, vocabulary))
     options += guesser.unknown_names(certain)
     phrases = [each.span for each, _ in options if each.refs and each.span.last - each.span.first > 1]
     parses: list[Parse] = []
@@ -99,6 +102,23 @@ def parse_with(text: str, words: Sequence[Word], names: Sequence[Mention], vocab
     if quantities.depth is not None:
         terms = Terms(term for term in terms if not term.means("only"))
     return Parse(terms, {at: by_span[terms[at].span] for at in terms.places("name")}, quantities)
+
+
+def _in_the_plural(
+    reader: Reader, words: Sequence[Word], mentions: Sequence[Mention], vocabulary: Vocabulary
+) -> Iterator[Mention]:
+    """ "Which thrillers" asks for things of a kind that is itself an entity, Thriller."""
+    for at, (before, word) in enumerate(pairwise(words), 1):
+        span = Span(at, at + 1)
+        asked_for = before.form in ("which", "what", "many") or is_bare_triples(vocabulary.schema)
+        if not asked_for or not word.form.endswith("s") or grammar_kind(word.form):
+            continue
+        if vocabulary.lexicon.in_schema(word.form) or any(each.span.overlaps(span) for each in mentions):
+            continue
+        singular = re.sub("ies$", "y", word.form).removesuffix("s")
+        [nodes] = reader.lookup([singular])
+        if len(nodes) == 1:
+            yield Mention(span, singular, tuple(reader.identify(nodes)))
 
 
 def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabulary) -> Mention:
@@ -269,10 +289,18 @@ class _Guesser:
     def _is_a_plain_noun(self, at: int) -> bool:
         if not self._is_content(at) or not is_ordinary(form := self._words[at].form, self._lexicon):
             return False
+        if (
+            form.endswith("s")
+            and self._lexicon.in_schema(form)
+            and self._words[at - 1].form in ("which", "what")
+        ):
+            return False
         listed = [phrase for phrase in self._lexicon.starting(form) if phrase.fits([form])]
+        if listed and (is_participle(form) or is_gerund(form)):
+            return False
         return not any(
             phrase.kind == "filler"
-            or "fail" in phrase.senses
+            or phrase.senses.keys() & {"fail", "common", "most", "min"}
             or ("need" in phrase.senses and phrase.senses["need"].verb)
             for phrase in listed
         )

@@ -9,6 +9,8 @@ from hopline.core.wording import listed
 from hopline.router.naming import argument_for
 from hopline.router.walks import Branch, Walk, place_of
 from hopline.tools.planned import in_words
+from hopline.traversal.explore.cues import question_word
+from hopline.traversal.explore.vocabulary import Vocabulary
 from hopline.traversal.plans.language import MOST_HOPS
 from hopline.traversal.view import View
 
@@ -16,9 +18,10 @@ Plan = dict[str, Any]
 
 _JOINS = {"intersect": "and also", "union": "or", "subtract": "but not"}
 _TOP_GROUPS = 5
+_MOST_NESTED = 4
 
 
-def plan_for(walk: Walk, view: View) -> Plan | None:
+def plan_for(walk: Walk, view: View, vocabulary: Vocabulary) -> Plan | None:
     """None where the question gives a depth or a period that no step can take."""
     parts = [_branch(branch, view) for branch in walk.branches]
     for test in walk.tests:
@@ -26,16 +29,21 @@ def plan_for(walk: Walk, view: View) -> Plan | None:
             number, leg, key = place
             for part in parts if walk.parse.listed else [parts[number]]:
                 holder = part["start"] if leg < 0 else part["steps"][leg]
-                holder[key] = holder.get(key, {}) | test.as_clause()
+                holder[key] = test.added_to(holder.get(key, {}))
     if not all(_deepen(part, branch, walk) for part, branch in zip(parts, walk.branches, strict=True)):
         return None
     if not _date(parts[0], walk, view):
         return None
+    for part, branch in zip(parts, walk.branches, strict=True):
+        _only_people(part, branch, walk, vocabulary)
+        _through_nested_places(part, branch, vocabulary)
     plan, *others = parts
-    if walk.branches[0].name is None:
+    if walk.branches[0].name is None and not others:
         return _about_a_label(plan, walk)
     if others:
         plan["intersect" if walk.join == "whether" else walk.join] = others
+    elif walk.branches[0].reading.turn == len(plan.get("steps", ())) - 1 > 0:
+        plan["subtract"] = [{"start": plan["start"]}]  # Nobody is their own teammate.
     return plan | _returning(walk)
 
 
@@ -59,6 +67,36 @@ def _deepen(part: Plan, branch: Branch, walk: Walk) -> bool:
     ):
         part["steps"][repeating[0]]["max_hops"] = MOST_HOPS
     return asked.depth is None or bool(repeating) or asked.depth >= len(reading.legs)
+
+
+def _only_people(part: Plan, branch: Branch, walk: Walk, vocabulary: Vocabulary) -> None:
+    """ "Who is in India" isn't answered by the posts that are."""
+    reading, ends = branch.reading, branch.reading.labels[-1]
+    asks_who = branch.name and question_word(walk.parse.terms) == "who" and not reading.dependent
+    if asks_who and reading.legs and not ends <= vocabulary.agents and len(ends & vocabulary.people) == 1:
+        part["steps"][-1]["label"] = min(ends & vocabulary.people)
+
+
+def _through_nested_places(part: Plan, branch: Branch, vocabulary: Vocabulary) -> None:
+    """Who lives in a city lives in its country, where one label covers both."""
+    reading, steps = branch.reading, part.get("steps", [])
+    for at in {0, len(steps) - 1} if steps and len(vocabulary.schema.labels) > 1 else ():
+        leg = reading.legs[at]
+        places = reading.labels[at] if leg.direction == "in" else reading.labels[at + 1]
+        nesting = [
+            relation
+            for source, relation, target in vocabulary.schema.triples
+            if places == {source} == {target}
+            and relation not in leg.types
+            and vocabulary.points_at_container(relation)
+        ]
+        if not nesting or not vocabulary.relation_means(leg.types[0], "locate", "born"):
+            continue
+        within = {"relation": nesting[0], "direction": leg.direction, "min_hops": 0, "max_hops": _MOST_NESTED}
+        if leg.direction == "in" and at == 0 and branch.name:
+            steps.insert(0, within)
+        elif leg.direction == "out" and at == len(reading.legs) - 1 and "where" in steps[-1]:
+            steps.append(within | {"where": steps[-1].pop("where")})
 
 
 def _date(part: Plan, walk: Walk, view: View) -> bool:
@@ -111,17 +149,19 @@ def drawn(walk: Walk, plan: Plan | None = None) -> str:
     parts = [plan, *plan.get(walk.join, ())] if plan and walk.branches[0].name else []
     branches = []
     for at, branch in enumerate(walk.branches[:1] if walk.join == "whether" else walk.branches):
-        steps = parts[at].get("steps", ()) if parts else ()
+        steps = [step for step in parts[at].get("steps", ()) if "min_hops" not in step] if parts else []
         reading = (
             branch.reading.with_hops([step.get("max_hops", 1) for step in steps]) if steps else branch.reading
         )
         branches.append(reading.drawn(branch.name.text if branch.name else min(reading.labels[0])))
     text = f", {_JOINS.get(walk.join)} ".join(branches)
-    if walk.branches[0].name is None and walk.join == "subtract":
+    if [branch.name for branch in walk.branches] == [None] and walk.join == "subtract":
         text = f"each {min(walk.ends)} with no {text}"
     if field := walk.branches[0].reading.property:
         text = f"the {f'{walk.figure} ' if walk.figure else ''}{field.removeprefix('edge.')} of {text}"
-    return f"{text}, where {listed([str(test) for test in walk.tests])}" if walk.tests else text
+    alternatives = len({(test.property, test.op) for test in walk.tests}) == 1
+    tests = listed([str(test) for test in walk.tests], joiner="or" if alternatives else "and")
+    return f"{text}, where {tests}" if tests else text
 
 
 def said(walk: Walk, result: Result, sentence: str) -> str:

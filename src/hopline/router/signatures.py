@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from hopline.language.terms import Span
-from hopline.language.words import spaced, words_in
+from hopline.language.terms import Span, Term
+from hopline.language.words import spaced, stem, words_in
 from hopline.router.features import NEED, Feature, features_of
 from hopline.router.parses import Parse, parse_with
 from hopline.tools.definition import Example, Tool
@@ -19,8 +19,9 @@ from hopline.traversal.mentions import Mention
 from hopline.traversal.view import View
 
 Kind = Literal[
-    "entity", "text", "label", "relations", "weight", "depth", "duration", "number", "choice", "flag", "other"
-]
+    "entity", "text", "label", "relations", "weight", "depth", "duration", "moment", "number", "choice", "flag",
+    "other",
+]  # fmt: skip
 
 SLOT = re.compile(r"\{(\w+)\}")
 _BY_NAME: dict[str, Kind] = {
@@ -28,6 +29,7 @@ _BY_NAME: dict[str, Kind] = {
     "relations": "relations",
     "weight": "weight",
     "offset": "other",
+    "at": "moment",
 }
 _BY_TYPE: dict[str, Kind] = {"integer": "number", "number": "number", "boolean": "flag", "string": "text"}
 _DEPTHS = ("depth", "hops", "max_hops", "levels", "max_depth")
@@ -82,6 +84,11 @@ class Signature:
     @property
     def looks_ahead(self) -> bool:
         return any(each.parse.quantities.ahead for each in self.wordings)
+
+    def has_the_word(self, term: Term) -> bool:
+        """Whether its name or an example has this very word, and not just a like one."""
+        said = (*self.named, *(each for wording in self.wordings for each in wording.features))
+        return any(stem(term.form) in map(stem, each.term.forms) for each in said)
 
     def of_kind(self, *kinds: Kind) -> list[Parameter]:
         return [each for each in self.parameters.values() if each.kind in kinds]

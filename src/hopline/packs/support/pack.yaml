@@ -49,6 +49,7 @@ tools:
       - Which known issues affect {entity}?
       - What could be wrong with the equipment at {entity}?
       - Are there any defects in {entity}?
+      - What is wrong with {entity}?
       - What problems might {entity} run into?
       - Is there a workaround for the faults of {entity}?
     sentence: "{entity} is exposed to {total:known issue}, worst first: {names}."
@@ -132,6 +133,7 @@ tools:
       - Is anything that {entity} owns under recall?
       - Which recalls apply to {entity}?
       - Has {entity} been recalled?
+      - Is {entity} affected by a recall?
       - Are there any recall notices for {entity}?
     sentence: "The graph records {total:recall} for {entity}: {names}."
     empty: The graph records no recall for {entity}.

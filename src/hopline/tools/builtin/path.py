@@ -94,6 +94,7 @@ TOOLS = (
             *examples(
                 "How is {source} connected to {target}?",
                 "What is the shortest path from {source} to {target}?",
+                "How far is {source} from {target}?",
                 "What lies between {source} and {target}?",
                 "What do {source} and {target} have to do with each other?",
             ),

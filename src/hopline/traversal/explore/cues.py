@@ -12,6 +12,7 @@ from hopline.traversal.explore.vocabulary import PART, SAME, Fit, Vocabulary
 
 # A word with one of these senses may go unexplained: it adds no condition.
 _IDLE = ("list", "find", "count", "thing", "kind", "graph", "common", "person", "about")
+_KINDS = ("film", "person", "team", "company", "place", "school", "post", "thing")
 _ASKING = ("which", "what", "wich", "wat", "whats")
 
 
@@ -27,20 +28,32 @@ class Cue:
     """It names the kind of thing that is asked for."""
     describes: bool = False
     """A noun such as "actors" in "actors who starred in X", which may only say what the next leg reaches."""
+    describes_an_end: bool = False
+    """It stands where a word for the things reached would, as "films" does in "the films that X wrote"."""
+    shared: bool = False
+    """As "city" is in "the same city as X", which leads there and back."""
     dependence: int = 0
     """Where it speaks of dependence: 1 if the anchor is what needs, and -1 if it is what is needed."""
 
+    @property
+    def is_a_noun(self) -> bool:
+        return _is_a_noun(self.term)
 
-def cues_for(terms: Terms, name: int, among: Collection[int], vocabulary: Vocabulary) -> list[Cue]:
-    """The cues among these places, nearest to the name first."""
+
+def cues_for(
+    terms: Terms, name: int, among: Collection[int], vocabulary: Vocabulary, *, failures: bool = True
+) -> list[Cue]:
+    """The cues among these places, nearest to the name first. Without `failures`, "dies" is a word like any other."""
     failure = dependence(terms, name)
-    if failure.way and failure.event and failure.event.issubset(among):
+    if failures and failure.way and failure.event and failure.event.issubset(among):
         # "... breaks if X goes down" is one step, however many words it takes.
         order = reading_order(terms, name, set(among) - failure.asking - failure.event)
         first = [Cue(terms[min(failure.event)], dependence=failure.way)]
     else:
         order, first = reading_order(terms, name, among), []
     focus = focus_of(terms)
+    if focus and terms[focus - 1].form == "what" and terms.next(focus, 1, ["determiner"]) == name:
+        focus = focus if vocabulary.labels(terms[focus]) else None  # "What treats X" has a verb there.
     return [*first, *(_cue(terms, at, anchor, vocabulary, at == focus) for at, anchor in order)]
 
 
@@ -55,6 +68,23 @@ def focus_of(terms: Terms) -> int | None:
     return None
 
 
+def question_word(terms: Terms) -> str:
+    return next((term.form for term in terms if term.kind == "question"), "")
+
+
+def _is_a_noun(term: Term) -> bool:
+    return any(turn.noun and not turn.verb for turn in term.senses.values())
+
+
+def _is_shared(terms: Terms, at: int) -> bool:
+    before = terms.at(terms.next(at, -1, ["determiner"]))
+    if before.kind == "possessive" and at == len(terms) - 1 - (terms[-1].kind == "stop"):
+        # "Who is on Ada's team" asks for people, and not for the team.
+        return terms.at(at - 3).form in ("in", "on") and question_word(terms) == "who"
+    with_another = len(terms.places("name")) == 1 or terms.at(at + 1).form in ("as", "with")
+    return before.form in ("same", "share", "shares", "shared", "sharing") and with_another
+
+
 def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: bool) -> Cue:
     term = terms[at]
     if at == 0 and term.means("list", "find"):
@@ -62,7 +92,14 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
     labels, relations = vocabulary.labels(term), vocabulary.relations(terms, anchor, at)
     is_a_label = max(labels.values(), default=0) >= PART
     is_a_relation = any(fit.strength == SAME for fit in relations.values())
-    is_a_noun = any(turn.noun and not turn.verb for turn in term.senses.values())
+    stands_before = at < anchor.first and terms.at(at + 1).form != "of"
+    # "Movies" may be "which movies" or "Drama movies". "Wrote" in "who wrote" is neither.
+    opens = terms.at(at - 1)
+    heads = focus or opens.kind in ("determiner", "edge", "preposition") or opens.meaningful
+    heads &= not (terms.at(at + 1).kind == "be" and terms.at(at + 2).kind == "name")
+    is_attributed = (
+        at == anchor.last and terms[anchor.first].kind == "name" and (term.means(*_KINDS) or _is_a_noun(term))
+    )
     return Cue(
         term,
         relations,
@@ -73,8 +110,12 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
         or is_a_relation
         or term.participle
         or not term.means(*_IDLE)
+        or (term.means("title") and terms.at(at + 1).form == "of")
         or (focus and term.means("kind")),
         focus=focus,
-        describes=is_a_noun and at < anchor.first and terms.at(at + 1).form != "of",
+        describes=_is_a_noun(term) and stands_before,
+        describes_an_end=((stands_before or (focus and at > anchor.first)) and heads and not term.participle)
+        or is_attributed,
+        shared=_is_shared(terms, at) and not term.means("common"),
         dependence=role(terms, anchor, at, "need") if term.means("need") and not is_a_label else 0,
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from hopline.core.batches import DEFAULT_TYPE
+from hopline.language.words import spaced
 from hopline.traversal.explore.cues import Cue
 from hopline.traversal.explore.vocabulary import SAME, Vocabulary
 from hopline.traversal.relations import Direction, Relation
@@ -17,6 +18,7 @@ IMPACT_DEPTH = 4
 _DEPENDENCE = 0.9
 _ANOTHER_WORD = 0.5
 _A_WORD_SHORT = 0.1
+_ONLY_ITS_END = 0.3
 _UNNAMED_RELATION = 0.4
 _UNNAMED_STEP = 0.6
 # "Which team is Ada on" asks where she belongs, although she is on call for a team too.
@@ -62,6 +64,10 @@ class Reading:
     """It has reached the kind of thing that is asked for."""
     property: str | None = None
     """What is asked about the things reached, as a field of `follow`."""
+    turn: int = 0
+    """After how many legs it turns back, as "in the same city as X" does after one."""
+    unchecked: tuple[str, ...] = ()
+    """Words for what it reaches that nothing in the graph bears out."""
     missed: tuple[Cue, ...] = ()
 
     def with_hops(self, hops: Sequence[int]) -> Reading:
@@ -79,6 +85,10 @@ class Reading:
         return text
 
 
+def _goes_back(last: Leg, leg: Leg) -> bool:
+    return last.types == leg.types and last.direction != leg.direction
+
+
 class Grower:
     """Grows readings one leg at a time, by the schema alone."""
 
@@ -87,6 +97,13 @@ class Grower:
         self._impact = {relation.type: relation.direction or "out" for relation in impact}
 
     def extensions(self, reading: Reading) -> Iterator[Reading]:
+        for longer in self._longer(reading):
+            if reading.turn and reading.turn == len(reading.legs) and not _goes_back(*longer.legs[-2:]):
+                continue
+            turns = any(self._cues[at].shared for at in longer.used - reading.used)
+            yield replace(longer, turn=len(longer.legs)) if turns else longer
+
+    def _longer(self, reading: Reading) -> Iterator[Reading]:
         for leg, ends in self._legs_from(reading.labels[-1]):
             for named, confirmed in self._by_relation(reading, leg, ends):
                 yield from self._by_label(named, reading, confirmed)
@@ -100,6 +117,8 @@ class Grower:
             left = [other for other in left if other != at and name not in self._cues[other].properties]
             reading = replace(reading, score=reading.score + fit - 0.05, property=name)
         missed = tuple(self._cues[at] for at in left if self._is_missed(self._cues[at], reading))
+        if not 0 < reading.turn < len(reading.legs):
+            missed += tuple(cue for cue in self._cues if cue.shared and cue not in missed)
         return replace(reading, score=reading.score - _UNEXPLAINED * len(missed), missed=missed)
 
     def _is_missed(self, cue: Cue, reading: Reading) -> bool:
@@ -129,7 +148,9 @@ class Grower:
     def _legs_from(self, labels: frozenset[str]) -> list[tuple[Leg, frozenset[str]]]:
         ends: dict[Leg, set[str]] = {}
         for source, relation, target in self._vocabulary.schema.triples:
-            mutual = source == target and self._vocabulary.relation_means(relation, *_MUTUAL)
+            mutual = source == target and (
+                spaced(relation).endswith(" with") or self._vocabulary.relation_means(relation, *_MUTUAL)
+            )
             if source in labels:
                 ends.setdefault(Leg((relation,), "both" if mutual else "out"), set()).add(target)
             if target in labels and not mutual:
@@ -143,10 +164,13 @@ class Grower:
         [relation] = leg.types
         longer = replace(reading, legs=(*reading.legs, leg), labels=(*reading.labels, ends))
         # Out and back again, as for "who plays for the club that X plays for", takes a word each way.
-        goes_back = any(
-            last.types == leg.types and last.direction != leg.direction for last in reading.legs[-1:]
-        )
-        if not goes_back:
+        if reading.turn and reading.turn == len(reading.legs):
+            left = (cue for at, cue in enumerate(self._cues) if at not in reading.used)
+            if not any(relation in cue.relations and not cue.labels for cue in left):
+                yield longer, False
+        elif reading.turn and reading.turn + 1 == len(reading.legs):
+            pass  # Having come back, it goes on only where a word says so.
+        elif not (reading.legs and _goes_back(reading.legs[-1], leg)):
             cost = _UNNAMED_RELATION - _USUAL * self._is_usual(reading, relation)
             yield replace(longer, score=reading.score - cost), False
         elif len(reading.legs) - 1 not in reading.named:
@@ -173,18 +197,22 @@ class Grower:
         fit = cue.relations[relation]
         if fit.strength < SAME and SAME in cue.labels.values() and ends.isdisjoint(cue.labels):
             return  # "Orders" may hint at PLACED, but only as the way to an Order.
+        is_a_label = fit.of_target and SAME in cue.labels.values()
+        if is_a_label and leg.direction == "in" and fit.role >= 0:
+            return  # Going back along PLAYS_IN_CLUB reaches no club.
         used = self._with_its_other_words(reading.used, at, relation)
         others = len(used - reading.used)
         gain = (
             fit.strength
             + _ANOTHER_WORD * others
+            - _ONLY_ITS_END * is_a_label
             - _A_WORD_SHORT * (self._vocabulary.words_of(relation) > others + 1)
         )
         literal = reading.literal or (fit.strength == SAME and relation != DEFAULT_TYPE)
         reading = replace(reading, used=used, score=reading.score + gain, literal=literal)
         one_way = ends.isdisjoint(reading.labels[-2])
         agrees = leg.direction == "both" or fit.role in (0, 1 if leg.direction == "out" else -1)
-        if agrees or (one_way and self._vocabulary.is_bare(relation)):
+        if agrees or (one_way and self._vocabulary.hides_its_direction(relation)):
             yield reading, False
         elif one_way:
             yield replace(reading, score=reading.score - _AGAINST_THE_GRAMMAR), True
@@ -200,6 +228,7 @@ class Grower:
             if relation in cue.relations
             and cue.relations[relation].strength == SAME
             and cue.term.form != term.form
+            and not (cue.relations[relation].of_target and SAME in cue.labels.values())
             and abs(cue.term.span.first - term.span.first) <= 2
         }
 
@@ -233,7 +262,9 @@ class Grower:
         if before.closed:
             reading = replace(reading, score=reading.score - 2 * _OUT_OF_ORDER)
         unnamed = reading.used == before.used
-        if unnamed:
+        if unnamed and before.turn and before.turn == len(legs):
+            yield reading
+        elif unnamed:
             free = self._vocabulary.relation_means(leg.types[0], *_TAKEN_FOR_GRANTED)
             cost = _UNNAMED_STEP - _UNNAMED_RELATION + _USUAL * self._is_usual(before, leg.types[0])
             yield replace(

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from hopline.core.batches import DEFAULT_TYPE
 from hopline.core.errors import OutOfTime
 from hopline.core.results import Reason
 from hopline.engines.reader import Links, Move, Numbers, distinct, numbers
+from hopline.language.terms import Terms
+from hopline.traversal.explore.cues import cues_for, question_word
 from hopline.traversal.explore.readings import Grower, Leg, Reading
+from hopline.traversal.explore.triples import TripleGrower, is_bare_triples
+from hopline.traversal.explore.vocabulary import Vocabulary
 from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.relations import Relation, move_along
 from hopline.traversal.view import View
@@ -46,6 +50,18 @@ def search(
     return ranked(_best_of_each(map(grower.finished, found), lambda each: each.legs))
 
 
+def grower_for(
+    view: View, vocabulary: Vocabulary, terms: Terms, name: int, among: Collection[int], ends: Ends | None
+) -> Grower:
+    """For the cues among these places. `ends` is None where the name means no one entity."""
+    impact = explicit_impact(view)
+    cues = cues_for(terms, name, among, vocabulary)
+    if ends and is_bare_triples(view.schema) and not (impact and any(cue.dependence for cue in cues)):
+        cues = cues_for(terms, name, among, vocabulary, failures=False)
+        return TripleGrower(vocabulary, cues, question_word(terms), ends.may_exist)
+    return Grower(vocabulary, cues, impact)
+
+
 def explicit_impact(view: View) -> list[Relation]:
     """The relations that carry impact, unless that is every type for want of knowing better."""
     relations = view.impact_relations()
@@ -78,6 +94,9 @@ class Ends:
         if legs not in self._reached:
             self._reached[legs] = self._walked(self.of(legs[:-1]), legs[-1])
         return self._reached[legs][0]
+
+    def may_exist(self, legs: tuple[Leg, ...]) -> bool:
+        return bool(len(self.of(legs)) or self.stopped)
 
     def chain(self, legs: tuple[Leg, ...], node: int) -> list[Hop]:
         if not legs:

@@ -8,9 +8,8 @@ from hopline.core.results import Reason, Row
 from hopline.language.lexicon import grammar_kind
 from hopline.language.terms import Span, terms_of
 from hopline.language.words import spaced, words_in
-from hopline.traversal.explore.cues import Cue, cues_for
 from hopline.traversal.explore.readings import Grower, Reading
-from hopline.traversal.explore.search import BEAM, Ends, explicit_impact, search
+from hopline.traversal.explore.search import BEAM, Ends, grower_for, search
 from hopline.traversal.explore.vocabulary import Vocabulary
 from hopline.traversal.mentions import mentions_in
 from hopline.traversal.paths import first_by_name, rows_for
@@ -29,7 +28,7 @@ class Sequences:
         self._likeness: dict[str, float] = {}
         self._kept = [0] * depth
         vocabulary = Vocabulary(view.schema)
-        grower = Grower(vocabulary, self._cues(vocabulary), explicit_impact(view))
+        grower = self._grower(vocabulary)
         found = search(grower, frozenset({start.ref.label}), depth, keep=self._exists, bonus=self._bonuses)
         self.readings = [reading for reading in found if reading.legs]
         self.pruned = BEAM in self._kept
@@ -51,7 +50,7 @@ class Sequences:
             "plan": plan | ({"properties": [reading.property]} if reading.property else {}),
         }
 
-    def _cues(self, vocabulary: Vocabulary) -> list[Cue]:
+    def _grower(self, vocabulary: Vocabulary) -> Grower:
         """A question that neither names the entity nor says "it" is read as though the name came last."""
         question, lexicon = self._question, vocabulary.lexicon
         words = words_in(question)[:_MOST_WORDS]
@@ -68,7 +67,8 @@ class Sequences:
         others = [each.span for each in mentions if each.certain and not each.span.overlaps(span)]
         terms = terms_of(question, words, [span, *others], lexicon)
         name = next(at for at in terms.places("name") if terms[at].span == span)
-        return cues_for(terms, name, [at for at, term in enumerate(terms) if term.meaningful], vocabulary)
+        among = [at for at, term in enumerate(terms) if term.meaningful]
+        return grower_for(self._view, vocabulary, terms, name, among, self._ends)
 
     def _exists(self, reading: Reading) -> bool:
         ends = self._ends.of(reading.legs)

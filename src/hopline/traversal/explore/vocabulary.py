@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -65,6 +65,10 @@ class Fit(NamedTuple):
     strength: float
     role: int
     """1 where the words make the anchor the edge's source, -1 its target, and 0 where they don't say."""
+    word: str = ""
+    """Which word of the relation's name it is."""
+    of_target: bool = False
+    """That word says what the edge points at, as "club" does in `plays_in_club`."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,7 @@ class _Meaning(NamedTuple):
     synonym: bool
     bare: bool
     """Named by one uninflected word, as `mentor` is, which may be a verb or a noun."""
+    of_target: bool
 
 
 class Vocabulary:
@@ -126,11 +131,16 @@ class Vocabulary:
         return {name: fit for name in self._properties if (fit := self._naming(wording.term, name))}
 
     def relations(self, terms: Terms, anchor: Span, at: int) -> dict[str, Fit]:
-        fits = {
-            relation: max((_fit(terms, anchor, at, meaning) for meaning in meanings), default=Fit(0, 0))
-            for relation, meanings in self._meanings.items()
-        }
-        return {relation: fit for relation, fit in fits.items() if fit.strength}
+        fits = {}
+        for relation, meanings in self._meanings.items():
+            found = [
+                _fit(terms, anchor, at, each)._replace(word=each.term.form, of_target=each.of_target)
+                for each in meanings
+            ]
+            best = max(found, key=lambda fit: (fit.strength, fit.role), default=Fit(0, 0))
+            if best.strength:
+                fits[relation] = best
+        return fits
 
     def lacks(self, term: Term) -> bool:
         """Whether a word that says something matches no label, relation or property."""
@@ -151,15 +161,20 @@ class Vocabulary:
     def is_year(self, name: str) -> bool:
         return any(term.means("year") for term in self._terms(name))
 
-    def is_bare(self, relation: str) -> bool:
-        return any(meaning.bare and not meaning.synonym for meaning in self._meanings[relation])
+    def is_dated(self, name: str) -> bool:
+        return any(term.means("year", "birth") for term in self._terms(name))
+
+    def hides_its_direction(self, relation: str) -> bool:
+        """As `mentor` and `starred_actors` do, which are no verbs with the source for their subject."""
+        own = [meaning for meaning in self._meanings[relation] if not meaning.synonym]
+        return any(each.bare for each in own) or (len(own) > 1 and own[-1].of_target)
 
     def words_of(self, relation: str) -> int:
         return len(self._terms(relation))
 
     @cached_property
     def people(self) -> frozenset[str]:
-        return self._labels_meaning(*_PEOPLE)
+        return self._labels_meaning(*_PEOPLE) - self._labels_meaning("post")
 
     @cached_property
     def agents(self) -> frozenset[str]:
@@ -212,14 +227,21 @@ class Vocabulary:
             relation: [
                 meaning
                 for spelling in (relation, *self._synonyms.get(relation, ()))
-                for meaning in _meanings_of(
-                    _BARE_RELATIONS.get(spaced(spelling), spelling),
-                    self.lexicon,
-                    synonym=spelling != relation,
-                )
+                for terms in self._readings_of(spelling)
+                for meaning in _meanings_of(terms, synonym=spelling != relation)
             ]
             for relation in self.schema.types
         }
+
+    def _readings_of(self, spelling: str) -> Iterator[Terms]:
+        """A name such as `plays_position` is one phrase, and two words too."""
+        spelling = _BARE_RELATIONS.get(spaced(spelling), spelling)
+        whole, parted = (terms_of_identifier(spelling, each) for each in (self.lexicon, self._plain))
+        yield whole
+        if len(parted) > len(whole):
+            yield parted
+        if [term.form for term in parted[:-1]] in (["in"], ["is", "in"]) and parted[-1].means("place"):
+            yield terms_of_identifier("located in", self._plain)
 
 
 def _noun_stem(form: str) -> str:
@@ -232,8 +254,7 @@ def _strongest(fits: Mapping[str, float]) -> dict[str, float]:
     return {name: fit for name, fit in fits.items() if fit and (best < SAME or fit == SAME)}
 
 
-def _meanings_of(relation: str, lexicon: Lexicon, *, synonym: bool) -> list[_Meaning]:
-    terms = terms_of_identifier(relation, lexicon)
+def _meanings_of(terms: Terms, *, synonym: bool) -> list[_Meaning]:
     last = terms.at(len(terms) - 1)
     owned = terms.at(0).kind == "have"
     linked = last.kind == "preposition" or (
@@ -242,23 +263,36 @@ def _meanings_of(relation: str, lexicon: Lexicon, *, synonym: bool) -> list[_Mea
     meanings = []
     for term in filter(lambda term: term.meaningful, terms):
         inflected = term.participle or term.forms[0].endswith("s")
+        of_target = term is last and len(terms) > 1 and not (linked or term.participle)
+        of_target &= terms[0].kind != "be" or len(terms) > 2
         roles = {}
         for sense, turn in term.senses.items():
             named_a_noun = last.form == "of" or (not inflected and _is_a_noun(term))
             if not turn.verb and sense.startswith("=") and term.form.endswith("ors") and not owned:
                 roles[sense] = turn.noun  # Whoever `mentors` is the mentor, and not the mentee.
-            elif turn.noun and (owned or named_a_noun or not turn.verb):
+            elif turn.noun and (owned or of_target or named_a_noun or not turn.verb):
                 roles[sense] = turn.noun if linked else -turn.noun
             else:
                 roles[sense] = -turn.verb if last.form == "by" else turn.verb
         stative = term.participle and linked and last.form != "by"
-        meanings.append(_Meaning(term, roles, stative, synonym, bare=not (inflected or linked or owned)))
+        bare = not (inflected or linked or owned)
+        meanings.append(_Meaning(term, roles, stative, synonym, bare, of_target))
     return meanings
 
 
 def _is_a_noun(term: Term) -> bool:
     turns = [turn for sense, turn in term.senses.items() if not sense.startswith("=")]
     return any(turn.noun for turn in turns) and not any(turn.verb for turn in turns)
+
+
+def _is_the_anchors_title(terms: Terms, anchor: Span, at: int) -> bool:
+    """As in "for the club X", "whose club is X" and "in the X club", but not "the club X plays for"."""
+    if at == anchor.last:
+        return not terms[at].participle and terms.at(anchor.first - 1).kind in ("determiner", "preposition")
+    if terms.at(at - 1).form == "whose":
+        return terms.next(at, 1, ("be", "determiner")) == anchor.first
+    follows = terms.at(anchor.last)
+    return at + 1 == anchor.first and not (follows.meaningful or follows.kind in ("be", "have"))
 
 
 def _fit(terms: Terms, anchor: Span, at: int, meaning: _Meaning) -> Fit:
@@ -273,6 +307,8 @@ def _fit(terms: Terms, anchor: Span, at: int, meaning: _Meaning) -> Fit:
     strength = (PART if meaning.synonym else SAME) if literal else ALIKE if shared != ["need"] else LOOSE
     if meaning.synonym and not literal:
         strength = LOOSE
+    if meaning.of_target and _is_the_anchors_title(terms, anchor, at):
+        return Fit(strength, -1)
     # The lexicon knows which way round "used in" is. For other words, only their place in the sentence says.
     directed = [sense for sense in shared if meaning.source_roles[sense] and any(term.senses[sense])]
     if not directed:
@@ -281,6 +317,13 @@ def _fit(terms: Terms, anchor: Span, at: int, meaning: _Meaning) -> Fit:
     source_role = meaning.source_roles[sense]
     if meaning.synonym and sense.startswith("="):
         return Fit(strength, 0)  # A pack doesn't say which way round its other words go.
-    if meaning.bare and sense.startswith("=") and not _is_a_noun(meaning.term):
-        source_role = -1 if used_as_noun(terms, anchor, at, sense) else 1
+    if sense.startswith("="):
+        as_noun = used_as_noun(terms, anchor, at, sense)
+        # "The age of X" says nothing of which way `is_aged` points, nor a bare "club" of `plays_in_club`.
+        if (as_noun and meaning.term.participle and term.senses[sense].verb) or (
+            meaning.of_target and not as_noun
+        ):
+            return Fit(strength, 0)
+        if meaning.bare and not meaning.of_target and not _is_a_noun(meaning.term):
+            source_role = -1 if as_noun else 1
     return Fit(strength, source_role * role(terms, anchor, at, sense, stative=meaning.stative))

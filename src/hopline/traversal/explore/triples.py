@@ -1,0 +1,179 @@
+"""Readings on a graph of bare triples, where one label covers everything.
+
+Its schema lets any relation follow any other, so the edges that are really there must tell the readings apart. What
+a thing is shows only in the names of relations: whatever `plays_in_club` points at is a club.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from hopline.core.schema import Schema
+from hopline.language.words import spaced
+from hopline.traversal.explore.cues import Cue
+from hopline.traversal.explore.readings import Grower, Leg, Reading
+from hopline.traversal.explore.vocabulary import SAME, Vocabulary
+
+_PLAIN_LABELS = ("entity", "node", "thing", "item", "resource", "concept", "vertex")
+_INVERSES = ("inverse", "inv", "reverse", "rev")
+# What each question word asks the last relation to be about.
+_ASKED_FOR = {"where": "place", "when": "year", "why": "cause", "how": "cause"}
+
+# Scores, on the scale of `readings`. A leg costs something, so two words of one name make one leg.
+_A_LEG, _AN_UNNAMED_LEG = 0.4, 0.45
+_AS_STORED = 0.25
+_A_WORD_SHORT = 0.1
+_AGAINST_THE_GRAMMAR = 0.3
+_LEADS_NOWHERE = 0.8
+_BORNE_OUT, _AS_ASKED = 0.8, 0.5
+
+
+def is_bare_triples(schema: Schema) -> bool:
+    return len(schema.types) > 1 and [label.lower() in _PLAIN_LABELS for label in schema.labels] == [True]
+
+
+class TripleGrower(Grower):
+    """Each leg takes the next cues in order: some that name its relation, then one that says what it reaches."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, cues: Sequence[Cue], asks: str, leads: Callable[[tuple[Leg, ...]], bool]
+    ) -> None:
+        """`asks` is the question word, and `leads` whether some legs reach anything from the start."""
+        asks = "why" if any(cue.term.form == "why" for cue in cues) else asks
+        super().__init__(vocabulary, [cue for cue in cues if cue.term.form != "why"], ())
+        asked = (sense for cue in cues if cue.focus for sense in ("place", "year") if cue.term.means(sense))
+        self._asked_for, self._leads = _ASKED_FOR.get(asks) or next(asked, None), leads
+        self._asks_where = asks == "where"
+        names = {spaced(relation): relation for relation in vocabulary.schema.types}
+        self._inverses = {names.get(f"{name} {mark}") for name in names for mark in _INVERSES}
+
+    def _longer(self, reading: Reading) -> Iterator[Reading]:
+        for leg, ends in self._legs_from(reading.labels[-1]):
+            if leg.types[0] in self._inverses or reading.guessed:
+                continue
+            longer = replace(reading, legs=(*reading.legs, leg), labels=(*reading.labels, ends))
+            for each in (*self._named(longer), *self._unnamed(longer)):
+                yield each if self._leads(each.legs) else replace(each, score=each.score - _LEADS_NOWHERE)
+
+    def finished(self, reading: Reading) -> Reading:
+        if reading.legs and self._asked_for and reading.legs[-1].direction == "out":
+            as_asked = self._vocabulary.relation_means(reading.legs[-1].types[0], self._asked_for)
+            reading = replace(reading, score=reading.score + _AS_ASKED * as_asked)
+        # "The football club" is the club, though nothing says that it is about football.
+        heads = {self._cues[at].term.span.first for at in reading.used}
+        qualifiers = [
+            at for at, cue in enumerate(self._cues) if _is_strange(cue) and cue.term.span.last in heads
+        ]
+        return super().finished(self._unchecked(reading, *set(qualifiers) - reading.used))
+
+    def _is_missed(self, cue: Cue, reading: Reading) -> bool:
+        return _says_something(cue)
+
+    def _next(self, reading: Reading) -> Iterator[int]:
+        """The cues that may come next: the first that says something, and any idle one before it."""
+        for at in range(max(reading.used, default=-1) + 1, len(self._cues)):
+            yield at
+            if _says_something(self._cues[at]) and not _is_strange(self._cues[at]):
+                return
+
+    def _named(self, reading: Reading, taken: tuple[int, ...] = ()) -> Iterator[Reading]:
+        [relation] = reading.legs[-1].types
+        words = {self._cues[at].relations[relation].word for at in taken}
+        for at in self._next(reading):
+            fit = self._cues[at].relations.get(relation)
+            if fit and (fit.word not in words or self._cues[at].focus):
+                longer = replace(reading, used=reading.used | {at}, score=reading.score + fit.strength)
+                if not self._goes_on(at, relation):
+                    yield from self._directed(longer, (*taken, at))
+                yield from self._named(longer, (*taken, at))
+
+    def _goes_on(self, at: int, relation: str) -> bool:
+        """Whether the next cue is the rest of the relation's name, as in "side effect"."""
+        cue = self._cues[at]
+        return any(
+            abs(after.term.span.first - cue.term.span.first) == 1
+            and not after.focus
+            and relation in after.relations
+            and after.relations[relation].strength == SAME
+            and after.relations[relation].word != cue.relations[relation].word
+            for after in self._cues[at + 1 : at + 2]
+        )
+
+    def _directed(self, reading: Reading, taken: Sequence[int]) -> Iterator[Reading]:
+        """The leg, if it goes the way that its words say."""
+        leg, cues = reading.legs[-1], [self._cues[at] for at in taken]
+        [relation] = leg.types
+        fits = [cue.relations[relation] for cue in cues]
+        way = {"out": 1, "in": -1, "both": 0}[leg.direction]
+        nouns = [
+            1 if cue.focus else fit.role
+            for cue, fit in zip(cues, fits, strict=True)
+            if fit.of_target or cue.focus
+        ]
+        verbs = [fit.role for cue, fit in zip(cues, fits, strict=True) if not (fit.of_target or cue.focus)]
+        if any(
+            cue.focus and cue.is_a_noun and not fit.of_target for cue, fit in zip(cues, fits, strict=True)
+        ):
+            nouns, verbs = [], [fit.role for fit in fits]
+        if way < 0 and any(role >= 0 for role in nouns):
+            return  # A club is where `plays_in_club` ends, so going back along it reaches none.
+        against = next((role for role in (*verbs, *nouns) if role), 0) * way < 0
+        words = self._vocabulary.words_of(relation)
+        # A name of one word may join like things, where the edges can't show which way was meant.
+        if against and words < 2:
+            return
+        gain = _AS_STORED * (way >= 0) - _AGAINST_THE_GRAMMAR * against - _A_WORD_SHORT * (words > len(taken))
+        named = (*reading.named, len(reading.legs) - 1)
+        reading = replace(reading, score=reading.score + gain - _A_LEG, named=named, literal=True)
+        yield reading
+        if way < 0 or not (nouns or any(cue.is_a_noun for cue in cues)):
+            yield from self._described(reading)
+
+    def _unnamed(self, reading: Reading) -> Iterator[Reading]:
+        *before, leg = reading.legs
+        locates = self._vocabulary.relation_means(leg.types[0], "locate")
+        if before and reading.turn == len(before):
+            yield reading
+            yield from self._described(reading)
+        elif not before and leg.direction == "in":
+            # As in "Drama films" and "players from Ghana". Alone, it is one of two constraints.
+            reading = replace(reading, score=reading.score - _AN_UNNAMED_LEG)
+            yield from self._described(replace(reading, literal=True))
+            if locates or not any(cue.needed and not cue.focus for cue in self._cues):
+                yield replace(reading, guessed=() if locates else (0,))
+        elif locates and leg.direction == "out" and self._asks_where:
+            yield replace(reading, score=reading.score - _AN_UNNAMED_LEG / 2)
+
+    def _described(self, reading: Reading) -> Iterator[Reading]:
+        """With the next cue as a word for what the last leg reaches."""
+        for at in self._next(reading):
+            cue = self._cues[at]
+            if not cue.describes_an_end:
+                continue
+            kinds = [relation for relation, fit in cue.relations.items() if fit.of_target or cue.is_a_noun]
+            if not kinds:
+                if not (cue.relations and cue.term.participle):
+                    yield self._unchecked(reading, at)
+            elif any(self._is_of_the_kind(reading, cue, relation) for relation in kinds):
+                yield replace(reading, used=reading.used | {at}, score=reading.score + _BORNE_OUT)
+
+    def _is_of_the_kind(self, reading: Reading, cue: Cue, relation: str) -> bool:
+        """A club has `plays_in_club` edges coming in, and a player has them going out."""
+        fit = cue.relations[relation]
+        back = Leg((relation,), "in" if fit.of_target or fit.role > 0 else "out")
+        return not self._leads(reading.legs) or self._leads((*reading.legs, back))
+
+    def _unchecked(self, reading: Reading, *places: int) -> Reading:
+        words = (self._cues[at].term.text for at in sorted(places) if self._cues[at].needed)
+        return replace(reading, used=reading.used | set(places), unchecked=(*reading.unchecked, *words))
+
+
+def _says_something(cue: Cue) -> bool:
+    return cue.needed and (bool(cue.relations) or not cue.term.means("light"))
+
+
+def _is_strange(cue: Cue) -> bool:
+    term = cue.term
+    plain = term.text.isalpha() and term.text.islower() and not term.participle
+    return plain and not cue.relations and all(sense.startswith("=") for sense in term.senses)

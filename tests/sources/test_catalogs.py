@@ -214,3 +214,19 @@ def test_routes_of_istio_and_traefik(tmp_path):
         "VirtualService:v>KubernetesService:eu/svc/b",
         "VirtualService:v>KubernetesService:svc/a",
     ]
+
+
+def test_relations_that_the_catalog_worked_out_count_once(tmp_path):
+    text = entity("Component", "web", "{dependsOn: [component:a]}") + (
+        "relations: [{type: dependsOn, targetRef: 'component:default/a'},"
+        " {type: dependsOn, targetRef: 'resource:default/b'}]"
+    )
+    assert named(tmp_path, {"all.yaml": text}).pairs() == ["web>Resource:b", "web>a"]
+
+
+def test_a_glob_leaves_manifests_to_their_own_reader(tmp_path):
+    files = {
+        "all.yaml": entity("Location", "all", "{target: '**/*.yaml'}"),
+        "k/web.yaml": workload("web") + manifest("Certificate", "c").replace("v1", "example.com/v1"),
+    }
+    assert [one.format for one in in_folder(tmp_path, files).reading.sources] == ["backstage", "kubernetes"]

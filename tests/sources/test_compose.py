@@ -170,3 +170,7 @@ def test_projects_that_mean_different_things_by_a_name_are_reported(tmp_path):
     )
     [note] = [line for line in found.reading.warnings if "one id" in line]
     assert "db (postgres and mysql)" in note
+
+
+def test_a_reference_too_long_to_be_a_file_is_missing(tmp_path):
+    assert "There is no file" in refusal(tmp_path, {"compose.yaml": f"include: [{'a' * 300}]"})

@@ -33,6 +33,11 @@ def test_calls_are_counted_across_lines_and_files(tmp_path):
     ]
 
 
+def test_span_ids_match_in_any_case(tmp_path):
+    lines = [otlp("web", {"spanId": "0A"}), otlp("db", {"spanId": "0b", "parentSpanId": "0a"})]
+    assert named(tmp_path, {"t.jsonl": "\n".join(lines)}).pairs() == ["web>db"]
+
+
 def test_a_name_in_two_namespaces_is_two_services(tmp_path):
     text = otlp("api", {"spanId": "1"}, namespace="eu") + otlp(
         "api", {"spanId": "2", "parentSpanId": "1"}, namespace="us"
@@ -287,3 +292,32 @@ def test_build_tools_count_only_where_dependencies_mention_them(tmp_path):
 )
 def test_each_layout_says_in_its_own_way_that_it_is_undirected(tmp_path, graph):
     assert named(tmp_path, {"g.json": json.dumps(graph)}).pairs("CONNECTED_TO") == ["Entity:a>Entity:b"]
+
+
+def cyclonedx_of(project):
+    parts = [
+        {"bom-ref": "m", "name": "go.mod", "type": "application"},
+        {"bom-ref": "p", "name": f"lib-{project}"},
+    ]
+    needs = [{"ref": "m", "dependsOn": ["p"]}]
+    return {
+        "bomFormat": "CycloneDX",
+        "metadata": {"component": {"name": project}},
+        "components": parts,
+        "dependencies": needs,
+    }
+
+
+def spdx_of(project):
+    parts = [
+        {"SPDXID": "m", "name": "go.mod", "primaryPackagePurpose": "APPLICATION"},
+        {"SPDXID": "p", "name": f"lib-{project}"},
+    ]
+    needs = [{"spdxElementId": "m", "relationshipType": "CONTAINS", "relatedSpdxElement": "p"}]
+    return {"spdxVersion": "SPDX-2.3", "name": project, "packages": parts, "relationships": needs}
+
+
+@pytest.mark.parametrize("bill", [cyclonedx_of, spdx_of])
+def test_two_projects_do_not_share_a_lock_file(tmp_path, bill):
+    found = named(tmp_path, {f"{name}.json": json.dumps(bill(name)) for name in "ab"})
+    assert found.pairs() == ["Package:a:go.mod>Package:lib-a", "Package:b:go.mod>Package:lib-b"]

@@ -122,6 +122,13 @@ class File:
     def stem(self) -> str:
         return Path(self.path.stem if self.path.suffix.lower() == ".gz" else self.path.name).stem
 
+    @property
+    def exists(self) -> bool:
+        try:
+            return self.path.is_file()
+        except OSError:  # Such as a name that is too long for any file.
+            return False
+
     @cached_property
     def head(self) -> str:
         return head_text(self.path)

@@ -71,7 +71,7 @@ def _walk(folder: Path, root: Path, ignores: Ignores, excluded: Ignores, load: L
             continue
         if entry.is_symlink():
             target = file.beside(entry.name)
-            if target is None or not target.path.is_file():
+            if target is None or not target.exists:
                 file.skip("a link that leads to no file in the folder")
                 continue
             file = target

@@ -39,6 +39,13 @@ _RELATIONS = (
     ("subcomponent_of", "component", PART_OF, True),
     ("subdomain_of", "domain", PART_OF, True),
 )
+_FIELD_OF_RELATION = {
+    "dependsOn": "depends_on",
+    "consumesApi": "consumes_apis",
+    "providesApi": "provides_apis",
+    "ownedBy": "owner",
+    "memberOf": "member_of",
+}
 _API_ROLES = {"consumes_apis": "consumes", "provides_apis": "provided_by"}
 _PLACEHOLDER = "{{placeholder}}"
 _REFERENCE = re.compile(r"(?:([^:/]+):)?(?:([^:/]+)/)?(.+)", re.DOTALL)
@@ -94,10 +101,21 @@ class _Spec(Shape):
     subdomain_of: _References = []
 
 
+class _Relation(Shape):
+    type: str = ""
+    target_ref: str = ""
+
+
 class _Entity(Shape):
     kind: Name
     metadata: _Metadata
     spec: _Spec = _Spec()
+    relations: Incidental[list[_Relation]] = []
+    """What the catalog's API adds. Some come from its processors, and are in no `spec`."""
+
+    def references(self, field: str) -> list[str]:
+        found = (one.target_ref for one in self.relations if _FIELD_OF_RELATION.get(one.type) == field)
+        return [*getattr(self.spec, field), *found]
 
 
 def read_together(files: list[File]) -> Iterator[Source]:
@@ -153,11 +171,12 @@ def _targets(file: File, entity: _Entity) -> Iterator[File]:
                 found
                 for alternative in _without_braces(pattern)
                 for name in sorted(glob.glob(alternative, root_dir=file.path.parent, recursive=True))  # noqa: PTH207
-                if (found := file.beside(name)) and found.path.is_file()
+                if (found := file.beside(name)) and found.exists
             ]
             if not matches:
                 file.warn(f"the target {target} matches no file")
-            yield from matches
+            # A glob takes in a repository's other YAML too, which is another reader's.
+            yield from (one for one in matches if "*" not in pattern or "backstage.io" in one.head)
 
 
 def _without_braces(pattern: str) -> list[str]:
@@ -175,7 +194,7 @@ def _source(file: File, entities: list[_Entity]) -> Source:
     edges, kindless = [], []
     for entity, node in zip(entities, nodes, strict=True):
         for field, default_kind, type_, outward in _RELATIONS:
-            for reference in getattr(entity.spec, field):
+            for reference in entity.references(field):
                 if "{{" in reference:
                     file.warn(
                         f"a placeholder in the relations of {node.key} was not filled in, so edges are missing"

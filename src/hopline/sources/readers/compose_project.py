@@ -169,7 +169,7 @@ class Project:
                 f"{reference} is outside the folder given, so it is not read. Load a folder that holds both."
             )
             raise document.error(cause, *where)
-        if not other.path.is_file():
+        if not other.exists:
             raise document.error(f"There is no file {reference}.", *where)
         return other
 
@@ -210,7 +210,7 @@ def interpolate(text: str, variables: Mapping[str, str]) -> str:
 def read_variables(file: File | None, known: Iterable[tuple[str, str]] = ()) -> dict[str, str]:
     """The variables of a file like `.env`, if there is one."""
     found: dict[str, str] = {}
-    if file is None or not file.path.is_file():
+    if file is None or not file.exists:
         return found
     scope = dict(known)
     for line in TextFile.of(file.path, limit=MEGABYTE).read().splitlines():

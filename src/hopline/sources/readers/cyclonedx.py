@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -89,6 +90,11 @@ def _add(file: File, bom: _Bom, nodes: list[Node], edges: list[Edge]) -> None:
         file.assume(f"{root.name}, which the file describes, is a node beside its components")
     service_names = Counter(part.name for label, part, _ in parts if label == SERVICE)
     made = {id(part): _node(label, part, service_names[part.name] > 1) for label, part, _ in parts}
+    scope = root.name if root and root.name.strip("./") else file.name
+    for _, part, _ in parts:
+        if part.type in ("application", "file") and not (part.purl or part.version) and part.name != scope:
+            # Such as the go.mod that packages hang from, which is another in every project.
+            made[id(part)] = replace(node := made[id(part)], key=f"{scope}:{node.key}")
     ends = {
         name: made[id(part)].end
         for field in ("purl", "ref")

@@ -37,7 +37,7 @@ def _is_templates_of_a_chart(folder: Path) -> bool:
 def _patches(folder: Path, near: File) -> Iterator[Path]:
     for file in filter(None, (near.beside(folder / name) for name in _KUSTOMIZATIONS)):
         try:
-            settings = file.yaml[0].value if file.path.is_file() and file.yaml else None
+            settings = file.yaml[0].value if file.exists and file.yaml else None
         except FileError:
             continue
         keys = ("patches", "patchesStrategicMerge")

@@ -78,14 +78,19 @@ def otlp_spans(document: Document) -> Iterator[Span]:
                     "span_kind_"
                 )
                 yield Span(
-                    (span.trace_id, span.span_id),
+                    _id(span.trace_id, span.span_id),
                     service,
                     resource.get("service.namespace"),
                     kind,
-                    (span.trace_id, span.parent_span_id) if span.parent_span_id.strip("0") else None,
-                    tuple((link.trace_id, link.span_id) for link in span.links if kind == "consumer"),
+                    _id(span.trace_id, span.parent_span_id) if span.parent_span_id.strip("0") else None,
+                    tuple(_id(link.trace_id, link.span_id) for link in span.links if kind == "consumer"),
                     _peer(_tags(span.attributes)) if kind in ("client", "producer", "consumer") else None,
                 )
+
+
+def _id(trace: str, span: str) -> SpanId:
+    """OTLP's hexadecimal may be in either case."""
+    return trace.lower(), span.lower()
 
 
 class _Process(Shape):

@@ -29,6 +29,7 @@ class _Package(Shape):
     id: Name = Field(alias="SPDXID")
     name: str = ""
     version_info: str = ""
+    primary_package_purpose: Incidental[str] = ""
     supplier: Incidental[str] = ""
     license_concluded: Incidental[str] = ""
     license_declared: Incidental[str] = ""
@@ -85,21 +86,23 @@ def read_together(files: list[File]) -> Iterator[Source]:
 
 
 def _elements(file: File, bom: _Bom) -> Elements:
-    scope = bom.name or file.name
+    scope = bom.name if bom.name.strip("./") else file.name
     files = {
         one.id: Node("File", f"{scope}:{one.file_name or one.id}", one.file_name or one.id)
         for one in bom.files
     }
-    return files | {package.id: _package(package) for package in bom.packages}
+    return files | {package.id: _package(package, scope) for package in bom.packages}
 
 
-def _package(package: _Package) -> Node:
+def _package(package: _Package, scope: str) -> Node:
     def known(*texts: str) -> str | None:
         return next((text for text in texts if text not in _NO_VALUE), None)
 
     purl = known(*(one.reference_locator for one in package.external_refs if one.reference_type == "purl"))
     version, licence = known(package.version_info), known(package.license_concluded, package.license_declared)
     key = purl or "@".join(filter(None, [package.name or package.id, version]))
+    if package.primary_package_purpose in ("APPLICATION", "FILE") and not (purl or version) and key != scope:
+        key = f"{scope}:{key}"  # Such as a go.mod, which is another in every project.
     properties = present(
         version=version, purl=purl, supplier=known(package.supplier), licenses=licence and [licence]
     )

@@ -1,4 +1,4 @@
-"""What `apoc.export.csv` writes: one table, with the nodes' columns and rows before the edges'."""
+"""What `apoc.export.csv` writes: one table, in which a row is a node or an edge."""
 
 from __future__ import annotations
 
@@ -7,20 +7,21 @@ import pyarrow.compute as pc
 from hopline.core.batches import DEFAULT_LABEL, Source
 from hopline.sources.file import File
 from hopline.sources.tables.declared import labels_of, split_labels
-from hopline.sources.tables.headings import APOC_EDGE, APOC_NODE
+from hopline.sources.tables.headings import APOC_ROLES
 from hopline.sources.tables.rows import Rows, edge_batches, named, node_batches, or_default
 from hopline.sources.vocabulary import LABELS
 
 
 def read(file: File) -> Source:
-    key, label, source, target, type_ = map(file.header.index, (*APOC_NODE, *APOC_EDGE))
+    headings = [heading.lower() for heading in file.header]
+    roles = key, label, source, target, type_ = [headings.index(role) for role in APOC_ROLES]
     whole = Rows(file, [], headings_as_written=True)
     is_node = whole.table.columns[key].is_valid()
     nodes = whole.part(is_node, [key])
     edges = whole.part(pc.invert(is_node), [source, target, type_])
 
     first, several = split_labels(nodes.table.text(label), ":")
-    properties = named(nodes.properties({key, label, *range(source, len(file.header))}), file)
+    properties = named(nodes.properties(roles), file)
     properties |= {} if several is None else {LABELS: several}
     labels = or_default(file, first, DEFAULT_LABEL, "label")
     batches = list(node_batches(file, labels, nodes.table.text(key), properties))
@@ -31,6 +32,6 @@ def read(file: File) -> Source:
         (labels_of(sources, batches), sources),
         edges.table.text(type_),
         (labels_of(targets, batches), targets),
-        edges.properties({*range(source), source, target, type_}),
+        edges.properties(roles),
     )
     return file.source(batches=[*batches, *links])

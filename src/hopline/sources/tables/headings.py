@@ -80,7 +80,7 @@ _END_WITH_ENDING = re.compile(
 ROTA_NAME = re.compile(r"rota|roster|on.?call", re.IGNORECASE)
 INCIDENTS_NAME = re.compile(r"incident|outage", re.IGNORECASE)
 _NEO4J_ROLE = re.compile(r":(ID|START_ID|END_ID)\b", re.IGNORECASE)
-APOC_NODE, APOC_EDGE = ("_id", "_labels"), ("_start", "_end", "_type")
+APOC_ROLES = ("_id", "_labels", "_start", "_end", "_type")
 LDBC_END = re.compile(r"(\w+)\.id(?:\.\d)?", re.IGNORECASE)
 LDBC_FILE = re.compile(r"([A-Za-z]+)(?:_([A-Za-z]+)_([A-Za-z]+))?_\d+_\d+")
 
@@ -146,7 +146,7 @@ def is_neo4j(file: File) -> bool:
 
 
 def is_apoc(file: File) -> bool:
-    return {*APOC_NODE, *APOC_EDGE} <= set(file.header)
+    return {heading.lower() for heading in file.header}.issuperset(APOC_ROLES)
 
 
 def is_gremlin(file: File) -> bool:

@@ -1,5 +1,6 @@
 """The page in a real browser."""
 
+import json
 import random
 import re
 import threading
@@ -221,6 +222,47 @@ def test_hundreds_of_results_are_grouped_and_all_accounted_for(page):
         name = (member := page.locator(".members button").first).text_content()
         member.click()
         expect(box(page, name)).to_have_attribute("aria-pressed", "true")
+
+
+def test_long_names_that_start_alike_can_be_told_apart_in_the_drawing(page):
+    names = [f"org.example.platform.integration.testing.adapters.{end}" for end in ("tomcat", "jetty")]
+    with running(in_memory(map(node, [*names, "core"]), [edge(name, "core") for name in names])) as url:
+        ask(page, url, "What depends on core?")
+        for name in names:
+            ending = box(page, name).locator(".ending")
+            expect(ending).to_have_text(name[-12:])
+            expect(ending).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_ranking_has_bars_and_a_route_has_arrows(page, demo):
+    def replay(tool, **arguments):
+        page.goto(f"{demo}/#{urlencode({'calls': json.dumps([{'tool': tool, 'arguments': arguments}])})}")
+
+    replay("rank", label="Service", limit=20)
+    expect(page.locator(".listing th")).to_have_text(["name", "score"])
+    widths = [bar.bounding_box()["width"] for bar in page.locator(".meter span").all()]
+    assert widths == sorted(widths, reverse=True)
+    assert widths[0] > widths[-1] > 0
+    replay("path", source="analytics", target="kafka")
+    expect(page.locator(".reply")).to_contain_text("analytics ─ depends on → kafka")
+
+
+def test_files_that_are_read_together_are_all_named(page, tmp_path):
+    files = [tmp_path / "my calls.csv", tmp_path / "more.csv"]
+    for file in files:
+        file.write_text("source,target\nweb,db\n")
+    with running(hopline.connect(list(map(str, files)))) as url:
+        page.goto(url)
+        expect(page.locator("#context")).to_have_text("my calls.csv, more.csv")
+
+
+def test_a_phones_panel_leaves_its_node_in_sight(page, demo):
+    page.set_viewport_size({"width": 390, "height": 844})
+    ask(page, demo, KAFKA)
+    box(page, "analytics").click()
+    expect(page.locator(".panel")).to_contain_text("data-team")
+    chosen = box(page, "analytics").bounding_box()
+    assert 0 < chosen["y"] + chosen["height"] < page.locator(".panel").bounding_box()["y"]
 
 
 def test_a_replaced_reply_is_said_and_a_link_needs_no_model(page):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mimetypes
+import re
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,7 @@ async def start(seat: Seated) -> Response:
         # A pack's examples name entities: a bundled pack's are its demo's, and a principal may not see them.
         fit = pack and caller.access.unrestricted and (is_demo or pack.name not in BUNDLED)
         return Start(
-            graph=Path(place).name if caller.principal is None else None,
+            graph=_brief(place) if caller.principal is None else None,
             is_demo=is_demo,
             principal=caller.name,
             tenant=caller.tenant,
@@ -83,14 +84,18 @@ async def start(seat: Seated) -> Response:
     return await reply(seat, read)
 
 
+def _brief(place: str) -> str:
+    """The last part of a path or a URL. Files that are read together are named by all their full paths."""
+    return ", ".join(Path(each).name for each in re.split(r" (?=/|[A-Z]:\\)", place))
+
+
 @router.post("/page/replay")
 async def replay(seat: Seated, given: Replay) -> Response:
     """Makes an answer's calls again, for a link or a change of depth. Anyone can write a link, so it only reads."""
 
     def run(toolbox: Toolbox) -> ServedAnswer:
-        if writers := {tool.name for tool in toolbox.permitted() if tool.writes} & {
-            c.tool for c in given.calls
-        }:
+        named = {call.tool for call in given.calls}
+        if writers := [tool.name for tool in toolbox.permitted() if tool.writes and tool.name in named]:
             raise HTTPException(403, f"A link can only read, and {min(writers)} writes.")
         toolbox = toolbox.asking(given.question or None)
         steps = [Step(**dict(call), result=toolbox.call(call.tool, call.arguments)) for call in given.calls]

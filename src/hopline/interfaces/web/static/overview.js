@@ -1,6 +1,6 @@
 // What the graph holds, and what most of it rests on.
 
-import { table } from "./answer/values.js";
+import { meter, table } from "./answer/values.js";
 import { get } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { hasTool, loadBearing } from "./session.js";
@@ -38,8 +38,7 @@ function centralView(result, go) {
     const name = question
       ? button(".link.name", row.name, () => go(question), { title: question })
       : h("span.name", row.name);
-    const bar = h("span.meter", h("span", { style: { width: `${(100 * row[measure]) / most}%` } }));
-    return h("li", name, bar, h("span.figure", plain(row[measure])));
+    return h("li", name, meter(row[measure] / most), h("span.figure", plain(row[measure])));
   };
   const how = result.tool === "rank" ? "By PageRank" : `By ${relation(measure)}`;
   return h(

@@ -4,7 +4,7 @@ import { pairs } from "./answer/values.js";
 import { get, post } from "./api.js";
 import { announce, button, fill, h } from "./dom.js";
 import { badge, empty, failed, loading, notice } from "./states.js";
-import { ago, isEmpty } from "./words.js";
+import { ago, isEmpty, withArrows } from "./words.js";
 
 export function review(signal) {
   const [list, outcomes] = [h(".stack", loading("Reading the queue…")), h(".stack", { tabindex: -1 })];
@@ -22,7 +22,7 @@ export function review(signal) {
   }
   // A decision can put other proposals in conflict, so the whole queue is read again.
   function decided(message) {
-    fill(outcomes, h("p.decided", message)).focus();
+    fill(outcomes, h("p.decided", withArrows(message))).focus();
     announce(message);
     load();
   }
@@ -57,7 +57,7 @@ function card(proposal, onDecided) {
       "if accepted",
       h(
         "div",
-        proposal.effects.map((effect) => h("p", effect)),
+        proposal.effects.map((effect) => h("p", withArrows(effect))),
       ),
     ],
   ];
@@ -66,15 +66,15 @@ function card(proposal, onDecided) {
     h(
       "header",
       change === "add" ? badge("good", "Add") : badge("bad", "Retract"),
-      h("span.muted", `By ${proposal.proposer}, ${ago(proposal.at)} · ${proposal.id}`),
+      h("span.muted", `By ${proposal.proposer}, ${ago(proposal.at)} · `, h("span.word", proposal.id)),
     ),
     h("h2", end(subject), h("span.arrow", `${relation} →`), end(object)),
     pairs(details),
-    conflicts.map((conflict) => notice("Conflict.", conflict)),
+    conflicts.map((conflict) => notice("Conflict.", withArrows(conflict))),
     proposal.rivals.map((rival) =>
       notice(
         "At odds with another.",
-        `${rival.proposer} would ${rival.change} ${rival.statement}. ${rival.why}`,
+        `${rival.proposer} would ${rival.change} ${withArrows(rival.statement)}. ${rival.why}`,
       ),
     ),
     decisions(proposal, onDecided),

@@ -25,6 +25,12 @@ export const isEmpty = (value) => value == null || (typeof value === "object" &&
 export const duration = (ms) =>
   ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
 
+/** Our own sentences write a hop as `a -[TYPE]-> b`, which suits a terminal and not a page. */
+export const withArrows = (text) =>
+  text
+    .replace(/ -\[(\w+)\]-> /g, (_, type) => ` ─ ${relation(type)} → `)
+    .replace(/ <-\[(\w+)\]- /g, (_, type) => ` ← ${relation(type)} ─ `);
+
 export function plain(value) {
   if (value == null) return "";
   if (Array.isArray(value)) return value.map(plain).join(", ");

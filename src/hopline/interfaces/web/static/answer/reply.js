@@ -1,6 +1,7 @@
 // The words of an answer, set so that they can be scanned.
 
 import { h } from "../dom.js";
+import { withArrows } from "../words.js";
 import { mainText } from "./caveats.js";
 
 const LONGEST_LEAD = 110;
@@ -9,7 +10,7 @@ export function replyView(answer) {
   const text = mainText(answer);
   if (answer.model && !answer.fallback) return h(".reply", h("p", unbroken(text)));
   // Our own sentences each make one point, and the first often leads up to a list.
-  const [first, ...rest] = text.split(/(?<=(?:[^\s.]{2}|\d)\.) (?=[A-Z\d])/);
+  const [first, ...rest] = withArrows(text).split(/(?<=(?:[^\s.]{2}|\d)\.) (?=[A-Z\d])/);
   const colon = first.indexOf(": ") + 1;
   const isLed = colon > 0 && colon < LONGEST_LEAD && !first.slice(0, colon).includes("(");
   const items = first.slice(isLed ? colon : 0).split(/(?<=;) /);

@@ -25,7 +25,7 @@ export function stepLine({ tool, arguments: given, result }) {
   const rows =
     result.total > result.rows.length && result.rows.length
       ? `${number(result.rows.length)} of ${counted(result.total, "row")}`
-      : counted(result.rows.length, "row");
+      : result.rows.length > 0 && counted(result.rows.length, "row");
   const found = result.outcome === "answered" ? rows : OUTCOMES[result.outcome].label.toLowerCase();
   return h(
     "li",

@@ -34,6 +34,8 @@ export function table(rows, { columns = [...new Set(rows.flatMap(Object.keys))],
   return h(".scroller", h("table", h("thead", head), h("tbody", rows.map(line))));
 }
 
+export const meter = (share) => h("span.meter", h("span", { style: { width: `${100 * (share || 0)}%` } }));
+
 export function pairs(entries) {
   return h(
     "dl.pairs",

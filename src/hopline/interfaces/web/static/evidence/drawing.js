@@ -11,6 +11,7 @@ import { captionOf, drawWire, wiresOf } from "./wires.js";
 
 const COLOURS = 6;
 const EDGE = 18;
+const ENDING = 12;
 
 export class Drawing {
   element = h(".drawing");
@@ -80,7 +81,7 @@ export class Drawing {
     for (const box of this.#boxes) {
       const member = box.members.find((node) => ids.has(node.id));
       box.element.classList.toggle("lit", Boolean(member));
-      box.element.lastChild.textContent = member?.name ?? box.title;
+      fill(box.element.lastChild, inTwo(member?.name ?? box.title));
     }
   }
 
@@ -90,7 +91,12 @@ export class Drawing {
   }
 
   reveal(id) {
-    this.#boxOf(id)?.element.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const box = this.#boxOf(id)?.element;
+    if (!box) return;
+    box.scrollIntoView({ block: "nearest", inline: "nearest" });
+    // That margin keeps it clear of a phone's panel, and a browser honours it only inside the drawing.
+    const margin = parseFloat(getComputedStyle(box).scrollMarginBottom);
+    scrollBy(0, Math.max(0, box.getBoundingClientRect().bottom + margin - innerHeight));
   }
 
   /** Sideways only, so that the row under the pointer stays put. */
@@ -137,9 +143,13 @@ export class Drawing {
     const leave = () => this.onPoint(null);
     return button(
       [".node", ...Object.keys(is).filter((kind) => is[kind])].join("."),
-      [!isGroup && h(`span.dot.colour-${labels.indexOf(node.label) % COLOURS}`), h("span.name", box.title)],
+      [
+        !isGroup && h(`span.dot.colour-${labels.indexOf(node.label) % COLOURS}`),
+        h("span.name", { dir: "auto" }),
+      ],
       () => (isGroup ? this.onGroup(box.members) : this.onNode(node)),
       {
+        "aria-label": box.title,
         title: isGroup ? "Show these" : `${node.name} (${node.label})`,
         style: {
           left: `${box.x}px`,
@@ -151,6 +161,13 @@ export class Drawing {
       },
     );
   }
+}
+
+/** Long names often start alike, as packages and tables do, so one that can't fit keeps its ending. */
+function inTwo(name) {
+  const letters = [...name.replace(/\s/g, " ")];
+  const ending = letters.length > 2 * ENDING ? letters.splice(-ENDING) : [];
+  return [h("span", letters.join("")), ending.length > 0 && h("span.ending", ending.join(""))];
 }
 
 function heading(boxes, distance) {

@@ -2,14 +2,16 @@
 
 import { depthOf } from "../answer/reruns.js";
 import { rowsView } from "../answer/rows.js";
-import { table, valuesView } from "../answer/values.js";
+import { meter, table, valuesView } from "../answer/values.js";
 import { button, fill, h } from "../dom.js";
+import { plain } from "../words.js";
 import { isNodeRow, pathsOf } from "./chains.js";
 import { Drawing } from "./drawing.js";
 import { Network } from "./network.js";
 import { groupPanel, nodePanel } from "./panel.js";
 
 const MOST_PINNED_NEIGHBOURS = 8;
+const MEMORY_COLUMNS = ["text", "entity", "kind", "at", "status", "owner", "id"];
 
 /** `last` goes after the result's figures, which is beside the rows where there is a drawing. */
 export function evidenceView(step, actions, last) {
@@ -18,7 +20,7 @@ export function evidenceView(step, actions, last) {
   // An entity that nothing was found for can still be looked at, and walked further from.
   const isAlone = outcome === "not_in_graph" && values.entity?.id && step.tool !== "recall";
   const more = [valuesView(values, actions.reply), last];
-  return hasPaths || isAlone ? drawn(step, actions, more) : [rows.length > 0 && listed(rows, actions), more];
+  return hasPaths || isAlone ? drawn(step, actions, more) : [rows.length > 0 && listed(step, actions), more];
 }
 
 function drawn(step, { rerun, go, signal }, more) {
@@ -75,8 +77,10 @@ function drawn(step, { rerun, go, signal }, more) {
   );
 }
 
-function listed(given, { go, signal }) {
-  if (!given.every(isNodeRow)) return h("section.card.listing", table(given));
+function listed({ tool, result: { rows: given } }, { go, signal }) {
+  const isMemory = ["recall", "remember", "correct"].includes(tool);
+  if (!given.every(isNodeRow))
+    return h("section.card.listing", table(given, isMemory ? { columns: MEMORY_COLUMNS } : {}));
   const rows = given.map(({ properties, ...row }) => ({ ...row, ...properties, ...row }));
   const slot = h(".slot");
   const open = (row, { currentTarget }) => {
@@ -85,11 +89,15 @@ function listed(given, { go, signal }) {
     panel.addEventListener("keydown", (event) => event.key === "Escape" && onClose());
     panel.focus({ preventScroll: true });
   };
-  const columns = [...new Set(rows.flatMap(Object.keys))].filter(
-    (name) => !["id", "hops", "path"].includes(name),
-  );
-  const cell = (row, column) =>
-    column === "name" ? button(".link.name", row.name, (event) => open(row, event)) : null;
+  const isOfOneLabel = rows.length > 1 && rows.every((row) => row.label === rows[0].label);
+  const unsaid = ["id", "hops", "path", isOfOneLabel && "label"];
+  const columns = [...new Set(rows.flatMap(Object.keys))].filter((name) => !unsaid.includes(name));
+  const cell = (row, column) => {
+    if (column === "name") return button(".link.name", row.name, (event) => open(row, event));
+    if (tool === "rank" && column === "score")
+      return h(".scored", meter(row.score / rows[0].score), plain(row.score));
+    return null;
+  };
   return h("section.listing.with-panel", h(".card", table(rows, { columns, cell })), slot);
 }
 

@@ -16,7 +16,8 @@ export function grouped(network, pinned) {
     const named = new Set(nodes.length <= MOST_BOXES ? nodes : foremost(nodes, boxOf, behind, pinned));
     const parentsPlace = (node) => boxOf.get(node.parent)?.place ?? 0;
     const ordered = nodes.toSorted(
-      (a, b) => parentsPlace(a) - parentsPlace(b) || named.has(b) - named.has(a),
+      (a, b) =>
+        parentsPlace(a) - parentsPlace(b) || named.has(b) - named.has(a) || a.label.localeCompare(b.label),
     );
     const boxes = runsOf(ordered, named).map((members, place) => {
       return { members, place, parent: boxOf.get(members[Math.floor(members.length / 2)].parent) };

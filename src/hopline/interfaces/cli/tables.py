@@ -59,7 +59,7 @@ def _in_columns(screen: Console, row: Cells, widths: Mapping[str, int]) -> Itera
 
 def _stacked(screen: Console, row: Cells, heading: str | None, long: set[str]) -> Iterator[Text]:
     """The first cell, then the others under their names. Short ones share a line."""
-    if heading in row:
+    if heading and heading in row:
         yield row[heading]
     first, *fields = [(name, cell) for name, cell in row.items() if name != heading] or [("", Text())]
     room, lines = max(screen.width - 3 * len(_GAP), 1), [first[1].copy()]

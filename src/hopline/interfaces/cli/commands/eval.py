@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -91,7 +91,7 @@ def _draft(invocation: Invocation, path: Path, cases: int, seed: int) -> None:
         print(printable(f"Drafted {counted(count, 'case')} in {path}. Read them, then run it{where}."))
 
 
-def _subject(invocation: Invocation, folder: Path) -> dict[str, object]:
+def _subject(invocation: Invocation, folder: Path) -> dict[str, Any]:
     """The graph and the pack that were named, as a suite in this folder names them. A URL may hold a secret."""
 
     def moved(given: str) -> str:

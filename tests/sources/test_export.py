@@ -87,12 +87,26 @@ def test_a_store_moves_whole_through_a_gzipped_backup(tmp_path):
         assert held(other.owned_tenant("").facts) == held(one.owned_tenant("").facts)
 
 
+def with_line(lines, **fields):
+    return [*lines[:-2], json.dumps(fields), lines[-1]]
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
         (lambda lines: lines[:-1], "cut short"),
         (lambda lines: lines[:2] + lines[3:], "lost from it"),
         (lambda lines: ['{"hopline_export": 2}', *lines[1:]], "Upgrade"),
+        (lambda lines: with_line(lines, source="s", format="f", details={"files": [[]]}), "files[0] should"),
+        (lambda lines: with_line(lines, source="s", format="f", details={"pack": "../p.yaml"}), "pack:"),
+        (
+            lambda lines: with_line(lines, record="source", id="s", subject="", revision=1, body={}),
+            "is not a",
+        ),
+        (
+            lambda lines: with_line(lines, record="retraction", id="s", subject="", revision=1, body={}),
+            "missing",
+        ),
     ],
 )
 def test_a_damaged_backup_is_refused(tmp_path, damage, message):

@@ -77,6 +77,11 @@ def test_a_log_with_no_files_says_how_to_make_one(repository, tmp_path):
     assert "--name-only" in refusal(tmp_path, {"log.txt": git(repository, "log")})
 
 
+def test_a_date_out_of_all_range_names_its_line(tmp_path):
+    log = f"commit abcdef1\nAuthor: A <a@b>\nDate: Mon Mar 3 09:00:00 {'9' * 30} +0000\n"
+    assert "line 3: This date is not understood" in refusal(tmp_path, {"log.txt": log})
+
+
 def test_the_mapping_wins(repository):
     found = Read(
         [repository], repository, git={"folders": {"services/c*": "basket", "café": None, ".": "shop"}}

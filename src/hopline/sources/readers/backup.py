@@ -6,15 +6,34 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from pydantic import BaseModel, Field
+
 from hopline.core.batches import Edge, End, Node, Source, batched
 from hopline.core.errors import FileError
-from hopline.core.records import Record
+from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.core.values import untag
 from hopline.files.documents import Document
 from hopline.sources.export.backup import FORMAT_KEY, FORMAT_VERSION
 from hopline.sources.file import Fact, File
 
 _BATCH_ROWS = 50_000
+
+
+class _Details(BaseModel):
+    """Those of a source's details that the store acts on."""
+
+    files: list[str] = []
+    pack: str = Field("", pattern=r"^[a-z]*$")
+    """A bundled pack. A path here would make every later call read that file."""
+    id_space: str = ""
+    unlabelled: bool = False
+    labelled: list[tuple[str, str, str]] = []
+
+
+class _Retraction(BaseModel):
+    source: tuple[str, str]
+    type: str
+    target: tuple[str, str]
 
 
 def read_together(files: list[File]) -> Iterator[Source]:
@@ -75,6 +94,7 @@ def _item(line: Document) -> Source | Record | Fact:
             }:
                 return Edge(End(source_label, source), type_, End(target_label, target), _values(properties))
             case {"source": str(name), "format": str(format_), "details": dict(details)}:
+                line.at("details").parse(_Details)
                 return Source(name, format_, [], _values(details))
             case {
                 "record": str(kind),
@@ -82,8 +102,10 @@ def _item(line: Document) -> Source | Record | Fact:
                 "subject": str(subject),
                 "revision": int(revision),
                 "body": dict(body),
-            }:
-                return Record(kind, id_, _values(body), subject, revision)
+            } if kind not in (SOURCE_KIND, CHANGE_KIND) and 0 <= revision < 2**62:
+                if kind == RETRACTION_KIND:
+                    line.at("body").parse(_Retraction)
+                return Record(kind, id_, _values(body), subject, int(revision))
     except (ValueError, TypeError, ArithmeticError):
         raise line.error("A tagged value here is damaged.") from None
     raise line.error("This is not a source, a node, an edge or a record.")

@@ -107,7 +107,7 @@ def _add_header(commit: Commit, line: str, bad_date: FileError) -> None:
         # The commit date comes last and wins: it is nearer to when the change landed.
         try:
             moment = parse_time(value, "dmy") or parsedate_to_datetime(value)
-        except ValueError:
+        except (ValueError, OverflowError):
             raise bad_date from None
         if not isinstance(moment, datetime) or moment.tzinfo is None:
             raise bad_date

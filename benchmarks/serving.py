@@ -61,6 +61,8 @@ async def _load(url, pid, probes):
                 try:
                     if await request(http, name(node)) != reach:
                         errors[f"{request.__name__}: wrong total"] += 1
+                except httpx.HTTPStatusError as error:
+                    errors[f"{request.__name__}: status {error.response.status_code}"] += 1
                 except (httpx.HTTPError, LookupError) as error:
                     errors[f"{request.__name__}: {type(error).__name__}"] += 1
                 seconds.append(time.monotonic() - started)

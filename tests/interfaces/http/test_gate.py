@@ -12,12 +12,14 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 from fastapi import HTTPException
+from fastapi.responses import JSONResponse
 
 import hopline
 from hopline.core.errors import OutOfTime
 from hopline.core.results import Result
 from hopline.interfaces.http.app import build_app
-from hopline.interfaces.http.callers import Allowance
+from hopline.interfaces.http.callers import Allowance, Callers
+from hopline.interfaces.http.gate import Gate
 from hopline.tools.definition import Arguments, Tool
 from tests.support.agent import Script, call
 from tests.support.serving import bearer, running, tokens, wait_until, with_model
@@ -177,6 +179,35 @@ def test_an_allowance_refills_evenly_and_only_to_the_brim():
     assert spendable() == 5
     now = 5_000
     assert spendable() == 60
+
+
+def test_a_request_stops_counting_once_its_reply_is_sent():
+    """A busy server may be slow to tidy up, and by then the client has rightly sent its next one."""
+    graph = hopline.connect("demo:ops", config={"server": {"concurrent_requests": 1}})
+
+    async def tidying_slowly(scope, receive, send):
+        await JSONResponse({})(scope, receive, send)
+        await finish.wait()
+
+    finish, statuses = asyncio.Event(), []
+    gate = Gate(tidying_slowly, Callers(graph), (), 100)
+    scope = {"type": "http", "path": "/v1/tools", "headers": [(b"host", b"localhost")], "client": ("::1", 1)}
+
+    async def request():
+        incoming, outgoing = asyncio.Queue(), asyncio.Queue()
+        incoming.put_nowait({"type": "http.request"})
+        task = asyncio.create_task(gate(dict(scope), incoming.get, outgoing.put))
+        statuses.append((await outgoing.get())["status"])
+        await outgoing.get()
+        return task
+
+    async def one_after_another():
+        tasks = [await request(), await request()]
+        finish.set()
+        await asyncio.gather(*tasks)
+
+    asyncio.run(one_after_another())
+    assert statuses == [200, 200]
 
 
 def test_slow_calls_block_nobody_else_and_are_limited():

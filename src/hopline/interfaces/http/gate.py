@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection
+from contextlib import ExitStack, suppress
 
 from fastapi import HTTPException
 from pydantic_core import from_json
@@ -50,9 +50,11 @@ class Gate:
                 await self._app(scope, receive, send)
                 return
             request.state.seat = seat = self._callers.seat_of(request)
-            with self._callers.allowances[seat].spend(), suppress(ClientDisconnect):
+            with ExitStack() as under_way, suppress(ClientDisconnect):
+                under_way.enter_context(self._callers.allowances[seat].spend())
                 body = await self._body(request)
-                await _until_client_leaves(self._app, scope, body, receive, send)
+                # Once the client has its reply it may ask again, however long the app takes to tidy up.
+                await _until_client_leaves(self._app, scope, body, receive, send, on_reply=under_way.close)
         except HTTPException as refusal:
             await JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)(
                 scope, receive, send
@@ -88,7 +90,9 @@ def _with_headers(send: Send, caching: bytes) -> Send:
     return sending
 
 
-async def _until_client_leaves(app: ASGIApp, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+async def _until_client_leaves(
+    app: ASGIApp, scope: Scope, body: bytes, receive: Receive, send: Send, on_reply: Callable[[], None]
+) -> None:
     """Runs the app on a body that is already read, and cancels it if the connection closes before the reply ends."""
     unread: list[Message] = [{"type": "http.request", "body": body}]
     replied = False
@@ -101,6 +105,8 @@ async def _until_client_leaves(app: ASGIApp, scope: Scope, body: bytes, receive:
         nonlocal replied
         replied = message["type"] == "http.response.body" and not message.get("more_body")
         await send(message)
+        if replied:
+            on_reply()
 
     work = asyncio.ensure_future(app(scope, receiving, sending))
     try:

@@ -88,6 +88,15 @@ class Ending(NamedTuple):
     """The expression after LIMIT, if there is one."""
 
 
+class Sort(NamedTuple):
+    """An ORDER BY."""
+
+    keys_end: int
+    is_paged: bool
+    clause_end: int | None = None
+    """The end of the WITH that it belongs to, if it does."""
+
+
 class Edit(NamedTuple):
     start: int
     end: int
@@ -119,6 +128,12 @@ class Outline:
     label_tests: dict[int, int] = field(default_factory=dict)
     pattern_values: dict[int, int] = field(default_factory=dict)
     """From the start to the end of each test such as `n:Label`, and of each pattern that stands as a value."""
+    comprehensions: set[int] = field(default_factory=set)
+    map_projections: set[int] = field(default_factory=set)
+    """Where each `[x IN list | …]`, and each `n {…}`, starts."""
+    sorts: list[Sort] = field(default_factory=list)
+    first_items: set[Token] = field(default_factory=set)
+    """The 0 of each `list[0]`."""
     counts_positions: bool = False
     """Whether a subscript or a slice has a position past 0, whose meaning differs between engines."""
     joins_labels: bool = False

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
-from hopline.core.batches import NAME, OWN_COLUMNS, RESERVED_LABEL_PREFIX
+from hopline.core.batches import KEY, NAME, OWN_COLUMNS, RESERVED_LABEL_PREFIX
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.schema import Schema, Shape, Triple
 from hopline.core.wording import listed
@@ -73,6 +73,8 @@ class SchemaCheck:
         captions = known.intersection(shape.caption for shape in shapes)
         if use.token.value == NAME and use.element.kind == "node" and captions:
             return f"Use {listed(sorted(captions), joiner='or')}."
+        if use.token.value in ("id", "key") and use.element.kind == "node":
+            return f"{did_you_mean(use.token.value, known)} Where Hopline loaded a node, its key is {KEY}."
         return did_you_mean(use.token.value, known)
 
     def _find_properties(self, kind: str, names: _Names) -> set[str]:

@@ -28,11 +28,9 @@ _NOTES: dict[Dialect, tuple[str, ...]] = {
         "For a shortest path, write MATCH p = (a)-[:TYPE* SHORTEST 1..6]->(b).",
         "A repeated hop may reuse an edge, unless it is written [:TYPE* TRAIL 1..4].",
         "Subqueries are EXISTS { MATCH … } and COUNT { MATCH … }. There is no CALL { … }.",
-        "There are no comprehensions or map projections: use list_transform(list, x -> …), "
-        "list_filter(list, x -> …) and properties(nodes(p), 'name'). Lists count from 1.",
-        "Convert with CAST(x AS STRING), CAST(x AS INT64), date('2026-01-31') and "
-        "timestamp('2026-01-31 09:00:00'). Now is current_timestamp(), and a span is interval('2 days').",
-        "ORDER BY in a WITH needs a LIMIT.",
+        "There are no pattern comprehensions and no reduce(). Lists and substring() count from 1.",
+        "Convert with CAST(x AS STRING), CAST(x AS INT64), date('2026-01-31') and datetime('2026-01-31T09:00:00Z'). "
+        "Two days ago is datetime() - duration({days: 2}). Subtract times in place of duration.between().",
     ),
     "falkordb": (
         "The engine is FalkorDB. It has no =~, elementId(), EXISTS { … } or COUNT { … }: "

@@ -16,7 +16,7 @@ def test_every_generated_example_runs(graph):
 
 def test_a_packs_example_is_shown_only_if_it_is_near_and_runs_here(graph):
     examples = [
-        QueryExample("Gold teams, in another dialect", "MATCH (t:Team) RETURN t{.name}"),
+        QueryExample("Gold teams, in another dialect", "MATCH (t:Team) RETURN t{.*}"),
         QueryExample("Gold teams, on another graph", "MATCH (t:Squad) RETURN t"),
         QueryExample("Latest order", "MATCH (o:Order) RETURN max(o.at)"),
         QueryExample(

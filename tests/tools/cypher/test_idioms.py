@@ -1,6 +1,8 @@
+import random
+
 import pytest
 
-from tests.support.graphs import in_memory
+from tests.support.graphs import edge, in_memory, node
 
 SERVICE, NEEDED = "MATCH (s:Service)", "(s)<-[:DEPENDS_ON]-()"
 
@@ -32,11 +34,44 @@ def column(graph, query):
         ("MATCH (o:Order) RETURN o.at < datetime() AND date('2026-01-01') < date()", [True]),
         ("RETURN 'type(r) != size((a)-->())'", ["type(r) != size((a)-->())"]),
         (f"{SERVICE} RETURN sum(s.tier)", [7]),
+        ("UNWIND [2, 3, 1] AS x WITH x ORDER BY x DESC RETURN x", [3, 2, 1]),
+        ("UNWIND [2, 3, 1] AS x WITH x ORDER BY x DESC RETURN collect(x)[0]", [3]),
+        ("UNWIND [2, 1, 5] AS x WITH x ORDER BY x DESC LIMIT 2 RETURN sum(x)", [7]),
+        ("RETURN [x IN [1, 2, 3] WHERE x != 2 | [y IN range(1, x) | y * 2]]", [[[2], [2, 4, 6]]]),
+        ("RETURN [x IN [1, 2] WHERE x > 1] + [x IN [5]]", [[2, 5]]),
+        ("MATCH p = (:Team)-[*1..1]->() RETURN DISTINCT [r IN relationships(p) | type(r)]", [["OWNS"]]),
+        (
+            "MATCH (s:Service {tier: 2}) WITH s, 5 AS n RETURN DISTINCT s {.tier, n, m: n + 1}",
+            [{"tier": 2, "n": 5, "m": 6}],
+        ),
+        ("RETURN substring('hello', 0, 2)", ["he"]),
+        ("RETURN datetime('2026-01-01T01:30+02:00').hour", [23]),
+        ("WITH '2026-01-01T01:30:00+02:00' AS text RETURN date(datetime(text))", ["2025-12-31"]),
+        ("RETURN date('2026-03-31') - duration({weeks: 1 + 1, days: 3})", ["2026-03-14"]),
+        ("RETURN (datetime('2026-01-01') + duration('P1M2DT3H')) = datetime('2026-02-03T03:00Z')", [True]),
+        ("MATCH (o:Order) RETURN o.at.year = date(o.at).year AND o.at.year > 2000", [True]),
         (f"{SERVICE} RETURN {{total: [sum(s.tier)]}}", [{"total": [7]}]),
     ],
 )
 def test_everyday_cypher_gives_its_usual_value(graph, query, expected):
     assert column(graph, query) == expected
+
+
+def test_a_sort_with_a_limit_invents_no_rows():
+    chance = random.Random(1)
+    stars = {f"r{n}": chance.randrange(100) for n in range(8)}
+    wrote = {(f"u{chance.randrange(8)}", chance.choice([*stars])) for _ in range(12)}
+    about = {(chance.choice([*stars]), f"b{chance.randrange(8)}") for _ in range(12)}
+    nodes = [node(f"Review:{review}", stars=given) for review, given in stars.items()]
+    edges = [edge(f"User:{user}", f"Review:{review}", "WROTE") for user, review in sorted(wrote)]
+    edges += [edge(f"Review:{review}", f"Shop:{shop}", "ABOUT") for review, shop in sorted(about)]
+    expected = [(stars[review], user, shop) for user, review in wrote for of, shop in about if of == review]
+    match = "MATCH (u:User)-[:WROTE]->(r:Review)-[:ABOUT]->(s:Shop)"
+    with in_memory(nodes, edges) as reviews:
+        rows = reviews.call("cypher", query=f"{match} RETURN r.stars, u.name, s.name ORDER BY r.stars").rows
+        best = "MATCH (r:Review) WITH r ORDER BY r.stars DESC LIMIT 3 MATCH (r)-->(s:Shop) RETURN count(s)"
+        assert column(reviews, best) == [sum(of in sorted(stars, key=stars.get)[-3:] for of, _ in about)]
+    assert sorted(tuple(row.values()) for row in rows) == sorted(expected)
 
 
 def test_a_column_keeps_the_text_that_was_written(graph):
@@ -61,6 +96,14 @@ def test_what_every_engine_reads_alike_gets_none(graph):
 
 def test_a_missing_function_is_refused_with_what_to_write(graph):
     assert "CAST(x AS INT64)" in graph.call("cypher", query="RETURN toInteger('3')").message
+
+
+def test_positions_that_count_in_two_ways_are_refused(graph):
+    assert "Lists count from 1" in graph.call("cypher", query="WITH [7, 8] AS l RETURN l[0], l[1]").message
+
+
+def test_asking_for_an_id_names_the_key(graph):
+    assert "__key" in graph.call("cypher", query="MATCH (n:Team) RETURN n.id").message
 
 
 def test_an_empty_graph_does_not_show_the_stores_own_records():

@@ -63,6 +63,7 @@ class Atoms(Patterns):
         is_literal = token.key in ("TRUE", "FALSE", "NULL")
         term = self.scope.get((self.take() if is_literal else self.name()).value)
         if self.accept("{"):
+            self.outline.map_projections.add(token.start)
             self._map_projection(term)
             return None
         return term
@@ -176,6 +177,7 @@ class Atoms(Patterns):
         items: list[Term] = []
         is_named_path = self.peek().is_name and self.sees("=", ahead=1) and self.sees_pattern(ahead=2)
         if self._sees_iteration():
+            self.outline.comprehensions.add(self.previous.start)
             self._iteration()
         elif is_named_path or self.sees_pattern():
             self._pattern_comprehension()

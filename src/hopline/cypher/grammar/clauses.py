@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from hopline.cypher.grammar.atoms import Atoms, member_of
 from hopline.cypher.grammar.cursor import Scope
-from hopline.cypher.outline import Call, Ending, LooseNode, Outline, Scan
+from hopline.cypher.outline import Call, Ending, LooseNode, Outline, Scan, Sort
 from hopline.cypher.tokens import QueryFault, Token, tokenize, too_deep
 
 LONGEST = 64 * 1024
@@ -208,9 +208,7 @@ class _Statement(Atoms):
             self.separated(self.expression)
             if self.accept("HAVING"):
                 self.expression()
-        limit = self._order_and_page()
-        if filters:
-            self.where()
+        limit = self._order_and_page(filters=filters)
         self.scope = projected
         return columns, limit
 
@@ -228,13 +226,20 @@ class _Statement(Atoms):
         projected[self.previous.value] = term
         return self.previous.value
 
-    def _order_and_page(self) -> list[Token]:
+    def _order_and_page(self, *, filters: bool = False) -> list[Token]:
+        sort = None
         if self.accept("ORDER"):
             self.expect("BY")
             self.separated(self._sort_key)
+            sort = Sort(self.previous.end, self.peek().key in ("SKIP", "OFFSET", "LIMIT"))
         if self.accept_any("SKIP", "OFFSET"):
             self._count()
-        return self._count() if self.accept("LIMIT") else []
+        limit = self._count() if self.accept("LIMIT") else []
+        if filters:
+            self.where()
+        if sort:
+            self.outline.sorts.append(sort._replace(clause_end=self.previous.end) if filters else sort)
+        return limit
 
     def _count(self) -> list[Token]:
         start = self.at

@@ -80,10 +80,10 @@ class Expressions(Cursor, ABC):
 
     def _subscript(self, owner: Term) -> Term:
         first = self.peek()
-        is_plain = (
-            first.kind == "text" or first.key == "-" or (first.value == "0" and self.sees("]", ahead=1))
-        )
-        self.outline.counts_positions |= not is_plain
+        if first.kind == "number" and first.value == "0" and self.sees("]", ahead=1):
+            self.outline.first_items.add(first)
+        elif first.kind != "text" and first.key != "-":
+            self.outline.counts_positions = True
         if first.key not in ("..", ":"):
             self.expression(until=":")
         is_slice = self.accept_any("..", ":")

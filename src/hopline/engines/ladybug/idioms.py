@@ -8,20 +8,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hopline.cypher.grammar.cursor import Cursor
 from hopline.cypher.outline import Edit, Outline
 from hopline.cypher.quoting import written_text
-from hopline.cypher.tokens import Token
+from hopline.engines.ladybug.list_idioms import ListIdioms
+from hopline.engines.ladybug.respelling import Form
+from hopline.engines.ladybug.sorts import sort_edits
+from hopline.engines.ladybug.time_idioms import TimeIdioms
 
 if TYPE_CHECKING:
     from hopline.engines.ladybug.naming import Naming
 
-# What replaces a call's name and opening parenthesis, and what replaces its closing one.
-_Form = tuple[str, str]
-
-_OF_NOTHING: dict[str, _Form] = {"datetime": ("current_timestamp(", ")"), "date": ("current_date(", ")")}
-_OF_A_PATTERN: dict[str, _Form] = {"size": ("COUNT { MATCH ", " }"), "exists": ("EXISTS { MATCH ", " }")}
-_OF_ONE_VALUE: dict[str, _Form] = {
+_OF_A_PATTERN: dict[str, Form] = {"size": ("COUNT { MATCH ", " }"), "exists": ("EXISTS { MATCH ", " }")}
+_OF_ONE_VALUE: dict[str, Form] = {
     "type": ("label(", ")"),
     "tofloat": ("CAST(", " AS DOUBLE)"),
     "round": ("round(", ", 0)"),
@@ -35,7 +33,10 @@ _ADVICE = {
     "function TOSTRING does": "Use CAST(x AS STRING).",
     "function TOINTEGER does": "Use CAST(x AS INT64), which rounds.",
     "function SPLIT does": "Use string_split(text, separator), which leaves out empty parts.",
-    "function DATETIME does": "Use timestamp('2026-01-31 09:00:00').",
+    "function DATETIME does": "Give the time as text, as in datetime('2026-01-31T09:00:00Z').",
+    "function REDUCE does": "Use list_sum(list), or list_reduce(list, (total, x) -> …).",
+    "Function LENGTH did": "Use size(x) for a text or a list.",
+    "takes 1-based position": "Lists count from 1 on this engine.",
     "function STARTNODE does": "Name the ends in the pattern.",
     "function ENDNODE does": "Name the ends in the pattern.",
     "parsing interval": "Write a span as interval('2 days').",
@@ -51,60 +52,58 @@ def advice_on(rejection: str) -> str:
 
 
 def respelt(outline: Outline, naming: Naming) -> str:
-    return outline.statement(_Idioms(outline.tokens, outline).edits(naming))
+    return outline.statement([*_Idioms(outline.tokens, outline).edits(naming), *sort_edits(outline)])
 
 
-class _Idioms(Cursor):
-    """Each edit replaces whole tokens that no other does, so that idioms may nest."""
-
+class _Idioms(ListIdioms, TimeIdioms):
     def edits(self, naming: Naming) -> Iterator[Edit]:
         outline = self.outline
         functions = {call.offset for call in outline.calls if call.kind == "function"}
+        properties = {use.token for use in outline.properties}
         for self.at, token in enumerate(self.tokens):  # noqa: B020
-            if token.key == "!=":
-                yield _instead(token, token, "<>")
-            elif token.start in outline.label_tests:
+            if token.start in outline.label_tests:
                 yield from self._label_test(outline.label_tests[token.start], naming)
             elif token.start in functions and self.sees("(", ahead=1):
-                yield from self._labels() if token.key == "LABELS" else self._call()
-            elif token.key in _SEARCHES and self.sees("(", "(", ahead=1):
-                yield from self._search()
-            elif token.key in ("EXISTS", "COUNT") and self.sees("{", "(", ahead=1):
-                yield _instead(self.peek(1), self.peek(1), "{ MATCH ")
+                yield from self._call()
+            elif token.start in outline.comprehensions:
+                yield from self.comprehension()
+            elif token.start in outline.map_projections:
+                yield from self.projection()
+            elif token.is_name and self.sees(".", ahead=1) and self.peek(2) in properties:
+                yield from self.part_of_property()
+            else:
+                yield from self._punctuation()
 
-    def _wrapped(self, form: _Form, closing_tokens: int = 1) -> Iterator[Edit]:
-        closer = self.past_bracket(1) - 1
-        yield _instead(self.peek(), self.peek(1), f" {form[0]}")
-        yield _instead(self.peek(closer), self.peek(closer + closing_tokens - 1), form[1])
+    def _punctuation(self) -> Iterator[Edit]:
+        key = self.peek().key
+        if key == "!=":
+            yield self.instead(0, 0, "<>")
+        elif self.peek() in self.outline.first_items and not self.outline.counts_positions:
+            # Ladybug counts from 1. Beside a position that may be meant in its way, 0 is left to fail.
+            yield self.instead(0, 0, "1")
+        elif key in _SEARCHES and self.sees("(", "(", ahead=1):
+            yield from self._search()
+        elif key in ("EXISTS", "COUNT") and self.sees("{", "(", ahead=1):
+            yield self.instead(1, 1, "{ MATCH ")
 
     def _call(self) -> Iterator[Edit]:
-        end = self.peek(self.past_bracket(1) - 2).end
-        if self.outline.pattern_values.get(self.peek(2).start) == end:
-            forms = _OF_A_PATTERN
+        name, end = self.peek().value.lower(), self.peek(self.past_bracket(1) - 2).end
+        if name == "labels":
+            yield from self._labels()
+        elif name == "substring":
+            yield from self.substring()
+        elif name in _OF_A_PATTERN and self.outline.pattern_values.get(self.peek(2).start) == end:
+            yield from self.wrapped(_OF_A_PATTERN[name])
+        elif name in _OF_ONE_VALUE and len(self.items(1)) == 1:
+            yield from self.wrapped(_OF_ONE_VALUE[name])
         else:
-            forms = {0: _OF_NOTHING, 1: _OF_ONE_VALUE}.get(self._argument_count(), {})
-        if form := forms.get(self.peek().value.lower()):
-            yield from self._wrapped(form)
-
-    def _argument_count(self) -> int:
-        ahead, closer = 2, self.past_bracket(1) - 1
-        count = int(ahead < closer)
-        while ahead < closer:
-            count += self.sees(",", ahead=ahead)
-            ahead = self.past_bracket(ahead) if self.peek(ahead).key in ("(", "[", "{") else ahead + 1
-        return count
+            yield from self.time_call()
 
     def _labels(self) -> Iterator[Edit]:
         """Ladybug's own gives text, so `labels(n)[0]` would be no letter of it."""
         after = self.past_bracket(1)
-        if (
-            self.sees("[", ahead=after)
-            and self.peek(after + 1).value == "0"
-            and self.sees("]", ahead=after + 2)
-        ):
-            yield from self._wrapped(("label(", ")"), closing_tokens=4)
-        elif self.peek(after).key not in ("=", "<>") or self.sees("[", ahead=after + 1):
-            yield from self._wrapped(("[label(", ")]"))
+        if self.peek(after).key not in ("=", "<>") or self.sees("[", ahead=after + 1):
+            yield from self.wrapped(("[label(", ")]"))
 
     def _label_test(self, end: int, naming: Naming) -> Iterator[Edit]:
         """`n:A`, `n:A|B` or `n:A:B`. A longer label expression is left for the engine to reject."""
@@ -118,21 +117,15 @@ class _Idioms(Cursor):
         ):
             return
         tables = {each.shown: table for table, each in (*naming.edges.items(), *naming.nodes.items())}
-        variable = self.outline.source[self.peek().start : self.peek().end]
+        variable = self.written(0)
         tests = (f"label({variable}) = {written_text(tables.get(name.value, name.value))}" for name in names)
-        yield _instead(
-            self.peek(), self.peek(last), f" ({(' OR ' if '|' in joints else ' AND ').join(tests)})"
-        )
+        yield self.instead(0, last, f" ({(' OR ' if '|' in joints else ' AND ').join(tests)})")
 
     def _search(self) -> Iterator[Edit]:
         """`shortestPath((a)-[*..4]-(b))` in a MATCH."""
         hop = self.past_bracket(2)
         bracket = next((ahead for ahead in range(hop, hop + 3) if self.sees("[", ahead=ahead)), None)
         inside = () if bracket is None else range(bracket, self.past_bracket(bracket))
-        if token := next((self.peek(ahead) for ahead in inside if self.sees("*", ahead=ahead)), None):
-            yield from self._wrapped(("", " "))
-            yield _instead(token, token, _SEARCHES[self.peek().key])
-
-
-def _instead(first: Token, last: Token, text: str) -> Edit:
-    return Edit(first.start, last.end, text)
+        if star := next((ahead for ahead in inside if self.sees("*", ahead=ahead)), None):
+            yield from self.wrapped(("", " "))
+            yield self.instead(star, star, _SEARCHES[self.peek().key])

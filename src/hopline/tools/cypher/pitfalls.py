@@ -8,7 +8,7 @@ from hopline.cypher.grammar import parse
 from hopline.cypher.outline import Outline
 
 _FUNCTIONS = {
-    "substring": "substring() counts from 1 on this engine, not from 0.",
+    "substring": "substring() counts from 1 on this engine, and takes 0 for 1.",
     "log": "log() is to base 10 on this engine; ln() is the natural one.",
 }
 

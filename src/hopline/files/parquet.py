@@ -25,6 +25,7 @@ def read_table(path: Path) -> Table:
         if sum(group.total_byte_size for group in groups) > LARGEST_FILE:
             raise FileError(path, f"It unpacks to more than the limit of {LARGEST_FILE // MEGABYTE:,} MB.")
         table = pa.Table.from_batches(file.iter_batches(), file.schema_arrow)
+        table.validate(full=True)  # Arrow doesn't check that text is UTF-8 as it reads.
     columns = [
         column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
         for column in table.columns
@@ -39,5 +40,5 @@ def _open(path: Path) -> Iterator[parquet.ParquetFile]:
             pa.BufferReader(b"".join(chunks(path))) if is_gzipped(path) else path
         ) as file:
             yield file
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise FileError(path, f"This is not valid Parquet: {error}") from None

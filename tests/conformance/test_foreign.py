@@ -213,6 +213,16 @@ def test_a_sampled_schema_misses_no_label_or_type_and_says_which_index_would_hel
         assert graph.call("describe", entity="H999").outcome == "answered"
 
 
+@pytest.mark.parametrize("sample", [3, 50])
+def test_namesakes_get_ids_of_their_own_and_leave_the_others_alone(server, server_url, monkeypatch, sample):
+    monkeypatch.setattr(survey, "SAMPLE", sample)
+    server.run(server_url, "UNWIND range(0, 20) AS i CREATE (:Person {name: 'p' + toString(i % 20)})")
+    with hopline.connect(server_url) as graph:
+        assert graph.call("describe", entity="p1").values["entity"]["id"] == "Person:p1"
+        candidates = graph.call("describe", entity="p0").candidates
+        assert [graph.call("describe", entity=each.id).outcome for each in candidates] == ["answered"] * 2
+
+
 def test_a_writable_graph_takes_loads_and_is_as_it_was_after_unloading(server_name, request, fresh_graph):
     theirs = Theirs(server_name, request, fresh_graph, None)
     before = theirs.state()

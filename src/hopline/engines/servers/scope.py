@@ -123,6 +123,8 @@ class Scope:
         if not is_ours:
             said: dict[str | None, Any] = dict(zip(self._naming_properties, values, strict=True))
             name, key = map(said.get, self.chart.namings.get(label, Naming()))
+            if str(key) in self.chart.namesakes.get(label, ()):
+                key = None
         key = str(node if key is None else to_json(key))
         return Identity(NodeRef(label, key, key if name is None else str(to_json(name))), labels, is_ours)
 

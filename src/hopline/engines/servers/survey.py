@@ -24,6 +24,8 @@ from hopline.engines.servers.stored import EXACT, IS_NODE
 from hopline.engines.settings import EngineSettings
 
 SAMPLE = 5_000
+_MOST_COMPARED = 250_000
+_MOST_NAMESAKES = 10_000
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Chart:
     namings: dict[str, Naming] = field(default_factory=dict)
     captions: dict[str, Caption] = field(default_factory=dict)
     """Both for the labels of those."""
+    namesakes: dict[str, frozenset[str]] = field(default_factory=dict)
+    """Where a label's key is its name, the names that several nodes have, and that so are no key."""
     unlabelled: bool = False
     """Whether some of those may have no label."""
 
@@ -60,6 +64,7 @@ class _Survey:
         self._census: Census = Counter()
         self._namings: dict[str, Naming] = {}
         self._captions: dict[str, Caption] = {}
+        self._namesakes: dict[str, frozenset[str]] = {}
         self._complete = True
 
     def run(self) -> Chart:
@@ -75,7 +80,9 @@ class _Survey:
             for triple in chart.schema.triples:
                 self._triple(triple)
         schema = schema_of(self._census, complete=self._complete)
-        return replace(chart, schema=schema, namings=self._namings, captions=self._captions)
+        return replace(
+            chart, schema=schema, namings=self._namings, captions=self._captions, namesakes=self._namesakes
+        )
 
     def _query(self) -> Query:
         return Query(self._syntax, self._spelling, self._access, unlabelled=self._chart.unlabelled)
@@ -145,9 +152,25 @@ class _Survey:
         stored = merge_kinds(
             {NAME: kind} for kind in get_args(Kind) if self._census.pop((label, NAME, kind), 0)
         )
+        if naming.name and (naming.key is None or (naming.key == naming.name and sampled > SAMPLE)):
+            naming = self._keyed_by_name(label, naming.name)
         self._namings[label] = naming
         self._captions[label] = Caption(naming.name or naming.key, stored.get(NAME))
         self._census[label, NAME, "text"] = sampled
+
+    def _keyed_by_name(self, label: str, name: str) -> Naming:
+        """Only the nodes that share a name go by number, so that a new namesake changes no other node's id."""
+        query = self._query()
+        text = f"toStringOrNull({query.value('n', name)})"
+        match = (
+            f"{query.nodes_of(label)} WITH n LIMIT {_MOST_COMPARED} WITH {text} AS text, count(*) AS nodes "
+            f"WHERE nodes > 1 AND text IS NOT NULL WITH text LIMIT {_MOST_NAMESAKES + 1}"
+        )
+        shared = frozenset(self._syntax.received(text) for [text] in self._read(query, match, "text"))
+        if len(shared) > _MOST_NAMESAKES:
+            return Naming(name)
+        self._namesakes[label] = shared
+        return Naming(name, name)
 
     def _triple(self, triple: Triple) -> None:
         if self._census[triple.source, None, None] and self._census[triple.target, None, None]:
@@ -156,12 +179,7 @@ class _Survey:
 
     def _types(self, types: Iterable[str]) -> None:
         """FalkorDB visits every node to find the edges of a type, so the rare types share one visit."""
-        counts = {
-            name: self._read(self._query(), f"MATCH ()-[r:{self._spelling.any_of([name])}]->()", "count(r)")[
-                0
-            ][0]
-            for name in types
-        }
+        counts = {name: self._count_of_type(name) for name in types}
         if rare := [name for name, count in counts.items() if 0 < count <= SAMPLE]:
             self._edges(f"(a)-[r:{self._spelling.any_of(rare)}]->(b)", SAMPLE * len(rare))
         for name, count in counts.items():
@@ -171,6 +189,10 @@ class _Survey:
                 if len(pairs) == 1 and self._access.nodes == self._access.edges == EVERYTHING.nodes:
                     for triple in self._triples(*pairs.pop()):
                         self._census[triple, None, None] = count
+
+    def _count_of_type(self, name: str) -> int:
+        [[count]] = self._read(self._query(), f"MATCH ()-[r:{self._spelling.any_of([name])}]->()", "count(r)")
+        return int(count)
 
     def _edges(self, pattern: str, most: int) -> set[tuple[tuple[str, ...], str, tuple[str, ...]]]:
         """Counts a sample, and gives the labels and types that it met."""

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from hopline.agent.grounding.counts import unsupported_counts
 from hopline.agent.grounding.evidence import Evidence, dicts_in, queries_of, strings_in
 from hopline.agent.grounding.hops import unwalked_hops
+from hopline.agent.grounding.layout import misplaced
 from hopline.agent.grounding.mentions import read
 from hopline.agent.grounding.names import unheld_names
 from hopline.agent.grounding.passages import Passage, passages_in, passages_of_fields
@@ -103,6 +104,6 @@ def _verdict(
         reasons = list(unheld_names(reading, evidence, view))
     except OutOfTime:
         return Verdict(("It could not be checked in time. Make it shorter.",))
-    for rule in (wrong_stance, unsupported_counts, unwalked_hops, passed_off_as_whole):
+    for rule in (wrong_stance, unsupported_counts, unwalked_hops, misplaced, passed_off_as_whole):
         reasons += rule(reading, evidence)
     return Verdict(tuple(dict.fromkeys(reasons))[:_MOST_REASONS])

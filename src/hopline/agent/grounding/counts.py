@@ -22,6 +22,7 @@ _ABOUT = re.compile(
 _GRADE = re.compile(
     r"(?:\b(?:tier|level|sev|severity|priority|step|option|depth|hop|top|first|last)[ -]|#)$", re.I
 )
+_AT_MOST_ONE_MORE = re.compile(r"\b(?:including|itself|counting|plus)\b")
 _THE_REST = re.compile(r"\b(?:others?|more(?! than)|another|further|additional|remaining|rest)\b")
 _OF_DISTANCE = re.compile(
     r"direct|immediate|transitive|hop|level|depth|degree|first|second|then|next|away|turn|through|via"
@@ -114,9 +115,11 @@ def _is_supported(claim: _Claim, figures: Figures, evidence: Evidence, own: set[
         # "Two things stand out" counts nothing in the graph.
         return True
     unit = re.match(r"[ -]?(%|[a-z]+?(?=s?\b))?", claim.after.casefold())
+    if unit and unit[1] in ("%", "percent") and _is_rounded(claim, figures.percentages):
+        return True
     if scales := _UNITS.get(unit[1] if unit else ""):
         return _is_rounded(claim, {each / scale for scale in scales for each in figures.measures})
-    return claim.fits(figures.anywhere | own) or _is_rounded(claim, figures.stated)
+    return claim.fits(figures.anywhere | own) or _is_rounded(claim, figures.stated | figures.differences)
 
 
 def _is_a_supported_count(
@@ -125,6 +128,20 @@ def _is_a_supported_count(
     """A count with nothing to narrow it must be of the whole. Any other may be of a part."""
     around = f"{claim.before} {claim.after}".casefold()
     narrowing = {word for word in re.findall(r"[^\W\d]+", around) if not _is_plain(word, evidence)}
+    listing = re.fullmatch(rf"[^:,;\d]*: ({NAMES})\.?", claim.after)
+    counts_it = not (NUMBER.search(claim.before) or _THE_REST.search(around) or claim.value == 1)
+    if (
+        listing
+        and counts_it
+        and not claim.fits(figures.wholes(counted) | {len(re.findall(NAME, listing[1]))})
+    ):
+        return False
+    if (
+        claim.value > figures.most_of(counted)
+        and claim.value not in own
+        and not _AT_MOST_ONE_MORE.search(around)
+    ):
+        return claim.fits(figures.wholes(counted) | figures.stated_in_words)
     is_a_part = NUMBER.search(around) or _THE_REST.search(around) or not evidence.answering
     if not is_a_part and not narrowing:
         return claim.fits(figures.wholes(counted))

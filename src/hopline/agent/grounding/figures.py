@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, combinations
 from typing import Any
 
 from hopline.agent.conclusion import has_answer
@@ -76,6 +77,33 @@ class Figures:
             if label.casefold() in wanted and any(step.tool == "schema" for step in self._evidence.decisive)
         }
 
+    def most_of(self, nouns: Sequence[str]) -> float:
+        """No part is greater than the whole. That is known only where the nouns name the rows of a lone result."""
+        labels = {str(row.get("label")) for result in self._results for row in result.rows}
+        names_rows = len(labels) == 1 and any(is_form_of(noun, roots(min(labels))) for noun in nouns)
+        is_whole = len(self._results) == 1 and "relations" not in self._results[0].values
+        return max(self.wholes(nouns)) if names_rows and is_whole else math.inf
+
+    @cached_property
+    def percentages(self) -> set[float]:
+        """Shares of a total, such as 75 for 6 of 8."""
+        return {100 * part / total for total in self.totals for part in self.parts if 0 < part < total}
+
+    @cached_property
+    def differences(self) -> set[float]:
+        """Between a result's large figures. Those between small ones would let almost any number pass."""
+        large = [
+            value
+            for result in self._final
+            for value in result.values.values()
+            if is_number(value) and value > 999
+        ]
+        return {abs(one - other) for one, other in combinations(large, 2)}
+
+    @cached_property
+    def stated_in_words(self) -> set[float]:
+        return self._asked | _numbers_in(text for text in self._evidence.strings if " " in text)
+
     @cached_property
     def direct(self) -> set[float]:
         """How many are one hop away, where the results tell."""
@@ -101,12 +129,12 @@ class Figures:
     @cached_property
     def parts(self) -> set[float]:
         """Every other count of some of the rows, such as those that share a value."""
-        found = self._asked | self.totals | {0, len(self.row_names), sum(each.total for each in self._final)}
+        found = self.totals | {0, len(self.row_names), sum(each.total for each in self._final)}
         for result in self._results:
             found |= {result.total, len(result.rows), result.total - len(result.rows)}
             found |= {*_shares(result.rows), *_aggregates(result, None), *_sizes(result.rows, None)}
             found |= _numbers_in(filter(None, [result.message, result.hint]))
-        return found | _numbers_in(text for text in self._evidence.strings if " " in text)
+        return found | self.stated_in_words
 
     @cached_property
     def distances(self) -> set[float]:

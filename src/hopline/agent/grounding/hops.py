@@ -75,6 +75,7 @@ def _said(sentence: str, reading: Reading, walks: Walks) -> Iterator[str]:
         is_passive = "by" in words and "by" not in words_in(relation)
         direct = "directly" in words or re.match(r" directly\b(?! or| and)", rest) is not None
         roundabout = _ROUNDABOUT.search(sentence) is not None
+        direct |= "calls" in words and not roundabout
         for subject, end in product(_subjects(found[1], before, is_relative), _objects(found[3], rest)):
             if len(_entities(subject + end, reading)) < 2:
                 continue
@@ -105,10 +106,18 @@ def _objects(names: str, rest: str) -> list[str]:
     return masks
 
 
+def _is_a_range(text: str, reading: Reading) -> bool:
+    """As in "T-101 through T-120"."""
+    shapes = {re.sub(r"\d+", "0", mention.text) for mention in reading.named_in(text)}
+    return len(shapes) == 1 and re.fullmatch(rf"{NAME} through {NAME}", text) is not None
+
+
 def _via(sentence: str, reading: Reading, walks: Walks) -> Iterator[str]:
     for found in _VIA.finditer(sentence):
         earlier = re.search(rf"{NAME}(?=[^\U000f0000-\U000ffffd;]*$)", sentence[: found.start()])
         if not earlier or NEGATION.search(sentence) or not walks.edges:
+            continue
+        if _is_a_range(sentence[earlier.start() : found.end()], reading):
             continue
         others = _entities(sentence[: found.start()] + sentence[found.end() :], reading)
         for mask in _objects(found[1], sentence[found.end() :]):

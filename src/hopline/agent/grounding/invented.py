@@ -139,6 +139,8 @@ class Inventions:
             return not (all(english) and place.precedes(":") and not self._has_proper_names)
         if line.passage.kind == "heading" or (place.starts_sentence and place.precedes(r":|\s*$")):
             return self._has_proper_names and not any(english)
+        if all(english) and place.follows(r': "[\w ]*'):
+            return False  # Wording that it suggests, such as a subject line.
         return self._has_proper_names or (not all(english) and (self._acts(place) or place.is_an_object))
 
     def _acts(self, place: Place) -> bool:

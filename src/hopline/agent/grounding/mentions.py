@@ -153,6 +153,8 @@ class _Scanner:
         ref = self._real.get(key)
         if key in evidence.names and (ref or phrase in evidence.strings or " " in key):
             return Mention(phrase, evidence.names[key], True) if self._is_a_use(phrase, line) else None
+        if ref is None and " " in phrase and (run_on := key.replace(" ", "")) in evidence.names:
+            return Mention(phrase, evidence.names[run_on], True)  # "The cart service" is cartservice.
         if ref is None:
             return Mention(phrase, key, False) if self._is_a_value(phrase, key) else None
         if any(phrase in texts for texts in (evidence.held, evidence.asked, evidence.searched)):

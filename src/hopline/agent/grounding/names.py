@@ -89,6 +89,8 @@ class _Judge:
         for form in {text, text.removesuffix("s")}:
             if form in evidence.held or form in evidence.asked or key_of(form) in evidence.terms:
                 return True
+        if f"{text}*" in line.text and any(name.startswith(text) for name in evidence.nodes.values()):
+            return True
         is_a_term = text.replace(" ", "").isalpha() and all(
             is_form_of(word, evidence.term_roots) for word in words_in(text)
         )

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -21,6 +21,14 @@ _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]{1,80})"|'([^']{1,80})')(?!\w)""")
 _MOST_WORDS_IN_A_NAME = 4
 
 
+class Column(NamedTuple):
+    """Where a cell is. Row 0 has the titles."""
+
+    table: int
+    row: int
+    number: int
+
+
 @dataclass(frozen=True)
 class Passage:
     text: str
@@ -31,6 +39,9 @@ class Passage:
     """What is set as code."""
     stressed: tuple[Span, ...] = ()
     """What is bold or in quotes."""
+    depth: int = 0
+    """Greater for an item than for the one that it hangs from, and 0 for what is no item."""
+    column: Column | None = None
 
 
 def visible(text: str) -> str:
@@ -51,26 +62,30 @@ def passages_in(reply: str, queries: Collection[str] = ()) -> Iterator[Passage]:
     ran = set(map(_squeezed, queries))
     tokens = _parser().parse(visible(reply))
     containers: list[int] = []
-    column = 0
+    row = column = 0
     for at, token in enumerate(tokens):
         opened = tokens[at - 1].type
         if token.type in ("bullet_list_open", "ordered_list_open", "table_open"):
             containers.append(at)
+            row = -1
         elif token.type in ("bullet_list_close", "ordered_list_close", "table_close"):
             containers.pop()
-        elif token.type in ("tr_open", "td_close"):
-            column = 0 if token.type == "tr_open" else column + 1
+        elif token.type == "tr_open":
+            row, column = row + 1, 0
+        elif token.type in ("td_close", "th_close"):
+            column += 1
         elif token.type in ("fence", "code_block") and _squeezed(token.content) not in ran:
             yield from (_line(line, at) for line in token.content.splitlines() if line.strip())
         elif token.type == "inline":
             for number, (text, literal, bold) in enumerate(_lines(token.children or (), ran)):
                 stressed = (*bold, *(found.span(found.lastindex or 0) for found in _QUOTED.finditer(text)))
+                place = Column(containers[-1], row, column) if opened in ("th_open", "td_open") else None
                 if opened in ("heading_open", "th_open"):
-                    yield Passage(text, "heading", None, literal, stressed)
+                    yield Passage(text, "heading", None, literal, stressed, column=place)
                 elif opened == "td_open":
-                    yield Passage(text, "cell", (containers[-1], column), literal, stressed)
+                    yield Passage(text, "cell", (containers[-1], column), literal, stressed, column=place)
                 elif containers and not number:
-                    yield Passage(text, "item", containers[-1], literal, stressed)
+                    yield Passage(text, "item", containers[-1], literal, stressed, len(containers))
                 else:
                     yield _line(text, at, literal, stressed)
 
@@ -78,7 +93,8 @@ def passages_in(reply: str, queries: Collection[str] = ()) -> Iterator[Passage]:
 def _line(text: str, block: int, literal: tuple[Span, ...] = (), stressed: tuple[Span, ...] = ()) -> Passage:
     """A line may be an item by a bullet that Markdown doesn't know."""
     if bullet := _BULLET.match(text):
-        return Passage(" " * bullet.end() + text[bullet.end() :], "item", block, literal, stressed)
+        indent = bullet.end()
+        return Passage(" " * indent + text[indent:], "item", block, literal, stressed, indent)
     return Passage(text, "prose", block, literal, stressed)
 
 

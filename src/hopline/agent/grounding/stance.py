@@ -83,7 +83,8 @@ _IGNORANCE = _any_of(
     r"|n't) (?:sure|certain|possible)",
     r"(?:can't|cannot|can not|couldn't|could not|unable to|(?:not|n't) able to|no way to|impossible to"
     r"|hard to) (?:\w+ )?"
-    r"(?:determine|answer|tell|say|help|provide|identify|access|be determined|know|work out)",
+    r"(?:determine|answer|tell|say|help|provide|identify|access|retrieve|obtain|fetch|look up"
+    r"|be determined|know|work out)",
     r"(?:not|n't)(?: \w+)? (?:enough|sufficient)|insufficient|unclear|inconclusive|unknown\b"
     r"|lacks? (?:the )?(?:data|information)",
 )

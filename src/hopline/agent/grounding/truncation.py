@@ -32,6 +32,7 @@ _WHOLE = re.compile(
 )
 _NO_OTHERS = re.compile(
     rf"^only {NAMES} (?:(?:is|are|will be|would be) (?:affected|impacted)|breaks?|depends? on (?:it|{NAME})\.)"
+    rf"|\b(?:impact|damage|blast radius|fallout) is (?:limited|confined|restricted) to {NAMES}\.?$"
     r"|\b(?:nothing else|no other \w+) (?:(?:is|are) (?:affected|impacted)|breaks?)\W*$",
     re.IGNORECASE,
 )

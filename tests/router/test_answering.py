@@ -188,3 +188,7 @@ def test_answering_loads_no_heavy_library():
 def test_public_files(corpus, folder, question, total):
     with hopline.connect(corpus / "data" / folder) as graph:
         assert graph.ask(question).steps[-1].result.total == total
+
+
+def test_a_kind_that_bare_triples_cannot_confirm_is_named_in_the_answer():
+    assert ask("cinema", "what movies did Mara Voss direct").text.endswith("I took no account of 'movies'.")

@@ -89,3 +89,11 @@ def test_embeddings_rank_where_no_word_matches(monkeypatch):
                 graph.call("explore", entity="Harbour United", question="who is the gaffer").rows[0]
             )
     assert ["Coach" in row["sequence"] for row in firsts] == [False, True]
+
+
+def test_on_bare_triples_the_edges_settle_the_reading_and_other_sequences_are_still_listed():
+    best, *others = explore("cup", "Jens_HOLT", "in which country is the club that he plays for").rows
+    assert [step["relation"] for step in best["plan"]["steps"]] == ["plays_in_club", "is_in_country"]
+    assert [end["name"] for end in best["ends"]] == ["Portugal"]
+    assert others
+    assert "is_aged" in str(explore("cup", "Jens_HOLT", depth=1).rows)

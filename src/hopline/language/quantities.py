@@ -43,7 +43,7 @@ _ANY_DEPTH = (
     r"(?: (?:or|and) direct(?:ly)?)?|directly or (?:not|otherwise)|ultimately|eventually"
     r"|all the way(?: down| up)?|at any (?:depth|level|distance)|however (?:far|deep|indirectly)"
 )
-_ONE_HOP = r"directly|immediate(?:ly)?|(?<!\x00 )direct(?= (?!the |a |any )\w)|first-hand"
+_ONE_HOP = r"directly|immediate(?:ly)?|(?<!\x00 )direct(?= (?!the |a |any )\w)|first-hand|non-?stop(?! flight| route)"
 
 _MINUTES = {
     "m": 1,

@@ -147,6 +147,8 @@ def _pieces(text: str, words: Sequence[Word], names: Collection[Span], lexicon: 
         typed = text[words[at].start : words[span.last - 1].end]
         if at in starts:
             pieces.append(Term("name", typed, span))
+        elif typed in ("IT", "US") and not text.isupper():
+            pieces.append(Term("code", typed, span, (words[at].form,)))
         else:
             parts = parts_of(words[at].form, lexicon)
             pieces += (
@@ -228,6 +230,8 @@ def _lone_term(piece: Term, before: Term, lexicon: Lexicon) -> Term:
     form = piece.form
     if piece.kind == "name":
         return piece
+    if piece.kind == "code":
+        return replace(piece, kind="unknown")
     if form == "'s":
         is_verb = before.kind in _CONTRACTED
         return replace(piece, kind="be" if is_verb else "possessive")

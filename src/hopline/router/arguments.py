@@ -58,14 +58,18 @@ class Filler:
         outside = bool(self._impact) and any(
             name.refs and name.labels.isdisjoint(self._reachable) for name in self._parse.names.values()
         )
-        filling.foreign = outside and not any(signature.parameters[name].label for name in filling.names)
+        of_needs = any(feature.senses.get("need") for feature in wording.features)
+        takes_any = not any(signature.parameters[name].label for name in filling.names)
+        filling.foreign = (
+            outside and takes_any and not any(each.senses.get("need") for each in self._features)
+        )
         # An incident affects things, but not by their depending on it.
-        filling.mislabelled |= outside and any(feature.senses.get("need") for feature in wording.features)
+        filling.mislabelled |= outside and of_needs
         for parameter in signature.parameters.values():
             if parameter.name not in filling.values or parameter.kind == "choice":
                 self._from_words(parameter, signature, wording, filling)
         self._numbers(signature, filling)
-        if any(feature.senses.get("need") for feature in wording.features) and len(filling.names) == 2:
+        if of_needs and len(filling.names) == 2:
             self._along_dependencies(signature, filling)
         elif (
             "relations" in filling.values

@@ -101,9 +101,12 @@ class Choice:
         """With each value that narrows the question, and that the tool would pass over, as a condition."""
         terms = match.parse.terms
         dropped = [
-            f"'{terms[at].text}'"
-            for at in self._conditions.qualifiers(terms)
-            if at not in match.filling.used and not match.signature.has_the_word(terms[at])
+            f"'{term.text}'"
+            for at, term in enumerate(terms)
+            if term.meaningful
+            and at not in match.filling.used
+            and not match.signature.has_the_word(term)
+            and self._conditions.narrows(terms, at)
         ]
         return replace(match, inexpressible=tuple(dict.fromkeys((*match.inexpressible, *dropped))))
 
@@ -114,7 +117,9 @@ class Choice:
             return self.match.score - _CLEARLY_BETTER
         if self.match.signature.from_pack and not self.match.signature.missing and self.match.score >= _GOOD:
             # A pack's tool says more than a bare walk, so only the very name of a relation can outweigh it.
-            return _WALK if self.match.score < _WALK or self.match.filling.foreign else _LITERAL_WALK
+            if self.match.filling.foreign:
+                return _WALK - _TOO_CLOSE
+            return _WALK if self.match.score < _WALK else _LITERAL_WALK
         return self.match.score
 
     def _repeats_the_tool(self, walk: Walk) -> bool:

@@ -69,14 +69,12 @@ class Conditions:
                 found += filter(None, [self._flag(term, at) or self._text(terms, at)])
         return found
 
-    def qualifiers(self, terms: Terms) -> list[int]:
-        """The places of values that narrow what is asked for: "which workers", "enterprise accounts"."""
-        places = (at for at, term in enumerate(terms) if term.meaningful and not term.means("most"))
-        return [
-            at
-            for at in places
-            if (at == focus_of(terms) or self._qualifies(terms, at)) and self._text(terms, at)
-        ]
+    def narrows(self, terms: Terms, at: int) -> bool:
+        """Whether it is a value that narrows what is asked for: "which workers", "enterprise accounts"."""
+        # Looking for a value scans the graph, so the verb of "what happens" is spared it.
+        is_asked_for = at == focus_of(terms) and not terms[at].means("effect", "fail", "cause")
+        stands_so = (is_asked_for or self._qualifies(terms, at)) and not terms[at].means("most")
+        return stands_so and self._text(terms, at) is not None
 
     def is_a_value(self, text: str) -> bool:
         return (

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from hopline.language.dependence import in_condition
 from hopline.language.terms import Span
 from hopline.router.arguments import Filler, Filling
 from hopline.router.features import FULL, HALF, LIGHT, NEED, Feature, features_of
@@ -202,7 +203,8 @@ class _Matcher:
             or (term.means(*_COMPARING) and not term.means("past") and not self._befalls(at + 1))
         ):
             return True
-        if term.means("only"):
+        supposed = "fail" in feature.senses and in_condition(self._terms, at) and not _ways(self._features)
+        if supposed or term.means("only"):
             return True
         if not term.meaningful or feature.weight == LIGHT:
             return False

@@ -14,7 +14,7 @@ from itertools import combinations, pairwise
 from hopline.engines.reader import Reader
 from hopline.language.lexicon import Lexicon, grammar_kind, is_everyday
 from hopline.language.quantities import Quantities, quantities_in
-from hopline.language.terms import Span, Term, Terms, terms_of
+from hopline.language.terms import Span, Term, Terms, is_number, terms_of
 from hopline.language.words import Word, is_gerund, is_participle, words_in
 from hopline.traversal.explore.triples import is_bare_triples
 from hopline.traversal.explore.vocabulary import SAME, Vocabulary
@@ -296,6 +296,10 @@ class _Guesser:
         ):
             return False
         listed = [phrase for phrase in self._lexicon.starting(form) if phrase.fits([form])]
+        if self._lexicon.in_schema(form) and any(
+            is_number(word.form) for word in self._words[at + 1 : at + 2]
+        ):
+            return False
         if listed and (is_participle(form) or is_gerund(form)):
             return False
         return not any(

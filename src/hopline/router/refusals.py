@@ -55,13 +55,15 @@ def _opens_a_clause(terms: Terms, at: int, question: str) -> bool:
 
 
 def _takes_an_object(terms: Terms, at: int) -> bool:
-    """ "Change history of X" and "upgrade impact" are no orders."""
+    """ "Change history of X", "upgrade impact" and "open tickets" are no orders."""
     after = terms.at(at + 1)
     if (after.means("past", "need", "list", "path") and not after.means("thing")) or after.form in (
         "of",
         "for",
         "to",
     ):
+        return False
+    if terms[at].form == "open" and after.meaningful and after.form.endswith("s"):
         return False
     return not (after.kind == "speaker" and terms[at].form == "update")
 

@@ -50,7 +50,6 @@ offer:
   - single_points_of_failure
   - past_incidents
   - who_knows
-  - impact
   - follow
   - recall
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hopline.core.results import Reason, Row
 from hopline.language.lexicon import grammar_kind
-from hopline.language.terms import Span, terms_of
+from hopline.language.terms import Span, Terms, terms_of
 from hopline.language.words import spaced, words_in
-from hopline.traversal.explore.readings import Grower, Reading
+from hopline.traversal.explore.readings import Reading
 from hopline.traversal.explore.search import BEAM, Ends, grower_for, search
+from hopline.traversal.explore.triples import is_bare_triples
 from hopline.traversal.explore.vocabulary import Vocabulary
 from hopline.traversal.mentions import mentions_in
 from hopline.traversal.paths import first_by_name, rows_for
@@ -28,8 +30,18 @@ class Sequences:
         self._likeness: dict[str, float] = {}
         self._kept = [0] * depth
         vocabulary = Vocabulary(view.schema)
-        grower = self._grower(vocabulary)
-        found = search(grower, frozenset({start.ref.label}), depth, keep=self._exists, bonus=self._bonuses)
+        terms, name = self._terms(vocabulary)
+        among = [at for at, term in enumerate(terms) if term.meaningful]
+        labels = frozenset({start.ref.label})
+        grower = grower_for(view, vocabulary, terms, name, among, None)
+        found = search(grower, labels, depth, keep=self._exists, bonus=self._bonuses)
+        if is_bare_triples(view.schema):
+            # The schema lists every sequence there, but only the edges show which one the question means.
+            grower = grower_for(view, vocabulary, terms, name, among, self._ends)
+            read = search(grower, labels, depth, keep=lambda each: len(self._ends.of(each.legs)) > 0)
+            if best := next((each for each in read if each.legs and each.used and not each.missed), None):
+                best = replace(best, score=max(best.score, found[0].score))
+                found = [best, *(each for each in found if each.legs != best.legs)]
         self.readings = [reading for reading in found if reading.legs]
         self.pruned = BEAM in self._kept
         """Whether the beam was full, so that other sequences may exist."""
@@ -50,7 +62,7 @@ class Sequences:
             "plan": plan | ({"properties": [reading.property]} if reading.property else {}),
         }
 
-    def _grower(self, vocabulary: Vocabulary) -> Grower:
+    def _terms(self, vocabulary: Vocabulary) -> tuple[Terms, int]:
         """A question that neither names the entity nor says "it" is read as though the name came last."""
         question, lexicon = self._question, vocabulary.lexicon
         words = words_in(question)[:_MOST_WORDS]
@@ -67,8 +79,7 @@ class Sequences:
         others = [each.span for each in mentions if each.certain and not each.span.overlaps(span)]
         terms = terms_of(question, words, [span, *others], lexicon)
         name = next(at for at in terms.places("name") if terms[at].span == span)
-        among = [at for at, term in enumerate(terms) if term.meaningful]
-        return grower_for(self._view, vocabulary, terms, name, among, self._ends)
+        return terms, name
 
     def _exists(self, reading: Reading) -> bool:
         ends = self._ends.of(reading.legs)

@@ -104,18 +104,8 @@ class TripleGrower(Grower):
         """The leg, if it goes the way that its words say."""
         leg, cues = reading.legs[-1], [self._cues[at] for at in taken]
         [relation] = leg.types
-        fits = [cue.relations[relation] for cue in cues]
         way = {"out": 1, "in": -1, "both": 0}[leg.direction]
-        nouns = [
-            1 if cue.focus else fit.role
-            for cue, fit in zip(cues, fits, strict=True)
-            if fit.of_target or cue.focus
-        ]
-        verbs = [fit.role for cue, fit in zip(cues, fits, strict=True) if not (fit.of_target or cue.focus)]
-        if any(
-            cue.focus and cue.is_a_noun and not fit.of_target for cue, fit in zip(cues, fits, strict=True)
-        ):
-            nouns, verbs = [], [fit.role for fit in fits]
+        verbs, nouns = _roles(cues, relation)
         if way < 0 and any(role >= 0 for role in nouns):
             return  # A club is where `plays_in_club` ends, so going back along it reaches none.
         against = next((role for role in (*verbs, *nouns) if role), 0) * way < 0
@@ -142,8 +132,13 @@ class TripleGrower(Grower):
             yield from self._described(replace(reading, literal=True))
             if locates or not any(cue.needed and not cue.focus for cue in self._cues):
                 yield replace(reading, guessed=() if locates else (0,))
-        elif locates and leg.direction == "out" and self._asks_where:
+        elif locates and leg.direction == "out" and self._asks_where and not self._ends_on_a_verb(reading):
             yield replace(reading, score=reading.score - _AN_UNNAMED_LEG / 2)
+
+    def _ends_on_a_verb(self, reading: Reading) -> bool:
+        """ "Where was X born" has its place already, unlike "where is X's club"."""
+        last = self._cues[max(reading.used)].term if reading.used else None
+        return last is not None and last.means("born", "die", "locate", "study")
 
     def _described(self, reading: Reading) -> Iterator[Reading]:
         """With the next cue as a word for what the last leg reaches."""
@@ -167,6 +162,19 @@ class TripleGrower(Grower):
     def _unchecked(self, reading: Reading, *places: int) -> Reading:
         words = (self._cues[at].term.text for at in sorted(places) if self._cues[at].needed)
         return replace(reading, used=reading.used | set(places), unchecked=(*reading.unchecked, *words))
+
+
+def _roles(cues: Sequence[Cue], relation: str) -> tuple[list[int], list[int]]:
+    """Which way the grammar sends the leg, and which way the words for its target do."""
+    verbs, nouns = [], []
+    for cue in cues:
+        fit = cue.relations[relation]
+        # "Which religion" asks for the target, but "which players" may ask for either end.
+        if fit.of_target or (cue.focus and not cue.is_a_noun):
+            nouns.append(1 if cue.focus else fit.role)
+        else:
+            verbs.append(fit.role)
+    return verbs, nouns
 
 
 def _says_something(cue: Cue) -> bool:

@@ -52,6 +52,7 @@ _ABOUT_THE_QUESTION = frozenset(
     | {"health", "cause", "group", "note", "bottleneck", "warn", "light", "only"}
 )
 _PEOPLE = ("person", "customer", "member", "act", "direct", "manage", "create", "study", "=user", "=contact")
+_WAYS_TO_CREATE = frozenset({"write", "publish", "produce", "establish"})
 _BARE_RELATIONS = {
     "in": "located in",
     "at": "located in",
@@ -282,13 +283,16 @@ def _meanings_of(terms: Terms, *, synonym: bool) -> list[_Meaning]:
 
 def _is_a_noun(term: Term) -> bool:
     turns = [turn for sense, turn in term.senses.items() if not sense.startswith("=")]
-    return any(turn.noun for turn in turns) and not any(turn.verb for turn in turns)
+    # "Author" can be a verb, but not as the name of a relation.
+    return any(turn.noun for turn in turns) and (term.means("write") or not any(turn.verb for turn in turns))
 
 
 def _is_the_anchors_title(terms: Terms, anchor: Span, at: int) -> bool:
     """As in "for the club X", "whose club is X" and "in the X club", but not "the club X plays for"."""
     if at == anchor.last:
-        return not terms[at].participle and terms.at(anchor.first - 1).kind in ("determiner", "preposition")
+        opens = terms.at(at - 2)
+        governed = opens.kind in ("determiner", "preposition") or len(opens.forms) > 1
+        return terms[at - 1].kind == "name" and governed and not terms[at].participle
     if terms.at(at - 1).form == "whose":
         return terms.next(at, 1, ("be", "determiner")) == anchor.first
     follows = terms.at(anchor.last)
@@ -301,6 +305,9 @@ def _fit(terms: Terms, anchor: Span, at: int, meaning: _Meaning) -> Fit:
         sense for sense in term.senses if sense in meaning.source_roles and sense not in _ABOUT_THE_QUESTION
     ]
     literal = [sense for sense in shared if sense.startswith("=")]
+    ways = [_WAYS_TO_CREATE.intersection(each.senses) for each in (term, meaning.term)]
+    if all(ways) and ways[0].isdisjoint(ways[1]):
+        return Fit(0, 0)
     if not shared:
         overlap = {stem(form) for form in term.forms} & {stem(meaning.term.forms[0])}
         return Fit(LOOSE if overlap and len(term.forms) == 1 else 0, 0)

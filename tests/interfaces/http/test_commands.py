@@ -102,3 +102,16 @@ def test_a_port_in_use_is_a_clear_error():
     with listening.listen("127.0.0.1", 0) as taken:
         failed = command.hopline("serve", "-g", "demo:ops", "--port", taken.getsockname()[1], status=2)
     assert "Try another --port" in failed.stderr
+
+
+def test_the_service_keeps_no_heap_of_arrows_for_each_thread(monkeypatch):
+    monkeypatch.delenv("ARROW_DEFAULT_MEMORY_POOL", raising=False)
+    program = """
+import sys
+from hopline.interfaces.cli import build_app
+build_app()(["serve", "-g", "demo:ops", "--tool", "nope"], standalone_mode=False)
+print(sys.modules["pyarrow"].default_memory_pool().backend_name)
+"""
+    assert (
+        subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "system\n"
+    )

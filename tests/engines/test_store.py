@@ -1,6 +1,7 @@
 import json
 import random
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -8,7 +9,7 @@ import pytest
 
 import hopline
 from hopline import HoplineError
-from hopline.core.batches import Edge, End, Node
+from hopline.core.batches import Edge, End, Node, Source, batched
 from hopline.core.columns import rows_of
 from hopline.core.records import CHANGE_KIND, Record, retraction
 from hopline.core.values import encode
@@ -284,3 +285,20 @@ def test_extending_a_source_upserts(tmp_path):
         described = graph.call("describe", entity="a")
     assert described.values["properties"] == {"team": "x", "tier": 2}
     assert [(row["name"], row.get("edge")) for row in described.rows] == [("b", {"weight": 2}), ("c", None)]
+
+
+def test_restoring_an_older_record_keeps_the_newer_one(tmp_path):
+    with store(tmp_path, [node("a")]) as graph:
+        engine = graph.owned_tenant("test").facts
+        write(graph, put=[Record("note", "1", {"text": "old"})])
+        [old] = engine.records("note")
+        write(graph, put=[replace(old, body={"text": "new"})])
+        write(graph, restore=[old])
+        assert [record.body for record in engine.records("note")] == [{"text": "new"}]
+
+
+def test_stored_data_cannot_name_a_file_as_its_pack(tmp_path):
+    (tmp_path / "pack.yaml").write_text("name: planted\n")
+    with hopline.connect(tmp_path / "store") as graph:
+        write(graph, Source("test", "test", batched([node("a")]), {"pack": str(tmp_path / "pack.yaml")}))
+        assert graph.toolbox().pack is None

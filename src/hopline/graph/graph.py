@@ -28,6 +28,7 @@ from hopline.tools.catalogue import Catalogue, catalogue
 from hopline.tools.cypher import cypher_tool
 from hopline.tools.hosting import LiveCheck, add_demo_verifiers
 from hopline.tools.packs import Pack, load_pack
+from hopline.tools.packs.functions import bundled_names
 from hopline.tools.toolbox import Toolbox, new_run
 
 if TYPE_CHECKING:
@@ -284,7 +285,9 @@ class Graph:
 
     def _equipped(self, pack_name: str | None) -> tuple[Pack | None, Catalogue]:
         def equip() -> tuple[Pack | None, Catalogue]:
-            pack = load_pack(pack_name, self.config.cypher_allow) if pack_name else None
+            # Stored data may suggest a bundled pack, but never a file.
+            may_load = pack_name == self._pack or pack_name in bundled_names()
+            pack = load_pack(pack_name, self.config.cypher_allow) if pack_name and may_load else None
             configured = (cypher_tool(self.config.cypher_allow), run_action_tool(self._host))
             return pack, catalogue([*configured, *(pack.tools if pack else ())])
 

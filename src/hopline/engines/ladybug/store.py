@@ -202,7 +202,7 @@ class EmbeddedStore(Engine):
 
 
 def _record_changes(session: Session, write: Write, version: int) -> RecordChanges:
-    stored = records.read_by_key(session, by_key([*write.put, *write.delete]))
+    stored = records.read_by_key(session, by_key([*write.put, *write.delete, *write.restore]))
     return checked_records(write, by_key(stored), version)
 
 

@@ -8,11 +8,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from hopline.core.batches import OWN_COLUMNS
 from hopline.cypher.outline import Edit, Outline
 from hopline.cypher.quoting import written_text
 from hopline.engines.ladybug.list_idioms import ListIdioms
+from hopline.engines.ladybug.optimiser import sort_edits
 from hopline.engines.ladybug.respelling import Form
-from hopline.engines.ladybug.sorts import sort_edits
 from hopline.engines.ladybug.time_idioms import TimeIdioms
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ _OF_ONE_VALUE: dict[str, Form] = {
     "round": ("round(", ", 0)"),
     "head": ("list_extract(", ", 1)"),
     "last": ("list_extract(", ", -1)"),
+    "keys": ("list_filter(keys(", f"), __name -> NOT __name IN {sorted(OWN_COLUMNS)})"),
+    "sum": ("coalesce(sum(", "), 0)"),
     "exists": ("((", ") IS NOT NULL)"),
 }
 _SEARCHES = {"SHORTESTPATH": "* SHORTEST ", "ALLSHORTESTPATHS": "* ALL SHORTEST "}

@@ -14,7 +14,7 @@ import signal
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from itertools import compress, pairwise
+from itertools import compress
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -29,6 +29,7 @@ from hopline.cypher.rows import QueryRows
 from hopline.cypher.tokens import QueryFault, tokenize
 from hopline.engines.ladybug.idioms import advice_on, respelt
 from hopline.engines.ladybug.naming import parameter_name, translated
+from hopline.engines.ladybug.optimiser import settings_for
 from hopline.engines.ladybug.returned import by_name
 from hopline.engines.ladybug.worker import GRACE_SECONDS, Job
 
@@ -95,12 +96,11 @@ def _explained(error: Exception) -> Exception:
 
 
 def _run(job: Job) -> QueryRows:
-    text, written = _statement(job)
+    text, written, settings = _statement(job)
     parameters = {parameter_name(name): _aligned(value) for name, value in job.parameters.items()}
     with _connected(job) as connection, _confined(job.memory_bytes):
-        if _counts_a_pattern(text):
-            # Unless something else of theirs is used, Ladybug's optimiser drops the rows whose count is 0.
-            connection.execute("CALL enable_plan_optimizer=false")
+        for setting in settings:
+            connection.execute(setting)
         connection.set_query_timeout(max(1, math.ceil(job.timeout * 1000)))
         # Given plain text, the driver would run several statements, and splice some parameters into them.
         prepared = ladybug.PreparedStatement(connection, text, parameters)
@@ -121,12 +121,13 @@ def _run(job: Job) -> QueryRows:
         return QueryRows(columns, by_name(rows, connection, job.naming), truncated)
 
 
-def _statement(job: Job) -> tuple[str, list[str]]:
-    """The text to run, and its columns as the query wrote them, if it can be understood."""
+def _statement(job: Job) -> tuple[str, list[str], list[str]]:
+    """The text to run and, if it can be understood, its columns as the query wrote them and the settings it needs."""
     try:
         outline = parse(job.text)
         in_dialect = parse(respelt(outline, job.naming))
-        return translated(in_dialect, job.naming, job.parameters, job.max_rows + 1), outline.columns
+        text = translated(in_dialect, job.naming, job.parameters, job.max_rows + 1)
+        return text, outline.columns, list(settings_for(in_dialect))
     except QueryFault:
         pass
     try:
@@ -136,11 +137,7 @@ def _statement(job: Job) -> tuple[str, list[str]]:
     is_setting = first.key == "CALL" and any(token.key == "=" for token in rest[:2])
     if first.key not in _READ_STARTS or is_setting:
         raise Refusal("Only a query that reads the graph can run. Start it with MATCH.")
-    return job.text, []
-
-
-def _counts_a_pattern(text: str) -> bool:
-    return ("COUNT", "{") in pairwise(token.key for token in tokenize(text))
+    return job.text, [], []
 
 
 def _aligned(value: Any) -> Any:

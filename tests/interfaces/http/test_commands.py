@@ -1,4 +1,5 @@
 import json
+import platform
 import signal
 import subprocess
 import sys
@@ -104,14 +105,18 @@ def test_a_port_in_use_is_a_clear_error():
     assert "Try another --port" in failed.stderr
 
 
-def test_the_service_keeps_no_heap_of_arrows_for_each_thread(monkeypatch):
-    monkeypatch.delenv("ARROW_DEFAULT_MEMORY_POOL", raising=False)
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it counts glibc's heaps")
+def test_the_services_threads_share_one_heap(monkeypatch):
+    for name in ("ARROW_DEFAULT_MEMORY_POOL", "MALLOC_ARENA_MAX"):
+        monkeypatch.delenv(name, raising=False)
     program = """
-import sys
+import ctypes, sys, threading
 from hopline.interfaces.cli import build_app
 build_app()(["serve", "-g", "demo:ops", "--tool", "nope"], standalone_mode=False)
+(thread := threading.Thread(target=bytearray, args=[10_000])).start()
+thread.join()
+ctypes.CDLL(None).malloc_stats()
 print(sys.modules["pyarrow"].default_memory_pool().backend_name)
 """
-    assert (
-        subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "system\n"
-    )
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (ended.stdout, ended.stderr.count("Arena ")) == ("system\n", 1)

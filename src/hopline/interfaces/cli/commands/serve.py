@@ -1,7 +1,6 @@
 """`serve`, `mcp` and `token`."""
 
 import json
-import os
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,8 +36,9 @@ def serve(
     cypher: OfferCypher = False,
 ) -> None:
     """Serve the web page, the HTTP API and MCP."""
-    # Arrow reads this as it is imported. Its own allocator keeps a heap for each thread, and a service has many.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    from hopline.interfaces.http.heap import share_one_heap
+
+    share_one_heap()
     from hopline.interfaces.http import listening
 
     def announce(url: str) -> None:

@@ -1,5 +1,7 @@
 """Records move between engines in an export."""
 
+import json
+
 import pytest
 
 import hopline
@@ -46,3 +48,39 @@ def test_export_and_load_keep_every_record(origin, destination, fresh_graph, tmp
         later = held(copy)
         copy.load(tmp_path / "all.jsonl")
         assert held(copy) == later
+
+
+@pytest.fixture(scope="module")
+def backup(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("backup")
+    with store(folder / "store", NODES, EDGES) as graph:
+        done(graph.call("remember", entity="kafka", text="cart needs it."))
+        task = graph.call("create_task", title="Upgrade").values["task"]
+        done(graph.call("claim_task", task=task))
+        proposed(graph)
+        graph.export(folder / "all.jsonl")
+    return (folder / "all.jsonl").read_text()
+
+
+@pytest.mark.parametrize(
+    ("kind", "damage", "cause"),
+    [
+        ("memory", lambda line: line["body"].pop("text"), "its field 'text'"),
+        ("memory", lambda line: line.update(subject="Service:cart"), "its subject"),
+        ("memory", lambda line: line["body"].update(format=2), "Upgrade Hopline"),
+        ("proposal", lambda line: line["body"].update(object="cart"), "its field 'object'"),
+        ("task", lambda line: line["body"]["claim"].update(until="2025-04-03"), "has no offset"),
+    ],
+)
+def test_a_damaged_record_is_refused_with_its_line(backup, tmp_path, kind, damage, cause):
+    lines = [json.loads(line) for line in backup.splitlines()]
+    at = next(at for at, line in enumerate(lines) if line.get("record") == kind)
+    damage(lines[at])
+    path = tmp_path / "all.jsonl"
+    path.write_text("\n".join(map(json.dumps, lines)))
+    message = f"all.jsonl, line {at + 1}: The {kind} .*{cause}"
+    with hopline.connect(tmp_path / "copy") as copy, pytest.raises(hopline.HoplineError, match=message):
+        copy.load(path)
+    assert not (tmp_path / "copy").exists()
+    with pytest.raises(hopline.HoplineError, match=message):
+        hopline.connect(path).call("recall")

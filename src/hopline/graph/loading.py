@@ -22,6 +22,7 @@ from hopline.core.wording import counted
 from hopline.engines.protocol import Conflict, Progress, Write
 from hopline.engines.tenant import Tenant
 from hopline.engines.writes import dump
+from hopline.knowledge.restoring import check_record
 from hopline.sources.drift import TRACE_FORMATS, Drift, find_drift
 from hopline.sources.file import source_name
 from hopline.sources.options import ReadOptions
@@ -84,7 +85,7 @@ def _load(
         sum(one.get("nodes", 0) + one.get("edges", 0) for one in details.values()),
         lambda: dump(contents()).sources,
     )
-    reading = read(paths, options, base=base, progress=progress, stored=stored)
+    reading = read(paths, options, base=base, progress=progress, stored=stored, check_record=check_record)
     names = [source.name for source in reading.sources]
     covered = {name for source in reading.sources for name in source.details.get("files", ())}
     removed = sorted((details.keys() & (gone | covered | reading.emptied)).difference(names))

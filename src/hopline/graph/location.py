@@ -86,9 +86,10 @@ def _is_for_a_store(path: Path) -> bool:
 
 
 def _read_on_the_spot(paths: list[Path], config: Config) -> Location:
+    from hopline.knowledge.restoring import check_record
     from hopline.sources.reading import read
 
-    reading = read(paths, config.sources, base=Path.cwd())
+    reading = read(paths, config.sources, base=Path.cwd(), check_record=check_record)
     graph = TemporaryGraph(", ".join(map(str, paths)), reading.sources, reading.records)
     # A guess about a file is worth a line even here, where there is no load report.
     notes = [*reading.warnings, *(note for note in reading.assumed if "; if not, set" in note)]

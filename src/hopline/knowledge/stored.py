@@ -44,7 +44,7 @@ class Stored(Part):
     def read(
         cls, records: Records, *, ids: Collection[str] | None = None, subjects: Collection[str] | None = None
     ) -> list[Self]:
-        return [cls._parsed(record) for record in records.read(cls.KIND, ids=ids, subjects=subjects)]
+        return [cls.of(record) for record in records.read(cls.KIND, ids=ids, subjects=subjects)]
 
     @classmethod
     def get(cls, records: Records, record_id: str) -> Self | None:
@@ -57,7 +57,7 @@ class Stored(Part):
         return Record(self.KIND, self.id, self.model_dump(exclude={"id"}), self.filed_under, self._revision)
 
     @classmethod
-    def _parsed(cls, record: Record) -> Self:
+    def of(cls, record: Record) -> Self:
         if (found := record.body.get("format", FORMAT)) != FORMAT:
             raise HoplineError(f"The {cls.KIND} {record.id} has format {found}. Upgrade Hopline to read it.")
         try:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -72,6 +72,8 @@ class Load:
 
     options: ReadOptions
     base: Path
+    check_record: Callable[[Record], None] | None = None
+    """Raises `HoplineError` for a damaged record. What one must hold is known only to the layers above."""
     stored: Stored = field(default_factory=Stored)
     reading: Reading = field(default_factory=Reading)
     references: Counter[End] = field(default_factory=Counter)

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from hopline.core.batches import FROM, KEY, TO, EdgeBatch, Source
 from hopline.core.errors import FileError, HoplineError
+from hopline.core.records import Record
 from hopline.core.wording import counted
 from hopline.sources.detection import detect
 from hopline.sources.file import STRANGER, EmptyFile, File, Load, NotASource, Reading
@@ -40,11 +41,12 @@ def read(
     base: Path,
     progress: Callable[[str], None] | None = None,
     stored: Stored | None = None,
+    check_record: Callable[[Record], None] | None = None,
 ) -> Reading:
     """Reads everything, or raises `FileError`. Sources are named by their paths from `base`."""
     if not paths:
         raise HoplineError("Name at least one file or folder to load.")
-    load = Load(options, base.resolve(), stored or Stored())
+    load = Load(options, base.resolve(), check_record, stored or Stored())
     files: list[File] = []
     try:
         files = find_files(paths, load)

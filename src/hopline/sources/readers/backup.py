@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from hopline.core.batches import Edge, End, Node, Source, batched
-from hopline.core.errors import FileError
+from hopline.core.errors import FileError, HoplineError
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.core.values import untag
 from hopline.files.documents import Document
@@ -51,7 +51,7 @@ def _restored(file: File) -> Iterator[Source]:
     for line in _checked(file):
         item = _item(line)
         if isinstance(item, Record):
-            file.load.reading.records.append(item)
+            _restore_record(file, line, item)
             continue
         if source and (isinstance(item, Source) or len(facts) >= _BATCH_ROWS):
             source.batches += batched(facts)
@@ -64,6 +64,15 @@ def _restored(file: File) -> Iterator[Source]:
             facts.append(item)
     if source:
         source.batches += batched(facts)
+
+
+def _restore_record(file: File, line: Document, record: Record) -> None:
+    if file.load.check_record:
+        try:
+            file.load.check_record(record)
+        except HoplineError as error:
+            raise line.error(str(error)) from None
+    file.load.reading.records.append(record)
 
 
 def _checked(file: File) -> Iterable[Document]:

@@ -174,3 +174,13 @@ def test_projects_that_mean_different_things_by_a_name_are_reported(tmp_path):
 
 def test_a_reference_too_long_to_be_a_file_is_missing(tmp_path):
     assert "There is no file" in refusal(tmp_path, {"compose.yaml": f"include: [{'a' * 300}]"})
+
+
+def test_the_documents_of_one_file_overlay_each_other(tmp_path):
+    overlays = "services: {web: {depends_on: {db: !reset null, mq: {}}}, mq: {}}\n---\n"
+    text = f"---\nname: shop\n---\n{BASE}---\n{overlays}services: {{job: {{extends: cache, links: [db]}}}}\n---\n"
+    found = named(tmp_path, {"compose.yaml": text})
+    assert found.pairs() == ["job>db", "web>cache", "web>mq"]
+    assert found.nodes["Service:job"]["image"] == "c"
+    broken = f"{BASE}---\nservices:\n  web: {{links: {{a: b}}}}\n"
+    assert "line 7: services.web.links" in refusal(tmp_path, {"compose.yaml": broken})

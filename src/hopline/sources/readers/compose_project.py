@@ -97,6 +97,15 @@ class _ComposeFile(Shape):
     include: Several[Annotated[_Path, short_for("path")]] = []
 
 
+@dataclass(eq=False)
+class _Layer:
+    """One YAML document. Those of a file overlay each other, as files do."""
+
+    file: File
+    document: Document
+    content: _ComposeFile
+
+
 @dataclass
 class Project:
     variables: Mapping[str, str]
@@ -104,7 +113,7 @@ class Project:
     services: dict[str, Service] = field(default_factory=dict)
     pulled_in: set[Path] = field(default_factory=set)
     """The files reached through `include` or `extends`."""
-    _files: dict[Path, tuple[Document, _ComposeFile]] = field(default_factory=dict)
+    _parsed: dict[Path, list[_Layer]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, files: list[File]) -> Project:
@@ -114,52 +123,56 @@ class Project:
         return project
 
     def _add(self, file: File, including: tuple[Path, ...]) -> None:
-        document, content = self._parse(file)
-        for position, include in enumerate(content.include):
+        for layer in self._layers(file):
+            self._add_includes(layer, (*including, file.path))
+            self._add_services(layer)
+
+    def _add_includes(self, layer: _Layer, including: tuple[Path, ...]) -> None:
+        for position, include in enumerate(layer.content.include):
             for reference in include.path:
-                other = self._reach(file, reference, document, "include", position)
-                if other and other.path in (*including, file.path):
-                    raise document.error(f"Including {reference} leads back here.", "include", position)
+                other = self._reach(layer, reference, "include", position)
+                if other and other.path in including:
+                    raise layer.document.error(f"Including {reference} leads back here.", "include", position)
                 if other and other.path not in self.pulled_in:
                     self.pulled_in.add(other.path)
-                    self._add(other, (*including, file.path))
-        for name in content.services:
-            tag = _tags(document.value["services"]).get(name)
+                    self._add(other, including)
+
+    def _add_services(self, layer: _Layer) -> None:
+        for name in layer.content.services:
+            tag = _tags(layer.document.value["services"]).get(name)
             earlier = self.services.pop(name, None)
             if tag != "!reset":
-                service = self._extended(file, name, ())
-                merges = earlier is not None and tag != "!override"
-                self.services[name] = _overlay(earlier, service, document, name) if merges else service
+                service = self._extended(layer, name, ())
+                if earlier is not None and tag != "!override":
+                    service = _overlay(earlier, service, layer.document, name)
+                self.services[name] = service
 
-    def _parse(self, file: File) -> tuple[Document, _ComposeFile]:
-        if file.path not in self._files:
-            documents = list(file.documents())
-            if len(documents) > 1:
-                raise documents[1].error(
-                    "A second document starts here. Put an overlay in a file of its own."
-                )
-            document = _in_current_layout(documents[0] if documents else Document(file.path, {}, 1))
-            self._files[file.path] = document, document.parse(_ComposeFile)
-        return self._files[file.path]
+    def _layers(self, file: File) -> list[_Layer]:
+        if file.path not in self._parsed:
+            documents = map(_in_current_layout, file.documents())
+            self._parsed[file.path] = [_Layer(file, one, one.parse(_ComposeFile)) for one in documents]
+        return self._parsed[file.path]
 
-    def _extended(self, file: File, name: str, extending: tuple[tuple[Path, str], ...]) -> Service:
-        document, content = self._parse(file)
-        service, where = content.services[name], ("services", name, "extends")
+    def _extended(self, layer: _Layer, name: str, extending: tuple[tuple[_Layer, str], ...]) -> Service:
+        service, where = layer.content.services[name], ("services", name, "extends")
         if service.extends is None:
             return service
-        if (file.path, name) in extending:
-            raise document.error(f"{name} ends up extending itself.", *where)
-        other = self._reach(file, service.extends.file, document, *where) if service.extends.file else file
+        if (layer, name) in extending:
+            raise layer.document.error(f"{name} ends up extending itself.", *where)
+        other = self._reach(layer, service.extends.file, *where) if service.extends.file else layer.file
         if other is None:
             return service
-        if other.path != file.path:
+        if other.path != layer.file.path:
             self.pulled_in.add(other.path)
         base = service.extends.service
-        if base not in self._parse(other)[1].services:
-            raise document.error(f"{name} extends {base}, which {other.name} doesn't define.", *where)
-        return _overlay(self._extended(other, base, (*extending, (file.path, name))), service, document, name)
+        homes = [one for one in self._layers(other) if base in one.content.services]
+        if not homes:
+            raise layer.document.error(f"{name} extends {base}, which {other.name} doesn't define.", *where)
+        inherited = self._extended(layer if layer in homes else homes[0], base, (*extending, (layer, name)))
+        return _overlay(inherited, service, layer.document, name)
 
-    def _reach(self, file: File, reference: str, document: Document, *where: str | int) -> File | None:
+    def _reach(self, layer: _Layer, reference: str, *where: str | int) -> File | None:
+        file, document = layer.file, layer.document
         if re.match(r"\w+://|git@", reference):
             file.warn(f"line {document.line_of(where)} refers to a remote file, which was not fetched")
             return None
@@ -188,9 +201,9 @@ def _tags(mapping: Any) -> Mapping[str, str]:
     return getattr(mapping, "tags", {})
 
 
-def _overlay(earlier: Service | None, later: Service, document: Document, name: str) -> Service:
+def _overlay(earlier: Service, later: Service, document: Document, name: str) -> Service:
     written = document.value["services"][name] or {}
-    merged = (earlier or Service()).overlaid(later, _tags(written))
+    merged = earlier.overlaid(later, _tags(written))
     dropped = {other for other, tag in _tags(written.get("depends_on")).items() if tag == "!reset"}
     kept = {other: how for other, how in merged.depends_on.items() if other not in dropped}
     return merged.model_copy(update={"depends_on": kept})

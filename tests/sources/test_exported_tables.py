@@ -123,6 +123,13 @@ def test_apoc_keeps_nodes_and_edges_in_one_table(tmp_path):
     assert "line 4: This row has no _end" in refusal(tmp_path, {"all.csv": text.replace('"4","5"', '"4",')})
 
 
+def test_apoc_columns_may_come_in_any_order_and_case(tmp_path):
+    text = "_Type,_END,_start,name,_labels,_ID\n,,,Ana,:Author,4\n,,,Tides,:Book,5\nWROTE,5,4,,,\n"
+    found = named(tmp_path, {"all.csv": text})
+    assert found.nodes == {"Author:4": {"name": "Ana"}, "Book:5": {"name": "Tides"}}
+    assert found.edges == [("Author:4", "WROTE", "Book:5", {})]
+
+
 def test_an_escaped_semicolon_divides_no_gremlin_list(tmp_path):
     found = named(tmp_path, {"v.csv": "~id,tags:String[]\n1,a;b\\;c"})
     assert found.nodes == {"Entity:1": {"tags": ["a", "b;c"]}}

@@ -170,7 +170,10 @@ ESTATE_FORMATS = frozenset(one.name for one in FORMATS if one.pack == "ops") - {
 NEAR_MISSES = {
     r"^(kind: *Kustomization|apiVersion: *kustomize\.)": "It is a Kustomization. Load the output of kubectl kustomize.",
     r"^(appVersion: |type: application$)": "It describes a Helm chart. Load the output of helm template.",
-    r"cyclonedx\.org/schema/bom/": "It is CycloneDX XML. Write the bill of materials as JSON.",
+    r"cyclonedx\.org/schema/bom/": (
+        "It is CycloneDX XML, and only JSON is read. Have its generator write JSON, or run: "
+        "cyclonedx convert --input-file bom.xml --output-file bom.json"
+    ),
     r"^SPDXVersion:|spdx\.org/rdf/": "It is SPDX, and only SPDX 2 JSON is read. Write it as that.",
     r'"localEndpoint"': "It is a Zipkin trace. Export it as OTLP JSON or Jaeger JSON.",
     r"/dbt/(catalog|run-results|sources)/|^config-version:": "It is from dbt. Load target/manifest.json.",

@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 
 import hopline
-from benchmarks.estate import name
+from benchmarks.estate import DEPTH, name
 from benchmarks.harness import agree, timed
 from benchmarks.servers import falkor_copy
 
@@ -21,6 +21,10 @@ _LADYBUG_PATH = (
 _FALKOR_ANY_WAY = (
     f"{_ENDS} WITH a, b MATCH p = allShortestPaths((a)-[:DEPENDS_ON*]-(b)) "
     "RETURN length(p), [n IN nodes(p) | n.name] LIMIT 1"
+)
+_LADYBUG_ALONG = _LADYBUG_PATH.replace("]-(", "]->(")
+_FALKOR_ALONG = (
+    f"{_ENDS} WITH shortestPath((a)-[:DEPENDS_ON*]->(b)) AS p RETURN length(p), [n IN nodes(p) | n.name]"
 )
 _CONTAINS = "MATCH (n:Service) WHERE n.name CONTAINS $text RETURN n.name"
 _PAGERANK = (
@@ -39,8 +43,17 @@ def run(report, estate):
         def on_falkor(query, **parameters):
             return falkor.ro_query(query, parameters, timeout=_PATIENCE_MS).result_set
 
+        chance = np.random.default_rng(3)
+        pairs = chance.integers(large.size, size=(_PAIRS, 2)).tolist()
+        engines = partial(on_ladybug, _LADYBUG_PATH), partial(on_falkor, _FALKOR_ANY_WAY)
+        _paths(report, graph, "both", pairs, engines)
+        pairs = [(start, _needed_by(large, start, chance)) for start, _ in pairs]
         _paths(
-            report, large, graph, (partial(on_ladybug, _LADYBUG_PATH), partial(on_falkor, _FALKOR_ANY_WAY))
+            report,
+            graph,
+            "out",
+            pairs,
+            (partial(on_ladybug, _LADYBUG_ALONG), partial(on_falkor, _FALKOR_ALONG)),
         )
 
         wanted = name(987_654)
@@ -60,17 +73,27 @@ def run(report, estate):
     report.faster("PageRank, against FalkorDB's", median(seconds for seconds, _ in runs), theirs, 1)
 
 
-def _paths(report, large, graph, engines):
+def _needed_by(large, node, chance):
+    """Where a few random hops along the arrows end."""
+    for _ in range(DEPTH):
+        needs = large.targets[large.sources == node]
+        node = int(chance.choice(needs)) if len(needs) else node
+    return node
+
+
+def _paths(report, graph, direction, pairs, engines):
     ours, theirs = [], [[] for _ in engines]
-    for a, b in np.random.default_rng(3).integers(large.size, size=(_PAIRS, 2)).tolist():
-        seconds, result = timed(partial(graph.call, "path", source=name(a), target=name(b)), budget=0.1)
+    for a, b in pairs:
+        route = partial(graph.call, "path", source=name(a), target=name(b), direction=direction)
+        seconds, result = timed(route, budget=0.1)
         ours.append(seconds)
         for engine, taken in zip(engines, theirs, strict=True):
             seconds, rows = timed(partial(engine, a=name(a), b=name(b)), budget=0.1)
             agree("shortest path", result.rows[0]["hops"], rows[0][0])
             taken.append(seconds)
+    way = "either way" if direction == "both" else "along the arrows"
     report.faster(
-        "shortest path, either way, against the faster engine's", median(ours), min(map(median, theirs)), 20
+        f"shortest path {way}, against the faster engine's", median(ours), min(map(median, theirs)), 20
     )
 
 

@@ -13,7 +13,7 @@ from hopline.core.batches import End
 from hopline.core.records import retraction
 from hopline.engines.servers import survey
 from hopline.tools.cypher import cypher_guide
-from tests.support.graphs import edge, node, source, write
+from tests.support.graphs import edge, names, node, source, write
 from tests.support.servers import ENGINES
 
 TABLES = """
@@ -70,10 +70,6 @@ def films(request, fresh_module_graph, tmp_path_factory):
     before = theirs.state()
     yield theirs
     assert theirs.state() == before
-
-
-def names(result):
-    return [row["name"] for row in result.rows]
 
 
 def test_nodes_are_named_by_the_property_that_tells_them_apart(films):

@@ -24,6 +24,12 @@ def edge(source, target, /, type="DEPENDS_ON", **properties):
     return Edge(end(source), type, end(target), properties)
 
 
+def names(result):
+    """The names in the rows of a call that wasn't stopped."""
+    assert result.outcome in ("answered", "not_in_graph"), result.message
+    return [row["name"] for row in result.rows]
+
+
 def source(facts, name="test"):
     return Source(name, "test", batched(facts))
 

@@ -110,8 +110,8 @@ def _output(chance, places):
         return chance.choice(places) + chance.choice(names)
 
     def aggregate(name):
-        op = chance.choice(["count", "count", "sum", "min", "max", "mean"])
-        of = field("n", "x", "tag") if op in ("min", "max") else field("n", "x")
+        op = chance.choice(["count", "count", "count_distinct", "sum", "min", "max", "mean"])
+        of = field("n", "x", "tag") if op in ("min", "max", "count_distinct") else field("n", "x")
         if op == "count" and chance.random() < 0.7:
             of = chance.choice(places).rstrip(".") or "end"
         elif chance.random() < 0.2:
@@ -235,6 +235,8 @@ class Oracle:
     def figures(self, plan, walks):
         def figure(aggregate, days=None):
             values = self.read(aggregate["of"], walks, aggregate.get("where"), days)
+            if aggregate["op"] == "count_distinct":
+                return len(set(values))
             total = {"count": len, "sum": sum, "min": min, "max": max, "mean": fmean}[aggregate["op"]]
             return total(values) if values or aggregate["op"] in ("count", "sum") else None
 
@@ -268,7 +270,8 @@ class Oracle:
             )
             row |= self.figures(plan, groups[key]) if "group_by" in plan else {}
             for field in plan.get("properties", ()):
-                values = sorted(set(self.read(field.split()[0], groups[key])))
+                name = field.split()[0]
+                values = sorted(set(self.read(name, groups[key])), reverse=self._is_descending(plan, name))
                 row["shown"] = values if len(values) > 1 else next(iter(values), None)
             rows.append((row, groups[key]))
         if not by_value:
@@ -276,6 +279,10 @@ class Oracle:
         for ordering in plan.get("order_by", ()):
             rows = self._ordered(rows, ordering.lstrip("-"), ordering.startswith("-"))
         return [row for row, _ in rows], self.figures(plan, walks)
+
+    def _is_descending(self, plan, field):
+        last = f"s{len(plan['steps'])}." if plan["steps"] else "start."
+        return any(by.replace(last, "") == "-" + field.replace(last, "") for by in plan.get("order_by", ()))
 
     def _hops_to(self, plan, place, node, walks):
         names = ["start", *(step["name"] for step in plan["steps"])]

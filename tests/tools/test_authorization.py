@@ -8,7 +8,7 @@ import hopline
 from hopline import HoplineError, Principal
 from hopline.engines.index import reader
 from tests.support.authorization import check_promise
-from tests.support.graphs import edge, in_memory, node, source, store, write
+from tests.support.graphs import edge, in_memory, names, node, source, store, write
 
 SHARED_SUPPLIER = (
     [
@@ -23,10 +23,6 @@ SUPPORT = {
     "edges": [{}],
     "hide_properties": ["email"],
 }
-
-
-def names(result):
-    return [row["name"] for row in result.rows]
 
 
 def test_every_read_tool_gives_a_principal_what_the_owner_gets_on_a_pruned_copy():

@@ -5,7 +5,7 @@ import pytest
 
 from hopline.tools.schemas import portable_schema
 from tests.support.command import hopline_json
-from tests.support.graphs import edge, in_memory, node
+from tests.support.graphs import edge, in_memory, names, node
 
 NOW = datetime.now(UTC)
 TODAY = NOW.date()
@@ -52,11 +52,6 @@ EDGES = [
 def graph():
     with in_memory(NODES, EDGES) as opened:
         yield opened
-
-
-def names(result):
-    assert result.outcome == "answered", result.message
-    return [row["name"] for row in result.rows]
 
 
 def test_the_simplest_form(graph):

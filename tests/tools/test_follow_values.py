@@ -5,11 +5,7 @@ from decimal import Decimal
 import pytest
 
 from hopline.traversal.plans import pairs
-from tests.support.graphs import edge, in_memory, node
-
-
-def names(result):
-    return [row["name"] for row in result.rows]
+from tests.support.graphs import edge, in_memory, names, node
 
 
 @pytest.mark.parametrize(

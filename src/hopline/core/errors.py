@@ -52,11 +52,18 @@ class OutOfTime(Exception):
     """A call passed its deadline."""
 
 
-def did_you_mean(given: str, known: Iterable[str], most: int = 12) -> str:
-    """A sentence that offers the nearest of the known words, or lists them where none is near."""
+def near_miss(given: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest of the known words. It is empty where none is near."""
     by_lower = {word.lower(): word for word in sorted(known)}
-    if near := get_close_matches(given.lower(), by_lower, n=3, cutoff=0.7):
-        return f"Did you mean {' or '.join(by_lower[word] for word in near)}?"
+    near = get_close_matches(given.lower(), by_lower, n=3, cutoff=0.7)
+    return f"Did you mean {' or '.join(by_lower[word] for word in near)}?" if near else ""
+
+
+def did_you_mean(given: str, known: Iterable[str], most: int = 12) -> str:
+    """The same, but where none is near it lists them."""
+    by_lower = {word.lower(): word for word in sorted(known)}
+    if offer := near_miss(given, by_lower.values()):
+        return offer
     if not by_lower:
         return "There are none."
     more = f" and {len(by_lower) - most} more" if len(by_lower) > most else ""

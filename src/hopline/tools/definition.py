@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, Field
 
+from hopline.core.forgiving import Forgiving, unpacked
 from hopline.core.limits import Limits
 from hopline.core.results import Result
 from hopline.core.schema import Schema
@@ -24,7 +25,7 @@ EntityName = Annotated[
 
 def _as_list(given: Any) -> Any:
     """People type `A,B` for a list. A type with a comma in its name goes in a real list."""
-    if isinstance(given, str):
+    if isinstance(given := unpacked(given), str):
         return [part.strip() for part in given.split(",")]
     return [given] if isinstance(given, Mapping) else given or None
 
@@ -36,18 +37,8 @@ Relations = Annotated[
 ]
 
 
-class Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, given: Any) -> Any:
-        # Providers with strict schemas send null for every argument that they leave out.
-        if not isinstance(given, Mapping):
-            return given
-        return {
-            name: value for name, value in given.items() if value is not None or name not in cls.model_fields
-        }
+class Arguments(Forgiving):
+    """What a tool takes. A key that it does not know is refused."""
 
 
 class Paged(Arguments):

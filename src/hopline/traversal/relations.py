@@ -2,38 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field
 
+from hopline.core.forgiving import Forgiving
 from hopline.engines.reader import Move
 
 Direction = Literal["out", "in", "both"]
 
 
-class Relation(BaseModel):
+class Relation(Forgiving):
     """A relation type. `"OWNS"` and `"OWNS:in"` are short for `{"type": "OWNS", "direction": "in"}`."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    other_keys: ClassVar[Mapping[str, str]] = {"relation": "type", "name": "type"}
 
     type: str
     direction: Direction | None = Field(None, description="out follows the stored arrow, in goes against it.")
 
-    @model_validator(mode="before")
     @classmethod
-    def _from_text(cls, given: Any) -> Any:
-        if not isinstance(given, str):
-            return given
-        name, _, direction = given.rpartition(":")
-        return (
-            {"type": name, "direction": direction}
-            if name and direction in ("out", "in", "both")
-            else {"type": given}
-        )
+    def _from_text(cls, text: str) -> Any:
+        return type_and_direction(text)
 
     def __str__(self) -> str:
         return self.type if self.direction is None else f"{self.type}:{self.direction}"
+
+
+def type_and_direction(text: str) -> dict[str, str]:
+    name, _, direction = text.rpartition(":")
+    return (
+        {"type": name, "direction": direction}
+        if name and direction in ("out", "in", "both")
+        else {"type": text}
+    )
 
 
 def move_along(relations: Iterable[Relation], default: Direction) -> Move:

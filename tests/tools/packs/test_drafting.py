@@ -60,6 +60,16 @@ def test_any_name_survives_the_draft(tmp_path, odd):
         assert graph.call(back, entity="b").rows[0]["name"] == "a"
 
 
+def test_a_draft_covers_chains_and_each_type_before_the_commonest_again(tmp_path):
+    edges = [edge(f"{label}:{label}{n}", "Tag:x", "HAS_TOPIC") for label in "ABCDEFG" for n in range(2)]
+    with drafted(tmp_path / "pack.yaml", [], [*edges, edge("A:A0", "A:A1", "route")]) as graph:
+        assert [tool.description for tool in graph.toolbox().pack.tools[:2]] == [
+            "Each a that the given a is linked to by route, directly or through others.",
+            "Each tag that the given a has as topic.",
+        ]
+        assert graph.ask("List each tag that B1 has as topic").text == "Each tag that B1 has as topic: x."
+
+
 def test_a_graph_with_no_edges_gives_a_pack_with_no_tools(tmp_path):
     with drafted(tmp_path / "pack.yaml", [node("a")], []) as graph:
         assert graph.toolbox().pack.tools == []

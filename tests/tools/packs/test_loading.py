@@ -10,7 +10,7 @@ from hopline.core.errors import FileError
 from hopline.tools.packs import load_pack
 from hopline.tools.packs.functions import BUNDLED_FOLDER, bundled_names
 from tests.support.command import hopline as command
-from tests.support.graphs import edge, in_memory, node
+from tests.support.graphs import edge, in_memory, names, node
 
 NOW = datetime.now(UTC)
 NODES = [
@@ -70,11 +70,6 @@ def opened(tmp_path):
     yield open_with
     for graph in graphs:
         graph.close()
-
-
-def names(result):
-    assert result.outcome == "answered", result.message
-    return [row["name"] for row in result.rows]
 
 
 def test_a_plan_becomes_a_tool(opened):
@@ -201,7 +196,17 @@ def test_a_tool_whose_data_is_missing_is_not_offered_and_says_why(opened):
 
 def test_a_misspelt_property_is_pointed_out(opened):
     result = opened(PACK.replace("{opened:", "{opend:")).call("tickets", account="acme")
-    assert "There is no property 'opend' on Ticket." in result.message
+    assert "There is no property 'opend' on Ticket. Did you mean opened?" in result.message
+
+
+def test_a_misspelt_relation_is_pointed_out(opened):
+    result = opened(PACK.replace("relation: RAISED", "relation: RASED")).call("tickets", account="acme")
+    assert result.message == "tickets needs data that the graph lacks: RASED. Did you mean RAISED?"
+
+
+def test_the_sum_of_a_property_that_the_graph_lacks_is_not_zero(opened):
+    graph = opened(PACK, HEALTH.replace("op: max, of: days_since(opened)", "op: sum, of: cost"))
+    assert graph.call("health", account="acme").values["oldest"] is None
 
 
 def test_a_registered_function(opened):
@@ -270,6 +275,9 @@ def test_fixed_cypher(opened):
         ("min: 1, max: 3, ", "", 15, "needs a min and a max"),
         ("min: 1, max: 3", "min: 5, max: 3", 15, "min is more than max"),
         ("max: 3", "max: 30", 20, "Tried $depth = 30"),
+        ("$account", "account", 17, "as $account"),
+        ("$account", "${account}", 17, "as $account"),
+        ("{last: $window}", "{ge: now-$window}", 21, "as $window"),
         ("$account", "$acount", 17, "Did you mean account?"),
         ("- relation: RAISED", "- relaton: RAISED", 19, "Did you mean relation?"),
         ("- relation: RAISED", "- relation: RAISED\n          direction: up", 20, "'out', 'in' or 'both'"),

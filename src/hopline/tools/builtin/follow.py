@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Literal, Self
+import json
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from hopline.core.results import Result
+from hopline.core.results import Result, Unresolved
 from hopline.tools.definition import Paged, Tool
 from hopline.tools.planned import CITED, plan_sentence, refusal_of, result_of, say_what_is_absent
-from hopline.traversal.plans.language import ENTITY, MOST_BRANCHES, Branch, Plan
+from hopline.traversal.plans.checking import spelt
+from hopline.traversal.plans.language import AS_LIST, ENTITY, MOST_BRANCHES, Branch, Plan
 from hopline.traversal.view import View
 
 
@@ -24,7 +26,7 @@ class Combined(Branch):
 
 
 class FollowArguments(Paged, Plan):
-    combine: list[Combined] = Field(
+    combine: Annotated[list[Combined], AS_LIST] = Field(
         [],
         max_length=MOST_BRANCHES,
         description="Other walks, whose ends are intersected with the matches, added or subtracted. One with no "
@@ -45,7 +47,10 @@ def follow(view: View, arguments: FollowArguments) -> Result:
     from hopline.traversal.plans.running import Run
     from hopline.traversal.plans.scope import Scope
 
-    run = Run(Scope(view), arguments.plan)
+    try:
+        run = Run(Scope(view), arguments.plan)
+    except Unresolved as stop:
+        raise _with_label_advice(view, arguments, stop) from None
     is_paged = bool(
         {"limit", "offset"} & arguments.model_fields_set or arguments.group_by or not arguments.aggregates
     )
@@ -62,6 +67,16 @@ def follow(view: View, arguments: FollowArguments) -> Result:
     if len(starts) == 1:
         result.values = {ENTITY: starts[0].ref.as_json()} | result.values
     return result
+
+
+def _with_label_advice(view: View, arguments: FollowArguments, stop: Unresolved) -> Unresolved:
+    """A start of `"Ticket"` most likely means every ticket, which is never guessed."""
+    names = arguments.start if isinstance(arguments.start, list) and stop.outcome == "unknown_entity" else []
+    if len(names) == 1 and (label := spelt(names[0], view.schema.labels)):
+        stop.args = (
+            f"{stop} For every {label}, start from {json.dumps({'label': label}, ensure_ascii=False)}.",
+        )
+    return stop
 
 
 TOOLS = (

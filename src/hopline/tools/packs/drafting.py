@@ -26,8 +26,7 @@ class Draft(NamedTuple):
 
 def draft_pack(name: str, schema: Schema, taken: Collection[str]) -> Draft:
     """A tool along each common relation, and back if there is room. No tool gets a `taken` name."""
-    commonest = sorted(schema.triples, key=lambda triple: (-schema.triples[triple].count, triple))
-    walks = [(triple, forward) for forward in (True, False) for triple in commonest][:_MOST_TOOLS]
+    walks = [(triple, forward) for forward in (True, False) for triple in _most_telling(schema)][:_MOST_TOOLS]
     tools: dict[str, list[str]] = {}
     for triple, forward in walks:
         tools[_tool_name(triple, forward, {*taken, *tools})] = list(_tool(schema, triple, forward))
@@ -53,6 +52,15 @@ def draft_pack(name: str, schema: Schema, taken: Collection[str]) -> Draft:
     return Draft("\n".join(lines).rstrip() + "\n", list(tools))
 
 
+def _most_telling(schema: Schema) -> list[Triple]:
+    """Each type before any comes twice. Those that form chains go first, since a walk adds most there."""
+    ordered = sorted(
+        schema.triples, key=lambda each: (each.source != each.target, -schema.triples[each].count, each)
+    )
+    first_of_type = {triple.type: triple for triple in reversed(ordered)}
+    return sorted(ordered, key=lambda triple: first_of_type[triple.type] != triple)
+
+
 def _terms(heading: str, names: Collection[str]) -> Iterator[str]:
     yield f"  {heading}:" if names else f"  {heading}: {{}}"
     for name in names:
@@ -61,9 +69,9 @@ def _terms(heading: str, names: Collection[str]) -> Iterator[str]:
 
 def _tool(schema: Schema, triple: Triple, forward: bool) -> Iterator[str]:
     near, far = (triple.source, triple.target) if forward else (triple.target, triple.source)
-    verb, noun = _verb(triple.type), _spoken(far)
+    (verb, rest), noun = _verb(triple.type), _spoken(far)
     is_chain = near == far
-    clause = f"that {{entity}} {verb}" if forward else f"that {verb} {{entity}}"
+    clause = f"that {{entity}} {verb}{rest}" if forward else f"that {verb} {{entity}}{rest}"
     about = clause.replace("{entity}", f"the given {_spoken(near)}")
     yield f"description: {_scalar(f'Each {noun} {about}' + (', directly or through others.' if is_chain else '.'))}"
     yield "parameters:"
@@ -106,10 +114,16 @@ def _spoken(name: str) -> str:
     return " ".join(words).lower() or "entity"
 
 
-def _verb(relation: str) -> str:
-    first, *rest = _spoken(relation).split()
-    needs_is = rest and rest[-1] in _PREPOSITIONS and not first.endswith("s")
-    return " ".join([*(["is"] if needs_is else []), first, *rest])
+def _verb(relation: str) -> tuple[str, str]:
+    """The words before the object and after it, as in "has" and " as creator"."""
+    first, *rest = (spoken := _spoken(relation)).split()
+    if first == "has" and rest:
+        return first, f" as {' '.join(rest)}"
+    if first.endswith("s"):
+        return spoken, ""
+    if rest and rest[-1] in _PREPOSITIONS:
+        return f"is {spoken}", ""
+    return (spoken, "") if first.endswith("ed") else ("is linked to", f" by {spoken}")
 
 
 def _in_a_plan(name: str) -> str:

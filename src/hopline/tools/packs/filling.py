@@ -69,13 +69,18 @@ class _Filler(NamedTuple):
         return _LEFT_OUT if is_emptied else result
 
 
-def references(template: Any, at: Location = ()) -> Iterator[tuple[str, Location]]:
-    """Each parameter that a plan uses, and where."""
-    if isinstance(template, str) and (reference := _REFERENCE.fullmatch(template)):
-        yield reference[1], at
+def texts(template: Any, at: Location = ()) -> Iterator[tuple[str, Location]]:
+    """Each value in a plan that is text, and where it is."""
+    if isinstance(template, str):
+        yield template, at
     elif isinstance(template, dict | list):
         for key, item in template.items() if isinstance(template, dict) else enumerate(template):
-            yield from references(item, (*at, key))
+            yield from texts(item, (*at, key))
+
+
+def references(template: Any) -> Iterator[tuple[str, Location]]:
+    """Each parameter that a plan uses, and where."""
+    return ((found[1], at) for text, at in texts(template) if (found := _REFERENCE.fullmatch(text)))
 
 
 def trial_arguments(parameters: Mapping[str, Parameter]) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from hopline.core.errors import FileError, HoplineError, did_you_mean
 from hopline.files.documents import Document
 from hopline.tools.catalogue import CYPHER, builtin_tools
 from hopline.tools.definition import Paged
-from hopline.tools.packs.filling import filled, references, trial_arguments
+from hopline.tools.packs.filling import filled, references, texts, trial_arguments
 from hopline.tools.packs.format import PackFile, PackPlan, ToolEntry
 from hopline.tools.packs.functions import function_called
 from hopline.tools.packs.parameters import argument_model, may_name_a_parameter
@@ -22,6 +22,7 @@ from hopline.traversal.plans.language import ENTITY, LOWER_BOUNDS, ROW_KEYS
 
 # What model providers and MCP clients accept.
 _TOOL_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+_LIKE_A_PARAMETER = re.compile(r"\{\s*(\w+)\s*\}|\$(\w+)")
 
 
 def check_pack(document: Document, pack: PackFile) -> None:
@@ -95,6 +96,7 @@ def _check_plans(at: Document, entry: ToolEntry) -> set[str] | None:
     taken = {ENTITY, LOWER_BOUNDS}
     for name in entry.templates:
         template = at.at("plans", name) if entry.plans else at.at("plan")
+        _check_dollars(template, entry.parameters)
         for parameter, location in references(template.value):
             _all_known(template, [parameter], entry.parameters, "is no parameter", *location)
             used.add(parameter)
@@ -108,6 +110,20 @@ def _check_plans(at: Document, entry: ToolEntry) -> set[str] | None:
     if unused := [name for name in entry.parameters if name not in used]:
         raise at.error(f"No plan uses ${unused[0]}.", "parameters", unused[0])
     return taken
+
+
+def _check_dollars(template: Document, parameters: Collection[str]) -> None:
+    """A parameter that is written some other way would be taken for plain text, and match nothing."""
+    for text, location in texts(template.value):
+        if text.startswith("$$") or (text.startswith("$") and text[1:] in parameters):
+            continue
+        meant = [found[1] or found[2] for found in _LIKE_A_PARAMETER.finditer(text)]
+        meant += [text] * (location == ("start",))
+        if name := next((name for name in meant if name in parameters), None):
+            raise template.error(
+                f"A plan takes a parameter as ${name}, with nothing else in the value, not as '{text}'.",
+                *location,
+            )
 
 
 def _tried(template: Document, entry: ToolEntry, arguments: Mapping[str, Any]) -> PackPlan | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hopline.core.errors import Refusal
+from hopline.core.errors import Refusal, near_miss
 from hopline.core.schema import Schema
 from hopline.core.wording import listed
 from hopline.tools.packs.filling import filled, trial_arguments
@@ -67,7 +67,10 @@ class Needs:
             return bool(spelt(name, schema.types) or spelt(name, schema.labels))
 
         absent = dict.fromkeys(" or ".join(names) for names in wanted if not any(map(is_there, names)))
-        return f"{self._name} needs data that the graph lacks: {listed(list(absent))}." if absent else None
+        if not absent:
+            return None
+        offer = near_miss(next(iter(absent)), [*schema.types, *schema.labels]) if len(absent) == 1 else ""
+        return f"{self._name} needs data that the graph lacks: {listed(list(absent))}. {offer}".rstrip()
 
 
 def _present(steps: Sequence[Step], schema: Schema) -> Iterator[Step]:

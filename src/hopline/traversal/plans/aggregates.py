@@ -12,13 +12,13 @@ from hopline.core.columns import column, values_of
 from hopline.core.errors import Refusal
 from hopline.core.filters import Condition
 from hopline.core.values import shown
-from hopline.engines.reader import first_of_each
+from hopline.engines.reader import Numbers, first_of_each
 from hopline.engines.summary import numbers_in
-from hopline.traversal.plans.fields import Field, parse_field
+from hopline.traversal.plans.fields import Field, parse_field, ranked
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.language import END, Aggregate
 from hopline.traversal.plans.matching import Match
-from hopline.traversal.plans.pairs import Pairs
+from hopline.traversal.plans.pairs import Pairs, each_once
 from hopline.traversal.plans.sieve import Sieve, moment_for
 from hopline.traversal.plans.times import duration
 
@@ -35,10 +35,12 @@ class Measure:
         self.field = (
             Field(END, match.last, None) if aggregate.of is None else parse_field(match, aggregate.of)
         )
-        if self.field.property is None and self._op != "count":
+        if self.field.property is None and not self.counts:
             raise Refusal(f"{self._op} takes a property, and '{aggregate.of}' isn't one.")
         holder, now = match.holder(self.field.place), match.scope.view.now
         self._kind = holder.kinds.get(self.field.property or "")
+        # A pack may name a property that the graph lacks, and a sum of 0 would then read as a fact.
+        self._is_unknown = self._kind is None and self.field.property in holder.checker.absent
         self._sieves = [holder.sieve(aggregate.where, now)]
         if aggregate.period and aggregate.dated_by:
             name, span = (
@@ -57,7 +59,7 @@ class Measure:
     @property
     def counts(self) -> tuple[str, ...]:
         """The keys whose values are still lower bounds where the match is incomplete. The rest are withheld."""
-        return self.keys[:2] if self._op == "count" else ()
+        return self.keys[:2] if self._op in ("count", "count_distinct") else ()
 
     @property
     def is_the_total(self) -> bool:
@@ -72,7 +74,7 @@ class Measure:
         return {key: figures(values)[0] for key, values in self.of_each(whole).items()}
 
     def of_each(self, groups: Groups) -> dict[str, pa.Array]:
-        if self._match.stopped and not self.counts:
+        if (self._match.stopped or self._is_unknown) and not self.counts:
             return dict.fromkeys(self.keys, pa.nulls(groups.count, pa.int64()))
         pairs = groups.at(self.field.place)
         found = [self._over(groups, self._sieved(pairs, sieve)) for sieve in self._sieves]
@@ -89,11 +91,8 @@ class Measure:
 
     def _over(self, groups: Groups, pairs: Pairs) -> pa.Array:
         self._match.scope.view.deadline.check()
-        if self._op == "count":
-            owners = pairs.owners
-            if self.field.property is not None:
-                owners = owners[np.asarray(groups.read(self.field, pairs).is_valid())]
-            return pa.array(np.bincount(owners, minlength=groups.count))
+        if self.counts:
+            return pa.array(np.bincount(self._counted(groups, pairs), minlength=groups.count))
         if groups.count == 1 and (found := self._by_the_engine(pairs)) is not None:
             return found
         values = groups.read(self.field, pairs)
@@ -102,6 +101,18 @@ class Measure:
             if self._op in ("sum", "mean")
             else self._extremes(groups, pairs, values)
         )
+
+    def _counted(self, groups: Groups, pairs: Pairs) -> Numbers:
+        """A group's number for each thing that counts towards it."""
+        if self.field.property is None:
+            return pairs.owners
+        values = groups.read(self.field, pairs)
+        if self._op == "count":
+            return pairs.owners[np.flatnonzero(np.asarray(values.is_valid()))]
+        ranks = ranked(values)
+        span = ranks.max(initial=0) + 1
+        owners: Numbers = each_once((pairs.owners * span + ranks)[ranks >= 0]) // span
+        return owners
 
     def _by_the_engine(self, pairs: Pairs) -> pa.Array | None:
         """A server totals a plain number itself, and sends back no column."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from hopline.core.errors import Refusal, did_you_mean
+from hopline.core.errors import Refusal, did_you_mean, near_miss
 from hopline.core.names import fold
 from hopline.core.schema import Kind, Schema, Triple, merge_kinds
 from hopline.engines.reader import Move
@@ -72,7 +72,8 @@ class Checker:
     def noted_property(self, given: str, known: Collection[str], holder: str) -> str:
         """The same, but never refused."""
         if (name := spelt(given, known)) is None and self._schema.complete and holder:
-            self.absent[given] = f"There is no property '{given}' on {holder}."
+            offer = "" if self._strict else near_miss(given, known)
+            self.absent[given] = f"There is no property '{given}' on {holder}. {offer}".rstrip()
         return name or given
 
     def _step(self, at: Labels, step: Step) -> CheckedStep:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from heapq import nsmallest
 
 from hopline.core.columns import values_of
-from hopline.core.errors import OutOfTime, did_you_mean
+from hopline.core.errors import OutOfTime, did_you_mean, near_miss
+from hopline.core.names import fold
 from hopline.traversal.plans.checking import Labels, either, spelt
 from hopline.traversal.plans.language import Clause, Scan, as_list
 from hopline.traversal.plans.matching import Match
@@ -37,6 +39,12 @@ def _notes(scope: Scope, labels: Labels, clause: Clause) -> Iterator[str]:
     columns = (scope.reader.node_column(scope.reader.scan(label).nodes, name) for label in labels)
     held = {value for column in columns for value in values_of(column.unique()) if isinstance(value, str)}
     wanted = [str(value) for value in as_list(clause.value)]
-    if wanted and len(held) <= _MOST_VALUES and held.isdisjoint(wanted):
+    if not wanted or not held.isdisjoint(wanted):
+        return
+    if len(held) <= _MOST_VALUES:
         offer = did_you_mean(wanted[0], (value[:80] for value in held), most=8)
-        yield f"No {either(labels)} has {name} '{wanted[0][:80]}'. {offer}"
+    else:
+        # Among so many, a close match would be slow to find and mostly chance.
+        alike = near_miss(wanted[0], (value[:80] for value in held if fold(value) == fold(wanted[0])))
+        offer = alike or f"Its values are like {', '.join(value[:80] for value in nsmallest(3, held))}."
+    yield f"No {either(labels)} has {name} '{wanted[0][:80]}'. {offer}"

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from datetime import date
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Discriminator,
     Field,
     GetJsonSchemaHandler,
@@ -21,8 +20,9 @@ from pydantic.json_schema import SkipJsonSchema
 
 from hopline.core.errors import did_you_mean
 from hopline.core.filters import Condition, Operator
+from hopline.core.forgiving import Forgiving, as_choice, unpacked
 from hopline.traversal.plans.times import duration, offset_from_now
-from hopline.traversal.relations import Direction
+from hopline.traversal.relations import Direction, type_and_direction
 
 MOST_HOPS = 16
 MOST_STEPS = 8
@@ -36,23 +36,14 @@ ENTITY, LOWER_BOUNDS = "entity", "lower_bounds"
 Test = Literal[Operator, "last", "next"]
 ORDERINGS = ("lt", "le", "gt", "ge")
 _OR_MISSING = "or_missing"
+_JOINING = re.compile(r"\$?(or|and|not|any|all)", re.IGNORECASE)
+_CALL = re.compile(r"(\w+)\((.*)\)", re.DOTALL)
 _SCALARS = [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]
 _TEXTS = {"type": "array", "items": {"type": "string"}}
 _ONE_OR_MORE = WithJsonSchema({"anyOf": [{"type": "string"}, _TEXTS]})
 
 
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_left_out(cls, given: Any) -> Any:
-        if not isinstance(given, Mapping):
-            return given
-        return {
-            key: value for key, value in given.items() if value is not None or key not in cls.model_fields
-        }
-
+class Part(Forgiving):
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         """Leaves out what would cost a model tokens and tell it nothing."""
@@ -74,21 +65,23 @@ def as_list(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else [given]
 
 
+AS_LIST = BeforeValidator(lambda given: as_list(unpacked(given)))
+
+
 class Clause(Part):
     """A test of one property."""
+
+    other_keys: ClassVar[Mapping[str, str]] = {"field": "property", "key": "property", "operator": "op"}
 
     property: str
     op: Test = "eq"
     value: Annotated[Any, WithJsonSchema({"anyOf": [*_SCALARS, _TEXTS]})]
     or_missing: bool = False
 
-    @model_validator(mode="before")
     @classmethod
-    def _as_meant(cls, given: Any) -> Any:
+    def _amended(cls, given: dict[str, Any]) -> dict[str, Any]:
         """Models write `"false"` for false, and mix up `eq` and `in`."""
-        if not isinstance(given, Mapping):
-            return given
-        op, value = given.get("op") or "eq", given.get("value")
+        op, value = given.get("op", "eq"), given.get("value")
         if op == "exists" and value in (None, "true", "false"):
             return {**given, "value": value != "false"}
         if op in ("in", "not_in") and value is not None:
@@ -114,38 +107,68 @@ class Clause(Part):
 
 def _clauses(given: Any) -> Any:
     """Reads the mapping form, `{tier: 1, at: {last: 6h}}`, as a list of clauses."""
-    if not isinstance(given, Mapping):
+    if isinstance(given := unpacked(given), str):
+        raise ValueError(
+            'a filter is a list of tests, such as [{"property": "size", "op": "gt", "value": 3}]'
+        )
+    if isinstance(given, Mapping):
+        return [given] if _is_a_clause(given) else list(_from_mapping(given))
+    if not isinstance(given, list | tuple):
         return given
-    if {"property", "value"} <= given.keys() <= Clause.model_fields.keys():
-        return [given]
-    clauses = []
+    return [
+        clause
+        for each in given
+        for clause in (_from_mapping(each) if isinstance(each, Mapping) and _is_short(each) else [each])
+    ]
+
+
+def _is_a_clause(given: Mapping[str, Any]) -> bool:
+    keys = {Clause.other_keys.get(key, key) for key in given}
+    # `{key: colour, value: red}` may well test two properties.
+    return {"property", "value"} <= keys <= Clause.model_fields.keys() and (
+        "property" in given or "op" in keys
+    )
+
+
+def _is_short(given: Mapping[str, Any]) -> bool:
+    return bool(given) and not given.keys() & {*Clause.model_fields, *Clause.other_keys}
+
+
+def _from_mapping(given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    tests = get_args(Test)
     for name, test in given.items():
+        if (
+            _JOINING.fullmatch(str(name))
+            and isinstance(test, list)
+            and any(isinstance(each, Mapping) for each in test)
+        ):
+            raise ValueError(
+                f"'{name}' can't join tests: all those of a filter must hold. For alternatives, give a property "
+                "a list of values, or add a union"
+            )
         if not isinstance(test, Mapping):
             test = {"in" if isinstance(test, list | tuple) else "eq": test}
         if not test.keys() - {_OR_MISSING}:
             raise ValueError(f"the condition on {name} is empty")
         for op, value in test.items():
-            if op != _OR_MISSING and op not in get_args(Test):
-                raise ValueError(
-                    f"'{op}' on {name} is not a test. {did_you_mean(str(op), get_args(Test), 20)}"
-                )
+            if op != _OR_MISSING and as_choice(op, tests) not in tests:
+                raise ValueError(f"'{op}' on {name} is not a test. {did_you_mean(str(op), tests, 20)}")
             if value is None:
                 raise ValueError(
                     f"'{op}' on {name} has no value. To test for a missing one, use exists: false"
                 )
             if op != _OR_MISSING:
-                clauses.append(
-                    {"property": name, "op": op, "value": value, _OR_MISSING: test.get(_OR_MISSING)}
-                )
-    return clauses
+                yield {"property": name, "op": op, "value": value, _OR_MISSING: test.get(_OR_MISSING)}
 
 
 Where = Annotated[list[Clause], Field(max_length=32), BeforeValidator(_clauses)]
-Names = Annotated[list[str], Field(max_length=32), BeforeValidator(as_list)]
+Names = Annotated[list[str], Field(max_length=32), AS_LIST]
 
 
 class Step(Part):
     """From the entities so far to those that a relation leads to."""
+
+    other_keys: ClassVar[Mapping[str, str]] = {"type": "relation", "relations": "relation"}
 
     relation: Annotated[Names, _ONE_OR_MORE] = []
     direction: Direction | None = Field(None, description="out follows the arrow. Default: what fits.")
@@ -156,10 +179,9 @@ class Step(Part):
     max_hops: int | None = Field(None, ge=0, le=MOST_HOPS)
     name: str | None = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _from_text(cls, given: Any) -> Any:
-        return {"relation": given} if isinstance(given, str) else given
+    def _from_text(cls, text: str) -> Any:
+        return type_and_direction(text)
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
@@ -199,8 +221,9 @@ Entities = Annotated[
 Start = Annotated[
     Annotated[Entities, Tag("entities")] | Annotated[Scan, Tag("scan")],
     Discriminator(lambda given: "scan" if isinstance(given, Mapping | Scan) else "entities"),
+    BeforeValidator(unpacked),
 ]
-Steps = Annotated[list[Step], Field(max_length=MOST_STEPS), BeforeValidator(as_list)]
+Steps = Annotated[list[Step], Field(max_length=MOST_STEPS), AS_LIST]
 
 
 class Branch(Part):
@@ -219,17 +242,27 @@ class Branch(Part):
 class Aggregate(Part):
     """Over the whole match, taking each entity or edge once."""
 
-    op: Literal["count", "sum", "min", "max", "mean"] = "count"
+    other_keys: ClassVar[Mapping[str, str]] = {
+        "field": "of",
+        "property": "of",
+        "function": "op",
+        "as": "name",
+    }
+
+    op: Literal["count", "count_distinct", "sum", "min", "max", "mean"] = "count"
     of: str | None = Field(None, description="A field. count also takes edge, start or a step's name.")
     where: Where = []
     period: str | None = Field(None, description="Compare the last period, such as 1y, with the one before.")
     dated_by: str | None = Field(None, description="The time property that period goes by.")
     name: str | None = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _from_text(cls, given: Any) -> Any:
-        return {"op": given} if isinstance(given, str) else given
+    def _from_text(cls, text: str) -> Any:
+        return {"op": call[1], "of": call[2]} if (call := _CALL.fullmatch(text)) else {"op": text}
+
+    @classmethod
+    def _amended(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given | {"of": None} if given.get("of") == "*" else given
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
@@ -249,7 +282,7 @@ class Aggregate(Part):
 
 
 # A model writes these as the one list `combine`, which takes a third of the tokens to describe.
-Branches = SkipJsonSchema[Annotated[list[Branch], Field(max_length=MOST_BRANCHES), BeforeValidator(as_list)]]
+Branches = SkipJsonSchema[Annotated[list[Branch], Field(max_length=MOST_BRANCHES), AS_LIST]]
 
 
 class Plan(Part):
@@ -268,10 +301,18 @@ class Plan(Part):
         "or days_since, days_until, year or month of one, as in days_since(opened).",
     )
     order_by: Names = Field([], description="Fields, or aggregates' names. A leading - is descending.")
-    aggregates: Annotated[list[Aggregate], Field(max_length=24), BeforeValidator(as_list)] = []
+    aggregates: Annotated[list[Aggregate], Field(max_length=24), AS_LIST] = []
     group_by: str | None = Field(
         None, description="A field, start, end or a step's name. Each row is a group."
     )
+
+    @classmethod
+    def _amended(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(fields := given.get("group_by"), list):
+            return given
+        if len(fields) > 1:
+            raise ValueError("group_by takes one field. Filter on the others, with a call for each value")
+        return given | {"group_by": fields[0] if fields else None}
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:

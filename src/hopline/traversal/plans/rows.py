@@ -20,11 +20,12 @@ from hopline.traversal.plans.pairs import Pairs
 
 MOST_IN_A_CELL = 20
 EXAMPLES_A_GROUP = 3
+HOPS = "hops"
 
 
 class Ordering(NamedTuple):
     by: Field | str
-    """A field, or an aggregate's name."""
+    """A field, an aggregate's name, or `hops`."""
     descending: bool
 
 
@@ -59,7 +60,7 @@ def _contenders(key: Numbers, most: int) -> Numbers:
 def _sort_key(groups: Groups, ordering: Ordering, measured: Mapping[str, pa.Array]) -> Numbers:
     """A row with several values of a field goes by the one that puts it first."""
     if isinstance(field := ordering.by, str):
-        ranks = ranked(measured[field])
+        ranks = ranked(measured[field]) if field in measured else groups.match.hops.astype(np.intp)
     else:
         pairs = groups.at(field.place)
         each = field.ranks(groups.match, groups.read(field, pairs))
@@ -85,7 +86,7 @@ def add_examples(rows: list[Row], page: Groups) -> None:
         row.setdefault(EXAMPLES, few)
 
 
-def add_field(rows: list[Row], page: Groups, field: Field) -> None:
+def add_field(rows: list[Row], page: Groups, field: Field, *, highest_first: bool) -> None:
     """A row gets its value, or a list where several nodes or edges on the way to it have different ones."""
     key = field.key
     if key in ROW_KEYS and page.values is None:
@@ -94,7 +95,10 @@ def add_field(rows: list[Row], page: Groups, field: Field) -> None:
         key = f"{END}.{key}"
     pairs = page.at(field.place)
     values = page.read(field, pairs)
-    chosen, totals = _first_few(pairs.owners, field.ranks(page.match, values), page.count, MOST_IN_A_CELL)
+    ranks = field.ranks(page.match, values)
+    if highest_first:
+        ranks = np.where(ranks < 0, ranks, ranks.max(initial=0) - ranks)
+    chosen, totals = _first_few(pairs.owners, ranks, page.count, MOST_IN_A_CELL)
     cells = _dealt(pairs.owners[chosen], map(shown, values_of(values.take(chosen))), page.count)
     for row, cell, total in zip(rows, cells, totals, strict=True):
         row[key] = None if not cell else cell[0] if total == 1 else with_rest(cell, total)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hopline.core.columns import values_of
@@ -11,13 +12,15 @@ from hopline.core.results import Reason, Row
 from hopline.core.values import shown
 from hopline.traversal.plans import rows as filling
 from hopline.traversal.plans.aggregates import Measure, figures
-from hopline.traversal.plans.fields import parse_field
+from hopline.traversal.plans.fields import Field, parse_field
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.language import Aggregate, Plan, Step
 from hopline.traversal.plans.matching import Match, reached_from_each
-from hopline.traversal.plans.rows import MOST_IN_A_CELL, Ordering
+from hopline.traversal.plans.rows import HOPS, MOST_IN_A_CELL, Ordering
 from hopline.traversal.plans.scope import Scope
 from hopline.traversal.plans.trace import Course
+
+_AS_IN_SQL = re.compile(r"(.+) (asc|desc)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -58,13 +61,9 @@ class Run:
         groups = Groups.by(match, self._group_by) if self._group_by else Groups.of_nodes(match, match.last)
         values = {key: value for measure in self._measures for key, value in measure.overall().items()}
         rows = self._rows(groups, offset, limit)
-        known = (
-            None
-            if self._group_by and match.stopped
-            else groups.count
-            if self._group_by
-            else match.known_total
-        )
+        known = match.known_total
+        if self._group_by:
+            known = None if match.stopped else groups.count
         uncertain = [
             each for each in self._measures if match.stopped and not (each.is_the_total and match.known_total)
         ]
@@ -85,11 +84,16 @@ class Run:
         )
 
     def _ordering(self, text: str) -> Ordering:
+        own = self.match.holder(self.match.last).kinds
         name = text.removeprefix("-")
         descending = name != text
+        if name not in own and (worded := _AS_IN_SQL.fullmatch(text)):
+            name, descending = worded[1], worded[2].lower() == "desc"
         if self._group_by and any(name in measure.keys for measure in self._measures):
             return Ordering(name, descending)
         named = [field for field in (*self._fields, self._group_by) if field and field.key == name]
+        if name == HOPS and not (named or self._group_by or name in own):
+            return Ordering(HOPS, descending)
         return Ordering(named[0] if named else parse_field(self.match, name), descending)
 
     def _rows(self, groups: Groups, offset: int, limit: int) -> list[Row]:
@@ -107,12 +111,19 @@ class Run:
             for row, value in zip(rows, figures(values.take(chosen)), strict=True):
                 row[key] = value
         for field in self._fields:
-            filling.add_field(rows, page, field)
+            filling.add_field(rows, page, field, highest_first=self._is_descending(field))
         if page.values is None:
             self._add_related(rows, page)
         else:
             filling.add_examples(rows, page)
         return rows
+
+    def _is_descending(self, field: Field) -> bool:
+        """Whether rows go by its highest value, which a cell that is cut short must then show."""
+        return any(
+            descending and isinstance(by, Field) and replace(by, key=field.key) == field
+            for by, descending in self._orderings
+        )
 
     def _add_related(self, rows: list[Row], page: Groups) -> None:
         for key, course in self._related.items():

@@ -18,11 +18,12 @@ from hopline.engines.index.conditions import passing
 from hopline.engines.reader import Mask, Numbers
 from hopline.traversal.plans.checking import Checker, spelt
 from hopline.traversal.plans.language import ORDERINGS, Clause
-from hopline.traversal.plans.times import as_text, duration, offset_from_now
+from hopline.traversal.plans.times import as_text, duration, offset_from_now, period
 
 ColumnOf = Callable[[Numbers, str], pa.Array]
 
 _EQUALITIES = ("eq", "ne", "in", "not_in")
+_TEXT_TESTS = ("contains", "starts_with", "ends_with")
 
 
 @dataclass(frozen=True)
@@ -90,10 +91,22 @@ def _conditions(clause: Clause, name: str, kind: Kind | None, now: datetime) -> 
         yield Condition(name, "le", moment_for(last, name, kind))
     elif op in ORDERINGS and (offset := offset_from_now(value)) is not None:
         yield Condition(name, op, moment_for(now + offset, name, kind))
+    elif kind in ("date", "datetime") and op in ("eq", *ORDERINGS) and (bounds := period(value)):
+        yield from _against_period(name, op, *bounds)
+    elif kind in ("number", "boolean", "date", "datetime") and op in _TEXT_TESTS:
+        raise Refusal(f"'{name}' holds a {kind}, and {op} tests text. Use eq, or a range with ge and le.")
     elif op in ("in", "not_in"):
         yield Condition(name, op, [_read_as(item, name, kind) for item in value])
     else:
         yield Condition(name, op, _read_as(value, name, kind) if op in ORDERINGS + _EQUALITIES else value)
+
+
+def _against_period(name: str, op: str, first: datetime, after: datetime) -> Iterator[Condition]:
+    """A day is more than its midnight: noon is on it, and not after it."""
+    if op in ("eq", "ge", "gt"):
+        yield Condition(name, "ge", after if op == "gt" else first)
+    if op in ("eq", "le", "lt"):
+        yield Condition(name, "lt", first if op == "lt" else after)
 
 
 def moment_for(moment: datetime, name: str, kind: Kind | None) -> date | str:

@@ -1,9 +1,9 @@
-"""Durations such as `6h`, and moments such as `now-6h`."""
+"""Durations such as `6h`, moments such as `now-6h`, and periods such as `2026-01`."""
 
 from __future__ import annotations
 
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 LONGEST = timedelta(days=365 * 200)
@@ -23,6 +23,7 @@ _AMOUNT = r"(\d{1,12}(?:\.\d{1,9})?)"
 _PART = re.compile(rf"{_AMOUNT} ?([a-z]+) ?")
 _ISO = re.compile("p(?:#y)?(?:#m)?(?:#w)?(?:#d)?(?:t(?:#h)?(?:#m)?(?:#s)?)?".replace("#", _AMOUNT))
 _RELATIVE = re.compile(r"now(?: ?([+-]) ?(.+))?", re.IGNORECASE)
+_PERIOD = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", re.ASCII)
 
 
 def duration(given: Any) -> timedelta:
@@ -56,6 +57,21 @@ def offset_from_now(given: Any) -> timedelta | None:
         return None
     sign, span = match.groups()
     return timedelta() if span is None else duration(span) * (-1 if sign == "-" else 1)
+
+
+def period(given: Any) -> tuple[datetime, datetime] | None:
+    """When a year, a month or a day begins in UTC, and when the next does. None for any other value."""
+    if not (match := _PERIOD.fullmatch(str(given))):
+        return None
+    year, month, day = map(int, match.groups("1"))
+    try:
+        first = datetime(year, month, day, tzinfo=UTC)
+        if match[3]:
+            return first, first + timedelta(days=1)
+        years, months = divmod(month if match[2] else 12, 12)
+        return first, first.replace(year=year + years, month=months + 1)
+    except (ValueError, OverflowError):
+        return None
 
 
 def in_words(span: timedelta) -> str:

@@ -325,3 +325,35 @@ def spdx_of(project):
 def test_two_projects_do_not_share_a_lock_file(tmp_path, bill):
     found = named(tmp_path, {f"{name}.json": json.dumps(bill(name)) for name in "ab"})
     assert found.pairs() == ["Package:a:go.mod>Package:lib-a", "Package:b:go.mod>Package:lib-b"]
+
+
+@pytest.mark.parametrize(
+    ("ends", "pairs"),
+    [([0, 1, 1, 2], "5>0 0>7"), (["0", "1", "1", "2"], "5>0 0>7"), ([0, 5, 5, 7], "0>5 5>7")],
+)
+def test_all_ends_of_a_node_link_file_are_ids_or_else_positions(tmp_path, ends, pairs):
+    links = [{"source": ends[at], "target": ends[at + 1]} for at in (0, 2)]
+    found = named(
+        tmp_path, {"g.json": json.dumps({"nodes": [{"id": 5}, {"id": 0}, {"id": 7}], "links": links})}
+    )
+    assert [f"{edge[0]}>{edge[2]}".replace("Entity:", "") for edge in found.edges] == pairs.split()
+
+
+def test_a_node_link_edge_keeps_what_it_says_of_itself(tmp_path):
+    edge = {"source": "a", "target": "a", "directed": False, "metadata": {"source": "wiki"}}
+    found = named(tmp_path, {"g.json": json.dumps({"nodes": [{"id": "a"}], "edges": [edge]})})
+    assert found.edges == [
+        ("Entity:a", "CONNECTED_TO", "Entity:a", {"metadata.source": "wiki", "undirected": True})
+    ]
+
+
+def test_jaeger_ids_match_with_or_without_leading_zeros(tmp_path):
+    parent = {"spanID": "1", "process": {"serviceName": "web"}}
+    child = {
+        "spanID": "2",
+        "process": {"serviceName": "db"},
+        "references": [{"traceID": "00a", "spanID": "0001"}],
+    }
+    assert named(tmp_path, {"t.json": json.dumps({"traceID": "a", "spans": [parent, child]})}).pairs() == [
+        "web>db"
+    ]

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from hopline.core.batches import NAME, Source
 from hopline.files.documents import Document
 from hopline.sources.file import File
 from hopline.sources.readers.general import GraphBuilder
+from hopline.sources.vocabulary import UNDIRECTED
 
 _ENDS = (("source", "target"), ("from", "to"), ("fromId", "toId"), ("startNode", "endNode"), ("start", "end"))
+_EDGE_LISTS = ("links", "edges", "relationships")
 _WRAPPERS = ("data", "attributes", "metadata", "properties")
+
+
+class _Edge(NamedTuple):
+    source: str
+    target: str
+    fields: dict[str, Any]
 
 
 def read(file: File) -> Source:
@@ -20,10 +28,10 @@ def read(file: File) -> Source:
     for document in file.documents():
         if isinstance(document.value, dict) and "source" not in document.value:
             for inner in _graphs(document):
-                _add_graph(graph, inner, directed=_is_directed(document) and _is_directed(inner))
+                _add_graph(file, graph, inner, directed=_is_directed(document) and _is_directed(inner))
         else:
             for edge in document.items():
-                _add_edge(graph, edge, [], directed=True)
+                _add_edge(graph, _edge_of(edge), {}, directed=True)
     graph.settle_label_property()
     return graph.source()
 
@@ -44,17 +52,18 @@ def _is_directed(document: Document) -> bool:
     return not is_undirected and str(document.value.get("directed")).lower() != "false"
 
 
-def _add_graph(graph: GraphBuilder, document: Document, *, directed: bool) -> None:
+def _add_graph(file: File, graph: GraphBuilder, document: Document, *, directed: bool) -> None:
     nodes = list(_members(document, "nodes"))
-    edges = [edge for name in ("links", "edges", "relationships") for _, edge in _members(document, name)]
+    edges = [_edge_of(edge) for name in _EDGE_LISTS for _, edge in _members(document, name)]
     for _, element in _members(document, "elements"):
         if "source" in _fields(element):
-            edges.append(element)
+            edges.append(_edge_of(element))
         else:
             nodes.append((None, element))
     keys = [_add_node(graph, node, default, position) for position, (default, node) in enumerate(nodes)]
+    by_position = _keys_by_position(file, edges, keys)
     for edge in edges:
-        _add_edge(graph, edge, keys, directed=directed)
+        _add_edge(graph, edge, by_position, directed=directed)
     # NetworkX's adjacency layout has a list for each node, and an undirected edge in those of both ends.
     listed: set[str] = set()
     for key, (_, neighbours) in zip(keys, _members(document, "adjacency"), strict=False):
@@ -85,14 +94,36 @@ def _members(document: Document, name: str) -> Iterator[tuple[str | None, Docume
         yield from ((None, item) for item in document.at(name).items())
 
 
-def _add_edge(graph: GraphBuilder, edge: Document, keys: list[str], *, directed: bool) -> None:
+def _edge_of(edge: Document) -> _Edge:
     is_pair = isinstance(edge.value, list) and len(edge.value) == 2
     fields = dict(zip(_ENDS[0], edge.value, strict=True)) if is_pair else _fields(edge)
     names = next((pair for pair in _ENDS if all(fields.get(name) not in (None, "") for name in pair)), None)
     if names is None:
         raise edge.error("This edge needs a source and a target.")
-    source, target = (_end(graph, fields.pop(name), keys) for name in names)
-    graph.edge(source, _type(fields), target, fields, directed=directed)
+    ends = (fields.pop(name) for name in names)
+    source, target = (_text(end.get("id", end.get(NAME)) if isinstance(end, dict) else end) for end in ends)
+    return _Edge(source, target, fields)
+
+
+def _keys_by_position(file: File, edges: list[_Edge], keys: list[str]) -> dict[str, str]:
+    """Older D3 and NetworkX files give an end by its place in the list of nodes. All ends must agree on that."""
+    ends = {end for edge in edges for end in (edge.source, edge.target)}
+    if ends <= set(keys):
+        return {}
+    places = {str(position): key for position, key in enumerate(keys)}
+    if not ends <= places.keys():
+        return {}
+    file.assume("edges give their ends by position in the list of nodes")
+    return places
+
+
+def _add_edge(graph: GraphBuilder, edge: _Edge, keys: dict[str, str], *, directed: bool) -> None:
+    source, target, fields = edge
+    # The JSON Graph Format and graphology let each edge say so for itself.
+    if isinstance(fields.get("directed"), bool):
+        directed = fields.pop("directed")
+    directed = directed and fields.get(UNDIRECTED) is not True
+    graph.edge(keys.get(source, source), _type(fields), keys.get(target, target), fields, directed=directed)
 
 
 def _type(fields: dict[str, Any]) -> str | None:
@@ -101,20 +132,20 @@ def _type(fields: dict[str, Any]) -> str | None:
     return next((str(fields.pop(name)) for name in names), None)
 
 
-def _end(graph: GraphBuilder, value: Any, keys: list[str]) -> str:
-    key = _text(value.get("id", value.get(NAME)) if isinstance(value, dict) else value)
-    # Older D3 files give a node's position in the list.
-    is_position = key not in graph and isinstance(value, int) and 0 <= value < len(keys)
-    return keys[value] if is_position and not keys[value].isdigit() else key
-
-
 def _fields(item: Document) -> dict[str, Any]:
     if not isinstance(item.value, dict):
         raise item.error("This should be a mapping of keys to values.")
     fields = {name: value for name, value in item.value.items() if value is not None}
     for wrapper in _WRAPPERS:
         if isinstance(fields.get(wrapper), dict):
-            fields = fields.pop(wrapper) | fields
+            inner = fields.pop(wrapper)
+            # Such as an edge's own `source` property, beside its end of that name.
+            hidden = {
+                f"{wrapper}.{name}": inner[name]
+                for name in inner
+                if fields.get(name, inner[name]) != inner[name]
+            }
+            fields = inner | hidden | fields
     return fields
 
 

@@ -89,8 +89,8 @@ def otlp_spans(document: Document) -> Iterator[Span]:
 
 
 def _id(trace: str, span: str) -> SpanId:
-    """OTLP's hexadecimal may be in either case."""
-    return trace.lower(), span.lower()
+    """Hexadecimal may be in either case, and Jaeger's with or without its leading zeros."""
+    return trace.lower().lstrip("0"), span.lower().lstrip("0")
 
 
 class _Process(Shape):
@@ -123,12 +123,12 @@ def jaeger_spans(document: Document) -> Iterator[Span]:
     trace = document.parse(_JaegerTrace)
     for span in trace.spans:
         trace_id, tags = span.trace_id or trace.trace_id, _tags(span.tags)
-        causes = [(one.ref_type, (one.trace_id or trace_id, one.span_id)) for one in span.references]
+        causes = [(one.ref_type, _id(one.trace_id or trace_id, one.span_id)) for one in span.references]
         if span.parent_span_id.strip("0") and not causes:
-            causes = [("CHILD_OF", (trace_id, span.parent_span_id))]
+            causes = [("CHILD_OF", _id(trace_id, span.parent_span_id))]
         kind = tags.get("span.kind", "")
         yield Span(
-            (trace_id, span.span_id),
+            _id(trace_id, span.span_id),
             trace.processes.get(span.process_id, span.process).service_name or _UNKNOWN_SERVICE,
             None,
             kind,

@@ -184,3 +184,27 @@ def test_incidents_as_trackers_export_them(tmp_path, text, services):
     found = named(tmp_path, {"export.csv": text})
     assert found.nodes["Incident:I"]["at"] == NINE
     assert found.pairs("AFFECTED") == [f"Incident:I>{name}" for name in services]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "post_0_0.csv": "id|content|creator|Forum.id|place\n1|hi|1|1|1\n",
+            "person_workAt_organisation_0_0.csv": "Person.id|Organisation.id\n1|1\n",
+        },
+        {
+            "dynamic/Post/part-0.csv": "id|content|CreatorPersonId|ContainerForumId|LocationCountryId\n1|hi|1|1|1\n",
+            "dynamic/Person_workAt_Company/part-0.csv": "PersonId|CompanyId\n1|1\n",
+        },
+    ],
+)
+def test_ldbc_may_keep_edges_in_columns_and_names_in_folders(tmp_path, files):
+    found = named(tmp_path, files)
+    assert found.nodes == {"Post:1": {"content": "hi"}}
+    assert sorted(edge[:3] for edge in found.edges) == [
+        ("Forum:1", "CONTAINER_OF", "Post:1"),
+        ("Person:1", "WORK_AT", "Organisation:1"),
+        ("Post:1", "HAS_CREATOR", "Person:1"),
+        ("Post:1", "IS_LOCATED_IN", "Place:1"),
+    ]

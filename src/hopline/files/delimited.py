@@ -12,7 +12,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,11 +23,17 @@ from hopline.files.table import Header, Table
 from hopline.files.text import HEAD_BYTES, MEGABYTE, TextFile, composed, is_gzipped
 
 DELIMITERS = ",;\t|"
+COMMENT_MARKS = ("#", "%")
 MOST_LINES_ABOVE_HEADER = 30
 LARGEST_CELL = 64 * MEGABYTE
 BATCH_ROWS = 65_536
 
 _PADDING = " \t\r\n\u00a0\u3000\ufeff\u200b\x00"
+_SAMPLE_ROWS = 200
+_RULE = re.compile(r":?[-=+]{3,}:?")
+"""What Markdown and SQL shells draw under a header."""
+_ASIDE = re.compile(r"# .*|```|[-=+]{3,}|\(\d+ rows?( affected)?\)")
+"""A comment, or what ends a table that was copied from Markdown or an SQL shell."""
 _END = "\uffff"
 """A line added after the last. If it doesn't come back as a row, an open quote has swallowed it."""
 
@@ -47,32 +53,59 @@ class Layout:
     """How many lines come before the data: 0 where the header is not in the file."""
     sample: tuple[Row, ...] = ()
     """The first rows of data."""
+    has_comments: bool = False
+    """Whether a line that starts with one of `COMMENT_MARKS` is no row."""
 
 
-def layouts(file: TextFile) -> list[Layout]:
+def layouts(file: TextFile, delimiters: str = DELIMITERS) -> list[Layout]:
     """Each delimiter and row that could make the header, likeliest first, for the caller to choose from."""
-    with file.open(newline="") as stream:
-        lines = stream.readlines(HEAD_BYTES)
+    lines = _first_lines(file)
     declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE) if lines else None
     found = [
         layout
-        for delimiter in (declared[1] if declared else DELIMITERS)
+        for delimiter in (declared[1] if declared else delimiters)
         for layout in _headers(lines, delimiter)
     ]
     return sorted(found, key=lambda layout: (-_filled(layout.header), layout.above))
 
 
+def headless_layout(file: TextFile) -> Layout | None:
+    """The file as rows and comments, divided as its first row is, or else by spaces. The caller gives a header."""
+    lines = list(_without_comments(_first_lines(file)))
+    above = len(list(takewhile(str.isspace, lines)))
+    delimiter = next((one for one in DELIMITERS for first in lines[above:][:1] if one in first), " ")
+    rows = islice(_split(lines[above:], delimiter), _SAMPLE_ROWS)
+    sample = tuple(row for _, _, row in rows if any(row))
+    return Layout(delimiter, Header(), above, above, sample, has_comments=True) if sample else None
+
+
+def _first_lines(file: TextFile) -> list[str]:
+    with file.open(newline="") as stream:
+        return stream.readlines(HEAD_BYTES)
+
+
+def _without_comments(lines: Iterable[str]) -> Iterator[str]:
+    """They become blank, so that the other lines keep their numbers."""
+    return ("\n" if line.startswith(COMMENT_MARKS) else line for line in lines)
+
+
 def _headers(lines: list[str], delimiter: str) -> Iterator[Layout]:
     """A row may be the header if it is the first, follows a gap or a comment, or is fuller than any above."""
-    rows = list(islice(_split(lines, delimiter), 200))
+    rows = list(islice(_split(lines, delimiter), _SAMPLE_ROWS))
     fullest, after_gap = 0, True
     for position, (first, last, row) in enumerate(rows[:MOST_LINES_ABOVE_HEADER]):
         filled = _filled(row)
         if filled and (filled > fullest or (after_gap and fullest <= 2)):
-            sample = tuple(cells for _, _, cells in rows[position + 1 :] if any(cells))
-            yield Layout(delimiter, Header(row), first - 1, last, sample)
+            below = [cells for _, _, cells in rows[position + 1 :]]
+            is_ruled = bool(below) and _is_rule(below[0])
+            sample = tuple(filter(any, below[is_ruled:]))
+            yield Layout(delimiter, Header(row), first - 1, last + is_ruled, sample)
         after_gap = not filled or row[0].startswith("#")
         fullest = fullest if after_gap else max(fullest, filled)
+
+
+def _is_rule(row: Row) -> bool:
+    return any(row) and all(_RULE.fullmatch(cell) for cell in row if cell)
 
 
 def _filled(row: Iterable[str]) -> int:
@@ -150,6 +183,8 @@ def _clean_column(column: pa.Array) -> pa.Array:
 def _without_non_rows(batch: pa.RecordBatch, layout: Layout) -> pa.RecordBatch:
     """Drops rows of bare delimiters, and the header where joining files has repeated it."""
     first = batch.column(0)
+    if layout.has_comments and any(pc.any(pc.starts_with(first, mark)).as_py() for mark in COMMENT_MARKS):
+        raise _Irregular
     if not first.null_count and not pc.any(pc.equal(first, layout.header[0])).as_py():
         return batch
     blank, repeated = pa.scalar(True), pa.scalar(_drops_repeated_header(layout))
@@ -160,7 +195,7 @@ def _without_non_rows(batch: pa.RecordBatch, layout: Layout) -> pa.RecordBatch:
 
 
 def _drops_repeated_header(layout: Layout) -> bool:
-    return layout.data_starts > 0 and len(layout.header) > 1
+    return layout.data_starts > layout.above and len(layout.header) > 1
 
 
 def _python_batches(
@@ -184,14 +219,15 @@ def _rows(file: TextFile, layout: Layout, on_bad_row: OnBadRow) -> Iterator[tupl
         # Spreadsheets add and drop empty cells past the last named column, and those hold nothing.
         if len(row) >= named and not any(row[width:]):
             yield line, row[:width] + [""] * (width - len(row))
-        else:
+        elif not _ASIDE.fullmatch(row[0]):
             cells = f"{len(row)} cell{'s' * (len(row) != 1)}"
             on_bad_row(FileError(file.path, f"This row has {cells}, and the header has {named}.", line))
 
 
 def _all_rows(file: TextFile, layout: Layout) -> Iterator[tuple[int, Row]]:
     with file.open(newline="") as stream:
-        lines = chain(islice(stream, layout.data_starts, None), io.StringIO(_END))
+        body = islice(stream, layout.data_starts, None)
+        lines = chain(_without_comments(body) if layout.has_comments else body, io.StringIO(_END))
         line = layout.data_starts
         try:
             for first, _, row in _split(lines, layout.delimiter):

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from hopline.core.errors import FileError
-from hopline.files.table import Header
+from hopline.files.delimited import Layout, layouts
 from hopline.files.text import head_bytes
 from hopline.sources import formats
 from hopline.sources.file import STRANGER, EmptyFile, File, NotASource, Syntax
 from hopline.sources.formats import FORMATS, Format
-from hopline.sources.tables import headings
+from hopline.sources.tables import headerless, headings
 from hopline.sources.vocabulary import some
-
-if TYPE_CHECKING:
-    from hopline.files.delimited import Layout
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".psv", ".tab")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -81,7 +76,7 @@ def _syntaxes(file: File, start: str) -> list[Syntax]:
         return ["json", "yaml", "delimited"] if file.named else ["json"]
     if formats.SOURCE_MARKERS.search(start) and file.suffix not in _TABLE_SUFFIXES:
         return ["yaml", "delimited"]
-    is_table = file.named or file.suffix in (*_TABLE_SUFFIXES, ".txt", ".dat")
+    is_table = file.named or file.suffix in (*_TABLE_SUFFIXES, *headerless.EDGE_LIST_SUFFIXES, ".txt", ".dat")
     return ["delimited"] if is_table and not start.startswith("<?xml") else []
 
 
@@ -133,47 +128,56 @@ def _by_header(file: File) -> Format | None:
 
 
 def _delimited(file: File) -> Format:
-    from hopline.files.delimited import layouts
-
     candidates = layouts(file.text)
     if not file.named and file.suffix not in _TABLE_SUFFIXES:
         candidates = [one for one in candidates if _is_surely_a_table(one)]
-    for file.layout in candidates:
-        file.header = file.layout.header
+    for layout in filter(_could_have_a_header, candidates):
+        file.use(layout)
         if found := _by_header(file):
             if headings.mapping_for(file) and not headings.is_mapped(file):
                 raise _unknown_table(file)
             return found
+    if not headings.mapping_for(file) and (found := _as_edge_list(file, candidates)):
+        return found
     if not candidates:
         raise _unknown(file)
-    for layout in candidates:
-        if _holds_triples(layout) and not headings.mapping_for(file):
-            file.header = Header(("source", "type", "target", *layout.header[3:]))
-            file.layout = replace(layout, header=file.header, data_starts=layout.above)
-            return formats.TRIPLES
-    file.layout, file.header = candidates[0], candidates[0].header
+    file.use(candidates[0])
     is_table = file.suffix in _TABLE_SUFFIXES or _is_surely_a_table(candidates[0])
     raise _unknown_table(file) if is_table else _unknown(file)
+
+
+def _could_have_a_header(layout: Layout) -> bool:
+    """A comment is the header only if the rows are divided as it is."""
+    is_comment = layout.header[0].startswith("#")
+    return not (is_comment and layout.sample) or any(len(row) == len(layout.header) for row in layout.sample)
+
+
+def _as_edge_list(file: File, candidates: list[Layout]) -> Format | None:
+    """Edges that are divided by spaces or have no header. Prose could pass for those, so they come last."""
+    if file.named and all(len(layout.header) == 1 for layout in candidates):
+        candidates = [
+            one for one in layouts(file.text, " ") if _is_surely_a_table(one) and one.header[0] != "#"
+        ]
+    for layout in candidates:
+        file.use(layout)
+        if layout.delimiter == " " and headings.is_edges(file):
+            return formats.EDGES
+        if triples := headerless.as_triples(layout):
+            file.use(triples)
+            file.assume("it has no header, and each row is a subject, a relation and an object")
+            return formats.TRIPLES
+    if pairs := headerless.as_pairs(file):
+        file.use(pairs)
+        columns = some(f"a {heading}" for heading in pairs.header if heading)
+        file.assume(f"it has no header, and each line that doesn't start with # or % is {columns}")
+        return formats.EDGES
+    return None
 
 
 def _is_surely_a_table(layout: Layout) -> bool:
     """Prose has commas too, so a text file that nobody named must be regular from its first line."""
     widths = {len(row) for row in layout.sample[:20]}
     return len(layout.header) > 1 and layout.above == 0 and widths == {len(layout.header)}
-
-
-def _holds_triples(layout: Layout) -> bool:
-    """Three columns, with a relation in the middle and a first row that is like the rest."""
-    rows = [row for row in layout.sample if len(row) >= 3 and not any(row[3:])]
-    if len(layout.header) < 3 or any(layout.header[3:]) or len(rows) < len(layout.sample) * 0.8:
-        return False
-    subject, relation, target = layout.header[:3]
-    relations = {row[1] for row in rows}
-    if not all(re.search(r"[^\W\d]", one) for one in (relation, *relations - {""})):
-        return False
-    recurs = relation in relations or any({subject, target} & {row[0], row[2]} for row in rows)
-    styled = all(re.fullmatch(r"[A-Z_]{2,}|\w+_\w+|[a-z]+[A-Z]\w*", one) for one in (relation, *relations))
-    return recurs or (styled and not (subject.isupper() and target.isupper()))
 
 
 def _unknown_table(file: File) -> FileError:
@@ -183,7 +187,7 @@ def _unknown_table(file: File) -> FileError:
         return FileError(file.path, f"Its mapping names a key column that is not among {columns}.", line)
     cause = (
         f"Its columns ({columns}) don't say what the rows are. Edges need source and target; nodes need "
-        "id or name; a rota needs person, team, from and to. "
+        "id or name; a rota needs person, team, from and to. If it has no header, add one. "
         "For any other table, add a mapping under sources.tables in hopline.yaml."
     )
     return NotASource(

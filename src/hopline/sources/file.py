@@ -158,6 +158,9 @@ class File:
 
         return yaml.load_documents(self._open(yaml.LARGEST_YAML), repeated)
 
+    def use(self, layout: Layout) -> None:
+        self.layout, self.header = layout, layout.header
+
     def documents(self) -> Iterator[Document]:
         if self.syntax == "yaml":
             return iter(self.yaml)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from hopline.core.errors import FileError
 from hopline.sources.file import STRANGER, File, Load
+from hopline.sources.tables.headerless import EDGE_LIST_SUFFIXES
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -18,6 +19,7 @@ _NEVER_SOURCES = frozenset({"node_modules", "__pycache__", "site-packages", "__M
 _DATA_SUFFIXES = frozenset(
     {"", ".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".psv", ".tab", ".txt", ".dat"}
     | {".graphml", ".xml", ".parquet", ".pq", ".log", ".gitlog", ".spdx", ".cdx", ".otlp"}
+    | set(EDGE_LIST_SUFFIXES)
 )
 
 Ignores = Sequence[tuple[Path, "GitIgnoreSpec"]]

@@ -127,6 +127,7 @@ COMPOSE = Format("compose", "readers.compose", _is_compose, pack="ops", whole=Tr
 GRAPHML = Format("graphml", "readers.graphml", whole=True)
 GIT = Format("git", "readers.git", pack="ops")
 NEO4J = Format("neo4j-csv", "tables.neo4j", is_table=headings.is_neo4j)
+EDGES = Format("edges", "tables.plain", is_table=headings.is_edges)
 TRIPLES = Format("triples", "tables.plain")
 
 FORMATS = (
@@ -157,7 +158,7 @@ FORMATS = (
     Format("ldbc-csv", "tables.ldbc", is_table=headings.is_ldbc),
     Format("incidents", "tables.incidents", is_table=headings.is_incidents, pack="ops"),
     Format("rota", "tables.rota", is_table=headings.is_rota, pack="ops"),
-    Format("edges", "tables.plain", is_table=headings.is_edges),
+    EDGES,
     Format("nodes", "tables.plain", is_table=headings.is_nodes),
     TRIPLES,
     # Last, so that it can match folders to the services that the others declare.

@@ -25,7 +25,7 @@ ENDS = (
     ("dependant", "dependency"),
     ("service", NEEDS),
 )
-_WEAK_ENDS = (("origin", "destination"), ("consumer", "provider"))
+_WEAK_ENDS = (("origin", "destination"), ("consumer", "provider"), ("service", "dependency"))
 """A table of named things may have these as properties, as it may `source_url` and `target_url`."""
 _ENDINGS = ("id", "node", "node_id")
 EDGE_TYPE = (
@@ -81,8 +81,8 @@ ROTA_NAME = re.compile(r"rota|roster|on.?call", re.IGNORECASE)
 INCIDENTS_NAME = re.compile(r"incident|outage", re.IGNORECASE)
 _NEO4J_ROLE = re.compile(r":(ID|START_ID|END_ID)\b", re.IGNORECASE)
 APOC_ROLES = ("_id", "_labels", "_start", "_end", "_type")
-LDBC_END = re.compile(r"(\w+)\.id(?:\.\d)?", re.IGNORECASE)
-LDBC_FILE = re.compile(r"([A-Za-z]+)(?:_([A-Za-z]+)_([A-Za-z]+))?_\d+_\d+")
+_LDBC_END = re.compile(r"(\w+)\.id(?:\.\d)?", re.IGNORECASE)
+_LDBC_NAME = re.compile(r"([A-Za-z]+(?:_[A-Za-z]+_[A-Za-z]+)?)(_\d+_\d+)?")
 
 
 def ends_in(header: Header) -> tuple[int, int] | None:
@@ -154,14 +154,31 @@ def is_gremlin(file: File) -> bool:
 
 
 def is_ldbc(file: File) -> bool:
-    piped = file.layout is not None and file.layout.delimiter == "|"
-    is_nodes = piped and bool(LDBC_FILE.fullmatch(file.stem)) and file.header.has(["id"])
-    return is_nodes or len(ldbc_ends(file.header)) == 2
+    is_nodes = _is_piped(file) and bool(ldbc_name(file)) and file.header.has(["id"])
+    return is_nodes or len(ldbc_ends(file)) == 2
 
 
-def ldbc_ends(header: Header) -> list[tuple[int, str]]:
-    """The position and label of each column like `Person.id`."""
-    return [(at, match[1]) for at, heading in enumerate(header) if (match := LDBC_END.fullmatch(heading))]
+def ldbc_name(file: File) -> list[str]:
+    """A label; or a label, a type and a label. Spark's parts have it as their folder's name."""
+    folder = file.path.parent
+    name, folder = (folder.name, folder.parent) if re.match(r"part[-_]\d", file.stem) else (file.stem, folder)
+    match = _LDBC_NAME.fullmatch(name)
+    # A bare name could be anyone's, unless its folder or its headings are LDBC's too.
+    is_in_context = folder.name in ("static", "dynamic") or any(map(_LDBC_END.fullmatch, file.header))
+    return match[1].split("_") if match and (match[2] or is_in_context) else []
+
+
+def ldbc_ends(file: File) -> list[tuple[int, str]]:
+    """The position and label of each column like `Person.id`, or like `Person1Id` in a table of edges."""
+    columns = list(enumerate(file.header))
+    ends = [(at, match[1]) for at, heading in columns if (match := _LDBC_END.fullmatch(heading))]
+    if ends or not _is_piped(file) or len(words := ldbc_name(file)) != 3:
+        return ends
+    return list(zip((at for at, heading in columns if heading.endswith("Id")), words[::2], strict=False))
+
+
+def _is_piped(file: File) -> bool:
+    return file.layout is not None and file.layout.delimiter == "|"
 
 
 def mapping_for(file: File) -> TableMapping | None:

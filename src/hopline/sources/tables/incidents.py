@@ -14,8 +14,9 @@ from hopline.files.times import as_datetime
 from hopline.sources.file import Fact, File
 from hopline.sources.options import find_zone
 from hopline.sources.tables import headings
+from hopline.sources.tables.lists import ANY_SEPARATOR, names_in
 from hopline.sources.tables.moments import moments, time_columns, zone_in
-from hopline.sources.tables.rows import Rows, names_in
+from hopline.sources.tables.rows import Rows
 from hopline.sources.vocabulary import AFFECTED, INCIDENT, SERVICE, distinct, present
 
 
@@ -42,7 +43,7 @@ def _facts(file: File) -> Iterator[Fact]:
     cells = rows_of(pa.table({name: column for name, column in own.items() if column is not None}))
     extras = rows.each_properties({key, services, *at, summary})
     # PagerDuty's column holds one service, whose name is free text.
-    separator = r"[;\n]" if folded(file.header[services or 0]) == "servicename" else r"[;,|\n]"
+    separator = r"[;\n]" if folded(file.header[services or 0]) == "servicename" else ANY_SEPARATOR
     edges = []
     for row, extra, moment in zip(cells, extras, moments(rows, at), strict=True):
         when = rows.typist.placed(as_datetime(moment))

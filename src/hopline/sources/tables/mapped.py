@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -10,10 +9,16 @@ import pyarrow.compute as pc
 
 from hopline.core.batches import NAME, Batch, Source
 from hopline.core.errors import FileError, did_you_mean
+from hopline.core.wording import counted
 from hopline.sources.file import File
 from hopline.sources.options import KeyColumn, Link, TableMapping
 from hopline.sources.tables.headings import mapping_for
-from hopline.sources.tables.rows import Column, Columns, Rows, edge_batches, exploded, named, node_batches
+from hopline.sources.tables.lists import listed_keys
+from hopline.sources.tables.rows import Column, Columns, Rows, edge_batches, named, node_batches
+from hopline.sources.vocabulary import some
+
+_NO_KEY = ("NULL", "\\N", "#N/A", "N/A", "n/a", "-")
+"""What databases, spreadsheets and people write in a foreign key that points nowhere."""
 
 
 def read(file: File) -> Source:
@@ -58,13 +63,23 @@ def _nodes(file: File, mapping: TableMapping) -> Iterator[Batch]:
     properties = _properties(rows, mapping, {*key_columns, *links, *([] if name is None else [name])})
     properties = named(properties, file) if name is None else {**properties, NAME: rows.text(name)}
     yield from node_batches(file, mapping.label, keys, properties)
+    if repeats := len(keys) - pc.count_distinct(keys).as_py():
+        file.warn(f"a key is repeated in {counted(repeats, 'row')}; the later values are used")
     for position, link in links.items():
-        yield from _links(file, str(mapping.label), keys, link, rows.table.text(position))
+        yield from link_batches(file, str(mapping.label), keys, link, _foreign_keys(rows, position))
 
 
-def _links(file: File, label: str, keys: Column, link: Link, cells: Column) -> Iterator[Batch]:
+def _foreign_keys(rows: Rows, position: int) -> Column:
+    cells = rows.table.text(position)
+    is_gap = pc.is_in(cells, pa.array(_NO_KEY))
+    if gaps := cells.filter(is_gap).unique().to_pylist():
+        rows.file.assume(f"in {rows.table.header[position]}, there is no link for {some(map(repr, gaps))}")
+    return pc.if_else(is_gap, None, cells)
+
+
+def link_batches(file: File, label: str, keys: Column, link: Link, cells: Column) -> Iterator[Batch]:
     if link.separator:
-        cells, from_rows = exploded(cells, re.escape(link.separator))
+        cells, from_rows = listed_keys(cells, link.separator)
         keys = keys.take(from_rows)
     # A table that isn't normalised repeats a row's key, and with it the same link.
     pairs = (

@@ -11,21 +11,12 @@ from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NAME, EdgeBatch, S
 from hopline.core.wording import counted
 from hopline.files.table import folded
 from hopline.sources.file import File
-from hopline.sources.tables import headings
-from hopline.sources.tables.rows import (
-    Column,
-    Kind,
-    Rows,
-    edge_batches,
-    exploded,
-    named,
-    node_batches,
-    or_default,
-)
+from hopline.sources.tables import headerless, headings
+from hopline.sources.tables.lists import listed_names
+from hopline.sources.tables.rows import Column, Kind, Rows, edge_batches, named, node_batches, or_default
 from hopline.sources.vocabulary import CONNECTED_TO, UNDIRECTED
 
 _MANY_LABELS = 50
-_LIST_SEPARATOR = r"[;,|\n]"
 _MEANT_AS = (
     (headings.ROTA_NAME, "a rota, which needs person, team, from and to"),
     (headings.INCIDENTS_NAME, "incidents, which need service and at"),
@@ -33,8 +24,6 @@ _MEANT_AS = (
 
 
 def read(file: File) -> Source:
-    if file.format == "triples":
-        file.assume("it has no header, and each row is a subject, a relation and an object")
     ends = headings.ends_in(file.header)
     return _edges(file, *ends) if ends and file.format != "nodes" else _nodes(file)
 
@@ -43,10 +32,8 @@ def _edges(file: File, source: int, target: int) -> Source:
     header = file.header
     is_list = folded(header[target]) == folded(headings.NEEDS)
     rows = Rows(file, [source] if is_list else [source, target])
-    if is_list:
-        if leaves := rows.table.columns[target].null_count:
-            file.assume(f"{counted(leaves, 'row')} with nothing in {header[target]} made no edge and no node")
-        rows.split(target, _LIST_SEPARATOR)
+    if is_list and (leaves := rows.split(target)):
+        file.assume(f"{counted(leaves, 'row')} with nothing in {header[target]} made no edge and no node")
     type_, default, direction, marks = header.find(headings.EDGE_TYPE), DEFAULT_TYPE, None, {}
     if type_ is not None and (said := _directions(rows.table.text(type_))):
         direction, type_ = type_, header.find(headings.EDGE_TYPE[1:])
@@ -54,6 +41,8 @@ def _edges(file: File, source: int, target: int) -> Source:
             is_undirected = pc.equal(pc.utf8_lower(rows.table.text(direction)), UNDIRECTED)
             marks = {UNDIRECTED: pc.if_else(is_undirected, True, None)}
             default = CONNECTED_TO if len(said) == 1 else default
+    elif headerless.is_undirected(file):
+        default, marks = CONNECTED_TO, {UNDIRECTED: pa.chunked_array([pa.repeat(True, len(rows.table))])}
     source_label, target_label = (header.find([f"{header[end]}_label"]) for end in (source, target))
     if source_label is None:
         file.assume(f"an end that no node file or other source declares gets the label {DEFAULT_LABEL}")
@@ -92,14 +81,12 @@ def _nodes(file: File) -> Source:
     for pattern, what in _MEANT_AS:
         if label is None and pattern.search(file.stem):
             file.warn(f"its rows are plain nodes, and not {what}")
-    edges = () if needs is None else _needs(file, labels, keys, rows.table.columns[needs])
+    edges = () if needs is None else _needs(file, labels, keys, rows.lists(needs))
     return file.source(batches=[*batches, *edges])
 
 
 def _needs(file: File, labels: Kind, keys: Column, cells: Column) -> Iterator[EdgeBatch]:
-    if pa.types.is_list(cells.type):
-        cells = pc.binary_join(cells.cast(pa.list_(pa.string())), ";")
-    targets, rows = exploded(cells.cast(pa.string()), _LIST_SEPARATOR)
+    targets, rows = listed_names(cells)
     own = labels if labels is None or isinstance(labels, str) else labels.take(rows)
     return edge_batches(file, (own, keys.take(rows)), DEFAULT_TYPE, (None, targets), {})
 

@@ -12,8 +12,9 @@ from hopline.files.times import as_datetime, is_unclear
 from hopline.sources.file import Fact, File
 from hopline.sources.options import find_zone
 from hopline.sources.tables import headings
+from hopline.sources.tables.lists import names_in
 from hopline.sources.tables.moments import CLOCK, moments, time_columns, zone_in
-from hopline.sources.tables.rows import Rows, names_in
+from hopline.sources.tables.rows import Rows
 from hopline.sources.vocabulary import ONCALL_FOR, PERSON, SERVICE, TEAM, present
 
 _DAY = timedelta(days=1)

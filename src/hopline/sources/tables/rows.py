@@ -23,6 +23,7 @@ from hopline.files.cells import Typist
 from hopline.files.table import Header, Table, first_true
 from hopline.sources.file import EmptyFile, File
 from hopline.sources.options import find_zone
+from hopline.sources.tables.lists import listed_names
 from hopline.sources.vocabulary import NAME_COLUMNS, PROPERTY_PREFIX, some
 
 Column: TypeAlias = pa.ChunkedArray
@@ -34,8 +35,6 @@ MOST_KINDS = 5_000
 _FEW_KINDS = 16
 _ROWS_SAMPLED = 200
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
-
-_GAP = re.compile(r"[-–—?]*|n/a|tb[acd]|none|nobody|unassigned|vacant", re.IGNORECASE)
 
 _ID_HEADING = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|code|sku|sha|zip|zipcode|postcode|phone|version|isbn|ref))$|[a-z](Id|ID|Code)$"
@@ -53,6 +52,7 @@ class Rows:
         if not len(self.table):
             raise EmptyFile(file.path, "It has a header and no rows.")
         self._warn_of_totals()
+        self._warn_of_comments(required)
         self._warn_of_rounded_ids(required)
         options = file.options
         zone = find_zone(options.timezone) if options.timezone else None
@@ -67,7 +67,7 @@ class Rows:
             from hopline.files import parquet
 
             return parquet.read_table(file.path)
-        if file.layout.above:
+        if file.layout.above and not file.layout.has_comments:
             file.assume(f"the table starts on line {file.layout.above + 1}")
         return delimited.read_table(file.text, file.layout, self._bad_row)
 
@@ -97,6 +97,14 @@ class Rows:
         if re.fullmatch(r"(grand )?totals?:?|sum", first, re.IGNORECASE) and re.search(r"\d", "".join(rest)):
             self.file.warn("the last row looks like totals, and was read as data; if it is, remove it")
 
+    def _warn_of_comments(self, required: Sequence[int]) -> None:
+        """One that has as many cells as a row can't be told from it."""
+        if self.file.layout is None or 0 not in required:
+            return
+        if (row := first_true(pc.starts_with(self.table.columns[0], "# "))) is not None:
+            line = self.table.line_of(row)
+            self.file.warn(f"line {line} looks like a comment, and was read as data; if it is, remove it")
+
     def _warn_of_rounded_ids(self, positions: Sequence[int]) -> None:
         for position in positions:
             cells = self.table.columns[position].slice(0, _ROWS_SAMPLED).to_pylist()
@@ -113,13 +121,19 @@ class Rows:
         part.typist = replace(self.typist, table=part.table)
         return part
 
-    def split(self, position: int, separator: str) -> None:
-        """Makes a row for each item of a column whose cells list any number."""
+    def split(self, position: int) -> int:
+        """Makes a row for each name that a column's cells list. Returns how many of them list none."""
         whole = self.table
-        items, rows = exploded(whole.text(position), separator)
+        items, rows = listed_names(self.lists(position))
         columns = [items if at == position else column.take(rows) for at, column in enumerate(whole.columns)]
         self.table = replace(whole, columns=columns, line_of=lambda row: whole.line_of(rows[row].as_py()))
         self.typist.table = self.table
+        return len(whole) - len(rows.unique())
+
+    def lists(self, position: int) -> Column:
+        """A column of lists, which only Parquet has, or else of text."""
+        column = self.table.columns[position]
+        return column if pa.types.is_list(column.type) else self.table.text(position)
 
     def join_repeated_columns(self) -> None:
         """Jira gives each value of a list a column of its own, all under one heading."""
@@ -282,19 +296,3 @@ def or_default(file: File, column: Column | None, default: str, what: str) -> Ki
         file.assume(f"the {what} is {default} for {counted(column.null_count, 'row')} with none")
         return column.fill_null(default)
     return column
-
-
-def names_in(cell: str, separator: str) -> list[str]:
-    """What a cell lists, perhaps as JSON or Python would, without what only stands for a gap."""
-    is_list = cell.startswith(('["', "['", "[]")) and cell.endswith("]")
-    quoted = re.findall(r"""(["'])(.*?)\1""", cell) if is_list else ()
-    names = [name for _, name in quoted] if is_list else re.split(separator, cell)
-    return [name for name in map(str.strip, names) if not _GAP.fullmatch(name)]
-
-
-def exploded(column: Column, separator: str) -> tuple[Column, pa.Array]:
-    """Each item of cells that hold several, trimmed, and the row that it is from."""
-    lists = pc.split_pattern_regex(column.combine_chunks(), separator)
-    items = pc.utf8_trim_whitespace(pc.list_flatten(lists))
-    filled = pc.not_equal(items, "")
-    return pa.chunked_array([items.filter(filled)]), pc.list_parent_indices(lists).filter(filled)

@@ -94,7 +94,7 @@ class Config(BaseModel):
             raise HoplineError("A principal is a name from the configuration, or a hopline.Principal.")
         if who not in self.principals:
             raise HoplineError(f"There is no principal '{who}'. {did_you_mean(who, self.principals)}")
-        return self.principals[who].with_role(self.roles).model_copy(update={"name": who})
+        return self.principals[who].model_copy(update={"name": who}).with_role(self.roles)
 
     def anchored(self, folder: Path) -> Self:
         """With its relative paths taken from this folder."""

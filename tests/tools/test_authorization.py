@@ -60,11 +60,24 @@ def test_one_role_serves_many_customers_on_one_open_graph():
     assert graph.call("impact", entity="steel", direction="dependencies").total == 2
 
 
-@pytest.mark.parametrize("attributes", [{}, {"customer": None}, {"customer": {"ne": "nobody"}}])
+@pytest.mark.parametrize(
+    "attributes",
+    [{}, {"customer": None}, {"customer": ""}, {"customer": [None]}, {"customer": {"ne": "nobody"}}],
+)
 def test_an_attribute_that_is_missing_or_is_a_test_gives_no_access(attributes):
     graph = in_memory(*SHARED_SUPPLIER, config={"roles": {"support": SUPPORT}})
     with pytest.raises(HoplineError, match="attribute 'customer'"):
         graph.call("schema", principal=Principal(name="x", role="support", attributes=attributes))
+
+
+@pytest.mark.parametrize("hidden", ["Email", "Order.email"])
+def test_a_slip_in_hide_properties_is_an_error_and_not_a_leak(hidden):
+    who = Principal(name="x", nodes=[{}], hide_properties=[hidden])
+    with pytest.raises(HoplineError, match="Write 'email'"):
+        in_memory(*SHARED_SUPPLIER).call("describe", entity="a1", principal=who)
+    with_both = in_memory([node("Order:a1", email="shown", **{hidden: "secret"})])
+    result = with_both.call("follow", start="a1", properties=["email"], principal=who)
+    assert result.rows[0]["email"] == "shown"
 
 
 def test_no_rules_show_nothing():
@@ -80,8 +93,9 @@ def test_no_rules_show_nothing():
         ("{nodes: [{lable: Order}]}", "lable"),
         ("{nodes: [{label: }]}", "'label' has no value"),
         ("{nodes: [{where: {tier: {below: 2}}}]}", "below"),
+        ("{nodes: [{where: {embargo: {lt: now}}}]}", "can't compare embargo with 'now'"),
         ("{hide_properties: [name]}", "name can't be hidden"),
-        ("{role: nobody}", "no role 'nobody'"),
+        ("{role: nobody}", "no role 'nobody' for principal 'guest'"),
         ("{tools: [cypher], nodes: [{label: Order}], edges: [{}]}", "can't have cypher"),
         ("{tools: [cypher], nodes: [{}], edges: [{}], hide_properties: [email]}", "can't have cypher"),
     ],

@@ -2,7 +2,8 @@
 
     {tier: 1, region: [eu, us], opened: {ge: 2026-01-01}, closed: {exists: false}}
 
-A missing property, or a value of another kind, fails every test but `exists: false`.
+A missing property fails every test but `exists: false`. A value of another kind fails every comparison, `ne` among
+them, and is `not_in` any list.
 """
 
 from __future__ import annotations

@@ -52,7 +52,8 @@ class Forgiving(BaseModel):
             given = cls._from_text(given)
         if not isinstance(given, Mapping):
             return given
-        fields, meant = _fields(cls), {}
+        fields = _fields(cls)
+        meant: dict[str, Any] = {}
         for key, value in given.items():
             name = own if (own := cls.other_keys.get(key)) and own not in {*given, *meant} else key
             if name not in fields:

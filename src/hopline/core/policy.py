@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,9 +12,12 @@ from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.filters import Filter, parse_filter
 from hopline.core.limits import Limits
+from hopline.core.names import fold
+from hopline.core.schema import Schema
 
 DEFAULT_TENANT = "default"
 ANY_TENANT = "*"
+_FROM_NOW = re.compile(r"now(\s*[+-].+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,17 @@ class Access:
     def unrestricted(self) -> bool:
         return self == EVERYTHING
 
+    def near_misses(self, visible: Schema) -> dict[str, str]:
+        """Each hidden name that looks meant for a property that is still shown, as `Email` or `Person.email`."""
+        shown = {fold(name): name for name in sorted(visible.properties)}
+        misses = {}
+        for given in sorted(self.hidden):
+            holder, _, rest = given.partition(".")
+            is_qualified = holder in visible.labels or holder in visible.types
+            if meant := shown.get(fold(given)) or (is_qualified and shown.get(fold(rest))):
+                misses[given] = meant
+        return misses
+
 
 EVERYTHING = Access()
 
@@ -54,7 +69,12 @@ class _Rule(_Strict):
     @field_validator("where")
     @classmethod
     def _is_a_filter(cls, where: dict[str, Any]) -> dict[str, Any]:
-        parse_filter(_filled(where, None))
+        for each in parse_filter(_filled(where, None)):
+            # Plans read this as a time. Here it would be text, which every date written as text is below.
+            if each.op in ("lt", "le", "gt", "ge") and _FROM_NOW.fullmatch(str(each.value)):
+                raise ValueError(
+                    f"a rule can't compare {each.property} with '{each.value}'. Give a time, or an attribute"
+                )
         return where
 
     @model_validator(mode="before")
@@ -108,7 +128,9 @@ class Principal(Role):
         if self.role is None:
             return self
         if self.role not in roles:
-            raise HoplineError(f"There is no role '{self.role}'. {did_you_mean(self.role, roles)}")
+            raise HoplineError(
+                f"There is no role '{self.role}' for principal '{self.name}'. {did_you_mean(self.role, roles)}"
+            )
         inherited = {key: value for key, value in roles[self.role] if key not in self.model_fields_set}
         return self.model_copy(update=inherited)
 
@@ -145,8 +167,9 @@ def _filled(where: Mapping[str, Any], attributes: Mapping[str, Any] | None) -> d
         if attributes is None:
             return [] if op in ("in", "not_in") else True
         found = attributes.get(str(value["attribute"]))
-        # A mapping would be read as a test of its own, and so could widen the rule.
-        if found is None or isinstance(found, Mapping):
+        # A mapping would be read as a test of its own, and all text starts with "". Either could widen the rule.
+        items = found if isinstance(found, list | tuple) else [found]
+        if any(item is None or item == "" or isinstance(item, Mapping) for item in items):
             raise ValueError(f"it needs a value for the attribute '{value['attribute']}'")
         return found
 

@@ -46,6 +46,13 @@ class Schema:
     def types(self) -> tuple[str, ...]:
         return tuple(sorted({triple.type for triple in self.triples}))
 
+    @cached_property
+    def properties(self) -> frozenset[str]:
+        """Those of any label or type."""
+        return frozenset(
+            name for shape in (*self.labels.values(), *self.triples.values()) for name in shape.properties
+        )
+
     def edge_properties(self, relation: str) -> dict[str, Kind]:
         return merge_kinds(
             shape.properties for triple, shape in self.triples.items() if triple.type == relation

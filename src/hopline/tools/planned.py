@@ -80,7 +80,7 @@ def plan_sentence(result: Result) -> str:
     ]
     parts = [f"{capitalised('; '.join(figures))}."] if figures else []
     if result.rows:
-        are_nodes = all("path" in row for row in result.rows)
+        are_nodes = not any(EXAMPLES in row and "path" not in row for row in result.rows)
         found = total_of(result, "match", "matches") if are_nodes else total_of(result, "group")
         parts.append(f"Found {found}: {rows_in_words(result.rows, result.total)}.")
     return (

@@ -120,6 +120,7 @@ class Toolbox:
             if tool is None or not may_use(self.caller, tool):
                 others = did_you_mean(name, (each.name for each in self.permitted()), most=40)
                 raise Refusal(f"You have no tool '{name}'. {others}")
+            self._check_hiding(view)
             if lacking := tool.missing(view.schema):
                 raise Refusal(lacking)
             result = tool.run(view, validated(tool, arguments))
@@ -133,6 +134,20 @@ class Toolbox:
             result = Result(outcome="refused", message=f"No answer within {view.deadline.seconds:g} s.")
             result.cut("timeout", _MAY_HAVE_LANDED if tool and tool.writes else "Ask something narrower.")
         return result
+
+    def _check_hiding(self, view: View) -> None:
+        """Any other slip in a policy shows too little. One in `hide_properties` would show too much."""
+        access = self.caller.access
+        if not access.hidden:
+            return
+        misses = view.reader.cache.get(("near misses", access), lambda: access.near_misses(view.schema))
+        for given, meant in misses.items():
+            whole = View(self.tenant, Caller(self.caller.tenant), self.limits).schema
+            if given not in whole.properties:
+                raise HoplineError(
+                    f"Principal '{self.caller.name}' has '{given}' in hide_properties, which hides nothing. "
+                    f"Write '{meant}', which is then hidden on every node and edge."
+                )
 
 
 def _joined(*sentences: str | None) -> str | None:

@@ -229,6 +229,21 @@ def test_a_registered_function(opened):
     assert "RAISED or FILED" in opened(PACK, tool, edges=EDGES[3:]).call("degree", entity="t2").message
 
 
+def test_what_a_function_returns_is_checked(opened):
+    hopline.pack_function("test.rows")(
+        lambda view, given: hopline.Result(rows=[{"name": n} for n in given.some])
+    )
+    hopline.pack_function("test.plain")(lambda view, given: {"edges": 1})
+    tools = """
+    rows: {description: x, function: test.rows, parameters: {some: {type: entity, many: true}}}
+    plain: {description: x, function: test.plain}
+    """
+    graph = opened(PACK, tools)
+    assert graph.toolbox().sentence(graph.call("rows", some='["t1", "t2"]')) == "Found 2 matches: t1 and t2."
+    with pytest.raises(hopline.HoplineError, match="Result, not dict"):
+        graph.call("plain")
+
+
 def test_fixed_cypher(opened):
     tool = """
     recent:

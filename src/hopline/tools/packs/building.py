@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
+from hopline.core.errors import HoplineError
 from hopline.core.results import Result
 from hopline.core.schema import Schema
 from hopline.tools.definition import Arguments, Example, Tool
@@ -27,7 +28,7 @@ def build_tool(name: str, entry: ToolEntry, vocabulary: Vocabulary, cypher_allow
 
     def run(view: View, arguments: Arguments) -> Result:
         if entry.function is not None:
-            return _in_own_words(entry, arguments, function_called(entry.function).run(view, arguments))
+            return _in_own_words(entry, arguments, _call(entry.function, view, arguments))
         from hopline.tools.packs.planning import run_plans
 
         return run_plans(entry, vocabulary, view, arguments)
@@ -49,6 +50,16 @@ def build_tool(name: str, entry: ToolEntry, vocabulary: Vocabulary, cypher_allow
         missing=Needs(name, entry),
     )
     return tool if entry.cypher is None else _with_statement(tool, entry, entry.cypher, cypher_allow)
+
+
+def _call(function: str, view: View, arguments: Arguments) -> Result:
+    result: object = function_called(function).run(view, arguments)
+    if not isinstance(result, Result):
+        raise HoplineError(
+            f"The function {function} must return a hopline.Result, not {type(result).__name__}."
+        )
+    result.total = max(result.total, len(result.rows))
+    return result
 
 
 def _with_statement(

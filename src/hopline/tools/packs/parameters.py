@@ -23,6 +23,7 @@ from hopline.core.filters import as_moment
 from hopline.core.names import fold
 from hopline.core.values import is_number
 from hopline.tools.definition import Arguments, EntityName, Paged
+from hopline.traversal.plans.language import AS_LIST
 from hopline.traversal.plans.times import duration, in_words, offset_from_now
 
 MOST_ENTITIES = 50
@@ -143,9 +144,8 @@ class Parameter(Section):
             details = {"description": described, "json_schema_extra": {"label": self.label}}
         if not self.many:
             return EntityName, details
-        one_is_a_list = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
         sizes = Field(min_length=self.min or 1, max_length=self.max or MOST_ENTITIES)
-        return Annotated[list[EntityName], sizes, one_is_a_list], details
+        return Annotated[list[EntityName], sizes, AS_LIST], details
 
     def _chosen(self, given: Any) -> Any:
         if str(given) in self.options:

@@ -96,15 +96,13 @@ def _events(terms: Terms, anchor: int) -> list[int]:
     while True:
         after = terms.next(after, 1, _BEFORE_AN_EVENT)
         term = terms.at(after)
+        if is_said_of_the_answer(terms, after):
+            break
         strange = term.kind == "unknown" and after == anchor + 1 and in_condition(terms, anchor)
         strange &= not term.form.endswith("ly")
         if strange or (term.means("fail") and not _has_an_object(terms, anchor, after)):
             found.append(after)
-        elif (
-            term.means("need")
-            and terms.at(after + 1).form in ("a", "an")
-            and terms.at(after + 2).means("fail")
-        ):
+        elif term.means("need") and _is_an_operation(terms, after + 1):
             found.append(after)  # "X needs a reboot" says nothing of what X depends on.
         elif not (term.means("thing", "kind", "common") or term.form in ("starts", "keeps")):
             break
@@ -112,6 +110,29 @@ def _events(terms: Terms, anchor: int) -> list[int]:
     if terms.at(before).means("fail") and not _has_the_answer_for_subject(terms, before):
         found.append(before)
     return found
+
+
+def is_said_of_the_answer(terms: Terms, at: int) -> bool:
+    """As "down" is in "which dependencies of X are down", and not in "what breaks now that X is down"."""
+    if terms.at(at - 1).form not in ("is", "are", "was", "were") or terms.at(at + 1).kind not in (
+        "stop",
+        "edge",
+    ):
+        return False
+    clause = range(_clause_start(terms, at), at)
+    openers = (
+        terms.at(terms.next(place, -1, ["determiner"])) for place in clause if terms[place].kind == "name"
+    )
+    is_an_object = any(
+        each.means("need") or (each.kind == "preposition" and each.form != "as") for each in openers
+    )
+    return is_an_object and any(terms[place].kind == "question" for place in clause)
+
+
+def _is_an_operation(terms: Terms, at: int) -> bool:
+    """As "a reboot" and "rebooting" are."""
+    term = terms.at(at)
+    return terms.at(at + 1).means("fail") if term.form in ("a", "an") else term.gerund and term.means("fail")
 
 
 def _has_an_object(terms: Terms, anchor: int, verb: int) -> bool:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from hopline.language.lexicon import Turn
 from hopline.language.terms import Span, Terms
 
 BREAKS = ("stop", "comma", "if")
 _SMALL = ("determiner", "preposition")
+_DONE_TOGETHER = ("act", "member", "study", "create", "direct")
 
 
 def role(terms: Terms, anchor: Span, at: int, sense: str, *, stative: bool = False) -> int:
@@ -18,12 +20,24 @@ def role(terms: Terms, anchor: Span, at: int, sense: str, *, stative: bool = Fal
     turn = terms[at].senses[sense]
     if _apart(terms, anchor, at):
         return 0
+    if sense in _DONE_TOGETHER and is_joint(terms, anchor, at):
+        return turn.verb or turn.noun
     if turn.noun and (not turn.verb or used_as_noun(terms, anchor, at, sense)):
         return turn.noun * (1 if _is_complement(terms, anchor, at) else -1)
     if at < anchor.first:
         return turn.verb * (1 if _is_a_later_subject(terms, anchor, at, sense) else -1)
     is_object = _is_passive(terms, anchor, at, stative) or _has_no_subject(terms, anchor, at)
     return turn.verb * (-1 if is_object else 1)
+
+
+def is_joint(terms: Terms, anchor: Span, at: int) -> bool:
+    """Whether the anchor and the answer do the same thing together: "who acted with X", "X's co-writers"."""
+    term, before, after = terms[at], terms.at(at - 1), terms.at(at + 1)
+    if before.form == "same" and before.span == term.span:
+        return term.means(*_DONE_TOGETHER)
+    is_verb = any(term.senses.get(sense, Turn()).verb for sense in _DONE_TOGETHER)
+    stranded = at >= anchor.last and terms.at(at + 2).kind in ("stop", "edge")
+    return is_verb and after.form.endswith(("with", "alongside")) and (at + 2 == anchor.first or stranded)
 
 
 def _has_no_subject(terms: Terms, anchor: Span, at: int) -> bool:
@@ -72,8 +86,10 @@ def reading_order(terms: Terms, name: int, among: Collection[int]) -> list[tuple
 
 
 def _right_binds_first(terms: Terms, left: int, anchor: Span, right: int) -> bool:
-    if terms.at(anchor.last).kind == "possessive":
+    if terms.at(anchor.last).kind == "possessive" or _goes_on_as_one_noun(terms, anchor):
         return True
+    if terms[left + 1].kind == "that" and left + 2 == anchor.first and terms[anchor.first].kind != "name":
+        return False  # "The films that star X" is complete.
     if any(term.kind in (*BREAKS, "and", "that") for term in terms[anchor.last : right]):
         return False
     between = terms[left + 1 : anchor.first]
@@ -86,6 +102,16 @@ def _right_binds_first(terms: Terms, left: int, anchor: Span, right: int) -> boo
     if terms[anchor.first].kind != "name":
         return terms[anchor.first].participle is False and not is_verb and right == anchor.last
     return not (is_verb or terms[left].participle)
+
+
+def _goes_on_as_one_noun(terms: Terms, anchor: Span) -> bool:
+    """As "the X director" and "X directed films" do."""
+    name, first, second = (terms.at(anchor.first + step) for step in range(3))
+    if name.kind != "name":
+        return False
+    if first.participle and second.meaningful and second.form.endswith("s"):
+        return anchor.last <= anchor.first + 2
+    return anchor.last == anchor.first + 1 and first.is_a_noun and terms.at(anchor.first - 1).form == "the"
 
 
 def _is_a_later_subject(terms: Terms, anchor: Span, at: int, sense: str) -> bool:
@@ -122,9 +148,12 @@ def _apart(terms: Terms, anchor: Span, at: int) -> bool:
 
 
 def _is_complement(terms: Terms, anchor: Span, at: int) -> bool:
-    """As in "what is X a member of", or "what has X as a dependency"."""
+    """As in "what is X a member of", "what has X as a dependency" or "whose manager is X"."""
     between = terms[anchor.last : at]
-    if at < anchor.first or any(term.kind in ("possessive", "have") for term in between):
+    if at < anchor.first:
+        return terms.at(at - 1).form == "whose"
+    is_half_a_word = terms.at(at - 1).span == terms[at].span  # The "father" of "grandfather".
+    if is_half_a_word or any(term.kind in ("possessive", "have") for term in between):
         return False
     if any(term.form == "as" for term in between):
         return True

@@ -61,6 +61,11 @@ class Term:
         return bool(self.forms) and is_gerund(self.forms[0])
 
     @property
+    def is_a_noun(self) -> bool:
+        """Whether it names one end of a relation, as "director" does."""
+        return any(turn.noun and not turn.verb for turn in self.senses.values())
+
+    @property
     def number(self) -> int | float:
         digits = str(_NUMBER_WORDS.get(self.form, self.form)).replace(",", "")
         return float(digits) if "." in digits else int(digits)

@@ -66,6 +66,8 @@ class _Router:
             return self._refusal(f"I only answer questions about the graph, so I can't {verb} anything.")
         if choice.parse.asks_twice:
             return self._refusal("Without a model, I answer one question at a time.")
+        if choice.parse.is_of_former_times:
+            return self._refusal("The graph says how things are, and not how they used to be.")
         if choice.walk:
             return self._walk(choice.walk)
         if choice.match and choice.rival:

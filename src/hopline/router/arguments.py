@@ -139,9 +139,11 @@ class Filler:
             filling.values[depth.name] = depth.most if given.depth is None else given.depth
         elif given.depth not in (None, shown.depth):
             filling.inexpressible.append("a depth")
+        # "Next week" says nothing in "can I stop X next week", but all in "what changes next week".
+        is_beside_the_point = given.vague and not duration and (self._parse.names or not given.ahead)
         if given.minutes is not None and duration and given.ahead in (None, signature.looks_ahead):
             filling.values[duration.name] = given.duration
-        elif given.minutes not in (None, shown.minutes) and not given.vague:
+        elif given.minutes not in (None, shown.minutes) and not is_beside_the_point:
             filling.inexpressible.append("a period of time")
         if given.another_day and signature.of_kind("moment") and not (duration and given.minutes):
             filling.inexpressible.append("another day than today")
@@ -176,7 +178,7 @@ class Filler:
                 else next((value for value, text in options.items() if _spells(term, text)), None)
             )
         if parameter.kind == "label" and not feature.senses.get("need"):
-            return self._label(term, feature, wording)
+            return self._label(feature, signature, wording)
         if parameter.kind == "relations":
             return self._relation(feature.place, signature)
         if parameter.kind == "weight":
@@ -192,9 +194,10 @@ class Filler:
             )
         return None
 
-    def _label(self, term: Term, feature: Feature, wording: Wording) -> str | None:
+    def _label(self, feature: Feature, signature: Signature, wording: Wording) -> str | None:
+        term = feature.term
         label = _only(self._vocabulary.labels(term))
-        if label is None or not any(each.senses.get("need") for each in wording.features):
+        if label is None or not signature.ways(wording):
             is_wording = any(feature.likeness(each) and each.weight == 1 for each in wording.features)
             return None if is_wording else label
         reachable = self._reachable

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from hopline.router.conditions import Conditions
+from hopline.router.conditions import Conditions, restricts
 from hopline.router.matching import Match, matches
 from hopline.router.parses import Parse, parses_of
 from hopline.router.plans import plan_for
@@ -98,15 +98,17 @@ class Choice:
         return best
 
     def _checked(self, match: Match) -> Match:
-        """With each value that narrows the question, and that the tool would pass over, as a condition."""
-        terms = match.parse.terms
+        """With each word that narrows the question, and that the tool would pass over, as a condition."""
+        terms, signature = match.parse.terms, match.signature
         dropped = [
             f"'{term.text}'"
             for at, term in enumerate(terms)
             if term.meaningful
             and at not in match.filling.used
-            and not match.signature.has_the_word(term)
-            and self._conditions.narrows(terms, at)
+            and (
+                (restricts(terms, at) and not signature.has_the_sense(term))
+                or (not signature.has_the_word(term) and self._conditions.narrows(terms, at))
+            )
         ]
         return replace(match, inexpressible=tuple(dict.fromkeys((*match.inexpressible, *dropped))))
 

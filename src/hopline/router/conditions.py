@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from hopline.core.filters import Condition
-from hopline.engines.reader import Reader
+from hopline.core.schema import Shape, Triple
+from hopline.engines.reader import Move, Reader
+from hopline.language.dependence import in_condition, is_said_of_the_answer
 from hopline.language.terms import Span, Term, Terms
 from hopline.traversal.explore.cues import focus_of
 from hopline.traversal.explore.vocabulary import LOOSE, PART, Vocabulary
@@ -17,6 +19,9 @@ _COMPARISONS = {"gt": ">", "lt": "<", "ge": "≥", "le": "≤"}
 _COMPARING_WORDS = {"over": "gt", "under": "lt", "since": "ge", ">": "gt"}
 _MOST_SCANS = 24
 _YEARS = range(1000, 2200)
+_BY_MEANS_OF = ("over", "via", "through")
+_Holder = str | Triple
+"""A label, or a kind of edge."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,20 @@ class Test:
         )
 
 
+def restricts(terms: Terms, at: int) -> bool:
+    """Whether the word stands where it says what is asked for, so that no answer may pass over it."""
+    term, before, after = terms[at], terms.at(at - 1), terms.at(at + 1)
+    if in_condition(terms, at) or term.means("list", "count", "aside", "effect", "light"):
+        return False
+    return (
+        before.form == "how"  # "How often".
+        or (before.form == "who" and term.participle)  # "Who approved".
+        or (term.form.endswith("ly") and after.means("need"))  # "Optionally needs".
+        or (at == focus_of(terms) and after.means("thing") and not term.means("thing", "kind"))
+        or is_said_of_the_answer(terms, at)
+    )
+
+
 def can_all_hold(tests: Sequence[Test], *, either: bool) -> bool:
     """Whether one filter can say them. It has no "or" but between the values of one property."""
     ops = {test.property: {each.op for each in tests if each.property == test.property} for test in tests}
@@ -60,7 +79,7 @@ class Conditions:
         schema = vocabulary.schema
         shapes = [*schema.labels.values(), *schema.triples.values()]
         self._kinds = {(name, kind) for shape in shapes for name, kind in shape.properties.items()}
-        self._holders: dict[tuple[str, str, str], str | None] = {}
+        self._holders: dict[tuple[_Holder, str, str], str | None] = {}
 
     def tests(self, terms: Terms) -> list[Test]:
         found = [test for at in terms.places("number") if (test := self._numeric(terms, at))]
@@ -127,45 +146,57 @@ class Conditions:
             for name in self._named(terms.at(place), "text")
             if not self._qualifies(terms, at)
         }
-        holders: dict[tuple[str, str], set[str]] = {}
-        for label, name in list(self._columns(terms, at, list(beside)))[:_MOST_SCANS]:
-            if (value := self._held(label, name, term.text)) is not None:
-                holders.setdefault((name, value), set()).add(label)
+        holders: dict[tuple[str, str], set[_Holder]] = {}
+        for holder, name in list(self._columns(terms, at, list(beside)))[:_MOST_SCANS]:
+            if (value := self._held(holder, name, term.text)) is not None:
+                holders.setdefault((name, value), set()).add(holder)
         if len(holders) != 1:
             return None
         [((name, value), labels)] = holders.items()
-        return Test(name, "eq", value, frozenset({at, beside.get(name, at)}), frozenset(labels))
+        places = frozenset({at, beside.get(name, at)})
+        return Test(name, "eq", value, places, frozenset(each for each in labels if isinstance(each, str)))
 
     def _qualifies(self, terms: Terms, at: int) -> bool:
         """Whether it stands before a label, as "open" does in "open tickets"."""
         after = terms.at(at + 1)
         return after.meaningful and max(self._vocabulary.labels(after).values(), default=0) >= PART
 
-    def _columns(self, terms: Terms, at: int, named: Sequence[str]) -> Iterator[tuple[str, str]]:
-        shapes = self._vocabulary.schema.labels
+    def _columns(self, terms: Terms, at: int, named: Sequence[str]) -> Iterator[tuple[_Holder, str]]:
+        """Where the value may be kept. How a thing is done, as in "over grpc", is kept on an edge."""
+        schema = self._vocabulary.schema
         qualified = [
             label for place in (at + 1, at + 2) for label in self._vocabulary.labels(terms.at(place))
         ]
-        for label in qualified[:1] or sorted(shapes):
-            for name, kind in sorted(shapes[label].properties.items()):
+        shapes: list[tuple[_Holder, Shape]] = [
+            (label, schema.labels[label]) for label in qualified[:1] or sorted(schema.labels)
+        ]
+        if terms.at(at - 1).form in _BY_MEANS_OF:
+            shapes = [*schema.triples.items()]
+        for holder, shape in shapes:
+            for name, kind in sorted(shape.properties.items()):
                 if kind == "text" and name != "name" and (not named or name in named):
-                    yield label, name
+                    yield holder, name
 
-    def _held(self, label: str, name: str, text: str) -> str | None:
-        """The value as the graph spells it, if any node has it."""
-        if (label, name, text) not in self._holders:
+    def _held(self, holder: _Holder, name: str, text: str) -> str | None:
+        """The value as the graph spells it, if anything has it."""
+        if (holder, name, text) not in self._holders:
             singular = re.sub("ies$", "y", text).removesuffix("s")
             cases = (str, str.lower, str.title, str.upper)
             spellings = list(
                 dict.fromkeys(case(each) for each in (text, singular, f"The {text}") for case in cases)
             )
+            held = (each for each in spellings if self._any_has(holder, name, [each]))
+            self._holders[holder, name, text] = (
+                next(held, None) if self._any_has(holder, name, spellings) else None
+            )
+        return self._holders[holder, name, text]
 
-            def held(values: list[str]) -> bool:
-                return bool(self._reader.scan(label, (Condition(name, "in", values),)).total)
-
-            found = next((each for each in spellings if held([each])), None) if held(spellings) else None
-            self._holders[label, name, text] = found
-        return self._holders[label, name, text]
+    def _any_has(self, holder: _Holder, name: str, values: list[str]) -> bool:
+        where = (Condition(name, "in", values),)
+        if isinstance(holder, str):
+            return bool(self._reader.scan(holder, where).total)
+        move = Move(outgoing=frozenset({holder.type}), edge_where=where)
+        return bool(len(self._reader.expand(self._reader.scan(holder.source).nodes, move)))
 
     def _named(self, term: Term, *kinds: str) -> list[str]:
         fits = self._vocabulary.properties(term) if term.meaningful else {}

@@ -204,7 +204,7 @@ class _Matcher:
         ):
             return True
         supposed = "fail" in feature.senses and in_condition(self._terms, at) and not _ways(self._features)
-        if supposed or term.means("only"):
+        if supposed or term.means("only", "max"):
             return True
         if not term.meaningful or feature.weight == LIGHT:
             return False

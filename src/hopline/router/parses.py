@@ -16,6 +16,7 @@ from hopline.language.lexicon import Lexicon, grammar_kind, is_everyday
 from hopline.language.quantities import Quantities, quantities_in
 from hopline.language.terms import Span, Term, Terms, is_number, terms_of
 from hopline.language.words import Word, is_gerund, is_participle, words_in
+from hopline.traversal.explore.cues import KINDS
 from hopline.traversal.explore.triples import is_bare_triples
 from hopline.traversal.explore.vocabulary import SAME, Vocabulary
 from hopline.traversal.mentions import Mention, is_ordinary, mentions_in, text_of
@@ -36,6 +37,8 @@ class Parse:
     names: Mapping[int, Mention]
     """By the place of each among the terms."""
     quantities: Quantities
+    wants_others: bool
+    """It says "also" or the like, so a name is no part of its own answer."""
     doubt: float = 0
 
     @property
@@ -50,6 +53,15 @@ class Parse:
         terms = self.terms
         again = (at for at in terms.places("question")[1:] if terms.at(at - 1).kind == "and")
         return any(term.meaningful for at in again for term in terms[at:])
+
+    @property
+    def is_of_former_times(self) -> bool:
+        """As "who used to own X" is, and "what is used to build X" isn't."""
+        forms = [term.form for term in self.terms]
+        pairs = set(pairwise(forms))
+        return (("used", "to") in pairs and not self.terms.places("be")) or (
+            ("use", "to") in pairs and "did" in forms
+        )
 
     def says(self, *senses: str) -> bool:
         return any(term.means(*senses) for term in self.terms)
@@ -72,6 +84,8 @@ def parses_of(reader: Reader, question: str, vocabulary: Vocabulary) -> list[Par
     options += ((each, _ORDINARY) for each in _in_the_plural(reader, words, mentions, vocabulary))
     options += guesser.unknown_names(certain)
     phrases = [each.span for each, _ in options if each.refs and each.span.last - each.span.first > 1]
+    # Only a name can stand there in "what does frontend call".
+    subjects = [each.span for each, _ in options if each.refs and words[each.span.first - 1].form == "does"]
     parses: list[Parse] = []
     for count in range(_MOST_CHOSEN + 1):
         for chosen in combinations(options[:_MOST_OPTIONS], count):
@@ -83,11 +97,14 @@ def parses_of(reader: Reader, question: str, vocabulary: Vocabulary) -> list[Par
                     each for each in certain if not any(each.span.overlaps(other.span) for other in names)
                 ]
                 parse = parse_with(question, words, names, vocabulary)
-                passed_over = any(not any(each.overlaps(name.span) for name in names) for each in phrases)
-                parses.append(
-                    replace(parse, doubt=sum(doubt for _, doubt in chosen) + _STRANGE * passed_over)
-                )
+                doubt = sum(doubt for _, doubt in chosen)
+                doubt += _STRANGE * _passes_over(names, phrases) + _PLAIN * _passes_over(names, subjects)
+                parses.append(replace(parse, doubt=doubt))
     return parses
+
+
+def _passes_over(names: Sequence[Mention], spans: Sequence[Span]) -> bool:
+    return any(not any(span.overlaps(name.span) for name in names) for span in spans)
 
 
 def parse_with(text: str, words: Sequence[Word], names: Sequence[Mention], vocabulary: Vocabulary) -> Parse:
@@ -101,7 +118,10 @@ def parse_with(text: str, words: Sequence[Word], names: Sequence[Mention], vocab
     _in_place_of_its_pronoun(terms)
     if quantities.depth is not None:
         terms = Terms(term for term in terms if not term.means("only"))
-    return Parse(terms, {at: by_span[terms[at].span] for at in terms.places("name")}, quantities)
+    wants_others = any(word.form in ("also", "other", "else") for word in words)
+    return Parse(
+        terms, {at: by_span[terms[at].span] for at in terms.places("name")}, quantities, wants_others
+    )
 
 
 def _in_the_plural(
@@ -147,10 +167,15 @@ def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabul
             fitting
             or (SAME in labels.values() and not name.refs)
             or (term.means("thing", "kind") and not is_relation)
+            or (term.means(*KINDS) and place < at and _is_unchecked(term, vocabulary))
         ):
             name = replace(name, refs=fitting or name.refs)
             del terms[place]
     return name
+
+
+def _is_unchecked(term: Term, vocabulary: Vocabulary) -> bool:
+    return is_bare_triples(vocabulary.schema) and vocabulary.lacks(term)
 
 
 def _in_place_of_its_pronoun(terms: Terms) -> None:

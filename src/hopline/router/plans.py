@@ -6,10 +6,11 @@ from typing import Any
 
 from hopline.core.results import Result
 from hopline.core.wording import listed
-from hopline.router.naming import argument_for
+from hopline.router.naming import argument_for, meant_by
 from hopline.router.walks import Branch, Walk, place_of
 from hopline.tools.planned import in_words
 from hopline.traversal.explore.cues import question_word
+from hopline.traversal.explore.readings import goes_back
 from hopline.traversal.explore.vocabulary import Vocabulary
 from hopline.traversal.plans.language import MOST_HOPS
 from hopline.traversal.view import View
@@ -42,8 +43,8 @@ def plan_for(walk: Walk, view: View, vocabulary: Vocabulary) -> Plan | None:
         return _about_a_label(plan, walk)
     if others:
         plan["intersect" if walk.join == "whether" else walk.join] = others
-    elif walk.branches[0].reading.turn == len(plan.get("steps", ())) - 1 > 0:
-        plan["subtract"] = [{"start": plan["start"]}]  # Nobody is their own teammate.
+    else:
+        _not_back_to_the_start(plan, walk)
     return plan | _returning(walk)
 
 
@@ -52,6 +53,18 @@ def _branch(branch: Branch, view: View) -> Plan:
     start = argument_for(view, branch.name, labels) if branch.name else {"label": min(labels)}
     steps = [leg.as_step() for leg in branch.reading.legs]
     return {"start": start} | ({"steps": steps} if steps else {})
+
+
+def _not_back_to_the_start(plan: Plan, walk: Walk) -> None:
+    """Nobody is their own teammate, and X is not among the films that its director also directed."""
+    [branch], steps = walk.branches, plan.get("steps", [])
+    legs = branch.reading.legs
+    comes_back = len(legs) > 1 and goes_back(*legs[:2]) and walk.parse.wants_others
+    turn = branch.reading.turn or int(comes_back)
+    if turn == len(steps) - 1 > 0:
+        plan["subtract"] = [{"start": plan["start"]}]
+    elif turn == 1 and branch.name and (ref := meant_by(branch.name, branch.reading.labels[0])):
+        steps[1]["where"] = steps[1].get("where", {}) | {"name": {"ne": ref.name}}
 
 
 def _deepen(part: Plan, branch: Branch, walk: Walk) -> bool:

@@ -26,6 +26,7 @@ _MOST_CUES = 12
 _MOST_PER_BRANCH = 6
 _LONE_PREPOSITIONS = {"from": (("citizen", "born"), Turn(verb=1)), "under": (("manage",), Turn(verb=-1))}
 _IMPLYING = ("in", "at", "on", "from", "with", "for")
+_TIMES = ("year", "=time", "=day", "=month", "=dob", "=birthday")
 _FIGURES = ("max", "min", "mean", "sum")
 
 
@@ -61,9 +62,22 @@ class WalkReader:
         walks = [
             replace(walk, tests=tests, figure=figure and self._figure(walk, terms[figure[0]], figure[1]))
             for walk in self._walks(parse, among, tests)
-            if walk.ends and all(self._can_hold(walk, test) for test in tests)
+            if walk.ends and all(place_of(test, walk, self._view) for test in tests)
         ]
-        return self._ranker.best([walk for walk in walks if _says_enough(walk) or self._says_where(walk)])
+        fitting = filter(self._is_what_is_asked, walks)
+        return self._ranker.best([walk for walk in fitting if _says_enough(walk) or self._says_where(walk)])
+
+    def _is_what_is_asked(self, walk: Walk) -> bool:
+        """ "When" isn't answered by a place, nor "who" or "where" by a number."""
+        asks, reading = walk.parse.terms.at(0).form, walk.branches[0].reading
+        if reading.property:
+            shapes = (self._view.schema.labels[label] for label in walk.ends)
+            is_a_number = any(shape.properties.get(reading.property) == "number" for shape in shapes)
+            return not (is_a_number and asks in ("who", "where") and not walk.figure)
+        return asks != "when" or (
+            any(self._vocabulary.relation_means(leg.types[0], *_TIMES) for leg in reading.legs[-1:])
+            or any(map(self._vocabulary.is_year, walk.ends))
+        )
 
     def _is_only_a_word(self, terms: Terms, at: int) -> bool:
         """In "which drugs are not at risk", nothing is called "drugs" or "risk"."""
@@ -87,7 +101,10 @@ class WalkReader:
             yield from self._all_but(parse, among, negations[0])
         elif len(places) == 2 and not parse.listed:
             yield from self._from_two(parse, among, negations)
-        elif not negations and (len(places) == 1 or parse.listed) and not _joins_two_verbs(terms, among):
+        elif joints := [at for at in terms.places("and") if {at - 1, at + 1} <= among]:
+            if len(places) == len(joints) == 1 and not negations:
+                yield from self._by_two_verbs(parse, among, joints[0])
+        elif not negations and (len(places) == 1 or parse.listed):
             either = any(term.form == "or" for term in terms) and not parse.says("common")
             first = self._readings(terms, places[0], parse.names[places[0]], among)
             for reading in first:
@@ -95,6 +112,15 @@ class WalkReader:
                     branches = tuple(Branch(name, reading) for name in parse.names.values())
                     together = parse.says("common") or not (either or self._ranker.is_one_each(branches))
                     yield Walk(parse, branches, "intersect" if together else "union")
+
+    def _by_two_verbs(self, parse: Parse, among: set[int], joint: int) -> Iterator[Walk]:
+        """ "What did X write and direct" is no chain of two relations."""
+        [(at, name)], terms = parse.names.items(), parse.terms
+        sides = (self._readings(terms, at, name, among - {other}) for other in (joint + 1, joint - 1))
+        for this, that in product(*sides):
+            if len(this.named) == len(this.legs) == len(that.named) == len(that.legs) == 1:
+                join = "union" if terms[joint].form == "or" else "intersect"
+                yield Walk(parse, (Branch(name, this), Branch(name, that)), join)
 
     def _all_but(self, parse: Parse, among: set[int], negation: int) -> Iterator[Walk]:
         """Such as "which customers don't own X". What doesn't depend on X is left out: it isn't thereby safe."""
@@ -129,6 +155,8 @@ class WalkReader:
             for at in test.places & {focus_of(terms)}
             for label in sorted(test.labels or ())
         ]
+        if not starts and tests and terms.at(0).form == "who":
+            starts = [(0, label) for label in sorted(self._vocabulary.people)]
         for at, label in starts if len(lacking) < 2 else ():
             if lacking and lacking[0] < at:
                 return  # In "what does no service call", the services aren't what is asked for.
@@ -245,14 +273,6 @@ class WalkReader:
             parse, terms=terms, names={at: name for at, name in parse.names.items() if at not in values}
         )
 
-    def _can_hold(self, walk: Walk, test: Test) -> bool:
-        return place_of(test, walk, self._view) is not None
-
-
-def _joins_two_verbs(terms: Terms, among: Collection[int]) -> bool:
-    """ "What did X write and direct" is no chain of two relations."""
-    return any({at - 1, at + 1}.issubset(among) for at in terms.places("and"))
-
 
 def _is_ours(terms: Terms, at: int) -> bool:
     """ "That we rely on" says only that it is in the graph."""
@@ -269,6 +289,8 @@ def _says_enough(walk: Walk) -> bool:
     reading = branch.reading
     if walk.figure and not reading.property:
         return branch.name is None and walk.figure in ("max", "min") and bool(reading.legs)
+    if walk.figure and branch.name and not reading.legs:
+        return False  # "The latest version of X" isn't the version that X has.
     if branch.name is None:
         return len(walk.branches) > 1 or bool((reading.legs and reading.used) or walk.tests or walk.figure)
     return bool(

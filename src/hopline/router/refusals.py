@@ -39,6 +39,8 @@ def _is_bare(verb: str) -> bool:
 
 def _opens_a_clause(terms: Terms, at: int, question: str) -> bool:
     before = terms.at(at - 1)
+    if terms.at(0).form == "how" and at in (2, 3) and before.form in ("i", "we", "to"):
+        return True  # The graph doesn't say how to do anything.
     if before.form in _POLITE:
         return (terms.at(at - 2).kind == "auxiliary" and not terms.places("question")) or at == 1
     if before.kind == "and":

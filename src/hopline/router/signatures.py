@@ -79,6 +79,7 @@ class Signature:
         self.subjects = {label for each in self.wordings for label in subject_of(each.parse, vocabulary)}
         """The labels that its examples ask for."""
         self.named = _features_in(spaced(tool.name), vocabulary)
+        self._said = [*self.named, *(each for wording in self.wordings for each in wording.features)]
         self.described = self.named + (_features_in(tool.description, vocabulary) if from_pack else [])
 
     @property
@@ -87,8 +88,11 @@ class Signature:
 
     def has_the_word(self, term: Term) -> bool:
         """Whether its name or an example has this very word, and not just a like one."""
-        said = (*self.named, *(each for wording in self.wordings for each in wording.features))
-        return any(stem(term.form) in map(stem, each.term.forms) for each in said)
+        return any(stem(term.form) in map(stem, each.term.forms) for each in self._said)
+
+    def has_the_sense(self, term: Term) -> bool:
+        """Failing doesn't count: "down" in "if X goes down" is no test of what is down."""
+        return any(term.means(*each.senses.keys() - {"fail"}) for each in self._said)
 
     def of_kind(self, *kinds: Kind) -> list[Parameter]:
         return [each for each in self.parameters.values() if each.kind in kinds]

@@ -207,6 +207,7 @@ tools:
     examples:
       - What incidents has {entity} had?
       - Has {entity} failed before?
+      - How often does {entity} fail?
       - Show the outage history of {entity}
       - When did {entity} last go down?
       - Were there any incidents on {entity} in the last {window}?

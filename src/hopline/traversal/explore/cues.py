@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from hopline.language.dependence import dependence
-from hopline.language.roles import reading_order, role
+from hopline.language.roles import is_joint, reading_order, role
 from hopline.language.terms import Span, Term, Terms
 from hopline.traversal.explore.vocabulary import PART, SAME, Fit, Vocabulary
 
 # A word with one of these senses may go unexplained: it adds no condition.
-_IDLE = ("list", "find", "count", "thing", "kind", "graph", "common", "person", "about")
-_KINDS = ("film", "person", "team", "company", "place", "school", "post", "thing")
+_IDLE = ("list", "find", "count", "thing", "kind", "graph", "common", "person", "about", "aside")
+KINDS = ("film", "person", "team", "company", "place", "school", "post", "thing")
 _ASKING = ("which", "what", "wich", "wat", "whats")
 
 
@@ -34,10 +34,6 @@ class Cue:
     """As "city" is in "the same city as X", which leads there and back."""
     dependence: int = 0
     """Where it speaks of dependence: 1 if the anchor is what needs, and -1 if it is what is needed."""
-
-    @property
-    def is_a_noun(self) -> bool:
-        return _is_a_noun(self.term)
 
 
 def cues_for(
@@ -72,10 +68,6 @@ def question_word(terms: Terms) -> str:
     return next((term.form for term in terms if term.kind == "question"), "")
 
 
-def _is_a_noun(term: Term) -> bool:
-    return any(turn.noun and not turn.verb for turn in term.senses.values())
-
-
 def _is_shared(terms: Terms, at: int) -> bool:
     before = terms.at(terms.next(at, -1, ["determiner"]))
     if before.kind == "possessive" and at == len(terms) - 1 - (terms[-1].kind == "stop"):
@@ -98,8 +90,10 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
     heads = focus or opens.kind in ("determiner", "edge", "preposition") or opens.meaningful
     heads &= not (terms.at(at + 1).kind == "be" and terms.at(at + 2).kind == "name")
     is_attributed = (
-        at == anchor.last and terms[anchor.first].kind == "name" and (term.means(*_KINDS) or _is_a_noun(term))
+        at == anchor.last and terms[anchor.first].kind == "name" and (term.means(*KINDS) or term.is_a_noun)
     )
+    # A relation such as WORKS_WITH needs no way back.
+    joint = is_joint(terms, anchor, at) and not any(map(vocabulary.is_mutual, relations))
     return Cue(
         term,
         relations,
@@ -113,9 +107,9 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
         or (term.means("title") and terms.at(at + 1).form == "of")
         or (focus and term.means("kind")),
         focus=focus,
-        describes=_is_a_noun(term) and stands_before,
+        describes=term.is_a_noun and stands_before,
         describes_an_end=((stands_before or (focus and at > anchor.first)) and heads and not term.participle)
         or is_attributed,
-        shared=_is_shared(terms, at) and not term.means("common"),
+        shared=joint or (_is_shared(terms, at) and not term.means("common")),
         dependence=role(terms, anchor, at, "need") if term.means("need") and not is_a_label else 0,
     )

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from hopline.core.batches import DEFAULT_TYPE
-from hopline.language.words import spaced
 from hopline.traversal.explore.cues import Cue
 from hopline.traversal.explore.vocabulary import SAME, Vocabulary
 from hopline.traversal.relations import Direction, Relation
@@ -26,7 +25,6 @@ _USUAL = 0.25
 _OUT_OF_ORDER = 0.7
 _AGAINST_THE_GRAMMAR = 0.8
 _UNEXPLAINED = 1.0
-_MUTUAL = ("friend", "marry", "sibling", "border", "=connect", "=link", "=relat", "=similar", "=adjacent")
 # A question often passes over these: who was born in Spain was born in a city that is in Spain.
 _TAKEN_FOR_GRANTED = ("locate", "contain", "member")
 
@@ -85,7 +83,7 @@ class Reading:
         return text
 
 
-def _goes_back(last: Leg, leg: Leg) -> bool:
+def goes_back(last: Leg, leg: Leg) -> bool:
     return last.types == leg.types and last.direction != leg.direction
 
 
@@ -98,7 +96,7 @@ class Grower:
 
     def extensions(self, reading: Reading) -> Iterator[Reading]:
         for longer in self._longer(reading):
-            if reading.turn and reading.turn == len(reading.legs) and not _goes_back(*longer.legs[-2:]):
+            if reading.turn and reading.turn == len(reading.legs) and not goes_back(*longer.legs[-2:]):
                 continue
             turns = any(self._cues[at].shared for at in longer.used - reading.used)
             yield replace(longer, turn=len(longer.legs)) if turns else longer
@@ -148,9 +146,7 @@ class Grower:
     def _legs_from(self, labels: frozenset[str]) -> list[tuple[Leg, frozenset[str]]]:
         ends: dict[Leg, set[str]] = {}
         for source, relation, target in self._vocabulary.schema.triples:
-            mutual = source == target and (
-                spaced(relation).endswith(" with") or self._vocabulary.relation_means(relation, *_MUTUAL)
-            )
+            mutual = source == target and self._vocabulary.is_mutual(relation)
             if source in labels:
                 ends.setdefault(Leg((relation,), "both" if mutual else "out"), set()).add(target)
             if target in labels and not mutual:
@@ -170,7 +166,7 @@ class Grower:
                 yield longer, False
         elif reading.turn and reading.turn + 1 == len(reading.legs):
             pass  # Having come back, it goes on only where a word says so.
-        elif not (reading.legs and _goes_back(reading.legs[-1], leg)):
+        elif not (reading.legs and goes_back(reading.legs[-1], leg)):
             cost = _UNNAMED_RELATION - _USUAL * self._is_usual(reading, relation)
             yield replace(longer, score=reading.score - cost), False
         elif len(reading.legs) - 1 not in reading.named:

@@ -60,12 +60,7 @@ class TripleGrower(Grower):
         if reading.legs and self._asked_for and reading.legs[-1].direction == "out":
             as_asked = self._vocabulary.relation_means(reading.legs[-1].types[0], self._asked_for)
             reading = replace(reading, score=reading.score + _AS_ASKED * as_asked)
-        # "The football club" is the club, though nothing says that it is about football.
-        heads = {self._cues[at].term.span.first for at in reading.used}
-        qualifiers = [
-            at for at, cue in enumerate(self._cues) if _is_strange(cue) and cue.term.span.last in heads
-        ]
-        return super().finished(self._unchecked(reading, *set(qualifiers) - reading.used))
+        return super().finished(reading)
 
     def _is_missed(self, cue: Cue, reading: Reading) -> bool:
         return _says_something(cue)
@@ -74,7 +69,7 @@ class TripleGrower(Grower):
         """The cues that may come next: the first that says something, and any idle one before it."""
         for at in range(max(reading.used, default=-1) + 1, len(self._cues)):
             yield at
-            if _says_something(self._cues[at]) and not _is_strange(self._cues[at]):
+            if _says_something(self._cues[at]):
                 return
 
     def _named(self, reading: Reading, taken: tuple[int, ...] = ()) -> Iterator[Reading]:
@@ -82,11 +77,16 @@ class TripleGrower(Grower):
         words = {self._cues[at].relations[relation].word for at in taken}
         for at in self._next(reading):
             fit = self._cues[at].relations.get(relation)
-            if fit and (fit.word not in words or self._cues[at].focus):
+            if fit and (fit.word not in words or self._cues[at].focus or self._is_one_noun(at, taken)):
                 longer = replace(reading, used=reading.used | {at}, score=reading.score + fit.strength)
                 if not self._goes_on(at, relation):
                     yield from self._directed(longer, (*taken, at))
                 yield from self._named(longer, (*taken, at))
+
+    def _is_one_noun(self, at: int, taken: Sequence[int]) -> bool:
+        """As "release date" is, although either word alone would name the relation."""
+        one, other = self._cues[at].term, self._cues[taken[-1]].term
+        return abs(one.span.first - other.span.first) == 1 and not (one.participle or other.participle)
 
     def _goes_on(self, at: int, relation: str) -> bool:
         """Whether the next cue is the rest of the relation's name, as in "side effect"."""
@@ -117,7 +117,7 @@ class TripleGrower(Grower):
         named = (*reading.named, len(reading.legs) - 1)
         reading = replace(reading, score=reading.score + gain - _A_LEG, named=named, literal=True)
         yield reading
-        if way < 0 or not (nouns or any(cue.is_a_noun for cue in cues)):
+        if way < 0 or not (nouns or any(cue.term.is_a_noun for cue in cues)):
             yield from self._described(reading)
 
     def _unnamed(self, reading: Reading) -> Iterator[Reading]:
@@ -146,10 +146,13 @@ class TripleGrower(Grower):
             cue = self._cues[at]
             if not cue.describes_an_end:
                 continue
-            kinds = [relation for relation, fit in cue.relations.items() if fit.of_target or cue.is_a_noun]
+            kinds = [
+                relation for relation, fit in cue.relations.items() if fit.of_target or cue.term.is_a_noun
+            ]
             if not kinds:
                 if not (cue.relations and cue.term.participle):
-                    yield self._unchecked(reading, at)
+                    words = (cue.term.text,) * cue.needed
+                    yield replace(reading, used=reading.used | {at}, unchecked=reading.unchecked + words)
             elif any(self._is_of_the_kind(reading, cue, relation) for relation in kinds):
                 yield replace(reading, used=reading.used | {at}, score=reading.score + _BORNE_OUT)
 
@@ -159,10 +162,6 @@ class TripleGrower(Grower):
         back = Leg((relation,), "in" if fit.of_target or fit.role > 0 else "out")
         return not self._leads(reading.legs) or self._leads((*reading.legs, back))
 
-    def _unchecked(self, reading: Reading, *places: int) -> Reading:
-        words = (self._cues[at].term.text for at in sorted(places) if self._cues[at].needed)
-        return replace(reading, used=reading.used | set(places), unchecked=(*reading.unchecked, *words))
-
 
 def _roles(cues: Sequence[Cue], relation: str) -> tuple[list[int], list[int]]:
     """Which way the grammar sends the leg, and which way the words for its target do."""
@@ -170,7 +169,7 @@ def _roles(cues: Sequence[Cue], relation: str) -> tuple[list[int], list[int]]:
     for cue in cues:
         fit = cue.relations[relation]
         # "Which religion" asks for the target, but "which players" may ask for either end.
-        if fit.of_target or (cue.focus and not cue.is_a_noun):
+        if fit.of_target or (cue.focus and not cue.term.is_a_noun):
             nouns.append(1 if cue.focus else fit.role)
         else:
             verbs.append(fit.role)
@@ -179,9 +178,3 @@ def _roles(cues: Sequence[Cue], relation: str) -> tuple[list[int], list[int]]:
 
 def _says_something(cue: Cue) -> bool:
     return cue.needed and (bool(cue.relations) or not cue.term.means("light"))
-
-
-def _is_strange(cue: Cue) -> bool:
-    term = cue.term
-    plain = term.text.isalpha() and term.text.islower() and not term.participle
-    return plain and not cue.relations and all(sense.startswith("=") for sense in term.senses)

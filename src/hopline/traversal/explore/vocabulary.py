@@ -18,40 +18,11 @@ _MOST_KEPT = 4096
 
 # Senses that say something about a question, and nothing about a kind of thing or a relation.
 _ABOUT_THE_QUESTION = frozenset(
-    {
-        "list",
-        "order",
-        "fail",
-        "thing",
-        "kind",
-        "graph",
-        "effect",
-        "up",
-        "most",
-        "count",
-        "schema",
-        "find",
-        "about",
-    }
-    | {
-        "gt",
-        "lt",
-        "ge",
-        "le",
-        "max",
-        "min",
-        "best",
-        "central",
-        "common",
-        "recent",
-        "past",
-        "path",
-        "around",
-        "place",
-    }
-    | {"health", "cause", "group", "note", "bottleneck", "warn", "light", "only"}
+    """list order fail thing kind graph effect up most aside count schema find about gt lt ge le max min best central
+    common recent past path around place health cause group note bottleneck warn light only""".split()  # noqa: SIM905
 )
 _PEOPLE = ("person", "customer", "member", "act", "direct", "manage", "create", "study", "=user", "=contact")
+_MUTUAL = ("friend", "marry", "sibling", "border", "=connect", "=link", "=relat", "=similar", "=adjacent")
 _WAYS_TO_CREATE = frozenset({"write", "publish", "produce", "establish"})
 _BARE_RELATIONS = {
     "in": "located in",
@@ -151,6 +122,9 @@ class Vocabulary:
 
     def relation_means(self, relation: str, *senses: str) -> bool:
         return any(each.term.means(*senses) and not each.synonym for each in self._meanings[relation])
+
+    def is_mutual(self, relation: str) -> bool:
+        return spaced(relation).endswith(" with") or self.relation_means(relation, *_MUTUAL)
 
     def points_at_container(self, relation: str) -> bool:
         """True of LOCATED_IN and MEMBER_OF, and not of CONTAINS or EMPLOYS."""

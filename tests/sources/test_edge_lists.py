@@ -45,6 +45,19 @@ def test_a_third_column_of_numbers_is_the_weight(tmp_path):
     assert found.edges[0] == ("a", "DEPENDS_ON", "b", {"weight": 0.5, "column_4": 7})
 
 
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("a\tb\t1\nb\tc\t2\nc\tb\t3\n", ("a", "DEPENDS_ON", "b", {"weight": 1})),
+        ("u1 i1 4.5\nu2 i1 3\n", ("u1", "DEPENDS_ON", "i1", {"weight": 4.5})),
+        ("Tides\tpublished_in\t1999\nDunes\tpublished_in\t2004\n", ("Tides", "published_in", "1999", {})),
+        ("1 likes 2\n2 likes 3\n", ("1", "likes", "2", {})),
+    ],
+)
+def test_weighted_pairs_are_told_from_triples(tmp_path, text, first):
+    assert named(tmp_path, {"g.txt": text}).edges[0] == first
+
+
 @pytest.mark.parametrize("top", ["% sym unweighted", "# Undirected graph: g\n# FromNodeId\tToNodeId"])
 def test_a_comment_may_say_that_the_graph_is_undirected(tmp_path, top):
     found = named(tmp_path, {"g.txt": f"{top}\n1\t2\n"})
@@ -67,6 +80,10 @@ def test_a_comment_may_say_that_the_graph_is_undirected(tmp_path, top):
 def test_other_tables_are_not_taken_for_edges(tmp_path, text):
     message = refusal(tmp_path, {"g.txt": text})
     assert "not recognised" in message or "don't say what the rows are" in message
+
+
+def test_a_list_with_dictionaries_is_refused_with_a_way_round(tmp_path):
+    assert "data=False" in refusal(tmp_path, {"g.edgelist": "a b {}\nb c {'weight': 2}\n"})
 
 
 def test_a_bad_line_is_named(tmp_path):

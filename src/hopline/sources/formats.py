@@ -178,6 +178,7 @@ NEAR_MISSES = {
     r"^SPDXVersion:|spdx\.org/rdf/": "It is SPDX, and only SPDX 2 JSON is read. Write it as that.",
     r'"localEndpoint"': "It is a Zipkin trace. Export it as OTLP JSON or Jaeger JSON.",
     r"/dbt/(catalog|run-results|sources)/|^config-version:": "It is from dbt. Load target/manifest.json.",
+    r"\A\S+ \S+ \{['}]": "It is a NetworkX edge list with dictionaries. Write it with data=False, or as GraphML.",
     r"<gexf\b": "It is GEXF. Export the graph as GraphML.",
 }
 """What to say of a file that is one step from being a source."""

@@ -14,6 +14,7 @@ EDGE_LIST_SUFFIXES = (".edges", ".edgelist")
 
 _REGULAR_SHARE = 0.8
 """So many of the first rows must fit. The others are then bad rows, and are reported by line."""
+_FEW_RELATIONS = 5
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _ABOUT_A_GRAPH = re.compile(r"(?im)^[#%].*\b(graph|edges?|nodes?|source|a?sym)\b")
 _NUMBERED_OTHERWISE = re.compile(r"%\s*bip\b|%%MatrixMarket")
@@ -28,6 +29,8 @@ def as_triples(layout: Layout) -> Layout | None:
     subject, relation, target = layout.header[:3]
     relations = {row[1] for row in rows}
     if not all(re.search(r"[^\W\d]", one) for one in (relation, *relations - {""})):
+        return None
+    if _are_weighted_pairs([list(layout.header), *rows]):
         return None
     recurs = relation in relations or any({subject, target} & {row[0], row[2]} for row in rows)
     styled = all(re.fullmatch(r"[A-Z_]{2,}|\w+_\w+|[a-z]+[A-Z]\w*", one) for one in (relation, *relations))
@@ -58,6 +61,14 @@ def as_pairs(file: File) -> Layout | None:
 def is_undirected(file: File) -> bool:
     """Whether the comment that opens the file says so, in the words of SNAP or KONECT."""
     return file.layout is not None and bool(re.match(r"(?i)#\s*undirected graph|%\s*sym\b", file.head))
+
+
+def _are_weighted_pairs(rows: list[list[str]]) -> bool:
+    """The third column is numbers, and the second names things, where relations would be few and apart."""
+    firsts, seconds, thirds = ({row[at] for row in rows} for at in range(3))
+    if not all(map(_NUMBER.fullmatch, thirds)) or all(map(_NUMBER.fullmatch, firsts)):
+        return False
+    return bool(firsts & seconds) or not all(map(str.isdigit, thirds)) or len(seconds) > _FEW_RELATIONS
 
 
 def _opening_comments(file: File) -> str:

@@ -225,7 +225,7 @@ def test_a_null_foreign_key_makes_no_edge_and_a_repeated_key_is_reported(tmp_pat
     found = named(tmp_path, {"o.csv": "no,by\n1,NULL\n2,\\N\n3,NA\n3,NA\n"}, tables={"o.csv": mapping})
     assert found.pairs("BY") == ["Order:3>Customer:NA"]
     assert "in by, there is no link for 'NULL'" in found.assumed
-    assert "a key is repeated in 1 row" in found.warnings
+    assert "an id is repeated in 1 row" in found.warnings
 
 
 def test_a_service_and_its_dependency_are_an_edge(tmp_path):

@@ -24,9 +24,9 @@ from hopline.engines.tenant import Tenant
 from hopline.engines.writes import dump
 from hopline.knowledge.restoring import check_record
 from hopline.sources.drift import TRACE_FORMATS, Drift, find_drift
-from hopline.sources.file import source_name
+from hopline.sources.file import Reading, source_name
 from hopline.sources.options import ReadOptions
-from hopline.sources.reading import Reading, read
+from hopline.sources.reading import read
 from hopline.sources.stored import Stored
 
 _ATTEMPTS = 10

@@ -28,8 +28,6 @@ from hopline.sources.stored import Stored
 from hopline.sources.tables import headings
 from hopline.sources.vocabulary import some
 
-__all__ = ["Reading", "read"]
-
 _BY_NAME = {one.name: one for one in FORMATS}
 _LINKING_FORMATS = frozenset({"edges", "triples", "table"})
 

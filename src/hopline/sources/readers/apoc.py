@@ -9,7 +9,7 @@ from typing import Any
 from hopline.core.batches import Source
 from hopline.files.documents import Document
 from hopline.sources.file import File
-from hopline.sources.readers.general import GraphBuilder
+from hopline.sources.readers.graph_builder import GraphBuilder
 from hopline.sources.shapes import Name, Shape
 
 

@@ -11,7 +11,7 @@ from hopline.core.errors import FileError
 from hopline.files import xml
 from hopline.files.text import TextFile
 from hopline.sources.file import File
-from hopline.sources.readers.general import GraphBuilder
+from hopline.sources.readers.graph_builder import GraphBuilder
 from hopline.sources.vocabulary import GRAPHML_KEY
 
 _CAPTIONS = ("NodeLabel", "EdgeLabel", "Label", "Label.Text")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from hopline.core.batches import NAME, Source
 from hopline.files.documents import Document
 from hopline.sources.file import File
-from hopline.sources.readers.general import GraphBuilder
+from hopline.sources.readers.graph_builder import GraphBuilder
 from hopline.sources.vocabulary import UNDIRECTED
 
 _ENDS = (("source", "target"), ("from", "to"), ("fromId", "toId"), ("startNode", "endNode"), ("start", "end"))

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from hopline.core.batches import NAME, Batch, Source
 from hopline.core.errors import FileError, did_you_mean
-from hopline.core.wording import counted
 from hopline.sources.file import File
 from hopline.sources.options import KeyColumn, Link, TableMapping
+from hopline.sources.tables.batching import edge_batches, named, node_batches, warn_of_repeats
 from hopline.sources.tables.headings import mapping_for
 from hopline.sources.tables.lists import listed_keys
-from hopline.sources.tables.rows import Column, Columns, Rows, edge_batches, named, node_batches
+from hopline.sources.tables.rows import Column, Columns, Rows
 from hopline.sources.vocabulary import some
 
 _NO_KEY = ("NULL", "\\N", "#N/A", "N/A", "n/a", "-")
@@ -62,9 +62,9 @@ def _nodes(file: File, mapping: TableMapping) -> Iterator[Batch]:
     keys = pc.binary_join_element_wise(*map(rows.text, key_columns), "/")
     properties = _properties(rows, mapping, {*key_columns, *links, *([] if name is None else [name])})
     properties = named(properties, file) if name is None else {**properties, NAME: rows.text(name)}
-    yield from node_batches(file, mapping.label, keys, properties)
-    if repeats := len(keys) - pc.count_distinct(keys).as_py():
-        file.warn(f"a key is repeated in {counted(repeats, 'row')}; the later values are used")
+    nodes = list(node_batches(file, mapping.label, keys, properties))
+    warn_of_repeats(file, nodes)
+    yield from nodes
     for position, link in links.items():
         yield from link_batches(file, str(mapping.label), keys, link, _foreign_keys(rows, position))
 

@@ -14,17 +14,9 @@ import pyarrow.compute as pc
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, KEY, NodeBatch, Source
 from hopline.core.errors import FileError
 from hopline.sources.file import File
+from hopline.sources.tables.batching import Kind, edge_batches, named, node_batches, or_default
 from hopline.sources.tables.declared import declared_properties, labels_of, split_labels
-from hopline.sources.tables.rows import (
-    Column,
-    Kind,
-    Rows,
-    edge_batches,
-    named,
-    node_batches,
-    or_default,
-    with_rows,
-)
+from hopline.sources.tables.rows import Column, Rows, with_rows
 from hopline.sources.vocabulary import LABELS
 
 _ROLE = re.compile(r"(.*):(ID|START_ID|END_ID|LABEL|TYPE)(?:\((.*?)\))?(?:\{(.*)\})?", re.IGNORECASE)

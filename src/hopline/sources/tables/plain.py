@@ -12,8 +12,16 @@ from hopline.core.wording import counted
 from hopline.files.table import folded
 from hopline.sources.file import File
 from hopline.sources.tables import headerless, headings
+from hopline.sources.tables.batching import (
+    Kind,
+    edge_batches,
+    named,
+    node_batches,
+    or_default,
+    warn_of_repeats,
+)
 from hopline.sources.tables.lists import listed_names
-from hopline.sources.tables.rows import Column, Kind, Rows, edge_batches, named, node_batches, or_default
+from hopline.sources.tables.rows import Column, Rows
 from hopline.sources.vocabulary import CONNECTED_TO, UNDIRECTED
 
 _MANY_LABELS = 50
@@ -76,8 +84,7 @@ def _nodes(file: File) -> Source:
     properties = named(properties, file) if name is None else {**properties, NAME: rows.text(name)}
     labels = or_default(file, rows.text(label), DEFAULT_LABEL, "label")
     batches = list(node_batches(file, labels, keys, properties))
-    if repeats := len(keys) - sum(pc.count_distinct(batch.table[0]).as_py() for batch in batches):
-        file.warn(f"an id is repeated in {counted(repeats, 'row')}; the later values are used")
+    warn_of_repeats(file, batches)
     for pattern, what in _MEANT_AS:
         if label is None and pattern.search(file.stem):
             file.warn(f"its rows are plain nodes, and not {what}")

@@ -68,6 +68,7 @@ def test_a_draft_covers_chains_and_each_type_before_the_commonest_again(tmp_path
             "Each tag that the given a has as topic.",
         ]
         assert graph.ask("List each tag that B1 has as topic").text == "Each tag that B1 has as topic: x."
+        assert "within 4 hops: A1" in graph.ask("List each a that A0 is linked to by route").text
 
 
 def test_a_graph_with_no_edges_gives_a_pack_with_no_tools(tmp_path):

@@ -92,7 +92,8 @@ def _tool(schema: Schema, triple: Triple, forward: bool) -> Iterator[str]:
         yield f"  properties: [{', '.join(map(_in_a_plan, shown[:_MOST_PROPERTIES]))}]"
     yield "examples:"
     yield f"  - {_scalar(f'List each {noun} {clause}')}"
-    yield f"sentence: {_scalar(f'Each {noun} {clause}: {{names}}.')}"
+    within = ", within {depth:hop}" if is_chain else ""
+    yield f"sentence: {_scalar(f'Each {noun} {clause}{within}: {{names}}.')}"
     yield f"empty: {_scalar(f'The graph records no {noun} {clause}.')}"
 
 

@@ -122,10 +122,11 @@ def test_gremlin_edges_find_their_labels(tmp_path):
     assert found.nodes["city:1"] == {"code": "NA", "name": "NA", "labels": ["city", "port"]}
 
 
-def test_ldbc_takes_labels_and_types_from_file_names(tmp_path):
+@pytest.mark.parametrize("part", ["_0_0", ""])
+def test_ldbc_takes_labels_and_types_from_file_names(tmp_path, part):
     files = {
-        "person_0_0.csv": "id|firstName|lastName|birthday\n1|Jo|Ng|86400000\n",
-        "person_isLocatedIn_place_0_0.csv": "Person.id|Place.id\n1|1\n",
+        f"person{part}.csv": "id|firstName|lastName|birthday\n1|Jo|Ng|86400000\n",
+        f"person_isLocatedIn_place{part}.csv": "Person.id|Place.id\n1|1\n",
     }
     found = in_folder(tmp_path, files)
     assert found.pairs("IS_LOCATED_IN") == ["Person:1>Place:1"]

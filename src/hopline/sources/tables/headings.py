@@ -162,10 +162,15 @@ def ldbc_name(file: File) -> list[str]:
     """A label; or a label, a type and a label. Spark's parts have it as their folder's name."""
     folder = file.path.parent
     name, folder = (folder.name, folder.parent) if re.match(r"part[-_]\d", file.stem) else (file.stem, folder)
-    match = _LDBC_NAME.fullmatch(name)
-    # A bare name could be anyone's, unless its folder or its headings are LDBC's too.
-    is_in_context = folder.name in ("static", "dynamic") or any(map(_LDBC_END.fullmatch, file.header))
-    return match[1].split("_") if match and (match[2] or is_in_context) else []
+    if not (match := _LDBC_NAME.fullmatch(name)):
+        return []
+    # A bare name could be anyone's, unless its folder, its headings or the files beside it are LDBC's too.
+    is_in_context = (
+        folder.name in ("static", "dynamic")
+        or any(map(_LDBC_END.fullmatch, file.header))
+        or any(any(folder.glob(edges)) for edges in (f"{name}_*_*.csv*", f"*_*_{name}.csv*"))
+    )
+    return match[1].split("_") if match[2] or is_in_context else []
 
 
 def ldbc_ends(file: File) -> list[tuple[int, str]]:

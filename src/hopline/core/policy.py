@@ -168,8 +168,8 @@ def _filled(where: Mapping[str, Any], attributes: Mapping[str, Any] | None) -> d
             return [] if op in ("in", "not_in") else True
         found = attributes.get(str(value["attribute"]))
         # A mapping would be read as a test of its own, and all text starts with "". Either could widen the rule.
-        items = found if isinstance(found, list | tuple) else [found]
-        if any(item is None or item == "" or isinstance(item, Mapping) for item in items):
+        values = found if isinstance(found, list | tuple) else [found]
+        if any(item is None or item == "" or isinstance(item, Mapping) for item in values):
             raise ValueError(f"it needs a value for the attribute '{value['attribute']}'")
         return found
 

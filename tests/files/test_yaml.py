@@ -66,6 +66,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         ("tools: {}\n---\ntools: {}", 3, "second document"),
         ("tools: &a [*a]", 1, "no finished anchor"),
         ("- 1", 1, "should be a mapping"),
+        ("tools:\n  a: 1", 2, "tools.a should be a list"),
         pytest.param("a: " + "[" * 100_000, 1, "nest", id="deep in brackets"),
         pytest.param("- " * 150 + "a", 1, "nested more than 100", id="deep"),
         pytest.param(BOMB, 19, "aliases expand", id="aliases"),

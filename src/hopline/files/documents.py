@@ -88,6 +88,8 @@ class Document:
             return f"{_dotted([*found, problem['loc'][-1]])} is missing."
         if problem["type"] in ("model_type", "dict_type", "model_attributes_type"):
             return f"{_dotted(found) or 'The document'} should be a mapping of keys to values."
+        if problem["type"] in ("list_type", "tuple_type", "set_type", "frozen_set_type"):
+            return f"{_dotted(found) or 'The document'} should be a list."
         message = problem["msg"].removeprefix("Value error, ").rstrip(".")
         message += "" if message.endswith("?") else "."
         if message.startswith("Input should"):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import codecs
+import gc
 import io
 import sys
 from collections.abc import Callable, Mapping
@@ -38,6 +40,7 @@ _REVIEW_COMMANDS: Mapping[str, Callable[..., None]] = {
     "preferences": review.preferences,
     "approve": review.approve,
 }
+_OBJECTS_AT_START = 500_000
 _IN_ASCII = str.maketrans({"→": "->", "←": "<-", "─": "-", "›": ">", "“": '"', "”": '"'})
 
 
@@ -49,11 +52,25 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    _collect_garbage_late()
     codecs.register_error("hopline", _in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="hopline")
     build_app()(prog_name="hopline")
+
+
+def _collect_garbage_late() -> None:
+    """Imports make many objects and little garbage, and a short command needs no collection at its exit either."""
+    usual = gc.get_threshold()
+
+    def as_usual(phase: str, details: object) -> None:
+        gc.set_threshold(*usual)
+        gc.callbacks.remove(as_usual)
+
+    gc.set_threshold(_OBJECTS_AT_START)
+    gc.callbacks.append(as_usual)
+    atexit.register(gc.freeze)
 
 
 def _group(commands: Mapping[str, Callable[..., None]]) -> typer.Typer:

@@ -50,7 +50,7 @@ def _dependence(terms: Terms, name: int) -> Dependence:
         way = _way_of_a_failure(terms, name, event, asking)
     for at in rest:
         # "What does X need to run" asks no more than what it needs.
-        purpose = terms[at].means("up") and terms.at(terms.next(at, -1, ["be"])).form == "to"
+        purpose = terms[at].means("up") and terms.at(terms.next(at, -1, ["be", "name"])).form == "to"
         if purpose or (way == NEEDS and terms[at].means("cause")):
             asking.add(at)
     return Dependence(way, frozenset(asking if way else ()), event)
@@ -114,7 +114,10 @@ def _events(terms: Terms, anchor: int) -> list[int]:
 
 def is_said_of_the_answer(terms: Terms, at: int) -> bool:
     """As "down" is in "which dependencies of X are down", and not in "what breaks now that X is down"."""
-    if terms.at(at - 1).form not in ("is", "are", "was", "were") or terms.at(at + 1).kind not in (
+    is_a_predicate = terms.at(at - 1).form in ("is", "are", "was", "were") or (
+        terms.at(at).participle and terms.at(at - 1).kind == "name"
+    )
+    if not is_a_predicate or terms.at(at + 1).kind not in (
         "stop",
         "edge",
     ):
@@ -124,7 +127,8 @@ def is_said_of_the_answer(terms: Terms, at: int) -> bool:
         terms.at(terms.next(place, -1, ["determiner"])) for place in clause if terms[place].kind == "name"
     )
     is_an_object = any(
-        each.means("need") or (each.kind == "preposition" and each.form != "as") for each in openers
+        each.means("need") or (each.kind == "preposition" and each.form not in ("as", "with"))
+        for each in openers
     )
     return is_an_object and any(terms[place].kind == "question" for place in clause)
 
@@ -189,6 +193,13 @@ def in_condition(terms: Terms, at: int, *, asked: bool = False) -> bool:
     start = _clause_start(terms, at)
     opened = start > 0 and _opens_condition(terms, start - 1)
     return opened and (asked or not any(term.kind == "question" for term in terms[start:at]))
+
+
+def is_asked(terms: Terms, at: int) -> bool:
+    """Whether the term is in the question itself, and not in an "if" or in a remark beside it."""
+    start = _clause_start(terms, at)
+    asking = {_clause_start(terms, place) for place in terms.places("question")}
+    return not in_condition(terms, at) and (start in asking or not asking)
 
 
 def _needed_for(terms: Terms, name: int, rest: list[int], event: frozenset[int]) -> set[int]:

@@ -73,7 +73,7 @@ _NAMED_TIMES = {
     rf"{_DURING}(?:last|past) half(?: an)?[ -]hour": 30,
 }
 _BESIDE_THE_POINT = (
-    rf"for {_AMOUNT}{_GAP}{_UNIT}|(?:on |this |next )(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    rf"for {_AMOUNT}{_GAP}{_UNIT}|(?:on |this |next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|at \d{1,2}(?::\d\d)? ?[ap]m|(?:at|in the middle of the) night"
 )
 _ANOTHER_DAY = re.compile(

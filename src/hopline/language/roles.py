@@ -105,11 +105,14 @@ def _right_binds_first(terms: Terms, left: int, anchor: Span, right: int) -> boo
 
 
 def _goes_on_as_one_noun(terms: Terms, anchor: Span) -> bool:
-    """As "the X director" and "X directed films" do."""
+    """As "the X director", "X directed films" and the two halves of "grandson" do."""
+    if terms.at(anchor.last).span == terms[anchor.last - 1].span:
+        return True
     name, first, second = (terms.at(anchor.first + step) for step in range(3))
     if name.kind != "name":
         return False
-    if first.participle and second.meaningful and second.form.endswith("s"):
+    is_an_object = any(term.kind == "question" for term in terms[: anchor.first])
+    if is_an_object and first.participle and second.meaningful and second.form.endswith("s"):
         return anchor.last <= anchor.first + 2
     return anchor.last == anchor.first + 1 and first.is_a_noun and terms.at(anchor.first - 1).form == "the"
 
@@ -125,7 +128,7 @@ def _is_a_later_subject(terms: Terms, anchor: Span, at: int, sense: str) -> bool
         return before.form == "from"  # What spreads from X.
     # What is needed for X, or to run X.
     return term.forms[0].startswith(("need", "require")) and (
-        before.form in ("for", "before") or before.means("up") or "to" in term.forms
+        before.form in ("for", "before") or before.means("up") or "to" in (*term.forms, terms.at(at + 1).form)
     )
 
 
@@ -147,11 +150,26 @@ def _apart(terms: Terms, anchor: Span, at: int) -> bool:
     return any(term.kind in ("stop", "if", "question") and term.form != ":" for term in between)
 
 
+def is_title(terms: Terms, anchor: Span, at: int) -> bool:
+    """As in "for the club X", "whose club is X" and "in the X club", but not "the club X plays for"."""
+    if at == anchor.last:
+        opens = terms.at(at - 2)
+        governed = opens.kind in ("determiner", "preposition") or len(opens.forms) > 1
+        return terms[at - 1].kind == "name" and governed and not terms[at].participle
+    if terms.at(at - 1).form == "whose":
+        return terms.next(at, 1, ("be", "determiner")) == anchor.first
+    follows = terms.at(anchor.last)
+    return at + 1 == anchor.first and not (follows.meaningful or follows.kind in ("be", "have"))
+
+
 def _is_complement(terms: Terms, anchor: Span, at: int) -> bool:
     """As in "what is X a member of", "what has X as a dependency" or "whose manager is X"."""
     between = terms[anchor.last : at]
     if at < anchor.first:
-        return terms.at(at - 1).form == "whose"
+        before = terms.at(at - 1)
+        return before.form == "whose" or (
+            before.form == "the" and terms[anchor.first].kind == "name" and is_title(terms, anchor, at)
+        )
     is_half_a_word = terms.at(at - 1).span == terms[at].span  # The "father" of "grandfather".
     if is_half_a_word or any(term.kind in ("possessive", "have") for term in between):
         return False

@@ -50,17 +50,12 @@ class Test:
 
 
 def restricts(terms: Terms, at: int) -> bool:
-    """Whether the word stands where it says what is asked for, so that no answer may pass over it."""
-    term, before, after = terms[at], terms.at(at - 1), terms.at(at + 1)
+    """Whether it picks among the answers: "which slow services need X", "which dependencies of X are down"."""
+    term, after = terms[at], terms.at(at + 1)
     if in_condition(terms, at) or term.means("list", "count", "aside", "effect", "light"):
         return False
-    return (
-        before.form == "how"  # "How often".
-        or (before.form == "who" and term.participle)  # "Who approved".
-        or (term.form.endswith("ly") and after.means("need"))  # "Optionally needs".
-        or (at == focus_of(terms) and after.means("thing") and not term.means("thing", "kind"))
-        or is_said_of_the_answer(terms, at)
-    )
+    qualifies = at == focus_of(terms) and after.means("thing") and not term.means("thing", "kind")
+    return qualifies or is_said_of_the_answer(terms, at)
 
 
 def can_all_hold(tests: Sequence[Test], *, either: bool) -> bool:

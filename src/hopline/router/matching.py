@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hopline.language.dependence import in_condition
+from hopline.language.dependence import in_condition, is_asked
 from hopline.language.terms import Span
 from hopline.router.arguments import Filler, Filling
 from hopline.router.features import FULL, HALF, LIGHT, NEED, Feature, features_of
@@ -24,11 +24,12 @@ _STRAY = 0.55
 _SURE_RECALL = 0.6
 _FOR_ITS_NAME = 0.04
 _FOR_A_PACK = 0.06
-_FOR_MISSING_DATA = -0.08
+_FOR_MISSING_DATA = -0.14
 _FOR_A_WRONG_LABEL = -0.25
 _FOR_A_NAME_AS_TEXT = -0.15
 _FOR_ANOTHER_SUBJECT = -0.3
 _FOR_ANOTHER_SHAPE = -0.08
+_HARMLESS = ("kind", "person", "company", "past", "best", "most", "aside", "light")
 _COMPARING = ("gt", "lt", "ge", "le", "mean", "sum")
 
 
@@ -125,7 +126,9 @@ class _Matcher:
         )
         conditions = [f"'{each.term.text}'" for each in left if self._is_a_condition(each)]
         score = precision * (0.4 + 0.6 * recall) + self._leaning(signature, wording, filling)
-        ignored = tuple(each.term.text for each in left if each.weight == FULL)
+        ignored = tuple(
+            each.term.text for each in left if each.weight == FULL and not each.term.means("light")
+        )
         return Match(score, signature, self._parse, filling, ignored, (*filling.inexpressible, *conditions))
 
     def _recall(self, signature: Signature, wording: Wording, swapped: bool) -> float:
@@ -197,31 +200,32 @@ class _Matcher:
     def _is_a_condition(self, feature: Feature) -> bool:
         """Whether leaving this word out would answer another question than the one asked."""
         term, at, vocabulary = feature.term, feature.place, self._vocabulary
-        if (
-            feature.senses.keys() & {"not", "opposite"}
-            or feature.senses.get(NEED)
-            or (term.means(*_COMPARING) and not term.means("past") and not self._befalls(at + 1))
-        ):
+        if feature.senses.keys() & {"not", "opposite"} or feature.senses.get(NEED):
             return True
+        if term.means(*_COMPARING):
+            return not (term.means("past") or self._befalls(at + 1))
         supposed = "fail" in feature.senses and in_condition(self._terms, at) and not _ways(self._features)
-        if supposed or term.means("only", "max"):
+        if supposed or term.means("only") or (term.means("max") and self._parse.names):
             return True
         if not term.meaningful or feature.weight == LIGHT:
             return False
         named = [*vocabulary.labels(term).values(), *vocabulary.properties(term).values()]
         if max(named, default=0) >= PART or self._names_a_relation(feature):
             return True
-        if at == focus_of(self._terms) and not term.means("kind", "person", "company"):
+        if term.means("need", "own", "wake", "up", "common"):
             return True
-        if term.kind == "content":
-            return term.means("need", "own", "wake", "up", "common", "recent") or term.form in (
-                "in the past",
-                "previously",
-            )
-        before, after = self._terms.at(self._terms.next(at, -1, ["determiner"])), self._terms.at(at + 1)
-        qualifies = before.form in ("what", "which") or bool(after.meaningful and vocabulary.labels(after))
-        is_object = before.kind in ("preposition", "and") and before.form != "to"
-        return qualifies or is_object or not (term.text.isalpha() and (term.text.islower() or at == 0))
+        before = self._terms.at(self._terms.next(at, -1, ["determiner"]))
+        if term.kind == "unknown" and before.kind in ("preposition", "and") and before.form != "to":
+            return True  # "In staging".
+        if (at == 0 and term.text.isalpha()) or term.means(*_HARMLESS) or not is_asked(self._terms, at):
+            return False
+        # There are endless ways to ask what a failure does, and a plain word more changes none of them.
+        is_of_a_failure = any(
+            each.senses.keys() <= {"fail", NEED} and "fail" in each.senses for each in self._features
+        )
+        return not (
+            is_of_a_failure and term.text.islower() and before.form != "how" and at != focus_of(self._terms)
+        )
 
     def _names_a_relation(self, feature: Feature) -> bool:
         fits = self._vocabulary.relations(self._terms, Span(feature.place, feature.place), feature.place)
@@ -257,7 +261,8 @@ class _Matcher:
             + _FOR_ANOTHER_SUBJECT * self._asks_for_something_else(signature, filling)
             + _FOR_ITS_NAME * sum(named) / max(1, len(named))
             - self._parse.doubt
-            + (_FOR_MISSING_DATA if signature.missing else _FOR_A_PACK * signature.from_pack)
+            + _FOR_MISSING_DATA * signature.missing
+            + _FOR_A_PACK * signature.from_pack
             + _FOR_A_WRONG_LABEL * (filling.mislabelled and not signature.missing)
             + _FOR_ANOTHER_SHAPE
             * any(

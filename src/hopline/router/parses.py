@@ -98,7 +98,9 @@ def parses_of(reader: Reader, question: str, vocabulary: Vocabulary) -> list[Par
                 ]
                 parse = parse_with(question, words, names, vocabulary)
                 doubt = sum(doubt for _, doubt in chosen)
-                doubt += _STRANGE * _passes_over(names, phrases) + _PLAIN * _passes_over(names, subjects)
+                doubt += _STRANGE * _passes_over(names, phrases) + _IN_A_PHRASE * _passes_over(
+                    names, subjects
+                )
                 parses.append(replace(parse, doubt=doubt))
     return parses
 
@@ -329,7 +331,7 @@ class _Guesser:
             return False
         return not any(
             phrase.kind == "filler"
-            or phrase.senses.keys() & {"fail", "common", "most", "min"}
+            or phrase.senses.keys() & {"fail", "common", "most", "min", "gt", "lt", "recent"}
             or ("need" in phrase.senses and phrase.senses["need"].verb)
             for phrase in listed
         )

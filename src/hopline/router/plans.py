@@ -31,6 +31,8 @@ def plan_for(walk: Walk, view: View, vocabulary: Vocabulary) -> Plan | None:
             for part in parts if walk.parse.listed else [parts[number]]:
                 holder = part["start"] if leg < 0 else part["steps"][leg]
                 holder[key] = test.added_to(holder.get(key, {}))
+                if key == "edge_where":
+                    holder.pop("max_hops", None)  # What calls X over grpc calls it directly.
     if not all(_deepen(part, branch, walk) for part, branch in zip(parts, walk.branches, strict=True)):
         return None
     if not _date(parts[0], walk, view):

@@ -218,9 +218,17 @@ class WalkReader:
         # "People in Finance" doesn't say how they are in it, but it does ask for one leg.
         before = terms.at(terms.next(at, -1, ["determiner"]))
         implied = {0} if before.form in _IMPLYING or before.kind in ("have", "question") else set()
-        return [each for each in found if not each.missed and implied.issuperset(each.guessed)][
-            :_MOST_PER_BRANCH
-        ]
+        found = [each for each in found if not each.missed and implied.issuperset(each.guessed)]
+        if before.form == "in":
+            found = [each for each in found if not self._leaves_unasked(each)]
+        return found[:_MOST_PER_BRANCH]
+
+    def _leaves_unasked(self, reading: Reading) -> bool:
+        """What is in India isn't what India is in."""
+        return 0 not in reading.named and any(
+            leg.direction == "out" and self._vocabulary.points_at_container(leg.types[0])
+            for leg in reading.legs[:1]
+        )
 
     def _says_where(self, walk: Walk) -> bool:
         """Whether it is all that "where is X" or "who is in X" can mean."""

@@ -91,6 +91,7 @@ tools:
       - Who needs to be alerted when {entity} fails?
       - Who should we call about an outage of {entity}?
       - Who has the pager for {entity}?
+      - Which person is on call for {entity}?
       - Who is on call for the services that depend on {entity}?
       - Whom do I escalate {entity} to?
       - Who is on call right now?

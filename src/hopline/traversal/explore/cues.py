@@ -88,9 +88,9 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
     # "Movies" may be "which movies" or "Drama movies". "Wrote" in "who wrote" is neither.
     opens = terms.at(at - 1)
     heads = focus or opens.kind in ("determiner", "edge", "preposition") or opens.meaningful
-    heads &= not (terms.at(at + 1).kind == "be" and terms.at(at + 2).kind == "name")
-    is_attributed = (
-        at == anchor.last and terms[anchor.first].kind == "name" and (term.means(*KINDS) or term.is_a_noun)
+    heads &= not (terms.at(at + 1).kind == "be" and at + 2 == anchor.first == anchor.last - 1)
+    is_attributed = at == anchor.last and (
+        term.means(*KINDS) or (term.is_a_noun and terms[anchor.first].kind == "name")
     )
     # A relation such as WORKS_WITH needs no way back.
     joint = is_joint(terms, anchor, at) and not any(map(vocabulary.is_mutual, relations))
@@ -105,7 +105,7 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
         or term.participle
         or not term.means(*_IDLE)
         or (term.means("title") and terms.at(at + 1).form == "of")
-        or (focus and term.means("kind")),
+        or (focus and term.means("kind") and terms.at(at + 1).form != "of"),
         focus=focus,
         describes=term.is_a_noun and stands_before,
         describes_an_end=((stands_before or (focus and at > anchor.first)) and heads and not term.participle)

@@ -54,7 +54,10 @@ class TripleGrower(Grower):
                 continue
             longer = replace(reading, legs=(*reading.legs, leg), labels=(*reading.labels, ends))
             for each in (*self._named(longer), *self._unnamed(longer)):
-                yield each if self._leads(each.legs) else replace(each, score=each.score - _LEADS_NOWHERE)
+                if self._leads(each.legs):
+                    yield each
+                elif 0 in each.named or not reading.legs:  # A guess that comes to nothing was a bad one.
+                    yield replace(each, score=each.score - _LEADS_NOWHERE)
 
     def finished(self, reading: Reading) -> Reading:
         if reading.legs and self._asked_for and reading.legs[-1].direction == "out":

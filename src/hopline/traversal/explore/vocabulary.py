@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hopline.core.schema import Schema
 from hopline.language.lexicon import Lexicon
-from hopline.language.roles import role, used_as_noun
+from hopline.language.roles import is_title, role, used_as_noun
 from hopline.language.terms import Span, Term, Terms, terms_of_identifier
 from hopline.language.words import spaced, stem
 
@@ -261,18 +261,6 @@ def _is_a_noun(term: Term) -> bool:
     return any(turn.noun for turn in turns) and (term.means("write") or not any(turn.verb for turn in turns))
 
 
-def _is_the_anchors_title(terms: Terms, anchor: Span, at: int) -> bool:
-    """As in "for the club X", "whose club is X" and "in the X club", but not "the club X plays for"."""
-    if at == anchor.last:
-        opens = terms.at(at - 2)
-        governed = opens.kind in ("determiner", "preposition") or len(opens.forms) > 1
-        return terms[at - 1].kind == "name" and governed and not terms[at].participle
-    if terms.at(at - 1).form == "whose":
-        return terms.next(at, 1, ("be", "determiner")) == anchor.first
-    follows = terms.at(anchor.last)
-    return at + 1 == anchor.first and not (follows.meaningful or follows.kind in ("be", "have"))
-
-
 def _fit(terms: Terms, anchor: Span, at: int, meaning: _Meaning) -> Fit:
     term = terms[at]
     shared = [
@@ -288,7 +276,7 @@ def _fit(terms: Terms, anchor: Span, at: int, meaning: _Meaning) -> Fit:
     strength = (PART if meaning.synonym else SAME) if literal else ALIKE if shared != ["need"] else LOOSE
     if meaning.synonym and not literal:
         strength = LOOSE
-    if meaning.of_target and _is_the_anchors_title(terms, anchor, at):
+    if meaning.of_target and is_title(terms, anchor, at):
         return Fit(strength, -1)
     # The lexicon knows which way round "used in" is. For other words, only their place in the sentence says.
     directed = [sense for sense in shared if meaning.source_roles[sense] and any(term.senses[sense])]

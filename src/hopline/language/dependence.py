@@ -10,6 +10,7 @@ from hopline.language.terms import Span, Terms
 
 NEEDS, IS_NEEDED = 1, -1
 _CONDITIONS = ("when", "after", "should", "were", "before")
+_IS = ("is", "are", "was", "were")
 _BEFORE_AN_EVENT = ("be", "auxiliary", "have", "possessive", "determiner", "preposition", "name", "and")
 
 
@@ -114,23 +115,16 @@ def _events(terms: Terms, anchor: int) -> list[int]:
 
 def is_said_of_the_answer(terms: Terms, at: int) -> bool:
     """As "down" is in "which dependencies of X are down", and not in "what breaks now that X is down"."""
-    is_a_predicate = terms.at(at - 1).form in ("is", "are", "was", "were") or (
-        terms.at(at).participle and terms.at(at - 1).kind == "name"
-    )
-    if not is_a_predicate or terms.at(at + 1).kind not in (
-        "stop",
-        "edge",
-    ):
+    start = _clause_start(terms, at)
+    name = next((place for place in range(at, start - 1, -1) if terms.at(place).kind == "name"), None)
+    if name is None or not any(term.kind == "question" for term in terms[start:name]):
         return False
-    clause = range(_clause_start(terms, at), at)
-    openers = (
-        terms.at(terms.next(place, -1, ["determiner"])) for place in clause if terms[place].kind == "name"
+    opener = terms.at(terms.next(name, -1, ["determiner"]))
+    is_an_object = opener.means("need") or (
+        opener.kind == "preposition" and opener.form not in ("as", "with")
     )
-    is_an_object = any(
-        each.means("need") or (each.kind == "preposition" and each.form not in ("as", "with"))
-        for each in openers
-    )
-    return is_an_object and any(terms[place].kind == "question" for place in clause)
+    is_a_last_verb = at == name + 1 and terms.at(at).participle and terms.at(at + 1).kind in ("stop", "edge")
+    return is_an_object and (is_a_last_verb or any(term.form in _IS for term in terms[name:at]))
 
 
 def _is_an_operation(terms: Terms, at: int) -> bool:

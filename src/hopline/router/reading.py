@@ -146,6 +146,7 @@ class WalkReader:
             for at in sorted(among)
             if max(self._vocabulary.labels(terms[at]).values(), default=0) >= PART - 0.1
             and not terms[at].means(*_FIGURES)
+            and terms.at(at - 1).form not in ("most", "fewest")  # That is what is counted.
         ]
         starts = [(at, label) for at in named[:1] for label in self._vocabulary.labels(terms[at])]
         # In "which databases are tier 1", a value stands for the label that has it.
@@ -155,7 +156,7 @@ class WalkReader:
             for at in test.places & {focus_of(terms)}
             for label in sorted(test.labels or ())
         ]
-        if not starts and tests and terms.at(0).form == "who":
+        if not starts and terms.at(0).form == "who" and (tests or parse.says("max", "min")):
             starts = [(0, label) for label in sorted(self._vocabulary.people)]
         for at, label in starts if len(lacking) < 2 else ():
             if lacking and lacking[0] < at:
@@ -190,7 +191,8 @@ class WalkReader:
             left, right = {at for at in among if at <= cut}, {at for at in among if at > cut}
             these = self._readings(terms, first, one, left | focus)
             # In "depends on A but not on B", the one verb serves both names.
-            those = these if joints and not right else self._readings(terms, second, other, right | focus)
+            has_no_verb = joints and not right and not any(term.kind == "be" for term in terms[cut:second])
+            those = these if has_no_verb else self._readings(terms, second, other, right | focus)
             for this, that in product(these, those):
                 # A word that is no name of the graph's is taken for one only where a relation points at it.
                 named = (one.refs or this.named) and (other.refs or that.named)
@@ -217,7 +219,10 @@ class WalkReader:
         found = search(grower, labels, min(MOST_LEGS, len(among) + 1, self._view.max_depth))
         # "People in Finance" doesn't say how they are in it, but it does ask for one leg.
         before = terms.at(terms.next(at, -1, ["determiner"]))
-        implied = {0} if before.form in _IMPLYING or before.kind in ("have", "question") else set()
+        is_a_kind = before.kind == "be" and terms.at(at - 1).form in ("a", "an")
+        implied = (
+            {0} if is_a_kind or before.form in _IMPLYING or before.kind in ("have", "question") else set()
+        )
         found = [each for each in found if not each.missed and implied.issuperset(each.guessed)]
         if before.form == "in":
             found = [each for each in found if not self._leaves_unasked(each)]

@@ -66,6 +66,7 @@ tools:
       - What breaks if {entity} goes down?
       - What is the blast radius of {entity}?
       - What depends on {entity}?
+      - What includes {entity}?
       - Which services are affected by an outage of {entity}?
       - What is at risk if we change {entity}?
       - Is it safe to restart {entity}?

@@ -89,6 +89,8 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
     opens = terms.at(at - 1)
     heads = focus or opens.kind in ("determiner", "edge", "preposition") or opens.meaningful
     heads &= not (terms.at(at + 1).kind == "be" and at + 2 == anchor.first == anchor.last - 1)
+    after = terms.at(at + 1)
+    heads &= focus or term.form.endswith("s") or after.participle or not after.meaningful
     is_attributed = at == anchor.last and (
         term.means(*KINDS) or (term.is_a_noun and terms[anchor.first].kind == "name")
     )

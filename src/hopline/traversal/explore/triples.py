@@ -56,7 +56,7 @@ class TripleGrower(Grower):
             for each in (*self._named(longer), *self._unnamed(longer)):
                 if self._leads(each.legs):
                     yield each
-                elif 0 in each.named or not reading.legs:  # A guess that comes to nothing was a bad one.
+                elif 0 in each.named:  # A guess that comes to nothing was a bad one.
                     yield replace(each, score=each.score - _LEADS_NOWHERE)
 
     def finished(self, reading: Reading) -> Reading:

@@ -19,7 +19,7 @@ _MOST_KEPT = 4096
 # Senses that say something about a question, and nothing about a kind of thing or a relation.
 _ABOUT_THE_QUESTION = frozenset(
     """list order fail thing kind graph effect up most aside count schema find about gt lt ge le max min best central
-    common recent past path around place health cause group note bottleneck warn light only""".split()  # noqa: SIM905
+    common recent past path around place health cause group note bottleneck change warn light only""".split()  # noqa: SIM905
 )
 _PEOPLE = ("person", "customer", "member", "act", "direct", "manage", "create", "study", "=user", "=contact")
 _MUTUAL = ("friend", "marry", "sibling", "border", "=connect", "=link", "=relat", "=similar", "=adjacent")

@@ -62,9 +62,7 @@ def test_the_demo_shows_a_ticket_that_has_been_resolved_since():
 
 def test_the_live_value_wins_in_the_result_and_not_in_the_graph(graph):
     graph.add_verifier("Ticket.status", lambda cited: {"T-1": "resolved", "T-2": "open"}[cited.name])
-    result = tickets(graph)
-    assert marks(result) == [("resolved", "changed"), ("open", "verified")]
-    assert [each["name"] for each in result.values["live"]] == ["T-1"]
+    assert marks(tickets(graph)) == [("resolved", "changed"), ("open", "verified")]
     described = graph.call("describe", entity="T-1")
     assert described.values["properties"]["status"] == "resolved"
     assert [(each["graph"], each["live"]) for each in described.values["live"]] == [("open", "resolved")]

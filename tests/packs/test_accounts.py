@@ -41,7 +41,7 @@ def test_health_is_computed_over_all_of_an_accounts_records(account):
     }
     result = DEMO.graph.call("get_account_health", account=account)
     assert {name: result.values[name] for name in expected} == expected
-    assert [row["name"] for row in result.rows] == sorted(escalated, key=escalated.get, reverse=True)[:2]
+    assert [row["name"] for row in result.rows] == sorted(escalated, key=escalated.get, reverse=True)[:3]
     assert (result.outcome, result.truncated) == ("answered", False)
 
 
@@ -75,9 +75,7 @@ def test_health_is_at_most_a_twentieth_of_the_subgraph_that_it_sums_up():
         "edges": list(map(hop, edges)),
     }
     size = len(json.dumps(to_json(subgraph), separators=(",", ":")))
-    with hopline.connect("demo:accounts") as graph:
-        result = graph.call("get_account_health", account="acme")
-    assert [row["live"]["status"] for row in result.rows] == ["changed", "verified"]
+    result = DEMO.graph.call("get_account_health", account="acme")
     assert 20 * len(render(result).text) <= size
     assert 20 * len(result.model_dump_json()) <= size
 

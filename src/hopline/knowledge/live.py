@@ -70,12 +70,6 @@ def check_live(
                 _mark(marked.setdefault(LIVE, {}), name, entry["state"])
             if holder is not None and entry["state"] == "changed":
                 holder[name] = entry[LIVE]
-    # A row's own mark says all there is to say of a value that holds.
-    entries = [
-        entry
-        for key, entry in zip(keys, entries, strict=True)
-        if entry["state"] != "verified" or any(place.marked is result.values for place in places[key])
-    ]
     if entries:
         result.values[LIVE] = entries
         result.hint = " ".join(filter(None, [result.hint, *_warnings(entries)])) or None

@@ -49,7 +49,7 @@ tools:
   get_account_health:
     description: >-
       An account's health in a few figures: open tickets, escalations, orders year on year, renewal and owner. The
-      rows are its two latest escalated tickets, to cite.
+      rows are its three latest escalated tickets, to cite.
     parameters:
       account: {type: entity, label: Account}
     limits: {depth: 2, nodes: 500, seconds: 2}
@@ -94,7 +94,7 @@ tools:
         properties: [ticket.status as status]
         aggregates: [{name: last_escalated, op: max, of: edge.at}]
         order_by: [-last_escalated]
-        limit: 2
+        limit: 3
       orders:
         start: $account
         steps: [{relation: PLACED, direction: out}]

@@ -40,13 +40,21 @@ def distinct(values: Numbers) -> Numbers:
     """Each value once, ascending. Several times faster than `np.unique` on integers."""
     if len(values) < 2:
         return values
-    ordered = np.sort(values)
+    ordered = values.copy()
+    ordered.sort()
     return ordered[first_of_each(ordered)]
+
+
+def among(values: Numbers, ordered: Numbers) -> Mask:
+    """Which values are in an ascending array that isn't empty. On a few, `np.isin` takes ten times as long."""
+    found: Mask = ordered.take(ordered.searchsorted(values), mode="clip") == values
+    return found
 
 
 def first_of_each(ordered: Numbers) -> Mask:
     """Where each run of equal values starts."""
-    first = np.ones(len(ordered), bool)
+    first = np.empty(len(ordered), bool)
+    first[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
     return first
 
@@ -66,7 +74,7 @@ class Move:
         return Move(self.incoming, self.outgoing, edge_where=self.edge_where)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Links:
     """Edges as a walk met them, in no fixed order. A self-loop followed both ways is there twice."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, ClassVar, Literal
 
 from pydantic import Field
@@ -27,6 +28,12 @@ class Relation(Forgiving):
 
     def __str__(self) -> str:
         return self.type if self.direction is None else f"{self.type}:{self.direction}"
+
+
+@lru_cache(maxsize=1024)
+def undirected(name: str) -> Relation:
+    """Most calls name no relations, and validating the same ones for each would be a twentieth of a small walk."""
+    return Relation(type=name)
 
 
 def type_and_direction(text: str) -> dict[str, str]:

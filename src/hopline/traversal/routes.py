@@ -19,7 +19,7 @@ from hopline.core.columns import values_of
 from hopline.core.errors import OutOfTime, Refusal
 from hopline.core.results import Reason
 from hopline.core.values import is_number
-from hopline.engines.reader import Links, Marks, Move, Numbers, Reader, distinct, numbers
+from hopline.engines.reader import Links, Marks, Move, Numbers, Reader, among, distinct, numbers
 from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.view import View
 from hopline.traversal.walk import Walk
@@ -137,7 +137,7 @@ class RouteSearch:
         reader, avoiding = self.view.reader, numbers([*passed, source])
         first = reader.expand(numbers([source]), self.move)
         self._stop(None if first.complete else "node_limit")
-        first = first[~np.isin(first.reached, [*avoiding, *not_next])]
+        first = first[~among(first.reached, numbers(sorted([*passed, source, *not_next])))]
         ahead = Walk(self.view, distinct(first.reached), self.move, avoiding=avoiding)
         behind = Walk(self.view, numbers([target]), self.move.reversed(), avoiding=avoiding)
         meeting = ahead.frontier[ahead.frontier == target]
@@ -157,7 +157,7 @@ class RouteSearch:
         for level in range(ahead.depth, 0, -1):
             choices.append(ahead.links_into(meeting, level))
             meeting = distinct(choices[-1].origin)
-        choices.append(first[np.isin(first.reached, meeting)])
+        choices.append(first[among(first.reached, meeting)])
         chain, at = [], source
         for links in reversed(choices):
             [hop] = hops_in(best_into_each(reader, links[links.origin == at].flipped()))

@@ -8,7 +8,7 @@ import numpy as np
 
 from hopline.core.errors import OutOfTime
 from hopline.core.results import Reason
-from hopline.engines.reader import NONE, Layer, Links, Marks, Move, Numbers, distinct, numbers
+from hopline.engines.reader import NONE, Layer, Links, Marks, Move, Numbers, among, distinct, numbers
 from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.view import View
 
@@ -110,4 +110,4 @@ class Walk:
             return back[self._marks[back.reached] == level].flipped()
         if len(nodes) == len(self.layers[level].nodes) and not self.stopped:
             return links
-        return links[nodes.take(nodes.searchsorted(links.reached), mode="clip") == links.reached]
+        return links[among(links.reached, nodes)]

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.core.names import fold
-from hopline.engines.index.adjacency import Stored, positions
+from hopline.engines.index.adjacency import Stored
 from hopline.engines.reader import Mask, Numbers
 
 _ROWS_AT_ONCE = 200_000
@@ -51,18 +51,17 @@ class Names(NamedTuple):
     def find(self, folded: Sequence[str]) -> list[list[int]]:
         """For each folded text, the nodes whose folded key or name it is."""
         hashes = _hashes(text.encode(errors="replace") for text in folded)
-        first = self.hash.searchsorted(hashes)
-        counts = self.hash.searchsorted(hashes, side="right") - first
-        nodes = self.hash_node[positions(first, counts)].tolist()
-        found: list[list[int]] = [[] for _ in folded]
-        for text, node in zip(np.arange(len(folded)).repeat(counts).tolist(), nodes, strict=True):
-            # Different texts can share a checksum.
-            if (
-                folded[text] == self.folded_name[node].as_py()
-                or folded[text] == self.folded_key[node].as_py()
-            ):
-                found[text].append(node)
-        return found
+        starts, ends = (self.hash.searchsorted(hashes, side).tolist() for side in ("left", "right"))
+        return [
+            self._called(text, self.hash_node[start:end].tolist()) if start < end else []
+            for text, start, end in zip(folded, starts, ends, strict=True)
+        ]
+
+    def _called(self, folded: str, nodes: list[int]) -> list[int]:
+        """Different texts can share a checksum."""
+        return [
+            n for n in nodes if folded == self.folded_name[n].as_py() or folded == self.folded_key[n].as_py()
+        ]
 
     def containing(self, folded: str) -> Mask:
         in_name = pc.match_substring(self.folded_name, folded)

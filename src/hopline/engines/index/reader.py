@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import methodcaller
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -131,7 +132,7 @@ class IndexReader(Reader):
         for side, (first, counts) in zip(sides, spans, strict=True):
             places, origin = positions(first, counts), frontier.repeat(counts)
             reached = side.adjacency.node.take(places).astype(np.intp)
-            allowed = side.open(partial(np.take, indices=places))
+            allowed = side.open(methodcaller("take", places))
             if seen is not None:
                 unseen = seen.values.take(reached) == 0
                 allowed = unseen if allowed is None else allowed & unseen

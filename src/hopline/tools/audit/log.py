@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from hopline.core.errors import HoplineError
 
 FILE_NAME = "audit.jsonl"
+_COMPACT = json.JSONEncoder(separators=(",", ":"))
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
@@ -33,7 +34,7 @@ class AuditLog:
 
     def append(self, entry: Mapping[str, Any]) -> None:
         """A call that can't be recorded fails, so that nothing is read unseen."""
-        line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
+        line = _COMPACT.encode(entry).encode() + b"\n"
         try:
             if os.name == "posix":
                 # One write to a file opened for appending doesn't interleave with another's.

@@ -12,6 +12,7 @@ from hopline.core.schema import Shape, Triple
 from hopline.engines.reader import Move, Reader
 from hopline.language.dependence import in_condition, is_said_of_the_answer
 from hopline.language.terms import Span, Term, Terms
+from hopline.language.words import is_gerund, is_participle
 from hopline.traversal.explore.cues import focus_of
 from hopline.traversal.explore.vocabulary import LOOSE, PART, Vocabulary
 
@@ -56,6 +57,13 @@ def restricts(terms: Terms, at: int) -> bool:
         return False
     qualifies = at == focus_of(terms) and after.means("thing") and not term.means("thing", "kind")
     return qualifies or is_said_of_the_answer(terms, at)
+
+
+def _is_a_state(terms: Terms, at: int) -> bool:
+    """As "open" is in "which tickets are open". The verb would be "opened"."""
+    is_a_verb = is_participle(terms[at].form) or is_gerund(terms[at].form)
+    follows_be = terms.at(terms.next(at, -1, ["not"])).kind == "be"
+    return follows_be and not is_a_verb and not terms.at(at + 1).meaningful
 
 
 def can_all_hold(tests: Sequence[Test], *, either: bool) -> bool:
@@ -129,9 +137,9 @@ class Conditions:
             *vocabulary.properties(term).values(),
             *(fit.strength for fit in relations),
         ]
-        qualifies = at == focus_of(terms) or self._qualifies(terms, at)
+        describes = self._qualifies(terms, at) or _is_a_state(terms, at)
+        qualifies = describes or (at == focus_of(terms) and not vocabulary.properties(term))
         qualifies &= max(vocabulary.labels(term).values(), default=0) < PART
-        qualifies &= self._qualifies(terms, at) or not vocabulary.properties(term)
         is_idle = term.means("list", "count", "need", "graph") and not term.means("kind")
         if is_idle or (max(fits, default=0) >= PART and not qualifies):
             return None

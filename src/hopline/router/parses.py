@@ -322,6 +322,9 @@ class _Guesser:
             and self._words[at - 1].form in ("which", "what")
         ):
             return False
+        pair = [self._words[at - 1].form, form]
+        if any("count" in each.senses and each.fits(pair) for each in self._lexicon.starting(pair[0])):
+            return False
         listed = [phrase for phrase in self._lexicon.starting(form) if phrase.fits([form])]
         if self._lexicon.in_schema(form) and any(
             is_number(word.form) for word in self._words[at + 1 : at + 2]

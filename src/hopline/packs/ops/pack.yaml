@@ -120,6 +120,7 @@ tools:
       - Were there any deploys to {entity} or its dependencies?
       - Which recent commits could have broken {entity}?
       - Did anyone touch {entity} lately?
+      - Who deployed {entity}?
       - What was released in the last {window}?
       - What changed recently?
     needs: [TOUCHED]
@@ -235,6 +236,7 @@ tools:
       entity: {type: entity}
     examples:
       - Who knows the most about {entity}?
+      - Who has the most commits in {entity}?
       - Who is the expert on {entity}?
       - Who has worked on {entity}?
       - Who should I ask about {entity}?

@@ -202,6 +202,7 @@ TOOLS = (
                 "What are the main themes in the graph?",
                 "What themes run through our {label}?",
                 "How do the {label} cluster?",
+                "What are the clusters?",
                 "Which things naturally group together?",
                 "Which community is {entity} in?",
                 "What is in the same cluster as {entity}?",

@@ -17,7 +17,7 @@ from tests.support.reading import in_folder, named, refusal
         ("g.txt", '007 1\n# the "rest\n1 2\n'),
         ("g.txt", "007 1\n#5 6\n1 2\n"),
         ("g.txt", "source target\n007 1\n1 2\n"),
-        ("g.txt.gz", gzip.compress(b"007 1\n1 2\n")),
+        ("g.txt.gz", gzip.compress(b"007 1\n1 2\n", mtime=0)),
         ("g.txt", "007 1\n1 2\n".encode("utf-16")),
         ("out.g", "% asym unweighted\n% 2 3 3\n007 1\n1 2\n"),
         ("g.csv", "007,1\n1,2\n"),

@@ -31,7 +31,7 @@ class Relation(Forgiving):
 
 
 @lru_cache(maxsize=1024)
-def undirected(name: str) -> Relation:
+def relation_named(name: str) -> Relation:
     """Most calls name no relations, and validating the same ones for each would be a twentieth of a small walk."""
     return Relation(type=name)
 

@@ -16,7 +16,7 @@ from hopline.core.results import Unresolved
 from hopline.core.schema import Schema
 from hopline.engines.reader import numbers
 from hopline.engines.tenant import Tenant
-from hopline.traversal.relations import Relation, undirected
+from hopline.traversal.relations import Relation, relation_named
 
 if TYPE_CHECKING:
     from hopline.cypher.rows import Dialect, QueryRows
@@ -111,7 +111,7 @@ class View:
     def relations(self, given: Iterable[Relation] | None) -> list[Relation]:
         """The relations as the graph spells them. None is every type."""
         if given is None:
-            return list(map(undirected, self.schema.types))
+            return list(map(relation_named, self.schema.types))
         return [Relation(type=self.relation_type(each.type), direction=each.direction) for each in given]
 
     def impact_relations(self) -> list[Relation]:
@@ -119,7 +119,7 @@ class View:
         types = self.schema.types
         if from_pack := [relation for relation in self._impact if relation.type in types]:
             return from_pack
-        return [undirected(DEFAULT_TYPE)] if DEFAULT_TYPE in types else self.relations(None)
+        return [relation_named(DEFAULT_TYPE)] if DEFAULT_TYPE in types else self.relations(None)
 
     def query(self, text: str, parameters: Mapping[str, Any], *, max_rows: int) -> QueryRows:
         """Run guarded Cypher. It can't be filtered at each hop, so only a caller who sees everything may."""

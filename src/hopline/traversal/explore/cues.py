@@ -84,12 +84,12 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
     labels, relations = vocabulary.labels(term), vocabulary.relations(terms, anchor, at)
     is_a_label = max(labels.values(), default=0) >= PART
     is_a_relation = any(fit.strength == SAME for fit in relations.values())
-    stands_before = at < anchor.first and terms.at(at + 1).form != "of"
+    after = terms.at(at + 1)
+    stands_before = at < anchor.first and after.form != "of"
     # "Movies" may be "which movies" or "Drama movies". "Wrote" in "who wrote" is neither.
     opens = terms.at(at - 1)
     heads = focus or opens.kind in ("determiner", "edge", "preposition") or opens.meaningful
-    heads &= not (terms.at(at + 1).kind == "be" and at + 2 == anchor.first == anchor.last - 1)
-    after = terms.at(at + 1)
+    heads &= not (after.kind == "be" and at + 2 == anchor.first == anchor.last - 1)
     heads &= focus or term.form.endswith("s") or after.participle or not after.meaningful
     is_attributed = at == anchor.last and (
         term.means(*KINDS) or (term.is_a_noun and terms[anchor.first].kind == "name")
@@ -106,8 +106,8 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
         or is_a_relation
         or term.participle
         or not term.means(*_IDLE)
-        or (term.means("title") and terms.at(at + 1).form == "of")
-        or (focus and term.means("kind") and terms.at(at + 1).form != "of"),
+        or (term.means("title") and after.form == "of")
+        or (focus and term.means("kind") and after.form != "of"),
         focus=focus,
         describes=term.is_a_noun and stands_before,
         describes_an_end=((stands_before or (focus and at > anchor.first)) and heads and not term.participle)

@@ -14,7 +14,7 @@ from hopline.traversal.explore.readings import Grower, Leg, Reading
 from hopline.traversal.explore.triples import TripleGrower, is_bare_triples
 from hopline.traversal.explore.vocabulary import Vocabulary
 from hopline.traversal.paths import Hop, best_into_each, hops_in
-from hopline.traversal.relations import Relation, move_along
+from hopline.traversal.relations import Relation, move_along, relation_named
 from hopline.traversal.view import View
 
 BEAM = 24
@@ -110,7 +110,7 @@ class Ends:
         return [*self.chain(legs[:-1], node), *hops]
 
     def _walked(self, frontier: Numbers, leg: Leg) -> tuple[Numbers, list[Links]]:
-        move = move_along([Relation(type=name) for name in leg.types], leg.direction)
+        move = move_along([relation_named(name) for name in leg.types], leg.direction)
         levels: list[Links] = []
         while (
             len(frontier) and len(levels) < leg.hops and (links := self._expanded(frontier, move)) is not None

@@ -9,7 +9,7 @@ import numpy as np
 from hopline.core.errors import Refusal
 from hopline.core.limits import Deadline
 from hopline.engines.index.adjacency import positions
-from hopline.engines.reader import NONE, Mask, Numbers, distinct
+from hopline.engines.reader import NONE, Mask, Numbers, among, distinct
 
 MOST_PAIRS = 20_000_000
 
@@ -77,7 +77,7 @@ class Pairs(NamedTuple):
             if hops >= fewest:
                 fresh = _packed(*frontier)
                 if len(found):
-                    fresh = fresh[found.take(found.searchsorted(fresh), mode="clip") != fresh]
+                    fresh = fresh[~among(fresh, found)]
                 frontier, found = _unpacked(fresh), np.sort(np.concatenate([found, fresh]), kind="stable")
                 _check_size(len(found))
             if not len(frontier.items):

@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from hopline.graph.graph import connect as connect
     from hopline.graph.typed import Entity as Entity
     from hopline.graph.typed import Relation as Relation
-    from hopline.knowledge.actions import ActionRequest as ActionRequest
-    from hopline.knowledge.live import Cited as Cited
-    from hopline.tools.packs import pack_function as pack_function
+    from hopline.hooks.actions import ActionRequest as ActionRequest
+    from hopline.hooks.live import Cited as Cited
+    from hopline.packs import pack_function as pack_function
 
 _HOMES = {
-    "ActionRequest": "knowledge.actions",
+    "ActionRequest": "hooks.actions",
     "Answer": "core.results",
-    "Cited": "knowledge.live",
+    "Cited": "hooks.live",
     "Entity": "graph.typed",
     "Graph": "graph.graph",
     "HoplineError": "core.errors",
@@ -32,7 +32,7 @@ _HOMES = {
     "Result": "core.results",
     "check_cypher": "cypher",
     "connect": "graph.graph",
-    "pack_function": "tools.packs",
+    "pack_function": "packs",
 }
 __all__ = list(_HOMES)
 

@@ -1,5 +1,5 @@
 """Hopline for pydantic-ai agents. See docs/serving.md."""
 
-from hopline.interfaces.toolset import graph_toolset
+from hopline.interfaces.pydantic_ai_toolset import graph_toolset
 
 __all__ = ["graph_toolset"]

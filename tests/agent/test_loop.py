@@ -13,11 +13,11 @@ from pydantic_ai.messages import ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
 from hopline import HoplineError
-from hopline.agent.answering import answer
+from hopline.agent.answer_flow import answer
 from hopline.agent.toolset import GraphToolset
 from hopline.core.errors import OutOfTime
-from hopline.graph.asking import Conversation
-from hopline.tools.retrying import narrower
+from hopline.graph.conversation import Conversation
+from hopline.tools.narrower_retry import narrower
 from tests.support.agent import Script, call
 from tests.support.graphs import edge, node, source, write
 
@@ -370,7 +370,7 @@ def test_the_toolset_serves_another_agent_with_a_principal_from_its_deps(shop):
 
 def test_neither_the_router_nor_the_check_loads_the_model_stack():
     code = (
-        "import sys, hopline; from hopline.agent.grounding import check_reply; import hopline.agent.prompt;"
+        "import sys, hopline; from hopline.grounding import check_reply; import hopline.agent.prompt;"
         "g = hopline.connect('demo:ops'); a = g.ask('What breaks if kafka goes down?');"
         "assert check_reply(a.text, 'kafka', a.steps, g.toolbox()).grounded; assert 'pydantic_ai' not in sys.modules"
     )

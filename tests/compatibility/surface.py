@@ -9,7 +9,7 @@ import typer.main
 from pydantic import BaseModel
 
 import hopline
-from hopline.config import Config
+from hopline.graph.config import Config
 from hopline.interfaces.cli import build_app
 from hopline.interfaces.http import app
 

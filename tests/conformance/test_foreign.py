@@ -11,7 +11,7 @@ import pytest
 import hopline
 from hopline.core.batches import End
 from hopline.core.records import retraction
-from hopline.engines.servers import survey
+from hopline.engines.servers import schema_discovery
 from hopline.tools.cypher import cypher_guide
 from tests.support.graphs import edge, names, node, source, write
 from tests.support.servers import ENGINES
@@ -188,7 +188,7 @@ def test_a_node_may_have_several_labels_or_none(server, server_url, tmp_path):
 def test_a_sampled_schema_misses_no_label_or_type_and_says_which_index_would_help(
     server, server_url, monkeypatch
 ):
-    monkeypatch.setattr(survey, "SAMPLE", 50)
+    monkeypatch.setattr(schema_discovery, "SAMPLE", 50)
     server.run(
         server_url, "UNWIND range(1, 1000) AS i CREATE (:Host {hostname: 'h' + toString(i)})-[:IN]->(:Rack)"
     )
@@ -211,7 +211,7 @@ def test_a_sampled_schema_misses_no_label_or_type_and_says_which_index_would_hel
 
 @pytest.mark.parametrize("sample", [3, 50])
 def test_namesakes_get_ids_of_their_own_and_leave_the_others_alone(server, server_url, monkeypatch, sample):
-    monkeypatch.setattr(survey, "SAMPLE", sample)
+    monkeypatch.setattr(schema_discovery, "SAMPLE", sample)
     server.run(server_url, "UNWIND range(0, 20) AS i CREATE (:Person {name: 'p' + toString(i % 20)})")
     with hopline.connect(server_url) as graph:
         assert graph.call("describe", entity="p1").values["entity"]["id"] == "Person:p1"

@@ -4,7 +4,7 @@ import pytest
 
 import hopline
 from hopline.core.batches import Source
-from hopline.packs import BUNDLED, demo_sources
+from hopline.packs.bundled import BUNDLED, demo_sources
 from tests.support.authorization import check_promise
 from tests.support.graphs import edge, in_memory, node, store, write
 from tests.support.random_graphs import id_of, random_graph

@@ -16,8 +16,8 @@ from hopline.core.limits import Deadline
 from hopline.core.policy import EVERYTHING
 from hopline.core.records import CHANGE_KIND, Record, retraction
 from hopline.core.values import encode
-from hopline.engines.index.index import build_index
-from hopline.engines.index.reader import Readers
+from hopline.engines.embedded.index.index import build_index
+from hopline.engines.embedded.index.reader import Readers
 from hopline.engines.protocol import Conflict, Contents, Write
 from hopline.engines.servers import writer
 from hopline.engines.writes import applied

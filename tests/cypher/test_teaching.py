@@ -1,5 +1,5 @@
 from hopline.core.schema import Schema, Shape, Triple
-from hopline.cypher.teaching import labels_to_teach, lesson
+from hopline.cypher.model_guide import labels_to_teach, lesson
 
 
 def test_a_large_schema_is_taught_briefly_and_around_the_question():

@@ -13,9 +13,9 @@ from hopline.core.batches import Edge, End, Node, Source, batched
 from hopline.core.columns import rows_of
 from hopline.core.records import CHANGE_KIND, Record, retraction
 from hopline.core.values import encode
-from hopline.engines.facts import properties_in
 from hopline.engines.protocol import Conflict, Contents, Write
 from hopline.engines.writes import applied, dump
+from hopline.facts.fact_tables import properties_in
 from tests.support.graphs import edge, end, in_memory, node, source, store, write
 from tests.support.random_graphs import id_of, random_graph
 

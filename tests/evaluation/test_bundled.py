@@ -5,7 +5,7 @@ import pytest
 import hopline
 from hopline.evaluation import evaluate
 from hopline.evaluation.suite import load_suite
-from hopline.packs import BUNDLED
+from hopline.packs.bundled import BUNDLED
 from tests.support.suite_oracle import answers
 
 ABOUT_THE_GRAPH = {"outcome", "entities", "path", "total", "values"}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import hopline
-from hopline.graph.loading import drift
+from hopline.graph.loads import drift
 from tests.support import command
 from tests.support.reading import write
 

@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from hopline.interfaces.cli.tables import laid_out
+from hopline.interfaces.cli.columns_layout import laid_out
 from tests.support.command import hopline
 
 WORDS = st.text("ab-é東", min_size=1, max_size=12)

@@ -1,7 +1,7 @@
 import pytest
 
 import hopline
-from hopline.tools.document import LONGEST, reading
+from hopline.agent.document import LONGEST, reading
 from tests.support.knowledge import done, refused
 
 TEXT = "Design notes\n\nSince March, search sends its digests\n  through mail’s queue — always.\n"

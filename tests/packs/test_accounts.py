@@ -6,7 +6,7 @@ import pytest
 
 import hopline
 from hopline.core.values import to_json
-from hopline.tools.rendering import render
+from hopline.tools.model_text import render
 from tests.support.demos import Demo
 from tests.support.graphs import edge, in_memory, node
 

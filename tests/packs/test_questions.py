@@ -3,7 +3,7 @@
 import pytest
 
 import hopline
-from hopline.packs import BUNDLED
+from hopline.packs.bundled import BUNDLED
 from tests.support.demos import Demo
 
 # Each list starts with one of the pack's own examples. Every wording must give the same rows.

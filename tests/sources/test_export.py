@@ -16,11 +16,11 @@ from hopline.core.columns import rows_of, table_of
 from hopline.core.records import Record
 from hopline.core.schema import Triple
 from hopline.core.values import encode
-from hopline.engines.facts import Facts
-from hopline.engines.ladybug.temporary import TemporaryGraph
+from hopline.engines.embedded.temporary import TemporaryGraph
 from hopline.engines.protocol import Contents
 from hopline.engines.tenant import Tenant
-from hopline.graph.exporting import draw, export
+from hopline.facts.fact_tables import Facts
+from hopline.graph.exports import draw, export
 from hopline.sources.options import ReadOptions
 from hopline.sources.reading import read
 from tests.support.graphs import edge, in_memory, node, source, store, write
@@ -165,7 +165,7 @@ def test_a_failed_export_leaves_the_old_file(graph, tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "b.jsonl").write_text("old")
-    monkeypatch.setattr("hopline.graph.exporting.write_backup", fail)
+    monkeypatch.setattr("hopline.graph.exports.write_backup", fail)
     with pytest.raises(hopline.HoplineError, match="No space"):
         graph.export(tmp_path / "b.jsonl")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from hopline.core.batches import Node
-from hopline.packs.demos import demo_facts
+from hopline.packs.bundled.demos import demo_facts
 from tests.support.graphs import in_memory
 
 

@@ -25,11 +25,11 @@ import yaml
 
 import hopline
 from hopline.core.results import UNANSWERED
-from hopline.router import answer_question
+from hopline.questions.router import answer_question
 from tests.support.graphs import edge, in_memory, node
 
 ROOT = Path(__file__).parents[2]
-FOLDER = ROOT / "tests" / "router"
+FOLDER = ROOT / "tests" / "questions"
 
 
 class Case(NamedTuple):

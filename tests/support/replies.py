@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import hopline
-from hopline.agent.grounding import check_reply
 from hopline.core.results import Step
+from hopline.grounding import check_reply
 from tests.support.graphs import edge, in_memory, node
 
-FILES = sorted((Path(__file__).parent.parent / "agent" / "replies").glob("*.txt"))
+FILES = sorted((Path(__file__).parent.parent / "grounding" / "replies").glob("*.txt"))
 
 
 def _social():

@@ -10,8 +10,8 @@ import pytest
 
 import hopline
 from hopline.interfaces.http.app import build_app
-from hopline.interfaces.http.listening import listen, server_for
-from hopline.interfaces.http.tokens import hash_of
+from hopline.interfaces.http.bearer_tokens import hash_of
+from hopline.interfaces.http.listener import listen, server_for
 
 # Without these Chromium calls home as it starts.
 _QUIET = [

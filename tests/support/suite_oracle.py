@@ -10,7 +10,7 @@ from pathlib import Path
 import networkx as nx
 import yaml
 
-PACKS = Path(__file__).parents[2] / "src" / "hopline" / "packs"
+PACKS = Path(__file__).parents[2] / "src" / "hopline" / "packs" / "bundled"
 DAY = 24
 
 

@@ -9,8 +9,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 import hopline
 from hopline import HoplineError
-from hopline.tools.audit.log import AuditLog, AuditSettings
-from hopline.tools.audit.redaction import redacted
+from hopline.audit.log import AuditLog, AuditSettings
+from hopline.audit.redaction import redacted
 from tests.support import command
 from tests.support.graphs import edge, in_memory, store
 
@@ -27,7 +27,7 @@ def test_each_call_is_one_line_refusals_and_errors_included(tmp_path, monkeypatc
         graph.call("impact", entity="cache", limit=1)
         graph.call("impact", entity="cache", depth=99)
         graph.call("drop_everything")
-        monkeypatch.setattr("hopline.engines.index.reader.IndexReader.lookup", lambda *_: 1 / 0)
+        monkeypatch.setattr("hopline.engines.embedded.index.reader.IndexReader.lookup", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             graph.call("describe", entity="web")
     entries = lines(tmp_path / "audit.jsonl")
@@ -79,7 +79,7 @@ def test_ordinary_words_are_kept():
 def test_processes_share_a_log_that_rotates(tmp_path):
     script = """
 import pathlib, sys
-from hopline.tools.audit.log import AuditLog, AuditSettings
+from hopline.audit.log import AuditLog, AuditSettings
 log = AuditLog(pathlib.Path(sys.argv[1]), AuditSettings(max_bytes=20_000, keep=100))
 for n in range(300):
     log.append({"who": sys.argv[2], "n": n, "padding": "x" * 300})

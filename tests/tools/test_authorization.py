@@ -6,7 +6,7 @@ import pytest
 
 import hopline
 from hopline import HoplineError, Principal
-from hopline.engines.index import reader
+from hopline.engines.embedded.index import reader
 from tests.support.authorization import check_promise
 from tests.support.graphs import edge, in_memory, names, node, source, store, write
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from hopline.core.batches import Node
-from hopline.tools.rendering import render
+from hopline.tools.model_text import render
 from hopline.tools.sentences import chain_text
 from tests.support.graphs import edge, in_memory, node
 

@@ -5,7 +5,7 @@ import pytest
 from pydantic import BaseModel
 
 import hopline
-from hopline.packs import BUNDLED
+from hopline.packs.bundled import BUNDLED
 from hopline.tools.schemas import portable_schema
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hopline.core.results import Result, Step
-from hopline.tools.rendering import DEFAULT_TOKENS, render
+from hopline.tools.model_text import DEFAULT_TOKENS, render
 from hopline.tools.toolbox import Toolbox
 
 _KEEP_TEXT = ("remember", "correct")
@@ -41,7 +41,7 @@ def refuse_ungrounded_finding(
     text = arguments.get("text")
     if name not in _KEEP_TEXT or arguments.get("kind") not in (None, "finding") or not isinstance(text, str):
         return None
-    from hopline.agent.grounding import check_note
+    from hopline.grounding import check_note
 
     if (verdict := check_note(text, question, steps, toolbox)).grounded:
         return None

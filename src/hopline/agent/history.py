@@ -18,9 +18,9 @@ from pydantic_ai.messages import (
 )
 
 from hopline.agent.calls import as_evidence
-from hopline.agent.conclusion import decisive
 from hopline.agent.request import Turn
 from hopline.core.results import Step
+from hopline.grounding.conclusion import decisive
 
 MOST_TURNS = 12
 _TURNS_WITH_RESULTS = 3

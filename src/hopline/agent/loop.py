@@ -13,8 +13,6 @@ from pydantic_ai.messages import ModelResponse, ToolCallPart
 
 from hopline.agent.budget import BudgetedToolset, Stop
 from hopline.agent.calls import as_evidence, as_shown
-from hopline.agent.conclusion import fallback_text, outcome_of, query_of, with_live_warnings
-from hopline.agent.grounding import Verdict, check_output, check_reply
 from hopline.agent.history import as_messages, still_true
 from hopline.agent.models import failure, resolve_model
 from hopline.agent.prompt import instructions
@@ -23,6 +21,8 @@ from hopline.agent.toolset import ANY_ARGUMENTS
 from hopline.core.errors import HoplineError
 from hopline.core.results import Answer, Result, Step
 from hopline.core.schema import Schema
+from hopline.grounding import Verdict, check_output, check_reply
+from hopline.grounding.conclusion import fallback_text, outcome_of, query_of, with_live_warnings
 from hopline.tools.toolbox import Toolbox
 
 # Besides one for each step: the reply, its retry, and a few calls that were too malformed to run.

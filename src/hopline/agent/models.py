@@ -10,8 +10,8 @@ from pydantic_ai import exceptions
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
 
+from hopline.audit.redaction import redacted
 from hopline.core.errors import HoplineError, MissingExtra
-from hopline.tools.audit.redaction import redacted
 
 # The banner would go to the terminal, and it starts a request for the latest version.
 pydantic_ai.BANNER_ENABLED = False

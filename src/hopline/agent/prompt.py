@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 
 from hopline.core.schema import Schema, Shape
-from hopline.cypher.teaching import labels_to_teach
+from hopline.cypher.model_guide import labels_to_teach
 from hopline.tools.catalogue import CYPHER
 from hopline.tools.toolbox import Toolbox
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from hopline.tools.rendering import DEFAULT_TOKENS
+from hopline.tools.model_text import DEFAULT_TOKENS
 
 
 class AgentSettings(BaseModel):

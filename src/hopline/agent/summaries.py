@@ -11,12 +11,12 @@ from pydantic_ai import Agent, ModelRetry, RunContext, exceptions
 from pydantic_ai.models import Model
 
 from hopline.agent.calls import as_evidence
-from hopline.agent.grounding import check_reply
 from hopline.agent.models import failure, resolve_model
 from hopline.agent.settings import AgentSettings
 from hopline.core.errors import HoplineError
 from hopline.core.limits import cancellable
 from hopline.core.results import Result, Step
+from hopline.grounding import check_reply
 from hopline.tools.toolbox import Toolbox
 
 SUMMARY = "summary"

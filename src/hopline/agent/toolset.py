@@ -14,8 +14,8 @@ from pydantic_core import SchemaValidator, core_schema
 from hopline.agent.calls import as_evidence
 from hopline.core.limits import cancellable
 from hopline.core.results import Step
-from hopline.tools.rendering import DEFAULT_TOKENS
-from hopline.tools.retrying import run_call
+from hopline.tools.model_text import DEFAULT_TOKENS
+from hopline.tools.narrower_retry import run_call
 from hopline.tools.schemas import portable_schema
 from hopline.tools.toolbox import Toolbox
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hopline.core.schema import Schema, Triple
+from hopline.cypher.query_result import Dialect
 from hopline.cypher.quoting import written_name, written_text
-from hopline.cypher.rows import Dialect
 
 Samples = Mapping[str, Mapping[str, Sequence[Any]]]
 """A few stored values, by label and then by property."""

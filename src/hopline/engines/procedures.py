@@ -9,7 +9,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from hopline.engines.reader import Links, Move, Numbers
+    from hopline.core.arrays import Numbers
+    from hopline.engines.reader import Links, Move
 
 
 class Scores(NamedTuple):

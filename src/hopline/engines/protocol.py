@@ -11,11 +11,11 @@ from hopline.core.batches import Source
 from hopline.core.limits import Deadline
 from hopline.core.policy import Access
 from hopline.core.records import RETRACTION_KIND, Record
-from hopline.engines.facts import Facts
 from hopline.engines.reader import Reader
+from hopline.facts.fact_tables import Facts
 
 if TYPE_CHECKING:
-    from hopline.cypher.rows import Dialect, QueryRows
+    from hopline.cypher.query_result import Dialect, QueryRows
 
 
 EMBEDDED_NODE_BUDGET = 2_000_000

@@ -17,6 +17,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from hopline.core.arrays import NONE, Mask, Numbers, distinct, numbers
 from hopline.core.cache import Cache
 from hopline.core.filters import Filter
 from hopline.core.names import NodeRef
@@ -25,38 +26,7 @@ from hopline.engines.foreign import Caption, as_stored
 from hopline.engines.procedures import Procedures
 from hopline.engines.summary import Summary, summarise
 
-Numbers = NDArray[np.intp]
-Mask = NDArray[np.bool_]
-
-NONE: Numbers = np.empty(0, np.intp)
 _FIRST_LOOK = 64
-
-
-def numbers(values: Sequence[int]) -> Numbers:
-    return np.array(values, np.intp)
-
-
-def distinct(values: Numbers) -> Numbers:
-    """Each value once, ascending. Several times faster than `np.unique` on integers."""
-    if len(values) < 2:
-        return values
-    ordered = values.copy()
-    ordered.sort()
-    return ordered[first_of_each(ordered)]
-
-
-def among(values: Numbers, ordered: Numbers) -> Mask:
-    """Which values are in an ascending array that isn't empty. On a few, `np.isin` takes ten times as long."""
-    found: Mask = ordered.take(ordered.searchsorted(values), mode="clip") == values
-    return found
-
-
-def first_of_each(ordered: Numbers) -> Mask:
-    """Where each run of equal values starts."""
-    first = np.empty(len(ordered), bool)
-    first[:1] = True
-    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
-    return first
 
 
 @dataclass(frozen=True)

@@ -18,18 +18,18 @@ def engine_opener(url: str, writable: bool, settings: EngineSettings) -> Callabl
     """A function from a tenant's name to its engine. Nothing connects until an engine is used."""
     scheme, _, rest = url.partition("://")
     if scheme == "ladybug":
-        from hopline.engines.attached.engine import attached_opener
+        from hopline.engines.ladybug.attached.engine import attached_opener
 
         return attached_opener(Path(rest).expanduser().resolve(), writable, settings)
     if scheme in _FALKORDB:
         try:
-            from hopline.engines.falkor.connection import connections
+            from hopline.engines.servers.falkor.connection import connections
         except ModuleNotFoundError as error:
             raise MissingExtra("falkordb", "FalkorDB") from error
         address = parse_address(url, "FALKORDB")
     elif scheme in _BOLT:
         try:
-            from hopline.engines.bolt.connection import connections
+            from hopline.engines.servers.bolt.connection import connections
         except ModuleNotFoundError as error:
             raise MissingExtra("neo4j", "A Bolt server") from error
         address = parse_address(url, "NEO4J")

@@ -14,12 +14,12 @@ from hopline.core.batches import KEY, NAME, SOURCE, Batch, EdgeBatch, NodeBatch,
 from hopline.core.columns import stack
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.core.values import to_json
-from hopline.engines.changes import changed_keys
-from hopline.engines.claims import claims_of
-from hopline.engines.ends import given_labels
-from hopline.engines.facts import Facts, with_column
-from hopline.engines.merge import Merge, merged
 from hopline.engines.protocol import Conflict, Contents, Dump, Write
+from hopline.facts.changes import changed_keys
+from hopline.facts.claims import claims_of
+from hopline.facts.ends import given_labels
+from hopline.facts.fact_tables import Facts, with_column
+from hopline.facts.merge import Merge, merged
 
 RecordKey = tuple[str, str]
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
-from hopline.agent.answering import answer_request, route_request
-from hopline.agent.conclusion import fallback_text, outcome_of
-from hopline.agent.grounding import check_reply
+from hopline.agent.answer_flow import answer_request, route_request
 from hopline.agent.request import Request
-from hopline.config import Config
 from hopline.core.errors import HoplineError
 from hopline.core.results import Answer, Result, Step
+from hopline.evaluation.fault_injection import LOST
 from hopline.evaluation.suite import Task
-from hopline.evaluation.watching import LOST
-from hopline.graph.blocking import wait_for
-from hopline.tools.retrying import run_call
+from hopline.graph.config import Config
+from hopline.graph.event_loop import wait_for
+from hopline.grounding import check_reply
+from hopline.grounding.conclusion import fallback_text, outcome_of
+from hopline.tools.narrower_retry import run_call
 from hopline.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
+from hopline.core.arrays import Numbers
 from hopline.core.cache import Cache
 from hopline.core.errors import HoplineError
 from hopline.core.limits import Deadline
@@ -13,12 +14,12 @@ from hopline.core.policy import Access
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.core.schema import Schema
 from hopline.engines.protocol import Contents, Engine, Write
-from hopline.engines.reader import Layer, Links, Marks, Move, Numbers, Reader
+from hopline.engines.reader import Layer, Links, Marks, Move, Reader
 from hopline.engines.tenant import Tenant
 from hopline.engines.writes import by_key, checked_records
 
 if TYPE_CHECKING:
-    from hopline.cypher.rows import QueryRows
+    from hopline.cypher.query_result import QueryRows
 
 _ABOUT_FACTS = (SOURCE_KIND, CHANGE_KIND, RETRACTION_KIND)
 

@@ -17,7 +17,7 @@ from hopline.evaluation.report import checked_threshold
 from hopline.files.documents import Document, Location
 from hopline.files.yaml import load_document
 from hopline.knowledge.kinds import Change
-from hopline.packs import BUNDLED
+from hopline.packs.bundled import BUNDLED
 
 _OneOrMany = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 Text = Annotated[str, Field(pattern=r"\S")]

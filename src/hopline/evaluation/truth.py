@@ -8,16 +8,16 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from hopline.agent.grounding.words import is_ordinary
+from hopline.core.arrays import numbers
 from hopline.core.filters import matches
 from hopline.core.limits import Limits
 from hopline.core.policy import Caller
 from hopline.core.results import Answer, Step
 from hopline.core.values import shown
-from hopline.engines.reader import numbers
-from hopline.evaluation.matching import has_phrase
+from hopline.evaluation.comparison import has_phrase
 from hopline.evaluation.scratch import Scratch
-from hopline.knowledge.finding import Link, by_id, edge_properties, edges_of, entities, mentions
+from hopline.grounding.words import is_ordinary
+from hopline.knowledge.entity_lookup import Link, by_id, edge_properties, edges_of, entities, mentions
 from hopline.knowledge.rights import would_show
 from hopline.traversal.view import Entity, View
 

@@ -8,37 +8,39 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from hopline.config import Config, load_config
+from hopline.audit.log import AuditLog
+from hopline.audit.spans import Spans
+from hopline.audit.trail import Trail
 from hopline.core.cache import Cache
 from hopline.core.errors import HoplineError
 from hopline.core.limits import cancellable
 from hopline.core.policy import DEFAULT_TENANT, Caller, Principal
 from hopline.core.results import Answer, Result
-from hopline.engines.ladybug.folder import is_store
+from hopline.engines.embedded.store_folder import is_store
 from hopline.engines.protocol import Progress
 from hopline.engines.tenant import Tenant, Tenants, checked_name
+from hopline.graph.config import Config, load_config
 from hopline.graph.location import DEFAULT_STORE, locate
-from hopline.knowledge.host import ActionFunction, Host, Verifier
-from hopline.knowledge.settings import VERIFIER_SECONDS
-from hopline.tools.audit.log import AuditLog
-from hopline.tools.audit.spans import Spans
-from hopline.tools.audit.trail import Trail
+from hopline.hooks.host import ActionFunction, Host, Verifier
+from hopline.hooks.verifier_settings import VERIFIER_SECONDS
+from hopline.packs import load_pack
+from hopline.packs.functions import bundled_names
+from hopline.questions.explore.tool import EXPLORE
 from hopline.tools.builtin.actions import run_action_tool
 from hopline.tools.catalogue import Catalogue, catalogue
 from hopline.tools.cypher import cypher_tool
-from hopline.tools.hosting import LiveCheck, add_demo_verifiers
-from hopline.tools.packs import Pack, load_pack
-from hopline.tools.packs.functions import bundled_names
+from hopline.tools.live_check import LiveCheck, add_demo_verifiers
+from hopline.tools.pack import Pack
 from hopline.tools.toolbox import Toolbox, new_run
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
-    from hopline.graph.asking import Conversation, OnStep
-    from hopline.graph.exporting import ExportReport
-    from hopline.graph.loading import LoadReport, SourceReport
+    from hopline.graph.conversation import Conversation, OnStep
+    from hopline.graph.exports import ExportReport
+    from hopline.graph.loads import LoadReport, SourceReport
     from hopline.graph.review import Review
-    from hopline.graph.upserting import Items, UpsertReport
+    from hopline.graph.upserts import Items, UpsertReport
     from hopline.traversal.embeddings import Embed
 
 Where = str | PathLike[str]
@@ -93,7 +95,7 @@ class Graph:
 
     def load(self, *paths: Where, progress: Progress | None = None) -> LoadReport:
         """Read files and folders into the graph, all or nothing. Each replaces what it asserted before."""
-        from hopline.graph.loading import load
+        from hopline.graph.loads import load
 
         tenant = self.owned_tenant("load")
         report = load(
@@ -108,13 +110,13 @@ class Graph:
 
     def sources(self) -> list[SourceReport]:
         """What was loaded, and when."""
-        from hopline.graph.loading import list_sources
+        from hopline.graph.loads import list_sources
 
         return list_sources(self.owned_tenant("list sources"))
 
     def unload(self, *sources: Where) -> LoadReport:
         """Take out sources, by name, file or folder. What others assert too stays."""
-        from hopline.graph.loading import unload
+        from hopline.graph.loads import unload
 
         names = [os.fspath(source) for source in sources]
         report = unload(self.owned_tenant("unload"), names, self.location.base)
@@ -123,7 +125,7 @@ class Graph:
 
     def export(self, path: Where | None, format: str | None = None) -> ExportReport:
         """Write the whole store as JSON Lines, or its facts as CSV, GraphML, Mermaid or DOT."""
-        from hopline.graph.exporting import export
+        from hopline.graph.exports import export
 
         report = export(self.owned_tenant("export"), Path(path) if path else None, format, self.location.base)
         self.trail.event(self.caller(), "export")
@@ -137,7 +139,7 @@ class Graph:
         embed: Embed | None = None,
     ) -> UpsertReport:
         """Write `Entity` and `Relation` instances, merged by key, all or nothing."""
-        from hopline.graph.upserting import upsert
+        from hopline.graph.upserts import upsert
 
         return upsert(self, items, source, merge_above, embed)
 
@@ -162,7 +164,7 @@ class Graph:
         principal: Who = None,
     ) -> Answer:
         """Answer a question with a model, or with the router where none is given or configured."""
-        from hopline.graph.asking import ask
+        from hopline.graph.conversation import ask
 
         return ask(self, question, model, tools, output_type, principal)
 
@@ -175,7 +177,7 @@ class Graph:
         *,
         principal: Who = None,
     ) -> Answer:
-        from hopline.graph.asking import aask
+        from hopline.graph.conversation import aask
 
         return await aask(self, question, model, tools, output_type, principal)
 
@@ -188,7 +190,7 @@ class Graph:
         on_step: OnStep | None = None,
     ) -> Conversation:
         """For questions that refer to earlier ones. `on_step` is called as each tool call ends."""
-        from hopline.graph.asking import Conversation
+        from hopline.graph.conversation import Conversation
 
         return Conversation(self, model, tools, principal, on_step)
 
@@ -196,7 +198,7 @@ class Graph:
         self, tool: str, /, *, model: Model | str | None = None, principal: Who = None, **arguments: Any
     ) -> Result:
         """`describe` or `clusters`, with a few checked sentences by a model."""
-        from hopline.graph.asking import summary
+        from hopline.graph.conversation import summary
 
         return summary(self, tool, arguments, model, principal)
 
@@ -288,7 +290,7 @@ class Graph:
             # Stored data may suggest a bundled pack, but never a file.
             may_load = pack_name == self._pack or pack_name in bundled_names()
             pack = load_pack(pack_name, self.config.cypher_allow) if pack_name and may_load else None
-            configured = (cypher_tool(self.config.cypher_allow), run_action_tool(self._host))
+            configured = (EXPLORE, cypher_tool(self.config.cypher_allow), run_action_tool(self._host))
             return pack, catalogue([*configured, *(pack.tools if pack else ())])
 
         return self._equipment.get(pack_name, equip)

@@ -8,16 +8,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hopline.config import Config
+from hopline.audit.log import FILE_NAME
 from hopline.core.errors import HoplineError
 from hopline.core.policy import DEFAULT_TENANT
-from hopline.engines.ladybug.folder import is_store, is_vacant
-from hopline.engines.ladybug.store import EmbeddedStore
-from hopline.engines.ladybug.temporary import TemporaryGraph
+from hopline.engines.embedded.store import EmbeddedStore
+from hopline.engines.embedded.store_folder import is_store, is_vacant
+from hopline.engines.embedded.temporary import TemporaryGraph
 from hopline.engines.protocol import Engine
 from hopline.engines.tenant import Tenant
 from hopline.files.places import state_folder
-from hopline.tools.audit.log import FILE_NAME
+from hopline.graph.config import Config
 
 DEFAULT_STORE = ".hopline"
 _URL = re.compile(r"[a-z0-9+]+://")
@@ -66,7 +66,7 @@ def locate(graphs: Sequence[str], config: Config) -> Location:
                 f"Only source files can be given together, and {_without_password(odd[0])} isn't one."
             )
     elif first.startswith("demo:"):
-        from hopline.packs import demo_sources
+        from hopline.packs.bundled import demo_sources
 
         return _temporary(first, TemporaryGraph(first, demo_sources(first.removeprefix("demo:"))))
     elif _URL.match(first):
@@ -86,7 +86,7 @@ def _is_for_a_store(path: Path) -> bool:
 
 
 def _read_on_the_spot(paths: list[Path], config: Config) -> Location:
-    from hopline.knowledge.restoring import check_record
+    from hopline.knowledge.backup_check import check_record
     from hopline.sources.reading import read
 
     reading = read(paths, config.sources, base=Path.cwd(), check_record=check_record)

@@ -11,14 +11,14 @@ from hopline.core.errors import HoplineError, Refusal
 from hopline.core.policy import EVERYTHING
 from hopline.core.results import Row
 from hopline.graph.review_reports import Decision, ProposalReport, report, rival
-from hopline.knowledge import remembering
-from hopline.knowledge.accepting import acceptance, effects
+from hopline.knowledge import memory_writes
+from hopline.knowledge.acceptance import acceptance, effects
 from hopline.knowledge.conflicts import changes_since, obstacles, rivalry
-from hopline.knowledge.finding import by_id, edges_of
+from hopline.knowledge.entity_lookup import by_id, edges_of
 from hopline.knowledge.memory import recall
 from hopline.knowledge.proposals import Proposal, Status, Verdict
+from hopline.knowledge.record_models import until_settled
 from hopline.knowledge.rights import may_review, sees_every_edge, who
-from hopline.knowledge.stored import until_settled
 from hopline.knowledge.support import readable
 from hopline.tools.toolbox import Toolbox
 from hopline.traversal.view import View
@@ -95,12 +95,14 @@ class Review:
         """The inferred preferences that wait for this caller's approval, as `recall` shows them."""
         view = self._toolbox.view()
         found = recall(view, None, kind="preference", history=True)
-        return [e.row() for e in found if e.status == "unapproved" and remembering.may_change(view, e.memory)]
+        return [
+            e.row() for e in found if e.status == "unapproved" and memory_writes.may_change(view, e.memory)
+        ]
 
     def approve(self, memory_id: str) -> Row:
         """Put an inferred preference in force. Its owner may, with no other permission."""
         try:
-            row = remembering.approve(self._toolbox.view(), memory_id).row()
+            row = memory_writes.approve(self._toolbox.view(), memory_id).row()
         except Refusal as refusal:
             raise NoSuchRecord(str(refusal)) from None
         self._toolbox.trail.event(self._toolbox.caller, "approve", memory=memory_id)

@@ -1,1 +1,1 @@
-"""What is kept beside the facts: memory, proposals and tasks. Also live checks and actions."""
+"""What is kept beside the facts: memory, proposals and tasks."""

@@ -8,11 +8,11 @@ from datetime import timedelta
 from hopline.core.names import NodeRef
 from hopline.core.results import Answer, Result, Step
 from hopline.core.wording import listed
-from hopline.knowledge.finding import Link, entities, mentions
+from hopline.knowledge.entity_lookup import Link, entities, mentions
 from hopline.knowledge.kinds import Kind
 from hopline.knowledge.memory import Call, KeptAnswer, Memory
+from hopline.knowledge.record_models import digest, new_id, until_settled
 from hopline.knowledge.rights import fingerprint
-from hopline.knowledge.stored import digest, new_id, until_settled
 from hopline.knowledge.support import gather
 from hopline.traversal.view import View
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from hopline.core.arrays import distinct, numbers
 from hopline.core.records import CHANGE_KIND
-from hopline.engines.reader import distinct, numbers
 from hopline.engines.writes import KEPT_CHANGES
-from hopline.knowledge.finding import by_id, edge_properties, edges_of, properties_by_id
+from hopline.knowledge.entity_lookup import by_id, edge_properties, edges_of, properties_by_id
 from hopline.knowledge.proposals import SOURCE_PREFIX, Proposal, Seen
+from hopline.knowledge.record_models import digest
 from hopline.knowledge.rights import fingerprint, sees_every_edge
-from hopline.knowledge.stored import digest
 from hopline.knowledge.support import differ, digests
 from hopline.traversal.view import View
 

@@ -11,8 +11,8 @@ from hopline.core.policy import Caller
 from hopline.core.results import Row
 from hopline.core.values import to_json
 from hopline.knowledge.kinds import Kind, Scope
+from hopline.knowledge.record_models import Part, Stored
 from hopline.knowledge.rights import fingerprint, who
-from hopline.knowledge.stored import Part, Stored
 from hopline.knowledge.support import Support, standings
 from hopline.knowledge.tasks import visible_tasks
 from hopline.traversal.view import View

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from hopline.core.batches import NAME, End
 from hopline.core.policy import Access
-from hopline.knowledge.finding import Link
+from hopline.knowledge.entity_lookup import Link
 from hopline.knowledge.kinds import Change
+from hopline.knowledge.record_models import Keyed, Part
 from hopline.knowledge.rights import would_show
-from hopline.knowledge.stored import Keyed, Part
 from hopline.knowledge.support import Digests, Support
 
 Status = Literal["pending", "accepted", "rejected"]

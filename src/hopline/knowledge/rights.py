@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from hopline.core.filters import matches
 from hopline.core.policy import Access, Caller, Match
 from hopline.core.values import Properties, encode
-from hopline.knowledge.stored import digest
+from hopline.knowledge.record_models import digest
 
 OWNER = "the store's owner"
 

@@ -1,12 +1,8 @@
-"""The `memory:` and `verifiers:` sections of the configuration."""
+"""The `memory:` section of the configuration."""
 
 from __future__ import annotations
 
-from urllib.parse import urlsplit
-
-from pydantic import BaseModel, ConfigDict, Field, field_validator
-
-VERIFIER_SECONDS = 1.0
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class MemorySettings(BaseModel):
@@ -16,24 +12,3 @@ class MemorySettings(BaseModel):
     """Keep each question as an episode, and each grounded answer as a finding."""
     keep_days: float = Field(30, gt=0, le=36_500)
     """How long those last."""
-
-
-class Endpoint(BaseModel):
-    """A verifier that is reached over HTTP."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-    url: str
-    timeout: float = Field(VERIFIER_SECONDS, gt=0, le=60)
-    token_env: str | None = None
-    """The environment variable that holds its bearer token."""
-
-    @field_validator("url")
-    @classmethod
-    def _is_http(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("a verifier's url starts with http:// or https://, and names a host")
-        if parts.username is not None:
-            raise ValueError("a verifier's url holds no password; name a variable in token_env")
-        return url

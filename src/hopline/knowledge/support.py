@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+from hopline.core.arrays import numbers
 from hopline.core.batches import NAME
 from hopline.core.values import Properties, encode, to_json
-from hopline.engines.reader import numbers
-from hopline.knowledge.finding import (
+from hopline.knowledge.entity_lookup import (
     Link,
     by_id,
     edge_properties,
@@ -18,8 +18,8 @@ from hopline.knowledge.finding import (
     mentions,
     properties_by_id,
 )
+from hopline.knowledge.record_models import Part, digest
 from hopline.knowledge.rights import sees_every_edge, sees_every_node
-from hopline.knowledge.stored import Part, digest
 from hopline.traversal.view import View
 
 Standing = Literal["fresh", "stale", "hidden"]

@@ -10,8 +10,8 @@ from hopline.core.errors import Refusal
 from hopline.core.results import Row
 from hopline.core.values import to_json
 from hopline.knowledge.kinds import TaskStatus
+from hopline.knowledge.record_models import Keyed, Part, digest, new_id, until_settled
 from hopline.knowledge.rights import may_review, who
-from hopline.knowledge.stored import Keyed, Part, digest, new_id, until_settled
 from hopline.knowledge.support import Support, gather, readable
 from hopline.traversal.view import View
 

@@ -1,5 +1,6 @@
-"""The bundled packs. Each folder holds a `pack.yaml`, a fictional `demo.yaml`, and any Python that its tools need."""
+"""Packs: a domain's vocabulary, prompt and tools, as data."""
 
-from hopline.packs.demos import BUNDLED, demo_sources
+from hopline.packs.functions import pack_function
+from hopline.packs.loader import load_pack
 
-__all__ = ["BUNDLED", "demo_sources"]
+__all__ = ["load_pack", "pack_function"]

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from hopline.core.batches import FROM, TO, EdgeBatch, End, Source
 from hopline.core.columns import rows_of
-from hopline.sources.stored import nodes_in
+from hopline.sources.already_loaded import nodes_in
 from hopline.sources.vocabulary import DEPENDS_ON, KUBERNETES_SERVICE, SERVICE
 
 TRACE_FORMATS = frozenset({"otlp", "jaeger", "jaeger-dependencies"})

@@ -16,8 +16,8 @@ from hopline.core.records import Record
 from hopline.files.documents import Document
 from hopline.files.table import Header
 from hopline.files.text import LARGEST_FILE, TextFile, head_text
+from hopline.sources.already_loaded import Stored
 from hopline.sources.options import ReadOptions
-from hopline.sources.stored import Stored
 
 if TYPE_CHECKING:
     from hopline.files.delimited import Layout

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from hopline.core.batches import FROM, KEY, TO, End, Node, NodeBatch, Source
-from hopline.sources.stored import Stored, nodes_in
+from hopline.sources.already_loaded import Stored, nodes_in
 from hopline.sources.vocabulary import some
 
 MOST_ROWS_COMPARED = 20_000

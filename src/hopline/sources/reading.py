@@ -16,15 +16,15 @@ from hopline.core.batches import FROM, KEY, TO, EdgeBatch, Source
 from hopline.core.errors import FileError, HoplineError
 from hopline.core.records import Record
 from hopline.core.wording import counted
+from hopline.sources.already_loaded import Stored
 from hopline.sources.detection import detect
 from hopline.sources.file import STRANGER, EmptyFile, File, Load, NotASource, Reading
-from hopline.sources.finding import find_files
 from hopline.sources.formats import BACKUP, COMPOSE, FORMATS, NEO4J
 from hopline.sources.hubs import attribute_hubs
-from hopline.sources.joining import join
+from hopline.sources.joins import join
 from hopline.sources.lookalikes import lookalikes, namesakes, renumbered
 from hopline.sources.options import ReadOptions
-from hopline.sources.stored import Stored
+from hopline.sources.paths_to_files import find_files
 from hopline.sources.tables import headings
 from hopline.sources.vocabulary import some
 

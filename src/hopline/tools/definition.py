@@ -8,7 +8,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BeforeValidator, Field
 
-from hopline.core.forgiving import Forgiving, unpacked
+from hopline.core.coercion import Forgiving, unpacked
 from hopline.core.limits import Limits
 from hopline.core.results import Result
 from hopline.core.schema import Schema

@@ -14,7 +14,7 @@ from hopline.traversal.plans.language import ENTITY, EXAMPLES, LOWER_BOUNDS, OTH
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
-    from hopline.traversal.plans.running import Found
+    from hopline.traversal.plans.executor import Found
 
 CITED = 3
 GAP = "That may be a gap in the graph."

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hopline.audit.trail import Trail
 from hopline.core.errors import HoplineError, OutOfTime, Refusal, did_you_mean
 from hopline.core.limits import Limits
 from hopline.core.policy import Caller
 from hopline.core.results import Result, Unresolved
 from hopline.core.values import encodable
 from hopline.engines.tenant import Tenant
-from hopline.tools.audit.trail import Trail
 from hopline.tools.catalogue import CYPHER, OFFERED_WITHOUT_A_PACK, Catalogue, may_use
 from hopline.tools.definition import Tool
-from hopline.tools.packs import Pack
+from hopline.tools.pack import Pack
 from hopline.tools.sentences import sentence
 from hopline.tools.validation import validated
 from hopline.traversal.view import View

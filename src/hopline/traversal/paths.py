@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hopline.core.arrays import Numbers, first_of_each, numbers
 from hopline.core.results import Row
-from hopline.engines.reader import Links, Numbers, Reader, first_of_each, numbers
+from hopline.engines.reader import Links, Reader
 
 
 class Hop(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from hopline.core.forgiving import Forgiving
+from hopline.core.coercion import Forgiving
 from hopline.engines.reader import Move
 
 Direction = Literal["out", "in", "both"]

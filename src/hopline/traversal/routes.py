@@ -15,11 +15,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from hopline.core.arrays import Numbers, among, distinct, numbers
 from hopline.core.columns import values_of
 from hopline.core.errors import OutOfTime, Refusal
 from hopline.core.results import Reason
 from hopline.core.values import is_number
-from hopline.engines.reader import Links, Marks, Move, Numbers, Reader, among, distinct, numbers
+from hopline.engines.reader import Links, Marks, Move, Reader
 from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.view import View
 from hopline.traversal.walk import Walk

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from hopline.core.arrays import numbers
 from hopline.core.batches import DEFAULT_TYPE
 from hopline.core.errors import Refusal, did_you_mean
 from hopline.core.limits import DEEPEST, DEFAULT_SECONDS, Deadline, Limits
@@ -14,12 +15,11 @@ from hopline.core.names import NodeRef, fold
 from hopline.core.policy import Caller
 from hopline.core.results import Unresolved
 from hopline.core.schema import Schema
-from hopline.engines.reader import numbers
 from hopline.engines.tenant import Tenant
 from hopline.traversal.relations import Relation, relation_named
 
 if TYPE_CHECKING:
-    from hopline.cypher.rows import Dialect, QueryRows
+    from hopline.cypher.query_result import Dialect, QueryRows
 
 MOST_CANDIDATES = 10
 

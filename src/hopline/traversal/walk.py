@@ -6,9 +6,10 @@ from collections import defaultdict
 
 import numpy as np
 
+from hopline.core.arrays import NONE, Numbers, among, distinct, numbers
 from hopline.core.errors import OutOfTime
 from hopline.core.results import Reason
-from hopline.engines.reader import NONE, Layer, Links, Marks, Move, Numbers, among, distinct, numbers
+from hopline.engines.reader import Layer, Links, Marks, Move
 from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.view import View
 

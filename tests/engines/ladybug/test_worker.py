@@ -13,7 +13,7 @@ import ladybug
 import pytest
 
 from hopline.core.errors import EngineError, OutOfTime, Refusal
-from hopline.engines.ladybug.naming import Naming, TableNaming
+from hopline.engines.ladybug.table_names import Naming, TableNaming
 from hopline.engines.ladybug.worker import QueryWorker
 from tests.support.cypher import folder_contents
 

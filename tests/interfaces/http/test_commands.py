@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import hopline
-from hopline.interfaces.http import listening
+from hopline.interfaces.http import listener
 from tests.support import command
 from tests.support.serving import tokens
 
@@ -21,7 +21,7 @@ def written(tmp_path, **config):
 
 @pytest.fixture
 def _never_binding(monkeypatch):
-    monkeypatch.setattr(listening, "listen", lambda host, port: pytest.fail(f"It went on to bind {host}."))
+    monkeypatch.setattr(listener, "listen", lambda host, port: pytest.fail(f"It went on to bind {host}."))
 
 
 def test_a_token_made_by_the_command_opens_the_service(tmp_path):
@@ -73,7 +73,7 @@ def test_it_binds_only_to_loopback_without_tokens(host):
 
 def test_with_tokens_any_address_is_allowed():
     with hopline.connect("demo:ops", config={"tokens": tokens(ci={"owner": True})}) as graph:
-        assert listening.check_exposure(graph, "0.0.0.0") is None
+        assert listener.check_exposure(graph, "0.0.0.0") is None
 
 
 @pytest.mark.usefixtures("_never_binding")
@@ -100,7 +100,7 @@ def test_an_unsound_configuration_stops_it(tmp_path, config, says):
 
 
 def test_a_port_in_use_is_a_clear_error():
-    with listening.listen("127.0.0.1", 0) as taken:
+    with listener.listen("127.0.0.1", 0) as taken:
         failed = command.hopline("serve", "-g", "demo:ops", "--port", taken.getsockname()[1], status=2)
     assert "Try another --port" in failed.stderr
 

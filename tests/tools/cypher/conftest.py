@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 import hopline
-from hopline.engines.ladybug.store import EmbeddedStore
+from hopline.engines.embedded.store import EmbeddedStore
 from hopline.engines.protocol import Write
 from tests.support.cypher import estate
 

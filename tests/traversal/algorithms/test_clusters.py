@@ -5,7 +5,7 @@ import networkx as nx
 import pytest
 
 import hopline
-from hopline.traversal.algorithms import partition, summaries
+from hopline.traversal.algorithms import cluster_summaries, partition
 from tests.support.graphs import edge, in_memory, node, source, store, write
 from tests.support.random_graphs import as_networkx, random_graph, stops_of
 
@@ -100,7 +100,9 @@ def test_a_filter_keeps_the_communities_that_hold_a_match():
 
 def test_a_partition_is_kept_until_the_graph_changes(tmp_path, monkeypatch):
     runs = []
-    monkeypatch.setitem(summaries._METHODS, "weak", lambda *given: runs.append(1) or partition.weak(*given))
+    monkeypatch.setitem(
+        cluster_summaries._METHODS, "weak", lambda *given: runs.append(1) or partition.weak(*given)
+    )
     with store(tmp_path, edges=[edge("a", "b"), edge("c", "d")]) as graph:
         assert [graph.call("clusters", method="weak", limit=limit).total for limit in (1, 2)] == [2, 2]
         assert len(runs) == 1

@@ -1,6 +1,6 @@
 import pytest
 
-from hopline.traversal.plans.times import duration, in_words
+from hopline.traversal.plans.periods import duration, in_words
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""The embedded store, on Ladybug."""
+"""Ladybug: it runs Cypher for the embedded engine, and opens databases that other programs made."""

@@ -12,10 +12,10 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from hopline.core.errors import EngineError
-from hopline.engines.facts import Facts
 from hopline.engines.ladybug import records, tables
 from hopline.engines.ladybug.session import Session, session
 from hopline.engines.protocol import Contents
+from hopline.facts.fact_tables import Facts
 from hopline.files.durable import move
 
 LONGEST_WAIT_SECONDS = 600

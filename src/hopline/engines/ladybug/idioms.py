@@ -13,11 +13,11 @@ from hopline.cypher.outline import Edit, Outline
 from hopline.cypher.quoting import written_text
 from hopline.engines.ladybug.list_idioms import ListIdioms
 from hopline.engines.ladybug.optimiser import sort_edits
-from hopline.engines.ladybug.respelling import Form
 from hopline.engines.ladybug.time_idioms import TimeIdioms
+from hopline.engines.ladybug.token_edits import Form
 
 if TYPE_CHECKING:
-    from hopline.engines.ladybug.naming import Naming
+    from hopline.engines.ladybug.table_names import Naming
 
 _OF_A_PATTERN: dict[str, Form] = {"size": ("COUNT { MATCH ", " }"), "exists": ("EXISTS { MATCH ", " }")}
 _OF_ONE_VALUE: dict[str, Form] = {

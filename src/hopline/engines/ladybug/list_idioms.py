@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hopline.cypher.outline import Edit
-from hopline.engines.ladybug.respelling import Respelling
+from hopline.engines.ladybug.token_edits import Respelling
 
 
 class ListIdioms(Respelling):

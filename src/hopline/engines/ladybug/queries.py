@@ -12,8 +12,8 @@ from hopline.engines.ladybug.records import read_own_record
 from hopline.engines.ladybug.session import session
 
 if TYPE_CHECKING:
-    from hopline.cypher.rows import QueryRows
-    from hopline.engines.ladybug.naming import Naming
+    from hopline.cypher.query_result import QueryRows
+    from hopline.engines.ladybug.table_names import Naming
     from hopline.engines.ladybug.worker import QueryWorker
 
 
@@ -51,7 +51,7 @@ class StoreQueries:
 
 
 def _naming_of(layout: Layout) -> Naming:
-    from hopline.engines.ladybug.naming import Naming, TableNaming
+    from hopline.engines.ladybug.table_names import Naming, TableNaming
 
     def named(tables: Mapping[str, Table]) -> dict[str, TableNaming]:
         return {

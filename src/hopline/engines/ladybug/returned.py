@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 from hopline.core.batches import OWN_COLUMNS
 from hopline.core.values import decode
+from hopline.cypher.query_result import EdgeValue, NodeValue, PathValue
 from hopline.cypher.quoting import backticked
-from hopline.cypher.rows import EdgeValue, NodeValue, PathValue
-from hopline.engines.ladybug.naming import Naming, TableNaming
+from hopline.engines.ladybug.table_names import Naming, TableNaming
 
 if TYPE_CHECKING:
     import ladybug

@@ -11,10 +11,10 @@ import pyarrow as pa
 from hopline.core.batches import FROM, KEY, TO
 from hopline.core.columns import stack, table_of
 from hopline.core.schema import Triple
-from hopline.engines.facts import Facts
-from hopline.engines.index.overlay import Overlay
+from hopline.engines.embedded.index.overlay import Overlay
 from hopline.engines.ladybug.layout import Layout, Table
 from hopline.engines.ladybug.session import Session, quoted
+from hopline.facts.fact_tables import Facts
 
 _KEY = quoted(KEY)
 

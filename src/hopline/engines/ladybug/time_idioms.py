@@ -9,7 +9,7 @@ from datetime import datetime
 
 from hopline.core.values import in_utc
 from hopline.cypher.outline import Edit
-from hopline.engines.ladybug.respelling import Respelling
+from hopline.engines.ladybug.token_edits import Respelling
 
 _PARTS = {"year", "quarter", "month", "day", "hour", "minute", "second"}
 _TIMES = {"DATE", "DATETIME", "LOCALDATETIME"}

@@ -15,8 +15,8 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from hopline.core.errors import EngineError, OutOfTime, Refusal
-from hopline.cypher.rows import QueryRows
-from hopline.engines.ladybug.naming import Naming
+from hopline.cypher.query_result import QueryRows
+from hopline.engines.ladybug.table_names import Naming
 
 DEFAULT_MEMORY_BYTES = 1 << 30
 GRACE_SECONDS = 0.5

@@ -25,12 +25,12 @@ import ladybug
 from hopline.core.batches import CLAIMS, SOURCE
 from hopline.core.errors import EngineError, OutOfTime, Refusal
 from hopline.cypher.grammar import parse
-from hopline.cypher.rows import QueryRows
+from hopline.cypher.query_result import QueryRows
 from hopline.cypher.tokens import QueryFault, tokenize
 from hopline.engines.ladybug.idioms import advice_on, respelt
-from hopline.engines.ladybug.naming import parameter_name, translated
 from hopline.engines.ladybug.optimiser import settings_for
 from hopline.engines.ladybug.returned import by_name
+from hopline.engines.ladybug.table_names import parameter_name, translated
 from hopline.engines.ladybug.worker import GRACE_SECONDS, Job
 
 _READ_STARTS = {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CALL"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hopline.core.errors import EngineError, OutOfTime
 from hopline.cypher.quoting import written_name
-from hopline.engines.servers.scope import Scope, Seconds
+from hopline.engines.servers.caller_queries import Scope, Seconds
 
 _WORTH_AN_INDEX = 1_000
 _MOST_NAMED = 6

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from hopline.core.schema import Kind, Schema, Shape, Triple, kind_of, merge_kinds
-from hopline.engines.facts import properties_in
+from hopline.facts.fact_tables import properties_in
 
 Subject = str | Triple
 """A label, or a triple."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from hopline.core.errors import EngineError, Refusal
 from hopline.core.schema import Kind
-from hopline.cypher.rows import Dialect
+from hopline.cypher.query_result import Dialect
 
 if TYPE_CHECKING:
     from hopline.engines.procedures import Procedures

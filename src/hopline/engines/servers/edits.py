@@ -14,12 +14,12 @@ from hopline.core.batches import FROM, KEY, NAME, SOURCE, TO, End
 from hopline.core.columns import rows_of
 from hopline.core.schema import Triple
 from hopline.core.values import encode
-from hopline.engines.changes import changed_rows
-from hopline.engines.facts import Facts, properties_in, source_numbers
 from hopline.engines.foreign import THEIRS
+from hopline.engines.servers.affected_subgraph import Part, Row
 from hopline.engines.servers.census import Census, count_rows
-from hopline.engines.servers.part import Part, Row
-from hopline.engines.servers.spelling import Role
+from hopline.engines.servers.identifiers import Role
+from hopline.facts.changes import changed_rows
+from hopline.facts.fact_tables import Facts, properties_in, source_numbers
 
 
 class NodeEdit(NamedTuple):

@@ -18,16 +18,16 @@ from hopline.core.records import Record
 from hopline.engines.foreign import THEIRS, foreign_source
 from hopline.engines.protocol import SERVER_NODE_BUDGET, Contents, Engine, Write
 from hopline.engines.reader import Reader
-from hopline.engines.servers import records
+from hopline.engines.servers import record_nodes
+from hopline.engines.servers.caller_queries import Scope
 from hopline.engines.servers.connection import Connection, Connections, NoSuchGraph
 from hopline.engines.servers.head import Head, count_nodes, read_head
 from hopline.engines.servers.reader import ServerReader
-from hopline.engines.servers.scope import Scope
-from hopline.engines.servers.survey import Chart, chart_of
+from hopline.engines.servers.schema_discovery import Chart, chart_of
 from hopline.engines.settings import EngineSettings
 
 if TYPE_CHECKING:
-    from hopline.cypher.rows import QueryRows
+    from hopline.cypher.query_result import QueryRows
 
 _REPLY_SECONDS = 8.0
 """How long a server has for a read that takes it no work, with time to connect."""
@@ -99,12 +99,14 @@ class ServerEngine(Engine):
     ) -> list[Record]:
         with self._waiting(self._reply_seconds):
             try:
-                return records.read_kind(self._connections.reader, kind, self._reply_seconds, ids, subjects)
+                return record_nodes.read_kind(
+                    self._connections.reader, kind, self._reply_seconds, ids, subjects
+                )
             except NoSuchGraph:
                 return []
 
     def contents(self) -> Contents:
-        from hopline.engines.servers.part import Part
+        from hopline.engines.servers.affected_subgraph import Part
 
         connection, seconds = self._connections.reader, self._settings.wait_seconds
         with self._waiting(seconds):
@@ -112,7 +114,7 @@ class ServerEngine(Engine):
             part = Part(scope := self._patient_scope(connection, head))
             self._require_data(scope.chart)
             part.read_all()
-            kept = records.read_all(connection, seconds)
+            kept = record_nodes.read_all(connection, seconds)
             if head.unfinished or self._read_head(connection, self._reply_seconds).turn != head.turn:
                 raise EngineError(
                     f"A load into {self._name} is under way or was interrupted. Let it finish, or run it again."

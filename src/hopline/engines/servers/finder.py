@@ -8,11 +8,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from hopline.core.batches import KEY
 from hopline.core.names import NodeRef, fold, nearest
+from hopline.engines.servers.caller_queries import Scope, chunks
 from hopline.engines.servers.connection import Select
 from hopline.engines.servers.query import FALSE, Query, any_of, where
-from hopline.engines.servers.scope import Scope, chunks
-from hopline.engines.servers.stored import FOLDED, KEY_HASH, NAME_HASH, hash_of
-from hopline.engines.servers.survey import SAMPLE
+from hopline.engines.servers.schema_discovery import SAMPLE
+from hopline.engines.servers.stored_form import FOLDED, KEY_HASH, NAME_HASH, hash_of
 
 # Up to this many names, comparing a misspelling with every one is quick enough.
 _FEW_NAMES = 20_000

@@ -14,9 +14,9 @@ from hopline.core.schema import Schema
 from hopline.core.values import decode, encode
 from hopline.engines.servers import census as counts
 from hopline.engines.servers.connection import Connection, NoSuchGraph, Select, Statement
-from hopline.engines.servers.records import BY_ID
-from hopline.engines.servers.spelling import Aliases
-from hopline.engines.servers.stored import RECORD
+from hopline.engines.servers.identifiers import Aliases
+from hopline.engines.servers.record_nodes import BY_ID
+from hopline.engines.servers.stored_form import RECORD
 
 FORMAT = 1
 _ID = "head"

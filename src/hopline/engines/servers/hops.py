@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopline.engines.reader import Move
+from hopline.engines.servers.caller_queries import Scope
 from hopline.engines.servers.connection import Select
 from hopline.engines.servers.query import TRUE, Query, any_of, where
-from hopline.engines.servers.scope import Scope
 
 HopRows = NDArray[np.int64]
 """A row for each edge: the ids of its origin, its far end and itself, its type's place, and 1 if forward."""

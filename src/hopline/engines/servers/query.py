@@ -12,8 +12,8 @@ from hopline.core.policy import EVERYTHING, Access, Match
 from hopline.core.schema import kind_of
 from hopline.cypher.quoting import backticked
 from hopline.engines.servers.connection import Syntax, Testable
-from hopline.engines.servers.spelling import Spelling
-from hopline.engines.servers.stored import BOOKKEEPING, EXACT, RECORD, as_number, moment_text, token_of
+from hopline.engines.servers.identifiers import Spelling
+from hopline.engines.servers.stored_form import BOOKKEEPING, EXACT, RECORD, as_number, moment_text, token_of
 
 _COMPARISONS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _TEXT_TESTS = {"contains": "CONTAINS", "starts_with": "STARTS WITH", "ends_with": "ENDS WITH"}

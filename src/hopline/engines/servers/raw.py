@@ -8,13 +8,13 @@ from typing import Any
 from hopline.core.errors import Refusal
 from hopline.cypher.grammar import parse
 from hopline.cypher.outline import Edit, Outline
+from hopline.cypher.query_result import EdgeValue, NodeValue, PathValue, QueryRows
 from hopline.cypher.quoting import backticked, written_text
-from hopline.cypher.rows import EdgeValue, NodeValue, PathValue, QueryRows
 from hopline.cypher.tokens import QueryFault, Token
+from hopline.engines.servers.caller_queries import Scope, chunks
 from hopline.engines.servers.connection import RawEdge, RawNode, RawPath, Rejected, Select
-from hopline.engines.servers.scope import Scope, chunks
-from hopline.engines.servers.spelling import Role
-from hopline.engines.servers.stored import BOOKKEEPING, EXACT, RECORD, unpacked
+from hopline.engines.servers.identifiers import Role
+from hopline.engines.servers.stored_form import BOOKKEEPING, EXACT, RECORD, unpacked
 
 
 def run_query(scope: Scope, text: str, parameters: Mapping[str, Any], max_rows: int) -> QueryRows:

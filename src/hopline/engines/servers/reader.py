@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from hopline.core.arrays import NONE, Numbers, distinct, numbers
 from hopline.core.batches import CLAIMS, KEY, NAME, SOURCE
 from hopline.core.cache import Cache
 from hopline.core.columns import column
@@ -20,31 +21,20 @@ from hopline.core.limits import Deadline
 from hopline.core.names import NodeRef
 from hopline.core.schema import Schema
 from hopline.core.wording import listed
-from hopline.engines.facts import source_numbers
 from hopline.engines.procedures import Procedures
 from hopline.engines.protocol import SERVER_NODE_BUDGET
-from hopline.engines.reader import (
-    NONE,
-    Layer,
-    Links,
-    Marks,
-    Move,
-    Numbers,
-    Reader,
-    Selection,
-    distinct,
-    numbers,
-)
+from hopline.engines.reader import Layer, Links, Marks, Move, Reader, Selection
 from hopline.engines.servers import hops
 from hopline.engines.servers.advice import index_advice
+from hopline.engines.servers.caller_queries import Identity, Scope, chunks
 from hopline.engines.servers.connection import Rows, Select
 from hopline.engines.servers.finder import Finder
 from hopline.engines.servers.head import read_head
 from hopline.engines.servers.query import Query
-from hopline.engines.servers.scope import Identity, Scope, chunks
-from hopline.engines.servers.stored import unpacked, value_of
+from hopline.engines.servers.stored_form import unpacked, value_of
 from hopline.engines.servers.totals import whole_totals
 from hopline.engines.summary import Summary
+from hopline.facts.fact_tables import source_numbers
 
 _FRONTIER_AT_ONCE = 2_000
 _EDGES_A_NODE = 5

@@ -10,12 +10,12 @@ from hopline.core.batches import KEY, NAME, SOURCE, End
 from hopline.core.values import encode
 from hopline.cypher.quoting import backticked
 from hopline.engines.foreign import THEIRS
+from hopline.engines.servers.affected_subgraph import Row
 from hopline.engines.servers.connection import Statement, Syntax
 from hopline.engines.servers.edits import EdgeEdit, Edits, NodeEdit
-from hopline.engines.servers.part import Row
+from hopline.engines.servers.identifiers import Spelling
 from hopline.engines.servers.query import edge_in_row
-from hopline.engines.servers.spelling import Spelling
-from hopline.engines.servers.stored import KEY_HASH, Packed, hash_of, node_aids, packed
+from hopline.engines.servers.stored_form import KEY_HASH, Packed, hash_of, node_aids, packed
 
 _NODE_BY_ID = "WITH row, row[0] AS wanted MATCH (n) WHERE id(n) = wanted"
 

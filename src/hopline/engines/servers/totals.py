@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from hopline.engines.servers.caller_queries import Scope, Seconds, chunks
 from hopline.engines.servers.connection import Select
-from hopline.engines.servers.scope import Scope, Seconds, chunks
 from hopline.engines.summary import Summary
 
 # FalkorDB adds in doubles.

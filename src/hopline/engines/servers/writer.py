@@ -17,15 +17,15 @@ from hopline.core.batches import KEY, End
 from hopline.core.errors import EngineError, HoplineError
 from hopline.core.records import RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.engines.protocol import Contents, Write
-from hopline.engines.servers import records
+from hopline.engines.servers import record_nodes
+from hopline.engines.servers.affected_subgraph import Part
+from hopline.engines.servers.caller_queries import Scope, chunks
 from hopline.engines.servers.connection import Connection, Select, Statement, Superseded, Vanished
 from hopline.engines.servers.edits import Edits, edits_between
 from hopline.engines.servers.head import Head, count_nodes, lock, read_head
-from hopline.engines.servers.part import Part
-from hopline.engines.servers.scope import Scope, chunks
-from hopline.engines.servers.spelling import Role, Spelling
+from hopline.engines.servers.identifiers import Role, Spelling
 from hopline.engines.servers.statements import statements_for
-from hopline.engines.servers.stored import KEY_HASH, NAME_HASH, RECORD, hash_of
+from hopline.engines.servers.stored_form import KEY_HASH, NAME_HASH, RECORD, hash_of
 from hopline.engines.writes import (
     RecordChanges,
     applied,
@@ -97,21 +97,23 @@ class Writer:
             )
         checked = [*write.put, *write.delete]
         keys = by_key([*checked, *write.restore])
-        stored = [] if is_new else records.read_by_key(self._connection, keys, self._seconds)
+        stored = [] if is_new else record_nodes.read_by_key(self._connection, keys, self._seconds)
         if write.changes_facts:
             self._change_facts(write, stored)
             return
         changes = checked_records(write, by_key(stored), self.head.version)
         self._claim()
         unchanged = [] if write.expected_version is None else [self.head.is_current()]
-        self._commit([*unchanged, *records.revision_checks(checked), *records.record_statements(changes)])
+        self._commit(
+            [*unchanged, *record_nodes.revision_checks(checked), *record_nodes.record_statements(changes)]
+        )
 
     def _claim(self) -> None:
         """Marks the graph as written to by us, unless it is already."""
         if self.head.turn:
             return
         self._connection.create(self._seconds)
-        for name in records.INDEXED:
+        for name in record_nodes.INDEXED:
             self._connection.add_index(RECORD, name, self._seconds, unique=name == "__id")
         self.head = self.head.next()
         self._connection.commit([self.head.creation()], self._seconds)
@@ -121,7 +123,9 @@ class Writer:
         head, scope = self.head, self._scope_of(self.head)
         kinds = (SOURCE_KIND, RETRACTION_KIND) if head.turn else ()
         stored = [
-            record for kind in kinds for record in records.read_kind(self._connection, kind, self._seconds)
+            record
+            for kind in kinds
+            for record in record_nodes.read_kind(self._connection, kind, self._seconds)
         ]
         part = Part(scope)
         if scope.chart.schema.labels:
@@ -149,7 +153,10 @@ class Writer:
             edits,
             ids,
             spelling,
-            [*records.revision_checks([*write.put, *write.delete]), *records.record_statements(changes)],
+            [
+                *record_nodes.revision_checks([*write.put, *write.delete]),
+                *record_nodes.record_statements(changes),
+            ],
             version=after.version,
             unfinished=[name for name in self.head.unfinished if name not in names],
             sources=source_names(after.records),
@@ -165,7 +172,7 @@ class Writer:
         written = [record for record in kept if record.kind == SOURCE_KIND and record.id in names]
         unfinished = sorted({*self.head.unfinished, *names, *write.withdraw})
         sources = {**self.head.sources, **source_names(written)}
-        first = records.record_statements(RecordChanges(written, []))
+        first = record_nodes.record_statements(RecordChanges(written, []))
         self._apply(Edits(), ids, spelling, first, unfinished=unfinished, sources=sources)
         numbers = {number for number, name in sources.items() if name in (*names, *write.withdraw)}
         done = 0

@@ -13,8 +13,8 @@ from rich.text import Text
 
 from hopline.core.results import Answer, Result, Row, Step
 from hopline.core.wording import counted
+from hopline.interfaces.cli.columns_layout import laid_out
 from hopline.interfaces.cli.invocation import printable
-from hopline.interfaces.cli.tables import laid_out
 from hopline.tools.sentences import oriented
 
 _NODE_FIELDS = ("id", "name", "label", "hops", "path", "also")

@@ -49,7 +49,7 @@ class Invocation:
 
     def connect(self, **settings: Any) -> "Graph":
         """Open the graph. `settings` replace those of the configuration, and a mapping amends its section."""
-        from hopline.config import load_config
+        from hopline.graph.config import load_config
         from hopline.graph.graph import Graph
 
         config = load_config(self.config)

@@ -21,7 +21,7 @@ from hopline.interfaces.http.callers import Callers
 from hopline.interfaces.http.gate import MCP_PATH, Gate
 from hopline.interfaces.http.openapi import document_for
 from hopline.interfaces.http.routes import Seated, asking, proposals, status, tools
-from hopline.interfaces.mcp.desk import Desk
+from hopline.interfaces.mcp.handlers import Desk
 from hopline.interfaces.mcp.server import Context, build_server
 from hopline.interfaces.threads import allow_threads, in_thread
 from hopline.interfaces.web.page import add_page

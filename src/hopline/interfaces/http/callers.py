@@ -11,12 +11,12 @@ from fastapi import HTTPException
 from starlette.requests import HTTPConnection
 
 from hopline.core.errors import HoplineError
-from hopline.core.serving import TOKEN_REQUESTS_PER_MINUTE
+from hopline.core.server_settings import TOKEN_REQUESTS_PER_MINUTE
 from hopline.engines.tenant import checked_name
 from hopline.graph.graph import Graph
+from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.addresses import is_loopback
-from hopline.interfaces.http.tokens import hash_of
-from hopline.interfaces.seat import Seat
+from hopline.interfaces.http.bearer_tokens import hash_of
 
 _LOCAL = "local"
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")

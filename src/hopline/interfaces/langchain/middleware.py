@@ -11,13 +11,13 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, Tool
 from langgraph.runtime import get_runtime
 
 from hopline.agent.calls import as_evidence, refuse_ungrounded_finding
-from hopline.agent.conclusion import fallback_text, outcome_of
-from hopline.agent.grounding import check_output, check_reply
 from hopline.agent.prompt import instructions
 from hopline.core.errors import HoplineError
 from hopline.core.results import Answer
 from hopline.graph.graph import Graph
-from hopline.interfaces.hosts import Asker, toolbox_finder
+from hopline.grounding import check_output, check_reply
+from hopline.grounding.conclusion import fallback_text, outcome_of
+from hopline.interfaces.frameworks import Asker, toolbox_finder
 from hopline.interfaces.langchain.tools import GraphTool, as_langchain
 from hopline.interfaces.langchain.transcript import read_transcript
 from hopline.interfaces.threads import in_thread

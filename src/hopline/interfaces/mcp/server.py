@@ -15,8 +15,8 @@ from mcp.server.stdio import stdio_server
 from hopline.agent.prompt import RULES
 from hopline.core.errors import HoplineError
 from hopline.graph.graph import Graph
-from hopline.interfaces.mcp.desk import CHECK_FIRST, PROMPT, Desk
-from hopline.interfaces.seat import Seat
+from hopline.interfaces.caller_context import Seat
+from hopline.interfaces.mcp.handlers import CHECK_FIRST, PROMPT, Desk
 from hopline.interfaces.threads import allow_threads, in_thread
 
 T = TypeVar("T")

@@ -12,14 +12,14 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
-from hopline.agent.conclusion import fallback_text, outcome_of, query_of
 from hopline.core.results import Answer, Step
-from hopline.graph.asking import configured_model
+from hopline.graph.conversation import configured_model
+from hopline.grounding.conclusion import fallback_text, outcome_of, query_of
 from hopline.interfaces.http.routes import Seated, reply
 from hopline.interfaces.http.routes.asking import ServedAnswer, served
 from hopline.interfaces.web.suggestions import Template, templates
 from hopline.knowledge.rights import may_review
-from hopline.packs import BUNDLED
+from hopline.packs.bundled import BUNDLED
 from hopline.tools.toolbox import Toolbox
 
 _FILES = Path(__file__).with_name("static")

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from hopline.core.batches import FROM, KEY, TO, NodeBatch, Source
 from hopline.core.records import Record
 from hopline.core.values import tag
-from hopline.sources.export.rows import each_row
+from hopline.sources.export.row_batches import each_row
 
 FORMAT_KEY = "hopline_export"
 FORMAT_VERSION = 1

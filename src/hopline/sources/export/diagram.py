@@ -12,7 +12,7 @@ from hopline.core.batches import FROM, KEY, NAME, TO
 from hopline.core.errors import HoplineError
 from hopline.core.results import Result
 from hopline.core.schema import Triple
-from hopline.sources.export.rows import each_row
+from hopline.sources.export.row_batches import each_row
 
 MOST_DRAWN = 2_000
 

@@ -15,7 +15,7 @@ from hopline.core.batches import FROM, KEY, NAME, OWN_COLUMNS, TO
 from hopline.core.schema import Triple
 from hopline.core.values import to_json
 from hopline.files.table import Header, folded
-from hopline.sources.export.rows import each_row
+from hopline.sources.export.row_batches import each_row
 from hopline.sources.tables.headings import misleading
 from hopline.sources.vocabulary import GRAPHML_KEY, PROPERTY_PREFIX
 

@@ -11,10 +11,10 @@ from functools import cache
 from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.errors import FileError
 from hopline.core.wording import counted
+from hopline.sources.already_loaded import nodes_in
 from hopline.sources.file import Fact, File, NotASource
 from hopline.sources.formats import ESTATE_FORMATS
 from hopline.sources.readers.git_log import Commit, parse_log, run_git_log
-from hopline.sources.stored import nodes_in
 from hopline.sources.vocabulary import CHANGE, PERSON, SERVICE, TOUCHED, WORKED_ON, present, some
 
 _HOLD_SERVICES = frozenset(

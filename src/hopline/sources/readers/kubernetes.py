@@ -16,13 +16,13 @@ from typing import Any
 from hopline.core.batches import Edge, End, Node, Source
 from hopline.files.documents import Document
 from hopline.sources import vocabulary as words
+from hopline.sources.already_loaded import nodes_in
 from hopline.sources.file import File, NotASource
 from hopline.sources.readers import kubernetes_objects as objects
 from hopline.sources.readers.hosts import hosts_in
 from hopline.sources.readers.kubernetes_cluster import SERVICE_PREFIX, Cluster
 from hopline.sources.readers.kubernetes_inputs import manifests
 from hopline.sources.readers.kubernetes_objects import CLAIM, CONFIG_MAP, SECRET
-from hopline.sources.stored import nodes_in
 from hopline.sources.vocabulary import DEPENDS_ON, KUBERNETES_SERVICE, SERVICE, present
 
 _WORKLOADS = frozenset(

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from hopline.core.batches import FROM, TO, UNDECLARED, Batch, Edge, EdgeBatch, End, Node, Source, batched
 from hopline.core.columns import rows_of
-from hopline.sources.stored import nodes_in
+from hopline.sources.already_loaded import nodes_in
 from hopline.sources.vocabulary import DEPENDS_ON, KUBERNETES_SERVICE, distinct
 
 SERVICE_PREFIX = "svc/"

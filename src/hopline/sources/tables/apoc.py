@@ -9,7 +9,7 @@ from hopline.sources.file import File
 from hopline.sources.tables.batching import edge_batches, named, node_batches, or_default
 from hopline.sources.tables.declared import labels_of, split_labels
 from hopline.sources.tables.headings import APOC_ROLES
-from hopline.sources.tables.rows import Rows
+from hopline.sources.tables.table_rows import Rows
 from hopline.sources.vocabulary import LABELS
 
 

@@ -16,7 +16,7 @@ from hopline.core.errors import FileError
 from hopline.core.wording import counted
 from hopline.files.table import Header
 from hopline.sources.file import File
-from hopline.sources.tables.rows import Column, Columns
+from hopline.sources.tables.table_rows import Column, Columns
 from hopline.sources.vocabulary import NAME_COLUMNS
 
 Kind: TypeAlias = str | Column | None

@@ -14,7 +14,7 @@ from hopline.core.columns import column as column_of
 from hopline.core.columns import stored
 from hopline.sources.options import find_zone
 from hopline.sources.tables.batching import Kind
-from hopline.sources.tables.rows import Column, Columns, Rows
+from hopline.sources.tables.table_rows import Column, Columns, Rows
 
 _TYPED = re.compile(r"(.*?):\s*(\w+)(?:\((?:single|set)\)|\{.*\})?(\[\])?")
 _INTEGERS = ("int", "integer", "long", "short", "byte")

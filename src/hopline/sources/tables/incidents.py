@@ -16,7 +16,7 @@ from hopline.sources.options import find_zone
 from hopline.sources.tables import headings
 from hopline.sources.tables.lists import ANY_SEPARATOR, names_in
 from hopline.sources.tables.moments import moments, time_columns, zone_in
-from hopline.sources.tables.rows import Rows
+from hopline.sources.tables.table_rows import Rows
 from hopline.sources.vocabulary import AFFECTED, INCIDENT, SERVICE, distinct, present
 
 

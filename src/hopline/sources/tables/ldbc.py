@@ -16,7 +16,7 @@ from hopline.sources.options import Link
 from hopline.sources.tables.batching import edge_batches, named, node_batches
 from hopline.sources.tables.headings import ldbc_ends, ldbc_name
 from hopline.sources.tables.mapped import link_batches
-from hopline.sources.tables.rows import Columns, Rows, with_rows
+from hopline.sources.tables.table_rows import Columns, Rows, with_rows
 
 # The last four are kinds of row in another's table, and share its ids.
 _LABELS = {

@@ -14,7 +14,7 @@ from hopline.sources.options import KeyColumn, Link, TableMapping
 from hopline.sources.tables.batching import edge_batches, named, node_batches, warn_of_repeats
 from hopline.sources.tables.headings import mapping_for
 from hopline.sources.tables.lists import listed_keys
-from hopline.sources.tables.rows import Column, Columns, Rows
+from hopline.sources.tables.table_rows import Column, Columns, Rows
 from hopline.sources.vocabulary import some
 
 _NO_KEY = ("NULL", "\\N", "#N/A", "N/A", "n/a", "-")

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.files.table import Header, Table, folded
-from hopline.sources.tables.rows import Column, Rows
+from hopline.sources.tables.table_rows import Column, Rows
 
 CLOCK = r"(?i)^\d\d?(:\d\d|\s*[ap]\.?m)"
 _ZONE_IN_HEADING = re.compile(r"\((\w+/[\w/-]+)\)|(?i:[(_ ](?:utc|gmt)(?![\w+-]))")

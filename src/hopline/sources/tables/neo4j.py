@@ -16,7 +16,7 @@ from hopline.core.errors import FileError
 from hopline.sources.file import File
 from hopline.sources.tables.batching import Kind, edge_batches, named, node_batches, or_default
 from hopline.sources.tables.declared import declared_properties, labels_of, split_labels
-from hopline.sources.tables.rows import Column, Rows, with_rows
+from hopline.sources.tables.table_rows import Column, Rows, with_rows
 from hopline.sources.vocabulary import LABELS
 
 _ROLE = re.compile(r"(.*):(ID|START_ID|END_ID|LABEL|TYPE)(?:\((.*?)\))?(?:\{(.*)\})?", re.IGNORECASE)

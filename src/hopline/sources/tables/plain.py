@@ -21,7 +21,7 @@ from hopline.sources.tables.batching import (
     warn_of_repeats,
 )
 from hopline.sources.tables.lists import listed_names
-from hopline.sources.tables.rows import Column, Rows
+from hopline.sources.tables.table_rows import Column, Rows
 from hopline.sources.vocabulary import CONNECTED_TO, UNDIRECTED
 
 _MANY_LABELS = 50

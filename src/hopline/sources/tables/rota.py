@@ -14,7 +14,7 @@ from hopline.sources.options import find_zone
 from hopline.sources.tables import headings
 from hopline.sources.tables.lists import names_in
 from hopline.sources.tables.moments import CLOCK, moments, time_columns, zone_in
-from hopline.sources.tables.rows import Rows
+from hopline.sources.tables.table_rows import Rows
 from hopline.sources.vocabulary import ONCALL_FOR, PERSON, SERVICE, TEAM, present
 
 _DAY = timedelta(days=1)

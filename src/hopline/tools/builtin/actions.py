@@ -8,18 +8,19 @@ from typing import Any
 
 from pydantic import Field
 
+from hopline.core.arrays import numbers
 from hopline.core.errors import Refusal
 from hopline.core.filters import as_moment
 from hopline.core.results import Result, Row
 from hopline.core.schema import Schema
 from hopline.core.values import Properties, to_json
 from hopline.core.wording import listed
-from hopline.engines.reader import Move, numbers
-from hopline.knowledge.host import Host
+from hopline.engines.reader import Move
+from hopline.hooks.host import Host
 from hopline.knowledge.kinds import ACTION, CAN_APPROVE, MEMBER_OF, REQUIRES
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, EntityName, Paged, Tool, examples
-from hopline.tools.writing import Id, IdempotencyKey, Values, its_message
+from hopline.tools.write_arguments import Id, IdempotencyKey, Values, its_message
 from hopline.traversal.paths import Hop, hops_in, rows_for
 from hopline.traversal.view import View
 
@@ -95,7 +96,7 @@ class _Plan:
 
 
 def _run(host: Host, view: View, given: RunArguments) -> Result:
-    from hopline.knowledge.actions import run_action
+    from hopline.hooks.actions import run_action
 
     asked = (given.action, given.target, given.parameters)
     run = run_action(view, host.handlers, host.authorizer, asked, given.idempotency_key)

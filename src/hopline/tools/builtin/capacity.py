@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
+from hopline.core.arrays import numbers
 from hopline.core.errors import Refusal
 from hopline.core.results import Result, Row
 from hopline.core.wording import counted, listed
-from hopline.engines.reader import numbers
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.whole_graph import chosen_relations, described, edge_rows, nothing, plain, with_caveat

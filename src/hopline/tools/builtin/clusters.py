@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from hopline.core.arrays import Mask, Numbers
 from hopline.core.results import Result, Row
 from hopline.core.wording import counted, listed
-from hopline.engines.reader import Mask, Numbers
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import chain_text, names_in
 from hopline.tools.whole_graph import by_server, chosen_relations, described, nothing, with_caveat
+from hopline.traversal.algorithms.cluster_summaries import Clusters, Method, clusters_of
 from hopline.traversal.algorithms.network import TooLarge
-from hopline.traversal.algorithms.summaries import Clusters, Method, clusters_of
 from hopline.traversal.paths import rows_for
 from hopline.traversal.plans.language import Plan, Scan, Where
 from hopline.traversal.relations import Relation, move_along
@@ -73,7 +73,7 @@ def clusters(view: View, arguments: ClustersArguments) -> Result:
 def _wanted(view: View, arguments: ClustersArguments) -> Numbers | None:
     if not arguments.label and not arguments.where:
         return None
-    from hopline.traversal.plans.matching import Match
+    from hopline.traversal.plans.matches import Match
     from hopline.traversal.plans.scope import Scope
 
     match = Match(Scope(view), Plan(start=Scan(label=arguments.label, where=arguments.where)))

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from hopline.core.arrays import numbers
 from hopline.core.batches import NAME
 from hopline.core.results import Reason, Result
 from hopline.core.values import encode, shown
 from hopline.core.wording import listed
-from hopline.engines.reader import Move, Reader, numbers
+from hopline.engines.reader import Move, Reader
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Tool, examples
 from hopline.traversal.paths import Hop, hops_in, rows_for

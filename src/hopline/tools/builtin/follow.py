@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 from hopline.core.results import Result, Unresolved
 from hopline.tools.definition import Paged, Tool
 from hopline.tools.planned import CITED, plan_sentence, refusal_of, result_of, say_what_is_absent
-from hopline.traversal.plans.checking import spelt
 from hopline.traversal.plans.language import AS_LIST, ENTITY, MOST_BRANCHES, Branch, Plan
+from hopline.traversal.plans.plan_validation import spelt
 from hopline.traversal.view import View
 
 
@@ -42,9 +42,9 @@ class FollowArguments(Paged, Plan):
 
 
 def follow(view: View, arguments: FollowArguments) -> Result:
+    from hopline.traversal.plans.executor import Run
     from hopline.traversal.plans.hints import unheld_values
-    from hopline.traversal.plans.matching import Unfinished
-    from hopline.traversal.plans.running import Run
+    from hopline.traversal.plans.matches import Unfinished
     from hopline.traversal.plans.scope import Scope
 
     try:

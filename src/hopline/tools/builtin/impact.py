@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from hopline.core.arrays import numbers
 from hopline.core.results import Result
 from hopline.core.wording import counted, listed
-from hopline.engines.reader import numbers
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import capitalised, names_in, total_of

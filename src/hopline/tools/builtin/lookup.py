@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from hopline.core.arrays import numbers
 from hopline.core.batches import NAME
 from hopline.core.results import Candidate, Result
 from hopline.core.schema import Shape
 from hopline.core.values import shown
 from hopline.core.wording import counted, listed
-from hopline.engines.reader import numbers
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, Paged, Tool, examples
 from hopline.tools.sentences import capitalised, names_in, total_of

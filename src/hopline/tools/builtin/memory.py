@@ -13,12 +13,12 @@ from hopline.core.results import Result, Row
 from hopline.knowledge.kinds import Kind, Scope
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, EntityName, Paged, Tool, examples
-from hopline.tools.writing import Id, Passages, Prose, its_message
+from hopline.tools.write_arguments import Id, Passages, Prose, its_message
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
     from hopline.knowledge.memory import Recalled
-    from hopline.knowledge.remembering import Statement
+    from hopline.knowledge.memory_writes import Statement
 
 _MOST_SAID = 3
 _UNREMARKABLE = ("active", "stated", "answer")
@@ -44,7 +44,7 @@ class _Stating(Arguments):
     expires: datetime | None = Field(None, description="When it stops applying, in ISO 8601.")
 
     def statement(self) -> Statement:
-        from hopline.knowledge.remembering import Statement
+        from hopline.knowledge.memory_writes import Statement
 
         edges = [(e.source_id or e.source, e.type, e.target_id or e.target) for e in self.edges]
         return Statement(self.text, self.evidence, edges, self.inferred, self.expires)
@@ -81,9 +81,9 @@ class ForgetArguments(Arguments):
 
 
 def remember(view: View, given: RememberArguments) -> Result:
-    from hopline.knowledge import remembering
+    from hopline.knowledge import memory_writes
 
-    kept = remembering.remember(
+    kept = memory_writes.remember(
         view,
         given.kind,
         given.entity,
@@ -96,15 +96,15 @@ def remember(view: View, given: RememberArguments) -> Result:
 
 
 def correct(view: View, given: CorrectArguments) -> Result:
-    from hopline.knowledge import remembering
+    from hopline.knowledge import memory_writes
 
-    return _stored(remembering.correct(view, given.memory, given.statement()))
+    return _stored(memory_writes.correct(view, given.memory, given.statement()))
 
 
 def forget(view: View, given: ForgetArguments) -> Result:
-    from hopline.knowledge import remembering
+    from hopline.knowledge import memory_writes
 
-    gone = remembering.forget(view, given.memory)
+    gone = memory_writes.forget(view, given.memory)
     return Result(values={"forgotten": gone}, message=f"Forgot {given.memory}, with its history.")
 
 

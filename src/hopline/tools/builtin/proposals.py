@@ -9,11 +9,11 @@ from pydantic import Field, StringConstraints
 from hopline.core.results import Result
 from hopline.knowledge.kinds import Change
 from hopline.tools.definition import Arguments, EntityName, Tool
-from hopline.tools.writing import IdempotencyKey, Passages, Prose, Values, its_message
+from hopline.tools.write_arguments import IdempotencyKey, Passages, Prose, Values, its_message
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
-    from hopline.knowledge.proposing import Request
+    from hopline.knowledge.proposal_checks import Request
 
 
 class NewEntity(Arguments):
@@ -39,14 +39,14 @@ class ProposeArguments(Arguments):
     idempotency_key: IdempotencyKey = None
 
     def request(self) -> Request:
-        from hopline.knowledge.proposing import Declared, Request
+        from hopline.knowledge.proposal_checks import Declared, Request
 
         declared = [Declared(each.name, each.label, each.properties) for each in self.new_entities]
         return Request(**self.model_dump(exclude={"new_entities", "idempotency_key"}), new_entities=declared)
 
 
 def propose_assertion(view: View, given: ProposeArguments, *, checked: bool = False) -> Result:
-    from hopline.knowledge.proposing import propose
+    from hopline.knowledge.proposal_checks import propose
 
     proposal, made = propose(view, given.request(), given.idempotency_key, checked=checked)
     values = {

@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from hopline.core.arrays import Numbers
 from hopline.core.errors import Refusal
 from hopline.core.results import Result
 from hopline.core.wording import listed
-from hopline.engines.reader import Move, Numbers
+from hopline.engines.reader import Move
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged, Relations, Tool, examples
 from hopline.tools.whole_graph import by_server, chosen_relations, described, nothing, plain, with_caveat

@@ -12,7 +12,7 @@ from hopline.knowledge.kinds import TaskStatus
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, EntityName, Paged, Tool
 from hopline.tools.sentences import total_of
-from hopline.tools.writing import Id, IdempotencyKey, Prose, its_message
+from hopline.tools.write_arguments import Id, IdempotencyKey, Prose, its_message
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:

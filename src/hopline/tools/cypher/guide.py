@@ -12,7 +12,7 @@ from hopline.core.errors import OutOfTime, Refusal
 from hopline.core.values import is_number
 from hopline.cypher import check_cypher
 from hopline.cypher.examples import QueryExample, nearest_first, stems
-from hopline.cypher.teaching import MOST_EXAMPLES, labels_to_teach, lesson
+from hopline.cypher.model_guide import MOST_EXAMPLES, labels_to_teach, lesson
 from hopline.traversal.view import View
 
 _NODES_SAMPLED = 20

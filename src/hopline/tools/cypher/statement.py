@@ -13,7 +13,7 @@ from hopline.core.results import Result
 from hopline.core.schema import Schema
 from hopline.core.values import in_utc
 from hopline.cypher import check_cypher
-from hopline.cypher.rows import Dialect
+from hopline.cypher.query_result import Dialect
 from hopline.tools.cypher.tool import rows_sentence, run_guarded
 from hopline.tools.definition import EntityName, Example, Paged, Tool
 from hopline.traversal.view import View

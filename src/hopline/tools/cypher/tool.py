@@ -49,9 +49,9 @@ def run_guarded(
     view: View, query: str, parameters: Mapping[str, Any], page: Paged, allow: Iterable[str]
 ) -> Result:
     from hopline.cypher.grammar import parse
-    from hopline.tools.cypher.hints import near_misses
+    from hopline.tools.cypher.json_rows import LONGEST_LIST, RowWriter
+    from hopline.tools.cypher.near_misses import near_misses
     from hopline.tools.cypher.pitfalls import ladybug_pitfalls
-    from hopline.tools.cypher.rows import LONGEST_LIST, RowWriter
 
     verdict = check_cypher(query, view.reader.stored_schema(), allow=allow)
     if not verdict.allowed:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from hopline.core.arrays import Mask, Numbers
 from hopline.core.limits import Deadline
-from hopline.engines.reader import Mask, Numbers
 from hopline.traversal.algorithms.network import CLOSER, Arcs, Network, breadth_first, in_seeded_order
 from hopline.traversal.routes import Weights
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hopline.engines.reader import Links, Numbers
+from hopline.core.arrays import Numbers
+from hopline.engines.reader import Links
 from hopline.traversal.algorithms.network import Network
 
 _ROOT = -1

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from hopline.core.arrays import Mask
 from hopline.core.limits import Deadline
-from hopline.engines.reader import Mask
 from hopline.traversal.algorithms.network import CLOSER, Network, breadth_first
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hopline.core.arrays import first_of_each
 from hopline.core.limits import Deadline
-from hopline.engines.reader import first_of_each
 from hopline.traversal.algorithms.network import Arcs, Network
 
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hopline.core.arrays import NONE, Mask, Numbers, distinct
 from hopline.core.errors import Refusal
 from hopline.core.filters import Condition
-from hopline.engines.reader import NONE, Links, Mask, Move, Numbers, Reader, distinct
+from hopline.engines.reader import Links, Move, Reader
 from hopline.sources.vocabulary import UNDIRECTED
 from hopline.traversal.paths import Hop, hops_in
 from hopline.traversal.routes import Weights, edge_weights

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hopline.core.arrays import Numbers
 from hopline.core.limits import Deadline
-from hopline.engines.reader import Numbers
 from hopline.traversal.algorithms.network import CLOSER, Network, in_seeded_order
 
 _BITS = 64

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from hopline.core.arrays import Numbers, first_of_each
 from hopline.core.columns import column, values_of
 from hopline.core.errors import Refusal
 from hopline.core.filters import Condition
 from hopline.core.values import shown
-from hopline.engines.reader import Numbers, first_of_each
 from hopline.engines.summary import numbers_in
+from hopline.traversal.plans.clause_filters import Sieve, moment_for
 from hopline.traversal.plans.fields import Field, parse_field, ranked
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.language import END, Aggregate
-from hopline.traversal.plans.matching import Match
+from hopline.traversal.plans.matches import Match
 from hopline.traversal.plans.pairs import Pairs, each_once
-from hopline.traversal.plans.sieve import Sieve, moment_for
-from hopline.traversal.plans.times import duration
+from hopline.traversal.plans.periods import duration
 
 # Engines add floats in different orders, which shows in the digits after these.
 _DIGITS = 14

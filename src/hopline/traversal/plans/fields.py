@@ -12,14 +12,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hopline.core.arrays import Numbers
 from hopline.core.batches import NAME
 from hopline.core.columns import MIXED, TIMESTAMP, values_of
 from hopline.core.errors import Refusal
 from hopline.core.filters import as_moment
 from hopline.core.values import encode, is_number
-from hopline.engines.reader import Numbers
 from hopline.traversal.plans.language import EDGE, END, START
-from hopline.traversal.plans.matching import Match, Place
+from hopline.traversal.plans.matches import Match, Place
 
 _ALIAS = re.compile(r"(.+) as (\w+)", re.DOTALL)
 _CALL = re.compile(r"(days_since|days_until|year|month)\((.+)\)", re.DOTALL)

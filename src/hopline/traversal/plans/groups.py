@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from hopline.engines.reader import Numbers, first_of_each
+from hopline.core.arrays import Numbers, first_of_each
 from hopline.traversal.plans.fields import Field
-from hopline.traversal.plans.matching import Match, Place
+from hopline.traversal.plans.matches import Match, Place
 from hopline.traversal.plans.pairs import Pairs
 
 

@@ -18,10 +18,10 @@ from pydantic import (
 )
 from pydantic.json_schema import SkipJsonSchema
 
+from hopline.core.coercion import Forgiving, as_choice, unpacked
 from hopline.core.errors import did_you_mean
 from hopline.core.filters import Condition, Operator
-from hopline.core.forgiving import Forgiving, as_choice, unpacked
-from hopline.traversal.plans.times import duration, offset_from_now
+from hopline.traversal.plans.periods import duration, offset_from_now
 from hopline.traversal.relations import Direction, type_and_direction
 
 MOST_HOPS = 16

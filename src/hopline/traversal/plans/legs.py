@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopline.engines.reader import NONE, Links, Marks, Numbers, Reader, distinct, first_of_each, numbers
+from hopline.core.arrays import NONE, Numbers, distinct, first_of_each, numbers
+from hopline.engines.reader import Links, Marks, Reader
 from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.plans.pairs import each_once, is_dense
 

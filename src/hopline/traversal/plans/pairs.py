@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hopline.core.arrays import NONE, Mask, Numbers, among, distinct
 from hopline.core.errors import Refusal
 from hopline.core.limits import Deadline
-from hopline.engines.index.adjacency import positions
-from hopline.engines.reader import NONE, Mask, Numbers, among, distinct
+from hopline.engines.embedded.index.adjacency import positions
 
 MOST_PAIRS = 20_000_000
 

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from hopline.core.arrays import NONE, Numbers, first_of_each
 from hopline.core.columns import values_of
 from hopline.core.results import Row
 from hopline.core.values import shown
-from hopline.engines.reader import NONE, Numbers, Reader, first_of_each
+from hopline.engines.reader import Reader
 from hopline.traversal.paths import rows_for
 from hopline.traversal.plans.fields import Field, ranked
 from hopline.traversal.plans.groups import Groups

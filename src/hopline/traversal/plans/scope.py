@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hopline.engines.reader import Marks, Numbers
-from hopline.traversal.plans.checking import Checker
+from hopline.core.arrays import Numbers
+from hopline.engines.reader import Marks
+from hopline.traversal.plans.plan_validation import Checker
 from hopline.traversal.view import Entity, View
 
 

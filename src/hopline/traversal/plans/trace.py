@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hopline.core.arrays import Numbers, distinct, numbers
 from hopline.core.errors import OutOfTime
 from hopline.core.results import Reason
-from hopline.engines.reader import Links, Move, Numbers, Reader, distinct, numbers
+from hopline.engines.reader import Links, Move, Reader
 from hopline.traversal.paths import Hop
-from hopline.traversal.plans.checking import CheckedStep, Labels, either
+from hopline.traversal.plans.clause_filters import Holder, Sieve
 from hopline.traversal.plans.language import Scan, Step
 from hopline.traversal.plans.legs import Leg, Stage
+from hopline.traversal.plans.plan_validation import CheckedStep, Labels, either
 from hopline.traversal.plans.scope import Scope
-from hopline.traversal.plans.sieve import Holder, Sieve
 
 _FIRST_LOOK = 32
 

@@ -13,7 +13,7 @@ from hopline.interfaces.cli.invocation import Invocation, exit_for, print_error,
 
 if TYPE_CHECKING:
     from hopline.core.results import Answer, Step
-    from hopline.graph.asking import Conversation
+    from hopline.graph.conversation import Conversation
 
 _FAREWELLS = ("exit", "quit")
 
@@ -35,7 +35,7 @@ def ask(
     ] = None,
 ) -> None:
     """Answer a question, with the hops that prove the answer."""
-    from hopline.graph.asking import Conversation
+    from hopline.graph.conversation import Conversation
 
     is_interactive = question is None and document is None
     if is_interactive and invocation.as_json:
@@ -85,7 +85,7 @@ def _show_step(step: "Step") -> None:
 
 
 def _show(answer: "Answer") -> None:
-    from hopline.agent.conclusion import decisive
+    from hopline.grounding.conclusion import decisive
     from hopline.interfaces.cli.display import show_answer
 
     # The rows under a model's reply are those that it rests on, not those of its last look round.

@@ -10,7 +10,7 @@ from hopline.core.errors import HoplineError
 from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 
 if TYPE_CHECKING:
-    from hopline.tools.audit.search import Entry
+    from hopline.audit.search import Entry
 
 _COMMON_FIELDS = ("time", "event", "tenant", "principal", "run", "question")
 
@@ -33,7 +33,7 @@ def audit(
     limit: Annotated[int, typer.Option(min=0, help="How many of the latest entries; 0 for all.")] = 100,
 ) -> None:
     """Show who asked what, and what they were given."""
-    from hopline.tools.audit.search import search
+    from hopline.audit.search import search
 
     with invocation.connect() as graph:
         log, caller = graph.trail.log, graph.caller()
@@ -63,7 +63,7 @@ def audit(
 
 def _moment(given: str | None) -> datetime | None:
     from hopline.core.filters import as_moment
-    from hopline.traversal.plans.times import duration
+    from hopline.traversal.plans.periods import duration
 
     try:
         return None if given is None else as_moment(given) or datetime.now(UTC) - duration(given)

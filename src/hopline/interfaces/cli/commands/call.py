@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import HoplineError, did_you_mean
-from hopline.interfaces.arguments import decoded
 from hopline.interfaces.cli.invocation import Invocation, exit_for, print_json
+from hopline.interfaces.json_arguments import decoded
 
 if TYPE_CHECKING:
     from hopline.core.results import Result
@@ -35,7 +35,7 @@ def call(
         if model is None:
             result = toolbox.call(tool, parsed)
         else:
-            from hopline.graph.asking import summary
+            from hopline.graph.conversation import summary
 
             result = summary(graph, tool, parsed, model, None)
     _report(invocation, toolbox, result)

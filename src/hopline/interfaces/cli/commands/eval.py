@@ -47,7 +47,7 @@ def run_suite(
             raise HoplineError("--draft only writes the suite. Run it afterwards, with these options.")
         _draft(invocation, Path(suite), cases, seed)
         return
-    from hopline.evaluation.running import defaults_of, evaluate
+    from hopline.evaluation.runner import defaults_of, evaluate
     from hopline.evaluation.suite import load_suite
     from hopline.files.writing import replacing
     from hopline.interfaces.cli.display import console
@@ -74,7 +74,7 @@ def run_suite(
 
 
 def _draft(invocation: Invocation, path: Path, cases: int, seed: int) -> None:
-    from hopline.evaluation.drafting import as_yaml, sampled_suite
+    from hopline.evaluation.suite_draft import as_yaml, sampled_suite
     from hopline.files.writing import replacing
 
     if path.exists():

@@ -37,7 +37,7 @@ def export(
 
     JSON Lines holds the whole store, and 'hopline load' reads it back. CSV and GraphML hold the facts.
     """
-    from hopline.graph import exporting
+    from hopline.graph import exports
 
     path = None if str(path) == "-" else path
     if path is None and invocation.as_json:
@@ -45,7 +45,7 @@ def export(
     if path is None and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     if result is not None:
-        report = exporting.draw(_results(result), path, format_)
+        report = exports.draw(_results(result), path, format_)
     else:
         with invocation.connect() as graph:
             report = graph.export(path, format_)

@@ -25,7 +25,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Draft a pack from the graph's schema."""
-    from hopline.tools.packs.drafting import draft_pack
+    from hopline.packs.draft import draft_pack
 
     named = invocation.pack if invocation.pack and invocation.pack.endswith((".yaml", ".yml")) else None
     path = None if file == "-" else Path(file or named or _USUAL_FILE).expanduser()

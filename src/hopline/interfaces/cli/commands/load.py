@@ -11,7 +11,7 @@ from hopline.core.errors import HoplineError
 from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 
 if TYPE_CHECKING:
-    from hopline.graph.loading import LoadReport, SourceReport
+    from hopline.graph.loads import LoadReport, SourceReport
     from hopline.sources.drift import Drift
 
 _MOST_LINES = 12
@@ -59,11 +59,11 @@ def sources(
     ] = False,
 ) -> None:
     """List what was loaded, and when."""
-    from hopline.graph import loading
+    from hopline.graph import loads
 
     with invocation.connect() as graph:
         tenant = graph.owned_tenant("list sources")
-        found = loading.drift(tenant) if drift else loading.list_sources(tenant)
+        found = loads.drift(tenant) if drift else loads.list_sources(tenant)
     if not isinstance(found, list):
         (print_json if invocation.as_json else _show_drift)(found)
     elif invocation.as_json:

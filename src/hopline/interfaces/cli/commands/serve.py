@@ -39,14 +39,14 @@ def serve(
     from hopline.interfaces.http.heap import share_one_heap
 
     share_one_heap()
-    from hopline.interfaces.http import listening
+    from hopline.interfaces.http import listener
 
     def announce(url: str) -> None:
         lines = f"Web page  {url}/\nHTTP API  {url}/openapi.json\nMCP       {url}/mcp\nPress Ctrl+C to stop."
         print(json.dumps({"url": url}) if invocation.as_json else lines, flush=True)
 
     with _connect(invocation, cypher=cypher, model=model) as graph, suppress(KeyboardInterrupt):
-        listening.serve(graph, host, port, tools or (), announce)
+        listener.serve(graph, host, port, tools or (), announce)
 
 
 def mcp(invocation: Invocation, tools: MoreTools = None, cypher: OfferCypher = False) -> None:
@@ -66,9 +66,9 @@ def token(
 
     Say whom it is for, with --as PRINCIPAL or --owner.
     """
-    from hopline.config import load_config
     from hopline.engines.tenant import checked_name
-    from hopline.interfaces.http.tokens import hash_of, new_token
+    from hopline.graph.config import load_config
+    from hopline.interfaces.http.bearer_tokens import hash_of, new_token
 
     if owner == (invocation.principal is not None):
         raise HoplineError("Say whom the token is for, with either --as PRINCIPAL or --owner.")

@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import Depends, Request, Response
 from pydantic import BaseModel
 
-from hopline.interfaces.seat import Seat
+from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.threads import in_thread
 from hopline.tools.toolbox import Toolbox
 

@@ -10,14 +10,14 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, ConfigDict, Field
 
-from hopline.agent.answering import Request, answer_request
-from hopline.agent.conclusion import decisive
+from hopline.agent.answer_flow import Request, answer_request
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.results import Answer, Step
-from hopline.graph.asking import configured_model
+from hopline.graph.conversation import configured_model
+from hopline.grounding.conclusion import decisive
+from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.problems import Problem
 from hopline.interfaces.http.routes import Seated
-from hopline.interfaces.seat import Seat
 from hopline.interfaces.threads import in_thread
 
 router = APIRouter(tags=["ask"])

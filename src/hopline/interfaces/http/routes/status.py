@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
+from hopline.audit.search import search
 from hopline.interfaces.http.routes import Seated, reply
-from hopline.tools.audit.search import search
 from hopline.tools.toolbox import Toolbox
 
 router = APIRouter()

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Body, HTTPException, Query, Response
 from pydantic import BaseModel
 
 from hopline.core.results import Result
+from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.problems import documented
 from hopline.interfaces.http.routes import Seated, reply
-from hopline.interfaces.seat import Seat
 from hopline.tools.builtin.memory import RecallArguments
 from hopline.tools.schemas import portable_schema
 from hopline.tools.toolbox import Toolbox

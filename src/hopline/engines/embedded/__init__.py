@@ -1,0 +1,1 @@
+"""The embedded engine: the store of record, and the index that walks run on."""

@@ -1,0 +1,253 @@
+"""Runs statements on a Bolt server. A write is one managed transaction."""
+
+from __future__ import annotations
+
+import logging
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from hopline.core.errors import EngineError, HoplineError, OutOfTime
+from hopline.core.limits import Deadline
+from hopline.core.policy import DEFAULT_TENANT
+from hopline.engines.servers.address import Address, Login
+from hopline.engines.servers.bolt.syntax import BoltSyntax
+from hopline.engines.servers.connection import (
+    Connection,
+    Connections,
+    NoSuchGraph,
+    RawRows,
+    Rejected,
+    Rows,
+    Select,
+    Statement,
+    Superseded,
+)
+from hopline.engines.servers.deadlines import Shared, within
+from hopline.engines.settings import EngineSettings
+
+T = TypeVar("T")
+
+_PORT = 7687
+_CONNECT_SECONDS = 5
+_POLL_SECONDS = 0.05
+_RETRY_SECONDS = {neo4j.READ_ACCESS: 1.0, neo4j.WRITE_ACCESS: 15.0}
+_DATABASE_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")
+_DEFAULT_DATABASE = "neo4j"
+_INDEX_TYPES = ("RANGE", "TEXT")
+
+# With no handler, each retry would be printed on standard error.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+def connections(address: Address, tenant: str, settings: EngineSettings) -> Connections:
+    if settings.replicas:
+        raise HoplineError(
+            "engine.replicas is for FalkorDB. With neo4j://, the driver finds the replicas itself."
+        )
+    if settings.ca_file and not address.scheme.endswith("+s"):
+        raise HoplineError(
+            "engine.ca_file needs an address that checks certificates: neo4j+s:// or bolt+s://."
+        )
+    database = address.graph_of(tenant) or None
+    if tenant != DEFAULT_TENANT:
+        database = replace(address, graph=address.graph or _DEFAULT_DATABASE).graph_of(tenant)
+        # Neo4j ignores letter case in these, so "Acme" would be given the data of "acme".
+        if tenant != tenant.lower() or not _DATABASE_NAME.fullmatch(database.lower()):
+            raise HoplineError(
+                f"Tenant '{tenant}' would need the database '{database}', and Neo4j tells apart only names of up "
+                "to 63 small letters, digits and inner hyphens. Choose another name."
+            )
+    # One set of bookmarks, so that the user who reads sees what the user who writes has written.
+    bookmarks = neo4j.GraphDatabase.bookmark_manager()
+
+    def as_user(login: Login) -> Connection:
+        return BoltConnection(
+            address, login, database, bookmarks, settings, may_create=tenant != DEFAULT_TENANT
+        )
+
+    writer = as_user(address.login)
+    return Connections(writer, as_user(address.read_login) if address.read_login else writer)
+
+
+class BoltConnection(Connection):
+    syntax = BoltSyntax()
+    serial_writes = False
+
+    def __init__(
+        self,
+        address: Address,
+        login: Login,
+        database: str | None,
+        bookmarks: neo4j.api.BookmarkManager,
+        settings: EngineSettings,
+        *,
+        may_create: bool,
+    ) -> None:
+        self.name = f"{address.scheme}://{address.place(_PORT)}/{database or ''}"
+        self._address, self._login, self._database = address, login, database
+        self._bookmarks, self._settings, self._may_create = bookmarks, settings, may_create
+        self._driver = Shared(self._connect)
+
+    def read(
+        self,
+        selects: Sequence[Select],
+        parameters: Mapping[str, Any],
+        seconds: float,
+        *,
+        integers: bool = False,
+    ) -> Rows:
+        text = " UNION ALL ".join(f"{select.match} RETURN {select.projection()}" for select in selects)
+        return self._managed(lambda tx: tx.run(text, dict(parameters)).values(), seconds, neo4j.READ_ACCESS)
+
+    def commit(self, statements: Sequence[Statement], seconds: float) -> None:
+        def work(tx: neo4j.ManagedTransaction) -> None:
+            for clauses, rows, expected in statements:
+                [[done]] = tx.run(f"UNWIND $rows AS row {clauses} RETURN count(*)", rows=rows).values()
+                if expected not in (None, done):
+                    raise Superseded
+
+        self._managed(work, seconds, neo4j.WRITE_ACCESS)
+
+    def raw(self, text: str, parameters: Mapping[str, Any], seconds: float, most: int) -> RawRows:
+        def work(session: neo4j.Session) -> RawRows:
+            # Never committed, since not every server holds a session to its access mode.
+            tx = session.begin_transaction(timeout=seconds)
+            try:
+                result = tx.run(text, dict(parameters))
+                return RawRows(list(result.keys()), [list(record) for record in result.fetch(most)])
+            finally:
+                tx.close()
+
+        return self._run(work, seconds, neo4j.READ_ACCESS)
+
+    def add_index(self, label: str, name: str, seconds: float, *, unique: bool = False) -> None:
+        text = f"CREATE INDEX IF NOT EXISTS FOR (n:{label}) ON (n.{name})"
+        if unique:
+            text = f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{label}) REQUIRE n.{name} IS UNIQUE"
+        index, deadline = (label.strip("`"), name), Deadline(seconds)
+        try:
+            self._managed(lambda tx: tx.run(text).consume(), seconds, neo4j.WRITE_ACCESS)
+        except Rejected:
+            # Two processes that create one at the same moment can both find it missing.
+            if index not in self.indexes(seconds):
+                raise
+        # Neo4j fills it in the background. A statement that is planned meanwhile scans the label for each row.
+        while self.indexes(seconds).get(index) == "POPULATING":
+            deadline.check()
+            time.sleep(_POLL_SECONDS)
+
+    def indexes(self, seconds: float) -> dict[tuple[str, str], str]:
+        """With the state of each."""
+        found = self._managed(lambda tx: tx.run("SHOW INDEXES").data(), seconds, neo4j.READ_ACCESS)
+        usable = [each for each in found if each["entityType"] == "NODE" and each["type"] in _INDEX_TYPES]
+        return {
+            (each["labelsOrTypes"][0], *each["properties"]): each["state"]
+            for each in usable
+            if len(each["properties"]) == 1
+        }
+
+    def create(self, seconds: float) -> None:
+        with suppress(NoSuchGraph):
+            self.read([Select("", ["1"])], {}, seconds)
+            return
+        missing = f"There is no database at {self.name}, and Hopline can't create it. Create it first."
+        if not self._may_create:
+            raise EngineError(missing)
+        query = neo4j.Query("CREATE DATABASE $name IF NOT EXISTS WAIT", timeout=seconds)
+        try:
+            self._run(
+                lambda s: s.run(query, name=self._database).consume(), seconds, neo4j.WRITE_ACCESS, "system"
+            )
+        except EngineError as error:
+            raise EngineError(f"{missing} {error}") from None
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def _connect(self) -> neo4j.Driver:
+        address, login = self._address, self._login
+        scheme, trust = address.scheme, dict[str, Any]()
+        if self._settings.ca_file:
+            # The driver takes certificates of our own only with the scheme that doesn't choose any.
+            scheme = scheme.removesuffix("+s")
+            trust = {"encrypted": True, "trusted_certificates": neo4j.TrustCustomCAs(self._settings.ca_file)}
+        return neo4j.GraphDatabase.driver(
+            f"{scheme}://{address.place(_PORT)}{'?' if address.options else ''}{address.options}",
+            auth=(login.username or "neo4j", login.password) if login.password else None,
+            connection_timeout=_CONNECT_SECONDS,
+            # Every query would earn a notice of a property that the graph doesn't have.
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+            **trust,
+        )
+
+    def _managed(self, work: Callable[[neo4j.ManagedTransaction], T], seconds: float, mode: str) -> T:
+        # A timeout of 0 would mean none.
+        bounded = neo4j.unit_of_work(timeout=max(seconds, 0.001))(work)
+        if mode == neo4j.READ_ACCESS:
+            return self._run(lambda session: session.execute_read(bounded), seconds, mode)
+        return self._run(lambda session: session.execute_write(bounded), seconds, mode)
+
+    def _run(
+        self, work: Callable[[neo4j.Session], T], seconds: float, mode: str, database: str | None = None
+    ) -> T:
+        options: dict[str, Any] = {
+            "database": database or self._database,
+            "default_access_mode": mode,
+            "bookmark_manager": self._bookmarks,
+            "max_transaction_retry_time": min(_RETRY_SECONDS[mode], seconds / 4),
+            # The driver would wait a second, which is longer than most calls take.
+            "initial_retry_delay": 0.05,
+            "fetch_size": 10_000,
+        }
+
+        def attempt() -> T:
+            with self._driver.using() as driver, driver.session(**options) as session:
+                return work(session)
+
+        try:
+            return within(seconds, attempt)
+        except (exceptions.GqlError, OSError, ValueError) as error:
+            raise self._explained(error, is_write=mode == neo4j.WRITE_ACCESS) from None
+
+    def _explained(self, error: Exception, *, is_write: bool) -> Exception:
+        is_servers = isinstance(error, exceptions.Neo4jError)
+        code = (error.code or "") if isinstance(error, exceptions.Neo4jError) else ""
+        text = error.message if isinstance(error, exceptions.Neo4jError) else error
+        said = self._address.without_passwords(" ".join(str(text).split()))[:600]
+        if isinstance(error, exceptions.AuthError) or code.endswith("AuthenticationRateLimit"):
+            return EngineError(
+                f"{self.name} refused the user name or password. Give them in the address, or in "
+                "NEO4J_USERNAME and NEO4J_PASSWORD."
+            )
+        if isinstance(error, exceptions.BrokenRecordError):
+            return Rejected(f"The server sent a value that Python can't hold: {error.__cause__}.")
+        if isinstance(error, exceptions.ConfigurationError) and "Bolt Protocol" in said:
+            return EngineError(f"{self.name} is too old: Hopline needs Neo4j 5.13 or later.")
+        if not is_servers:
+            unsure = (
+                " The write may or may not have been made; it is safe to run a load again."
+                if is_write
+                else ""
+            )
+            return EngineError(f"{self.name} can't be reached: {said.rstrip('.')}.{unsure}")
+        if code.endswith("DatabaseNotFound"):
+            return NoSuchGraph(f"There is no database at {self.name}.")
+        # ArcadeDB locks nothing until a commit, so two writers can both find a record missing.
+        if is_write and "Duplicated key" in said:
+            return Superseded()
+        # The second is how Neo4j ends a transaction whose time ran out while it waited for a lock.
+        if "TransactionTimedOut" in code or code.endswith("LockClientStopped"):
+            return OutOfTime()
+        if ".Security." in code:
+            return EngineError(f"{self.name} doesn't allow this user that: {said}")
+        if isinstance(error, exceptions.TransientError):
+            return EngineError(f"{self.name} can't answer just now: {said}")
+        return Rejected(f"The server refused a query: {said}")

@@ -1,0 +1,242 @@
+"""Runs statements on FalkorDB. A write is one query, since nothing larger is atomic there."""
+
+from __future__ import annotations
+
+import json
+import math
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import redis
+from falkordb import FalkorDB, Graph
+from redis.backoff import NoBackoff
+from redis.exceptions import AuthenticationError, ClusterError, NoPermissionError, RedisClusterException
+from redis.retry import Retry
+
+from hopline.core.errors import EngineError, HoplineError, OutOfTime
+from hopline.engines.servers.address import Address, Login, parse_place
+from hopline.engines.servers.connection import (
+    Connection,
+    Connections,
+    NoSuchGraph,
+    RawRows,
+    Rejected,
+    Rows,
+    Select,
+    Statement,
+    Superseded,
+)
+from hopline.engines.servers.deadlines import Shared, within
+from hopline.engines.servers.falkor.syntax import FalkorSyntax
+from hopline.engines.settings import EngineSettings
+
+if TYPE_CHECKING:
+    from hopline.engines.procedures import Procedures
+    from hopline.engines.servers.reader import ServerReader
+
+T = TypeVar("T")
+
+_PORT = 6379
+_CONNECT_SECONDS = 5
+_PAUSES = (0.05, 0.2, 0.5)
+"""Before each further try at a read."""
+_SILENCE_SECONDS = 900
+"""When a call that was given up on lets go of its socket."""
+_LOST = (redis.ConnectionError, redis.TimeoutError, ClusterError, RedisClusterException, OSError)
+
+
+def connections(address: Address, tenant: str, settings: EngineSettings) -> Connections:
+    if not address.graph or address.options:
+        raise HoplineError(
+            f"A FalkorDB address is {address.scheme}://HOST:PORT/GRAPH, with nothing after the graph."
+        )
+    if settings.ca_file and address.scheme != "falkors":
+        raise HoplineError("engine.ca_file is set, but falkor:// doesn't use TLS. Use falkors://.")
+
+    def to(place: Address, login: Login) -> Connection:
+        return FalkorConnection(place, login, address.graph_of(tenant), settings)
+
+    writer, reading = to(address, address.login), address.read_login or address.login
+    places = (parse_place(text, "Each of engine.replicas") for text in settings.replicas)
+    replicas = [to(replace(address, host=host, port=port), reading) for host, port in places]
+    return Connections(writer, to(address, reading) if address.read_login else writer, replicas)
+
+
+class FalkorConnection(Connection):
+    syntax = FalkorSyntax()
+    serial_writes = True
+
+    def __init__(self, address: Address, login: Login, graph: str, settings: EngineSettings) -> None:
+        self.name = f"{address.scheme}://{address.place(_PORT)}/{graph}"
+        self._address, self._login, self._graph, self._settings = address, login, graph, settings
+        self._client: Shared[Any] = Shared(self._connect)
+
+    def read(
+        self,
+        selects: Sequence[Select],
+        parameters: Mapping[str, Any],
+        seconds: float,
+        *,
+        integers: bool = False,
+    ) -> Rows:
+        # Each select gives one row that holds all of its own, since RESULTSET_SIZE would cut more in silence.
+        def collected(select: Select) -> str:
+            names = [f"c{at}" for at in range(len(select.columns))]
+            # Numbers parse several times faster as JSON, but FalkorDB's JSON doesn't escape text.
+            whole = f"toJSON([{', '.join(f'collect({name})' for name in names)}])"
+            rows = whole if integers else f"collect([{', '.join(names)}])"
+            return f"{select.match} WITH {select.projection()} RETURN {rows} AS found"
+
+        text = " UNION ALL ".join(map(collected, selects))
+        parts = self._run(lambda client: self._read(client, text, parameters, seconds), seconds).result_set
+        if len(parts) < len(selects):
+            if len(selects) == 1:
+                raise EngineError(f"{self.name} returns no rows. Raise its RESULTSET_SIZE.")
+            return [
+                row for each in selects for row in self.read([each], parameters, seconds, integers=integers)
+            ]
+        if integers:
+            return [row for [part] in parts for row in zip(*json.loads(part), strict=True)]  # type: ignore[misc]
+        return [row for [part] in parts for row in part]
+
+    def commit(self, statements: Sequence[Statement], seconds: float) -> None:
+        def chained(at: int, statement: Statement) -> str:
+            # Cypher has no way to raise an error but to cause one. It undoes the whole query.
+            fits = (
+                "1"
+                if statement.expected is None
+                else f"1 / CASE done WHEN {statement.expected} THEN 1 ELSE 0 END"
+            )
+            return f"UNWIND $rows{at} AS row {statement.clauses} WITH count(*) AS done WITH done WHERE {fits} = 1"
+
+        text = " ".join(chained(at, statement) for at, statement in enumerate(statements))
+        parameters = {f"rows{at}": statement.rows for at, statement in enumerate(statements)}
+        try:
+            self._write(f"{text} RETURN done", parameters, seconds)
+        except Rejected as error:
+            if "Division by zero" in str(error):
+                raise Superseded from None
+            raise
+
+    def raw(self, text: str, parameters: Mapping[str, Any], seconds: float, most: int) -> RawRows:
+        def work(client: Any) -> RawRows:
+            result = self._read(client, text, parameters, seconds)
+            rows, cut = result.result_set, False
+            with suppress(redis.ResponseError):  # The user may not be allowed to ask.
+                cut = 0 < len(rows) == self._row_limit(client)
+            return RawRows([name for _, name in result.header], rows[:most], cut)
+
+        return self._run(work, seconds)
+
+    def add_index(self, label: str, name: str, seconds: float, *, unique: bool = False) -> None:
+        try:
+            self._write(self.syntax.create_index(label, name), {}, seconds)
+        except Rejected as error:
+            if "already indexed" not in str(error):
+                raise
+
+    def indexes(self, seconds: float) -> Collection[tuple[str, str]]:
+        match = "CALL db.indexes() YIELD label, types, entitytype WHERE entitytype = 'NODE'"
+        rows = self.read([Select(match, ["label", "types"])], {}, seconds)
+        return {(label, name) for label, types in rows for name in types if "RANGE" in types[name]}
+
+    def procedures(self, reader: ServerReader) -> Procedures:
+        from hopline.engines.servers.falkor.procedures import FalkorProcedures
+
+        return FalkorProcedures(reader)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _connect(self) -> Any:
+        options: dict[str, Any] = {
+            "host": self._address.host,
+            "port": self._address.port or _PORT,
+            "username": self._login.username,
+            "password": self._login.password,
+            "socket_connect_timeout": _CONNECT_SECONDS,
+            "socket_timeout": max(_SILENCE_SECONDS, self._settings.wait_seconds),
+            "socket_keepalive": True,
+            # The client would send a write again without knowing whether the first arrived.
+            "retry": Retry(NoBackoff(), 0),
+            "protocol": 2,
+        }
+        if self._address.scheme == "falkors":
+            options |= {"ssl": True, "ssl_check_hostname": True, "ssl_ca_certs": self._settings.ca_file}
+        try:
+            return FalkorDB(**options)
+        except NoPermissionError:
+            # It asks for INFO, to tell a cluster from one server. A user with only GRAPH.RO_QUERY can't.
+            return redis.Redis(**options, decode_responses=True)
+
+    def _row_limit(self, client: Any) -> int:
+        node = {}
+        if hasattr(cluster := getattr(client, "connection", client), "get_node_from_key"):
+            node = {"target_nodes": cluster.get_node_from_key(self._graph)}
+        return int(client.execute_command("GRAPH.CONFIG", "GET", "RESULTSET_SIZE", **node)[1])
+
+    def _read(self, client: Any, text: str, parameters: Mapping[str, Any], seconds: float) -> Any:
+        # A new Graph each time, since one remembers label numbers that a reload may have changed.
+        graph = Graph(client, self._graph)
+        try:
+            return graph.ro_query(text, dict(parameters) or None, timeout=math.ceil(seconds * 1000))
+        except redis.ResponseError as error:
+            if "TIMEOUT_MAX" not in str(error):
+                raise
+            return graph.ro_query(text, dict(parameters) or None)
+
+    def _write(self, text: str, parameters: dict[str, Any], seconds: float) -> None:
+        self._run(
+            lambda client: Graph(client, self._graph).query(text, parameters or None), seconds, pauses=()
+        )
+
+    def _run(self, work: Callable[[Any], T], seconds: float, pauses: Sequence[float] = _PAUSES) -> T:
+        end = time.monotonic() + seconds
+
+        def attempt() -> T:
+            with self._client.using() as client:
+                return work(client)
+
+        def persist() -> T:
+            for pause in pauses:
+                try:
+                    return attempt()
+                except _LOST as error:
+                    if isinstance(error, AuthenticationError) or time.monotonic() + pause > end:
+                        raise
+                    time.sleep(pause)
+            return attempt()
+
+        try:
+            return within(seconds, persist)
+        except (redis.RedisError, *_LOST) as error:
+            raise self._explained(error, is_write=not pauses) from None
+
+    def _explained(self, error: Exception, *, is_write: bool) -> Exception:
+        said = self._address.without_passwords(str(error))
+        if isinstance(error, AuthenticationError):
+            return EngineError(
+                f"{self.name} refused the user name or password. Give them in the address, or in "
+                "FALKORDB_USERNAME and FALKORDB_PASSWORD."
+            )
+        if isinstance(error, _LOST):
+            unsure = (
+                " The write may or may not have been made; it is safe to run a load again."
+                if is_write
+                else ""
+            )
+            return EngineError(f"{self.name} can't be reached: {said.rstrip('.')}.{unsure}")
+        if isinstance(error, NoPermissionError):
+            return EngineError(f"{self.name} doesn't allow this user that: {said}")
+        if isinstance(error, redis.ReadOnlyError):
+            return EngineError(f"{self.name} is a replica, which takes no writes. Name the primary instead.")
+        if "unknown command" in said.lower():
+            return EngineError(f"{self.name} is a Redis server without the FalkorDB module.")
+        if said == "Query timed out":
+            return OutOfTime()
+        if said == "Invalid graph operation on empty key":
+            return NoSuchGraph(f"There is no graph at {self.name}.")
+        return Rejected(f"FalkorDB refused a query: {said[:600]}")

@@ -1,0 +1,1 @@
+"""What sources claim, how claims merge into facts, and what differs between versions."""

@@ -1,0 +1,113 @@
+"""Between merged rows and claims: one row for each thing that one source says.
+
+Where sources disagree about a node, the one first loaded later wins. Edges with the same type and ends are
+one edge if they come from different sources and disagree on nothing; otherwise they are parallel.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopline.core.batches import CLAIMS, FROM, KEY, NAME, SOURCE, TO, UNDECLARED
+from hopline.core.columns import rows_of, stack, table_of
+from hopline.core.values import decode, encode
+from hopline.facts.fact_tables import column_or_nulls, properties_in, with_column, without_columns
+
+_Row = dict[str, Any]
+_Claims = dict[int, _Row]
+
+
+def claims_of(merged: pa.Table) -> list[pa.Table]:
+    """The claims behind a table of nodes or edges. Bare nodes have none."""
+    single = pc.is_valid(column_or_nulls(merged, SOURCE, pa.int64()))
+    tables = [without_columns(merged.filter(single), [CLAIMS])]
+    if CLAIMS in merged.column_names:
+        identity = [name for name in (KEY, FROM, TO) if name in merged.column_names]
+        shared = merged.select([*identity, CLAIMS]).filter(pc.is_valid(merged[CLAIMS]))
+        rows = [
+            {**{name: row[name] for name in identity}, **properties, SOURCE: number}
+            for row in rows_of(shared)
+            for number, properties in decode(row[CLAIMS])
+        ]
+        tables.append(table_of(rows))
+    return [table for table in tables if len(table)]
+
+
+def merge_nodes(claims: Sequence[pa.Table]) -> pa.Table:
+    """One row for each key."""
+    table = stack(claims)
+    if pc.count_distinct(table[KEY]).as_py() < len(table):
+        table, repeated = _split(table, _group_counts(table, [KEY], ([], "count_all")))
+        by_key: dict[str, _Claims] = defaultdict(lambda: defaultdict(dict))
+        for row in rows_of(repeated):
+            # A name that only repeats the key says nothing, and mustn't displace a real one.
+            if row.get(NAME) == row[KEY]:
+                del row[NAME]
+            by_key[row[KEY]][row[SOURCE]].update(properties_in(row))
+        table = stack([table, table_of([_merged({KEY: key}, said) for key, said in by_key.items()])])
+    return with_column(table, NAME, pc.coalesce(column_or_nulls(table, NAME, pa.string()), table[KEY]))
+
+
+def merge_edges(claims: Sequence[pa.Table]) -> pa.Table:
+    table = stack(claims)
+    if pc.min(table[SOURCE]) == pc.max(table[SOURCE]):
+        return table
+    table, shared = _split(table, _group_counts(table, [FROM, TO], (SOURCE, "count_distinct")))
+    by_ends: dict[tuple[str, str], list[_Claims]] = defaultdict(list)
+    # A fixed order, so that the same claims always pair up the same way.
+    for row in sorted(rows_of(shared), key=lambda row: (row[SOURCE], encode(row))):
+        parallel = by_ends[row[FROM], row[TO]]
+        number, properties = row[SOURCE], properties_in(row)
+        same = next((said for said in parallel if number not in said and _agree(said, properties)), None)
+        if same is None:
+            parallel.append(same := {})
+        same[number] = properties
+    merged = [
+        _merged({FROM: ends[0], TO: ends[1]}, said) for ends, edges in by_ends.items() for said in edges
+    ]
+    return stack([table, table_of(merged)])
+
+
+def _agree(said: _Claims, properties: _Row) -> bool:
+    return all(
+        _same(other.get(name, value), value) for other in said.values() for name, value in properties.items()
+    )
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Python takes True for 1, and NaN for unlike itself."""
+    if isinstance(one, bool) != isinstance(other, bool):
+        return False
+    return bool(one == other) or encode(one) == encode(other)
+
+
+def _merged(identity: _Row, said: _Claims) -> _Row:
+    claims = sorted(said.items())
+    row = dict(identity)
+    declared = [properties for _, properties in claims if properties.get(UNDECLARED) is not True]
+    for properties in declared or [properties for _, properties in claims]:
+        row.update(properties)
+    return row | ({SOURCE: claims[0][0]} if len(claims) == 1 else {CLAIMS: encode(claims)})
+
+
+def _group_counts(table: pa.Table, keys: list[str], count: tuple[Any, str]) -> np.ndarray[Any, Any]:
+    """For each row, the count over the rows that share its keys."""
+    numbered = table.select([*keys, SOURCE]).append_column("row", pa.array(np.arange(len(table))))
+    groups = numbered.group_by(keys, use_threads=False).aggregate([("row", "list"), count])
+    rows = groups["row_list"].combine_chunks()
+    counts = np.empty(len(table), np.int64)
+    counts[rows.flatten().to_numpy()] = np.repeat(
+        groups.columns[-1].to_numpy(), rows.value_lengths().to_numpy()
+    )
+    return counts
+
+
+def _split(table: pa.Table, counts: np.ndarray[Any, Any]) -> tuple[pa.Table, pa.Table]:
+    """The rows that stand alone, and the few that need merging one by one."""
+    return table.filter(counts == 1), table.filter(counts > 1)

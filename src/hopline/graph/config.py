@@ -1,0 +1,143 @@
+"""`hopline.yaml`. A key that isn't known is an error, and paths are relative to the file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from hopline.agent.settings import AgentSettings
+from hopline.audit.log import AuditSettings
+from hopline.audit.spans import TelemetrySettings
+from hopline.core.errors import HoplineError, did_you_mean
+from hopline.core.limits import Limits
+from hopline.core.policy import ANY_TENANT, DEFAULT_TENANT, Caller, Principal, Role
+from hopline.core.server_settings import ServerSettings, Token
+from hopline.engines.settings import EngineSettings
+from hopline.hooks.verifier_settings import Endpoint
+from hopline.knowledge.settings import MemorySettings
+from hopline.sources.options import ReadOptions
+from hopline.tools.catalogue import CYPHER
+
+DEFAULT_FILE = Path("hopline.yaml")
+LADYBUG_SCHEME = "ladybug://"
+_NOT_A_PATH = re.compile(r"demo:|[a-z0-9+]+://")
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    graph: tuple[str, ...] = ()
+    pack: str | None = None
+    tenant: str | None = None
+    model: str | None = None
+    writable: bool = False
+    """Allow writes to a graph that Hopline didn't make."""
+    state: str | None = None
+    """Where a read-only graph keeps its memory, proposals and tasks."""
+    cypher: bool = False
+    """Offer the `cypher` tool to a model."""
+    cypher_allow: tuple[str, ...] = ()
+    """More procedures and namespaced functions that a query may call."""
+    engine: EngineSettings = Field(default_factory=EngineSettings)
+    agent: AgentSettings = Field(default_factory=AgentSettings)
+    embeddings: str | None = None
+    """The name or folder of a model that embeds text."""
+    memory: MemorySettings = Field(default_factory=MemorySettings)
+    verifiers: dict[str, Endpoint] = {}
+    tokens: dict[str, Token] = {}
+    server: ServerSettings = Field(default_factory=ServerSettings)
+    limits: Limits = Limits()
+    roles: dict[str, Role] = {}
+    principals: dict[str, Principal] = {}
+    sources: ReadOptions = Field(default_factory=ReadOptions)
+    audit: AuditSettings = Field(default_factory=AuditSettings)
+    telemetry: TelemetrySettings | None = None
+
+    @field_validator("graph", mode="before")
+    @classmethod
+    def _one_or_several(cls, graph: Any) -> Any:
+        return [graph] if isinstance(graph, str) else graph
+
+    @model_validator(mode="after")
+    def _principals_are_sound(self) -> Self:
+        try:
+            for name in self.principals:
+                self.caller(name, None if self._principal(name).tenant != ANY_TENANT else DEFAULT_TENANT)
+        except HoplineError as error:
+            raise ValueError(str(error)) from None
+        return self
+
+    def caller(self, who: str | Principal | None, tenant: str | None) -> Caller:
+        """Who is asking, and on which tenant. With no tenant named, a principal is on their own."""
+        if who is None:
+            return Caller(DEFAULT_TENANT if tenant is None else tenant)
+        principal = self._principal(who)
+        if CYPHER in (principal.tools or ()) and not principal.sees_everything:
+            raise HoplineError(
+                f"Principal '{principal.name}' can't have cypher, which no policy can filter. It needs {{}} among "
+                "both its nodes and its edges, and no hide_properties."
+            )
+        if tenant is None:
+            tenant = DEFAULT_TENANT if principal.tenant == ANY_TENANT else principal.tenant
+        if principal.tenant not in (tenant, ANY_TENANT):
+            raise HoplineError(f"Principal '{principal.name}' may not use tenant '{tenant}'.")
+        return Caller(tenant, principal, principal.access())
+
+    def _principal(self, who: str | Principal) -> Principal:
+        if isinstance(who, Principal):
+            return who.model_copy(update={"name": _name_of(who)}).with_role(self.roles)
+        if not isinstance(who, str):
+            raise HoplineError("A principal is a name from the configuration, or a hopline.Principal.")
+        if who not in self.principals:
+            raise HoplineError(f"There is no principal '{who}'. {did_you_mean(who, self.principals)}")
+        return self.principals[who].model_copy(update={"name": who}).with_role(self.roles)
+
+    def anchored(self, folder: Path) -> Self:
+        """With its relative paths taken from this folder."""
+        ca_file = self.engine.ca_file
+        is_file = self.pack is not None and self.pack.endswith((".yaml", ".yml"))
+        return self.model_copy(
+            update={
+                "graph": tuple(_anchored(graph, folder) for graph in self.graph),
+                "state": self.state and _anchored(self.state, folder),
+                "pack": str(folder / str(self.pack)) if is_file else self.pack,
+                "engine": self.engine.model_copy(update={"ca_file": ca_file and str(folder / ca_file)}),
+                "audit": self.audit.model_copy(update={"path": self.audit.path and folder / self.audit.path}),
+            }
+        )
+
+
+def load_config(given: str | PathLike[str] | Mapping[str, Any] | Config | None) -> Config:
+    if isinstance(given, Config):
+        return given
+    if isinstance(given, Mapping):
+        try:
+            return Config.model_validate(given)
+        except ValidationError as error:
+            problems = (
+                f"{'.'.join(map(str, each['loc']))}: {each['msg']}".lstrip(": ") for each in error.errors()
+            )
+            raise HoplineError(f"The configuration is wrong. {'; '.join(problems)}") from None
+    if given is None and not DEFAULT_FILE.is_file():
+        return Config()
+    from hopline.files.yaml import load_model
+
+    path = DEFAULT_FILE if given is None else Path(given)
+    return load_model(path, Config).anchored(path.resolve().parent)
+
+
+def _name_of(principal: Principal) -> str:
+    if not principal.name:
+        raise HoplineError("A Principal needs a name: the audit log and its memory go by it.")
+    return principal.name
+
+
+def _anchored(graph: str, folder: Path) -> str:
+    if graph.startswith(LADYBUG_SCHEME):
+        return LADYBUG_SCHEME + str(folder / graph.removeprefix(LADYBUG_SCHEME))
+    return graph if _NOT_A_PATH.match(graph) else str(folder / Path(graph).expanduser())

@@ -1,0 +1,108 @@
+"""Sends a question to a model, or to the router where there is none."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hopline.agent.answer_flow import answer_request, route_request
+from hopline.agent.request import Attachment, Request, Turn
+from hopline.core.errors import HoplineError
+from hopline.core.results import Answer, Result, Step
+from hopline.graph.event_loop import wait_for
+from hopline.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+    from hopline.graph.graph import Graph, Who
+
+OnStep = Callable[[Step], object]
+
+
+def configured_model(graph: Graph, given: Model | str | None = None) -> Model | str | None:
+    return given or os.environ.get("HOPLINE_MODEL") or graph.config.model
+
+
+class Conversation:
+    """Questions that may refer to earlier ones, asked one at a time by one principal."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        model: Model | str | None = None,
+        tools: Sequence[str] | None = None,
+        principal: Who = None,
+        on_step: OnStep | None = None,
+    ) -> None:
+        self._graph, self._tools, self._principal, self._on_step = graph, tools, principal, on_step
+        self._model = configured_model(graph, model)
+        self._turns: list[Turn] = []
+
+    def ask(self, question: str, output_type: Any = None) -> Answer:
+        return self._asked(self._toolbox(), self._request(question, self._tools, output_type))
+
+    async def aask(self, question: str, output_type: Any = None) -> Answer:
+        request = self._request(question, self._tools, output_type)
+        toolbox = await asyncio.to_thread(self._toolbox)
+        return self._kept(question, await answer_request(toolbox, request, self._graph.config.memory))
+
+    def read(self, document: str | os.PathLike[str], question: str | None = None) -> Answer:
+        """Have the model read a text file and propose the facts that it states."""
+        from hopline.agent.document import reading
+
+        task = reading(self._toolbox(), Path(document))
+        attachment = Attachment(task.instructions, task.text)
+        return self._asked(
+            task.toolbox, self._request(question or task.question, task.tools, None, attachment)
+        )
+
+    def _toolbox(self) -> Toolbox:
+        return self._graph.toolbox(self._principal)
+
+    def _request(
+        self,
+        question: str,
+        tools: Sequence[str] | None,
+        output_type: Any,
+        attachment: Attachment | None = None,
+    ) -> Request:
+        settings, history = self._graph.config.agent, tuple(self._turns)
+        return Request(
+            question, self._model, tools, output_type, settings, history, self._on_step, attachment
+        )
+
+    def _asked(self, toolbox: Toolbox, request: Request) -> Answer:
+        memory = self._graph.config.memory
+        if request.model is None:
+            return self._kept(request.question, route_request(toolbox, request, memory))
+        return self._kept(request.question, wait_for(answer_request(toolbox, request, memory)))
+
+    def _kept(self, question: str, answer: Answer) -> Answer:
+        self._turns.append(Turn(question, answer))
+        return answer
+
+
+def ask(
+    graph: Graph, question: str, model: Any, tools: Sequence[str] | None, output_type: Any, principal: Who
+) -> Answer:
+    return Conversation(graph, model, tools, principal).ask(question, output_type)
+
+
+async def aask(
+    graph: Graph, question: str, model: Any, tools: Sequence[str] | None, output_type: Any, principal: Who
+) -> Answer:
+    return await Conversation(graph, model, tools, principal).aask(question, output_type)
+
+
+def summary(
+    graph: Graph, tool: str, arguments: Mapping[str, Any], model: Model | str | None, principal: Who
+) -> Result:
+    if (chosen := configured_model(graph, model)) is None:
+        raise HoplineError("A written summary needs a model. Name one with --model, model= or HOPLINE_MODEL.")
+    from hopline.agent.summaries import summarised
+
+    return wait_for(summarised(graph.toolbox(principal), tool, arguments, chosen, graph.config.agent))

@@ -1,0 +1,1 @@
+"""What the program that embeds Hopline registers: verifiers, actions and the authorizer."""

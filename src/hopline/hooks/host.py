@@ -1,0 +1,53 @@
+"""What the program that embeds Hopline has registered: verifiers, action handlers and the authorizer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from hopline.core.errors import HoplineError
+from hopline.core.names import fold
+from hopline.hooks.verifier_settings import Endpoint
+
+if TYPE_CHECKING:
+    from hopline.hooks.actions import ActionRequest, Handler
+    from hopline.hooks.hosted import Hosted
+    from hopline.hooks.live import Cited
+
+Verifier = Callable[["Cited"], Any]
+ActionFunction = Callable[["ActionRequest"], Any]
+
+
+class Host:
+    """Each registration replaces a whole mapping, so a call in another thread never sees one change."""
+
+    def __init__(self, endpoints: Mapping[str, Endpoint]) -> None:
+        self.verifiers: Mapping[str, Hosted] = {}
+        self.handlers: Mapping[str, Handler] = {}
+        self.authorizer: Hosted | None = None
+        for what, endpoint in endpoints.items():
+            from hopline.hooks.endpoints import HttpVerifier
+
+            self.add_verifier(what, HttpVerifier(endpoint), endpoint.timeout)
+
+    def add_verifier(self, what: str, verifier: Verifier, timeout: float) -> None:
+        self.verifiers = {**self.verifiers, what: _hosted(verifier, timeout)}
+
+    def add_action(
+        self, name: str, handler: ActionFunction, prerequisites: Mapping[str, ActionFunction], timeout: float
+    ) -> None:
+        from hopline.hooks.actions import Handler
+
+        if not callable(handler):
+            raise HoplineError(f"The handler of {name} is not a function.")
+        checks = {what: _hosted(check, timeout) for what, check in prerequisites.items()}
+        self.handlers = {**self.handlers, fold(name): Handler(name, handler, checks)}
+
+    def set_authorizer(self, authorizer: ActionFunction | None, timeout: float) -> None:
+        self.authorizer = None if authorizer is None else _hosted(authorizer, timeout)
+
+
+def _hosted(function: Callable[[Any], Any], timeout: float) -> Hosted:
+    from hopline.hooks.hosted import Hosted
+
+    return Hosted(function, timeout)

@@ -1,0 +1,142 @@
+"""What one caller is offered over MCP. Every method blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import mcp_types as types
+from mcp import MCPError
+from pydantic import BaseModel
+
+from hopline.agent.calls import as_evidence, refuse_ungrounded_finding
+from hopline.agent.prompt import instructions
+from hopline.core.errors import HoplineError, Refusal
+from hopline.core.results import UNANSWERED, Result, Step
+from hopline.interfaces.caller_context import Seat
+from hopline.interfaces.json_arguments import NotJson, decoded
+from hopline.interfaces.mcp import check_answer
+from hopline.tools.definition import Tool
+from hopline.tools.schemas import output_schema, portable_schema
+from hopline.tools.toolbox import Toolbox
+from hopline.tools.validation import validated
+
+SCHEMA_URI = "hopline://schema"
+PROMPT = types.Prompt(
+    name="ask",
+    title="Ask the graph",
+    description="The rules, the pack's prompt and the schema, followed by your question.",
+    arguments=[types.PromptArgument(name="question", description="What you want to know.", required=False)],
+)
+CHECK_FIRST = f"Before you reply, pass your draft to {check_answer.NAME}, and correct whatever it rejects."
+
+_SCHEMA = types.Resource(
+    uri=SCHEMA_URI,
+    name="schema",
+    description="The graph's labels and relations, as you may see them.",
+    mime_type="application/json",
+)
+# It needs the ledger, so it is run below and not by a toolbox. As a Tool it is listed and validated like the rest.
+_CHECK: Tool[check_answer.CheckArguments] = Tool(
+    check_answer.NAME, check_answer.DESCRIPTION, check_answer.CheckArguments, lambda view, given: Result()
+)
+
+
+@dataclass(frozen=True)
+class Desk:
+    seat: Seat
+    more_tools: Sequence[str]
+    """Offered beside the pack's choice, to a caller who may use them."""
+    ledger: check_answer.Ledger = field(default_factory=check_answer.Ledger)
+
+    def list_tools(self) -> types.ListToolsResult:
+        tools = [_listed(tool, Result) for tool in self._offered(self.seat.toolbox())]
+        return types.ListToolsResult(tools=[*tools, _listed(_CHECK, check_answer.Check)])
+
+    def call_tool(self, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
+        try:
+            toolbox = self.seat.toolbox()
+            arguments = decoded(
+                _CHECK if name == check_answer.NAME else toolbox.catalogue.get(name), arguments
+            )
+            if name == check_answer.NAME:
+                check = check_answer.check_answer(toolbox, self.ledger, validated(_CHECK, arguments))
+                return _reply(check.model_dump_json(exclude_none=True), check)
+            return self._call(toolbox, name, arguments)
+        except (Refusal, NotJson) as refusal:
+            return _reply(str(refusal), None, failed=True)
+        except HoplineError as error:
+            return _reply(f"{self.seat.explain(error)} Tell the user; don't guess.", None, failed=True)
+
+    def list_resources(self) -> types.ListResourcesResult:
+        may_read = any(tool.name == "schema" for tool in self.seat.toolbox().permitted())
+        return types.ListResourcesResult(resources=[_SCHEMA] if may_read else [])
+
+    def read_resource(self, uri: str) -> types.ReadResourceResult:
+        if uri not in (resource.uri for resource in self.list_resources().resources):
+            raise MCPError(types.INVALID_PARAMS, f"You have no resource {uri}.")
+        text = (
+            self.seat.toolbox()
+            .call("schema", {})
+            .model_dump_json(include={"values", "message", "graph_version"})
+        )
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=uri, mime_type=_SCHEMA.mime_type, text=text)]
+        )
+
+    def get_prompt(self, name: str, arguments: Mapping[str, str]) -> types.GetPromptResult:
+        if name != PROMPT.name:
+            raise MCPError(
+                types.INVALID_PARAMS, f"There is no prompt '{name}'. The only one is '{PROMPT.name}'."
+            )
+        toolbox, question = self.seat.toolbox(), arguments.get("question", "")
+        rules = instructions(toolbox, question, [tool.name for tool in self._offered(toolbox)])
+        texts = filter(None, [f"{rules}\n\n{CHECK_FIRST}", question])
+        return types.GetPromptResult(
+            messages=[
+                types.PromptMessage(role="user", content=types.TextContent(text=text)) for text in texts
+            ]
+        )
+
+    def _offered(self, toolbox: Toolbox) -> list[Tool[Any]]:
+        permitted = {tool.name for tool in toolbox.permitted()}
+        usual = [tool.name for tool in toolbox.offered()]
+        # Few clients give their model the prompt or the resource, so it needs a tool to learn the schema.
+        more = [name for name in (*self.more_tools, "schema") if name in permitted]
+        return toolbox.offered([*usual, *more])
+
+    def _call(self, toolbox: Toolbox, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
+        # With only these in its catalogue, any other tool is refused, and audited, as one that doesn't exist.
+        toolbox = replace(toolbox, catalogue={tool.name: tool for tool in self._offered(toolbox)})
+        # We never see the user's words, so the passages that a finding cites stand in for them.
+        said, steps = str(arguments.get("evidence") or ""), [call.step for call in self.ledger.calls()]
+        refusal = (
+            refuse_ungrounded_finding(toolbox, name, arguments, said, steps)
+            if name in toolbox.catalogue
+            else None
+        )
+        result = refusal.result if refusal else toolbox.call(name, arguments)
+        call = self.ledger.add(Step(tool=name, arguments=dict(arguments), result=result))
+        text = as_evidence(result, self.seat.graph.config.agent.result_tokens, f"call id {call}")
+        return _reply(text, result, failed=result.outcome in UNANSWERED)
+
+
+def _listed(tool: Tool[Any], output: type[BaseModel]) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=portable_schema(tool.arguments),
+        output_schema=output_schema(output),
+        annotations=types.ToolAnnotations(
+            read_only_hint=not tool.writes, idempotent_hint=not tool.writes, open_world_hint=False
+        ),
+    )
+
+
+def _reply(text: str, structured: BaseModel | None, *, failed: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(
+        content=[types.TextContent(text=text)],
+        structured_content=structured.model_dump(mode="json") if structured else None,
+        is_error=failed,
+    )

@@ -1,0 +1,102 @@
+"""Finds in the graph what a text names, and what a record names by id."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hopline.core.arrays import Numbers, distinct, numbers
+from hopline.engines.reader import Move
+from hopline.traversal.paths import hops_in
+from hopline.traversal.view import Entity, View
+
+# Chinese and Japanese put no spaces between words, so each character counts as one.
+_UNSPACED_SCRIPTS = r"\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED_SCRIPTS}]|[^\W_{_UNSPACED_SCRIPTS}]+")
+_BETWEEN_SPACES = re.compile(r"""[^\s,;"“”()]*[^\s,;"“”().:!?']""")
+_CLAUSE_END = re.compile(r"[,;!?]\s|\n")
+_MOST_WORDS_IN_A_NAME = 8
+
+
+class Link(NamedTuple):
+    """The edges of one type from one node to another, by id."""
+
+    source: str
+    type: str
+    target: str
+
+
+def mentions(view: View, text: str) -> dict[str, Numbers]:
+    """The names in a text, in order, with the nodes that each can mean. A name inside a longer one isn't one."""
+    spans = sorted(set(_spans(text)), key=lambda span: (span[0], -span[1]))
+    phrases = list({text[start:end] for start, end in spans})
+    nodes = dict(zip(phrases, view.reader.lookup(phrases), strict=True)) if phrases else {}
+    found: dict[str, Numbers] = {}
+    reached = 0
+    for start, end in spans:
+        if end > reached and len(nodes[phrase := text[start:end]]):
+            found[phrase], reached = nodes[phrase], end
+    return found
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    yield from (match.span() for match in _BETWEEN_SPACES.finditer(text))
+    words = [match.span() for match in _WORD.finditer(text)]
+    for at, (start, _) in enumerate(words):
+        for _, end in words[at : at + _MOST_WORDS_IN_A_NAME]:
+            if _CLAUSE_END.search(text, start, end):
+                break
+            yield start, end
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def entities(view: View, nodes: Numbers) -> list[Entity]:
+    return list(map(Entity, nodes.tolist(), view.reader.identify(nodes))) if len(nodes) else []
+
+
+def by_id(view: View, ids: Collection[str]) -> dict[str, Entity]:
+    """Those of the nodes that exist and are visible."""
+    if not (wanted := set(ids)):
+        return {}
+    near = entities(view, distinct(np.concatenate(view.reader.lookup(list(wanted)))))
+    return {entity.ref.id: entity for entity in near if entity.ref.id in wanted}
+
+
+def properties_by_id(view: View, found: Collection[Entity]) -> dict[str, dict[str, Any]]:
+    rows = view.reader.node_properties(numbers([entity.node for entity in found])) if found else []
+    return {entity.ref.id: row for entity, row in zip(found, rows, strict=True)}
+
+
+def edges_of(view: View, links: Iterable[Link]) -> dict[Link, list[int]]:
+    """The visible edges of each link that has any."""
+    links = set(links)
+    ends = by_id(view, {end for link in links for end in (link.source, link.target)})
+    by_type: dict[str, dict[tuple[int, int], Link]] = defaultdict(dict)
+    for link in links:
+        if link.source in ends and link.target in ends:
+            by_type[link.type][ends[link.source].node, ends[link.target].node] = link
+    found: dict[Link, list[int]] = defaultdict(list)
+    for relation, pairs in by_type.items():
+        sources, targets = (distinct(numbers(side)) for side in zip(*pairs, strict=True))
+        move = Move(outgoing=frozenset({relation}))
+        met = view.reader.expand(sources, move)
+        if not met.complete:
+            # One end is a hub on a server. The other usually isn't.
+            met = view.reader.expand(targets, move.reversed()).flipped()
+        for hop in hops_in(met[np.isin(met.reached, targets)]):
+            if wanted := pairs.get((hop.origin, hop.reached)):
+                found[wanted].append(hop.edge)
+    return dict(found)
+
+
+def edge_properties(view: View, edges: dict[Link, list[int]]) -> dict[Link, list[dict[str, Any]]]:
+    every = numbers([edge for parallel in edges.values() for edge in parallel])
+    rows = iter(view.reader.edge_properties(every) if len(every) else ())
+    return {link: [next(rows) for _ in parallel] for link, parallel in edges.items()}

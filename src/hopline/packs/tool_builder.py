@@ -1,0 +1,103 @@
+"""Makes a `Tool` from its entry in a pack."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from hopline.core.errors import HoplineError
+from hopline.core.results import Result
+from hopline.core.schema import Schema
+from hopline.packs.format import ToolEntry, Vocabulary
+from hopline.packs.functions import function_called
+from hopline.packs.needs import Needs
+from hopline.packs.parameters import argument_model
+from hopline.packs.sentence_templates import arguments_in_words, keep_for_sentence, result_in_words, worded
+from hopline.tools.definition import Arguments, Example, Tool
+from hopline.tools.planned import GAP, plan_sentence
+from hopline.traversal.plans.language import ENTITY
+from hopline.traversal.view import View
+
+_IN_CYPHER = {"choice": "text", "duration": "datetime"}
+
+
+def build_tool(name: str, entry: ToolEntry, vocabulary: Vocabulary, cypher_allow: Sequence[str]) -> Tool[Any]:
+    """Raises ValueError where the guard refuses its Cypher."""
+
+    def run(view: View, arguments: Arguments) -> Result:
+        if entry.function is not None:
+            return _in_own_words(entry, arguments, _call(entry.function, view, arguments))
+        from hopline.packs.plan_tool import run_plans
+
+        return run_plans(entry, vocabulary, view, arguments)
+
+    def sentence(result: Result) -> str:
+        if entry.sentence:
+            return result_in_words(entry.sentence, entry, result)
+        own = None if entry.function is None else function_called(entry.function).sentence
+        return (own or plan_sentence)(result)
+
+    tool = Tool(
+        name,
+        " ".join(entry.description.split()),
+        argument_model(name, entry.parameters, paged=entry.is_paged),
+        run,
+        examples=tuple(Example(each.question, each.arguments) for each in entry.examples),
+        sentence=sentence,
+        limits=entry.limits,
+        missing=Needs(name, entry),
+    )
+    return tool if entry.cypher is None else _with_statement(tool, entry, entry.cypher, cypher_allow)
+
+
+def _call(function: str, view: View, arguments: Arguments) -> Result:
+    result: object = function_called(function).run(view, arguments)
+    if not isinstance(result, Result):
+        raise HoplineError(
+            f"The function {function} must return a hopline.Result, not {type(result).__name__}."
+        )
+    result.total = max(result.total, len(result.rows))
+    return result
+
+
+def _with_statement(
+    tool: Tool[Any], entry: ToolEntry, cypher: str | dict[str, str], allow: Sequence[str]
+) -> Tool[Any]:
+    from hopline.tools.cypher import StatementParameter, statement_tool
+
+    if many := [name for name, each in entry.parameters.items() if each.many]:
+        raise ValueError(f"a statement takes one entity for a parameter, so {many[0]} can't be many")
+    parameters = {
+        name: StatementParameter.model_validate(
+            {"type": _IN_CYPHER.get(each.type, each.type), "label": each.label}
+        )
+        for name, each in entry.parameters.items()
+    }
+    statement = statement_tool(tool.name, tool.description, cypher, parameters, allow=allow)
+
+    def run(view: View, arguments: Arguments) -> Result:
+        bound = {}
+        for name, each in entry.parameters.items():
+            value = getattr(arguments, name)
+            # A duration is bound as the moment that long ago, which every dialect can compare.
+            bound[name] = view.now - value if isinstance(value, timedelta) else each.in_a_plan(value)
+        return _in_own_words(entry, arguments, statement.run(view, arguments.model_copy(update=bound)))
+
+    def missing(schema: Schema) -> str | None:
+        return tool.missing(schema) or statement.missing(schema)
+
+    sentence = tool.sentence if entry.sentence else statement.sentence
+    return replace(tool, run=run, sentence=sentence, unfiltered=True, missing=missing)
+
+
+def _in_own_words(entry: ToolEntry, arguments: Arguments, result: Result) -> Result:
+    """Gives the result of a function or a statement what the entry's sentences need."""
+    said = arguments_in_words(entry, arguments, {})
+    keep_for_sentence(result, entry, said)
+    if entry.empty and result.outcome == "not_in_graph":
+        if entry.subject and ENTITY in result.values:
+            said[entry.subject] = result.values[ENTITY]
+        result.message = f"{worded(entry.empty, result.values | said)} {GAP}"
+    return result

@@ -1,0 +1,1 @@
+"""All that reads English with no model."""

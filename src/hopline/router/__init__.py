@@ -1,5 +1,0 @@
-"""Answers a question with no model: by a tool's example phrasings, or by reading it against the schema."""
-
-from hopline.router.answering import answer_question
-
-__all__ = ["answer_question"]

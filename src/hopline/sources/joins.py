@@ -1,0 +1,179 @@
+"""Makes one node of what several sources call by different names."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopline.core.batches import (
+    FROM,
+    KEY,
+    NAME,
+    TO,
+    UNDECLARED,
+    Batch,
+    EdgeBatch,
+    End,
+    Node,
+    NodeBatch,
+    Source,
+)
+from hopline.core.wording import counted
+from hopline.sources.already_loaded import nodes_in
+from hopline.sources.file import Load
+from hopline.sources.formats import ESTATE_FORMATS
+from hopline.sources.vocabulary import PERSON, TEAM, some
+
+Renames = Mapping[End, End]
+"""An end with no label, on the left, matches any label; on the right, it keeps the one it had."""
+
+_MENTIONING_FORMATS = ("git", "rota", "incidents")
+"""These name people, teams and services as a person would type them, and define none."""
+
+
+def join(load: Load) -> None:
+    reading = load.reading
+    _rename([*reading.sources, *reading.revised.values()], _aliases(load))
+    fresh = [source for source in reading.sources if source.format in ESTATE_FORMATS]
+    stored = load.stored.of(ESTATE_FORMATS) if fresh else []
+    if matches := _matches([*stored, *fresh]):
+        changed = [source for source in stored if any(node.end in matches for node in nodes_in(source))]
+        reading.revised |= {source.name: source for source in changed}
+        _rename([*changed, *reading.sources], matches)
+        pairs = some(f"{old.key} is {new.key}" for old, new in matches.items())
+        reading.assumed.append(f"Going by name or email, {pairs}.")
+    _settle_undeclared(load, stored)
+
+
+def _aliases(load: Load) -> Renames:
+    labels = {batch.label for batch in _node_batches(load.reading.sources)}
+    aliases = {}
+    for alias, name in load.options.aliases.items():
+        old = _end(alias, labels)
+        aliases[old] = _end(name, labels, is_label=old.label is not None)
+    return aliases
+
+
+def _node_batches(sources: list[Source]) -> list[NodeBatch]:
+    return [batch for source in sources for batch in source.batches if isinstance(batch, NodeBatch)]
+
+
+def _end(text: str, labels: set[str], is_label: bool = False) -> End:
+    label, colon, key = text.partition(":")
+    is_label = label in labels or (is_label and label[:1].isupper())
+    return End(label, key) if colon and key and is_label else End(None, text)
+
+
+def _rename(sources: list[Source], renames: Renames) -> None:
+    if renames:
+        for source in sources:
+            source.batches = [new for batch in source.batches for new in _renamed(batch, renames)]
+
+
+def _renamed(batch: Batch, renames: Renames) -> Iterator[Batch]:
+    if isinstance(batch, NodeBatch):
+        for label, table in _rekeyed(batch.table, KEY, batch.label, renames):
+            yield NodeBatch(label or batch.label, table)
+        return
+    for source_label, half in _rekeyed(batch.table, FROM, batch.source_label, renames):
+        for target_label, table in _rekeyed(half, TO, batch.target_label, renames):
+            yield EdgeBatch(source_label, batch.type, target_label, table)
+
+
+def _rekeyed(
+    table: pa.Table, column: str, label: str | None, renames: Renames
+) -> Iterator[tuple[str | None, pa.Table]]:
+    """The rows with new keys in a column, by the label that they then have."""
+    by_label: dict[str | None, dict[str, str]] = defaultdict(dict)
+    for old, new in sorted(renames.items(), key=lambda pair: pair[0].label is None):
+        if old.label in (None, label):
+            by_label[new.label or label][old.key] = new.key
+    for new_label, keys in by_label.items():
+        positions = pc.index_in(table[column], pa.array(keys, pa.string()))
+        if positions.null_count == len(table):
+            continue
+        moved, table = table.filter(positions.is_valid()), table.filter(positions.is_null())
+        new_keys = pc.take(pa.array(keys.values(), pa.string()), positions.drop_null())
+        if column == KEY and NAME in moved.column_names:
+            names = pc.if_else(pc.equal(moved[NAME], moved[KEY]), new_keys, moved[NAME])
+            moved = moved.set_column(moved.column_names.index(NAME), NAME, names)
+        yield new_label, moved.set_column(moved.column_names.index(column), column, new_keys)
+    if len(table):
+        yield label, table
+
+
+def _spellings(node: Node) -> list[End]:
+    email, title = map(node.properties.get, ("email", "title"))
+    names = [email, node.key, title] if node.label in (PERSON, TEAM) else [node.key]
+    return [End(node.label, str(name).casefold()) for name in names if name]
+
+
+def _matches(sources: list[Source]) -> Renames:
+    """For each mention, the one declared thing with its name in another case, its full name or its email."""
+    known: dict[End, set[End]] = defaultdict(set)
+    declared: set[End] = set()
+    mentions = []
+    for source in sources:
+        for node in nodes_in(source):
+            if node.properties.get(UNDECLARED) or source.format in _MENTIONING_FORMATS:
+                mentions.append((node.end, _spellings(node)))
+            else:
+                declared.add(node.end)
+                for spelling in _spellings(node):
+                    known[spelling].add(node.end)
+    matches: dict[End, End] = {}
+    # Whoever has both a name and an email goes first, to tie together those that have only one.
+    for end, spellings in sorted(mentions, key=lambda mention: -len(set(mention[1]))):
+        found = next((known[spelling] for spelling in spellings if known[spelling]), {end})
+        if end not in declared and len(found) == 1:
+            match = matches.setdefault(end, next(iter(found)))
+            for spelling in spellings:
+                known[spelling] = known[spelling] or {match}
+    return {old: new for old, new in matches.items() if old != new}
+
+
+def _settle_undeclared(load: Load, stored: list[Source]) -> None:
+    """Takes the mark off whatever another file of the load declares, and reports what nothing does."""
+    sources = load.reading.sources
+    marked = _ends(_node_batches(sources), marked=True)
+    labels = {end.label for end in marked}
+    declared, earlier = (
+        set(_ends([batch for batch in _node_batches(group) if batch.label in labels], marked=False))
+        for group in (sources, stored)
+    )
+    missing = [end for end in dict.fromkeys(marked) if end not in declared and end not in earlier]
+    for source in sources:
+        kept = (_without_placeholders(batch, declared) for batch in source.batches)
+        source.batches = [batch for batch in kept if len(batch.table)]
+    if missing:
+        references = sum(max(load.references[end], 1) for end in missing)
+        load.reading.warnings.append(
+            f"{counted(references, 'reference')} to {counted(len(missing), 'thing')} that these files don't "
+            f"define, kept and marked as undeclared: {some(f'{end.label}:{end.key}' for end in missing)}."
+        )
+
+
+def _is_marked(batch: NodeBatch) -> pa.Array | pa.ChunkedArray:
+    table = batch.table
+    if UNDECLARED in table.column_names and table[UNDECLARED].type == pa.bool_():
+        return table[UNDECLARED].fill_null(False)
+    return pa.repeat(False, len(table))
+
+
+def _ends(batches: list[NodeBatch], *, marked: bool) -> list[End]:
+    return [
+        End(batch.label, key)
+        for batch in batches
+        for key in batch.table[KEY].filter(pc.equal(_is_marked(batch), marked)).to_pylist()
+    ]
+
+
+def _without_placeholders(batch: Batch, declared: set[End]) -> Batch:
+    if isinstance(batch, EdgeBatch) or UNDECLARED not in batch.table.column_names:
+        return batch
+    is_declared = pa.array([End(batch.label, key) in declared for key in batch.table[KEY].to_pylist()])
+    return replace(batch, table=batch.table.filter(pc.invert(pc.and_(_is_marked(batch), is_declared))))

@@ -1,0 +1,1 @@
+"""Words, stems and names in text."""

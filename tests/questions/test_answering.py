@@ -1,0 +1,194 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hopline
+from hopline.questions.router import answer_question
+from tests.support.graphs import edge, in_memory, node, store
+from tests.support.questions import FOLDER, ask, cases_in, facts, graph_called
+
+OWN_PACK = """
+name: garden
+description: A fictional garden.
+tools:
+  pollinators:
+    description: The insects that visit a plant.
+    parameters:
+      plant: {type: entity, label: Plant}
+      season: {type: choice, options: [spring, autumn], default: null}
+    examples: ["What pollinates {plant}?", "Which insects visit {plant}?"]
+    plan: {start: $plant, steps: [{relation: V, direction: in, edge_where: {season: $season}}]}
+  forage:
+    description: The plants that an insect visits.
+    parameters:
+      insect: {type: entity}
+    examples: ["What does {insect} pollinate?"]
+    plan: {start: $insect, steps: [{relation: V, direction: out}]}
+"""
+
+
+def calls(answer):
+    return [(step.tool, step.arguments) for step in answer.steps]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("who pollinates sage", ("pollinators", {"plant": "sage"})),
+        ("What is sage pollinated by?", ("pollinators", {"plant": "sage"})),
+        ("Show the insects visiting Sage in spring", ("pollinators", {"plant": "sage", "season": "spring"})),
+        ("What is pollinated by the hoverfly?", ("forage", {"insect": "hoverfly"})),
+        ("what can hoverfly polinate", ("forage", {"insect": "hoverfly"})),
+    ],
+)
+def test_a_users_tool_is_found_from_words_that_only_its_examples_have(tmp_path, question, expected):
+    (tmp_path / "pack.yaml").write_text(OWN_PACK)
+    edges = [edge("Insect:hoverfly", "Plant:sage", "V", season="spring")]
+    with in_memory(edges=edges, pack=tmp_path / "pack.yaml") as graph:
+        assert calls(graph.ask(question)) == [expected]
+
+
+def test_an_unknown_name_gives_candidates_and_stops_the_other_names_too():
+    answer = ask("shop", "What depends on kafka and postgress?")
+    [step] = answer.steps
+    assert (answer.outcome, step.result.rows) == ("unknown_entity", [])
+    assert step.result.candidates[0].name == "postgres"
+
+
+def test_a_refusal_lists_what_can_be_asked():
+    answer = ask("demo:ops", "restart kafka")
+    assert (answer.outcome, answer.steps) == ("refused", [])
+    assert "can't restart" in answer.text
+    assert "What breaks if ENTITY goes down?" in answer.text
+
+
+def test_a_condition_that_no_tool_takes_is_named():
+    assert "'staging'" in ask("shop ops", "What depends on kafka in staging?").text
+
+
+def test_a_word_that_was_passed_over_is_named():
+    answer = ask("shop", "Which databases does checkout need?")
+    assert answer.outcome == "answered"
+    assert "no account of 'databases'" in answer.text
+
+
+def test_a_walk_says_how_it_read_the_question():
+    answer = ask("football", "In which country is the club that Ada Moreau plays for?")
+    assert "Ada Moreau -[plays_for]-> Club -[based_in]-> City -[located_in]-> Country" in answer.text
+
+
+def test_readings_that_tie_are_listed():
+    answer = ask("films", "Omar Haddad's films")
+    assert answer.outcome == "refused"
+    assert "-[ACTED_IN]-> Movie" in answer.text
+    assert "<-[DIRECTED_BY]- Movie" in answer.text
+
+
+def test_a_road_that_is_stored_one_way_is_found_both_ways():
+    with in_memory(edges=[edge("Town:Aby", "Town:Bly", "ROUTE")]) as graph:
+        answer = graph.ask("What is the shortest route from Bly to Aby?")
+    assert [step.arguments["direction"] for step in answer.steps] == ["out", "both"]
+    assert answer.outcome == "answered"
+
+
+def test_only_the_tools_named_are_used():
+    assert calls(ask("demo:ops", "What breaks if kafka goes down?", ["impact"]))[0][0] == "impact"
+    assert calls(ask("demo:ops", "Who owns kafka?", ["impact"])) == []
+    with pytest.raises(hopline.HoplineError, match="no tool 'impcat'"):
+        ask("demo:ops", "What is kafka?", ["impcat"])
+
+
+def test_only_remember_that_writes(tmp_path):
+    with store(tmp_path / "graph", edges=[edge("cart", "redis")]) as graph:
+        for question in ("Do you remember that redis is flaky?", "Note: redis is flaky", "Forget redis"):
+            assert not any(graph.toolbox().catalogue[step.tool].writes for step in graph.ask(question).steps)
+        assert graph.ask("Remember that rediss is flaky").outcome == "unknown_entity"
+        assert graph.call("recall", entity="redis").rows == []
+        assert graph.ask("Remember that redis restarts every Sunday").outcome == "answered"
+        assert [row["text"] for row in graph.call("recall", entity="redis").rows] == [
+            "redis restarts every Sunday"
+        ]
+
+
+def test_a_principal_gets_the_answers_of_a_graph_without_what_is_hidden():
+    nodes, edges = facts("football")
+    labels, types = {"Player", "Club", "City"}, {"plays_for", "based_in"}
+    policy = {
+        "nodes": [{"label": label} for label in labels],
+        "edges": [{"type": each} for each in types],
+        "hide_properties": ["position"],
+    }
+    ends = {end for each in edges for end in (each.source, each.target) if end.label in labels}
+    known = {each.end: {k: v for k, v in each.properties.items() if k != "position"} for each in nodes}
+    visible = [node(f"{end.label}:{end.key}", **known.get(end, {})) for end in sorted(ends)]
+    questions = [
+        case.question for case in cases_in(FOLDER / "cases" / "walks.txt") if case.graph == "football"
+    ]
+    with (
+        in_memory(nodes, edges, config={"principals": {"guest": policy}}) as whole,
+        in_memory(visible, [each for each in edges if each.type in types]) as pruned,
+    ):
+        for question in questions:
+            whole.ask(question)
+            seen, expected = whole.ask(question, principal="guest"), pruned.ask(question)
+            assert (seen.text, calls(seen)) == (expected.text, calls(expected))
+
+
+WORDS = sorted(
+    {word for path in (FOLDER / "cases").glob("*.txt") for word in path.read_text("utf-8").split()}
+)
+NAMES = [
+    "kafka",
+    "checkout's",
+    "Grace Kim",
+    "tier",
+    "team",
+    "not",
+    "and",
+    "if",
+    "most",
+    "2",
+    "within 0 hops",
+    '"',
+]
+
+
+@settings(max_examples=80)
+@given(st.lists(st.sampled_from(WORDS) | st.sampled_from(NAMES) | st.text(max_size=4), max_size=12))
+def test_any_text_gets_an_answer_and_writes_nothing(words):
+    toolbox = graph_called("demo:ops").toolbox()
+    answer = answer_question(toolbox, " ".join(words))
+    assert answer.text
+    assert not any(toolbox.catalogue[step.tool].writes for step in answer.steps)
+
+
+def test_a_very_long_question_is_refused():
+    assert "at most 120 words" in ask("shop", "what depends on kafka " * 40).text
+
+
+def test_answering_loads_no_heavy_library():
+    script = (
+        "import sys, hopline; hopline.connect('demo:ops').ask('Who owns what kafka needs?');"
+        "print(sorted({'pydantic_ai', 'fastembed', 'scipy', 'ladybug', 'rapidfuzz'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("folder", "question", "total"),
+    [
+        ("compose-otel-demo/compose.yaml", "If Valkey Cart dies, what else is in trouble?", 5),
+        ("sbom-cyclonedx/keycloak-10.0.2", "Who pulls in keycloak-common directly?", 6),
+        ("dbt-jaffle-shop/manifest-v12.json", "What is downstream of the stg_payments model?", 27),
+    ],
+)
+def test_public_files(corpus, folder, question, total):
+    with hopline.connect(corpus / "data" / folder) as graph:
+        assert graph.ask(question).steps[-1].result.total == total
+
+
+def test_a_kind_that_bare_triples_cannot_confirm_is_named_in_the_answer():
+    assert ask("cinema", "what movies did Mara Voss direct").text.endswith("I took no account of 'movies'.")

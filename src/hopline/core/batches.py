@@ -41,6 +41,13 @@ class End(NamedTuple):
     key: str
 
 
+class Origin(NamedTuple):
+    """Where an edge is asserted. `file` is relative to the folder that was loaded, with forward slashes."""
+
+    file: str
+    line: int | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Node:
     label: str
@@ -59,6 +66,7 @@ class Edge:
     type: str
     target: End
     properties: Properties = field(default_factory=dict)
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,22 @@ class Candidate(BaseModel):
     label: str
 
 
+class Citation(BaseModel):
+    """Where one hop of a result was asserted."""
+
+    source_id: str
+    type: str
+    target_id: str
+    file: str
+    """Relative to the folder that was loaded."""
+    line: int | None = None
+    """None where the format has no lines."""
+    inferred: bool = False
+    """Whether Hopline worked the edge out from an address or a convention, and no file declares it."""
+    via: str | None = None
+    """The setting or convention that gave the edge, such as `REDIS_ADDR`. Never its value."""
+
+
 class Result(BaseModel):
     """The outcome of one tool call."""
 
@@ -39,6 +55,8 @@ class Result(BaseModel):
     hint: str | None = None
     message: str | None = None
     candidates: list[Candidate] = Field(default_factory=list)
+    citations: list[Citation] = Field(default_factory=list)
+    """For each distinct hop in the rows, where that edge was asserted."""
     graph_version: int = 0
     loaded_at: str | None = None
     """When the source that has waited longest was last loaded."""
@@ -62,6 +80,23 @@ class Step(BaseModel):
     result: Result
 
 
+class Statement(BaseModel):
+    """One sentence, list item or table row of an answer, and how far it was checked."""
+
+    text: str
+    status: Literal["rendered", "matched", "unchecked"]
+    """`rendered`: Hopline wrote it from the results. `matched`: its names and values belong together in them.
+    `unchecked`: the model's own words."""
+
+
+class Suggestion(BaseModel):
+    """A question to ask next, with the call that answers it."""
+
+    question: str
+    tool: str
+    arguments: dict[str, Any]
+
+
 class Answer(BaseModel):
     """The reply to a question, with the calls that it rests on."""
 
@@ -71,6 +106,12 @@ class Answer(BaseModel):
     fallback: bool = False
     model: str | None = None
     steps: list[Step] = Field(default_factory=list)
+    statements: list[Statement] = Field(default_factory=list)
+    """All of `text`, in order."""
+    caveats: list[str] = Field(default_factory=list)
+    """Hopline's own sentences on what is empty, cut, stale, unverified or inferred. They are in `text` too."""
+    suggestions: list[Suggestion] = Field(default_factory=list)
+    """What to ask next, best first."""
     run: str | None = None
     """Names this question's lines in the audit log."""
     stopped: str | None = None

@@ -12,7 +12,7 @@ from pathlib import Path
 from hopline.core.errors import FileError, HoplineError, Refusal
 from hopline.core.results import Result
 from hopline.files.text import MEGABYTE, TextFile
-from hopline.knowledge.entity_lookup import words
+from hopline.text.name_finder import plain_words
 from hopline.tools.builtin.proposals import PROPOSE, ProposeArguments, propose_assertion
 from hopline.tools.catalogue import may_use
 from hopline.tools.toolbox import Toolbox
@@ -78,7 +78,7 @@ def _text_of(path: Path) -> str:
 def _propose_from(document: str, source: str, view: View, given: ProposeArguments) -> Result:
     for passage in given.evidence:
         quote = _plain(passage).strip("\"' ")
-        if len(words(quote)) < _FEWEST_WORDS:
+        if len(plain_words(quote)) < _FEWEST_WORDS:
             raise Refusal(f"“{passage}” is too short to show anything. Quote the whole sentence.")
         if quote not in document:
             raise Refusal(f"“{passage[:200]}” is not in the document. Copy the passage word for word.")

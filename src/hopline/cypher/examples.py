@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hopline.core.schema import Schema, Triple
 from hopline.cypher.query_result import Dialect
 from hopline.cypher.quoting import written_name, written_text
+from hopline.text.words import topics_in
 
 Samples = Mapping[str, Mapping[str, Sequence[Any]]]
 """A few stored values, by label and then by property."""
-
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[^\W_a-z]+")
-_STEM = 5
-_FILLERS = frozenset({"a", "an", "and", "are", "by", "do", "doe", "for", "in", "is", "of", "on", "the", "to"})
 
 _SHORTEST = {
     "ladybug": "MATCH p = (a:{source})-[:{type}* SHORTEST 1..6]->(b:{target}) WHERE {ends} RETURN p",
@@ -31,17 +27,12 @@ class QueryExample(NamedTuple):
     query: str
 
 
-def stems(text: str) -> set[str]:
-    """Words cut short, so that `DEPENDS_ON` meets "dependency" and `Service` meets "services"."""
-    return {word.lower().removesuffix("s")[:_STEM] for word in _WORDS.findall(text)} - _FILLERS
-
-
 def nearest_first(question: str, examples: Iterable[QueryExample]) -> list[QueryExample]:
     """By the share of words in common. Ties keep the order given."""
-    asked = stems(question)
+    asked = topics_in(question)
 
     def likeness(example: QueryExample) -> float:
-        own = stems(example.question)
+        own = topics_in(example.question)
         return float(len(asked & own) / (len(own) or 1) ** 0.5)
 
     return sorted(examples, key=likeness, reverse=True)

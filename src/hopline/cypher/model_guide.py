@@ -7,9 +7,10 @@ from typing import Any
 
 from hopline.core.schema import Schema, Shape
 from hopline.core.values import to_json
-from hopline.cypher.examples import QueryExample, Samples, generated, nearest_first, stems
+from hopline.cypher.examples import QueryExample, Samples, generated, nearest_first
 from hopline.cypher.query_result import Dialect
 from hopline.cypher.quoting import written_name, written_text
+from hopline.text.words import topics_in
 
 MOST_EXAMPLES = 4
 _MOST_LABELS = 16
@@ -49,12 +50,12 @@ _NOTES: dict[Dialect, tuple[str, ...]] = {
 
 def labels_to_teach(schema: Schema, question: str) -> list[str]:
     """All the labels of a small schema. Of a large one, those nearest to the question, then the commonest."""
-    asked = stems(question)
-    linked = {end for t in schema.triples if asked & stems(t.type) for end in (t.source, t.target)}
+    asked = topics_in(question)
+    linked = {end for t in schema.triples if asked & topics_in(t.type) for end in (t.source, t.target)}
 
     def relevance(label: str) -> tuple[bool, int, bool, int]:
         is_named = label.lower() in question.lower()
-        return is_named, len(asked & stems(label)), label in linked, schema.labels[label].count
+        return is_named, len(asked & topics_in(label)), label in linked, schema.labels[label].count
 
     return sorted(schema.labels, key=relevance, reverse=True)[:_MOST_LABELS]
 
@@ -91,10 +92,10 @@ def _nodes(schema: Schema, samples: Samples, question: str) -> Iterator[str]:
 
 
 def _relationships(schema: Schema, samples: Samples, question: str) -> Iterator[str]:
-    asked = stems(question)
+    asked = topics_in(question)
     triples = sorted(
         schema.triples,
-        key=lambda t: (-(t.source in samples) - (t.target in samples), -len(asked & stems(t.type)), t),
+        key=lambda t: (-(t.source in samples) - (t.target in samples), -len(asked & topics_in(t.type)), t),
     )
     for triple in triples[:_MOST_TRIPLES]:
         source, relation, target = map(written_name, triple)
@@ -105,8 +106,8 @@ def _relationships(schema: Schema, samples: Samples, question: str) -> Iterator[
 
 
 def _properties(shape: Shape, samples: Mapping[str, Sequence[Any]], question: str) -> str:
-    asked, kinds = stems(question), shape.properties
-    names = sorted(kinds, key=lambda name: (name != shape.caption, -len(asked & stems(name))))
+    asked, kinds = topics_in(question), shape.properties
+    names = sorted(kinds, key=lambda name: (name != shape.caption, -len(asked & topics_in(name))))
     entries = [f"{written_name(name)}: {kinds[name]}{_like(samples.get(name, ()))}" for name in names]
     if len(entries) > _MOST_PROPERTIES:
         entries[_MOST_PROPERTIES:] = [f"… {len(entries) - _MOST_PROPERTIES} more"]

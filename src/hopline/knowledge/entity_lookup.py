@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hopline.core.arrays import Numbers, distinct, numbers
 from hopline.engines.reader import Move
+from hopline.text.name_finder import find_names
 from hopline.traversal.paths import hops_in
 from hopline.traversal.view import Entity, View
-
-# Chinese and Japanese put no spaces between words, so each character counts as one.
-_UNSPACED_SCRIPTS = r"\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED_SCRIPTS}]|[^\W_{_UNSPACED_SCRIPTS}]+")
-_BETWEEN_SPACES = re.compile(r"""[^\s,;"“”()]*[^\s,;"“”().:!?']""")
-_CLAUSE_END = re.compile(r"[,;!?]\s|\n")
-_MOST_WORDS_IN_A_NAME = 8
 
 
 class Link(NamedTuple):
@@ -32,29 +25,7 @@ class Link(NamedTuple):
 
 def mentions(view: View, text: str) -> dict[str, Numbers]:
     """The names in a text, in order, with the nodes that each can mean. A name inside a longer one isn't one."""
-    spans = sorted(set(_spans(text)), key=lambda span: (span[0], -span[1]))
-    phrases = list({text[start:end] for start, end in spans})
-    nodes = dict(zip(phrases, view.reader.lookup(phrases), strict=True)) if phrases else {}
-    found: dict[str, Numbers] = {}
-    reached = 0
-    for start, end in spans:
-        if end > reached and len(nodes[phrase := text[start:end]]):
-            found[phrase], reached = nodes[phrase], end
-    return found
-
-
-def _spans(text: str) -> Iterator[tuple[int, int]]:
-    yield from (match.span() for match in _BETWEEN_SPACES.finditer(text))
-    words = [match.span() for match in _WORD.finditer(text)]
-    for at, (start, _) in enumerate(words):
-        for _, end in words[at : at + _MOST_WORDS_IN_A_NAME]:
-            if _CLAUSE_END.search(text, start, end):
-                break
-            yield start, end
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return {name.written: name.matches for name in find_names(text, view.reader.lookup, inside_words=True)}
 
 
 def entities(view: View, nodes: Numbers) -> list[Entity]:

@@ -10,13 +10,14 @@ from hopline.core.arrays import numbers
 from hopline.core.errors import Refusal
 from hopline.core.values import in_utc
 from hopline.engines.reader import Move
-from hopline.knowledge.entity_lookup import Link, edges_of, entities, mentions, words
+from hopline.knowledge.entity_lookup import Link, edges_of, entities, mentions
 from hopline.knowledge.kinds import Kind, Scope
 from hopline.knowledge.memory import Approval, Memory, Origin, Recalled, as_read, memory_named
 from hopline.knowledge.record_models import new_id, until_settled
 from hopline.knowledge.rights import may_review, who
 from hopline.knowledge.support import Support, gather
 from hopline.knowledge.tasks import task_named
+from hopline.text.name_finder import plain_words
 from hopline.traversal.paths import rows_for
 from hopline.traversal.routes import RouteSearch
 from hopline.traversal.view import Entity, View
@@ -161,8 +162,8 @@ def _origin(view: View, statement: Statement) -> Origin:
         return "inferred"
     if view.caller.question is None:
         return "stated"
-    question = f" {' '.join(words(view.caller.question))} "
-    quotes = (words(text) for text in (statement.text, *statement.evidence))
+    question = f" {' '.join(plain_words(view.caller.question))} "
+    quotes = (plain_words(text) for text in (statement.text, *statement.evidence))
     return "stated" if any(len(q) > 1 and f" {' '.join(q)} " in question for q in quotes) else "inferred"
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from hopline.core.results import Answer, Row, Step
 from hopline.core.wording import counted
-from hopline.knowledge.entity_lookup import words
 from hopline.questions.language.lexicon import grammar_kind
+from hopline.text.name_finder import plain_words
 from hopline.text.words import stem
 from hopline.tools.builtin.memory import quoted
 
@@ -33,7 +33,7 @@ def add_notes(answer: Answer, question: str, recalled: Sequence[Step]) -> None:
 
 
 def _topics(text: str) -> set[str]:
-    return {stem(word) for word in words(text) if len(word) > 1 and not grammar_kind(word)}
+    return {stem(word) for word in plain_words(text) if len(word) > 1 and not grammar_kind(word)}
 
 
 def _remembered(rows: Sequence[Row]) -> str:

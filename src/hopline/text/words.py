@@ -18,6 +18,10 @@ _CLITICS = {"n't": "not", "'re": "are", "'ll": "will", "'d": "would", "'ve": "ha
 _BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall"}
 _SHORT = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
 _HUMPS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_TOPIC_LETTERS = 5
+_NO_TOPIC = frozenset(
+    {"a", "an", "and", "are", "by", "do", "does", "for", "in", "is", "of", "on", "the", "to"}
+)
 
 _PARTICIPLES = dict(
     pair.split(":")
@@ -79,6 +83,11 @@ def stem(form: str) -> str:
     if len(form) > 2 and not _SHORT.fullmatch(form[:-1]):
         form = form.removesuffix("e")
     return re.sub(r"(?<=\w[^aeiou])y$", "i", re.sub(r"(?<=\w{4})ll$", "l", form))
+
+
+def topics_in(text: str) -> set[str]:
+    """Rough roots for ranking texts by likeness, cut so short that `DEPENDS_ON` meets "dependency"."""
+    return {stem(word)[:_TOPIC_LETTERS] for word in spaced(text).split() if word not in _NO_TOPIC}
 
 
 def is_participle(form: str) -> bool:

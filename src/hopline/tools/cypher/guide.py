@@ -11,8 +11,9 @@ from typing import Any
 from hopline.core.errors import OutOfTime, Refusal
 from hopline.core.values import is_number
 from hopline.cypher import check_cypher
-from hopline.cypher.examples import QueryExample, nearest_first, stems
+from hopline.cypher.examples import QueryExample, nearest_first
 from hopline.cypher.model_guide import MOST_EXAMPLES, labels_to_teach, lesson
+from hopline.text.words import topics_in
 from hopline.traversal.view import View
 
 _NODES_SAMPLED = 20
@@ -28,8 +29,10 @@ def cypher_guide(
     One of the given `examples` is shown only once it has passed the guard and run on this graph.
     """
     samples = {label: samples_of(view, label) for label in labels_to_teach(view.schema, question)}
-    asked = stems(question)
-    near = (each for each in nearest_first(question, examples) if not asked or asked & stems(each.question))
+    asked = topics_in(question)
+    near = (
+        each for each in nearest_first(question, examples) if not asked or asked & topics_in(each.question)
+    )
     own = list(islice(filter(partial(_runs, view, tuple(allow)), near), MOST_EXAMPLES - 1))
     return lesson(view.reader.stored_schema(), view.dialect, samples, question, own)
 

@@ -56,6 +56,11 @@ class Layout:
     has_comments: bool = False
     """Whether a line that starts with one of `COMMENT_MARKS` is no row."""
 
+    @property
+    def is_headerless(self) -> bool:
+        """Whether the header was made up, because the file starts with its data."""
+        return self.data_starts <= self.above
+
 
 def layouts(file: TextFile, delimiters: str = DELIMITERS) -> list[Layout]:
     """Each delimiter and row that could make the header, likeliest first, for the caller to choose from."""
@@ -195,7 +200,7 @@ def _without_non_rows(batch: pa.RecordBatch, layout: Layout) -> pa.RecordBatch:
 
 
 def _drops_repeated_header(layout: Layout) -> bool:
-    return layout.data_starts > layout.above and len(layout.header) > 1
+    return not layout.is_headerless and len(layout.header) > 1
 
 
 def _python_batches(

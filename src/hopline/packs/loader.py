@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hopline.core.errors import HoplineError, did_you_mean
+from hopline.files.entry_points import PACKS, plugin_file, plugin_names
 from hopline.packs.functions import BUNDLED_FOLDER, bundled_names
 from hopline.tools.catalogue import OFFERED_WITHOUT_A_PACK
 from hopline.tools.pack import Pack
@@ -16,7 +17,7 @@ _MOST_USEFUL = ("find", "describe", "follow", "schema")
 
 
 def load_pack(pack: str | os.PathLike[str], cypher_allow: Sequence[str] = ()) -> Pack:
-    """A bundled pack by name, or a file. A mistake is a `FileError` with its line."""
+    """A bundled or installed pack by name, or a file. A mistake is a `FileError` with its line."""
     from hopline.cypher.examples import QueryExample
     from hopline.files.yaml import load_document
     from hopline.packs.format import PackFile
@@ -53,7 +54,10 @@ def load_pack(pack: str | os.PathLike[str], cypher_allow: Sequence[str] = ()) ->
 def _file(pack: str | os.PathLike[str]) -> Path:
     path = Path(pack).expanduser()
     if not path.suffix and len(path.parts) < 2 and not path.is_file():
-        raise HoplineError(f"There is no pack or file '{pack}'. {did_you_mean(str(pack), bundled_names())}")
+        if str(pack) in (installed := plugin_names(PACKS)):
+            return plugin_file(PACKS, str(pack))
+        names = [*bundled_names(), *installed]
+        raise HoplineError(f"There is no pack or file '{pack}'. {did_you_mean(str(pack), names)}")
     return path
 
 

@@ -7,18 +7,16 @@ import re
 from hopline.core.errors import FileError
 from hopline.files.delimited import Layout, layouts
 from hopline.files.text import head_bytes
-from hopline.sources import formats
 from hopline.sources.file import STRANGER, EmptyFile, File, NotASource, Syntax
-from hopline.sources.formats import FORMATS, Format
+from hopline.sources.format import Format
+from hopline.sources.near_misses import advice_for
+from hopline.sources.registry import known_formats
 from hopline.sources.tables import headerless, headings
+from hopline.sources.tables.mapped import is_mapped, mapping_for
 from hopline.sources.vocabulary import some
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".psv", ".tab")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_KNOWN = (
-    "Hopline reads Compose, Kubernetes, Backstage, OTLP, Jaeger, CycloneDX, SPDX, dbt, git logs, GraphML, "
-    "node-link and APOC JSON, CSV, Parquet and its own exports."
-)
 
 
 def detect(file: File) -> Format:
@@ -31,23 +29,33 @@ def detect(file: File) -> Format:
         if file.named or _was_meant_as_source(file):
             raise
         cause = "a template, which must be rendered first" if file.is_template else error.cause
-        raise NotASource(file.path, _advice(file) or cause) from None
+        raise NotASource(file.path, advice_for(file.head) or cause) from None
 
 
 def _was_meant_as_source(file: File) -> bool:
     """In a folder, a broken source must stop the load, and a template or a broken stranger must not."""
     head = file.head
-    if headings.mapping_for(file):
+    if mapping_for(file):
         return True
     if file.suffix in _TABLE_SUFFIXES:
         return any(re.search(rf"(?i)\b{one}\b.*\b{other}\b", head[:200]) for one, other in headings.ENDS)
     is_data = file.suffix in (".yaml", ".yml", ".graphml", *_JSON_SUFFIXES)
-    return is_data and bool(formats.SOURCE_MARKERS.search(head)) and not file.is_template
+    return is_data and _has_a_marker(file) and not file.is_template
+
+
+def _has_a_marker(file: File) -> bool:
+    markers = (one.marker for one in known_formats().values() if one.marker)
+    return any(re.search(marker, file.head, re.MULTILINE) for marker in markers)
+
+
+def _what_is_read() -> str:
+    titles = sorted({one.title for one in known_formats().values() if one.title}, key=str.lower)
+    return f"Hopline reads {some(titles, len(titles))}."
 
 
 def _detect(file: File) -> Format:
-    if file.path.name == ".git":
-        return formats.GIT
+    if found := next((one for one in known_formats().values() if one.is_file and one.is_file(file)), None):
+        return found
     magic = head_bytes(file.path)[:4]
     if magic == b"PAR1":
         return _parquet(file)
@@ -57,13 +65,7 @@ def _detect(file: File) -> Format:
     if not start:
         raise EmptyFile(file.path, "The file is empty.")
     if re.search(r"[\x01-\x08]|\x00\x00", start[:200].partition("\n")[0]) or "\x00\x00\x00" in start[:16]:
-        raise NotASource(file.path, f"It is a binary file. {_KNOWN}" if file.named else STRANGER)
-    if re.match(r"commit [0-9a-f]{7,64}\b", start):
-        file.syntax = "text"
-        return formats.GIT
-    if start.startswith("<") and re.search(r"<(\w+:)?graphml\b", start):
-        file.syntax = "xml"
-        return formats.GRAPHML
+        raise NotASource(file.path, f"It is a binary file. {_what_is_read()}" if file.named else STRANGER)
     return _text(file, _syntaxes(file, start))
 
 
@@ -74,10 +76,13 @@ def _syntaxes(file: File, start: str) -> list[Syntax]:
         return ["delimited", "json"] if file.suffix in _TABLE_SUFFIXES else ["json"]
     if file.suffix in _JSON_SUFFIXES:
         return ["json", "yaml", "delimited"] if file.named else ["json"]
-    if formats.SOURCE_MARKERS.search(start) and file.suffix not in _TABLE_SUFFIXES:
+    if _has_a_marker(file) and file.suffix not in _TABLE_SUFFIXES:
         return ["yaml", "delimited"]
     is_table = file.named or file.suffix in (*_TABLE_SUFFIXES, *headerless.EDGE_LIST_SUFFIXES, ".txt", ".dat")
-    return ["delimited"] if is_table and not start.startswith("<?xml") else []
+    if not is_table or start.startswith("<?xml"):
+        return []
+    # What comes from standard input or a URL may have no ending to go by.
+    return ["delimited", "yaml"] if file.named and not file.suffix else ["delimited"]
 
 
 def _text(file: File, syntaxes: list[Syntax]) -> Format:
@@ -91,13 +96,8 @@ def _text(file: File, syntaxes: list[Syntax]) -> Format:
 
 
 def _unknown(file: File) -> NotASource:
-    otherwise = f"Its format is not recognised. {_KNOWN}" if file.named else STRANGER
-    return NotASource(file.path, _advice(file) or otherwise)
-
-
-def _advice(file: File) -> str | None:
-    signs = formats.NEAR_MISSES.items()
-    return next((text for sign, text in signs if re.search(sign, file.head, re.MULTILINE)), None)
+    otherwise = f"Its format is not recognised. {_what_is_read()}" if file.named else STRANGER
+    return NotASource(file.path, advice_for(file.head) or otherwise)
 
 
 def _document(file: File) -> Format:
@@ -106,7 +106,7 @@ def _document(file: File) -> Format:
         first = document.value[0] if isinstance(document.value, list) and document.value else document.value
         is_empty = is_empty and first in ([], {})
         if isinstance(first, dict):
-            for candidate in FORMATS:
+            for candidate in known_formats().values():
                 if candidate.is_document and candidate.is_document(first, file):
                     return candidate
         if file.syntax == "json" and not is_empty:
@@ -124,7 +124,7 @@ def _parquet(file: File) -> Format:
 
 
 def _by_header(file: File) -> Format | None:
-    return next((one for one in FORMATS if one.is_table and one.is_table(file)), None)
+    return next((one for one in known_formats().values() if one.is_table and one.is_table(file)), None)
 
 
 def _delimited(file: File) -> Format:
@@ -134,10 +134,10 @@ def _delimited(file: File) -> Format:
     for layout in filter(_could_have_a_header, candidates):
         file.use(layout)
         if found := _by_header(file):
-            if headings.mapping_for(file) and not headings.is_mapped(file):
+            if mapping_for(file) and not is_mapped(file):
                 raise _unknown_table(file)
             return found
-    if not headings.mapping_for(file) and (found := _as_edge_list(file, candidates)):
+    if not mapping_for(file) and (found := _as_edge_list(file, candidates)):
         return found
     if not candidates:
         raise _unknown(file)
@@ -160,17 +160,17 @@ def _as_edge_list(file: File, candidates: list[Layout]) -> Format | None:
         ]
     for layout in candidates:
         file.use(layout)
-        if layout.delimiter == " " and headings.is_edges(file):
-            return formats.EDGES
+        if layout.delimiter == " " and headings.ends_in(file.header):
+            return _by_header(file)
         if triples := headerless.as_triples(layout):
             file.use(triples)
             file.assume("it has no header, and each row is a subject, a relation and an object")
-            return formats.TRIPLES
+            return _by_header(file)
     if pairs := headerless.as_pairs(file):
         file.use(pairs)
         columns = some(f"a {heading}" for heading in pairs.header if heading)
         file.assume(f"it has no header, and each line that doesn't start with # or % is {columns}")
-        return formats.EDGES
+        return _by_header(file)
     return None
 
 
@@ -183,7 +183,7 @@ def _is_surely_a_table(layout: Layout) -> bool:
 def _unknown_table(file: File) -> FileError:
     columns = some((repr(heading[:40]) for heading in file.header), most=12)
     line = file.header_line
-    if headings.mapping_for(file):
+    if mapping_for(file):
         return FileError(file.path, f"Its mapping names a key column that is not among {columns}.", line)
     cause = (
         f"Its columns ({columns}) don't say what the rows are. Edges need source and target; nodes need "

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from hopline.core.batches import Batch, Edge, End, Node, Source, batched
+from hopline.core.batches import Batch, Edge, End, Node, Origin, Source, batched
 from hopline.core.errors import FileError, HoplineError
 from hopline.core.records import Record
 from hopline.files.documents import Document
@@ -22,7 +22,7 @@ from hopline.sources.options import ReadOptions
 if TYPE_CHECKING:
     from hopline.files.delimited import Layout
 
-Syntax = Literal["yaml", "json", "delimited", "parquet", "xml", "text"]
+Syntax = Literal["yaml", "json", "delimited", "parquet"]
 Fact = Node | Edge
 
 STRANGER = "not a source"
@@ -81,9 +81,15 @@ class Load:
     restores: bool = False
     """Whether an export was read. Unlike any other file, it may hold nothing."""
     said: set[str] = field(default_factory=set)
+    names: dict[Path, str] = field(default_factory=dict)
+    """What to call files that stand for something else, such as standard input or a URL."""
+    estate_formats: frozenset[str] = frozenset()
+    """The formats that are joined by name."""
+    suffixes: frozenset[str] = frozenset()
+    """The endings that formats ask to be shown in a folder."""
 
     def name_of(self, path: Path) -> str:
-        return source_name(path, self.base)
+        return self.names.get(path) or source_name(path, self.base)
 
     def say(self, notes: list[str], note: str) -> None:
         if note not in self.said:
@@ -93,6 +99,16 @@ class Load:
 
 @dataclass(eq=False)
 class File:
+    """A file as a reader sees it: unpacked, decoded and within the limits.
+
+    A plugin may use `name`, `suffix`, `head`, `text`, `header`, `documents`, `origin`, `assume`, `warn`, `error`
+    and `source`.
+
+    Example:
+        >>> def read(file):
+        ...     return file.source(Node("Host", name) for name in file.text.read().split())
+    """
+
     path: Path
     load: Load
     root: Path
@@ -114,15 +130,24 @@ class File:
 
     @cached_property
     def name(self) -> str:
+        """The name of its source."""
         return self.load.name_of(self.path)
 
     @cached_property
+    def known_path(self) -> Path:
+        """The path that the user knows it by, whose words may hint at what it holds."""
+        given = self.load.names.get(self.path)
+        return Path(given.partition("?")[0]) if given else self.path
+
+    @cached_property
     def suffix(self) -> str:
-        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+        """Its ending in lower case, without `.gz`."""
+        return Path(self.known_path.name.lower().removesuffix(".gz")).suffix
 
     @cached_property
     def stem(self) -> str:
-        return Path(self.path.stem if self.path.suffix.lower() == ".gz" else self.path.name).stem
+        path = self.known_path
+        return Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem
 
     @property
     def exists(self) -> bool:
@@ -133,7 +158,8 @@ class File:
 
     @cached_property
     def head(self) -> str:
-        return head_text(self.path)
+        """Its first 64 KB, to recognise it by. A folder has none."""
+        return "" if self.path.is_dir() else head_text(self.path)
 
     @property
     def is_template(self) -> bool:
@@ -141,6 +167,7 @@ class File:
 
     @cached_property
     def text(self) -> TextFile:
+        """Its content: `text.read()` gives all of it, and `with text.open() as lines` a line at a time."""
         return self._open(LARGEST_FILE)
 
     def _open(self, limit: int) -> TextFile:
@@ -162,6 +189,7 @@ class File:
         self.layout, self.header = layout, layout.header
 
     def documents(self) -> Iterator[Document]:
+        """Each JSON or YAML document. It has `value`, and `line_of(["key", 0])` for any part of that."""
         if self.syntax == "yaml":
             return iter(self.yaml)
         from hopline.files import json
@@ -176,10 +204,24 @@ class File:
             return None
         return File(path, self.load, self.root, named=False) if path.is_relative_to(self.root) else None
 
+    def origin(self, line: int | None = None) -> Origin:
+        """Where an edge is asserted, for `Edge(..., origin=file.origin(12))`."""
+        return Origin(self._cited_name, line)
+
+    @cached_property
+    def _cited_name(self) -> str:
+        return self.load.names.get(self.path) or source_name(self.path, self.root)
+
+    def error(self, cause: str, line: int | None = None) -> FileError:
+        """The error to raise for a fault in the file. `cause` is a whole sentence."""
+        return FileError(self.path, cause, line)
+
     def assume(self, note: str) -> None:
+        """Tells the user, in the load report, what was taken for granted."""
         self.load.say(self.load.reading.assumed, f"{self.name}: {note}.")
 
     def warn(self, note: str) -> None:
+        """Tells the user, in the load report, what was left out or looks wrong."""
         self.load.say(self.load.reading.warnings, f"{self.name}: {note}.")
 
     def skip(self, reason: str) -> None:
@@ -196,6 +238,7 @@ class File:
         self.load.reading.emptied.add(self.name)
 
     def source(self, facts: Iterable[Fact] = (), batches: Iterable[Batch] = (), **details: Any) -> Source:
+        """What a reader returns: the nodes and edges that the file asserts."""
         try:
             made = [*batched(facts), *batches]
         except FileError:

@@ -25,7 +25,6 @@ from hopline.core.batches import (
 from hopline.core.wording import counted
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.file import Load
-from hopline.sources.formats import ESTATE_FORMATS
 from hopline.sources.vocabulary import PERSON, TEAM, some
 
 Renames = Mapping[End, End]
@@ -38,8 +37,8 @@ _MENTIONING_FORMATS = ("git", "rota", "incidents")
 def join(load: Load) -> None:
     reading = load.reading
     _rename([*reading.sources, *reading.revised.values()], _aliases(load))
-    fresh = [source for source in reading.sources if source.format in ESTATE_FORMATS]
-    stored = load.stored.of(ESTATE_FORMATS) if fresh else []
+    fresh = [source for source in reading.sources if source.format in load.estate_formats]
+    stored = load.stored.of(load.estate_formats) if fresh else []
     if matches := _matches([*stored, *fresh]):
         changed = [source for source in stored if any(node.end in matches for node in nodes_in(source))]
         reading.revised |= {source.name: source for source in changed}

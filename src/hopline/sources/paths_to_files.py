@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from hopline.core.errors import FileError
 from hopline.sources.file import STRANGER, File, Load
-from hopline.sources.tables.headerless import EDGE_LIST_SUFFIXES
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -19,7 +18,6 @@ _NEVER_SOURCES = frozenset({"node_modules", "__pycache__", "site-packages", "__M
 _DATA_SUFFIXES = frozenset(
     {"", ".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".psv", ".tab", ".txt", ".dat"}
     | {".graphml", ".xml", ".parquet", ".pq", ".log", ".gitlog", ".spdx", ".cdx", ".otlp"}
-    | set(EDGE_LIST_SUFFIXES)
 )
 
 Ignores = Sequence[tuple[Path, "GitIgnoreSpec"]]
@@ -80,7 +78,7 @@ def _walk(folder: Path, root: Path, ignores: Ignores, excluded: Ignores, load: L
         if entry.is_dir():
             if not (entry / STORE_MARKER).exists():
                 yield from _walk(entry, root, ignores, excluded, load)
-        elif entry.is_file() and file.suffix in _DATA_SUFFIXES:
+        elif entry.is_file() and file.suffix in _DATA_SUFFIXES | load.suffixes:
             yield file
         else:
             file.skip(STRANGER)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,16 +17,17 @@ from hopline.core.wording import counted
 from hopline.sources.already_loaded import Stored
 from hopline.sources.detection import detect
 from hopline.sources.file import STRANGER, EmptyFile, File, Load, NotASource, Reading
-from hopline.sources.formats import BACKUP, COMPOSE, FORMATS, NEO4J
+from hopline.sources.format import Format
 from hopline.sources.hubs import attribute_hubs
 from hopline.sources.joins import join
 from hopline.sources.lookalikes import lookalikes, namesakes, renumbered
 from hopline.sources.options import ReadOptions
 from hopline.sources.paths_to_files import find_files
+from hopline.sources.registry import known_formats
 from hopline.sources.tables import headings
+from hopline.sources.tables.neo4j import data_files
 from hopline.sources.vocabulary import some
 
-_BY_NAME = {one.name: one for one in FORMATS}
 _LINKING_FORMATS = frozenset({"edges", "triples", "table"})
 
 
@@ -40,11 +39,25 @@ def read(
     progress: Callable[[str], None] | None = None,
     stored: Stored | None = None,
     check_record: Callable[[Record], None] | None = None,
+    names: Mapping[Path, str] | None = None,
 ) -> Reading:
-    """Reads everything, or raises `FileError`. Sources are named by their paths from `base`."""
+    """Reads everything, or raises `FileError`.
+
+    Sources are named by their paths from `base`. `names` gives another name to a file that stands for something
+    else, such as standard input or a URL.
+    """
     if not paths:
         raise HoplineError("Name at least one file or folder to load.")
-    load = Load(options, base.resolve(), check_record, stored or Stored())
+    formats = known_formats().values()
+    load = Load(
+        options,
+        base.resolve(),
+        check_record,
+        stored or Stored(),
+        names={path.resolve(): name for path, name in (names or {}).items()},
+        estate_formats=frozenset(one.name for one in formats if one.joins_by_name),
+        suffixes=frozenset(suffix for one in formats for suffix in one.suffixes),
+    )
     files: list[File] = []
     try:
         files = find_files(paths, load)
@@ -59,27 +72,28 @@ def read(
     if not reading.sources and not reading.records and not load.restores:
         notes = sorted((note.rstrip(".") for note in reading.skipped), key=lambda one: one.endswith(STRANGER))
         skipped = f" Skipped {counted(len(reading.skipped), 'file')}: {some(notes, 3)}."
-        raise FileError(paths[0], f"It holds no sources.{skipped if reading.skipped else ''}")
+        name = load.names.get(paths[0].resolve(), str(paths[0]))
+        raise FileError(name, f"It holds no sources.{skipped if reading.skipped else ''}")
     return reading
 
 
 def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) -> None:
-    groups: dict[str, list[File]] = defaultdict(list)
+    groups: dict[object, list[File]] = defaultdict(list)
     for file in _without_stray_tables(_recognised(files, progress), load):
-        groups[_BY_NAME[file.format].module].append(file)
+        groups[_reader(known_formats()[file.format])].append(file)
     load.stored.forget(file.name for file in files)
     restored: list[Source] = []
-    for module in dict.fromkeys(one.module for one in FORMATS if one.module in groups):
-        reader = import_module(f"hopline.sources.{module}")
-        sources = restored if module == BACKUP.module else load.reading.sources
-        sources.extend(_sources(reader, groups[module], progress))
-        load.stored.forget(source.name for source in sources)
+    for format_ in known_formats().values():
+        if group := groups.pop(_reader(format_), None):
+            sources = restored if format_.name == "hopline" else load.reading.sources
+            sources.extend(_sources(format_, group, progress))
+            load.stored.forget(source.name for source in sources)
     # Later sources win, so the order is the user's and not the readers'.
     order = {file.name: position for position, file in enumerate(files)}
     load.reading.sources.sort(key=lambda source: order.get(source.name, len(order)))
     for source in load.reading.sources:
         _check_keys(source)
-        if pack := _BY_NAME[source.format].pack:
+        if pack := known_formats()[source.format].pack:
             source.details["pack"] = pack
     join(load)
     _warn_of_no_edges(load.reading)
@@ -94,6 +108,11 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
     sources[:0] = [source for source in restored if source.name not in fresh]
 
 
+def _reader(format_: Format) -> object:
+    """What tells the formats whose files are read as one group."""
+    return format_.read_together or format_.read
+
+
 def _recognised(files: list[File], progress: Callable[[str], None]) -> list[File]:
     """The files that are sources, each with its format."""
     has_compose = False
@@ -101,16 +120,15 @@ def _recognised(files: list[File], progress: Callable[[str], None]) -> list[File
     for file in files:
         progress(f"Looking at {file.name}")
         try:
-            found = detect(file)
+            file.format = detect(file).name
         except NotASource as error:
             is_overlay = has_compose and file.named and file.suffix in (".yaml", ".yml")
             if not (is_overlay and isinstance(error, EmptyFile)):
                 file.take_back_notes()
                 refused[file] = error
                 continue
-            found = COMPOSE
-        has_compose = has_compose or (found is COMPOSE and file.named)
-        file.format = found.name
+            file.format = "compose"
+        has_compose = has_compose or (file.format == "compose" and file.named)
     claimed = _with_header_files(files)
     for file, refusal in refused.items():
         if file.path not in claimed:
@@ -121,7 +139,7 @@ def _recognised(files: list[File], progress: Callable[[str], None]) -> list[File
 def _without_stray_tables(files: list[File], load: Load) -> list[File]:
     """A repository is full of fixtures and seeds that have an `id` column, and are no part of its graph."""
     formats = {*(file.format for file in files), *load.stored.formats.values()}
-    if formats & _LINKING_FORMATS or not any(_BY_NAME[file.format].pack for file in files):
+    if formats & _LINKING_FORMATS or not any(known_formats()[file.format].pack for file in files):
         return files
     stray = {
         file: None
@@ -137,24 +155,22 @@ def _without_stray_tables(files: list[File], load: Load) -> list[File]:
 
 def _with_header_files(files: list[File]) -> set[Path]:
     """neo4j-admin lets a table's header stand in a file of its own."""
-    if not (headers := [file for file in files if file.format == NEO4J.name]):
-        return set()
-    from hopline.sources.tables.neo4j import data_files
-
+    headers = [file for file in files if file.format == "neo4j-csv"]
     return {part.path for header in headers for part in data_files(header)}
 
 
-def _sources(reader: ModuleType, files: list[File], progress: Callable[[str], None]) -> Iterable[Source]:
-    if hasattr(reader, "read_together"):
+def _sources(format_: Format, files: list[File], progress: Callable[[str], None]) -> Iterable[Source]:
+    if format_.read_together:
         progress(f"Reading {some(file.name for file in files)}")
         with _naming(files[0]):
-            yield from reader.read_together(files)
+            yield from format_.read_together(files)
         return
+    assert format_.read
     for file in files:
         progress(f"Reading {file.name}")
         try:
             with _naming(file):
-                yield reader.read(file)
+                yield format_.read(file)
         except NotASource as error:
             _refuse(file, error)
 
@@ -188,7 +204,7 @@ def _check_keys(source: Source) -> None:
 def _warn_of_no_edges(reading: Reading) -> None:
     bare = [one for one in reading.sources if not any(isinstance(batch, EdgeBatch) for batch in one.batches)]
     for source in bare:
-        if len(bare) == len(reading.sources) or _BY_NAME[source.format].whole:
+        if len(bare) == len(reading.sources) or known_formats()[source.format].whole:
             hint = " --infer looks for them in environment values." * (
                 source.format in ("compose", "kubernetes")
             )

@@ -23,7 +23,9 @@ T = TypeVar("T")
 class Shape(BaseModel):
     """The part of a format that we read, in camelCase or snake_case. Null is the same as absent."""
 
-    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, coerce_numbers_to_str=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -31,6 +33,17 @@ class Shape(BaseModel):
         if isinstance(value, dict) and None in value.values():
             return {key: item for key, item in value.items() if item is not None}
         return {} if value is None else value
+
+
+def first_of(value: Any) -> Any:
+    """A list's first item, and any other value as it is."""
+    return value[0] if isinstance(value, list) and value else value
+
+
+def mapping_at(document: dict[str, Any], key: str) -> dict[str, Any]:
+    """The mapping under a key, or an empty one if something else is there."""
+    inner = document.get(key)
+    return inner if isinstance(inner, dict) else {}
 
 
 def short_for(key: str) -> BeforeValidator:

@@ -9,6 +9,7 @@ from typing import Any
 from hopline.core.batches import Source
 from hopline.files.documents import Document
 from hopline.sources.file import File
+from hopline.sources.format import Format, Mapping
 from hopline.sources.readers.graph_builder import GraphBuilder
 from hopline.sources.shapes import Name, Shape
 
@@ -63,3 +64,11 @@ def _time(value: object) -> datetime | None:
     except ValueError:
         return None
     return moment if moment.tzinfo and 1 < moment.year < 9999 else None
+
+
+def _is_apoc(document: Mapping, file: File) -> bool:
+    is_record = document.get("type") in ("node", "relationship") and "id" in document
+    return is_record or {"nodes", "rels"} <= document.keys()
+
+
+FORMATS = (Format("apoc", title="APOC", read=read, is_document=_is_apoc, whole=True),)

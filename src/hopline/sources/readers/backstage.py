@@ -16,6 +16,7 @@ from hopline.core.wording import counted
 from hopline.files.documents import Document
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
+from hopline.sources.format import Format, Mapping
 from hopline.sources.shapes import Incidental, Name, Several, Shape
 from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PART_OF, present, some
 
@@ -233,3 +234,24 @@ def _node(file: File, entity: _Entity) -> Node:
         tags=metadata.tags,
     )
     return Node(str(label), key, metadata.name, properties)
+
+
+def _is_backstage(document: Mapping, file: File) -> bool:
+    if isinstance(items := document.get("items"), list) and items and isinstance(items[0], dict):
+        document = items[0]
+    return "backstage.io/" in str(document.get("apiVersion")) and "kind" in document
+
+
+# Its entities have the shape of Kubernetes objects, so it is asked before that format.
+FORMATS = (
+    Format(
+        "backstage",
+        title="Backstage",
+        read_together=read_together,
+        is_document=_is_backstage,
+        marker=r"backstage\.io/",
+        priority=1,
+        pack="ops",
+        joins_by_name=True,
+    ),
+)

@@ -15,6 +15,7 @@ from hopline.core.values import untag
 from hopline.files.documents import Document
 from hopline.sources.export.backup import FORMAT_KEY, FORMAT_VERSION
 from hopline.sources.file import Fact, File
+from hopline.sources.format import Format
 
 _BATCH_ROWS = 50_000
 
@@ -122,3 +123,14 @@ def _item(line: Document) -> Source | Record | Fact:
 
 def _values(tagged: dict[str, Any]) -> dict[str, Any]:
     return {name: untag(value) for name, value in tagged.items()}
+
+
+FORMATS = (
+    Format(
+        "hopline",
+        title="its own exports",
+        read_together=read_together,
+        is_document=lambda document, _: FORMAT_KEY in document,
+        priority=100,
+    ),
+)

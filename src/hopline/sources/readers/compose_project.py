@@ -13,7 +13,7 @@ from pydantic import BeforeValidator
 from hopline.files.documents import Document
 from hopline.files.text import MEGABYTE, TextFile
 from hopline.sources.file import File
-from hopline.sources.formats import COMPOSE_KEYS, holds_services
+from hopline.sources.readers.compose_shape import COMPOSE_KEYS, holds_services
 from hopline.sources.shapes import Several, Shape, short_for
 
 _VARIABLE = re.compile(r"\$(?:(\$)|(\w+)|\{(\w+)(?::?([-+?])((?:[^{}]|\{[^{}]*\})*))?\})")

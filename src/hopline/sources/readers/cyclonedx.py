@@ -12,6 +12,7 @@ from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.wording import counted
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
+from hopline.sources.format import Format
 from hopline.sources.shapes import Incidental, Shape
 from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, SERVICE, present
 
@@ -144,3 +145,16 @@ def _node(label: str, part: _Part, name_is_shared: bool) -> Node:
         licenses=licences,
     )
     return Node(label, key or part.ref or "unnamed", name or None, properties)
+
+
+FORMATS = (
+    Format(
+        "cyclonedx",
+        title="CycloneDX",
+        read=read,
+        is_document=lambda document, _: document.get("bomFormat") == "CycloneDX",
+        marker="bomFormat",
+        pack="ops",
+        whole=True,
+    ),
+)

@@ -11,7 +11,8 @@ from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.wording import counted
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
-from hopline.sources.shapes import Incidental, Several, Shape
+from hopline.sources.format import Format, Mapping
+from hopline.sources.shapes import Incidental, Several, Shape, mapping_at
 from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PERSON, TEAM, present
 
 
@@ -137,3 +138,23 @@ def _owners(resource: _Resource) -> Iterator[Node]:
 def _people(owner: _Owner | None) -> Iterator[Node]:
     if owner and (name := owner.name or next(iter(owner.email), None)):
         yield Node(PERSON, name, name, present(email=next(iter(owner.email), None)))
+
+
+def _is_dbt(document: Mapping, file: File) -> bool:
+    return {"nodes", "macros"} <= document.keys() or (
+        "nodes" in document
+        and "/dbt/manifest/" in str(mapping_at(document, "metadata").get("dbt_schema_version"))
+    )
+
+
+FORMATS = (
+    Format(
+        "dbt",
+        title="dbt",
+        read=read,
+        is_document=_is_dbt,
+        marker="dbt_schema_version",
+        pack="ops",
+        whole=True,
+    ),
+)

@@ -13,7 +13,6 @@ from hopline.core.errors import FileError
 from hopline.core.wording import counted
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.file import Fact, File, NotASource
-from hopline.sources.formats import ESTATE_FORMATS
 from hopline.sources.readers.git_log import Commit, parse_log, run_git_log
 from hopline.sources.vocabulary import CHANGE, PERSON, SERVICE, TOUCHED, WORKED_ON, present, some
 
@@ -87,7 +86,10 @@ class _Folders:
         self._mapping = sorted(mapping.items(), key=lambda pair: (pair[0] == ".", -len(pair[0])))
         self._known = {alias.removeprefix(f"{SERVICE}:") for alias in options.aliases} | {
             node.key
-            for source in (*file.load.stored.of(ESTATE_FORMATS - {file.format}), *file.load.reading.sources)
+            for source in (
+                *file.load.stored.of(file.load.estate_formats - {file.format}),
+                *file.load.reading.sources,
+            )
             for node in nodes_in(source, [SERVICE])
         }
         self._service = cache(self._service_in)

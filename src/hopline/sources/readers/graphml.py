@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,7 @@ from hopline.core.errors import FileError
 from hopline.files import xml
 from hopline.files.text import TextFile
 from hopline.sources.file import File
+from hopline.sources.format import Format
 from hopline.sources.readers.graph_builder import GraphBuilder
 from hopline.sources.vocabulary import GRAPHML_KEY
 
@@ -150,3 +152,11 @@ class _Handler:
         if not element.attributes.get(attribute):
             raise FileError(self._file.path, f"This {element.name} has no {attribute}.", element.line)
         return element.attributes[attribute]
+
+
+def _is_graphml(file: File) -> bool:
+    return file.head.lstrip().startswith("<") and bool(re.search(r"<(\w+:)?graphml\b", file.head))
+
+
+GRAPHML = Format("graphml", title="GraphML", read=read, is_file=_is_graphml, marker="<graphml", whole=True)
+FORMATS = (GRAPHML,)

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from hopline.core.batches import NAME, Source
 from hopline.files.documents import Document
 from hopline.sources.file import File
+from hopline.sources.format import Format, Mapping
 from hopline.sources.readers.graph_builder import GraphBuilder
+from hopline.sources.shapes import first_of, mapping_at
 from hopline.sources.vocabulary import UNDIRECTED
 
 _ENDS = (("source", "target"), ("from", "to"), ("fromId", "toId"), ("startNode", "endNode"), ("start", "end"))
@@ -153,3 +155,32 @@ def _text(id_: Any) -> str:
     if isinstance(id_, float) and id_.is_integer():
         return str(int(id_))
     return id_ if isinstance(id_, str) else json.dumps(id_)
+
+
+def _is_node_link(document: Mapping, file: File) -> bool:
+    graph = document.get("elements") or document.get("graph") or first_of(document.get("graphs"))
+    if isinstance(elements := document.get("elements"), list):
+        return any(isinstance(one, dict) and "id" in mapping_at(one, "data") for one in elements[:1])
+    if isinstance(graph, dict) and "nodes" in graph:
+        document = graph
+    if isinstance(nodes := document.get("nodes"), list | dict):
+        # Other programs keep `nodes` and `edges` in shapes of their own.
+        first = first_of(nodes)
+        is_foreign = isinstance(first, dict) and not first.keys() & {"id", "key", "name", "data"}
+        has_edges = document.keys() & {"links", "edges", "relationships", "directed"}
+        return bool(has_edges) and (file.named or not is_foreign)
+    return file.named and file.syntax == "json" and {"source", "target"} <= document.keys()
+
+
+# Other formats have `nodes` too, so they are asked first.
+FORMATS = (
+    Format(
+        "node-link",
+        title="node-link JSON",
+        read=read,
+        is_document=_is_node_link,
+        marker='"multigraph"',
+        priority=-1,
+        whole=True,
+    ),
+)

@@ -10,6 +10,7 @@ from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.wording import counted
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
+from hopline.sources.format import Format
 from hopline.sources.shapes import Incidental, Name, Shape
 from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, present
 
@@ -132,3 +133,16 @@ def _edges(bom: _Bom, own: Elements, by_namespace: dict[str, Elements]) -> Itera
             continue
         via = None if type_ in ("DEPENDS_ON", "DEPENDENCY_OF") else type_.lower()
         yield Edge(end(source), DEPENDS_ON, end(target), present(via=via))
+
+
+FORMATS = (
+    Format(
+        "spdx",
+        title="SPDX",
+        read_together=read_together,
+        is_document=lambda document, _: "spdxVersion" in document,
+        marker="spdxVersion",
+        pack="ops",
+        whole=True,
+    ),
+)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pydantic import Field
@@ -12,8 +12,9 @@ from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.wording import counted
 from hopline.files.documents import Document
 from hopline.sources.file import EmptyFile, File
+from hopline.sources.format import Format, Mapping
 from hopline.sources.readers.spans import Span, SpanId, jaeger_spans, otlp_spans
-from hopline.sources.shapes import Name, Shape
+from hopline.sources.shapes import Name, Shape, first_of
 from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, SERVICE, namespaced, present
 
 Pair = tuple[str, str]
@@ -140,3 +141,42 @@ class _Traces:
     def _calls_outside(self, span: Span) -> bool:
         """A broker leaves no span even where the consumer does."""
         return span.kind != "client" or span.id not in self._answered
+
+
+def _is_otlp(document: Mapping, file: File) -> bool:
+    signals = {"resourceSpans", "resource_spans", "batches", "resourceLogs", "resourceMetrics"}
+    return any(isinstance(document.get(signal), list) for signal in signals)
+
+
+def _jaeger_item(document: Mapping) -> Mapping:
+    """Jaeger's API wraps its answer in `data`."""
+    first = first_of(document.get("data", document))
+    return first if isinstance(first, dict) else {}
+
+
+def _trace_format(
+    name: str, title: str, is_document: Callable[[Mapping, File], object], marker: str
+) -> Format:
+    return Format(
+        name,
+        title=title,
+        read_together=read_together,
+        is_document=is_document,
+        marker=marker,
+        pack="ops",
+        joins_by_name=True,
+    )
+
+
+FORMATS = (
+    _trace_format("otlp", "OTLP", _is_otlp, "resourceSpans|resourceLogs"),
+    _trace_format(
+        "jaeger", "Jaeger", lambda it, _: {"spans", "traceID"} <= _jaeger_item(it).keys(), '"traceID"'
+    ),
+    _trace_format(
+        "jaeger-dependencies",
+        "",
+        lambda it, _: {"parent", "child", "callCount"} <= _jaeger_item(it).keys(),
+        '"callCount"',
+    ),
+)

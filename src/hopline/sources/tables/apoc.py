@@ -6,16 +6,18 @@ import pyarrow.compute as pc
 
 from hopline.core.batches import DEFAULT_LABEL, Source
 from hopline.sources.file import File
+from hopline.sources.format import Format
 from hopline.sources.tables.batching import edge_batches, named, node_batches, or_default
 from hopline.sources.tables.declared import labels_of, split_labels
-from hopline.sources.tables.headings import APOC_ROLES
 from hopline.sources.tables.table_rows import Rows
 from hopline.sources.vocabulary import LABELS
+
+_ROLES = ("_id", "_labels", "_start", "_end", "_type")
 
 
 def read(file: File) -> Source:
     headings = [heading.lower() for heading in file.header]
-    roles = key, label, source, target, type_ = [headings.index(role) for role in APOC_ROLES]
+    roles = key, label, source, target, type_ = [headings.index(role) for role in _ROLES]
     whole = Rows(file, [], headings_as_written=True)
     is_node = whole.table.columns[key].is_valid()
     nodes = whole.part(is_node, [key])
@@ -36,3 +38,10 @@ def read(file: File) -> Source:
         edges.properties(roles),
     )
     return file.source(batches=[*batches, *links])
+
+
+def _is_apoc(file: File) -> bool:
+    return {heading.lower() for heading in file.header}.issuperset(_ROLES)
+
+
+FORMATS = (Format("apoc-csv", read=read, is_table=_is_apoc, priority=4, whole=True),)

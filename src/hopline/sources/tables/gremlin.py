@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NodeBatch, Source
 from hopline.sources.file import File
+from hopline.sources.format import Format
 from hopline.sources.tables.batching import edge_batches, named, node_batches, or_default
 from hopline.sources.tables.declared import declared_properties, labels_of, split_labels
 from hopline.sources.tables.table_rows import Rows, with_rows
@@ -48,3 +49,10 @@ def _edges(file: File, nodes: list[NodeBatch]) -> Source:
         declared_properties(rows, {id_, type_, source, target}),
     )
     return file.source(batches=batches)
+
+
+def _is_gremlin(file: File) -> bool:
+    return file.header.has(["~id"]) or file.header.has(["~from"], ["~to"])
+
+
+FORMATS = (Format("gremlin-csv", read_together=read_together, is_table=_is_gremlin, priority=3),)

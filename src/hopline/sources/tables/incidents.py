@@ -12,10 +12,12 @@ from hopline.core.values import to_json
 from hopline.files.table import folded
 from hopline.files.times import as_datetime
 from hopline.sources.file import Fact, File
+from hopline.sources.format import Format
 from hopline.sources.options import find_zone
 from hopline.sources.tables import headings
 from hopline.sources.tables.lists import ANY_SEPARATOR, names_in
 from hopline.sources.tables.moments import moments, time_columns, zone_in
+from hopline.sources.tables.rota import is_rota
 from hopline.sources.tables.table_rows import Rows
 from hopline.sources.vocabulary import AFFECTED, INCIDENT, SERVICE, distinct, present
 
@@ -53,3 +55,21 @@ def _facts(file: File) -> Iterator[Fact]:
         edges += [Edge(End(INCIDENT, id_), AFFECTED, End(SERVICE, name)) for name in names]
     yield from (Node(SERVICE, name) for name in dict.fromkeys(edge.target.key for edge in edges))
     yield from distinct(edges)
+
+
+def _is_incidents(file: File) -> bool:
+    says_so = headings.INCIDENTS_NAME.search(" ".join([file.stem, *file.header]))
+    looks_so = file.header.has(["severity", "urgency"]) or (
+        file.header.has(["summary"]) and not is_rota(file)
+    )
+    is_named_a_rota = headings.ROTA_NAME.search(file.stem) and is_rota(file)
+    return (
+        file.header.has(headings.SERVICES, headings.INCIDENT_TIME)
+        and bool(says_so or looks_so)
+        and not is_named_a_rota
+    )
+
+
+FORMATS = (
+    Format("incidents", read=read, is_table=_is_incidents, priority=1, pack="ops", joins_by_name=True),
+)

@@ -12,11 +12,14 @@ from hopline.core.batches import DEFAULT_TYPE, Batch, Source
 from hopline.core.columns import TIMESTAMP
 from hopline.files.table import folded
 from hopline.sources.file import File
+from hopline.sources.format import Format
 from hopline.sources.options import Link
 from hopline.sources.tables.batching import edge_batches, named, node_batches
-from hopline.sources.tables.headings import ldbc_ends, ldbc_name
 from hopline.sources.tables.mapped import link_batches
 from hopline.sources.tables.table_rows import Columns, Rows, with_rows
+
+_LDBC_END = re.compile(r"(\w+)\.id(?:\.\d)?", re.IGNORECASE)
+_LDBC_NAME = re.compile(r"([A-Za-z]+(?:_[A-Za-z]+_[A-Za-z]+)?)(_\d+_\d+)?")
 
 # The last four are kinds of row in another's table, and share its ids.
 _LABELS = {
@@ -49,7 +52,7 @@ _FOREIGN_KEYS = (
 
 def read_together(files: list[File]) -> Iterator[Source]:
     for file in with_rows(files):
-        ends = ldbc_ends(file)
+        ends = _end_columns(file)
         yield file.source(batches=_edges(file, *ends) if len(ends) == 2 else _nodes(file))
 
 
@@ -58,7 +61,7 @@ def _label(word: str) -> str:
 
 
 def _nodes(file: File) -> Iterator[Batch]:
-    key, label = file.header.find(["id"]) or 0, _label(ldbc_name(file)[0])
+    key, label = file.header.find(["id"]) or 0, _label(_name_parts(file)[0])
     links = {
         position: Link(type=type_, label=other, reverse=type_ == "CONTAINER_OF")
         for tables, headings, type_, other in _FOREIGN_KEYS
@@ -73,7 +76,7 @@ def _nodes(file: File) -> Iterator[Batch]:
 
 def _edges(file: File, source: tuple[int, str], target: tuple[int, str]) -> Iterator[Batch]:
     rows = Rows(file, [source[0], target[0]], headings_as_written=True)
-    words = ldbc_name(file)
+    words = _name_parts(file)
     type_ = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", words[1]).upper() if len(words) == 3 else DEFAULT_TYPE
     file.assume(f"the type is {type_}")
     return edge_batches(
@@ -91,3 +94,39 @@ def _with_times(file: File, properties: Columns) -> Columns:
             file.assume("dates given as numbers are milliseconds since 1970")
             properties[name] = column.cast(pa.timestamp("ms", "UTC")).cast(TIMESTAMP)
     return properties
+
+
+def _is_ldbc(file: File) -> bool:
+    is_nodes = _is_piped(file) and bool(_name_parts(file)) and file.header.has(["id"])
+    return is_nodes or len(_end_columns(file)) == 2
+
+
+def _name_parts(file: File) -> list[str]:
+    """A label; or a label, a type and a label. Spark's parts have it as their folder's name."""
+    folder = file.path.parent
+    name, folder = (folder.name, folder.parent) if re.match(r"part[-_]\d", file.stem) else (file.stem, folder)
+    if not (match := _LDBC_NAME.fullmatch(name)):
+        return []
+    # A bare name could be anyone's, unless its folder, its headings or the files beside it are LDBC's too.
+    is_in_context = (
+        folder.name in ("static", "dynamic")
+        or any(map(_LDBC_END.fullmatch, file.header))
+        or any(any(folder.glob(edges)) for edges in (f"{name}_*_*.csv*", f"*_*_{name}.csv*"))
+    )
+    return match[1].split("_") if match[2] or is_in_context else []
+
+
+def _end_columns(file: File) -> list[tuple[int, str]]:
+    """The position and label of each column like `Person.id`, or like `Person1Id` in a table of edges."""
+    columns = list(enumerate(file.header))
+    ends = [(at, match[1]) for at, heading in columns if (match := _LDBC_END.fullmatch(heading))]
+    if ends or not _is_piped(file) or len(words := _name_parts(file)) != 3:
+        return ends
+    return list(zip((at for at, heading in columns if heading.endswith("Id")), words[::2], strict=False))
+
+
+def _is_piped(file: File) -> bool:
+    return file.layout is not None and file.layout.delimiter == "|"
+
+
+FORMATS = (Format("ldbc-csv", read_together=read_together, is_table=_is_ldbc, priority=2),)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,9 +11,9 @@ import pyarrow.compute as pc
 from hopline.core.batches import NAME, Batch, Source
 from hopline.core.errors import FileError, did_you_mean
 from hopline.sources.file import File
+from hopline.sources.format import Format
 from hopline.sources.options import KeyColumn, Link, TableMapping
 from hopline.sources.tables.batching import edge_batches, named, node_batches, warn_of_repeats
-from hopline.sources.tables.headings import mapping_for
 from hopline.sources.tables.lists import listed_keys
 from hopline.sources.tables.table_rows import Column, Columns, Rows
 from hopline.sources.vocabulary import some
@@ -91,3 +92,24 @@ def link_batches(file: File, label: str, keys: Column, link: Link, cells: Column
     ends = [(label, pairs["own"]), (link.label, pairs["other"])]
     source, target = reversed(ends) if link.reverse else ends
     return edge_batches(file, source, link.type, target, {})
+
+
+def mapping_for(file: File) -> TableMapping | None:
+    path = file.known_path.as_posix().lower()
+    names = PurePosixPath(path), PurePosixPath(path.removesuffix(".gz"))
+    for pattern, mapping in file.options.tables.items():
+        if any(name.match(pattern.lower() or "?") for name in names):
+            return mapping
+    return None
+
+
+def is_mapped(file: File) -> bool:
+    mapping = mapping_for(file)
+    if mapping is None:
+        return False
+    keys = [mapping.key] if isinstance(mapping.key, str) else mapping.key
+    columns = [*keys, *(end.column for end in (mapping.source, mapping.target) if end)]
+    return file.header.has(*([column] for column in columns))
+
+
+FORMATS = (Format("table", read=read, is_table=is_mapped, priority=6),)

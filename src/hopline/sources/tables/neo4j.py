@@ -14,12 +14,14 @@ import pyarrow.compute as pc
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, KEY, NodeBatch, Source
 from hopline.core.errors import FileError
 from hopline.sources.file import File
+from hopline.sources.format import Format
 from hopline.sources.tables.batching import Kind, edge_batches, named, node_batches, or_default
 from hopline.sources.tables.declared import declared_properties, labels_of, split_labels
 from hopline.sources.tables.table_rows import Column, Rows, with_rows
 from hopline.sources.vocabulary import LABELS
 
 _ROLE = re.compile(r"(.*):(ID|START_ID|END_ID|LABEL|TYPE)(?:\((.*?)\))?(?:\{(.*)\})?", re.IGNORECASE)
+_NEO4J_ROLE = re.compile(r":(ID|START_ID|END_ID)\b", re.IGNORECASE)
 _HEADER_FILE = re.compile(r"(.+?)[-_.]?headers?|headers?[-_.](.+)", re.IGNORECASE)
 
 
@@ -166,3 +168,10 @@ def _edges(file: File, spaces: _Spaces) -> Source:
     type_ = or_default(file, rows.text(types[0].position if types else None), default, "type")
     properties = declared_properties(rows, {role.position for role in (*starts, *ends, *types)})
     return file.source(batches=edge_batches(file, end(starts), type_, end(ends), properties))
+
+
+def _is_neo4j(file: File) -> bool:
+    return any(map(_NEO4J_ROLE.search, file.header))
+
+
+FORMATS = (Format("neo4j-csv", read_together=read_together, is_table=_is_neo4j, priority=5),)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NAME, EdgeBatch, S
 from hopline.core.wording import counted
 from hopline.files.table import folded
 from hopline.sources.file import File
+from hopline.sources.format import Format
 from hopline.sources.tables import headerless, headings
 from hopline.sources.tables.batching import (
     Kind,
@@ -24,6 +26,7 @@ from hopline.sources.tables.lists import listed_names
 from hopline.sources.tables.table_rows import Column, Rows
 from hopline.sources.vocabulary import CONNECTED_TO, UNDIRECTED
 
+_DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ])")
 _MANY_LABELS = 50
 _MEANT_AS = (
     (headings.ROTA_NAME, "a rota, which needs person, team, from and to"),
@@ -104,3 +107,35 @@ def _holds_names(rows: Rows, position: int) -> bool:
     ids = rows.table.columns[0].slice(0, _MANY_LABELS).to_pylist()
     is_gephi = rows.table.header[:2] == ("Id", "Label") and all(str(id_).lstrip("n").isdigit() for id_ in ids)
     return len(sample.unique()) > max(1 if is_gephi else _MANY_LABELS, 0.9 * len(sample))
+
+
+def _is_edges(file: File) -> bool:
+    ends = headings.ends_in(file.header)
+    if ends is None:
+        return False
+    # `from` and `to` that hold dates are a period, not two ends.
+    is_from = file.header[ends[0]].lower().startswith("from")
+    sample = file.layout.sample[:1] if file.layout and is_from else ()
+    return not any(_DATE.match(cell) for row in sample for cell in row[ends[0] : ends[0] + 1])
+
+
+def _is_nodes(file: File) -> bool:
+    return file.header.has(headings.NODE_KEY)
+
+
+def _is_triples(file: File) -> bool:
+    return file.layout is not None and file.layout.is_headerless and file.header.has(["type"])
+
+
+FORMATS = (
+    Format("triples", read=read, is_table=_is_triples, priority=-1),
+    Format(
+        "edges",
+        title="tables",
+        read=read,
+        is_table=_is_edges,
+        suffixes=headerless.EDGE_LIST_SUFFIXES,
+        priority=-2,
+    ),
+    Format("nodes", read=read, is_table=_is_nodes, priority=-3),
+)

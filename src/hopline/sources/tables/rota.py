@@ -10,6 +10,7 @@ from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.values import in_utc
 from hopline.files.times import as_datetime, is_unclear
 from hopline.sources.file import Fact, File
+from hopline.sources.format import Format
 from hopline.sources.options import find_zone
 from hopline.sources.tables import headings
 from hopline.sources.tables.lists import names_in
@@ -103,3 +104,23 @@ def _placed(rows: Rows, positions: list[int], times: list[date], zones: list[str
                 raise rows.table.error(row, f"The clocks change at {shown} in {name}. Give it an offset.")
         placed.append(in_utc(moment))
     return placed
+
+
+def is_rota(file: File) -> bool:
+    if headings.ROTA_NAME.search(file.stem):
+        return file.header.has(
+            headings.PERSON, (*headings.TEAM, *headings.SERVICES), headings.SHIFT_START, headings.SHIFT_END
+        )
+    # Staff and projects have a name, a team and two dates too, beside an id.
+    lists_things = file.header.has(["id"]) and not re.search(
+        "(?i)shift|schedule", " ".join([file.stem, *file.header])
+    )
+    return file.header.has(
+        headings.ON_CALL if lists_things else headings.PERSON,
+        headings.TEAM,
+        headings.SHIFT_START,
+        headings.SHIFT_END,
+    )
+
+
+FORMATS = (Format("rota", read=read, is_table=is_rota, pack="ops", joins_by_name=True),)

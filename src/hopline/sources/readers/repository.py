@@ -1,0 +1,52 @@
+"""The formats that describe a repository: Compose, Kubernetes and its history."""
+
+from __future__ import annotations
+
+import re
+
+from hopline.sources.file import File
+from hopline.sources.format import Format, Mapping
+from hopline.sources.readers import compose, git, kubernetes
+from hopline.sources.readers.compose_shape import is_compose
+
+
+def _is_kubernetes(document: Mapping, file: File) -> bool:
+    return "apiVersion" in document and "kind" in document and bool(document.keys() & {"metadata", "items"})
+
+
+def _is_history(file: File) -> bool:
+    return file.path.name == ".git" or bool(re.match(r"\s*commit [0-9a-f]{7,64}\b", file.head))
+
+
+FORMATS = (
+    Format(
+        "kubernetes",
+        title="Kubernetes",
+        read_together=kubernetes.read_together,
+        is_document=_is_kubernetes,
+        marker="^apiVersion:",
+        pack="ops",
+        joins_by_name=True,
+    ),
+    Format(
+        "compose",
+        title="Compose",
+        read_together=compose.read_together,
+        is_document=is_compose,
+        marker="^services:",
+        priority=-2,
+        pack="ops",
+        whole=True,
+        joins_by_name=True,
+    ),
+    # Last, so that it can match folders to the services that the others declare.
+    Format(
+        "git",
+        title="git logs",
+        read=git.read,
+        is_file=_is_history,
+        priority=-100,
+        pack="ops",
+        joins_by_name=True,
+    ),
+)

@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import pytest
 
-from hopline.core.batches import FROM, KEY, TO, NodeBatch
+from hopline.core.batches import FILE, FROM, KEY, LINE, TO, NodeBatch
 from hopline.core.columns import rows_of
 from hopline.core.errors import FileError
 from hopline.sources.options import ReadOptions
@@ -26,13 +26,16 @@ def _id(label, key):
 
 
 class Read:
-    """`nodes` by id, and `edges` as (source id, type, target id, properties)."""
+    """`nodes` by id, and `edges` as (source id, type, target id, properties).
+
+    `origins` has the file and line of each edge, in the same order.
+    """
 
     def __init__(self, paths, base, **options):
         self.reading = read([Path(path) for path in paths], ReadOptions(**options), base=base)
         self.sources = {source.name: source for source in self.reading.sources}
-        self.nodes, self.edges = {}, []
-        for batch in (batch for source in self.reading.sources for batch in source.batches):
+        self.nodes, self.edges, self.origins = {}, [], []
+        for name, batch in ((one.name, batch) for one in self.reading.sources for batch in one.batches):
             for row in rows_of(batch.table):
                 if isinstance(batch, NodeBatch):
                     self.nodes.setdefault(_id(batch.label, row.pop(KEY)), {}).update(row)
@@ -41,6 +44,7 @@ class Read:
                         _id(batch.source_label, row.pop(FROM)),
                         _id(batch.target_label, row.pop(TO)),
                     )
+                    self.origins.append((row.pop(FILE, Path(name).name), row.pop(LINE, None) or None))
                     self.edges.append((source, batch.type, target, row))
         self.assumed, self.warnings, self.skipped = (
             "\n".join(notes) for notes in (self.reading.assumed, self.reading.warnings, self.reading.skipped)

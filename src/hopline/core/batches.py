@@ -20,7 +20,13 @@ FROM = "__from"
 TO = "__to"
 SOURCE = "__source"
 CLAIMS = "__claims"
-OWN_COLUMNS = frozenset({KEY, FROM, TO, SOURCE, CLAIMS})
+FILE = "__file"
+"""The file that asserts an edge. Left out beside a `LINE`, it is the last part of the source's name."""
+LINE = "__line"
+"""The line that asserts an edge, counted from 1. It is 0 where the format has no lines."""
+ORIGIN_COLUMNS = (FILE, LINE)
+"""They say where a fact is written, and are no part of the fact."""
+OWN_COLUMNS = frozenset({KEY, FROM, TO, SOURCE, CLAIMS, *ORIGIN_COLUMNS})
 RESERVED_LABEL_PREFIX = "_Hopline"
 
 UNDECLARED = "undeclared"
@@ -42,9 +48,12 @@ class End(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """Where an edge is asserted. `file` is relative to the folder that was loaded, with forward slashes."""
+    """Where an edge is asserted. `file` is relative to the folder that was loaded, with forward slashes.
 
-    file: str
+    With no `file` it is the file that is being read, as in `Origin(line=7)`.
+    """
+
+    file: str | None = None
     line: int | None = None
 
 
@@ -84,7 +93,7 @@ class NodeBatch:
 class EdgeBatch:
     """Edges of one type: text columns `FROM` and `TO` with the ends' keys, then properties.
 
-    Repeated rows are parallel edges.
+    Repeated rows are parallel edges. The columns `FILE` (text) and `LINE` (integers) may say where each is written.
     """
 
     source_label: str | None
@@ -122,8 +131,10 @@ def batched(facts: Iterable[Node | Edge]) -> list[Batch]:
                 {**fact.properties, KEY: fact.key, NAME: None if name is None else str(name)}
             )
         else:
-            ends = {FROM: fact.source.key, TO: fact.target.key}
-            edges[fact.source.label, fact.type, fact.target.label].append({**ends, **fact.properties})
+            row = {FROM: fact.source.key, TO: fact.target.key, **fact.properties}
+            if fact.origin:
+                row |= {FILE: fact.origin.file, LINE: fact.origin.line or 0}
+            edges[fact.source.label, fact.type, fact.target.label].append(row)
     return [
         *(NodeBatch(label, table_of(rows)) for label, rows in nodes.items()),
         *(EdgeBatch(*shape, table_of(rows)) for shape, rows in edges.items()),

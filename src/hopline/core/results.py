@@ -13,7 +13,11 @@ from hopline.core.names import NodeRef
 Outcome = Literal["answered", "from_memory", "not_in_graph", "unknown_entity", "ambiguous", "refused"]
 Reason = Literal["row_limit", "depth_limit", "node_limit", "timeout", "token_budget"]
 Row = dict[str, Any]
-"""JSON values. A row about a node has `id`, `name`, `label`, `hops` and `path`."""
+"""JSON values. A row about a node has `id`, `name`, `label`, `hops` and `path`.
+
+A hop of a path has `source`, `type`, `target`, `source_id` and `target_id`. It has `inferred: true` if no source
+declares it, and `asynchronous: true` if it runs through a queue.
+"""
 
 UNANSWERED: frozenset[Outcome] = frozenset({"unknown_entity", "ambiguous", "refused"})
 
@@ -56,7 +60,7 @@ class Result(BaseModel):
     message: str | None = None
     candidates: list[Candidate] = Field(default_factory=list)
     citations: list[Citation] = Field(default_factory=list)
-    """For each distinct hop in the rows, where that edge was asserted."""
+    """For each distinct hop in the rows, where that edge was asserted: up to five places, declarations first."""
     graph_version: int = 0
     loaded_at: str | None = None
     """When the source that has waited longest was last loaded."""

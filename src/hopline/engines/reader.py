@@ -25,6 +25,7 @@ from hopline.core.schema import Schema
 from hopline.engines.foreign import Caption, as_stored
 from hopline.engines.procedures import Procedures
 from hopline.engines.summary import Summary, summarise
+from hopline.facts.fact_tables import Claim
 
 _FIRST_LOOK = 64
 
@@ -182,6 +183,10 @@ class Reader(ABC):
 
     @abstractmethod
     def edge_sources(self, edges: Numbers) -> list[list[str]]: ...
+
+    @abstractmethod
+    def edge_claims(self, edges: Numbers, names: Sequence[str]) -> list[list[Claim]]:
+        """For each edge, what each of its sources says: these properties unless hidden, `FILE` and `LINE`."""
 
     def stored_schema(self) -> Schema:
         """The schema that Cypher meets."""

@@ -15,7 +15,7 @@ from hopline.core.columns import stack
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.core.values import to_json
 from hopline.engines.protocol import Conflict, Contents, Dump, Write
-from hopline.facts.changes import changed_keys
+from hopline.facts.changes import changed_keys, changed_rows
 from hopline.facts.claims import claims_of
 from hopline.facts.ends import given_labels
 from hopline.facts.fact_tables import Facts, with_column
@@ -139,7 +139,8 @@ def applied(before: Contents, write: Write) -> tuple[Contents, RecordChanges]:
     )
     facts = merged(before.facts, merge)
     touched = _touched(before.facts, facts)
-    if touched == [] and before.version:
+    # An edge that moved to another line touches no node, but its new place must be stored.
+    if touched == [] and before.version and not any(changed_rows(before.facts.edges, facts.edges)):
         return replace(before, records=records), changes
     # Restored proposals count another graph's versions, so the log mustn't speak for this one.
     changes += logged_change(before.version + 1, None if write.restore else touched)

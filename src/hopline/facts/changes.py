@@ -8,21 +8,32 @@ from typing import TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import FROM, KEY, TO
+from hopline.core.batches import CLAIMS, FROM, KEY, ORIGIN_COLUMNS, TO
 from hopline.core.columns import stack, values_of
+from hopline.core.schema import Triple
 from hopline.core.values import encode
-from hopline.facts.fact_tables import Facts
+from hopline.facts.fact_tables import Facts, without_columns
 
 Kind = TypeVar("Kind")
 
 
 def changed_keys(before: Facts, after: Facts) -> Iterator[tuple[str, pa.ChunkedArray]]:
-    """Labels and keys of the nodes that came, went or changed, or that have an edge which did."""
+    """Labels and keys of the nodes that came, went or changed, or that have an edge which did.
+
+    An edge that only moved to another line or file hasn't changed.
+    """
     for label, rows in changed_rows(before.nodes, after.nodes):
         yield label, rows[KEY]
-    for triple, rows in changed_rows(before.edges, after.edges):
+    for triple, rows in changed_rows(_without_origins(before), _without_origins(after)):
         yield triple.source, rows[FROM]
         yield triple.target, rows[TO]
+
+
+def _without_origins(facts: Facts) -> dict[Triple, pa.Table]:
+    """Claims hold origins too, and what they say of the edge itself is in its merged properties."""
+    return {
+        triple: without_columns(table, [*ORIGIN_COLUMNS, CLAIMS]) for triple, table in facts.edges.items()
+    }
 
 
 def changed_rows(

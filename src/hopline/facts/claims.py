@@ -2,6 +2,7 @@
 
 Where sources disagree about a node, the one first loaded later wins. Edges with the same type and ends are
 one edge if they come from different sources and disagree on nothing; otherwise they are parallel.
+Where each source has the edge written is no disagreement.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import CLAIMS, FROM, KEY, NAME, SOURCE, TO, UNDECLARED
+from hopline.core.batches import CLAIMS, FROM, KEY, NAME, ORIGIN_COLUMNS, SOURCE, TO, UNDECLARED
 from hopline.core.columns import rows_of, stack, table_of
 from hopline.core.values import decode, encode
 from hopline.facts.fact_tables import column_or_nulls, properties_in, with_column, without_columns
@@ -61,13 +62,15 @@ def merge_edges(claims: Sequence[pa.Table]) -> pa.Table:
     table, shared = _split(table, _group_counts(table, [FROM, TO], (SOURCE, "count_distinct")))
     by_ends: dict[tuple[str, str], list[_Claims]] = defaultdict(list)
     # A fixed order, so that the same claims always pair up the same way.
-    for row in sorted(rows_of(shared), key=lambda row: (row[SOURCE], encode(row))):
+    for row in sorted(
+        rows_of(shared), key=lambda row: (row[SOURCE], encode(properties_in(row)), encode(row))
+    ):
         parallel = by_ends[row[FROM], row[TO]]
         number, properties = row[SOURCE], properties_in(row)
         same = next((said for said in parallel if number not in said and _agree(said, properties)), None)
         if same is None:
             parallel.append(same := {})
-        same[number] = properties
+        same[number] = properties | {name: row[name] for name in ORIGIN_COLUMNS if name in row}
     merged = [
         _merged({FROM: ends[0], TO: ends[1]}, said) for ends, edges in by_ends.items() for said in edges
     ]
@@ -92,8 +95,11 @@ def _merged(identity: _Row, said: _Claims) -> _Row:
     row = dict(identity)
     declared = [properties for _, properties in claims if properties.get(UNDECLARED) is not True]
     for properties in declared or [properties for _, properties in claims]:
-        row.update(properties)
-    return row | ({SOURCE: claims[0][0]} if len(claims) == 1 else {CLAIMS: encode(claims)})
+        row.update(properties_in(properties))
+    if len(claims) > 1:
+        return row | {CLAIMS: encode(claims)}
+    [(number, properties)] = claims
+    return row | properties | {SOURCE: number}
 
 
 def _group_counts(table: pa.Table, keys: list[str], count: tuple[Any, str]) -> np.ndarray[Any, Any]:

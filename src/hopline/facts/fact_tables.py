@@ -2,14 +2,15 @@
 
 Beside its properties a row has `SOURCE`, the number of the one source that asserts it, or `CLAIMS`, which
 lists `[number, properties]` for each of several. A node with neither is bare: only edges mention it.
+An edge's `FILE` and `LINE` are beside its `SOURCE`, or else among the properties of each of its `CLAIMS`.
 A column that would hold no value is left out.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -24,6 +25,22 @@ class Facts:
     """By label, with `KEY` and `NAME`. No table is empty."""
     edges: Mapping[Triple, pa.Table] = field(default_factory=dict)
     """With `FROM` and `TO`. Tables of one type agree on the types of their columns."""
+
+
+class Claim(NamedTuple):
+    """What one source says of an edge."""
+
+    source: str
+    said: dict[str, Any]
+
+
+def claims_in(row: Mapping[str, Any], names: Collection[str], sources: Mapping[int, str]) -> list[Claim]:
+    """What each source says in these columns of a stored row. Another program's claim has no source name."""
+    claims = decode(row[CLAIMS]) if CLAIMS in row else [(row.get(SOURCE), row)]
+    return [
+        Claim(sources.get(number, ""), {name: value for name, value in said.items() if name in names})
+        for number, said in claims
+    ]
 
 
 def property_names(table: pa.Table) -> list[str]:

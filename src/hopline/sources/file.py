@@ -18,6 +18,7 @@ from hopline.files.table import Header
 from hopline.files.text import LARGEST_FILE, TextFile, head_text
 from hopline.sources.already_loaded import Stored
 from hopline.sources.options import ReadOptions
+from hopline.sources.origins import with_origins
 
 if TYPE_CHECKING:
     from hopline.files.delimited import Layout
@@ -245,6 +246,7 @@ class File:
             raise
         except HoplineError as error:
             raise FileError(self.path, str(error)) from None
+        made = [with_origins(batch, self._cited_name, self.name) for batch in made]
         return Source(self.name, self.format, made, {"files": [self.name], **details})
 
 

@@ -43,6 +43,8 @@ ASYNCHRONOUS = "asynchronous"
 """Marks a dependency that runs through a queue."""
 VIA = "via"
 INFERRED = "inferred"
+HOP_MARKS = (INFERRED, ASYNCHRONOUS)
+"""The marks of an edge that go with it wherever it is shown as a hop."""
 UNDIRECTED = "undirected"
 LABELS = "labels"
 PROPERTY_PREFIX = "property."

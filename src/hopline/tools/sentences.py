@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from hopline.core.results import Result, Row
 from hopline.core.wording import counted, listed
+from hopline.sources.vocabulary import HOP_MARKS
 from hopline.tools.bounds import PAST_THE_END
 from hopline.tools.definition import Tool
 
@@ -38,34 +39,53 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def oriented(row: Row) -> list[tuple[str, str, bool, str]]:
-    """The row's path in reading order: each hop's near name, type, whether the arrow points on, and far name."""
+class ReadHop(NamedTuple):
+    """A hop as it is read, from the name before it to the name after it."""
+
+    near: str
+    type: str
+    onward: bool
+    """Whether its arrow points from `near` to `far`."""
+    marks: list[str]
+    far: str
+
+
+def marks_of(hop: Mapping[str, Any]) -> list[str]:
+    """`inferred` and `asynchronous`, as far as the hop is either."""
+    return [mark for mark in HOP_MARKS if hop.get(mark)]
+
+
+def oriented(row: Row) -> list[ReadHop]:
+    """The row's path in reading order."""
     path: list[Mapping[str, str]] = row.get("path") or []
     if not path:
         return []
 
-    def read_from(at: str) -> tuple[list[tuple[str, str, bool, str]], str]:
+    def read_from(at: str) -> tuple[list[ReadHop], str]:
         hops = []
         for hop in path:
             if at not in (hop["source_id"], hop["target_id"]):
                 break
             near, far = ("source", "target") if hop["source_id"] == at else ("target", "source")
-            hops.append((hop[near], hop["type"], near == "source", hop[far]))
+            hops.append(ReadHop(hop[near], hop["type"], near == "source", marks_of(hop), hop[far]))
             at = hop[f"{far}_id"]
         return hops, at
 
     def fit(start: str) -> tuple[int, bool]:
         hops, end = read_from(start)
-        return len(hops), end == row.get("id") or (start == row.get("id") and hops[0][2])
+        return len(hops), end == row.get("id") or (start == row.get("id") and hops[0].onward)
 
     return read_from(max(path[0]["source_id"], path[0]["target_id"], key=fit))[0]
 
 
 def chain_text(row: Row) -> str:
-    """Such as `checkout -[DEPENDS_ON]-> cart <-[OWNS]- shop`."""
+    """Such as `checkout -[DEPENDS_ON, inferred]-> cart <-[OWNS]- shop`."""
     hops = oriented(row)
-    arrows = (f" -[{kind}]-> {far}" if onward else f" <-[{kind}]- {far}" for _, kind, onward, far in hops)
-    return hops[0][0] + "".join(arrows) if hops else ""
+    text = hops[0].near if hops else ""
+    for hop in hops:
+        shaft = f"-[{', '.join([hop.type, *hop.marks])}]-"
+        text += f" {shaft}> {hop.far}" if hop.onward else f" <{shaft} {hop.far}"
+    return text
 
 
 def _generic(result: Result) -> str:

@@ -20,6 +20,8 @@ from hopline.tools.definition import Tool
 from hopline.tools.pack import Pack
 from hopline.tools.sentences import sentence
 from hopline.tools.validation import validated
+from hopline.traversal.citations import cite
+from hopline.traversal.paths import edges_shown
 from hopline.traversal.view import View
 
 _ABOUT_ENOUGH_TOOLS = 10
@@ -123,7 +125,7 @@ class Toolbox:
             self._check_hiding(view)
             if lacking := tool.missing(view.schema):
                 raise Refusal(lacking)
-            result = tool.run(view, validated(tool, arguments))
+            result = _cited(view, tool, arguments)
             for check in self.checks:
                 check(self, view, result)
         except Unresolved as stop:
@@ -148,6 +150,16 @@ class Toolbox:
                     f"Principal '{self.caller.name}' has '{given}' in hide_properties, which hides nothing. "
                     f"Write '{meant}', which is then hidden on every node and edge."
                 )
+
+
+def _cited(view: View, tool: Tool[Any], arguments: Mapping[str, Any]) -> Result:
+    with edges_shown(view.reader) as edges:
+        result = tool.run(view, validated(tool, arguments))
+    try:
+        result.citations = result.citations or cite(view, result.rows, edges)
+    except OutOfTime:
+        view.caveats.append("There was no time left to look up where the hops come from.")
+    return result
 
 
 def _joined(*sentences: str | None) -> str | None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +28,22 @@ class Hop(NamedTuple):
 
 
 Chain = Sequence[Hop]
+HopKey = tuple[str, str, str]
+"""A hop as a result names it: the source's id, the type and the target's id."""
+
+# Threads share a reader, and rows are plain JSON, so neither can hold what one call has shown.
+_recording: ContextVar[tuple[Reader, dict[HopKey, set[int]]] | None] = ContextVar("recording", default=None)
+
+
+@contextmanager
+def edges_shown(reader: Reader) -> Iterator[dict[HopKey, set[int]]]:
+    """Gathers the edge behind each hop that `rows_for` shows from this reader, for citations."""
+    edges: dict[HopKey, set[int]] = defaultdict(set)
+    token = _recording.set((reader, edges))
+    try:
+        yield edges
+    finally:
+        _recording.reset(token)
 
 
 def hops_in(links: Links) -> Iterator[Hop]:
@@ -82,7 +101,7 @@ def rows_for(reader: Reader, nodes: Sequence[int], chains: Sequence[Chain] | Non
         node: (f"{label}:{key}", name, label)
         for node, (label, key, name) in zip(mentioned, refs, strict=True)
     }
-    shown = {}
+    shown, recording = {}, _recording.get()
     for hop, relation in zip(hops, reader.types(numbers([hop.edge for hop in hops])), strict=True):
         source, target = named[hop.origin], named[hop.reached]
         if not hop.forward:
@@ -94,6 +113,8 @@ def rows_for(reader: Reader, nodes: Sequence[int], chains: Sequence[Chain] | Non
             "source_id": source[0],
             "target_id": target[0],
         }
+        if recording and recording[0] is reader:
+            recording[1][source[0], relation, target[0]].add(hop.edge)
     return [
         {
             "id": node_id,

@@ -22,7 +22,7 @@ from typing import Any, cast
 
 import ladybug
 
-from hopline.core.batches import CLAIMS, SOURCE
+from hopline.core.batches import CLAIMS, ORIGIN_COLUMNS, SOURCE
 from hopline.core.errors import EngineError, OutOfTime, Refusal
 from hopline.cypher.grammar import parse
 from hopline.cypher.query_result import QueryRows
@@ -116,7 +116,7 @@ def _run(job: Job) -> QueryRows:
         if written and not any(column.endswith("*") for column in written):
             columns = written
         else:
-            kept = [column.rpartition(".")[2] not in (SOURCE, CLAIMS) for column in columns]
+            kept = [column.rpartition(".")[2] not in (SOURCE, CLAIMS, *ORIGIN_COLUMNS) for column in columns]
             columns, rows = list(compress(columns, kept)), [list(compress(row, kept)) for row in rows]
         return QueryRows(columns, by_name(rows, connection, job.naming), truncated)
 

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from hopline.core.arrays import NONE, Numbers, distinct, numbers
-from hopline.core.batches import CLAIMS, KEY, NAME, SOURCE
+from hopline.core.batches import CLAIMS, KEY, NAME, ORIGIN_COLUMNS, SOURCE
 from hopline.core.cache import Cache
 from hopline.core.columns import column
 from hopline.core.errors import OutOfTime
@@ -34,7 +34,7 @@ from hopline.engines.servers.query import Query
 from hopline.engines.servers.stored_form import unpacked, value_of
 from hopline.engines.servers.totals import whole_totals
 from hopline.engines.summary import Summary
-from hopline.facts.fact_tables import source_numbers
+from hopline.facts.fact_tables import Claim, claims_in, source_numbers
 
 _FRONTIER_AT_ONCE = 2_000
 _EDGES_A_NODE = 5
@@ -191,6 +191,20 @@ class ServerReader(Reader):
 
     def edge_sources(self, edges: Numbers) -> list[list[str]]:
         return self._sources(self._of_edges(edges, lambda query: [f"r.{SOURCE}", f"r.{CLAIMS}"]))
+
+    def edge_claims(self, edges: Numbers, names: Sequence[str]) -> list[list[Claim]]:
+        ours = [SOURCE, CLAIMS, *ORIGIN_COLUMNS]
+        shown = [name for name in names if name not in self.scope.access.hidden]
+
+        def columns(query: Query) -> list[str]:
+            return [*(f"r.{name}" for name in ours), *(query.value("r", name) for name in shown)]
+
+        found = []
+        for values in self._of_edges(edges, columns):
+            received = zip([*ours, *shown], self.scope.syntax.received(list(values)), strict=True)
+            row = {name: value for name, value in received if value is not None}
+            found.append(claims_in(row, {*ORIGIN_COLUMNS, *shown}, self.scope.chart.head.sources))
+        return found
 
     def summary(self, items: Numbers, name: str, *, of_edges: bool = False) -> Summary | None:
         ids = list(map(list, self._edge_ids(items))) if of_edges else self.nodes.ids(items)

@@ -13,7 +13,7 @@ from datetime import date, datetime
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from hopline.core.batches import CLAIMS, FROM, KEY, OWN_COLUMNS, SOURCE, TO
+from hopline.core.batches import CLAIMS, FROM, KEY, ORIGIN_COLUMNS, OWN_COLUMNS, SOURCE, TO
 from hopline.core.filters import as_moment
 from hopline.core.names import fold
 from hopline.core.schema import kind_of
@@ -33,7 +33,7 @@ IS_NODE = "__node"
 """Lets another program's pattern with no label tell a node from a record."""
 
 NODE_AIDS = (KEY_HASH, NAME_HASH, FOLDED, IS_NODE)
-BOOKKEEPING = (KEY, SOURCE, CLAIMS, *NODE_AIDS)
+BOOKKEEPING = (KEY, SOURCE, CLAIMS, *ORIGIN_COLUMNS, *NODE_AIDS)
 
 
 class Packed(NamedTuple):

@@ -11,11 +11,12 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from hopline.core.results import Answer, Result, Row, Step
-from hopline.core.wording import counted
+from hopline.core.results import Answer, Citation, Result, Row, Step
+from hopline.core.wording import counted, listed
 from hopline.interfaces.cli.columns_layout import laid_out
 from hopline.interfaces.cli.invocation import printable
-from hopline.tools.sentences import oriented
+from hopline.tools.sentences import marks_of, oriented
+from hopline.traversal.citations import hops_inside
 
 _NODE_FIELDS = ("id", "name", "label", "hops", "path", "also")
 # The sentence above the rows has already said these.
@@ -80,6 +81,33 @@ def show_result(result: Result, sentence: str) -> None:
         screen.print()
         for name, value in fields.items():
             screen.print(Text.assemble((f"{printable(name)}: ", "dim"), printable(_plain(value))))
+    _show_citations(screen, result)
+
+
+def _show_citations(screen: Console, result: Result) -> None:
+    """Each hop with its `file:line`, which terminals and editors make a link of."""
+    if not result.citations:
+        return
+    screen.print()
+    if not any(citation.line or citation.inferred for citation in result.citations):
+        files = sorted({citation.file for citation in result.citations})
+        screen.print(Text.assemble(("evidence: ", "dim"), printable(listed(files))))
+        return
+    hops = {(hop["source_id"], hop["type"], hop["target_id"]): hop for hop in hops_inside(result.rows)}
+    with_types = len({relation for _, relation, _ in hops}) > 1
+    rows = []
+    for key, places in groupby(result.citations, lambda each: (each.source_id, each.type, each.target_id)):
+        if hop := hops.get(key):
+            arrow = _arrow([hop["type"]] if with_types else [], onward=True)
+            shown = f"{hop.get('source', key[0])} {arrow} {hop.get('target', key[2])}"
+            rows.append({"hop": shown, "evidence": Text("\n").join(map(_place, places))})
+    show_table(rows)
+
+
+def _place(citation: Citation) -> Text:
+    place = f"{citation.file}:{citation.line}" if citation.line else citation.file
+    how = " from ".join(filter(None, ["inferred" if citation.inferred else None, citation.via]))
+    return Text.assemble(printable(place), (printable(f" ({how})" if how else ""), "dim"))
 
 
 def show_table(rows: Sequence[Mapping[str, Any]], heading: str | None = None) -> None:
@@ -145,12 +173,17 @@ def _brief(row: Row, tool: str) -> Row:
 
 def _chain(row: Row, with_types: bool) -> Text:
     hops = oriented(row)
-    chain = Text(printable(hops[0][0]))
-    for _, relation, onward, far in hops:
-        shaft = f"─{printable(relation)}─" if with_types else ""
-        chain.append(f" {shaft}→ " if onward else f" ←{shaft} ", "dim")
-        chain.append(printable(far))
+    chain = Text(printable(hops[0].near))
+    for hop in hops:
+        words = [hop.type, *hop.marks] if with_types else hop.marks
+        chain.append(f" {printable(_arrow(words, onward=hop.onward))} ", "dim")
+        chain.append(printable(hop.far))
     return chain
+
+
+def _arrow(words: Sequence[str], *, onward: bool) -> str:
+    shaft = f"─{','.join(words)}─" if words else ""
+    return f"{shaft}→" if onward else f"←{shaft}"
 
 
 def _is_in(sentence: str, name: str, value: Any, result: Result) -> bool:
@@ -189,5 +222,6 @@ def _mapping(value: Mapping[str, Any]) -> str:
         return str(value["name"])
     if {"source", "type", "target", "source_id"} <= value.keys():
         properties = f" ({_plain(value['properties'])})" if value.get("properties") else ""
-        return f"{value['source']} ─{value['type']}─→ {value['target']}{properties}"
+        arrow = _arrow([str(value["type"]), *marks_of(value)], onward=True)
+        return f"{value['source']} {arrow} {value['target']}{properties}"
     return ", ".join(f"{name}: {_plain(item)}" for name, item in value.items())

@@ -13,6 +13,7 @@ from hopline.core.errors import HoplineError
 from hopline.core.results import Result
 from hopline.core.schema import Triple
 from hopline.sources.export.row_batches import each_row
+from hopline.sources.vocabulary import HOP_MARKS
 
 MOST_DRAWN = 2_000
 
@@ -24,7 +25,7 @@ class Diagram:
     names: dict[str, str] = field(default_factory=dict)
     """By node id."""
     hops: dict[tuple[str, str, str], None] = field(default_factory=dict)
-    """Source id, type and target id, each once and in order."""
+    """Source id, type with any marks, and target id, each once and in order."""
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -34,7 +35,8 @@ class Diagram:
             for found in _mappings([result.rows, result.values]):
                 if found.keys() >= _HOP:
                     source, target = (diagram._add(found, f"{end}_id", end) for end in ("source", "target"))
-                    diagram.hops[source, str(found["type"]), target] = None
+                    caption = ", ".join([str(found["type"]), *filter(found.get, HOP_MARKS)])
+                    diagram.hops[source, caption, target] = None
                 elif found.keys() >= {"id", "name", "label"}:
                     diagram._add(found, "id", "name")
             if result.truncated:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from hopline.core.batches import Edge, End, Node, Source, batched
+from hopline.core.batches import FILE, LINE, Edge, End, Node, Origin, Source, batched
 from hopline.core.errors import FileError, HoplineError
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.core.values import untag
@@ -102,7 +102,9 @@ def _item(line: Document) -> Source | Record | Fact:
                 "to": [str() | None as target_label, str(target)],
                 "properties": dict(properties),
             }:
-                return Edge(End(source_label, source), type_, End(target_label, target), _values(properties))
+                values = _values(properties)
+                origin = _take_origin(values)
+                return Edge(End(source_label, source), type_, End(target_label, target), values, origin)
             case {"source": str(name), "format": str(format_), "details": dict(details)}:
                 line.at("details").parse(_Details)
                 return Source(name, format_, [], _values(details))
@@ -119,6 +121,15 @@ def _item(line: Document) -> Source | Record | Fact:
     except (ValueError, TypeError, ArithmeticError):
         raise line.error("A tagged value here is damaged.") from None
     raise line.error("This is not a source, a node, an edge or a record.")
+
+
+def _take_origin(values: dict[str, Any]) -> Origin | None:
+    match values.pop(FILE, None), values.pop(LINE, None):
+        case None, None:
+            return None
+        case str() | None as file, int() | None as line:
+            return Origin(file, line)
+    raise ValueError("an origin is a file's name and a line number")
 
 
 def _values(tagged: dict[str, Any]) -> dict[str, Any]:

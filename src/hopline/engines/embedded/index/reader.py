@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from hopline.core.arrays import NONE, Mask, Numbers, distinct, numbers
-from hopline.core.batches import CLAIMS, OWN_COLUMNS, SOURCE
+from hopline.core.batches import CLAIMS, ORIGIN_COLUMNS, OWN_COLUMNS, SOURCE
 from hopline.core.cache import Cache
 from hopline.core.filters import Filter
 from hopline.core.names import NodeRef, fold, nearest
@@ -24,7 +24,7 @@ from hopline.engines.embedded.index.index import Index
 from hopline.engines.embedded.index.names import texts
 from hopline.engines.embedded.index.visibility import Visibility
 from hopline.engines.reader import Layer, Links, Marks, Move, Reader, Selection
-from hopline.facts.fact_tables import source_numbers
+from hopline.facts.fact_tables import Claim, claims_in, source_numbers
 
 # Up to this many names, comparing a misspelling with every one is quick enough.
 _FEW_NAMES = 20_000
@@ -248,6 +248,11 @@ class IndexReader(Reader):
 
     def edge_sources(self, edges: Numbers) -> list[list[str]]:
         return self._sources(self._index.edges, edges)
+
+    def edge_claims(self, edges: Numbers, names: Sequence[str]) -> list[list[Claim]]:
+        shown = {*ORIGIN_COLUMNS, *filter(self._is_shown, names)}
+        rows = self._index.edges.rows(edges, {SOURCE, CLAIMS, *shown}.__contains__)
+        return [claims_in(row, shown, self._index.sources) for row in rows]
 
     def _column(self, blocks: Blocks[Any], items: Numbers, name: str) -> pa.Array:
         return blocks.column(items, name) if self._is_shown(name) else pa.nulls(len(items), pa.string())

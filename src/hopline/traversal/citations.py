@@ -1,0 +1,123 @@
+"""Where the hops of a result were asserted, and which of them are inferred or asynchronous."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from hopline.core.arrays import numbers
+from hopline.core.batches import FILE, LINE
+from hopline.core.results import Citation, Row
+from hopline.engines.reader import Move, Reader
+from hopline.facts.fact_tables import Claim
+from hopline.sources.vocabulary import ASYNCHRONOUS, HOP_MARKS, INFERRED, VIA
+from hopline.traversal.paths import HopKey
+from hopline.traversal.view import View
+
+_MOST_PLACES_A_HOP = 5
+
+
+def cite(view: View, rows: Sequence[Row], edges_shown: Mapping[HopKey, set[int]]) -> list[Citation]:
+    """The citations for the hops in these rows, in their order. It also sets the marks of each hop.
+
+    `edges_shown` says which edge a hop stands for, since two nodes may have several of one type. Any other hop,
+    such as one that Cypher returned, stands for all the edges between its ends.
+    """
+    hops: dict[HopKey, list[dict[str, Any]]] = defaultdict(list)
+    for hop in hops_inside(rows):
+        hops[hop["source_id"], hop["type"], hop["target_id"]].append(hop)
+    if not hops:
+        return []
+    edges = {**_edges_between(view.reader, [key for key in hops if key not in edges_shown]), **edges_shown}
+    wanted = sorted({edge for key in hops for edge in edges.get(key, ())})
+    claims_of = dict(zip(wanted, view.reader.edge_claims(numbers(wanted), (*HOP_MARKS, VIA)), strict=True))
+
+    citations: list[Citation] = []
+    for key, copies in hops.items():
+        claims = [claim for edge in edges.get(key, ()) for claim in claims_of[edge]]
+        if not any(claim.said for claim in claims):
+            continue
+        for hop in copies:
+            hop.update(_marks(claims))
+        citations += _citations(key, claims, view.caller.access.hidden)
+    return citations
+
+
+def hops_inside(holders: Iterable[dict[str, Any] | list[Any]]) -> Iterator[dict[str, Any]]:
+    """The hops in these rows, at any depth."""
+    for holder in holders:
+        for item in holder.values() if isinstance(holder, dict) else holder:
+            if isinstance(item, dict) and _is_hop(item):
+                yield item
+            elif isinstance(item, dict | list):
+                yield from hops_inside([item])
+
+
+def _is_hop(value: dict[str, Any]) -> bool:
+    match value:
+        case {"source_id": str(), "type": str(), "target_id": str()}:
+            return True
+    return False
+
+
+def _edges_between(reader: Reader, hops: Sequence[HopKey]) -> dict[HopKey, set[int]]:
+    if not hops:
+        return {}
+    ids = list({end for source, _, target in hops for end in (source, target)})
+    nodes = np.unique(np.concatenate(reader.lookup(ids)))
+    id_of = dict(zip(nodes.tolist(), (ref.id for ref in reader.identify(nodes)), strict=True))
+    source_ids = {source for source, _, _ in hops}
+    sources = numbers([node for node, node_id in id_of.items() if node_id in source_ids])
+    types = frozenset(relation for _, relation, _ in hops).intersection(reader.schema().types)
+    links = reader.expand(sources, Move(outgoing=types))
+    links = links[np.isin(links.reached, nodes)]
+    found: dict[HopKey, set[int]] = defaultdict(set)
+    for source, relation, target, edge in zip(
+        links.origin.tolist(),
+        reader.types(links.edge),
+        links.reached.tolist(),
+        links.edge.tolist(),
+        strict=True,
+    ):
+        found[id_of[source], relation, id_of[target]].add(edge)
+    return found
+
+
+def _marks(claims: Sequence[Claim]) -> dict[str, bool]:
+    """One source that declares an edge makes it certain. One that sees its queue makes it asynchronous."""
+    is_marked = {
+        INFERRED: all(claim.said.get(INFERRED) is True for claim in claims),
+        ASYNCHRONOUS: any(claim.said.get(ASYNCHRONOUS) is True for claim in claims),
+    }
+    return {mark: True for mark in HOP_MARKS if is_marked[mark]}
+
+
+def _citations(hop: HopKey, claims: Sequence[Claim], hidden: frozenset[str]) -> list[Citation]:
+    """One for each place, those that declare the edge first. A policy can hide `file` and `line` here too."""
+    if "file" in hidden:
+        return []
+    places: dict[tuple[str, int | None], Citation] = {}
+    for source, said in claims:
+        if FILE not in said and LINE not in said:
+            continue
+        file = said.get(FILE) or PurePosixPath(source).name
+        line = None if "line" in hidden else said.get(LINE) or None
+        citation = Citation(
+            source_id=hop[0],
+            type=hop[1],
+            target_id=hop[2],
+            file=file,
+            line=line,
+            inferred=said.get(INFERRED) is True,
+            via=said[VIA] if isinstance(said.get(VIA), str) else None,
+        )
+        places[file, line] = min(places.get((file, line), citation), citation, key=_best_first)
+    return sorted(places.values(), key=_best_first)[:_MOST_PLACES_A_HOP]
+
+
+def _best_first(citation: Citation) -> tuple[bool, str, int, str]:
+    return citation.inferred, citation.file, citation.line or 0, citation.via or ""

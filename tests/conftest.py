@@ -1,7 +1,9 @@
 import os
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+import time_machine
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.support.servers"]
@@ -18,6 +20,13 @@ def corpus():
     if not (folder := os.environ.get("HOPLINE_CORPUS")):
         pytest.skip("HOPLINE_CORPUS is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def clock():
+    """Stops the time of day in this process. `clock.shift(timedelta)` and `clock.move_to(moment)` move it."""
+    with time_machine.travel(datetime.now(UTC), tick=False) as traveller:
+        yield traveller
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -86,7 +86,7 @@ def test_a_number_past_the_largest_float_counts_as_infinite(other):
 
 
 @pytest.mark.parametrize("pack", BUNDLED)
-def test_a_pack_answers_its_example_questions_alike(url, pack, tmp_path):
+def test_a_pack_answers_its_example_questions_alike(url, pack, tmp_path, clock):
     batches = [batch for source in demo_sources(pack) for batch in source.batches]
     with hopline.connect(url, pack=pack) as graph, hopline.connect(tmp_path, pack=pack) as reference:
         for each in (graph, reference):

@@ -5,7 +5,6 @@ import pytest
 
 import hopline
 from hopline.engines.protocol import Write
-from hopline.traversal.view import View
 from tests.support.graphs import edge, in_memory, node, store
 from tests.support.knowledge import CONFIG, EDGES, NODES, done, refused, reload, texts
 from tests.support.random_graphs import id_of, random_graph
@@ -185,11 +184,11 @@ def test_a_rows_path_can_be_cited_as_it_is(graph):
     assert recall(graph).rows[0]["edges"] == path
 
 
-def test_a_record_expires(graph, monkeypatch):
+def test_a_record_expires(graph, clock):
     end = datetime.now(UTC) + timedelta(hours=1)
     remember(graph, expires=end.isoformat())
     assert recall(graph).total == 1
-    monkeypatch.setattr(View, "now", end)
+    clock.move_to(end)
     assert not recall(graph).rows
     assert recall(graph, history=True).rows[0]["status"] == "expired"
 

@@ -1,8 +1,7 @@
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 
-from hopline.traversal.view import View
 from tests.support.knowledge import done, refused
 
 
@@ -33,15 +32,12 @@ def test_a_task_from_claim_through_hand_off_to_accepted_output(graph, task):
     assert graph.call("tasks", status="open").total == 0
 
 
-def test_a_claim_runs_out_and_its_old_holder_is_fenced_off(graph, task, monkeypatch):
-    def after(minutes):
-        monkeypatch.setattr(View, "now", datetime.now(UTC) + timedelta(minutes=minutes))
-
+def test_a_claim_runs_out_and_its_old_holder_is_fenced_off(graph, task, clock):
     done(graph.call("claim_task", task=task, seconds=60))
     held = done(update(graph, task, "renew", seconds=600)).values["revision"]
-    after(5)
+    clock.shift(timedelta(minutes=5))
     assert "claimed" in refused(graph.call("claim_task", task=task))
-    after(11)
+    clock.shift(timedelta(minutes=6))
     assert "ran out" in refused(update(graph, task, "finish"))
     done(graph.call("claim_task", task=task))
     assert f"not {held}" in refused(update(graph, task, "finish", revision=held))

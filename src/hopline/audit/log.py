@@ -47,13 +47,14 @@ class AuditLog:
         except OSError as error:
             raise HoplineError(f"The audit log {self.path} can't be written: {error.strerror}.") from error
 
-    def entries(self) -> Iterator[dict[str, Any]]:
-        """Oldest first. A line that a crash cut short is passed over."""
-        for path in (*map(self._rotated, range(self._settings.keep, 0, -1)), self.path):
+    def entries(self, holding: bytes = b"") -> Iterator[dict[str, Any]]:
+        """Those whose line holds these bytes, oldest first. A line that a crash cut short is passed over."""
+        for path in (self._older, *map(self._rotated, range(self._settings.keep, 0, -1)), self.path):
             with suppress(FileNotFoundError), path.open("rb") as file:
                 for line in file:
-                    with suppress(ValueError):
-                        yield json.loads(line)
+                    if holding in line:
+                        with suppress(ValueError):
+                            yield json.loads(line)
 
     def _write(self, line: bytes) -> int:
         try:
@@ -73,10 +74,26 @@ class AuditLog:
         with self._locked(), suppress(FileNotFoundError):
             # Another process may have rotated it while this one waited.
             if self.path.stat().st_size > self._settings.max_bytes:
+                self._salvage(self._rotated(self._settings.keep))
                 for age in range(self._settings.keep - 1, 0, -1):
                     with suppress(FileNotFoundError):
                         self._rotated(age).replace(self._rotated(age + 1))
                 self.path.replace(self._rotated(1))
+
+    def _salvage(self, oldest: Path) -> None:
+        """Before the oldest file goes, each caller's share of it is set aside."""
+        from hopline.audit.fair_share import fair_share
+        from hopline.files.writing import replacing
+
+        if oldest.exists():
+            self._older.touch(0o600)
+            lines = (self._older.read_bytes() + oldest.read_bytes()).splitlines(keepends=True)
+            with replacing(self._older) as file:
+                file.writelines(line.decode() for line in fair_share(lines, self._settings.max_bytes))
+
+    @property
+    def _older(self) -> Path:
+        return self.path.with_name(f"{self.path.name}.older")
 
     def _rotated(self, age: int) -> Path:
         return self.path.with_name(f"{self.path.name}.{age}")

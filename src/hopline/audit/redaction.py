@@ -1,51 +1,70 @@
-"""Keeps passwords and tokens out of the audit log, by the names and shapes that they usually have."""
+"""Makes a value fit for the audit log: JSON, without its secrets, and of bounded size."""
 
 from __future__ import annotations
 
-import re
+import json
 from collections.abc import Mapping
 from typing import Any
 
+from hopline.core.credentials import HIDDEN, is_secret_name, masked
 from hopline.core.values import to_json
 
-HIDDEN = "***"
-_LONGEST_TEXT = 70_000
+LONGEST_FIELD = 16_000
+"""Bytes of JSON. Arguments arrive here unchecked, even from a caller who may do nothing."""
+CUT = "…"
 _DEEPEST = 20
-
-_WORDS = (
-    r"(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private)[_ -]?key|credentials?|authorization)"
-)
-_SECRET_NAME = re.compile(rf"{_WORDS}(?:$|[^a-z])", re.IGNORECASE)
-_SECRET_TEXT = re.compile(
-    "|".join(
-        (
-            r"(?P<url>://[^/\s:@]{0,200}:)\S{1,500}(?=@)",
-            r"(?P<scheme>\bbearer\s+)[\w.~+/=-]{8,}",
-            rf"""(?P<named>{_WORDS}["'`]?\s{{0,5}}(?:[:=]|\sis\s)\s{{0,5}}(?:(?:bearer|basic)\s+)?)"""
-            r"""(?:"[^"]*"|'[^']*'|[^\s,;&})]+)""",
-            r"\b(?:sk-|gh[pousr]_|github_pat_|xox[abps]-|hl_)[\w-]{16,}|\b(?-i:AKIA)\w{16}\b|\beyJ[\w-]{8,}\.[\w.-]+",
-        )
-    ),
-    re.IGNORECASE,
-)
+_COST_OF_AN_ITEM = 4
+_MARGIN = 1_000
 
 
-def redacted(value: Any, depth: int = 0) -> Any:
-    """The value as JSON, without its secrets. Arguments arrive here unchecked, so size and depth are bounded."""
-    if isinstance(value, str):
-        return _SECRET_TEXT.sub(_masked, value[:_LONGEST_TEXT])
-    if depth > _DEEPEST:
-        return "…"
-    if isinstance(value, Mapping):
-        return {
-            str(name): HIDDEN if _SECRET_NAME.search(str(name)) else redacted(item, depth + 1)
-            for name, item in value.items()
-        }
-    if isinstance(value, list | tuple):
-        return [redacted(item, depth + 1) for item in value]
-    plain = to_json(value)
-    return redacted(plain) if isinstance(plain, str) else plain
+def redacted(value: Any) -> Any:
+    """What doesn't fit in `LONGEST_FIELD` is left out, and `CUT` stands in its place."""
+    return _Redactor().copy(value, 0)
 
 
-def _masked(found: re.Match[str]) -> str:
-    return (found["url"] or found["scheme"] or found["named"] or "") + HIDDEN
+class _Redactor:
+    def __init__(self) -> None:
+        self._room = LONGEST_FIELD
+
+    def copy(self, value: Any, depth: int) -> Any:
+        self._room -= _COST_OF_AN_ITEM
+        if isinstance(value, str):
+            return self._text(value)
+        if depth > _DEEPEST:
+            return CUT
+        if isinstance(value, Mapping):
+            return self._mapping(value, depth + 1)
+        if isinstance(value, list | tuple):
+            return self._items(value, depth + 1)
+        plain = to_json(value)
+        if isinstance(plain, str):
+            return self._text(plain)
+        self._room -= len(repr(plain))
+        return plain
+
+    def _text(self, text: str) -> str:
+        room = max(self._room, 0)
+        # Masked with a margin, since half of a password has no shape to know it by.
+        whole = masked(text[: room + _MARGIN], eager=True)
+        kept = whole[:room]
+        while kept and len(json.dumps(kept)) > room + 2:
+            kept = kept[: len(kept) // 2]
+        self._room -= len(json.dumps(kept))
+        return kept if kept == whole and len(text) <= room + _MARGIN else kept + CUT
+
+    def _mapping(self, given: Mapping[Any, Any], depth: int) -> dict[str, Any]:
+        kept: dict[str, Any] = {}
+        for key, item in given.items():
+            if self._room <= 0:
+                return {**kept, CUT: CUT}
+            name = self._text(str(key))
+            kept[name] = self.copy(HIDDEN if is_secret_name(name) else item, depth)
+        return kept
+
+    def _items(self, given: list[Any] | tuple[Any, ...], depth: int) -> list[Any]:
+        kept: list[Any] = []
+        for item in given:
+            if self._room <= 0:
+                return [*kept, CUT]
+            kept.append(self.copy(item, depth))
+        return kept

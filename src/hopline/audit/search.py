@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
 from hopline.audit.log import AuditLog
+from hopline.audit.trail import BEGIN
 from hopline.core.policy import Caller
 
 Entry = dict[str, Any]
@@ -28,12 +29,18 @@ def search(
         wanted += [("principal", reader.principal.name), ("tenant", reader.tenant)]
     found = (
         entry
-        for entry in log.entries()
+        for entry in _without_finished_beginnings(log)
         if all(entry.get(name) == value for name, value in wanted)
         and (entity is None or _returned(entry, entity))
         and (since is None or datetime.fromisoformat(entry["time"]) >= since)
     )
     return list(deque(found, last))
+
+
+def _without_finished_beginnings(log: AuditLog) -> Iterator[Entry]:
+    """The line that comes before a write is shown only where no line says how the write ended."""
+    finished = {entry["begun"] for entry in log.entries(holding=b'"begun":') if "begun" in entry}
+    return (entry for entry in log.entries() if entry["event"] != BEGIN or entry["write"] not in finished)
 
 
 def _returned(entry: Entry, entity: str) -> bool:

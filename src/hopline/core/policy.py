@@ -186,6 +186,8 @@ class Caller:
     access: Access = EVERYTHING
     run: str | None = None
     question: str | None = None
+    holder: str | None = None
+    """Whose token it came with. Several people may hold tokens for one principal."""
 
     @property
     def name(self) -> str | None:

@@ -16,7 +16,7 @@ from hopline.audit.spans import TelemetrySettings
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.limits import Limits
 from hopline.core.policy import ANY_TENANT, DEFAULT_TENANT, Caller, Principal, Role
-from hopline.core.server_settings import ServerSettings, Token
+from hopline.core.server_settings import OidcSettings, ServerSettings, Token
 from hopline.engines.settings import EngineSettings
 from hopline.hooks.verifier_settings import Endpoint
 from hopline.knowledge.settings import MemorySettings
@@ -50,6 +50,7 @@ class Config(BaseModel):
     memory: MemorySettings = Field(default_factory=MemorySettings)
     verifiers: dict[str, Endpoint] = {}
     tokens: dict[str, Token] = {}
+    oidc: OidcSettings | None = None
     server: ServerSettings = Field(default_factory=ServerSettings)
     limits: Limits = Limits()
     roles: dict[str, Role] = {}
@@ -68,6 +69,8 @@ class Config(BaseModel):
         try:
             for name in self.principals:
                 self.caller(name, None if self._principal(name).tenant != ANY_TENANT else DEFAULT_TENANT)
+            for rule in self.oidc.roles if self.oidc else ():
+                Principal(name="oidc", role=rule.role).with_role(self.roles)
         except HoplineError as error:
             raise ValueError(str(error)) from None
         return self

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -98,14 +100,15 @@ class Graph:
         from hopline.graph.loads import load
 
         tenant = self.owned_tenant("load")
-        report = load(
-            tenant,
-            [Path(path) for path in paths],
-            self.config.sources,
-            self.location.base,
-            progress or (lambda stage: None),
-        )
-        self.trail.event(self.caller(), "load", graph_version=report.graph_version)
+        with self._recorded_write("load") as outcome:
+            report = load(
+                tenant,
+                [Path(path) for path in paths],
+                self.config.sources,
+                self.location.base,
+                progress or (lambda stage: None),
+            )
+            outcome["graph_version"] = report.graph_version
         return report
 
     def sources(self) -> list[SourceReport]:
@@ -119,8 +122,10 @@ class Graph:
         from hopline.graph.loads import unload
 
         names = [os.fspath(source) for source in sources]
-        report = unload(self.owned_tenant("unload"), names, self.location.base)
-        self.trail.event(self.caller(), "unload", graph_version=report.graph_version)
+        tenant = self.owned_tenant("unload")
+        with self._recorded_write("unload", sources=names) as outcome:
+            report = unload(tenant, names, self.location.base)
+            outcome["graph_version"] = report.graph_version
         return report
 
     def export(self, path: Where | None, format: str | None = None) -> ExportReport:
@@ -141,7 +146,11 @@ class Graph:
         """Write `Entity` and `Relation` instances, merged by key, all or nothing."""
         from hopline.graph.upserts import upsert
 
-        return upsert(self, items, source, merge_above, embed)
+        tenant = self.owned_tenant("upsert")
+        with self._recorded_write("upsert", source=source) as outcome:
+            report = upsert(tenant, self.caller(), items, source, merge_above, embed, self.config.embeddings)
+            outcome["graph_version"] = report.graph_version
+        return report
 
     def call(self, tool: str, /, *, principal: Who = None, **arguments: Any) -> Result:
         """Run one tool. Bad arguments and unknown names are outcomes, not exceptions."""
@@ -247,10 +256,9 @@ class Graph:
             return self._callers.get((who, tenant), lambda: self.config.caller(who, tenant))
         return self.config.caller(who, tenant)
 
-    def toolbox(self, principal: Who = None, tenant: str | None = None) -> Toolbox:
+    def toolbox(self, principal: Who = None, tenant: str | None = None, holder: str | None = None) -> Toolbox:
         """A caller's tools, as one run in the audit log."""
-        known = self.caller(principal, tenant)
-        caller = Caller(known.tenant, known.principal, known.access, new_run())
+        caller = replace(self.caller(principal, tenant), run=new_run(), holder=holder)
         graphs = self._tenants[caller.tenant]
         pack, tools = self._equipped(self._pack or graphs.facts.suggested_pack())
         limits = (
@@ -284,6 +292,21 @@ class Graph:
             if self.location.root is None or is_store(self.location.root):
                 self._trail = trail
         return trail
+
+    @contextmanager
+    def _recorded_write(self, event: str, **fields: Any) -> Iterator[dict[str, Any]]:
+        """Audits a write before it is made, and again after it, with what is put in the mapping."""
+        caller, root = self.caller(), self.location.root
+        # The first load makes the folder that the log is kept in.
+        has_log = self.config.audit.path or root is None or is_store(root)
+        begun = self.trail.begin(caller, event, **fields) if has_log else None
+        try:
+            yield fields
+        except HoplineError as error:
+            if begun:
+                self.trail.event(caller, event, begun, outcome="error", message=str(error), **fields)
+            raise
+        self.trail.event(caller, event, begun, **fields)
 
     def _equipped(self, pack_name: str | None) -> tuple[Pack | None, Catalogue]:
         def equip() -> tuple[Pack | None, Catalogue]:

@@ -18,7 +18,7 @@ from hopline.knowledge.entity_lookup import by_id, edges_of
 from hopline.knowledge.memory import recall
 from hopline.knowledge.proposals import Proposal, Status, Verdict
 from hopline.knowledge.record_models import until_settled
-from hopline.knowledge.rights import may_review, sees_every_edge, who
+from hopline.knowledge.rights import may_review, sees_every_edge
 from hopline.knowledge.support import readable
 from hopline.tools.toolbox import Toolbox
 from hopline.traversal.view import View
@@ -101,11 +101,14 @@ class Review:
 
     def approve(self, memory_id: str) -> Row:
         """Put an inferred preference in force. Its owner may, with no other permission."""
+        trail, caller = self._toolbox.trail, self._toolbox.caller
+        begun = trail.begin(caller, "approve", memory=memory_id)
         try:
             row = memory_writes.approve(self._toolbox.view(), memory_id).row()
         except Refusal as refusal:
+            trail.event(caller, "approve", begun, memory=memory_id, outcome="refused")
             raise NoSuchRecord(str(refusal)) from None
-        self._toolbox.trail.event(self._toolbox.caller, "approve", memory=memory_id)
+        trail.event(caller, "approve", begun, memory=memory_id)
         return row
 
     def _decide(
@@ -113,13 +116,18 @@ class Review:
     ) -> Decision:
         """Deciding the same way twice changes nothing, so it is safe to repeat after a crash."""
 
+        trail, caller = self._toolbox.trail, self._toolbox.caller
+        begun = None
+
         def attempt() -> str:
+            nonlocal begun
             view, queue = self._queue()
             proposal = _named(queue, proposal_id)
             if proposal.verdict is None:
+                begun = begun or trail.begin(caller, "review", decision=wanted, proposal=proposal.id)
                 write(view, proposal, _neighbours(queue)(proposal))
                 return f"{wanted.capitalize()} {proposal.id}: {proposal.change} {proposal.statement}."
-            already = f"{proposal.id} was already {proposal.status} by {who(proposal.verdict.by)}."
+            already = f"{proposal.id} was already {proposal.status} by {proposal.verdict.decided_by}."
             if proposal.status != wanted:
                 raise Refusal(already)
             return already
@@ -135,7 +143,7 @@ class Review:
             status=wanted if done else self.show(proposal_id).status,
             graph_version=self._toolbox.view().reader.version,
         )
-        self._toolbox.trail.event(self._toolbox.caller, "review", decision=wanted, **decision.model_dump())
+        trail.event(caller, "review", begun, decision=wanted, **decision.model_dump())
         return decision
 
     def _queue(self) -> tuple[View, list[Proposal]]:
@@ -188,7 +196,12 @@ def _named(queue: Sequence[Proposal], proposal_id: str) -> Proposal:
 
 def _verdict(view: View, status: Literal["accepted", "rejected"], reason: str | None) -> Verdict:
     return Verdict(
-        status=status, by=view.caller.name, at=view.now, reason=reason, graph_version=view.reader.version
+        status=status,
+        by=view.caller.name,
+        holder=view.caller.holder,
+        at=view.now,
+        reason=reason,
+        graph_version=view.reader.version,
     )
 
 

@@ -56,6 +56,8 @@ class ProposalReport(BaseModel):
     """Why accepting it now would be refused."""
     rivals: list[Rival] = []
     decided_by: str | None = None
+    holder: str | None = None
+    """Whose token the decision came with. `decided_by` is their principal, which others may share."""
     decided_at: datetime | None = None
     reason: str | None = None
 
@@ -83,6 +85,7 @@ def report(proposal: Proposal, graph_version: int) -> ProposalReport:
         proposer=who(proposal.proposer),
         graph_version=graph_version,
         decided_by=verdict and who(verdict.by),
+        holder=verdict and verdict.holder,
         decided_at=verdict and verdict.at,
         reason=verdict and verdict.reason,
     )

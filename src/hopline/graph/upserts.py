@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
@@ -14,15 +14,14 @@ from hopline.core.batches import NAME, End, Source, batched
 from hopline.core.errors import HoplineError, NothingLoaded
 from hopline.core.limits import Limits
 from hopline.core.names import NodeRef
+from hopline.core.policy import Caller
 from hopline.engines.protocol import Write
 from hopline.engines.reader import Reader
+from hopline.engines.tenant import Tenant
 from hopline.graph.typed import Entity, Relation, edge_of, end_of, key_fields, node_of
 from hopline.traversal import embeddings
 from hopline.traversal.embeddings import Embed, Vectors
 from hopline.traversal.view import View
-
-if TYPE_CHECKING:
-    from hopline.graph.graph import Graph
 
 Items = Entity | Relation | Iterable[Entity | Relation]
 
@@ -47,17 +46,22 @@ class UpsertReport(BaseModel):
 
 
 def upsert(
-    graph: Graph, items: Sequence[Items], source: str, merge_above: float | None, embed: Embed | None
+    tenant: Tenant,
+    caller: Caller,
+    items: Sequence[Items],
+    source: str,
+    merge_above: float | None,
+    embed: Embed | None,
+    embedding_model: str | None,
 ) -> UpsertReport:
-    tenant = graph.owned_tenant("upsert")
-    embed = _embedder(graph, embed, merge_above)
+    embed = _embedder(embedding_model, embed, merge_above)
     entities, relations = _sorted_out(items)
     refs = {
         end: NodeRef(str(end.label), end.key, str(getattr(each, NAME, None) or end.key))
         for end, each in entities
     }
     try:
-        reader = View(tenant, graph.caller(), _LIMITS).reader
+        reader = View(tenant, caller, _LIMITS).reader
     except NothingLoaded:
         reader = None
     stored = _stored(reader, list(refs.values()))
@@ -86,7 +90,6 @@ def upsert(
         version = tenant.facts.write(
             Write([Source(source, "python", batched([*nodes, *edges.values()]))], extend=True)
         )
-        graph.trail.event(graph.caller(), "upsert", source=source, graph_version=version)
     return UpsertReport(
         created=len(new) - len(moved),
         updated=len(stored | {twin.id for _, twin, found in pairs if found.merged and twin not in new}),
@@ -96,8 +99,7 @@ def upsert(
     )
 
 
-def _embedder(graph: Graph, given: Embed | None, merge_above: float | None) -> Embed | None:
-    model = graph.config.embeddings
+def _embedder(model: str | None, given: Embed | None, merge_above: float | None) -> Embed | None:
     embed = given or (partial(embeddings.embed, model=model) if model else None)
     if merge_above is not None and not 0 < merge_above <= 1:
         raise HoplineError(f"merge_above is a cosine similarity above 0 and up to 1, not {merge_above}.")

@@ -6,7 +6,7 @@ import logging
 from dataclasses import dataclass
 
 from hopline.core.errors import HoplineError
-from hopline.core.policy import Caller
+from hopline.core.policy import Caller, Principal
 from hopline.graph.graph import Graph
 from hopline.tools.toolbox import Toolbox
 
@@ -18,8 +18,10 @@ class Seat:
     """A principal or tenant that is None is the one that the graph was opened with."""
 
     graph: Graph
-    principal: str | None = None
+    principal: str | Principal | None = None
     tenant: str | None = None
+    holder: str | None = None
+    """The name of the token, or of the person who signed in."""
 
     @property
     def caller(self) -> Caller:
@@ -27,7 +29,7 @@ class Seat:
 
     def toolbox(self) -> Toolbox:
         """It may open the store, so it blocks."""
-        return self.graph.toolbox(self.principal, self.tenant)
+        return self.graph.toolbox(self.principal, self.tenant, self.holder)
 
     def explain(self, error: HoplineError) -> str:
         """Logs a failure, and words it for this caller. It may name a path or a host, which only the owner sees."""

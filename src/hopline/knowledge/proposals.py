@@ -10,7 +10,7 @@ from hopline.core.policy import Access
 from hopline.knowledge.entity_lookup import Link
 from hopline.knowledge.kinds import Change
 from hopline.knowledge.record_models import Keyed, Part
-from hopline.knowledge.rights import would_show
+from hopline.knowledge.rights import who, would_show
 from hopline.knowledge.support import Digests, Support
 
 Status = Literal["pending", "accepted", "rejected"]
@@ -51,10 +51,16 @@ class Seen(Part):
 class Verdict(Part):
     status: Literal["accepted", "rejected"]
     by: str | None
+    holder: str | None = None
+    """Whose token the decision came with."""
     at: datetime
     reason: str | None = None
     graph_version: int
     """The version that it was decided on."""
+
+    @property
+    def decided_by(self) -> str:
+        return f"{self.holder} ({who(self.by)})" if self.holder else who(self.by)
 
 
 class Proposal(Keyed):

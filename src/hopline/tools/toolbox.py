@@ -89,16 +89,23 @@ class Toolbox:
     def call(self, name: str, arguments: Mapping[str, Any]) -> Result:
         """Outcomes are returned, refusals among them. A failing engine raises `HoplineError`."""
         with self.trail.span("execute_tool", name if name in self.catalogue else "unknown"):
+            begun = self._begin(name, arguments)
             started = time.perf_counter()
             try:
                 result = self._run(name, arguments)
             except Exception as error:
                 failed = Result(tool=name, elapsed_ms=_ms_since(started))
-                self.trail.call(self.caller, arguments, failed, str(error) or type(error).__name__)
+                self.trail.call(self.caller, arguments, failed, str(error) or type(error).__name__, begun)
                 raise
             result.tool, result.elapsed_ms = name, _ms_since(started)
-            self.trail.call(self.caller, arguments, result)
+            self.trail.call(self.caller, arguments, result, begun=begun)
             return result
+
+    def _begin(self, name: str, arguments: Mapping[str, Any]) -> str | None:
+        tool = self.catalogue.get(name)
+        if tool and tool.writes and may_use(self.caller, tool):
+            return self.trail.begin(self.caller, name, arguments=arguments)
+        return None
 
     def _run(self, name: str, arguments: Mapping[str, Any]) -> Result:
         tool = self.catalogue.get(name)

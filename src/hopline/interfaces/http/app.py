@@ -7,24 +7,28 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from hopline.core.cache import Cache
 from hopline.core.errors import HoplineError
 from hopline.graph.graph import Graph
 from hopline.interfaces.http import problems
-from hopline.interfaces.http.callers import Callers
-from hopline.interfaces.http.gate import MCP_PATH, Gate
+from hopline.interfaces.http.callers import MCP_PATH, Callers
+from hopline.interfaces.http.gate import Gate
 from hopline.interfaces.http.openapi import document_for
 from hopline.interfaces.http.routes import Seated, asking, proposals, status, tools
+from hopline.interfaces.http.sign_in import METADATA_PATH, public_url, resource_metadata
 from hopline.interfaces.mcp.handlers import Desk
 from hopline.interfaces.mcp.server import Context, build_server
 from hopline.interfaces.threads import allow_threads, in_thread
 from hopline.interfaces.web.page import add_page
+
+_MOST_BUSY_CALLERS = 16
 
 
 def build_app(graph: Graph, more_tools: Sequence[str] = (), hosts: Sequence[str] = ()) -> ASGIApp:
@@ -34,7 +38,7 @@ def build_app(graph: Graph, more_tools: Sequence[str] = (), hosts: Sequence[str]
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        allow_threads(settings.concurrent_requests * len(callers.allowances))
+        allow_threads(settings.concurrent_requests * min(callers.most, _MOST_BUSY_CALLERS))
         async with mcp.run():
             yield
 
@@ -73,15 +77,24 @@ def build_app(graph: Graph, more_tools: Sequence[str] = (), hosts: Sequence[str]
             lambda: document_for(seat.toolbox(), app.openapi(), need_tokens=callers.need_tokens)
         )
 
+    if oidc := graph.config.oidc:
+
+        @app.get(METADATA_PATH, include_in_schema=False)
+        @app.get(METADATA_PATH + MCP_PATH, include_in_schema=False)
+        async def where_to_sign_in(request: Request) -> dict[str, Any]:
+            resource = request.scope["path"].removeprefix(METADATA_PATH)
+            return resource_metadata(oidc, public_url(oidc, request) + resource)
+
     return Gate(app, callers, {*settings.hosts, *hosts}, settings.max_body_bytes)
 
 
 def _mcp(callers: Callers, more_tools: Sequence[str], max_body_bytes: int) -> StreamableHTTPSessionManager:
-    desks = {seat: Desk(seat, more_tools) for seat in callers.allowances}
+    desks = Cache(callers.most)
 
     def desk_of(context: Context) -> Desk:
         assert context.request is not None
-        return desks[context.request.state.seat]
+        seat = context.request.state.seat
+        return desks.get(seat, lambda: Desk(seat, more_tools))
 
     return StreamableHTTPSessionManager(
         build_server(desk_of),

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
+import logging
 import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from fastapi import HTTPException
 from starlette.requests import HTTPConnection
 
+from hopline.core.cache import Cache
 from hopline.core.errors import HoplineError
 from hopline.core.server_settings import TOKEN_REQUESTS_PER_MINUTE
 from hopline.engines.tenant import checked_name
@@ -17,8 +21,11 @@ from hopline.graph.graph import Graph
 from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.addresses import is_loopback
 from hopline.interfaces.http.bearer_tokens import hash_of
+from hopline.interfaces.http.sign_in import METADATA_PATH, IdentityProvider, InvalidToken, public_url
 
-_LOCAL = "local"
+MCP_PATH = "/mcp"
+MOST_SIGNED_IN = 1_024
+"""Past this, the one who has been idle longest starts afresh at their next request."""
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
@@ -56,34 +63,85 @@ def _too_many(limit: str, wait: float) -> HTTPException:
     return HTTPException(429, f"You are over the limit of {limit}.", {"Retry-After": str(math.ceil(wait))})
 
 
+class Admission(NamedTuple):
+    seat: Seat
+    allowance: Allowance
+
+
 class Callers:
-    """The holders of the configured tokens or, where there are none, whoever is on this machine."""
+    """Those with a configured token or who signed in. Where neither is set up, whoever is on this machine."""
 
     def __init__(self, graph: Graph) -> None:
-        tokens, settings = graph.config.tokens, graph.config.server
-        self.need_tokens = bool(tokens)
-        self._seats = {} if tokens else {_LOCAL: Seat(graph)}
-        for name, token in tokens.items():
-            if token.hash in self._seats:
+        self._graph, config = graph, graph.config
+        self.need_tokens = bool(config.tokens or config.oidc)
+        self._local = None if self.need_tokens else self._admission(Seat(graph))
+        self._provider = IdentityProvider(config.oidc) if config.oidc else None
+        self._signed_in = Cache(MOST_SIGNED_IN)
+        self._by_hash: dict[str, Admission] = {}
+        for name, token in config.tokens.items():
+            if token.hash in self._by_hash:
                 raise HoplineError(f"Token '{name}' has the same hash as another, so its holder is unclear.")
-            self._seats[token.hash] = seat = Seat(graph, token.principal, token.tenant)
+            seat = Seat(graph, token.principal, token.tenant, name)
             try:
                 checked_name(seat.caller.tenant)
             except HoplineError as error:
                 raise HoplineError(f"Token '{name}' can't be used. {error}") from None
-        per_minute = settings.requests_per_minute or (TOKEN_REQUESTS_PER_MINUTE if tokens else None)
-        self.allowances = {
-            seat: Allowance(per_minute, settings.concurrent_requests) for seat in self._seats.values()
-        }
+            self._by_hash[token.hash] = self._admission(seat)
 
-    def seat_of(self, request: HTTPConnection) -> Seat:
-        if not self.need_tokens:
+    @property
+    def most(self) -> int:
+        """How many callers may be known at one time."""
+        return max(1, len(self._by_hash) + (MOST_SIGNED_IN if self._provider else 0))
+
+    async def admit(self, request: HTTPConnection) -> Admission:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        is_bearer, token = scheme.lower() == "bearer", token.strip()
+        # A token that was revoked must never fall back to the local caller, who may be the owner.
+        if self._local and not is_bearer:
             is_local = request.client is not None and is_loopback(request.client.host)
             if not is_local or any(name in request.headers for name in _PROXY_HEADERS):
                 raise HTTPException(403, "With no tokens configured, only direct local callers are served.")
-            return self._seats[_LOCAL]
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and (seat := self._seats.get(hash_of(token.strip()))):
-            return seat
-        problem = "That token isn't known." if token else "Send a token as 'Authorization: Bearer TOKEN'."
-        raise HTTPException(401, problem, {"WWW-Authenticate": "Bearer"})
+            return self._local
+        if not (is_bearer and token):
+            raise self._unknown(request, "Send a token as 'Authorization: Bearer TOKEN'.")
+        if known := self._by_hash.get(hash_of(token)):
+            return known
+        if self._provider is None:
+            raise self._unknown(request, "That token isn't known.")
+        try:
+            return await asyncio.to_thread(self._sign_in, self._provider, token)
+        except InvalidToken as problem:
+            raise self._unknown(request, str(problem)) from None
+        except HoplineError as error:
+            logging.getLogger("hopline").error("%s", error)
+            raise HTTPException(
+                503, "Sign-in isn't possible just now. The cause is in the server's log."
+            ) from None
+
+    def _sign_in(self, provider: IdentityProvider, token: str) -> Admission:
+        principal, holder = provider.sign_in(token)
+
+        def first_request() -> Admission:
+            seat = Seat(self._graph, principal, None, holder)
+            try:
+                checked_name(seat.caller.tenant)
+            except HoplineError as error:
+                raise HTTPException(
+                    403, f"You are signed in, but can't be given your role. {error}"
+                ) from None
+            return self._admission(seat)
+
+        # By person and not by token, so that a renewed token keeps its allowance and its MCP calls.
+        return self._signed_in.get((principal.model_dump_json(), holder), first_request)
+
+    def _admission(self, seat: Seat) -> Admission:
+        settings = self._graph.config.server
+        per_minute = settings.requests_per_minute or (TOKEN_REQUESTS_PER_MINUTE if self.need_tokens else None)
+        return Admission(seat, Allowance(per_minute, settings.concurrent_requests))
+
+    def _unknown(self, request: HTTPConnection, problem: str) -> HTTPException:
+        challenge = "Bearer"
+        if oidc := self._graph.config.oidc:
+            resource = MCP_PATH if request.scope["path"] == MCP_PATH else ""
+            challenge += f' resource_metadata="{public_url(oidc, request)}{METADATA_PATH}{resource}"'
+        return HTTPException(401, problem, {"WWW-Authenticate": challenge})

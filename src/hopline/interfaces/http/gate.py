@@ -13,12 +13,12 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hopline.interfaces.http.addresses import check_addressed_to_us
-from hopline.interfaces.http.callers import Callers
+from hopline.interfaces.http.callers import MCP_PATH, Callers
+from hopline.interfaces.http.sign_in import METADATA_PATH
 
-MCP_PATH = "/mcp"
 BODY_SECONDS = 30
 
-_OPEN_PATHS = ("/", "/health")
+_OPEN_PATHS = ("/", "/health", METADATA_PATH, METADATA_PATH + MCP_PATH)
 _OPEN_FOLDER = "/static/"
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
@@ -49,9 +49,9 @@ class Gate:
             if is_open:
                 await self._app(scope, receive, send)
                 return
-            request.state.seat = seat = self._callers.seat_of(request)
+            request.state.seat, allowance = await self._callers.admit(request)
             with ExitStack() as under_way, suppress(ClientDisconnect):
-                under_way.enter_context(self._callers.allowances[seat].spend())
+                under_way.enter_context(allowance.spend())
                 body = await self._body(request)
                 # Once the client has its reply it may ask again, however long the app takes to tidy up.
                 await _until_client_leaves(self._app, scope, body, receive, send, on_reply=under_way.close)

@@ -10,6 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from hopline.core.errors import HoplineError, did_you_mean
+from hopline.core.wording import counted
 from hopline.graph.graph import Graph
 from hopline.interfaces.http.addresses import is_loopback
 from hopline.interfaces.http.app import build_app
@@ -29,8 +30,23 @@ def serve(
         server_for(app).run([listener])
 
 
+def who_may_call(graph: Graph) -> str:
+    """One line for the start-up message."""
+    config, caller = graph.config, graph.caller()
+    if not (config.tokens or config.oidc):
+        rights = (
+            f"principal '{caller.name}'" if caller.name else "the owner, who sees and may change everything"
+        )
+        return f"Anyone on this machine, as {rights}. No tokens are configured."
+    holders = [f"holders of {counted(len(config.tokens), 'token')}"] if config.tokens else []
+    people = [f"people who sign in at {config.oidc.issuer}"] if config.oidc else []
+    return f"Only {' and '.join([*holders, *people])}."
+
+
 def check_exposure(graph: Graph, host: str) -> None:
-    if not graph.config.tokens and (graph.config.server.hosts or not is_loopback(host)):
+    if not (graph.config.tokens or graph.config.oidc) and (
+        graph.config.server.hosts or not is_loopback(host)
+    ):
         where = f"'{host}'" if not is_loopback(host) else "the names in server.hosts"
         raise HoplineError(
             f"Serving on {where} needs tokens, or anyone who can reach it could read the graph. "

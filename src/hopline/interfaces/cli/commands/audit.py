@@ -12,7 +12,7 @@ from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 if TYPE_CHECKING:
     from hopline.audit.search import Entry
 
-_COMMON_FIELDS = ("time", "event", "tenant", "principal", "run", "question")
+_COMMON_FIELDS = ("time", "event", "tenant", "principal", "holder", "run", "question", "write", "begun")
 
 
 def audit(
@@ -81,7 +81,7 @@ def _show_table(entries: list["Entry"]) -> None:
             "time (UTC)": entry["time"][:19].replace("T", " "),
             "run": entry["run"],
             "tenant": entry["tenant"],
-            "principal": entry["principal"] or "(owner)",
+            "principal": _who(entry, "(owner)"),
             "what": _what(entry)[:80],
             "outcome": _outcome(entry),
         }
@@ -93,7 +93,7 @@ def _show_table(entries: list["Entry"]) -> None:
 def _show_trace(entries: list["Entry"]) -> None:
     first = entries[0]
     lines = [
-        f"Run {first['run']}, by {first['principal'] or 'the owner'} on tenant {first['tenant']}, at {first['time']}"
+        f"Run {first['run']}, by {_who(first, 'the owner')} on tenant {first['tenant']}, at {first['time']}"
     ]
     lines += [f"Question: {first['question']}"] if first["question"] else []
     for number, entry in enumerate(entries, 1):
@@ -106,6 +106,11 @@ def _show_trace(entries: list["Entry"]) -> None:
         ]
         lines += [f"   {detail}" for detail in details if detail]
     print(printable("\n".join(lines)))
+
+
+def _who(entry: "Entry", owner: str) -> str:
+    principal: str = entry["principal"] or owner
+    return f"{entry['holder']} as {principal}" if entry.get("holder") else principal
 
 
 def _what(entry: "Entry") -> str:

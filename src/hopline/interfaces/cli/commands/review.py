@@ -105,7 +105,8 @@ def _described(report: "ProposalReport", *, in_full: bool = False) -> str:
         fields += (("", f"“{passage}”") for passage in rival.evidence if in_full)
     if report.decided_at:
         why = f": {report.reason}" if report.reason else ""
-        fields.append((report.status, f"{report.decided_at:%Y-%m-%d %H:%M} UTC by {report.decided_by}{why}"))
+        decider = f"{report.holder} ({report.decided_by})" if report.holder else report.decided_by
+        fields.append((report.status, f"{report.decided_at:%Y-%m-%d %H:%M} UTC by {decider}{why}"))
     elif in_full:
         fields.append(("version", f"proposed against {report.expected_version}; now {report.graph_version}"))
     head = f"{report.id}  {report.status}  {report.change} {report.statement}"

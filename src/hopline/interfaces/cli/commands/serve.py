@@ -42,8 +42,12 @@ def serve(
     from hopline.interfaces.http import listener
 
     def announce(url: str) -> None:
-        lines = f"Web page  {url}/\nHTTP API  {url}/openapi.json\nMCP       {url}/mcp\nPress Ctrl+C to stop."
-        print(json.dumps({"url": url}) if invocation.as_json else lines, flush=True)
+        access = listener.who_may_call(graph)
+        lines = (
+            f"Web page  {url}/\nHTTP API  {url}/openapi.json\nMCP       {url}/mcp\nOpen to   {access}\n"
+            "Press Ctrl+C to stop."
+        )
+        print(json.dumps({"url": url, "access": access}) if invocation.as_json else lines, flush=True)
 
     with _connect(invocation, cypher=cypher, model=model) as graph, suppress(KeyboardInterrupt):
         listener.serve(graph, host, port, tools or (), announce)

@@ -14,7 +14,7 @@ from benchmarks.estate import DEPTH, name
 from benchmarks.harness import agree, duration, timed, timed_in_turn
 from benchmarks.walks import ROWS, impact
 from hopline.core.limits import DEFAULT_SECONDS
-from tests.support.servers import HOST, FalkorServer
+from tests.support.server_processes import HOST, FalkorServer
 
 _PLAIN = (
     f"MATCH p = (s:Service {{name: $name}})<-[:DEPENDS_ON*1..{DEPTH}]-(d:Service) WHERE d <> s "

@@ -37,9 +37,7 @@ def test_a_value_that_python_cant_hold_is_not_called_a_lost_server(fresh_graph):
     assert (result.outcome, "Python can't hold" in result.message) == ("refused", True)
 
 
-def test_a_database_that_cant_be_created_gives_the_servers_reason(bolt_server, fresh_graph):
-    if not hasattr(bolt_server, "administer"):
-        pytest.skip("Neo4j Enterprise creates it")
+def test_a_database_that_cant_be_created_gives_the_servers_reason(fresh_graph):
     with pytest.raises(EngineError, match=r"Create it first\. The server refused"):
         store(fresh_graph("bolt"), (), CHAIN, tenant="acme")
 

@@ -7,16 +7,8 @@ import pytest
 import hopline
 from hopline.core.errors import EngineError
 from tests.support.graphs import edge, node, source, store, write
-from tests.support.servers import (
-    CHAIN,
-    HOST,
-    ON_FALKORDB,
-    PASSWORD,
-    FalkorServer,
-    before_hop,
-    free_port,
-    wait_until,
-)
+from tests.support.server_processes import HOST, PASSWORD, FalkorServer, free_port, wait_until
+from tests.support.servers import CHAIN, ON_FALKORDB, before_hop
 
 # The official client passes arguments that the Redis client has deprecated.
 pytestmark = [ON_FALKORDB, pytest.mark.filterwarnings("ignore::DeprecationWarning:falkordb")]

@@ -10,10 +10,14 @@ import hopline
 from hopline.core.errors import EngineError
 from hopline.engines.servers import reader
 from tests.support.graphs import edge, node, source, store, write
-from tests.support.servers import CHAIN, HOST, PASSWORD, ArcadeServer, FalkorServer, before_hop, free_port
+from tests.support.neo4j_servers import IS_NEO4J, JARS, Neo4jServer
+from tests.support.server_processes import HOST, PASSWORD, ArcadeServer, FalkorServer, free_port
+from tests.support.servers import CHAIN, before_hop
 
 
 def test_tenants_see_only_their_own_even_when_written_at_once(server, server_name, server_url):
+    if server_name == "bolt" and IS_NEO4J:
+        pytest.skip("Neo4j Community has one database")
     tenants = ["default", "acme", "acme-eu"]
     for tenant in tenants[1:] if server_name == "bolt" else ():
         server.add_database(f"{urlsplit(server_url).path[1:]}--{tenant}")
@@ -128,7 +132,7 @@ def own_server(server_name, tmp_path):
     make = (
         FalkorServer(tmp_path, *durable, password=PASSWORD)
         if server_name == "falkordb"
-        else ArcadeServer(tmp_path)
+        else (Neo4jServer if JARS else ArcadeServer)(tmp_path)
     )
     with make as server:
         yield server

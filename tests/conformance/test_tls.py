@@ -8,18 +8,17 @@ import ssl
 import subprocess
 from contextlib import suppress
 from threading import Thread
+from urllib.parse import urlsplit
 
 import pytest
 
 import hopline
 from hopline.core.errors import EngineError
 from tests.support.graphs import store
-from tests.support.servers import CHAIN, HOST, REAL_NEO4J
+from tests.support.server_processes import HOST
+from tests.support.servers import CHAIN
 
-pytestmark = [
-    pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate"),
-    pytest.mark.skipif(bool(REAL_NEO4J), reason="the proxy is for servers on loopback"),
-]
+pytestmark = pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
 
 
 @pytest.fixture
@@ -31,7 +30,9 @@ def certificate(tmp_path):
 
 
 @pytest.fixture
-def secure_url(server, server_url, certificate):
+def secure_url(server_url, certificate):
+    if (address := urlsplit(server_url)).hostname != HOST:
+        pytest.skip("the proxy is for servers on loopback")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, certificate.with_name("key.pem"))
 
@@ -39,7 +40,7 @@ def secure_url(server, server_url, certificate):
         with (
             suppress(OSError),
             context.wrap_socket(client, server_side=True) as near,
-            socket.create_connection((HOST, server.port)) as far,
+            socket.create_connection((HOST, address.port)) as far,
         ):
             while data := (ready := select.select([near, far], [], [])[0][0]).recv(1 << 16):
                 (far if ready is near else near).sendall(data)
@@ -48,7 +49,7 @@ def secure_url(server, server_url, certificate):
         proxy.daemon_threads = True
         Thread(target=proxy.serve_forever, args=[0.01]).start()
         url = server_url.replace("falkor:", "falkors:").replace("bolt:", "bolt+s:")
-        yield url.replace(f":{server.port}/", f":{proxy.server_address[1]}/")
+        yield url.replace(f":{address.port}/", f":{proxy.server_address[1]}/")
         proxy.shutdown()
 
 

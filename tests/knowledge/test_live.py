@@ -7,7 +7,7 @@ import pytest
 
 import hopline
 from tests.support.graphs import edge, in_memory, node
-from tests.support.servers import HOST
+from tests.support.server_processes import HOST
 
 NODES = [
     node("Ticket:T-1", status="open", due=date(2026, 3, 1)),

@@ -1,55 +1,26 @@
 """Real servers on loopback, and a fresh empty graph on each engine.
 
-`engine_url` runs a test on all three engines, and `server_url` on the two servers. HOPLINE_TEST_NEO4J
-(`neo4j://user:password@host/database`) puts that server in ArcadeDB's place. The database is emptied.
+`engine_url` runs a test on all three engines, and `server_url` on the two servers. The Bolt server is ArcadeDB,
+unless one of the variables in `neo4j_servers` puts Neo4j in its place.
 """
-
-import importlib.util
-import os
-import socket
-import subprocess
-import time
-from itertools import count
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 import pytest
 
 from hopline.engines.servers import hops
 from tests.support.graphs import edge
-
-HOST = "127.0.0.1"
-PASSWORD = "fictional-Pa55word"
-REAL_NEO4J = os.environ.get("HOPLINE_TEST_NEO4J")
+from tests.support.neo4j_servers import IS_NEO4J, Neo4jPool
+from tests.support.server_processes import ArcadeServer, FalkorServer
 
 # With `--dist loadgroup`, each server starts in one worker only.
 ON_FALKORDB = pytest.mark.xdist_group("falkordb")
 ON_BOLT = pytest.mark.xdist_group("bolt")
 SERVERS = [pytest.param("falkordb", marks=ON_FALKORDB), pytest.param("bolt", marks=ON_BOLT)]
+NEO4J_ONLY = pytest.mark.skipif(not IS_NEO4J, reason="needs Neo4j: make test-neo4j")
 ENGINES = ["ladybug", *SERVERS]
 
 CHAIN = [edge(f"s{number + 1}", f"s{number}") for number in range(4)]
 
 _OF_THE_MOMENT = ("elapsed_ms", "graph_version", "loaded_at", "now")
-_graph_numbers = count()
-
-
-def package_folder(name):
-    if (spec := importlib.util.find_spec(name)) is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
-    return Path(spec.origin).parent
-
-
-def free_port():
-    with socket.create_server((HOST, 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def wait_until(ready, seconds=120):
-    end = time.monotonic() + seconds
-    while not ready():
-        assert time.monotonic() < end, "gave up waiting"
-        time.sleep(0.02)
 
 
 def timeless(result):
@@ -76,193 +47,6 @@ def before_hop(monkeypatch, number, action):
     monkeypatch.setattr(hops, "hop", counting)
 
 
-class Server:
-    """A process that can be killed, and started again on the same port and files."""
-
-    def __init__(self, folder):
-        self.folder, self.port = Path(folder), free_port()
-        self.folder.mkdir(parents=True, exist_ok=True)
-
-    def start(self):
-        with (self.folder / "output").open("ab") as log:
-            self.process = subprocess.Popen(self.command(), cwd=self.folder, stdout=log, stderr=log)
-        try:
-            wait_until(self._is_up)
-        except BaseException:
-            self.kill()
-            raise
-        return self
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-
-    def _is_up(self):
-        assert self.process.poll() is None, (self.folder / "output").read_text()
-        with socket.socket() as probe:
-            return probe.connect_ex((HOST, self.port)) == 0 and self.answers()
-
-    def answers(self):
-        return True
-
-    def __enter__(self):
-        return self.start()
-
-    def __exit__(self, *exception):
-        self.kill()
-
-
-class FalkorServer(Server):
-    def __init__(self, folder, *options, password=None):
-        super().__init__(folder)
-        self.options, self.password = list(map(str, options)), password
-
-    def command(self):
-        package_folder("falkordb_bin")
-        import falkordb_bin
-
-        return [
-            falkordb_bin.get_redis_server(),
-            *("--bind", HOST, "--save", ""),
-            *("--port", str(self.port)),
-            *(("--requirepass", self.password) if self.password else ()),
-            *self.options,
-            *("--loadmodule", falkordb_bin.get_falkordb_module()),
-        ]
-
-    def answers(self):
-        import redis
-
-        try:
-            return self.send("PING")
-        except redis.ConnectionError:  # Also while it is loading its data.
-            return False
-
-    def send(self, *command):
-        import redis
-
-        with redis.Redis(
-            HOST, self.port, password=self.password, decode_responses=True, protocol=2
-        ) as client:
-            return client.execute_command(*command)
-
-    def url(self, graph=None):
-        login = f":{self.password}@" if self.password else ""
-        return f"falkor://{login}{HOST}:{self.port}/{graph or f'g{next(_graph_numbers)}'}"
-
-    def fresh(self):
-        return self.url()
-
-    def run(self, url, statement, **parameters):
-        """Cypher from another program."""
-        from falkordb import FalkorDB
-
-        with FalkorDB(HOST, self.port, password=self.password) as client:
-            return client.select_graph(urlsplit(url).path[1:]).query(statement, parameters).result_set
-
-    def discard(self, url):
-        graph = urlsplit(url).path[1:]
-        for name in self.send("GRAPH.LIST"):
-            if name.partition("--")[0] == graph:
-                self.send("GRAPH.DELETE", name)
-
-
-class BoltClient:
-    """What tests do on a Bolt server behind Hopline's back."""
-
-    def run(self, url, statement, database=None, **parameters):
-        from neo4j import GraphDatabase
-
-        parts = urlsplit(url)
-        auth = (unquote(parts.username), unquote(parts.password))
-        with (
-            GraphDatabase.driver(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", auth=auth) as driver,
-            driver.session(database=database or parts.path[1:] or None) as session,
-        ):
-            return session.run(statement, parameters).values()
-
-
-class ArcadeServer(Server, BoltClient):
-    def __init__(self, folder):
-        super().__init__(folder)
-        self.http_port = free_port()
-
-    def command(self):
-        package = package_folder("arcadedb_embedded")
-        settings = {
-            "server.rootPath": ".",
-            "server.rootPassword": PASSWORD,
-            "server.plugins": "Bolt:com.arcadedb.bolt.BoltProtocolPlugin",
-            "server.httpIncomingHost": HOST,
-            "server.httpIncomingPort": self.http_port,
-            "bolt.host": HOST,
-            "bolt.port": self.port,
-            "command.timeout": 30_000,
-        }
-        return [
-            package / "jre/bin/java",
-            *("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", f"{package}/jars/*"),
-            *(f"-Darcadedb.{name}={value}" for name, value in settings.items()),
-            "com.arcadedb.server.ArcadeDBServer",
-        ]
-
-    def answers(self):
-        with socket.socket() as probe:
-            return probe.connect_ex((HOST, self.http_port)) == 0
-
-    def administer(self, command):
-        import httpx
-
-        address = f"http://{HOST}:{self.http_port}/api/v1/server"
-        reply = httpx.post(
-            address, json={"command": command}, auth=("root", PASSWORD), timeout=60, trust_env=False
-        )
-        assert reply.is_success, reply.text
-        return reply.json()
-
-    def url(self, database, scheme="bolt"):
-        return f"{scheme}://root:{PASSWORD}@{HOST}:{self.port}/{database}"
-
-    def fresh(self):
-        self.add_database(name := f"graph{next(_graph_numbers)}")
-        return self.url(name)
-
-    def add_database(self, name):
-        self.administer(f"create database {name}")
-
-    def discard(self, url):
-        for name in self.administer("list databases")["result"]:
-            if name.partition("--")[0] == urlsplit(url).path[1:]:
-                self.administer(f"drop database {name}")
-
-
-class RealNeo4j(BoltClient):
-    """The first graph of a test is the database that was named. More need the Enterprise edition."""
-
-    def __init__(self, url):
-        self._url, self._in_use = url, False
-
-    def fresh(self):
-        if self._in_use:
-            self.add_database(name := f"hoplinetest{next(_graph_numbers)}")
-            return urlsplit(self._url)._replace(path=f"/{name}").geturl()
-        self._in_use = True
-        self.run(self._url, "MATCH (n) DETACH DELETE n")
-        for _, name, _, _, kind, _, labels, *_ in self.run(self._url, "SHOW INDEXES"):
-            if kind == "RANGE" and not labels[0].startswith("_Hopline"):
-                self.run(self._url, f"DROP INDEX `{name}`")
-        return self._url
-
-    def add_database(self, name):
-        self.run(self._url, "CREATE OR REPLACE DATABASE $name WAIT", "system", name=name)
-
-    def discard(self, url):
-        if url == self._url:
-            self._in_use = False
-        else:
-            self.run(self._url, "DROP DATABASE $name", "system", name=urlsplit(url).path[1:])
-
-
 @pytest.fixture(scope="session")
 def falkordb_server(tmp_path_factory):
     with FalkorServer(tmp_path_factory.mktemp("falkordb")) as server:
@@ -271,11 +55,8 @@ def falkordb_server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def bolt_server(tmp_path_factory):
-    if REAL_NEO4J:
-        yield RealNeo4j(REAL_NEO4J)
-    else:
-        with ArcadeServer(tmp_path_factory.mktemp("arcadedb")) as server:
-            yield server
+    with (Neo4jPool if IS_NEO4J else ArcadeServer)(tmp_path_factory.mktemp("bolt")) as server:
+        yield server
 
 
 def _fresh_graphs(request, tmp_path_factory):

@@ -9,6 +9,7 @@ import re
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -79,9 +80,14 @@ class Neo4jServer(Server, BoltClient):
         return [
             java_of_at_least(21 if is_2026 else 17),
             *tuning,
-            *("-XX:+UseSerialGC", "-cp", f"{self._jars}/*", "org.neo4j.server.CommunityEntryPoint"),
+            *("-XX:+UseSerialGC", "-cp", f"{self._jars}/*", self._main_class()),
             *(f"--home-dir={self.folder}", f"--config-dir={self.folder}"),
         ]
+
+    def _main_class(self):
+        """Its name differs between releases."""
+        with ZipFile(next(self._jars.glob("neo4j-[0-9]*.jar"))) as jar:
+            return jar.read("META-INF/services/org.neo4j.server.startup.EntryPoint").decode().strip()
 
     def answers(self):
         from neo4j.exceptions import DriverError, TransientError

@@ -29,6 +29,13 @@ RETURN reduce(s = 0, x IN [1] | s + x), any(x IN [1] WHERE x > 0)
 MATCH (n) RETURN CASE n.x WHEN > 1, IS NULL THEN trim(BOTH 'x' FROM n.y) ELSE duration.between(n.a, n.b) END
 MATCH (a), (b) WITH shortestPath((a)-[*]->(b)) AS p RETURN (1)-(2), (a.x)--1, p;;
 CALL algo.SPpaths({sourceNode: $a}) YIELD path AS p WHERE p IS NOT NULL RETURN p; // done
+MATCH (next) RETURN next NEXT WITH next AS all RETURN all, all.x NEXT FOR x IN [1] RETURN ALL x, all(y IN [x] WHERE y)
+WHEN $a THEN MATCH (n) RETURN n WHEN $b THEN { RETURN 1 AS n UNION RETURN 2 AS n } ELSE RETURN null AS n
+MATCH (n) WHERE EXISTS { WHEN n.a THEN MATCH (n)--() ELSE RETURN 1 } CALL (n) { RETURN 1 AS x NEXT RETURN x } RETURN x
+MATCH (n:A) SEARCH n IN (VECTOR INDEX i FOR $v WHERE n.x > 1 LIMIT 5) SCORE AS score WHERE score > 0.5 RETURN n
+MATCH (n) WHERE n IS LABELED A SEARCH n IN (FULLTEXT INDEX i FOR 'a' WITH ANALYZER 'b' SKIP 1 LIMIT 5) RETURN n
+RETURN uuid.mostSignificantBits(uuid()), $a IS :: UUID, $b IS :: VECTOR<FLOAT32>(3) NOT NULL, $c :: VECTOR(3, INT)
+MATCH REPEATABLE ELEMENT BINDINGS (a)-[r]->{1,3}() RETURN allReduce(sum = 0, e IN r | sum + e.w, sum < 9)
 """.strip().splitlines()
 
 
@@ -53,6 +60,18 @@ def test_reads_are_allowed_in_every_dialect(query):
         ("MATCH (distinct), (is) WITH distinct is DELETE [is][0] RETURN 1", "DELETE changes"),
         ("MATCH (n) WHERE n IS TYPED DELETE [n][0] RETURN 1", "DELETE changes"),
         ("MATCH (n) WHERE n IS NOT DELETE [n][0] RETURN 1", "DELETE changes"),
+        ("MATCH (n) RETURN n NEXT DELETE n", "DELETE changes"),
+        ("WHEN true THEN CREATE (n) ELSE RETURN 1", "CREATE changes"),
+        ("WHEN false THEN RETURN 1 ELSE { MERGE (n) RETURN 1 }", "MERGE changes"),
+        ("{ USE other MATCH (n) RETURN n }", "another graph"),
+        ("MATCH (n) SEARCH n IN (VECTOR INDEX i FOR [1] LIMIT 1) SET n.x = 1", "SET changes"),
+        (
+            "MATCH (n) SEARCH n IN (VECTOR INDEX i FOR genai.encode('a') LIMIT 1) RETURN n",
+            "not on the allowlist",
+        ),
+        ("MATCH (all) WITH 1 AS x WITH all DELETE [x][0] RETURN 1", "DELETE changes"),
+        ("MATCH (n) WHERE n IS LABELED DELETE [n][0] RETURN 1", "DELETE changes"),
+        ("RETURN s'{apoc.util.sleep(1)}'", "Correct the syntax"),
         ("RETURN CREATE (n)", "not on the allowlist"),
         ("WITH 1 AS x LOAD FROM 'x.csv' RETURN *", "reaches files"),
         ("CALL { USE other MATCH (n) RETURN n } RETURN n", "another graph"),
@@ -87,6 +106,11 @@ def test_a_refusal_names_its_cause(query, says):
     verdict = check_cypher(query)
     assert not verdict
     assert says in verdict.reason
+
+
+def test_a_variable_keeps_its_label_across_next():
+    query = "MATCH (t:Team) RETURN t NEXT MATCH (t)<-[:OWNS]-(s:Service) RETURN s"
+    assert "(t)-[:OWNS]->(s:Service)" in check_cypher(query, [("Team", "OWNS", "Service")]).query
 
 
 def test_a_refusal_points_into_the_text_as_given():

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from hopline.core.errors import did_you_mean
-from hopline.cypher.outline import Call
+from hopline.cypher.outline import RoutineCall
 from hopline.cypher.tokens import QueryFault
 
 
@@ -39,7 +39,8 @@ FUNCTIONS = _names(
         "vec.": "cosineDistance euclideanDistance",
         "coll.": "distinct flatten indexOf insert max min remove sort",
         "list.": "dedup insert insertListElements remove sort",
-        "string.": "join matchRegEx replaceRegEx",
+        "string.": "indexOf join matchRegEx regexReplace replaceRegEx",
+        "uuid.": "leastSignificantBits mostSignificantBits",
     }
 )
 _BUILT_IN = {"procedure": PROCEDURES, "function": FUNCTIONS}
@@ -50,7 +51,7 @@ _WITH_EFFECTS = {"nextval", "setseed"}
 _CLAUSES = {"create", "merge", "insert", "delete", "set", "remove", "foreach", "call"}
 
 
-def check_calls(calls: Iterable[Call], allow: Iterable[str] = ()) -> None:
+def check_calls(calls: Iterable[RoutineCall], allow: Iterable[str] = ()) -> None:
     """Raises `QueryFault` for the first call that is not allowed. In `allow`, `*` stands for any text."""
     patterns = [pattern.lower() for pattern in ([allow] if isinstance(allow, str) else allow)]
     for call in calls:

@@ -40,7 +40,7 @@ def nearest_first(question: str, examples: Iterable[QueryExample]) -> list[Query
 
 def generated(schema: Schema, dialect: Dialect, samples: Samples) -> dict[QueryExample, str]:
     """Examples over the labels in `samples`, each with the form of question that it shows."""
-    writer = _Writer(schema, dialect, samples)
+    writer = _ExampleWriter(schema, dialect, samples)
     triples = [triple for triple in schema.triples if triple.source in samples and triple.target in samples]
     triples.sort(key=lambda triple: -schema.triples[triple].count)
     found = [each for triple in triples for each in writer.about_triple(triple)]
@@ -48,7 +48,7 @@ def generated(schema: Schema, dialect: Dialect, samples: Samples) -> dict[QueryE
     return {QueryExample(question, query): form for form, question, query in found}
 
 
-class _Writer(NamedTuple):
+class _ExampleWriter(NamedTuple):
     schema: Schema
     dialect: Dialect
     samples: Samples

@@ -31,7 +31,7 @@ class PropertyUse(NamedTuple):
     token: Token
 
 
-class Call(NamedTuple):
+class RoutineCall(NamedTuple):
     kind: Literal["procedure", "function"]
     name: str
     offset: int
@@ -61,7 +61,7 @@ class LooseNode(NamedTuple):
     """Where a label would go."""
 
 
-class Scan(NamedTuple):
+class LooseMatch(NamedTuple):
     """A MATCH that has loose nodes."""
 
     nodes: list[LooseNode]
@@ -111,7 +111,7 @@ class Outline:
     """`source[start:end]` is the statement, without a code fence or a final semicolon."""
     labels: list[LabelUse] = field(default_factory=list)
     properties: list[PropertyUse] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
+    calls: list[RoutineCall] = field(default_factory=list)
     hops: list[Hop] = field(default_factory=list)
     text_tests: list[TextTest] = field(default_factory=list)
     parameters: list[Token] = field(default_factory=list)
@@ -121,7 +121,7 @@ class Outline:
     """The first token after each SKIP and LIMIT."""
     names: list[Token] = field(default_factory=list)
     """Every variable, alias, label, type and key, as opposed to a keyword or a function."""
-    scans: list[Scan] = field(default_factory=list)
+    scans: list[LooseMatch] = field(default_factory=list)
     endings: list[Ending] = field(default_factory=list)
     """Empty where UNION drops repeated rows, so that no branch's rows are the result's."""
     tokens: list[Token] = field(default_factory=list)
@@ -138,6 +138,8 @@ class Outline:
     """Whether a subscript or a slice has a position past 0, whose meaning differs between engines."""
     joins_labels: bool = False
     """Whether a node pattern has the form `(n:A:B)`, which does too."""
+    needs_cypher_25: bool = False
+    """Whether it has a form that only Cypher 25 has, and doesn't start by naming its version."""
 
     def statement(self, edits: Iterable[Edit] = ()) -> str:
         """The statement's text, after edits that don't overlap. Insertions at one place keep their order."""

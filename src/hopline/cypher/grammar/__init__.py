@@ -5,6 +5,6 @@ linear in the length of the query. It is no syntax checker: it passes a few harm
 such as `NOT IN` and `GROUP BY`, and leaves them to the engine.
 """
 
-from hopline.cypher.grammar.clauses import parse
+from hopline.cypher.grammar.statement import parse
 
 __all__ = ["parse"]

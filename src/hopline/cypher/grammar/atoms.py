@@ -6,7 +6,7 @@ from abc import abstractmethod
 
 from hopline.cypher.grammar.cursor import Given, Lookup, Many, Scope, Term
 from hopline.cypher.grammar.patterns import Patterns
-from hopline.cypher.outline import Call, Element
+from hopline.cypher.outline import Element, RoutineCall
 
 _SUBQUERIES = {"EXISTS", "COUNT", "COLLECT", "SIZE"}
 _CASE_FOLDS = {"tolower", "toupper", "lower", "upper", "lcase", "ucase"}
@@ -89,7 +89,7 @@ class Atoms(Patterns):
         self.expect("(")
         if name in _QUANTIFIERS and self._sees_iteration():
             self._iteration()
-        elif name == "reduce" and self.sees("=", ahead=1):
+        elif name in ("reduce", "allreduce") and self.sees("=", ahead=1):
             self._reduction()
         elif name == "trim" and self._sees_trim_specification():
             self._trim()
@@ -98,7 +98,7 @@ class Atoms(Patterns):
             if name == "cast" and self.accept("AS"):
                 self._column_type()
         self.expect(")")
-        self.outline.calls.append(Call("function", written, offset, self.previous.end))
+        self.outline.calls.append(RoutineCall("function", written, offset, self.previous.end))
         return _result_of(name, first)
 
     def arguments(self) -> Term:
@@ -157,19 +157,21 @@ class Atoms(Patterns):
             self.expression()
             self.bind(total)
             self.expect(",")
-            self._iteration()
+            self._iteration(may_end_with_test=True)
 
     def _sees_iteration(self) -> bool:
         return self.peek().is_name and self.sees("IN", ahead=1)
 
-    def _iteration(self) -> None:
-        """`x IN list`, then an optional filter and an optional projection."""
+    def _iteration(self, *, may_end_with_test: bool = False) -> None:
+        """`x IN list`, then an optional filter and an optional projection. `allReduce` ends with a test."""
         with self.inner_scope():
             variable = self.name()
             self.expect("IN")
             self.bind(variable, member_of(self.expression(until="|")))
             self.where(until="|")
             if self.accept("|"):
+                self.expression()
+            if may_end_with_test and self.accept_from_cypher_25(","):
                 self.expression()
 
     def _list(self) -> Term:

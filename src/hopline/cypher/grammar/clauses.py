@@ -1,50 +1,27 @@
-"""Statements and their read clauses, and how variables pass from one clause to the next."""
+"""The read clauses, and how variables pass from one to the next."""
 
 from __future__ import annotations
 
-import re
+from abc import abstractmethod
 from collections.abc import Callable
 
 from hopline.cypher.grammar.atoms import Atoms, member_of
 from hopline.cypher.grammar.cursor import Scope
-from hopline.cypher.outline import Call, Ending, LooseNode, Outline, Scan, Sort
-from hopline.cypher.tokens import QueryFault, Token, tokenize, too_deep
+from hopline.cypher.outline import LooseMatch, LooseNode, Outline, RoutineCall, Sort
+from hopline.cypher.tokens import QueryFault, Token
 
-LONGEST = 64 * 1024
-
-_FENCE = re.compile(r"\s*+(`{3,}+)(?:(?:open)?cypher\b|[\w-]*+[ \t]*+(?=\r?\n))?", re.IGNORECASE)
-_CLAUSES = "a clause such as MATCH, WITH or RETURN"
-
-
-def parse(source: str) -> Outline:
-    """The outline of one read-only statement. Raises `QueryFault` for anything else."""
-    if len(source) > LONGEST or len(source.encode(errors="replace")) > LONGEST:
-        raise QueryFault("The query is over 64 KB. Pass long lists and texts as parameters.", 0)
-    start, end = _unfenced(source)
-    tokens = tokenize(source, start, end)
-    outline = Outline(source, start, end, parameters=[t for t in tokens if t.kind == "parameter"])
-    parser = _Statement(tokens, outline)
-    try:
-        parser.statement()
-    except RecursionError:
-        raise too_deep(parser.peek().start) from None
-    return outline
+_MATCH_MODES = (
+    ("REPEATABLE", "ELEMENTS"),
+    ("REPEATABLE", "ELEMENT", "BINDINGS"),
+    ("DIFFERENT", "RELATIONSHIPS"),
+    ("DIFFERENT", "RELATIONSHIP", "BINDINGS"),
+)
 
 
-def _unfenced(source: str) -> tuple[int, int]:
-    """The span of the text inside a Markdown code fence, or of all of it."""
-    fence = _FENCE.match(source)
-    if fence is None or not source[fence.end() :].rstrip().endswith(fence[1]):
-        return 0, len(source)
-    inside = source[fence.end() :].rstrip().removesuffix(fence[1]).rstrip()
-    end = fence.end() + len(inside)
-    return end - len(inside.lstrip()), end
-
-
-class _Statement(Atoms):
+class Clauses(Atoms):
     def __init__(self, tokens: list[Token], outline: Outline) -> None:
         super().__init__(tokens, outline)
-        self._readers: dict[str, Callable[[], object]] = {
+        self.clause_readers: dict[str, Callable[[], object]] = {
             "MATCH": self._match,
             "OPTIONAL": self._optional,
             "UNWIND": self._unwind,
@@ -52,70 +29,13 @@ class _Statement(Atoms):
             "CALL": self._call_clause,
             "FILTER": self._filter,
             "LET": self._let,
+            "FOR": self._for,
             **dict.fromkeys(("ORDER", "SKIP", "OFFSET", "LIMIT"), self._order_and_page),
         }
 
-    def statement(self) -> None:
-        if self.sees("CYPHER") and self.peek(1).kind == "number":
-            self.at += 2
-        self._union(outermost=True)
-        if self.sees(";"):
-            self.outline.end = self.previous.end
-            while self.accept(";"):
-                pass
-            if self.peek().kind != "end":
-                raise QueryFault("A second statement starts here. Send one at a time.", self.peek().start)
-        if self.peek().kind != "end":
-            raise self.unexpected("the end of the query")
-
-    def subquery_body(self) -> Scope:
-        if self.peek().key in (*self._readers, "RETURN") and not self.sees("=", ahead=1):
-            return self._union()
-        if not (self.sees("(") or self.sees("=", ahead=1) or self.sees("(", ahead=1)):
-            raise self.unexpected(_CLAUSES)
-        self._condition_on(self.pattern(), "WHERE", "AND", "OR")
-        return {}
-
-    def _union(self, outermost: bool = False, isolated: bool = False) -> Scope:
-        """Reads queries joined by UNION, and gives the variables that they return."""
-        outer = self.scope
-        branches: list[Scope] = []
-        keeps_every_row = True
-        while True:
-            # CALL { … } sees the outer variables only through a WITH at its start.
-            self.scope = {} if isolated and not self.sees("WITH") else dict(outer)
-            branches.append(self._query(outermost))
-            if not self.accept("UNION"):
-                break
-            if not self.accept("ALL"):
-                self.accept("DISTINCT")
-                keeps_every_row = False
-        if outermost and not keeps_every_row:
-            self.outline.endings.clear()
-        self.scope = outer
-        return branches[0] if len(branches) == 1 else dict.fromkeys(branches[0])
-
-    def _query(self, outermost: bool) -> Scope:
-        last = ""
-        while reader := self._readers.get(self.peek().key):
-            last = self.peek().key
-            reader()
-        if self.accept("RETURN"):
-            columns, limit = self._projection()
-            if outermost:
-                self.outline.columns = self.outline.columns or columns
-                self.outline.endings.append(Ending(self.previous.end, limit))
-            return self.scope
-        if (
-            self.accept("FINISH")
-            or (last and self.sees("}"))
-            or (last and not outermost and self.sees("UNION"))
-        ):
-            return {}
-        at_end = self.peek().kind == "end" or self.sees(";")
-        if last == "CALL" and at_end:
-            return {}
-        raise self.unexpected("RETURN" if last and at_end else _CLAUSES)
+    @abstractmethod
+    def called_query(self, *, isolated: bool) -> Scope:
+        """Reads what is inside `CALL { … }`, and gives the variables that it returns."""
 
     def _optional(self) -> None:
         self.expect("OPTIONAL")
@@ -128,22 +48,47 @@ class _Statement(Atoms):
 
     def _match(self) -> None:
         self.expect("MATCH")
-        if not self.accept("REPEATABLE", "ELEMENTS"):
-            self.accept("DIFFERENT", "RELATIONSHIPS")
+        for mode in _MATCH_MODES:
+            self.accept_from_cypher_25(*mode)
         loose = self.pattern()
         while self.accept("USING"):
             self._planner_hint()
-        self._condition_on(loose, "WHERE")
+        # SEARCH may stand on either side of WHERE.
+        self._index_search()
+        self.condition_on(loose, "WHERE")
+        self._index_search()
         if self.accept("HINT"):
             self._join_order()
 
-    def _condition_on(self, loose: list[LooseNode], *keywords: str) -> None:
+    def condition_on(self, loose: list[LooseNode], *keywords: str) -> None:
         start = None
         if self.accept_any(*keywords):
             start = self.previous.end
             self.expression()
         if loose:
-            self.outline.scans.append(Scan(loose, start, self.previous.end))
+            self.outline.scans.append(LooseMatch(loose, start, self.previous.end))
+
+    def _index_search(self) -> None:
+        if not self.accept_from_cypher_25("SEARCH"):
+            return
+        self.name()
+        self.expect("IN", "(")
+        if not self.accept("FULLTEXT"):
+            self.expect("VECTOR")
+        self.expect("INDEX")
+        self.name("the name of an index")
+        self.expect("FOR")
+        self.expression()
+        if self.accept("WITH", "ANALYZER"):
+            self.expression()
+        self.where()
+        if self.accept_any("SKIP", "OFFSET"):
+            self.expression()
+        self.expect("LIMIT")
+        self.expression()
+        self.expect(")")
+        if self.accept("SCORE", "AS"):
+            self.bind(self.name())
 
     def _planner_hint(self) -> None:
         if self.accept("JOIN", "ON"):
@@ -177,8 +122,14 @@ class _Statement(Atoms):
         self.expect("AS")
         self.bind(self.name(), member_of(items))
 
+    def _for(self) -> None:
+        self.accept_from_cypher_25("FOR")
+        variable = self.name()
+        self.expect("IN")
+        self.bind(variable, member_of(self.expression()))
+
     def _filter(self) -> None:
-        self.expect("FILTER")
+        self.accept_from_cypher_25("FILTER")
         self.accept("WHERE")
         self.expression()
 
@@ -188,19 +139,21 @@ class _Statement(Atoms):
             self.expect("=")
             self.bind(variable, self.expression())
 
-        self.expect("LET")
+        self.accept_from_cypher_25("LET")
         self.separated(binding)
 
     def _with(self) -> None:
         self.expect("WITH")
-        self._projection(filters=True)
+        self.projection(filters=True)
 
-    def _projection(self, filters: bool = False) -> tuple[list[str], list[Token]]:
+    def projection(self, filters: bool = False) -> tuple[list[str], list[Token]]:
         """Reads what follows WITH or RETURN, and gives its columns and the tokens of its LIMIT."""
         projected: Scope = {}
         columns: list[str] = []
         if not (self.peek().value in self.scope and self.ends_value(1)):
             self.accept("DISTINCT")
+        if self.peek().value not in self.scope and not self.sees("(", ahead=1):
+            self.accept_from_cypher_25("ALL")
         self.separated(lambda: columns.append(self._item(projected)))
         # Ordering and filtering still see the variables that the projection drops.
         self.scope = self.scope | projected
@@ -268,7 +221,7 @@ class _Statement(Atoms):
                 self.scope = {name: outer.get(name) for name in names}
             self.expect(")")
         self.expect("{")
-        self.scope = outer | self._union(isolated=not has_imports)
+        self.scope = outer | self.called_query(isolated=not has_imports)
         self.expect("}")
         if self.sees("IN"):
             raise QueryFault("IN TRANSACTIONS is for writes. Remove it.", self.peek().start)
@@ -280,7 +233,7 @@ class _Statement(Atoms):
         if self.accept("("):
             self.arguments()
             self.expect(")")
-        self.outline.calls.append(Call("procedure", name, offset, self.previous.end))
+        self.outline.calls.append(RoutineCall("procedure", name, offset, self.previous.end))
         self.where()
         if self.accept("YIELD"):
             if not self.accept("*"):

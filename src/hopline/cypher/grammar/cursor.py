@@ -96,6 +96,11 @@ class Cursor:
             self.at += 1
         return seen
 
+    def accept_from_cypher_25(self, *keys: str) -> bool:
+        """For the forms that Cypher 5 lacks."""
+        self.outline.needs_cypher_25 |= (seen := self.accept(*keys))
+        return seen
+
     def expect(self, *keys: str) -> None:
         for key in keys:
             if not self.accept(key):
@@ -122,7 +127,7 @@ class Cursor:
         where TYPED may be a label.
         """
         key = self.previous.key
-        return key in self.declared or key == "TYPED" or self.sees("IS", "NOT", ahead=-2)
+        return key in self.declared or key in ("TYPED", "LABELED") or self.sees("IS", "NOT", ahead=-2)
 
     def past_bracket(self, ahead: int = 0) -> int:
         """How far ahead the first token is after the bracket that opens `ahead` tokens from here."""

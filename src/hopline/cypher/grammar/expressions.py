@@ -116,6 +116,8 @@ class Expressions(Cursor, ABC):
             self._value_type()
         elif self.accept_any(*_NORMAL_FORMS):
             self.expect("NORMALIZED")
+        elif self.accept_from_cypher_25("LABELED"):
+            self.label_expression(kind)
         elif not self.accept_any("NULL", "NORMALIZED"):
             if kind is None:
                 raise self.unexpected("NULL")
@@ -123,13 +125,16 @@ class Expressions(Cursor, ABC):
 
     def _value_type(self) -> None:
         with self.deeper():
-            self.word("a type")
+            is_vector = self.word("a type").key == "VECTOR"
             while self.accept_any(*_TYPE_WORDS) or self._time_zone() or self.accept("NOT", "NULL"):
                 pass
             if self.accept("<"):
                 self._value_type()
                 self.expect(">")
-                self.accept("NOT", "NULL")
+            if is_vector and self.accept("("):
+                self.separated(self.expression)
+                self.expect(")")
+            self.accept("NOT", "NULL")
             self.accept("!")
             if self.sees("|") and self.peek(1).kind == "word" and not self._starts_projection():
                 self.take()

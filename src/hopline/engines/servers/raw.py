@@ -25,6 +25,8 @@ def run_query(scope: Scope, text: str, parameters: Mapping[str, Any], max_rows: 
         if scope.chart.head.turn:
             edits += [*_without_bookkeeping(outline), *_without_records(outline)]
         statement = outline.statement([*edits, *outline.row_cap(max_rows + 1)])
+        if outline.needs_cypher_25 and scope.syntax.dialect == "neo4j":
+            statement = f"CYPHER 25 {statement}"  # A database's default may still be Cypher 5.
         sent = {
             token.value: scope.syntax.sent(parameters[token.value])
             for token in outline.parameters

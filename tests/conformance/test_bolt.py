@@ -5,7 +5,7 @@ import pytest
 
 import hopline
 from hopline.core.errors import EngineError
-from hopline.engines.servers.bolt.connection import BoltConnection
+from hopline.engines.servers.bolt.bolt_connection import BoltConnection
 from tests.support.graphs import node, store
 from tests.support.servers import CHAIN, ON_BOLT
 

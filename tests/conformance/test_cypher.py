@@ -6,7 +6,7 @@ import pytest
 
 import hopline
 from hopline.core.errors import OutOfTime, Refusal
-from hopline.engines.servers.connection import Rejected
+from hopline.engines.servers.server_connection import Rejected
 from tests.support.cypher import assert_every_example_runs, estate
 from tests.support.graphs import edge, in_memory, node, store, write
 from tests.support.servers import ENGINES, timeless

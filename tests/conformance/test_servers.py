@@ -8,7 +8,7 @@ import pytest
 
 import hopline
 from hopline.core.errors import EngineError
-from hopline.engines.servers import reader
+from hopline.engines.servers import server_reader
 from tests.support.graphs import edge, node, source, store, write
 from tests.support.neo4j_servers import IS_NEO4J, JARS, Neo4jServer
 from tests.support.server_processes import HOST, PASSWORD, ArcadeServer, FalkorServer, free_port
@@ -68,7 +68,7 @@ def test_hidden_data_never_leaves_the_server_and_a_hop_is_one_query(server_url, 
         assert graph.call("impact", entity="s0", principal="guest").values["by_hops"] == dict.fromkeys(
             "1234", 1
         )
-        walked = [rows for selects, rows in seen if "id(r)" in selects[0].columns]
+        walked = [rows for selects, rows in seen if "id(b)" in selects[0].columns]
         assert list(map(len, walked)) == [1, 1, 1, 1, 0]
         for tool, arguments in [
             ("describe", {"entity": "s0"}),
@@ -82,7 +82,7 @@ def test_hidden_data_never_leaves_the_server_and_a_hop_is_one_query(server_url, 
 def test_past_the_budget_a_walk_stops_fetching_and_algorithms_say_what_they_did(
     server_name, server_url, monkeypatch
 ):
-    monkeypatch.setattr(reader, "SERVER_NODE_BUDGET", 10)
+    monkeypatch.setattr(server_reader, "SERVER_NODE_BUDGET", 10)
     edges = [edge(f"s{number}", "hub") for number in range(100, 200)] + [edge("hub", "db"), edge("x", "y")]
     config = {
         "limits": {"nodes": 10},

@@ -19,7 +19,7 @@ from hopline.core.values import encode
 from hopline.engines.embedded.index.index import build_index
 from hopline.engines.embedded.index.reader import Readers
 from hopline.engines.protocol import Conflict, Contents, Write
-from hopline.engines.servers import writer
+from hopline.engines.servers import server_writer
 from hopline.engines.writes import applied
 from tests.support.graphs import edge, node, source
 
@@ -92,7 +92,7 @@ def test_random_writes_leave_what_the_whole_merge_leaves(engine):
 
 
 def test_random_writes_in_batches_do_too(server_url, monkeypatch):
-    monkeypatch.setattr(writer, "BATCH", 2)
+    monkeypatch.setattr(server_writer, "BATCH", 2)
     with hopline.connect(server_url) as graph:
         check_random_writes(graph.owned_tenant("write").facts, seed=13, count=12)
 
@@ -204,8 +204,8 @@ class Interrupted(Exception):
 
 
 def test_a_load_that_is_interrupted_anywhere_can_be_run_again(server_url, monkeypatch):
-    monkeypatch.setattr(writer, "BATCH", 3)
-    monkeypatch.setattr(writer, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(server_writer, "BATCH", 3)
+    monkeypatch.setattr(server_writer, "_QUIET_SECONDS", 0)
     loose = source([Edge(End(None, "a"), "CALLS", End(None, "b"))] * 2, "loose")
     old = source([node("old"), edge("old", "gone"), edge("old", "c")], "big")
     new = source([node("a"), node("b"), *(edge(key, "c") for key in "abdef"), edge("a", "c")], "big")

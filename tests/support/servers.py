@@ -6,7 +6,7 @@ unless one of the variables in `neo4j_servers` puts Neo4j in its place.
 
 import pytest
 
-from hopline.engines.servers import hops
+from hopline.engines.servers import hop_queries
 from tests.support.graphs import edge
 from tests.support.neo4j_servers import IS_NEO4J, Neo4jPool
 from tests.support.server_processes import ArcadeServer, FalkorServer
@@ -36,7 +36,7 @@ def timeless(result):
 
 def before_hop(monkeypatch, number, action):
     """Runs the action in mid-walk."""
-    hop, made = hops.hop, []
+    hop, made = hop_queries.hop, []
 
     def counting(*arguments):
         made.append(arguments)
@@ -44,7 +44,7 @@ def before_hop(monkeypatch, number, action):
             action()
         return hop(*arguments)
 
-    monkeypatch.setattr(hops, "hop", counting)
+    monkeypatch.setattr(hop_queries, "hop", counting)
 
 
 @pytest.fixture(scope="session")

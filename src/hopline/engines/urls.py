@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hopline.core.errors import HoplineError, MissingExtra, did_you_mean
 from hopline.engines.protocol import Engine
-from hopline.engines.servers.address import parse_address
+from hopline.engines.servers.server_address import parse_address
 from hopline.engines.settings import EngineSettings
 
 _FALKORDB = ("falkor", "falkors")
@@ -23,20 +23,17 @@ def engine_opener(url: str, writable: bool, settings: EngineSettings) -> Callabl
         return attached_opener(Path(rest).expanduser().resolve(), writable, settings)
     if scheme in _FALKORDB:
         try:
-            from hopline.engines.servers.falkor.connection import connections
+            from hopline.engines.servers.falkor.falkor_connection import open_engine
         except ModuleNotFoundError as error:
             raise MissingExtra("falkordb", "FalkorDB") from error
         address = parse_address(url, "FALKORDB")
     elif scheme in _BOLT:
         try:
-            from hopline.engines.servers.bolt.connection import connections
+            from hopline.engines.servers.bolt.bolt_connection import open_engine
         except ModuleNotFoundError as error:
             raise MissingExtra("neo4j", "A Bolt server") from error
         address = parse_address(url, "NEO4J")
     else:
         known = did_you_mean(scheme, ("ladybug", *_FALKORDB, *_BOLT))
         raise HoplineError(f"No engine is known for {scheme}:// addresses. {known}")
-
-    from hopline.engines.servers.engine import ServerEngine
-
-    return lambda tenant: ServerEngine(connections(address, tenant, settings), writable, settings)
+    return lambda tenant: open_engine(address, tenant, writable, settings)

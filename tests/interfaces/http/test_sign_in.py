@@ -15,7 +15,7 @@ from mcp.shared.auth import ProtectedResourceMetadata
 import hopline
 from hopline.interfaces.http.listener import who_may_call
 from tests.support.graphs import edge, store
-from tests.support.servers import free_port
+from tests.support.server_processes import free_port
 from tests.support.serving import bearer, running, tokens
 
 KEY = rsa.generate_private_key(65_537, 2_048)

@@ -18,10 +18,10 @@ from hopline.core.schema import Triple
 from hopline.core.values import decode, encode
 from hopline.engines.foreign import THEIRS
 from hopline.engines.protocol import Write
-from hopline.engines.servers.caller_queries import Scope, chunks
-from hopline.engines.servers.connection import Select
-from hopline.engines.servers.finder import Finder
-from hopline.engines.servers.query import Query, any_of
+from hopline.engines.servers.name_lookup import NameLookup
+from hopline.engines.servers.query_builder import QueryBuilder, any_of
+from hopline.engines.servers.read_scope import ReadScope, chunks
+from hopline.engines.servers.server_connection import Select
 from hopline.engines.servers.stored_form import KEY_HASH, NAME_HASH, NODE_AIDS, hash_of, unpacked
 from hopline.facts.fact_tables import Facts, properties_in, source_numbers
 
@@ -57,15 +57,15 @@ class StoredEdge(NamedTuple):
     row: Row
 
 
-class Part:
+class AffectedSubgraph:
     """Nodes and edges by the server's ids."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: ReadScope) -> None:
         self.nodes: dict[int, StoredNode] = {}
         self.edges: dict[int, StoredEdge] = {}
         self.anchored: set[int] = set()
         """Nodes that another program's edges touch."""
-        self._scope, self._finder = scope, Finder(scope, _UNBOUNDED)
+        self._scope, self._names = scope, NameLookup(scope, _UNBOUNDED)
 
     def read_all(self) -> None:
         self._add_nodes(self._ids(lambda query: query.nodes_of(None)))
@@ -79,7 +79,7 @@ class Part:
         loose = any(record.body["unlabelled"] for record in sources)
         self._add_claimed(dropped)
         self._add_named(_texts_in(write, names_too=loose))
-        if self._scope.chart.head.unfinished:
+        if self._scope.overview.head.unfinished:
             self._add_nodes(self._ids(_stranded))
         if loose:
             # An end that gave no label may move to or from any node that shares its text.
@@ -117,9 +117,9 @@ class Part:
 
     def own_ids(self, label: str, keys: Collection[str]) -> list[int]:
         """Our nodes of the label with these keys or names, and perhaps a few more."""
-        scope, shape = self._scope, self._scope.chart.head.schema.labels.get(label)
+        scope, shape = self._scope, self._scope.overview.head.schema.labels.get(label)
         if shape is None or len(keys) * _SCAN_RATIO < shape.count:
-            return list(self._finder.ours(keys, [label])) if shape else []
+            return list(self._names.ours(keys, [label])) if shape else []
         query, wanted = scope.query(), set(map(hash_of, keys))
         match = f"MATCH (n:{scope.spelling.quoted('label', label)}) WHERE n.{KEY} IS NOT NULL"
         rows = scope.read(query, Select(match, ["id(n)", f"n.{KEY_HASH}", f"n.{NAME_HASH}"]), integers=True)
@@ -133,7 +133,7 @@ class Part:
         ends = {end for edge in self.edges.values() for end in (edge.source, edge.target)} | fragile
         self.nodes = {at: node for at, node in self.nodes.items() if at in ends or not node.is_bare}
 
-    def _ids(self, match: Callable[[Query], str], column: str = "id(n)") -> list[int]:
+    def _ids(self, match: Callable[[QueryBuilder], str], column: str = "id(n)") -> list[int]:
         query = self._scope.query()
         return [node for [node] in self._scope.read(query, Select(match(query), [column]), integers=True)]
 
@@ -141,11 +141,11 @@ class Part:
         if not dropped:
             return
 
-        def claimed(query: Query, of: str) -> str:
+        def claimed(query: QueryBuilder, of: str) -> str:
             shared = (f"{of}.{CLAIMS} CONTAINS {query.bind(f'[{number},{{')}" for number in dropped)
             return any_of([f"{of}.{SOURCE} IN {query.bind(sorted(dropped))}", *shared])
 
-        def ends(query: Query) -> str:
+        def ends(query: QueryBuilder) -> str:
             return (
                 f"MATCH (a)-[r]->(b) WHERE {claimed(query, 'r')} UNWIND [id(a), id(b)] AS e WITH DISTINCT e"
             )
@@ -155,11 +155,11 @@ class Part:
         )
 
     def _add_named(self, texts: Texts) -> None:
-        for label in self._scope.chart.schema.labels:
+        for label in self._scope.overview.schema.labels:
             if wanted := texts.get(label, set()) | texts.get(None, set()):
                 self._add_nodes(self.own_ids(label, wanted))
-                if label in self._scope.chart.namings:
-                    self._add_nodes(self._finder.theirs(wanted, [label]))
+                if label in self._scope.overview.namings:
+                    self._add_nodes(self._names.theirs(wanted, [label]))
 
     def _add_nodes(self, ids: Iterable[int]) -> None:
         scope, new = self._scope, list(set(ids) - self.nodes.keys())
@@ -189,11 +189,11 @@ class Part:
         self._add_nodes(found)
 
 
-def _all_pairs(query: Query, of: str) -> str:
+def _all_pairs(query: QueryBuilder, of: str) -> str:
     return f"[k IN keys({of}) WHERE NOT k IN {query.bind(list(NODE_AIDS))} | [k, {of}[k]]]"
 
 
-def _stranded(query: Query) -> str:
+def _stranded(query: QueryBuilder) -> str:
     """Bare nodes whose edges an interrupted load never wrote, or had already removed."""
     bare = query.nodes_of(None, f"n.{KEY} IS NOT NULL", f"n.{SOURCE} IS NULL", f"n.{CLAIMS} IS NULL")
     return f"{bare} WITH n WHERE NOT (n)-->() AND NOT (n)<--()"

@@ -8,7 +8,7 @@ from typing import Any
 
 from hopline.core.records import Record
 from hopline.core.values import decode, encode
-from hopline.engines.servers.connection import Connection, Select, Statement
+from hopline.engines.servers.server_connection import Select, ServerConnection, WriteStep
 from hopline.engines.servers.stored_form import RECORD
 from hopline.engines.writes import RecordChanges, RecordKey
 
@@ -21,12 +21,12 @@ def digest(*parts: str) -> str:
     return sha256(encode(parts).encode()).hexdigest()[:32]
 
 
-def read_by_key(connection: Connection, keys: Iterable[RecordKey], seconds: float) -> list[Record]:
+def read_by_key(connection: ServerConnection, keys: Iterable[RecordKey], seconds: float) -> list[Record]:
     return _read_by(connection, "__id", {digest(*key) for key in keys}, seconds)
 
 
 def read_kind(
-    connection: Connection,
+    connection: ServerConnection,
     kind: str,
     seconds: float,
     ids: Collection[str] | None = None,
@@ -40,26 +40,26 @@ def read_kind(
     return _read_by(connection, "__kind", {digest(kind)}, seconds)
 
 
-def read_all(connection: Connection, seconds: float) -> list[Record]:
+def read_all(connection: ServerConnection, seconds: float) -> list[Record]:
     return _records(connection, f"MATCH (r:{RECORD}) WHERE r.__kind IS NOT NULL", {}, seconds)
 
 
-def revision_checks(records: Sequence[Record]) -> list[Statement]:
+def revision_checks(records: Sequence[Record]) -> list[WriteStep]:
     """They pass if each record still has the revision that its writer read."""
     rows = [[digest(record.kind, record.id), record.revision] for record in records]
     new, old = ([row for row in rows if bool(row[1]) == was_stored] for was_stored in (False, True))
     return [
-        Statement(f"{BY_ID} WHERE r.__revision > 0", new, expected=0),
-        Statement(f"{BY_ID} WHERE r.__revision = row[1]", old, expected=len(old)),
+        WriteStep(f"{BY_ID} WHERE r.__revision > 0", new, expected=0),
+        WriteStep(f"{BY_ID} WHERE r.__revision = row[1]", old, expected=len(old)),
     ]
 
 
-def record_statements(changes: RecordChanges) -> list[Statement]:
+def record_statements(changes: RecordChanges) -> list[WriteStep]:
     stored = {digest(record.kind, record.id): _properties(record) for record in changes.store}
     removed = {digest(*key) for key in changes.remove} - stored.keys()
     return [
-        Statement(f"{BY_ID} DELETE r", [[key] for key in removed]),
-        Statement(f"MERGE (r:{RECORD} {{__id: row[0]}}) SET r += row[1]", list(map(list, stored.items()))),
+        WriteStep(f"{BY_ID} DELETE r", [[key] for key in removed]),
+        WriteStep(f"MERGE (r:{RECORD} {{__id: row[0]}}) SET r += row[1]", list(map(list, stored.items()))),
     ]
 
 
@@ -72,12 +72,14 @@ def _properties(record: Record) -> dict[str, Any]:
     }
 
 
-def _read_by(connection: Connection, name: str, digests: set[str], seconds: float) -> list[Record]:
+def _read_by(connection: ServerConnection, name: str, digests: set[str], seconds: float) -> list[Record]:
     match = f"UNWIND $digests AS wanted MATCH (r:{RECORD} {{{name}: wanted}})"
     return _records(connection, match, {"digests": list(digests)}, seconds) if digests else []
 
 
-def _records(connection: Connection, match: str, parameters: dict[str, Any], seconds: float) -> list[Record]:
+def _records(
+    connection: ServerConnection, match: str, parameters: dict[str, Any], seconds: float
+) -> list[Record]:
     def record(text: str, revision: int) -> Record:
         kind, key, body, subject = decode(text)
         return Record(kind, key, body, subject, revision)

@@ -16,11 +16,11 @@ from hopline.core.policy import EVERYTHING, Access
 from hopline.core.schema import Kind, Schema, Triple, merge_kinds
 from hopline.engines.foreign import Caption, Naming, Profile, naming_of
 from hopline.engines.servers.census import Census, schema_of
-from hopline.engines.servers.connection import Connection, Rows, Select
-from hopline.engines.servers.head import Head, count_nodes
-from hopline.engines.servers.identifiers import Role, Spelling
-from hopline.engines.servers.query import Query, where
+from hopline.engines.servers.head_record import HeadRecord, count_nodes
+from hopline.engines.servers.query_builder import QueryBuilder, where
+from hopline.engines.servers.server_connection import Rows, Select, ServerConnection
 from hopline.engines.servers.stored_form import EXACT, IS_NODE
+from hopline.engines.servers.stored_names import Role, StoredNames
 from hopline.engines.settings import EngineSettings
 
 SAMPLE = 5_000
@@ -29,11 +29,11 @@ _MOST_NAMESAKES = 10_000
 
 
 @dataclass(frozen=True)
-class Chart:
+class GraphOverview:
     """What a reader knows before its first query. It holds nothing that its access hides."""
 
-    head: Head
-    spelling: Spelling
+    head: HeadRecord
+    spelling: StoredNames
     schema: Schema
     foreign: bool = False
     """Whether there are nodes that we didn't write."""
@@ -46,48 +46,57 @@ class Chart:
     """Whether some of those may have no label."""
 
 
-def chart_of(connection: Connection, head: Head, access: Access, settings: EngineSettings) -> Chart:
+def overview_of(
+    connection: ServerConnection, head: HeadRecord, access: Access, settings: EngineSettings
+) -> GraphOverview:
     ours = sum(shape.count for shape in head.schema.labels.values())
     foreign = head.foreign or count_nodes(connection, settings.wait_seconds) != ours
-    chart = Chart(head, Spelling(connection.syntax, head.aliases), head.schema, foreign, unlabelled=foreign)
+    overview = GraphOverview(
+        head, StoredNames(connection.syntax, head.aliases), head.schema, foreign, unlabelled=foreign
+    )
     if foreign or replace(access, hidden=frozenset()) != EVERYTHING:
-        return _Survey(connection, chart, access, settings).run()
-    return replace(chart, schema=schema_of(head.census, access.hidden)) if access.hidden else chart
+        return _Survey(connection, overview, access, settings).run()
+    return replace(overview, schema=schema_of(head.census, access.hidden)) if access.hidden else overview
 
 
 class _Survey:
     def __init__(
-        self, connection: Connection, chart: Chart, access: Access, settings: EngineSettings
+        self, connection: ServerConnection, overview: GraphOverview, access: Access, settings: EngineSettings
     ) -> None:
-        self._connection, self._chart, self._access, self._settings = connection, chart, access, settings
-        self._syntax, self._spelling = connection.syntax, chart.spelling
+        self._connection, self._overview, self._access, self._settings = (
+            connection,
+            overview,
+            access,
+            settings,
+        )
+        self._syntax, self._spelling = connection.syntax, overview.spelling
         self._census: Census = Counter()
         self._namings: dict[str, Naming] = {}
         self._captions: dict[str, Caption] = {}
         self._namesakes: dict[str, frozenset[str]] = {}
         self._complete = True
 
-    def run(self) -> Chart:
-        chart = self._chart
-        if chart.foreign:
-            chart = self._chart = replace(chart, unlabelled=self._has_unlabelled())
-            for label in {*self._listed("label"), *([DEFAULT_LABEL] if chart.unlabelled else [])}:
+    def run(self) -> GraphOverview:
+        overview = self._overview
+        if overview.foreign:
+            overview = self._overview = replace(overview, unlabelled=self._has_unlabelled())
+            for label in {*self._listed("label"), *([DEFAULT_LABEL] if overview.unlabelled else [])}:
                 self._nodes(label)
             self._types(self._listed("type"))
         else:
-            for label in chart.schema.labels:
+            for label in overview.schema.labels:
                 self._nodes(label)
-            for triple in chart.schema.triples:
+            for triple in overview.schema.triples:
                 self._triple(triple)
         schema = schema_of(self._census, complete=self._complete)
         return replace(
-            chart, schema=schema, namings=self._namings, captions=self._captions, namesakes=self._namesakes
+            overview, schema=schema, namings=self._namings, captions=self._captions, namesakes=self._namesakes
         )
 
-    def _query(self) -> Query:
-        return Query(self._syntax, self._spelling, self._access, unlabelled=self._chart.unlabelled)
+    def _query(self) -> QueryBuilder:
+        return QueryBuilder(self._syntax, self._spelling, self._access, unlabelled=self._overview.unlabelled)
 
-    def _read(self, query: Query, match: str, *columns: str) -> Rows:
+    def _read(self, query: QueryBuilder, match: str, *columns: str) -> Rows:
         return self._connection.read([Select(match, columns)], query.parameters, self._settings.wait_seconds)
 
     def _listed(self, role: Role) -> list[str]:
@@ -106,7 +115,7 @@ class _Survey:
         match = f"{query.nodes_of(None)} WITH n LIMIT {10 * SAMPLE} WITH n WHERE size(labels(n)) = 0"
         return bool(self._read(query, match, "count(n)")[0][0])
 
-    def _each_property(self, query: Query, of: str) -> str:
+    def _each_property(self, query: QueryBuilder, of: str) -> str:
         """Gives `k`, `v` and `kind`: once for each property, and once with `IS_NODE` for the thing itself."""
         names = f"[k IN {query.keys(of)} WHERE NOT k STARTS WITH '{EXACT}'] + ['{IS_NODE}']"
         kind = f"coalesce({of}['{EXACT}' + k][0], {self._syntax.type_name(f'{of}[k]')})"
@@ -126,14 +135,14 @@ class _Survey:
         query = self._query()
         match = f"{query.nodes_of(label)} WITH n LIMIT {SAMPLE + 1} {self._each_property(query, 'n')}"
         columns = ["k", "kind", "count(*)"]
-        if self._chart.foreign:
+        if self._overview.foreign:
             is_word = f"({self._syntax.is_kind('v', 'text')} OR {self._syntax.is_kind('v', 'integer')})"
             word = f"toStringOrNull(CASE WHEN {is_word} THEN v END)"
             columns += [f"n.{KEY} IS NULL", f"count(DISTINCT {word})", f"max(size({word}))"]
         rows = self._read(query, match, *columns)
         for column, type_name, count, *_ in rows:
             self._count(label, column, type_name, count)
-        if self._chart.foreign:
+        if self._overview.foreign:
             self._name(label, [row for row in rows if row[3]])
         if self._census[label, None, None] > SAMPLE:
             query, self._complete = self._query(), False

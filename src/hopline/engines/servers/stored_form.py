@@ -18,8 +18,8 @@ from hopline.core.filters import as_moment
 from hopline.core.names import fold
 from hopline.core.schema import kind_of
 from hopline.core.values import decode, encode, is_number, to_json
-from hopline.engines.servers.connection import Syntax
-from hopline.engines.servers.identifiers import Spelling
+from hopline.engines.servers.server_syntax import ServerSyntax
+from hopline.engines.servers.stored_names import StoredNames
 from hopline.engines.summary import as_float
 
 RECORD = "_HoplineRecord"
@@ -36,7 +36,7 @@ NODE_AIDS = (KEY_HASH, NAME_HASH, FOLDED, IS_NODE)
 BOOKKEEPING = (KEY, SOURCE, CLAIMS, *ORIGIN_COLUMNS, *NODE_AIDS)
 
 
-class Packed(NamedTuple):
+class PackedRow(NamedTuple):
     values: dict[str, Any]
     converted: tuple[tuple[str, str], ...]
     """Properties that are sent as text, each with the function that makes the value from it."""
@@ -82,7 +82,7 @@ def node_aids(key: str, name: str) -> dict[str, Any]:
     }
 
 
-def packed(row: Mapping[str, Any], syntax: Syntax, spelling: Spelling) -> Packed:
+def packed(row: Mapping[str, Any], syntax: ServerSyntax, spelling: StoredNames) -> PackedRow:
     """A row of facts as properties."""
     values: dict[str, Any] = {}
     converted = []
@@ -96,10 +96,10 @@ def packed(row: Mapping[str, Any], syntax: Syntax, spelling: Spelling) -> Packed
         values[column] = syntax.sent(value)
         if function := syntax.converter(value):
             converted.append((column, function))
-    return Packed(values, tuple(converted))
+    return PackedRow(values, tuple(converted))
 
 
-def unpacked(pairs: Iterable[Any], syntax: Syntax, spelling: Spelling) -> dict[str, Any]:
+def unpacked(pairs: Iterable[Any], syntax: ServerSyntax, spelling: StoredNames) -> dict[str, Any]:
     """Properties by name, from `[stored name, value]` pairs."""
     stored = dict(pairs)
     return {
@@ -109,11 +109,11 @@ def unpacked(pairs: Iterable[Any], syntax: Syntax, spelling: Spelling) -> dict[s
     }
 
 
-def value_of(value: Any, exact: Any, syntax: Syntax) -> Any:
+def value_of(value: Any, exact: Any, syntax: ServerSyntax) -> Any:
     return syntax.received(value) if exact is None else decode(exact[1])
 
 
-def _is_kept(value: Any, syntax: Syntax) -> bool:
+def _is_kept(value: Any, syntax: ServerSyntax) -> bool:
     kind = type(value)
     if kind is int:
         return bool(-(2**63) <= value < 2**63)

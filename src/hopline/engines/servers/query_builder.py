@@ -11,9 +11,9 @@ from hopline.core.filters import Condition, Filter
 from hopline.core.policy import EVERYTHING, Access, Match
 from hopline.core.schema import kind_of
 from hopline.cypher.quoting import backticked
-from hopline.engines.servers.connection import Syntax, Testable
-from hopline.engines.servers.identifiers import Spelling
+from hopline.engines.servers.server_syntax import ServerSyntax, Testable
 from hopline.engines.servers.stored_form import BOOKKEEPING, EXACT, RECORD, as_number, moment_text, token_of
+from hopline.engines.servers.stored_names import StoredNames
 
 _COMPARISONS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _TEXT_TESTS = {"contains": "CONTAINS", "starts_with": "STARTS WITH", "ends_with": "ENDS WITH"}
@@ -39,10 +39,12 @@ def _joined(tests: list[str], word: str) -> str:
     return f"({word.join(tests)})" if len(tests) > 1 else "".join(tests)
 
 
-class Query:
+class QueryBuilder:
     """A test is true where `Condition.holds` is. Elsewhere it is false or null, so it can't just be negated."""
 
-    def __init__(self, syntax: Syntax, spelling: Spelling, access: Access, *, unlabelled: bool) -> None:
+    def __init__(
+        self, syntax: ServerSyntax, spelling: StoredNames, access: Access, *, unlabelled: bool
+    ) -> None:
         self.parameters: dict[str, Any] = {}
         self.syntax, self.spelling = syntax, spelling
         self._access, self._unlabelled = access, unlabelled

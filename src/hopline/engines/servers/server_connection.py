@@ -1,23 +1,16 @@
-"""What an adapter provides: a way to run statements on one graph, and the corners of its dialect."""
+"""What an adapter provides: a way to run statements on one graph."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from hopline.core.errors import EngineError, Refusal
-from hopline.core.schema import Kind
-from hopline.cypher.query_result import Dialect
-
-if TYPE_CHECKING:
-    from hopline.engines.procedures import Procedures
-    from hopline.engines.servers.reader import ServerReader
+from hopline.engines.servers.server_syntax import ServerSyntax
 
 Rows = list[list[Any]]
-Testable = Literal["text", "number", "integer", "boolean", "list"]
 
 
 class Rejected(EngineError):
@@ -51,30 +44,12 @@ class Select:
         return named + order + ("" if self.limit is None else f" LIMIT {self.limit}")
 
 
-class Statement(NamedTuple):
+class WriteStep(NamedTuple):
     """Clauses to run for each `row`. If they don't give the `expected` number of matches, the commit fails."""
 
     clauses: str
     rows: Sequence[Any]
     expected: int | None = None
-
-
-class RawNode(NamedTuple):
-    """A node in the result of a user's query, by the value of `Syntax.raw_id`."""
-
-    id: Any
-
-
-class RawEdge(NamedTuple):
-    type: str
-    source: RawNode
-    target: RawNode
-    properties: Mapping[str, Any]
-
-
-class RawPath(NamedTuple):
-    nodes: list[RawNode]
-    edges: list[RawEdge]
 
 
 class RawRows(NamedTuple):
@@ -84,58 +59,10 @@ class RawRows(NamedTuple):
     """Whether a limit of the server's own may have left rows out."""
 
 
-class Syntax(ABC):
-    """Expressions never fail, whatever the type of the value that they are given."""
-
-    dialect: Dialect
-    raw_id: str
-    """The function that gives the id which the client reports for a node."""
-
-    @abstractmethod
-    def can_write(self, name: str) -> bool:
-        """Whether a label, a type or a property of this name can stand between backticks."""
-
-    @abstractmethod
-    def is_kind(self, value: str, kind: Testable) -> str: ...
-
-    @abstractmethod
-    def type_name(self, value: str) -> str: ...
-
-    @abstractmethod
-    def kind_named(self, type_name: str) -> Kind: ...
-
-    @abstractmethod
-    def moment(self, value: str, exact: str) -> str:
-        """A date or datetime in a form that orders as time does, or else null. `exact` is from `stored`."""
-
-    @abstractmethod
-    def given_moment(self, iso_text: str) -> str:
-        """That form for ISO 8601 text in UTC, with no offset."""
-
-    @abstractmethod
-    def keeps(self, value: float | date) -> bool:
-        """Whether a number or a moment comes back from the server unchanged."""
-
-    @abstractmethod
-    def sent(self, value: Any) -> Any:
-        """The value as a parameter."""
-
-    def converter(self, value: Any) -> str | None:
-        """The function that turns the parameter back into the value, where it can't be sent as it is."""
-        return None
-
-    @abstractmethod
-    def received(self, value: Any) -> Any:
-        """A value from the client in Python's own types, with `RawNode`, `RawEdge` and `RawPath` among them."""
-
-    def create_index(self, label: str, name: str) -> str:
-        return f"CREATE INDEX FOR (n:{label}) ON (n.{name})"
-
-
-class Connection(ABC):
+class ServerConnection(ABC):
     """To one graph, as one user. Threads may share it. Running out of time raises `OutOfTime`."""
 
-    syntax: Syntax
+    syntax: ServerSyntax
     name: str
     """The graph's address, with no password."""
     serial_writes: bool
@@ -153,7 +80,7 @@ class Connection(ABC):
         """The rows of all the selects, from one query. `integers` promises that they hold nothing else."""
 
     @abstractmethod
-    def commit(self, statements: Sequence[Statement], seconds: float) -> None:
+    def commit(self, statements: Sequence[WriteStep], seconds: float) -> None:
         """All or nothing. Raises `Superseded` where a statement's expectation fails."""
 
     @abstractmethod
@@ -175,12 +102,9 @@ class Connection(ABC):
         """Make the graph, where a write wouldn't."""
         return
 
-    def procedures(self, reader: ServerReader) -> Procedures | None:
-        return None
 
-
-class Connections(NamedTuple):
-    writer: Connection
-    reader: Connection
+class ServerConnections(NamedTuple):
+    writer: ServerConnection
+    reader: ServerConnection
     """It sees every acknowledged write."""
-    replicas: Sequence[Connection] = ()
+    replicas: Sequence[ServerConnection] = ()

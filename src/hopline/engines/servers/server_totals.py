@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from hopline.engines.servers.caller_queries import Scope, Seconds, chunks
-from hopline.engines.servers.connection import Select
+from hopline.engines.servers.read_scope import ReadScope, Seconds, chunks
+from hopline.engines.servers.server_connection import Select
 from hopline.engines.summary import Summary
 
 # FalkorDB adds in doubles.
@@ -14,7 +14,7 @@ _LARGEST_EXACT = 2**53
 
 
 def whole_totals(
-    scope: Scope, ids: Sequence[Any], name: str, *, of_edges: bool, seconds: Seconds
+    scope: ReadScope, ids: Sequence[Any], name: str, *, of_edges: bool, seconds: Seconds
 ) -> Summary | None:
     """None unless the values are whole numbers: the last digits of other sums depend on the order of adding."""
     parts = []

@@ -8,10 +8,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from hopline.core.batches import KEY
 from hopline.core.names import NodeRef, fold, nearest
-from hopline.engines.servers.caller_queries import Scope, chunks
-from hopline.engines.servers.connection import Select
-from hopline.engines.servers.query import FALSE, Query, any_of, where
+from hopline.engines.servers.query_builder import FALSE, QueryBuilder, any_of, where
+from hopline.engines.servers.read_scope import ReadScope, chunks
 from hopline.engines.servers.schema_discovery import SAMPLE
+from hopline.engines.servers.server_connection import Select
 from hopline.engines.servers.stored_form import FOLDED, KEY_HASH, NAME_HASH, hash_of
 
 # Up to this many names, comparing a misspelling with every one is quick enough.
@@ -23,12 +23,12 @@ _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
 Found = dict[int, NodeRef]
 
 
-class Finder:
-    def __init__(self, scope: Scope, most: int) -> None:
+class NameLookup:
+    def __init__(self, scope: ReadScope, most: int) -> None:
         self._scope, self._most = scope, most
-        self._labels = list(scope.chart.schema.labels)
-        self._own_labels = [label for label in self._labels if label in scope.chart.head.schema.labels]
-        self._namings = scope.chart.namings
+        self._labels = list(scope.overview.schema.labels)
+        self._own_labels = [label for label in self._labels if label in scope.overview.head.schema.labels]
+        self._namings = scope.overview.namings
 
     def lookup(self, texts: Sequence[str]) -> list[list[int]]:
         """For each text, the nodes whose id it is, or whose key or name it is once both are folded."""
@@ -39,7 +39,7 @@ class Finder:
             # Scanning a large label is spared where an index may have answered.
             exact = {text for ref in found.values() for text in (ref.id, ref.key, ref.name)}
             small = [
-                label for label in self._namings if self._scope.chart.schema.labels[label].count <= SAMPLE
+                label for label in self._namings if self._scope.overview.schema.labels[label].count <= SAMPLE
             ]
             found |= self._loosely(spellings, small)
             found |= self._loosely(set(texts) - exact, self._namings.keys() - small)
@@ -60,7 +60,7 @@ class Finder:
         return nodes[: self._most], len(found) <= self._most
 
     def similar(self, text: str, most: int) -> list[int]:
-        if sum(shape.count for shape in self._scope.chart.schema.labels.values()) <= _FEW_NAMES:
+        if sum(shape.count for shape in self._scope.overview.schema.labels.values()) <= _FEW_NAMES:
             pool = self._where(None, lambda query, label: "true", _FEW_NAMES)
         else:
             pool = self._sharing_thirds(fold(text), 2) or self._sharing_thirds(fold(text), 1)
@@ -105,7 +105,7 @@ class Finder:
                 found |= self._identified(query, matches)
         return found
 
-    def _has_any_label(self, query: Query, labels: Iterable[str]) -> str:
+    def _has_any_label(self, query: QueryBuilder, labels: Iterable[str]) -> str:
         return any_of(query.has_label("n", label) for label in labels)
 
     def _keys_in(self, text: str) -> Iterator[tuple[str, str]]:
@@ -125,7 +125,7 @@ class Finder:
             found |= self._identified(query, [query.nodes_of(label, test) for label, test in tests.items()])
         return found
 
-    def _forms(self, query: Query, label: str) -> Iterator[str]:
+    def _forms(self, query: QueryBuilder, label: str) -> Iterator[str]:
         """The name and the key, as near to folded as plain Cypher gets. What they match is checked here."""
         for name in filter(None, set(self._namings[label])):
             form = f"toLower(toStringOrNull({query.value('n', name)}))"
@@ -133,7 +133,7 @@ class Finder:
                 form = f"replace({form}, {query.bind(separator)}, '')"
             yield f"replace({form}, 'ß', 'ss')"
 
-    def _contains(self, query: Query, label: str | None, folded: str) -> str:
+    def _contains(self, query: QueryBuilder, label: str | None, folded: str) -> str:
         """A label of None stands for our own nodes."""
         if label is None:
             return f"n.{FOLDED} CONTAINS {query.bind(folded)}"
@@ -144,13 +144,13 @@ class Finder:
         """One slip leaves two thirds of a name as they were, or one if it falls between them."""
         thirds = [folded[len(folded) * at // 3 : len(folded) * (at + 1) // 3] for at in range(3)]
 
-        def test(query: Query, label: str | None) -> str:
+        def test(query: QueryBuilder, label: str | None) -> str:
             shared = (f"CASE WHEN {self._contains(query, label, each)} THEN 1 ELSE 0 END" for each in thirds)
             return f"{' + '.join(shared)} >= {least}"
 
         return self._where(None, test, _FEW_NAMES)
 
-    def _where(self, label: str | None, test: Callable[[Query, str | None], str], most: int) -> Found:
+    def _where(self, label: str | None, test: Callable[[QueryBuilder, str | None], str], most: int) -> Found:
         """The nodes that pass the test for our own nodes, or the one for a label of another program's."""
         query = self._scope.query()
         own = f"n.{KEY} IS NOT NULL AND {test(query, None)}" if self._own_labels else FALSE
@@ -165,9 +165,11 @@ class Finder:
 
     def _may_share_nodes(self, label: str) -> bool:
         """A node with two labels goes by the properties of one, which may not be the one that was asked for."""
-        return len(set(self._namings.values())) > 1 and self._scope.chart.schema.labels[label].count <= SAMPLE
+        return (
+            len(set(self._namings.values())) > 1 and self._scope.overview.schema.labels[label].count <= SAMPLE
+        )
 
-    def _identified(self, query: Query, matches: Sequence[str], most: int | None = None) -> Found:
+    def _identified(self, query: QueryBuilder, matches: Sequence[str], most: int | None = None) -> Found:
         columns = ["id(n)", *self._scope.identity_columns(query)]
         rows = self._scope.read(query, *(Select(match, columns, most or self._most) for match in matches))
         return {row[0]: self._scope.learn(row[0], row[1:]).ref for row in rows}

@@ -13,17 +13,17 @@ from hopline.core.errors import HoplineError
 from hopline.core.schema import Schema
 from hopline.core.values import decode, encode
 from hopline.engines.servers import census as counts
-from hopline.engines.servers.connection import Connection, NoSuchGraph, Select, Statement
-from hopline.engines.servers.identifiers import Aliases
 from hopline.engines.servers.record_nodes import BY_ID
+from hopline.engines.servers.server_connection import NoSuchGraph, Select, ServerConnection, WriteStep
 from hopline.engines.servers.stored_form import RECORD
+from hopline.engines.servers.stored_names import StandIns
 
 FORMAT = 1
 _ID = "head"
 
 
 @dataclass(frozen=True)
-class Head:
+class HeadRecord:
     turn: str = ""
     """Changes with every commit that may change facts. It is empty for a graph that we never wrote to."""
     version: int = 0
@@ -34,7 +34,7 @@ class Head:
     sources: Mapping[int, str] = field(default_factory=dict)
     pack: str | None = None
     loaded_at: str | None = None
-    aliases: Aliases = field(default_factory=dict)
+    aliases: StandIns = field(default_factory=dict)
     census: counts.Census = field(default_factory=Counter)
     """Of what we wrote. Each commit keeps it true, so that no one has to scan for the schema."""
 
@@ -42,18 +42,18 @@ class Head:
     def schema(self) -> Schema:
         return counts.schema_of(self.census)
 
-    def next(self, **changes: Any) -> Head:
+    def next(self, **changes: Any) -> HeadRecord:
         return replace(self, turn=os.urandom(8).hex(), **changes)
 
-    def creation(self) -> Statement:
+    def creation(self) -> WriteStep:
         clauses = f"MERGE (r:{RECORD} {{__id: row[0]}}) ON CREATE SET r += row[1]"
-        return Statement(clauses, [[_ID, self._properties()]])
+        return WriteStep(clauses, [[_ID, self._properties()]])
 
-    def update(self) -> Statement:
-        return Statement(f"{BY_ID} SET r += row[1]", [[_ID, self._properties()]])
+    def update(self) -> WriteStep:
+        return WriteStep(f"{BY_ID} SET r += row[1]", [[_ID, self._properties()]])
 
-    def is_current(self) -> Statement:
-        return Statement(f"{BY_ID} WHERE r.__turn = row[1]", [[_ID, self.turn]], expected=1)
+    def is_current(self) -> WriteStep:
+        return WriteStep(f"{BY_ID} WHERE r.__turn = row[1]", [[_ID, self.turn]], expected=1)
 
     def _properties(self) -> dict[str, Any]:
         body = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -61,12 +61,12 @@ class Head:
         return {"__turn": self.turn, "__head": encode(body), "__format": FORMAT}
 
 
-def lock() -> Statement:
+def lock() -> WriteStep:
     """Makes other writers wait until the transaction ends."""
-    return Statement(f"{BY_ID} SET r.__lock = row[1]", [[_ID, os.urandom(8).hex()]])
+    return WriteStep(f"{BY_ID} SET r.__lock = row[1]", [[_ID, os.urandom(8).hex()]])
 
 
-def read_head(connection: Connection, known: Head, seconds: float) -> Head:
+def read_head(connection: ServerConnection, known: HeadRecord, seconds: float) -> HeadRecord:
     """The `known` head again, if it is still the graph's."""
     columns = ["r.__format", "CASE WHEN r.__turn <> $turn THEN r.__head END"]
     select = Select(f"MATCH (r:{RECORD} {{__id: $id}})", columns)
@@ -75,7 +75,7 @@ def read_head(connection: Connection, known: Head, seconds: float) -> Head:
     except NoSuchGraph:
         rows = []
     if not rows:
-        return Head()
+        return HeadRecord()
     [[found, text]] = rows
     if found > FORMAT:
         raise HoplineError(
@@ -84,10 +84,10 @@ def read_head(connection: Connection, known: Head, seconds: float) -> Head:
     if text is None:
         return known
     body = decode(text)
-    return Head(**body | {"sources": dict(body["sources"]), "census": counts.from_json(body["census"])})
+    return HeadRecord(**body | {"sources": dict(body["sources"]), "census": counts.from_json(body["census"])})
 
 
-def count_nodes(connection: Connection, seconds: float) -> int:
+def count_nodes(connection: ServerConnection, seconds: float) -> int:
     """Leaving out records. Servers keep these counts, so this doesn't scan."""
     selects = [Select(f"MATCH (n{label})", ["count(n)"]) for label in ("", f":{RECORD}")]
     try:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from hopline.core.errors import EngineError, OutOfTime
 from hopline.cypher.quoting import written_name
-from hopline.engines.servers.caller_queries import Scope, Seconds
+from hopline.engines.servers.read_scope import ReadScope, Seconds
 
 _WORTH_AN_INDEX = 1_000
 _MOST_NAMED = 6
 
 
-def index_advice(scope: Scope, seconds: Seconds) -> list[str]:
-    labels, namings = scope.chart.schema.labels, scope.chart.namings
+def index_advice(scope: ReadScope, seconds: Seconds) -> list[str]:
+    labels, namings = scope.overview.schema.labels, scope.overview.namings
     wanted = [
         (label, name)
         for label in sorted(namings, key=lambda label: (-labels[label].count, label))

@@ -11,9 +11,9 @@ from hopline.core.names import NodeRef
 from hopline.core.policy import Access
 from hopline.core.values import to_json
 from hopline.engines.foreign import Naming, main_label
-from hopline.engines.servers.connection import Connection, Rows, Select, Vanished
-from hopline.engines.servers.query import Query, all_of
-from hopline.engines.servers.schema_discovery import Chart
+from hopline.engines.servers.query_builder import QueryBuilder, all_of
+from hopline.engines.servers.schema_discovery import GraphOverview
+from hopline.engines.servers.server_connection import Rows, Select, ServerConnection, Vanished
 from hopline.engines.settings import EngineSettings
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ def chunks(items: Sequence[T], size: int = _IDS_AT_ONCE) -> Iterator[Sequence[T]
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-class Identity(NamedTuple):
+class NodeIdentity(NamedTuple):
     ref: NodeRef
     labels: Sequence[str]
     is_ours: bool
@@ -38,30 +38,38 @@ class Identity(NamedTuple):
         return {"labels": sorted(self.labels)} if len(self.labels) > 1 else {}
 
 
-class Scope:
+class ReadScope:
     def __init__(
-        self, connection: Connection, chart: Chart, access: Access, settings: EngineSettings, seconds: Seconds
+        self,
+        connection: ServerConnection,
+        overview: GraphOverview,
+        access: Access,
+        settings: EngineSettings,
+        seconds: Seconds,
     ) -> None:
-        self.connection, self.chart, self.access, self.seconds = connection, chart, access, seconds
-        self.syntax, self.spelling = connection.syntax, chart.spelling
+        self.connection, self.overview, self.access, self.seconds = connection, overview, access, seconds
+        self.syntax, self.spelling = connection.syntax, overview.spelling
         self._settings = settings
-        self._identities: dict[int, Identity] = {}
+        self._identities: dict[int, NodeIdentity] = {}
         self._naming_properties = sorted(
-            {name for naming in chart.namings.values() for name in naming if name}
+            {name for naming in overview.namings.values() for name in naming if name}
         )
 
-    def query(self) -> Query:
-        return Query(self.syntax, self.spelling, self.access, unlabelled=self.chart.unlabelled)
+    def query(self) -> QueryBuilder:
+        return QueryBuilder(self.syntax, self.spelling, self.access, unlabelled=self.overview.unlabelled)
 
     def read(
-        self, query: Query, *selects: Select, integers: bool = False, seconds: Seconds | None = None
+        self, query: QueryBuilder, *selects: Select, integers: bool = False, seconds: Seconds | None = None
     ) -> Rows:
         if not selects:
             return []
         return self.connection.read(selects, query.parameters, (seconds or self.seconds)(), integers=integers)
 
     def of_nodes(
-        self, ids: Sequence[int], columns: Callable[[Query], Sequence[str]], seconds: Seconds | None = None
+        self,
+        ids: Sequence[int],
+        columns: Callable[[QueryBuilder], Sequence[str]],
+        seconds: Seconds | None = None,
     ) -> Rows:
         """Columns of `n` for each of these nodes, in their order."""
         found: dict[int, list[Any]] = {}
@@ -74,7 +82,7 @@ class Scope:
     def of_edges(
         self,
         ids: Sequence[tuple[int, int, int]],
-        columns: Callable[[Query], Sequence[str]],
+        columns: Callable[[QueryBuilder], Sequence[str]],
         seconds: Seconds | None = None,
     ) -> Rows:
         """Columns of `r` for each source, target and edge."""
@@ -93,7 +101,7 @@ class Scope:
 
     def identities(
         self, ids: Sequence[int], seconds: Seconds | None = None, ahead: Sequence[int] = ()
-    ) -> list[Identity]:
+    ) -> list[NodeIdentity]:
         """If the server must be asked, it is asked about the nodes `ahead` too."""
         known = self._identities
         if new := [each for each in ids if each not in known]:
@@ -102,45 +110,45 @@ class Scope:
                 self.learn(each, row)
         return [known[each] for each in ids]
 
-    def identity_columns(self, query: Query) -> list[str]:
+    def identity_columns(self, query: QueryBuilder) -> list[str]:
         naming = (query.value("n", name) for name in self._naming_properties)
-        return ["labels(n)" if self.chart.foreign else "labels(n)[0]", f"n.{KEY}", f"n.{NAME}", *naming]
+        return ["labels(n)" if self.overview.foreign else "labels(n)[0]", f"n.{KEY}", f"n.{NAME}", *naming]
 
-    def learn(self, node: int, row: Sequence[Any]) -> Identity:
+    def learn(self, node: int, row: Sequence[Any]) -> NodeIdentity:
         """Keeps what the `identity_columns` say of a node."""
-        if self.chart.foreign or row[1] is None or not isinstance(row[2], str):
-            labels = row[0] if self.chart.foreign else [row[0]] if row[0] else []
+        if self.overview.foreign or row[1] is None or not isinstance(row[2], str):
+            labels = row[0] if self.overview.foreign else [row[0]] if row[0] else []
             identity = self._any_identity(node, labels, *self.syntax.received(list(row[1:])))
         else:
             label, received = self.spelling.shown("label", row[0]), self.syntax.received
-            identity = Identity(NodeRef(label, received(row[1]), received(row[2])), (label,), True)
+            identity = NodeIdentity(NodeRef(label, received(row[1]), received(row[2])), (label,), True)
         self._identities[node] = identity
         return identity
 
-    def _any_identity(self, node: int, stored: list[str], key: Any, name: Any, *values: Any) -> Identity:
+    def _any_identity(self, node: int, stored: list[str], key: Any, name: Any, *values: Any) -> NodeIdentity:
         labels = [self.spelling.shown("label", each) for each in stored] or [DEFAULT_LABEL]
         label, is_ours = main_label(labels, self._settings.labels), key is not None
         if not is_ours:
             said: dict[str | None, Any] = dict(zip(self._naming_properties, values, strict=True))
-            name, key = map(said.get, self.chart.namings.get(label, Naming()))
-            if str(key) in self.chart.namesakes.get(label, ()):
+            name, key = map(said.get, self.overview.namings.get(label, Naming()))
+            if str(key) in self.overview.namesakes.get(label, ()):
                 key = None
         key = str(node if key is None else to_json(key))
-        return Identity(NodeRef(label, key, key if name is None else str(to_json(name))), labels, is_ours)
+        return NodeIdentity(NodeRef(label, key, key if name is None else str(to_json(name))), labels, is_ours)
 
-    def passes(self, query: Query, node: str, conditions: Filter) -> str:
+    def passes(self, query: QueryBuilder, node: str, conditions: Filter) -> str:
         """A caller's conditions on a node, where `name` is whatever names it."""
-        if not self.chart.namings:
+        if not self.overview.namings:
             return query.passes(node, conditions)
         on_name = [each for each in conditions if each.property == NAME]
         rest = query.passes(node, tuple(each for each in conditions if each.property != NAME))
         return all_of([rest, *(query.holds(each, self.name_of(query, node), "null") for each in on_name)])
 
-    def name_of(self, query: Query, node: str) -> str:
-        labels, cases = list(self.chart.namings), [f"WHEN {node}.{KEY} IS NOT NULL THEN {node}.{NAME}"]
+    def name_of(self, query: QueryBuilder, node: str) -> str:
+        labels, cases = list(self.overview.namings), [f"WHEN {node}.{KEY} IS NOT NULL THEN {node}.{NAME}"]
         while labels:
             labels.remove(label := main_label(labels, self._settings.labels))
-            values = [query.value(node, name) for name in self.chart.namings[label] if name]
+            values = [query.value(node, name) for name in self.overview.namings[label] if name]
             text = f"toStringOrNull(coalesce({', '.join([*values, f'id({node})'])}))"
             cases.append(f"WHEN {query.has_label(node, label)} THEN {text}")
-        return f"CASE {' '.join(cases)} END" if self.chart.namings else f"{node}.{NAME}"
+        return f"CASE {' '.join(cases)} END" if self.overview.namings else f"{node}.{NAME}"

@@ -19,7 +19,7 @@ class Login:
 
 
 @dataclass(frozen=True)
-class Address:
+class ServerAddress:
     scheme: str
     host: str
     port: int | None
@@ -45,7 +45,7 @@ class Address:
         return text
 
 
-def parse_address(url: str, prefix: str) -> Address:
+def parse_address(url: str, prefix: str) -> ServerAddress:
     """A login in the URL wins over the environment variables that start with the prefix."""
     scheme, _, rest = url.partition("://")
     # Split at the last "@" first: a password may hold "/", "?" or "#", and must not be taken for a host.
@@ -54,7 +54,7 @@ def parse_address(url: str, prefix: str) -> Address:
     host, port = parse_place(rest, f"The {scheme}:// address")
     parts = urlsplit(f"//{rest}")
     usual, reading = _login_from(prefix), _login_from(f"{prefix}_READ")
-    return Address(
+    return ServerAddress(
         scheme,
         host,
         port,

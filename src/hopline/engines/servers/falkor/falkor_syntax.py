@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from dateutil.relativedelta import relativedelta  # type: ignore[import-untyped]
+from dateutil.relativedelta import relativedelta
 from falkordb import Edge, Node, Path
 
 from hopline.core.errors import Refusal
 from hopline.core.schema import Kind
 from hopline.core.values import in_utc, is_number, to_json
-from hopline.engines.servers.connection import RawEdge, RawNode, RawPath, Syntax, Testable
+from hopline.engines.servers.server_syntax import RawEdge, RawNode, RawPath, ServerSyntax, Testable
 from hopline.engines.servers.stored_form import as_number, well_formed
 
 # A query ends at the first NUL, so text holds this instead: it sorts as low, and Unicode assigns it nothing.
@@ -45,7 +45,7 @@ class _Infinite(float):
         return "1e999" if self > 0 else "-1e999"
 
 
-class FalkorSyntax(Syntax):
+class FalkorSyntax(ServerSyntax):
     dialect = "falkordb"
     raw_id = "id"
 

@@ -8,10 +8,10 @@ from hashlib import sha256
 from typing import Literal
 
 from hopline.cypher.quoting import backticked
-from hopline.engines.servers.connection import Syntax
+from hopline.engines.servers.server_syntax import ServerSyntax
 
 Role = Literal["label", "type", "property"]
-Aliases = Mapping[str, Mapping[str, str]]
+StandIns = Mapping[str, Mapping[str, str]]
 """For each role, the stand-in for each name that has one."""
 
 # What one server or another can't store: FalkorDB a backtick, Neo4j a backslash before "u", and ArcadeDB
@@ -21,10 +21,10 @@ _AWKWARD_IN_A_TYPE = re.compile(r"[~,*?<>|%]")
 _LONGEST_BYTES = 60
 
 
-class Spelling:
+class StoredNames:
     """Most names are stored as they are. An awkward one has a stand-in, which the graph's head remembers."""
 
-    def __init__(self, syntax: Syntax, aliases: Aliases) -> None:
+    def __init__(self, syntax: ServerSyntax, aliases: StandIns) -> None:
         self.aliases = aliases
         self._syntax = syntax
         self._shown = {
@@ -45,7 +45,7 @@ class Spelling:
     def shown(self, role: Role, stored: str) -> str:
         return self._shown[role].get(stored, stored) if role in self._shown else stored
 
-    def including(self, new: Mapping[Role, set[str]], present: Mapping[Role, set[str]]) -> Spelling:
+    def including(self, new: Mapping[Role, set[str]], present: Mapping[Role, set[str]]) -> StoredNames:
         """With stand-ins for the names that a write brings. Those already in the graph stay as they are."""
         aliases = {role: dict(each) for role, each in self.aliases.items()}
         # ArcadeDB has one set of names for labels and types. A type gives way, unless it came first.
@@ -55,7 +55,7 @@ class Spelling:
                 clashes = self._syntax.dialect == "neo4j" and name in taken.get(role, ())
                 if clashes or _is_awkward(role, name):
                     aliases.setdefault(role, {})[name] = _stand_in(role, name)
-        return Spelling(self._syntax, aliases)
+        return StoredNames(self._syntax, aliases)
 
 
 def _is_awkward(role: Role, name: str) -> bool:

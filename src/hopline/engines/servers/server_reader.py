@@ -21,18 +21,17 @@ from hopline.core.limits import Deadline
 from hopline.core.names import NodeRef
 from hopline.core.schema import Schema
 from hopline.core.wording import listed
-from hopline.engines.procedures import Procedures
 from hopline.engines.protocol import SERVER_NODE_BUDGET
 from hopline.engines.reader import Layer, Links, Marks, Move, Reader, Selection
-from hopline.engines.servers import hops
-from hopline.engines.servers.advice import index_advice
-from hopline.engines.servers.caller_queries import Identity, Scope, chunks
-from hopline.engines.servers.connection import Rows, Select
-from hopline.engines.servers.finder import Finder
-from hopline.engines.servers.head import read_head
-from hopline.engines.servers.query import Query
+from hopline.engines.servers import hop_queries
+from hopline.engines.servers.head_record import read_head
+from hopline.engines.servers.index_advice import index_advice
+from hopline.engines.servers.name_lookup import NameLookup
+from hopline.engines.servers.query_builder import QueryBuilder
+from hopline.engines.servers.read_scope import NodeIdentity, ReadScope, chunks
+from hopline.engines.servers.server_connection import Rows, Select
+from hopline.engines.servers.server_totals import whole_totals
 from hopline.engines.servers.stored_form import unpacked, value_of
-from hopline.engines.servers.totals import whole_totals
 from hopline.engines.summary import Summary
 from hopline.facts.fact_tables import Claim, claims_in, source_numbers
 
@@ -63,36 +62,36 @@ class _Numbering:
 
 
 class ServerReader(Reader):
-    def __init__(self, scope: Scope, deadline: Deadline, node_budget: int) -> None:
-        self.version = scope.chart.head.version
-        self.cache, self.captions = Cache(32), scope.chart.captions
+    def __init__(self, scope: ReadScope, deadline: Deadline, node_budget: int) -> None:
+        self.version = scope.overview.head.version
+        self.cache, self.captions = Cache(32), scope.overview.captions
         self.scope, self.nodes = scope, _Numbering()
         self._deadline = deadline
         self._overtime: Deadline | None = None
         # Under a small budget the walk makes the cut, and so makes the same one as on any other engine.
         self._most = max(node_budget, SERVER_NODE_BUDGET)
         self._most_edges = _EDGES_A_NODE * self._most
-        self._finder = Finder(scope, self._most)
-        self._types = scope.chart.schema.types
+        self._names = NameLookup(scope, self._most)
+        self._types = scope.overview.schema.types
         self._edge_numbers = _Numbering()
-        self._edge_rows: list[hops.HopRows] = []
+        self._edge_rows: list[hop_queries.HopRows] = []
 
     @property
     def size(self) -> int:
         return len(self.nodes)
 
     def schema(self) -> Schema:
-        return self.scope.chart.schema
+        return self.scope.overview.schema
 
     def lookup(self, texts: Sequence[str]) -> list[Numbers]:
-        return [np.sort(self.nodes.of(ids)) for ids in self._finder.lookup(texts)]
+        return [np.sort(self.nodes.of(ids)) for ids in self._names.lookup(texts)]
 
     def search(self, text: str, label: str | None) -> Selection:
-        ids, complete = self._finder.search(text, label)
+        ids, complete = self._names.search(text, label)
         return Selection(np.sort(self.nodes.of(ids)), len(ids) + (not complete))
 
     def similar(self, text: str, most: int) -> Numbers:
-        return self.nodes.of(self._finder.similar(text, most))
+        return self.nodes.of(self._names.similar(text, most))
 
     def scan(self, label: str | None, where: Filter = ()) -> Selection:
         scope, query = self.scope, self.scope.query()
@@ -136,16 +135,16 @@ class ServerReader(Reader):
 
     def edges(self, types: frozenset[str]) -> Links:
         known = sum(shape.count for triple, shape in self.schema().triples.items() if triple.type in types)
-        if known > self._most_edges and not self.scope.chart.foreign:
+        if known > self._most_edges and not self.scope.overview.foreign:
             return replace(Links.joined([]), complete=False)
-        links = self.links(hops.all_edges(self.scope, types, self._types, self._most_edges + 1))
+        links = self.links(hop_queries.all_edges(self.scope, types, self._types, self._most_edges + 1))
         touched = len(distinct(np.concatenate([links.origin, links.reached])))
         return replace(links, complete=len(links) <= self._most_edges and touched <= self._most)
 
     def degrees(self, node: int) -> dict[tuple[str, bool], int]:
-        return hops.degrees(self.scope, *self.nodes.ids(numbers([node])))
+        return hop_queries.degrees(self.scope, *self.nodes.ids(numbers([node])))
 
-    def links(self, rows: hops.HopRows) -> Links:
+    def links(self, rows: hop_queries.HopRows) -> Links:
         origin, reached, edge = (rows[:, at].tolist() for at in range(3))
         known = len(self._edge_numbers)
         edges = self._edge_numbers.of(edge)
@@ -165,7 +164,7 @@ class ServerReader(Reader):
 
     def node_properties(self, nodes: Numbers) -> list[dict[str, Any]]:
         rows = self._properties(self._of_nodes(nodes, lambda query: [query.pairs("n")]))
-        if not self.scope.chart.foreign:
+        if not self.scope.overview.foreign:
             return rows
         known = zip(rows, self._identities(nodes), strict=True)
         named = ({**identity.all_labels, **row, NAME: identity.ref.name} for row, identity in known)
@@ -196,14 +195,14 @@ class ServerReader(Reader):
         ours = [SOURCE, CLAIMS, *ORIGIN_COLUMNS]
         shown = [name for name in names if name not in self.scope.access.hidden]
 
-        def columns(query: Query) -> list[str]:
+        def columns(query: QueryBuilder) -> list[str]:
             return [*(f"r.{name}" for name in ours), *(query.value("r", name) for name in shown)]
 
         found = []
         for values in self._of_edges(edges, columns):
             received = zip([*ours, *shown], self.scope.syntax.received(list(values)), strict=True)
             row = {name: value for name, value in received if value is not None}
-            found.append(claims_in(row, {*ORIGIN_COLUMNS, *shown}, self.scope.chart.head.sources))
+            found.append(claims_in(row, {*ORIGIN_COLUMNS, *shown}, self.scope.overview.head.sources))
         return found
 
     def summary(self, items: Numbers, name: str, *, of_edges: bool = False) -> Summary | None:
@@ -211,11 +210,8 @@ class ServerReader(Reader):
         there = whole_totals(self.scope, ids, name, of_edges=of_edges, seconds=self._finishing)
         return there or super().summary(items, name, of_edges=of_edges)
 
-    def procedures(self) -> Procedures | None:
-        return self.scope.connection.procedures(self) if self.scope.access.unrestricted else None
-
     def doubt(self) -> str | None:
-        head = self.scope.chart.head
+        head = self.scope.overview.head
         if head.unfinished:
             which = f" of {listed(list(head.unfinished))}" if self.scope.access.unrestricted else ""
             return f"A load{which} is under way or was interrupted, so facts may be missing until it is run to its end."
@@ -237,16 +233,16 @@ class ServerReader(Reader):
         self._overtime.check()
         return self._overtime.remaining
 
-    def _identities(self, nodes: Numbers) -> list[Identity]:
+    def _identities(self, nodes: Numbers) -> list[NodeIdentity]:
         """Rows are named level by level, so the nodes that a walk met first are named along with any others."""
         ahead = self.nodes.ids(np.arange(min(self.size, _NAMED_AHEAD)))
         return self.scope.identities(self.nodes.ids(nodes), self._finishing, ahead)
 
     def _hop(self, frontier: Sequence[int], move: Move, most: int) -> Links:
-        rows = hops.hop(self.scope, frontier, move, self._types, most + 1)
+        rows = hop_queries.hop(self.scope, frontier, move, self._types, most + 1)
         return replace(self.links(rows), complete=len(rows) <= most)
 
-    def _met(self, edges: Numbers) -> hops.HopRows:
+    def _met(self, edges: Numbers) -> hop_queries.HopRows:
         if len(self._edge_rows) != 1:
             self._edge_rows = [np.concatenate([np.empty((0, 5), np.int64), *self._edge_rows])]
         return self._edge_rows[0][edges]
@@ -255,10 +251,10 @@ class ServerReader(Reader):
         rows = self._met(edges).tolist()
         return [(a, b, edge) if forward else (b, a, edge) for a, b, edge, _, forward in rows]
 
-    def _of_nodes(self, nodes: Numbers, columns: Callable[[Query], Sequence[str]]) -> Rows:
+    def _of_nodes(self, nodes: Numbers, columns: Callable[[QueryBuilder], Sequence[str]]) -> Rows:
         return self.scope.of_nodes(self.nodes.ids(nodes), columns, self._finishing)
 
-    def _of_edges(self, edges: Numbers, columns: Callable[[Query], Sequence[str]]) -> Rows:
+    def _of_edges(self, edges: Numbers, columns: Callable[[QueryBuilder], Sequence[str]]) -> Rows:
         return self.scope.of_edges(self._edge_ids(edges), columns, self._finishing)
 
     def _properties(self, rows: Rows) -> list[dict[str, Any]]:
@@ -268,6 +264,6 @@ class ServerReader(Reader):
         return column([value_of(value, exact, self.scope.syntax) for value, exact in rows])
 
     def _sources(self, rows: Rows) -> list[list[str]]:
-        names = self.scope.chart.head.sources
+        names = self.scope.overview.head.sources
         said = ({CLAIMS: claims} if claims else {SOURCE: source} for source, claims in rows)
         return [[names[number] for number in source_numbers(row) if number in names] for row in said]

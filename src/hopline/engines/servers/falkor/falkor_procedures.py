@@ -7,15 +7,20 @@ from typing import Literal
 import numpy as np
 
 from hopline.core.arrays import numbers
-from hopline.engines.procedures import Group, Groups, Scores
+from hopline.engines.procedures import Group, Groups, Procedures, Scores
 from hopline.engines.reader import Links, Move
-from hopline.engines.servers.connection import Rows, Select
-from hopline.engines.servers.hops import type_place
-from hopline.engines.servers.query import Query, where
-from hopline.engines.servers.reader import ServerReader
+from hopline.engines.servers.hop_queries import type_place
+from hopline.engines.servers.query_builder import QueryBuilder, where
+from hopline.engines.servers.server_connection import Rows, Select
+from hopline.engines.servers.server_reader import ServerReader
 from hopline.engines.servers.stored_form import RECORD
 
 _GROUPINGS = {"components": ("WCC", "componentId"), "communities": ("labelPropagation", "communityId")}
+
+
+class FalkorReader(ServerReader):
+    def procedures(self) -> Procedures | None:
+        return FalkorProcedures(self) if self.scope.access.unrestricted else None
 
 
 class FalkorProcedures:
@@ -122,8 +127,8 @@ class FalkorProcedures:
     def _stored(self, types: frozenset[str]) -> list[str]:
         return [self._scope.spelling.stored("type", name) for name in self._types if name in types]
 
-    def _listed(self, query: Query, label: str | None) -> str:
+    def _listed(self, query: QueryBuilder, label: str | None) -> str:
         return where(f"NOT n:{RECORD}" if label is None else query.has_label("n", label))
 
-    def _read(self, query: Query, select: Select) -> Rows:
+    def _read(self, query: QueryBuilder, select: Select) -> Rows:
         return self._scope.read(query, select)

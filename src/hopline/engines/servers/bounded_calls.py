@@ -76,17 +76,17 @@ Client = TypeVar("Client", bound=_Closable)
 
 
 @dataclass
-class _Use(Generic[Client]):
+class _ClientInUse(Generic[Client]):
     client: Client
     users: int = 0
 
 
-class Shared(Generic[Client]):
+class SharedClient(Generic[Client]):
     """Opens a client when it is first needed. Closing waits for the calls in flight, without blocking."""
 
     def __init__(self, open_client: Callable[[], Client]) -> None:
         self._open_client = open_client
-        self._current: _Use[Client] | None = None
+        self._current: _ClientInUse[Client] | None = None
         self._lock = Lock()
 
     @contextmanager
@@ -109,13 +109,13 @@ class Shared(Generic[Client]):
             with suppress(OutOfTime):
                 within(_CLOSING_SECONDS, idle.client.close)
 
-    def _taken(self) -> _Use[Client]:
+    def _taken(self) -> _ClientInUse[Client]:
         with self._lock:
             if use := self._current:
                 use.users += 1
                 return use
         # Opening may wait on the network, so it holds no lock. If two threads race, one's client serves once.
-        use = _Use(self._open_client(), users=1)
+        use = _ClientInUse(self._open_client(), users=1)
         with self._lock:
             self._current = self._current or use
         return use

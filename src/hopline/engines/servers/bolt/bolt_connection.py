@@ -16,20 +16,21 @@ from neo4j import exceptions
 from hopline.core.errors import EngineError, HoplineError, OutOfTime
 from hopline.core.limits import Deadline
 from hopline.core.policy import DEFAULT_TENANT
-from hopline.engines.servers.address import Address, Login
-from hopline.engines.servers.bolt.syntax import BoltSyntax
-from hopline.engines.servers.connection import (
-    Connection,
-    Connections,
+from hopline.engines.servers.bolt.bolt_syntax import BoltSyntax
+from hopline.engines.servers.bounded_calls import SharedClient, within
+from hopline.engines.servers.server_address import Login, ServerAddress
+from hopline.engines.servers.server_connection import (
     NoSuchGraph,
     RawRows,
     Rejected,
     Rows,
     Select,
-    Statement,
+    ServerConnection,
+    ServerConnections,
     Superseded,
+    WriteStep,
 )
-from hopline.engines.servers.deadlines import Shared, within
+from hopline.engines.servers.server_engine import ServerEngine
 from hopline.engines.settings import EngineSettings
 
 T = TypeVar("T")
@@ -46,7 +47,9 @@ _INDEX_TYPES = ("RANGE", "TEXT")
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
-def connections(address: Address, tenant: str, settings: EngineSettings) -> Connections:
+def open_engine(
+    address: ServerAddress, tenant: str, writable: bool, settings: EngineSettings
+) -> ServerEngine:
     if settings.replicas:
         raise HoplineError(
             "engine.replicas is for FalkorDB. With neo4j://, the driver finds the replicas itself."
@@ -67,22 +70,23 @@ def connections(address: Address, tenant: str, settings: EngineSettings) -> Conn
     # One set of bookmarks, so that the user who reads sees what the user who writes has written.
     bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
-    def as_user(login: Login) -> Connection:
+    def as_user(login: Login) -> ServerConnection:
         return BoltConnection(
             address, login, database, bookmarks, settings, may_create=tenant != DEFAULT_TENANT
         )
 
     writer = as_user(address.login)
-    return Connections(writer, as_user(address.read_login) if address.read_login else writer)
+    reader = as_user(address.read_login) if address.read_login else writer
+    return ServerEngine(ServerConnections(writer, reader), writable, settings)
 
 
-class BoltConnection(Connection):
+class BoltConnection(ServerConnection):
     syntax = BoltSyntax()
     serial_writes = False
 
     def __init__(
         self,
-        address: Address,
+        address: ServerAddress,
         login: Login,
         database: str | None,
         bookmarks: neo4j.api.BookmarkManager,
@@ -93,7 +97,7 @@ class BoltConnection(Connection):
         self.name = f"{address.scheme}://{address.place(_PORT)}/{database or ''}"
         self._address, self._login, self._database = address, login, database
         self._bookmarks, self._settings, self._may_create = bookmarks, settings, may_create
-        self._driver = Shared(self._connect)
+        self._driver = SharedClient(self._connect)
 
     def read(
         self,
@@ -106,7 +110,7 @@ class BoltConnection(Connection):
         text = " UNION ALL ".join(f"{select.match} RETURN {select.projection()}" for select in selects)
         return self._managed(lambda tx: tx.run(text, dict(parameters)).values(), seconds, neo4j.READ_ACCESS)
 
-    def commit(self, statements: Sequence[Statement], seconds: float) -> None:
+    def commit(self, statements: Sequence[WriteStep], seconds: float) -> None:
         def work(tx: neo4j.ManagedTransaction) -> None:
             for clauses, rows, expected in statements:
                 [[done]] = tx.run(f"UNWIND $rows AS row {clauses} RETURN count(*)", rows=rows).values()

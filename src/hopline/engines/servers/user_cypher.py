@@ -11,18 +11,19 @@ from hopline.cypher.outline import Edit, Outline
 from hopline.cypher.query_result import EdgeValue, NodeValue, PathValue, QueryRows
 from hopline.cypher.quoting import backticked, written_text
 from hopline.cypher.tokens import QueryFault, Token
-from hopline.engines.servers.caller_queries import Scope, chunks
-from hopline.engines.servers.connection import RawEdge, RawNode, RawPath, Rejected, Select
-from hopline.engines.servers.identifiers import Role
+from hopline.engines.servers.read_scope import ReadScope, chunks
+from hopline.engines.servers.server_connection import Rejected, Select
+from hopline.engines.servers.server_syntax import RawEdge, RawNode, RawPath
 from hopline.engines.servers.stored_form import BOOKKEEPING, EXACT, RECORD, unpacked
+from hopline.engines.servers.stored_names import Role
 
 
-def run_query(scope: Scope, text: str, parameters: Mapping[str, Any], max_rows: int) -> QueryRows:
+def run_query(scope: ReadScope, text: str, parameters: Mapping[str, Any], max_rows: int) -> QueryRows:
     try:
         # A server's read-only mode may still read files, or change indexes outside the transaction.
         outline = parse(text)
         edits = [*_in_stored_names(scope, outline), *_converted(scope, outline, parameters)]
-        if scope.chart.head.turn:
+        if scope.overview.head.turn:
             edits += [*_without_bookkeeping(outline), *_without_records(outline)]
         statement = outline.statement([*edits, *outline.row_cap(max_rows + 1)])
         if outline.needs_cypher_25 and scope.syntax.dialect == "neo4j":
@@ -43,7 +44,7 @@ def run_query(scope: Scope, text: str, parameters: Mapping[str, Any], max_rows: 
     return QueryRows(columns, named, found.cut or len(found.rows) > max_rows)
 
 
-def _in_stored_names(scope: Scope, outline: Outline) -> Iterator[Edit]:
+def _in_stored_names(scope: ReadScope, outline: Outline) -> Iterator[Edit]:
     uses: dict[Token, Role] = {token: "property" for _, token in outline.properties}
     uses |= {token: "type" if kind == "edge" else "label" for kind, token in outline.labels}
     for token, role in uses.items():
@@ -51,7 +52,7 @@ def _in_stored_names(scope: Scope, outline: Outline) -> Iterator[Edit]:
             yield Edit(token.start, token.end, backticked(stored))
 
 
-def _converted(scope: Scope, outline: Outline, parameters: Mapping[str, Any]) -> Iterator[Edit]:
+def _converted(scope: ReadScope, outline: Outline, parameters: Mapping[str, Any]) -> Iterator[Edit]:
     for token in outline.parameters:
         if function := scope.syntax.converter(parameters.get(token.value)):
             yield Edit(token.start, token.end, f" {function}({outline.source[token.start : token.end]})")
@@ -89,7 +90,7 @@ def _nodes_in(value: Any) -> Iterator[Any]:
             yield from _nodes_in(item)
 
 
-def _read_nodes(scope: Scope, ids: list[Any]) -> dict[Any, NodeValue]:
+def _read_nodes(scope: ReadScope, ids: list[Any]) -> dict[Any, NodeValue]:
     """An edge has only the ids of its ends, so every node is read again."""
     nodes = {}
     for part in chunks(ids):
@@ -108,7 +109,7 @@ def _read_nodes(scope: Scope, ids: list[Any]) -> dict[Any, NodeValue]:
     return nodes
 
 
-def _named(value: Any, nodes: Mapping[Any, NodeValue], scope: Scope) -> Any:
+def _named(value: Any, nodes: Mapping[Any, NodeValue], scope: ReadScope) -> Any:
     match value:
         case RawNode(node):
             return nodes[node]

@@ -12,7 +12,7 @@ from neo4j import time as times
 
 from hopline.core.schema import Kind
 from hopline.core.values import in_utc, is_number, to_json
-from hopline.engines.servers.connection import RawEdge, RawNode, RawPath, Syntax, Testable
+from hopline.engines.servers.server_syntax import RawEdge, RawNode, RawPath, ServerSyntax, Testable
 from hopline.engines.servers.stored_form import as_number, well_formed
 
 _TYPES: dict[Testable, tuple[str, ...]] = {
@@ -40,7 +40,7 @@ def _is_any(value: str, *types: str) -> str:
     return "(" + " OR ".join(f"({value} IS :: {name} NOT NULL)" for name in types) + ")"
 
 
-class BoltSyntax(Syntax):
+class BoltSyntax(ServerSyntax):
     dialect = "neo4j"
     raw_id = "elementId"
 

@@ -15,9 +15,9 @@ from hopline.core.columns import rows_of
 from hopline.core.schema import Triple
 from hopline.core.values import encode
 from hopline.engines.foreign import THEIRS
-from hopline.engines.servers.affected_subgraph import Part, Row
+from hopline.engines.servers.affected_subgraph import AffectedSubgraph, Row
 from hopline.engines.servers.census import Census, count_rows
-from hopline.engines.servers.identifiers import Role
+from hopline.engines.servers.stored_names import Role
 from hopline.facts.changes import changed_rows
 from hopline.facts.fact_tables import Facts, properties_in, source_numbers
 
@@ -55,7 +55,7 @@ class EdgeEdit(NamedTuple):
 
 
 @dataclass
-class Edits:
+class GraphEdits:
     nodes: list[NodeEdit] = field(default_factory=list)
     edges: list[EdgeEdit] = field(default_factory=list)
     gone: list[NodeEdit] = field(default_factory=list)
@@ -84,8 +84,8 @@ class Edits:
         }
 
 
-def edits_between(part: Part, before: Facts, after: Facts) -> Edits:
-    edits = Edits(edges=list(_edge_edits(part, before, after)))
+def edits_between(part: AffectedSubgraph, before: Facts, after: Facts) -> GraphEdits:
+    edits = GraphEdits(edges=list(_edge_edits(part, before, after)))
     ids = {part.end(node): node for node in part.nodes}
     for label, changed in changed_rows(before.nodes, after.nodes):
         table = after.nodes.get(label)
@@ -101,7 +101,7 @@ def edits_between(part: Part, before: Facts, after: Facts) -> Edits:
     return edits
 
 
-def _edge_edits(part: Part, before: Facts, after: Facts) -> Iterator[EdgeEdit]:
+def _edge_edits(part: AffectedSubgraph, before: Facts, after: Facts) -> Iterator[EdgeEdit]:
     stored: dict[tuple[Triple, str, str], dict[int, Row]] = defaultdict(dict)
     for at, edge in part.edges.items():
         stored[part.placed(edge)][at] = edge.row

@@ -18,14 +18,20 @@ from hopline.core.errors import EngineError, HoplineError
 from hopline.core.records import RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.engines.protocol import Contents, Write
 from hopline.engines.servers import record_nodes
-from hopline.engines.servers.affected_subgraph import Part
-from hopline.engines.servers.caller_queries import Scope, chunks
-from hopline.engines.servers.connection import Connection, Select, Statement, Superseded, Vanished
-from hopline.engines.servers.edits import Edits, edits_between
-from hopline.engines.servers.head import Head, count_nodes, lock, read_head
-from hopline.engines.servers.identifiers import Role, Spelling
-from hopline.engines.servers.statements import statements_for
+from hopline.engines.servers.affected_subgraph import AffectedSubgraph
+from hopline.engines.servers.edit_statements import statements_for
+from hopline.engines.servers.graph_edits import GraphEdits, edits_between
+from hopline.engines.servers.head_record import HeadRecord, count_nodes, lock, read_head
+from hopline.engines.servers.read_scope import ReadScope, chunks
+from hopline.engines.servers.server_connection import (
+    Select,
+    ServerConnection,
+    Superseded,
+    Vanished,
+    WriteStep,
+)
 from hopline.engines.servers.stored_form import KEY_HASH, NAME_HASH, RECORD, hash_of
+from hopline.engines.servers.stored_names import Role, StoredNames
 from hopline.engines.writes import (
     RecordChanges,
     applied,
@@ -47,17 +53,22 @@ _MOST_REPEATS = 20
 _QUIET_SECONDS = 2.0
 
 
-class Writer:
+class ServerWriter:
     """For one write."""
 
     def __init__(
-        self, connection: Connection, scope_of: Callable[[Head], Scope], seconds: float, *, foreign_too: bool
+        self,
+        connection: ServerConnection,
+        scope_of: Callable[[HeadRecord], ReadScope],
+        seconds: float,
+        *,
+        foreign_too: bool,
     ) -> None:
-        self.head = Head()
+        self.head = HeadRecord()
         self._connection, self._scope_of, self._seconds = connection, scope_of, seconds
         self._foreign_too = foreign_too
 
-    def run(self, write: Write, head: Head) -> Head:
+    def run(self, write: Write, head: HeadRecord) -> HeadRecord:
         """The head afterwards."""
         self.head, patience = head, time.monotonic() + 10 * self._seconds
         repeats = 0
@@ -86,7 +97,7 @@ class Writer:
     def _attempt(self, write: Write) -> None:
         is_new = not self.head.turn
         if is_new:
-            self.head = Head(foreign=count_nodes(self._connection, self._seconds) > 0)
+            self.head = HeadRecord(foreign=count_nodes(self._connection, self._seconds) > 0)
             # Those nodes may be the first of another process of ours.
             if self.head.foreign and read_head(self._connection, self.head, self._seconds).turn:
                 raise Superseded
@@ -127,8 +138,8 @@ class Writer:
             for kind in kinds
             for record in record_nodes.read_kind(self._connection, kind, self._seconds)
         ]
-        part = Part(scope)
-        if scope.chart.schema.labels:
+        part = AffectedSubgraph(scope)
+        if scope.overview.schema.labels:
             part.read_touched(write, [record for record in stored if record.kind == SOURCE_KIND])
         before = Contents(part.facts(), list(by_key([*stored, *checked]).values()), head.version)
         after, changes = applied(before, write)
@@ -148,7 +159,7 @@ class Writer:
         ids = {part.end(node): node for node in part.nodes}
         if len(edits) > BATCH or len(self._statements(edits, ids, spelling)) > _MOST_STATEMENTS:
             self._store_in_batches(write, edits, ids, spelling, after.records)
-            edits = Edits()
+            edits = GraphEdits()
         self._apply(
             edits,
             ids,
@@ -165,7 +176,12 @@ class Writer:
         )
 
     def _store_in_batches(
-        self, write: Write, edits: Edits, ids: dict[End, int], spelling: Spelling, kept: Sequence[Record]
+        self,
+        write: Write,
+        edits: GraphEdits,
+        ids: dict[End, int],
+        spelling: StoredNames,
+        kept: Sequence[Record],
     ) -> None:
         # The sources' records go first, so that a second run knows which claims are theirs.
         names = [source.name for source in write.sources]
@@ -173,7 +189,7 @@ class Writer:
         unfinished = sorted({*self.head.unfinished, *names, *write.withdraw})
         sources = {**self.head.sources, **source_names(written)}
         first = record_nodes.record_statements(RecordChanges(written, []))
-        self._apply(Edits(), ids, spelling, first, unfinished=unfinished, sources=sources)
+        self._apply(GraphEdits(), ids, spelling, first, unfinished=unfinished, sources=sources)
         numbers = {number for number, name in sources.items() if name in (*names, *write.withdraw)}
         done = 0
         for batch in _batches(edits, numbers):
@@ -182,7 +198,7 @@ class Writer:
             done += len(batch)
             write.progress(f"Storing: {100 * done // len(edits)}%")
 
-    def _ids_of_new(self, edits: Edits, spelling: Spelling) -> Iterator[tuple[End, int]]:
+    def _ids_of_new(self, edits: GraphEdits, spelling: StoredNames) -> Iterator[tuple[End, int]]:
         new = [(node.label, node.after[KEY]) for node in edits.nodes if node.after and node.id is None]
         for label in {label for label, _ in new}:
             match = (
@@ -194,15 +210,15 @@ class Writer:
             )
             yield from ((End(label, self._connection.syntax.received(key)), node) for key, node in rows)
 
-    def _statements(self, edits: Edits, ids: dict[End, int], spelling: Spelling) -> list[Statement]:
+    def _statements(self, edits: GraphEdits, ids: dict[End, int], spelling: StoredNames) -> list[WriteStep]:
         return statements_for(edits, ids, self._connection.syntax, spelling)
 
     def _apply(
         self,
-        edits: Edits,
+        edits: GraphEdits,
         ids: dict[End, int],
-        spelling: Spelling,
-        others: list[Statement],
+        spelling: StoredNames,
+        others: list[WriteStep],
         **changes: object,
     ) -> None:
         head = self.head.next(
@@ -213,20 +229,20 @@ class Writer:
         )
         self.head = head
 
-    def _commit(self, statements: list[Statement]) -> None:
+    def _commit(self, statements: list[WriteStep]) -> None:
         locking = [] if self._connection.serial_writes else [lock()]
         if needed := [statement for statement in statements if statement.rows]:
             self._connection.commit([*locking, *needed], self._seconds)
 
 
-def _batches(edits: Edits, written: set[int]) -> Iterator[Edits]:
-    yield from (Edits(nodes=list(some)) for some in _runs(edits.nodes, lambda node: node.label))
+def _batches(edits: GraphEdits, written: set[int]) -> Iterator[GraphEdits]:
+    yield from (GraphEdits(nodes=list(some)) for some in _runs(edits.nodes, lambda node: node.label))
     moved = [edge for edge in edits.edges if edge.moves_claims(written)]
     rest = [edge for edge in edits.edges if not edge.moves_claims(written)] if moved else edits.edges
-    yield from (Edits(edges=list(some)) for some in _runs(rest, lambda edge: edge.triple))
+    yield from (GraphEdits(edges=list(some)) for some in _runs(rest, lambda edge: edge.triple))
     # Another source's edge that moves to a new end must leave and arrive in one commit.
-    yield from [Edits(edges=moved)] if moved else []
-    yield from (Edits(gone=list(some)) for some in chunks(edits.gone, BATCH))
+    yield from [GraphEdits(edges=moved)] if moved else []
+    yield from (GraphEdits(gone=list(some)) for some in chunks(edits.gone, BATCH))
 
 
 def _runs(items: Sequence[T], kind_of: Callable[[T], object]) -> Iterator[Sequence[T]]:
@@ -240,8 +256,8 @@ def _runs(items: Sequence[T], kind_of: Callable[[T], object]) -> Iterator[Sequen
     yield from [items[start:]] if items else []
 
 
-def _names_in(scope: Scope) -> dict[Role, set[str]]:
-    schema = scope.chart.schema
+def _names_in(scope: ReadScope) -> dict[Role, set[str]]:
+    schema = scope.overview.schema
     shapes = [*schema.labels.values(), *schema.triples.values()]
     properties = {name for shape in shapes for name in shape.properties}
     return {"label": set(schema.labels), "type": set(schema.types), "property": properties}

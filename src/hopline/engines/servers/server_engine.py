@@ -19,11 +19,11 @@ from hopline.engines.foreign import THEIRS, foreign_source
 from hopline.engines.protocol import SERVER_NODE_BUDGET, Contents, Engine, Write
 from hopline.engines.reader import Reader
 from hopline.engines.servers import record_nodes
-from hopline.engines.servers.caller_queries import Scope
-from hopline.engines.servers.connection import Connection, Connections, NoSuchGraph
-from hopline.engines.servers.head import Head, count_nodes, read_head
-from hopline.engines.servers.reader import ServerReader
-from hopline.engines.servers.schema_discovery import Chart, chart_of
+from hopline.engines.servers.head_record import HeadRecord, count_nodes, read_head
+from hopline.engines.servers.read_scope import ReadScope
+from hopline.engines.servers.schema_discovery import GraphOverview, overview_of
+from hopline.engines.servers.server_connection import NoSuchGraph, ServerConnection, ServerConnections
+from hopline.engines.servers.server_reader import ServerReader
 from hopline.engines.settings import EngineSettings
 
 if TYPE_CHECKING:
@@ -39,16 +39,23 @@ _FRESH_SECONDS = 0.5
 class ServerEngine(Engine):
     node_budget = SERVER_NODE_BUDGET
 
-    def __init__(self, connections: Connections, foreign_too: bool, settings: EngineSettings) -> None:
+    def __init__(
+        self,
+        connections: ServerConnections,
+        foreign_too: bool,
+        settings: EngineSettings,
+        reader_type: type[ServerReader] = ServerReader,
+    ) -> None:
+        self._reader_type = reader_type
         self.dialect = connections.reader.syntax.dialect
         self._connections, self._foreign_too, self._settings = connections, foreign_too, settings
         self._name = connections.reader.name
         self._reply_seconds = min(_REPLY_SECONDS, settings.wait_seconds)
-        self._head, self._head_read = Head(), 0.0
+        self._head, self._head_read = HeadRecord(), 0.0
         self._written_version = 0
-        self._charts = Cache(64)
+        self._overviews = Cache(64)
         self._turns = count()
-        self._resting: dict[Connection, float] = {}
+        self._resting: dict[ServerConnection, float] = {}
 
     @cached_property
     def writable(self) -> bool:  # type: ignore[override]
@@ -61,7 +68,7 @@ class ServerEngine(Engine):
         return self._foreign_too or not head.foreign
 
     def read(self, access: Access, deadline: Deadline, node_budget: int) -> Reader:
-        return ServerReader(self._scope(access, deadline), deadline, node_budget)
+        return self._reader_type(self._scope(access, deadline), deadline, node_budget)
 
     def suggested_pack(self) -> str | None:
         if (
@@ -78,11 +85,11 @@ class ServerEngine(Engine):
         return self._head.loaded_at
 
     def write(self, write: Write) -> int:
-        from hopline.engines.servers.writer import Writer
+        from hopline.engines.servers.server_writer import ServerWriter
 
         connection, seconds = self._connections.writer, self._settings.wait_seconds
 
-        def scope_of(head: Head) -> Scope:
+        def scope_of(head: HeadRecord) -> ReadScope:
             return self._patient_scope(connection, head)
 
         with self._waiting(self._reply_seconds):
@@ -90,7 +97,9 @@ class ServerEngine(Engine):
         with self._waiting(
             seconds, " The write may or may not have been made; it is safe to run a load again."
         ):
-            self._head = Writer(connection, scope_of, seconds, foreign_too=self._foreign_too).run(write, head)
+            self._head = ServerWriter(connection, scope_of, seconds, foreign_too=self._foreign_too).run(
+                write, head
+            )
         self._written_version = self._head.version
         return self._head.version
 
@@ -106,27 +115,27 @@ class ServerEngine(Engine):
                 return []
 
     def contents(self) -> Contents:
-        from hopline.engines.servers.affected_subgraph import Part
+        from hopline.engines.servers.affected_subgraph import AffectedSubgraph
 
         connection, seconds = self._connections.reader, self._settings.wait_seconds
         with self._waiting(seconds):
             head = self._read_head(connection, self._reply_seconds)
-            part = Part(scope := self._patient_scope(connection, head))
-            self._require_data(scope.chart)
+            part = AffectedSubgraph(scope := self._patient_scope(connection, head))
+            self._require_data(scope.overview)
             part.read_all()
             kept = record_nodes.read_all(connection, seconds)
             if head.unfinished or self._read_head(connection, self._reply_seconds).turn != head.turn:
                 raise EngineError(
                     f"A load into {self._name} is under way or was interrupted. Let it finish, or run it again."
                 )
-        has_theirs = scope.chart.foreign or any(
+        has_theirs = scope.overview.foreign or any(
             edge.row.get(SOURCE) == THEIRS for edge in part.edges.values()
         )
         theirs = [foreign_source(self._name)] if has_theirs else []
         return Contents(part.facts(), [*theirs, *kept], head.version)
 
     def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
-        from hopline.engines.servers.raw import run_query
+        from hopline.engines.servers.user_cypher import run_query
 
         return run_query(self._scope(EVERYTHING, Deadline(timeout)), text, parameters, max_rows)
 
@@ -135,7 +144,7 @@ class ServerEngine(Engine):
         for connection in {writer, reader, *replicas}:
             connection.close()
 
-    def _scope(self, access: Access, deadline: Deadline) -> Scope:
+    def _scope(self, access: Access, deadline: Deadline) -> ReadScope:
         def remaining() -> float:
             deadline.check()
             return deadline.remaining
@@ -145,16 +154,18 @@ class ServerEngine(Engine):
             connection, head = self._from_replica() or (self._connections.reader, None)
             head = head or self._read_head(connection, seconds)
         with self._waiting(self._settings.wait_seconds):
-            chart = self._chart(connection, head, access)
-        self._require_data(chart)
-        return Scope(connection, chart, access, self._settings, remaining)
+            overview = self._overview(connection, head, access)
+        self._require_data(overview)
+        return ReadScope(connection, overview, access, self._settings, remaining)
 
-    def _patient_scope(self, connection: Connection, head: Head) -> Scope:
-        """With a fresh chart, since a write must know of the nodes that other programs have added."""
-        chart = chart_of(connection, head, EVERYTHING, self._settings)
-        return Scope(connection, chart, EVERYTHING, self._settings, lambda: self._settings.wait_seconds)
+    def _patient_scope(self, connection: ServerConnection, head: HeadRecord) -> ReadScope:
+        """With a fresh overview, since a write must know of the nodes that other programs have added."""
+        overview = overview_of(connection, head, EVERYTHING, self._settings)
+        return ReadScope(
+            connection, overview, EVERYTHING, self._settings, lambda: self._settings.wait_seconds
+        )
 
-    def _from_replica(self) -> tuple[Connection, Head] | None:
+    def _from_replica(self) -> tuple[ServerConnection, HeadRecord] | None:
         """Replicas take turns. One that is down, or behind what this process wrote, is passed over."""
         ready = [each for each in self._connections.replicas if self._resting.get(each, 0) < time.monotonic()]
         if not ready:
@@ -171,22 +182,22 @@ class ServerEngine(Engine):
         self._head = head
         return replica, head
 
-    def _read_head(self, connection: Connection, seconds: float) -> Head:
+    def _read_head(self, connection: ServerConnection, seconds: float) -> HeadRecord:
         head = self._head = read_head(connection, self._head, seconds)
         self._head_read = time.monotonic()
         return head
 
-    def _chart(self, connection: Connection, head: Head, access: Access) -> Chart:
-        kept: list[tuple[float, Chart]] = self._charts.get((head.turn, access), list)
+    def _overview(self, connection: ServerConnection, head: HeadRecord, access: Access) -> GraphOverview:
+        kept: list[tuple[float, GraphOverview]] = self._overviews.get((head.turn, access), list)
         if kept and time.monotonic() - kept[0][0] < self._settings.schema_seconds:
             return kept[0][1]
-        chart = chart_of(connection, head, access, self._settings)
-        if head.turn or chart.foreign:
-            kept[:] = [(time.monotonic(), chart)]
-        return chart
+        overview = overview_of(connection, head, access, self._settings)
+        if head.turn or overview.foreign:
+            kept[:] = [(time.monotonic(), overview)]
+        return overview
 
-    def _require_data(self, chart: Chart) -> None:
-        if not (chart.head.turn or chart.foreign):
+    def _require_data(self, overview: GraphOverview) -> None:
+        if not (overview.head.turn or overview.foreign):
             raise NothingLoaded(
                 f"Nothing has been loaded into {self._name}. Check the name of the graph, "
                 "or run 'hopline load FILE' first."

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopline.engines.reader import Move
-from hopline.engines.servers.caller_queries import Scope
-from hopline.engines.servers.connection import Select
-from hopline.engines.servers.query import TRUE, Query, any_of, where
+from hopline.engines.servers.query_builder import TRUE, QueryBuilder, any_of, where
+from hopline.engines.servers.read_scope import ReadScope
+from hopline.engines.servers.server_connection import Select
 
 HopRows = NDArray[np.int64]
 """A row for each edge: the ids of its origin, its far end and itself, its type's place, and 1 if forward."""
 
 
-def hop(scope: Scope, frontier: Sequence[int], move: Move, types: Sequence[str], most: int) -> HopRows:
+def hop(scope: ReadScope, frontier: Sequence[int], move: Move, types: Sequence[str], most: int) -> HopRows:
     """At most so many edges in each direction. `types` lists those of the move, and maybe more."""
     query = scope.query()
     start = query.nodes_by_id(frontier, "a")
@@ -38,7 +38,7 @@ def hop(scope: Scope, frontier: Sequence[int], move: Move, types: Sequence[str],
     return _rows(scope, query, selects)
 
 
-def all_edges(scope: Scope, wanted: frozenset[str], types: Sequence[str], most: int) -> HopRows:
+def all_edges(scope: ReadScope, wanted: frozenset[str], types: Sequence[str], most: int) -> HopRows:
     query, selects = scope.query(), []
     if wanted := wanted.intersection(types):
         tests = where(query.sees_node("a"), query.sees_edge("r"), query.sees_node("b"))
@@ -47,7 +47,7 @@ def all_edges(scope: Scope, wanted: frozenset[str], types: Sequence[str], most: 
     return _rows(scope, query, selects)
 
 
-def degrees(scope: Scope, node: int) -> dict[tuple[str, bool], int]:
+def degrees(scope: ReadScope, node: int) -> dict[tuple[str, bool], int]:
     query = scope.query()
     start, tests = query.nodes_by_id([node], "a"), where(query.sees_edge("r"), query.sees_node("b"))
     selects = [
@@ -58,7 +58,7 @@ def degrees(scope: Scope, node: int) -> dict[tuple[str, bool], int]:
     return {(scope.spelling.shown("type", name), forward): count for name, forward, count in rows if count}
 
 
-def type_place(query: Query, edge: str, wanted: frozenset[str], types: Sequence[str]) -> str:
+def type_place(query: QueryBuilder, edge: str, wanted: frozenset[str], types: Sequence[str]) -> str:
     """The place of the edge's type, which is a wanted one, in `types`."""
     places = {query.spelling.stored("type", name): at for at, name in enumerate(types) if name in wanted}
     if len(places) == 1:
@@ -67,10 +67,10 @@ def type_place(query: Query, edge: str, wanted: frozenset[str], types: Sequence[
     return f"CASE type({edge}) {cases} END"
 
 
-def _columns(query: Query, wanted: frozenset[str], types: Sequence[str], forward: int) -> list[str]:
+def _columns(query: QueryBuilder, wanted: frozenset[str], types: Sequence[str], forward: int) -> list[str]:
     return ["id(a)", "id(b)", "id(r)", f"({type_place(query, 'r', wanted, types)}) * 2 + {forward}"]
 
 
-def _rows(scope: Scope, query: Query, selects: Sequence[Select]) -> HopRows:
+def _rows(scope: ReadScope, query: QueryBuilder, selects: Sequence[Select]) -> HopRows:
     rows = np.array(scope.read(query, *selects, integers=True), np.int64).reshape(-1, 4)
     return np.column_stack([rows[:, :3], *np.divmod(rows[:, 3], 2)])

@@ -11,20 +11,21 @@ from hopline.core.values import encode
 from hopline.cypher.quoting import backticked
 from hopline.engines.foreign import THEIRS
 from hopline.engines.servers.affected_subgraph import Row
-from hopline.engines.servers.connection import Statement, Syntax
-from hopline.engines.servers.edits import EdgeEdit, Edits, NodeEdit
-from hopline.engines.servers.identifiers import Spelling
-from hopline.engines.servers.query import edge_in_row
-from hopline.engines.servers.stored_form import KEY_HASH, Packed, hash_of, node_aids, packed
+from hopline.engines.servers.graph_edits import EdgeEdit, GraphEdits, NodeEdit
+from hopline.engines.servers.query_builder import edge_in_row
+from hopline.engines.servers.server_connection import WriteStep
+from hopline.engines.servers.server_syntax import ServerSyntax
+from hopline.engines.servers.stored_form import KEY_HASH, PackedRow, hash_of, node_aids, packed
+from hopline.engines.servers.stored_names import StoredNames
 
 _NODE_BY_ID = "WITH row, row[0] AS wanted MATCH (n) WHERE id(n) = wanted"
 
 
 def statements_for(
-    edits: Edits, ids: Mapping[End, int], syntax: Syntax, spelling: Spelling
-) -> list[Statement]:
+    edits: GraphEdits, ids: Mapping[End, int], syntax: ServerSyntax, spelling: StoredNames
+) -> list[WriteStep]:
     """An end that has no id yet is found by its key."""
-    writing = _Writing(ids, syntax, spelling)
+    writing = _StepBuilder(ids, syntax, spelling)
     for node in edits.nodes:
         writing.node(node)
     writing.next_stage()
@@ -39,15 +40,15 @@ def statements_for(
     return writing.statements
 
 
-class _Writing:
-    def __init__(self, ids: Mapping[End, int], syntax: Syntax, spelling: Spelling) -> None:
-        self.statements: list[Statement] = []
+class _StepBuilder:
+    def __init__(self, ids: Mapping[End, int], syntax: ServerSyntax, spelling: StoredNames) -> None:
+        self.statements: list[WriteStep] = []
         self.rows: dict[str, list[list[Any]]] = defaultdict(list)
         self._ids, self._syntax, self._spelling = ids, syntax, spelling
 
     def next_stage(self) -> None:
         self.statements += [
-            Statement(clauses, rows, len(rows)) for clauses, rows in self.rows.items() if rows
+            WriteStep(clauses, rows, len(rows)) for clauses, rows in self.rows.items() if rows
         ]
         self.rows.clear()
 
@@ -109,7 +110,7 @@ def _without_identity(row: Row | None) -> Row:
     }
 
 
-def _conversions(of: str, at: int, values: Packed) -> str:
+def _conversions(of: str, at: int, values: PackedRow) -> str:
     if not values.converted:
         return ""
     names = ((backticked(name), function) for name, function in sorted(values.converted))

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import redis
 from falkordb import FalkorDB, Graph
@@ -17,25 +17,23 @@ from redis.exceptions import AuthenticationError, ClusterError, NoPermissionErro
 from redis.retry import Retry
 
 from hopline.core.errors import EngineError, HoplineError, OutOfTime
-from hopline.engines.servers.address import Address, Login, parse_place
-from hopline.engines.servers.connection import (
-    Connection,
-    Connections,
+from hopline.engines.servers.bounded_calls import SharedClient, within
+from hopline.engines.servers.falkor.falkor_procedures import FalkorReader
+from hopline.engines.servers.falkor.falkor_syntax import FalkorSyntax
+from hopline.engines.servers.server_address import Login, ServerAddress, parse_place
+from hopline.engines.servers.server_connection import (
     NoSuchGraph,
     RawRows,
     Rejected,
     Rows,
     Select,
-    Statement,
+    ServerConnection,
+    ServerConnections,
     Superseded,
+    WriteStep,
 )
-from hopline.engines.servers.deadlines import Shared, within
-from hopline.engines.servers.falkor.syntax import FalkorSyntax
+from hopline.engines.servers.server_engine import ServerEngine
 from hopline.engines.settings import EngineSettings
-
-if TYPE_CHECKING:
-    from hopline.engines.procedures import Procedures
-    from hopline.engines.servers.reader import ServerReader
 
 T = TypeVar("T")
 
@@ -48,7 +46,9 @@ _SILENCE_SECONDS = 900
 _LOST = (redis.ConnectionError, redis.TimeoutError, ClusterError, RedisClusterException, OSError)
 
 
-def connections(address: Address, tenant: str, settings: EngineSettings) -> Connections:
+def open_engine(
+    address: ServerAddress, tenant: str, writable: bool, settings: EngineSettings
+) -> ServerEngine:
     if not address.graph or address.options:
         raise HoplineError(
             f"A FalkorDB address is {address.scheme}://HOST:PORT/GRAPH, with nothing after the graph."
@@ -56,23 +56,24 @@ def connections(address: Address, tenant: str, settings: EngineSettings) -> Conn
     if settings.ca_file and address.scheme != "falkors":
         raise HoplineError("engine.ca_file is set, but falkor:// doesn't use TLS. Use falkors://.")
 
-    def to(place: Address, login: Login) -> Connection:
+    def to(place: ServerAddress, login: Login) -> ServerConnection:
         return FalkorConnection(place, login, address.graph_of(tenant), settings)
 
     writer, reading = to(address, address.login), address.read_login or address.login
     places = (parse_place(text, "Each of engine.replicas") for text in settings.replicas)
     replicas = [to(replace(address, host=host, port=port), reading) for host, port in places]
-    return Connections(writer, to(address, reading) if address.read_login else writer, replicas)
+    reader = to(address, reading) if address.read_login else writer
+    return ServerEngine(ServerConnections(writer, reader, replicas), writable, settings, FalkorReader)
 
 
-class FalkorConnection(Connection):
+class FalkorConnection(ServerConnection):
     syntax = FalkorSyntax()
     serial_writes = True
 
-    def __init__(self, address: Address, login: Login, graph: str, settings: EngineSettings) -> None:
+    def __init__(self, address: ServerAddress, login: Login, graph: str, settings: EngineSettings) -> None:
         self.name = f"{address.scheme}://{address.place(_PORT)}/{graph}"
         self._address, self._login, self._graph, self._settings = address, login, graph, settings
-        self._client: Shared[Any] = Shared(self._connect)
+        self._client: SharedClient[Any] = SharedClient(self._connect)
 
     def read(
         self,
@@ -102,8 +103,8 @@ class FalkorConnection(Connection):
             return [row for [part] in parts for row in zip(*json.loads(part), strict=True)]  # type: ignore[misc]
         return [row for [part] in parts for row in part]
 
-    def commit(self, statements: Sequence[Statement], seconds: float) -> None:
-        def chained(at: int, statement: Statement) -> str:
+    def commit(self, statements: Sequence[WriteStep], seconds: float) -> None:
+        def chained(at: int, statement: WriteStep) -> str:
             # Cypher has no way to raise an error but to cause one. It undoes the whole query.
             fits = (
                 "1"
@@ -142,11 +143,6 @@ class FalkorConnection(Connection):
         match = "CALL db.indexes() YIELD label, types, entitytype WHERE entitytype = 'NODE'"
         rows = self.read([Select(match, ["label", "types"])], {}, seconds)
         return {(label, name) for label, types in rows for name in types if "RANGE" in types[name]}
-
-    def procedures(self, reader: ServerReader) -> Procedures:
-        from hopline.engines.servers.falkor.procedures import FalkorProcedures
-
-        return FalkorProcedures(reader)
 
     def close(self) -> None:
         self._client.close()

@@ -184,3 +184,31 @@ def test_another_legacy_encoding_can_be_named(tmp_path):
 
 def test_a_stray_byte_in_utf8_is_not_taken_for_another_encoding(tmp_path):
     assert "line 3" in refusal(tmp_path, {"e.csv": "source,target\né,b\n".encode() + b"\xe9,c\n"})
+
+
+def test_one_column_is_never_read_both_day_first_and_month_first(tmp_path):
+    files = {"e.csv": "source,target,since\na,b,25/03/2025\na,c,03/26/2025\n"}
+    assert "line 3: In since, 25/03/2025 has the day first and 03/26/2025 the month" in refusal(
+        tmp_path, files
+    )
+    assert (
+        "since stays text"
+        in named(tmp_path, files | {"e.csv": files["e.csv"] + "a,d,01/02/2025\n"}, date_order="dmy").warnings
+    )
+
+
+def test_a_databases_null_is_no_value_in_any_column(tmp_path):
+    text = "id,name,region,since\nc1,Alder,NULL,2020-01-05\nc2,Birch,North,NULL\nc3,Cedar,\\N,2021-06-07\n"
+    found = named(tmp_path, {"customers.csv": text})
+    assert [node.get("region") for node in found.nodes.values()] == [None, "North", None]
+    assert "in region, 'NULL' means no value" in found.assumed
+
+
+def test_nan_is_no_value(tmp_path):
+    assert values(tmp_path, ["NaN", "3.25"], "weight") == [None, 3.25]
+    assert values(tmp_path, ["nan"] * 30 + ["3.25"], "weight")[-2:] == [None, 3.25]
+
+
+def test_an_accent_far_into_a_legacy_file_is_read(tmp_path):
+    text = "source,target\n" + "alpha,beta\n" * 100_000 + "Zoë,b\n"
+    assert named(tmp_path, {"e.csv": text.encode("cp1252")}).edges[-1][0] == "Zoë"

@@ -83,7 +83,7 @@ class AuditLog:
     def _salvage(self, oldest: Path) -> None:
         """Before the oldest file goes, each caller's share of it is set aside."""
         from hopline.audit.fair_share import fair_share
-        from hopline.files.writing import replacing
+        from hopline.files.durable import replacing
 
         if oldest.exists():
             self._older.touch(0o600)

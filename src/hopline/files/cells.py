@@ -18,6 +18,7 @@ from hopline.files.times import AmbiguousDate, DateOrder, as_datetime, parse_tim
 DecimalMark = Literal["point", "comma"]
 
 _MISSING = r"(?i)^(n/?a|null|none|nil|-+|–|—|\?|\\N|#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!))$"
+_DATABASE_NULLS = ("NULL", "\\N")
 _INTEGER = r"^-?(0|[1-9]\d*)$"
 _SPACES = " \u00a0\u202f'’"
 _GROUPING = {"point": f"[,{_SPACES}]", "comma": f"[.{_SPACES}]"}
@@ -33,11 +34,15 @@ _MARK_EVIDENCE: dict[DecimalMark, str] = {
 }
 _PAST_TWELVE = r"(1[3-9]|2\d|3[01])"
 _ORDER_EVIDENCE: dict[DateOrder, str] = {
-    "dmy": rf"(^|\s)({_PAST_TWELVE}[-/]\d\d?(/\d\d|-\d{{4}})|\d\d?\.\d\d?\.\d{{4}})",
+    "dmy": rf"(^|\s){_PAST_TWELVE}[-/.]\d\d?(/\d\d|[-.]\d{{4}})",
     "mdy": rf"(^|\s)\d\d?[-/.]{_PAST_TWELVE}(/\d\d|[-.]\d{{4}})",
 }
+_DOTTED_DATE = r"(^|\s)\d\d?\.\d\d?\.\d{4}"
+"""Wherever dates are written with dots, the day comes first."""
+_ISO_WITH_NO_OFFSET = r"^[1-8]\d{3}-\d\d-\d\d[T ]([01]\d|2[0-3]):\d\d(:\d\d(\.\d{1,6})?)?$"
 _ISO_WITH_OFFSET = r"^[1-8]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)$"
 _DATE_HEADING = re.compile(r"(?i)date|(^|[ _])(at|on|day)$|since|until|created|updated|born|start")
+_IN_UTC = "times with no offset are in UTC; if not, set the timezone option"
 _SAMPLE = 20
 
 
@@ -54,9 +59,9 @@ class Typist:
 
     def typed(self, position: int) -> pa.ChunkedArray:
         cells = self.table.columns[position]
-        sample = cells.drop_null().slice(0, _SAMPLE).to_pylist()
+        sample = _sample(cells)
         if not any(re.search(r"\d|^(true|false)$", cell, re.IGNORECASE) for cell in sample):
-            return cells
+            return self._text(position, cells)
         if _all(cells, _INTEGER):
             self._warn_of_day_numbers(position, sample)
             return _cast(cells, pa.int64(), otherwise=cells)
@@ -68,7 +73,15 @@ class Typist:
                     self.assume(f"in {self.table.header[position]}, {cells[row].as_py()!r} means no value")
                 return values
         self._warn_of_odd_cell(position, present, sample)
-        return cells
+        return self._text(position, cells)
+
+    def _text(self, position: int, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        """`NA` and `None` may be codes and names, but only a database writes these."""
+        is_null = pc.is_in(cells, pa.array(_DATABASE_NULLS))
+        if (row := first_true(is_null)) is None:
+            return cells
+        self.assume(f"in {self.table.header[position]}, {cells[row].as_py()!r} means no value")
+        return pc.if_else(is_null, None, cells)
 
     def _booleans(self, position: int, cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
         return pc.equal(pc.utf8_lower(cells), "true") if _all(cells, "(?i)^(true|false)$") else None
@@ -80,6 +93,10 @@ class Typist:
         mark = fitting[0] if len(fitting) == 1 else self._decimal_mark(position, cells)
         plain = pc.replace_substring_regex(cells, rf"^\+|{_GROUPING[mark]}", "")
         plain = pc.replace_substring(pc.replace_substring(plain, ",", "."), "−", "-")
+        is_nan = pc.equal(pc.utf8_lower(plain), "nan")
+        if first_true(is_nan) is not None:
+            self.assume(f"in {self.table.header[position]}, 'NaN' means no value")
+            plain = pc.if_else(is_nan, None, plain)
         return _cast(plain, pa.int64() if _all(plain, _INTEGER) else pa.float64(), otherwise=None)
 
     def _decimal_mark(self, position: int, cells: pa.ChunkedArray) -> DecimalMark:
@@ -112,6 +129,9 @@ class Typist:
         for pattern, kind in ((r"^[1-9]\d{3}-\d\d-\d\d$", pa.date32()), (_ISO_WITH_OFFSET, TIMESTAMP)):
             if _all(cells, pattern):
                 return _cast(cells, kind, otherwise=None)
+        if self.zone is None and _all(cells, _ISO_WITH_NO_OFFSET):
+            self.assume(_IN_UTC)
+            return _cast(pc.binary_join_element_wise(cells, "Z", ""), TIMESTAMP, otherwise=None)
         parsed = self.spelled_times(position, cells)
         if None in parsed.values():
             return None
@@ -125,7 +145,7 @@ class Typist:
     def placed(self, moment: datetime) -> datetime:
         """A time with no offset is in the configured zone, or else UTC."""
         if moment.tzinfo is None and self.zone is None:
-            self.assume("times with no offset are in UTC; if not, set the timezone option")
+            self.assume(_IN_UTC)
         return moment.replace(tzinfo=moment.tzinfo or self.zone or UTC)
 
     def spelled_times(self, position: int, cells: pa.ChunkedArray) -> dict[str, date | datetime | None]:
@@ -146,8 +166,19 @@ class Typist:
     def _date_order(self, position: int, cells: pa.ChunkedArray) -> DateOrder | None:
         if self.date_order:
             return self.date_order
-        shown = [order for order, pattern in _ORDER_EVIDENCE.items() if _any(cells, pattern)]
+        rows = {order: _first_match(cells, pattern) for order, pattern in _ORDER_EVIDENCE.items()}
+        shown = [order for order, row in rows.items() if row is not None]
+        if rows["dmy"] is not None and rows["mdy"] is not None:
+            raise self.table.error(
+                max(rows["dmy"], rows["mdy"]),
+                f"In {self.table.header[position]}, {cells[rows['dmy']]} has the day first and "
+                f"{cells[rows['mdy']]} the month. Write them all one way.",
+            )
+        if not shown and _any(cells, _DOTTED_DATE):
+            shown = ["dmy"]
         shown = shown or [order for order, pattern in _ORDER_EVIDENCE.items() if self._anywhere(pattern)]
+        if not shown and self._anywhere(_DOTTED_DATE):
+            shown = ["dmy"]
         if len(shown) != 1:
             return None
         self.assume(f"dates have the {'day' if shown[0] == 'dmy' else 'month'} first")
@@ -177,6 +208,15 @@ class Typist:
             self.warn(f"{self.table.header[position]} stays text, because {where} is not a {kind}")
 
 
+def _sample(cells: pa.ChunkedArray) -> list[str]:
+    """The first cells that hold a value."""
+    for part in (cells.slice(0, _SAMPLE), cells):
+        is_gap = pc.match_substring_regex(part, f"{_MISSING}|^nan$")
+        if sample := part.filter(pc.invert(is_gap)).slice(0, _SAMPLE).to_pylist():
+            return list(sample)
+    return []
+
+
 def _is_time(text: str) -> bool:
     try:
         return parse_time(text, None) is not None
@@ -190,6 +230,10 @@ def _all(cells: pa.ChunkedArray, pattern: str) -> bool:
         pc.all(pc.match_substring_regex(part, pattern)).as_py() is not False
         for part in (cells.slice(0, _SAMPLE), cells)
     )
+
+
+def _first_match(cells: pa.ChunkedArray, pattern: str) -> int | None:
+    return first_true(pc.match_substring_regex(cells, pattern))
 
 
 def _any(cells: pa.ChunkedArray, pattern: str) -> bool:

@@ -150,10 +150,10 @@ class _Irregular(Exception):
 
 
 def _arrow_batches(file: TextFile, layout: Layout, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-    if file.encoding != "utf-8":
+    if file.encoding not in ("utf-8", "utf-8-sig"):
         raise _Irregular
     with file.open(newline="") as text:
-        offset = file.mark + len("".join(islice(text, layout.data_starts)).encode())
+        offset = len("".join(islice(text, layout.data_starts)).encode(file.encoding))
     with pa.input_stream(str(file.path), compression="gzip" if is_gzipped(file.path) else None) as stream:
         stream.read(offset)
         reader = arrow_csv.open_csv(

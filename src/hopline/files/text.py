@@ -21,17 +21,10 @@ LARGEST_FILE = 16_384 * MEGABYTE
 LARGEST_EXPANSION = 500
 """How many times its own size a gzipped file may unpack to. Real data stays under 100."""
 HEAD_BYTES = 1 << 16
-FALLBACK_ENCODING = "cp1252"
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_UTF8_LETTER = re.compile(rb"[\xc3-\xc5\xd0\xd1][\x80-\xbf]|[\xe2-\xec][\x80-\xbf]{2}")
+_LEGACY = "cp1252"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", _LEGACY)
+_FIRST_LINE_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\n]*")
 
 
 def is_gzipped(path: Path) -> bool:
@@ -76,22 +69,20 @@ def head_bytes(path: Path) -> bytes:
 def head_text(path: Path) -> str:
     """The start of the file, decoded well enough to tell its format."""
     head = head_bytes(path)
-    encoding, mark = _evident_encoding(head)
-    return head[mark:].decode(encoding or "utf-8", errors="replace")
+    return head.decode(_encoding_of(head), errors="replace")
 
 
-def _evident_encoding(head: bytes) -> tuple[str | None, int]:
-    """The encoding that the first bytes give away, and the length of the byte-order mark."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding, len(mark)
-    for encoding, high_bytes, low_bytes in (
-        ("utf-16-le", head[1:64:2], head[0:64:2]),
-        ("utf-16-be", head[0:64:2], head[1:64:2]),
-    ):
-        if high_bytes.count(0) > len(high_bytes) / 2 and 0 not in low_bytes:
-            return encoding, 0
-    return None, 0
+def _encoding_of(content: bytes) -> str:
+    """Chardet sees up to the first line that isn't ASCII, so a stray byte after that is an error, not evidence.
+
+    Charset-normalizer was tried too, and takes some short files of valid UTF-8 for Windows-1252 or UTF-16.
+    """
+    import chardet
+
+    telling = None if content.isascii() else _FIRST_LINE_BEYOND_ASCII.search(content)
+    sample = content[: telling.end() + 1 if telling else 256]
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=MEGABYTE, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
 @dataclass(frozen=True)
@@ -100,32 +91,29 @@ class TextFile:
 
     path: Path
     encoding: str
-    mark: int
-    """The length of the byte-order mark."""
     guessed: bool
     """Whether the encoding is only the likeliest one."""
 
     @classmethod
     def of(cls, path: Path, *, limit: int = LARGEST_FILE, legacy: str | None = None) -> TextFile:
         """`legacy` is the encoding of a file that turns out not to be Unicode."""
-        evident, mark = _evident_encoding(head_bytes(path))
-        encoding = evident or "utf-8"
-        line = _first_bad_line(path, encoding, limit)
-        if line is None:
-            return cls(path, encoding, mark, guessed=False)
-        if not evident and (legacy or not _UTF8_LETTER.search(head_bytes(path))):
-            fallback = legacy or FALLBACK_ENCODING
-            if _first_bad_line(path, fallback, limit) is None:
-                return cls(path, fallback, 0, guessed=not legacy)
-        cause = f"This is not valid {encoding.upper()}. Save it as UTF-8, or set the encoding option."
-        raise FileError(path, cause, line)
+        sample = next((chunk for chunk in chunks(path, limit) if not chunk.isascii()), None)
+        found = _encoding_of(sample or head_bytes(path))
+        encoding = legacy if legacy and found == _LEGACY else found
+        if (line := _first_bad_line(path, encoding, limit)) is not None:
+            shown = encoding.upper().removesuffix("-SIG")
+            raise FileError(
+                path, f"This is not valid {shown}. Save it as UTF-8, or set the encoding option.", line
+            )
+        return cls(path, encoding, guessed=found == _LEGACY and not legacy)
 
     @contextmanager
     def open(self, newline: str | None = None) -> Iterator[IO[str]]:
-        with open_bytes(self.path) as stream:
-            stream.read(self.mark)
-            with io.TextIOWrapper(stream, self.encoding, newline=newline) as text:
-                yield text
+        with (
+            open_bytes(self.path) as stream,
+            io.TextIOWrapper(stream, self.encoding, newline=newline) as text,
+        ):
+            yield text
 
     def read(self) -> str:
         with self.open() as stream:

@@ -4,28 +4,33 @@ from __future__ import annotations
 
 import re
 from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta, timezone, tzinfo
-from typing import Literal
+from functools import cache
+from typing import TYPE_CHECKING, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+if TYPE_CHECKING:
+    from dateutil.parser import parser
 
 DateOrder = Literal["dmy", "mdy"]
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {
-    spelling: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])
-} | {"sept": 9}
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
-_CLOCK = (
-    r"(?:(?:T|,?\s+(?:at\s+)?)(?P<hour>\d{1,2})(?::(?P<minute>\d\d)|(?=\s*[ap]\.?m))"
-    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?\s*(?P<half>[ap]\.?m\.?)?"
-    r"\s*(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d?(?::?\d\d)?)?(?:\s+[A-Z]{3,5}(?<=[CT])(?(offset)|(?!)))?"
-    r"(?:\[[\w/+-]+\])?)?"
+_DAY_AND_MONTH = re.compile(r"(?<![\w/.:-])(\d\d?)[-/.](\d\d?)[-/.]\d")
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_WHOLE_DATES = (
+    r"\d{4}([-/.])\d\d?\1\d\d?",  # 2025-04-03
+    r"\d\d?([-/.])\d\d?\1\d{4}",  # 03.04.2025
+    r"\d\d?/\d\d?/\d\d",  # 3/4/25
+    rf"([0-2]?\d|3[01])(st|nd|rd|th|\.)?[ /-]{_MONTH}\.?,?[ /-](\d{{4}}|\d\d)",  # 3rd Apr 2025
+    rf"{_MONTH}\.? \d\d?(st|nd|rd|th)?,? \d{{4}}",  # April 3, 2025
 )
-_DAYS = (
-    r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
-    r"(?P<one>\d\d?)(?P<mark>[-/.])(?P<two>\d\d?)(?P=mark)(?P<year>\d{4}|(?<=/)\d\d)",
-    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[ /-](?P<month>[a-z]{3,9})\.?,?[ /-](?P<year>\d{4}|\d\d)",
-    r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
-)
-_SPELLINGS = [re.compile(_WEEKDAY + day + _CLOCK, re.IGNORECASE) for day in _DAYS]
+_CLOCK = r"(T|,? (at )?)(?P<clock>\d\d?(:\d\d| ?[ap]\.?m).*)"
+_SHAPES = [re.compile(rf"{_WEEKDAY}{day}(?:{_CLOCK})?", re.IGNORECASE | re.ASCII) for day in _WHOLE_DATES]
+"""Dateutil would make a date of `12`, `May` or `1.2.3`, so it is given only what has a day, a month and a year."""
+_NAMED_ZONE = re.compile(r"\[([\w/+-]+)\]$")
+_END_OF_DAY = re.compile(r"(?<=[T ])24(?=:00(:00)?(?![:.\d]))")
+_NAME_BY_OFFSET = re.compile(r"(?:UTC|GMT)(?=[+-]\d)|([+-]\d\d:?\d\d) [A-Z]{3,5}$")
+"""The offset says it all. Dateutil refuses `-0700 PDT`, and reads `GMT+2` as POSIX does, two hours behind."""
+_LONGEST = 80
 
 
 class AmbiguousDate(Exception):
@@ -33,50 +38,59 @@ class AmbiguousDate(Exception):
 
 
 def parse_time(text: str, order: DateOrder | None) -> date | datetime | None:
-    """The date, or the time with whatever offset it gives; `None` if it is neither."""
-    text = " ".join(text.split())  # The patterns take minutes to give up on a long run of spaces.
-    match = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
-    if match is None:
+    """The date, or the time with whatever offset or zone it gives; `None` if it is neither."""
+    text = " ".join(text.split())
+    shape = next(filter(None, (shape.fullmatch(text) for shape in _SHAPES)), None)
+    if shape is None or len(text) > _LONGEST:
         return None
-    parts = match.groupdict()
     try:
-        day = _day(parts, order)
-        return _moment(day, parts) if parts["hour"] else day
-    except (ValueError, OverflowError):
+        moment = _parsed(text, _is_day_first(text, order))
+    except (ValueError, OverflowError, ZoneInfoNotFoundError, OSError):
         return None
+    return moment if shape["clock"] else moment.date()
 
 
-def _day(parts: dict[str, str], order: DateOrder | None) -> date:
-    year = int(parts["year"])
-    if len(parts["year"]) == 2:
-        year += 2000 if year < 69 else 1900
-    if "one" not in parts:
-        return date(year, _MONTHS.get(parts["month"].lower()) or int(parts["month"]), int(parts["day"]))
-    one, two = int(parts["one"]), int(parts["two"])
-    if order is None and one != two and max(one, two) <= 12 and min(one, two) > 0:
+def _is_day_first(text: str, order: DateOrder | None) -> bool:
+    """Left to itself, dateutil would swap a day and a month that don't fit the order."""
+    if not (match := _DAY_AND_MONTH.search(text)):
+        return False
+    first, second = int(match[1]), int(match[2])
+    if order is None and first != second and 0 < min(first, second) <= max(first, second) <= 12:
         raise AmbiguousDate
-    return date(year, one, two) if order == "mdy" or (order is None and two > 12) else date(year, two, one)
+    is_day_first = order == "dmy" or (order is None and second <= 12)
+    day, month = (first, second) if is_day_first else (second, first)
+    if month > 12 or day > 31:
+        raise ValueError(text)
+    return is_day_first
 
 
-def _moment(day: date, parts: dict[str, str]) -> datetime:
-    hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
-    if parts["half"]:
-        hour = hour % 12 + 12 * (parts["half"][0].lower() == "p")
-    if (hour, minute, second) == (24, 0, 0):
-        day, hour = day + timedelta(days=1), 0
-    microsecond = int((parts["fraction"] or "")[:6].ljust(6, "0"))
-    # The first and last years stand for "never" and "for ever", and an offset could push them out of range.
-    zone = UTC if day.year in (MINYEAR, MAXYEAR) else _offset(parts)
-    return datetime.combine(day, time(hour, minute, second, microsecond), zone)
+def _parsed(text: str, is_day_first: bool) -> datetime:
+    zone = _NAMED_ZONE.search(text)
+    text, days_ended = _END_OF_DAY.subn("00", _NAME_BY_OFFSET.sub(r"\1", _NAMED_ZONE.sub("", text)))
+    moment: datetime = _parser().parse(text, dayfirst=is_day_first, tzinfos=_offset) + timedelta(days_ended)
+    if moment.year in (MINYEAR, MAXYEAR):
+        # These years stand for "never" and "for ever", and an offset could push them out of range.
+        return moment.replace(tzinfo=UTC)
+    return moment.replace(tzinfo=ZoneInfo(zone[1])) if zone and moment.tzinfo is None else moment
 
 
-def _offset(parts: dict[str, str]) -> tzinfo | None:
-    if not (offset := parts["offset"]):
-        return UTC if parts["utc"] else None
-    digits = offset[1:].replace(":", "")
-    hours, minutes = (digits, "0") if len(digits) <= 2 else (digits[:-2], digits[-2:])
-    span = timedelta(hours=int(hours), minutes=int(minutes))
-    return timezone(-span if offset[0] == "-" else span)
+@cache
+def _parser() -> parser:
+    from dateutil.parser import parser, parserinfo
+
+    class FixedCentury(parserinfo):
+        def convertyear(self, year: int, century_specified: bool = False) -> int:
+            """Dateutil's own rule moves with the clock, so a file would change its meaning over time."""
+            return year if century_specified or year > 99 else year + (2000 if year < 69 else 1900)
+
+    return parser(FixedCentury())
+
+
+def _offset(name: str | None, seconds: int | None) -> tzinfo | None:
+    """An abbreviation alone, such as CST, stands for several zones."""
+    if name and seconds is None:
+        raise ValueError(name)
+    return None if seconds is None else timezone(timedelta(seconds=seconds))
 
 
 def as_datetime(value: date | datetime) -> datetime:

@@ -20,7 +20,7 @@ from hopline.core.results import Result
 from hopline.engines.tenant import Tenant
 from hopline.engines.writes import dump
 from hopline.facts.fact_tables import Facts, property_names
-from hopline.files.writing import replacing
+from hopline.files.durable import replacing
 from hopline.sources.export import facts as writers
 from hopline.sources.export.backup import write_backup
 from hopline.sources.export.diagram import Diagram

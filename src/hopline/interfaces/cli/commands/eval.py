@@ -49,7 +49,7 @@ def run_suite(
         return
     from hopline.evaluation.runner import defaults_of, evaluate
     from hopline.evaluation.suite import load_suite
-    from hopline.files.writing import replacing
+    from hopline.files.durable import replacing
     from hopline.interfaces.cli.display import console
 
     thresholds, own = dict(map(_threshold, least or ())), defaults_of(load_suite(suite))
@@ -75,7 +75,7 @@ def run_suite(
 
 def _draft(invocation: Invocation, path: Path, cases: int, seed: int) -> None:
     from hopline.evaluation.suite_draft import as_yaml, sampled_suite
-    from hopline.files.writing import replacing
+    from hopline.files.durable import replacing
 
     if path.exists():
         raise FileError(path, "It already exists, and a draft replaces nothing. Name a new file.")

@@ -70,6 +70,8 @@ class SlowWalk:
         ({"Origin": "https://other.example"}, 403),
         ({"Origin": "http://127.0.0.1:1"}, 403),
         ({"Origin": "null"}, 403),
+        ({"Host": "localhost", "Origin": "http://localhost:1"}, 403),
+        ({"Host": "localhost", "Origin": "http://localhost:1", "Sec-Fetch-Site": "same-site"}, 403),
     ],
 )
 def test_another_sites_page_is_refused(local, path, headers, status):
@@ -86,6 +88,7 @@ def test_our_own_names_are_served(local, guarded):
         {"Host": "graph.example"},
         {"Origin": "https://graph.example"},
         {"Host": "192.0.2.7:8000"},
+        {"Host": "192.0.2.7", "Origin": "http://192.0.2.7:8080"},
     ):
         assert httpx.get(f"{guarded}/v1/health", headers=headers | bearer("one")).status_code == 200
     assert (

@@ -23,14 +23,20 @@ def check_addressed_to_us(headers: Headers, names: Collection[str], *, any_addre
         raise HTTPException(
             421, "This service doesn't answer to that Host. List the name under server.hosts."
         )
-    origin = headers.get("origin", "").lower()
-    # A proxy may rewrite Host, so a listed name is our origin too.
-    if (
-        origin
-        and origin not in (f"http://{authority}", f"https://{authority}")
-        and _host_in(origin) not in names
-    ):
+    if not _is_from_our_page(headers, authority, names, has_tokens=any_address):
         raise HTTPException(403, "Requests from a page on another origin are refused.")
+
+
+def _is_from_our_page(headers: Headers, authority: str, names: Collection[str], *, has_tokens: bool) -> bool:
+    """A proxy may rewrite Host or drop its port, so Origin needn't be equal to it."""
+    origin = headers.get("origin", "").lower()
+    if not origin or origin in (f"http://{authority}", f"https://{authority}") or _host_in(origin) in names:
+        return True
+    # The browser's own verdict, which no page can set. It is sent only over HTTPS and to loopback.
+    if site := headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    # A page on another port of our host passes too, but it has no token: a browser doesn't add one by itself.
+    return has_tokens and _host_in(origin) == authority.strip("[]")
 
 
 def _host_in(url: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import hopline
-from hopline.graph.loads import drift
+from hopline.graph.loads.stored_sources import drift
 from tests.support import command
 from tests.support.reading import write
 

@@ -7,7 +7,7 @@ import pytest
 import hopline
 from hopline.core.batches import FROM, TO
 from hopline.core.columns import rows_of
-from hopline.graph import loads
+from hopline.graph.loads import input_group
 from tests.support.reading import write
 
 ESTATE = Path(__file__).parents[2] / "examples" / "estate"
@@ -57,7 +57,7 @@ def test_a_workload_that_has_left_the_folder_is_not_selected(graph, tmp_path):
 def test_a_source_that_another_writer_unloads_meanwhile_stays_out(graph, tmp_path, monkeypatch):
     write(tmp_path, {"service.yaml": SERVICE, "pod.yaml": WORKLOAD % "web"})
     graph.load("service.yaml")
-    read = loads.read
+    read = input_group.read
 
     def read_and_be_overtaken(*arguments, **options):
         reading = read(*arguments, **options)
@@ -66,7 +66,7 @@ def test_a_source_that_another_writer_unloads_meanwhile_stays_out(graph, tmp_pat
                 other.unload("service.yaml")
         return reading
 
-    monkeypatch.setattr(loads, "read", read_and_be_overtaken)
+    monkeypatch.setattr(input_group, "read", read_and_be_overtaken)
     assert graph.load("pod.yaml").labels == {"Service": 1}
 
 

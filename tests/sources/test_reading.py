@@ -90,6 +90,9 @@ def test_a_name_that_moves_to_another_id_is_reported(tmp_path):
         assert "the id of Ana has changed" in str(graph.load(nodes).warnings)
         graph.load(edges)
         assert [row["name"] for row in graph.call("impact", entity="db").rows] == ["Ana"]
+        nodes.write_text("id,name\n1,Ana\n2,Bo")
+        graph.load(nodes, edges)
+        assert [row["name"] for row in graph.call("impact", entity="db").rows] == ["Ana"]
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -12,6 +12,8 @@ from hopline.core.values import encode
 # Kinds that the store itself writes or reads.
 SOURCE_KIND = "source"
 """One for each loaded source. Its id is the source's name."""
+STALE = "stale"
+"""The subject of a source's record while its last sync has failed."""
 CHANGE_KIND = "change"
 """One for each recent graph version, holding the ids of the nodes that it touched."""
 RETRACTION_KIND = "retraction"

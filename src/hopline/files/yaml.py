@@ -123,7 +123,11 @@ class _Builder:
             self._add(done.value, done.size, done.start)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise self._error(f"The alias *{event.anchor} has no finished anchor before it.", event)
+                # The name isn't quoted: it may be a password that starts with a star.
+                cause = (
+                    "This alias has no finished anchor before it. Put a value that starts with * in quotes."
+                )
+                raise self._error(cause, event)
             value, size = self._anchors[event.anchor]
             self._aliased += size
             if self._aliased > MOST_ALIASED_VALUES:

@@ -8,7 +8,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from hopline.agent.settings import AgentSettings
 from hopline.audit.log import AuditSettings
@@ -25,7 +33,7 @@ from hopline.tools.catalogue import CYPHER
 
 DEFAULT_FILE = Path("hopline.yaml")
 LADYBUG_SCHEME = "ladybug://"
-_NOT_A_PATH = re.compile(r"demo:|[a-z0-9+]+://")
+_NOT_A_PATH = re.compile(r"\s*[\w+]{2,}(?::|//.*@)")
 
 
 class Config(BaseModel):
@@ -58,6 +66,13 @@ class Config(BaseModel):
     sources: ReadOptions = Field(default_factory=ReadOptions)
     audit: AuditSettings = Field(default_factory=AuditSettings)
     telemetry: TelemetrySettings | None = None
+
+    _is_given: bool = PrivateAttr(True)
+
+    @property
+    def source_settings(self) -> dict[str, Any] | None:
+        """What `sources:` sets. None where there is no configuration at all."""
+        return self.sources.model_dump(mode="json", exclude_unset=True) if self._is_given else None
 
     @field_validator("graph", mode="before")
     @classmethod
@@ -127,7 +142,9 @@ def load_config(given: str | PathLike[str] | Mapping[str, Any] | Config | None) 
             )
             raise HoplineError(f"The configuration is wrong. {'; '.join(problems)}") from None
     if given is None and not DEFAULT_FILE.is_file():
-        return Config()
+        config = Config()
+        config._is_given = False
+        return config
     from hopline.files.yaml import load_model
 
     path = DEFAULT_FILE if given is None else Path(given)

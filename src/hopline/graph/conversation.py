@@ -86,18 +86,6 @@ class Conversation:
         return answer
 
 
-def ask(
-    graph: Graph, question: str, model: Any, tools: Sequence[str] | None, output_type: Any, principal: Who
-) -> Answer:
-    return Conversation(graph, model, tools, principal).ask(question, output_type)
-
-
-async def aask(
-    graph: Graph, question: str, model: Any, tools: Sequence[str] | None, output_type: Any, principal: Who
-) -> Answer:
-    return await Conversation(graph, model, tools, principal).aask(question, output_type)
-
-
 def summary(
     graph: Graph, tool: str, arguments: Mapping[str, Any], model: Model | str | None, principal: Who
 ) -> Result:

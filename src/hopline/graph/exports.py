@@ -21,6 +21,7 @@ from hopline.engines.tenant import Tenant
 from hopline.engines.writes import dump
 from hopline.facts.fact_tables import Facts, property_names
 from hopline.files.durable import replacing
+from hopline.graph.loads.provenance import make_portable
 from hopline.sources.export import facts as writers
 from hopline.sources.export.backup import write_backup
 from hopline.sources.export.diagram import Diagram
@@ -76,6 +77,8 @@ def export(tenant: Tenant, path: Path | None, format_: str | None, base: Path) -
         if tenant.state is not tenant.facts:
             with suppress(NothingLoaded):
                 records += tenant.state.dump().records
+        for source in sources:
+            make_portable(source)
         with _output(path) as out:
             write_backup([*_unclaimed(contents.facts), *sources], records, out)
     sizes = {"nodes": sum(map(len, nodes.values())), "edges": sum(map(len, edges.values()))}

@@ -40,7 +40,8 @@ if TYPE_CHECKING:
 
     from hopline.graph.conversation import Conversation, OnStep
     from hopline.graph.exports import ExportReport
-    from hopline.graph.loads import LoadReport, SourceReport
+    from hopline.graph.loads.load import Loader
+    from hopline.graph.loads.reports import LoadReport, SourceReport, SyncReport
     from hopline.graph.review import Review
     from hopline.graph.upserts import Items, UpsertReport
     from hopline.traversal.embeddings import Embed
@@ -95,31 +96,62 @@ class Graph:
         self._checks = (LiveCheck(self._host),)
         self._trail: Trail | None = None
 
-    def load(self, *paths: Where, progress: Progress | None = None) -> LoadReport:
-        """Read files and folders into the graph, all or nothing. Each replaces what it asserted before."""
-        from hopline.graph.loads import load
+    def load(
+        self,
+        *paths: Where,
+        progress: Progress | None = None,
+        name: str | None = None,
+        token_env: str | None = None,
+        **options: Any,
+    ) -> LoadReport:
+        """Read sources into the graph, all or nothing. Each replaces what it asserted before.
 
-        tenant = self.owned_tenant("load")
+        Args:
+            paths: Files, folders, `http(s)://` URLs, or `"-"` for standard input. What hasn't changed isn't parsed.
+            progress: Called with a few words as each stage starts.
+            name: What to call the source, where it is one URL or standard input.
+            token_env: The environment variable that holds a bearer token for the URLs.
+            options: Any key of the configuration's `sources:`, such as `infer=False`. Reloads remember them.
+
+        Example:
+            >>> report = graph.load("examples/estate")
+            >>> report.changes.edges.added.count > 0
+            True
+        """
+        from hopline.graph.loads.inputs import wanted_from
+
+        loader = self._loader("load", progress, options)
         with self._recorded_write("load") as outcome:
-            report = load(
-                tenant,
-                [Path(path) for path in paths],
-                self.config.sources,
-                self.location.base,
-                progress or (lambda stage: None),
-            )
+            report = loader.load(wanted_from(paths, name, token_env))
             outcome["graph_version"] = report.graph_version
+        return report
+
+    def sync(self, *, progress: Progress | None = None) -> SyncReport:
+        """Load again every file, folder and URL, with the options that each had.
+
+        One that can't be read keeps its old facts, and is listed in the report's `stale`.
+
+        Example:
+            >>> graph.sync().stale
+            {}
+        """
+        from hopline.graph.loads.sync import sync
+
+        loader = self._loader("sync", progress, {})
+        with self._recorded_write("sync") as outcome:
+            report = sync(loader)
+            outcome |= {"graph_version": report.graph_version, "stale": list(report.stale)}
         return report
 
     def sources(self) -> list[SourceReport]:
         """What was loaded, and when."""
-        from hopline.graph.loads import list_sources
+        from hopline.graph.loads.stored_sources import list_sources
 
         return list_sources(self.owned_tenant("list sources"))
 
     def unload(self, *sources: Where) -> LoadReport:
         """Take out sources, by name, file or folder. What others assert too stays."""
-        from hopline.graph.loads import unload
+        from hopline.graph.loads.stored_sources import unload
 
         names = [os.fspath(source) for source in sources]
         tenant = self.owned_tenant("unload")
@@ -173,9 +205,7 @@ class Graph:
         principal: Who = None,
     ) -> Answer:
         """Answer a question with a model, or with the router where none is given or configured."""
-        from hopline.graph.conversation import ask
-
-        return ask(self, question, model, tools, output_type, principal)
+        return self.conversation(model, tools, principal=principal).ask(question, output_type)
 
     async def aask(
         self,
@@ -186,9 +216,8 @@ class Graph:
         *,
         principal: Who = None,
     ) -> Answer:
-        from hopline.graph.conversation import aask
-
-        return await aask(self, question, model, tools, output_type, principal)
+        """`ask`, for a caller with an event loop."""
+        return await self.conversation(model, tools, principal=principal).aask(question, output_type)
 
     def conversation(
         self,
@@ -292,6 +321,17 @@ class Graph:
             if self.location.root is None or is_store(self.location.root):
                 self._trail = trail
         return trail
+
+    def _loader(self, doing: str, progress: Progress | None, options: Mapping[str, Any]) -> Loader:
+        from hopline.graph.loads.load import Loader, checked_options
+
+        return Loader(
+            self.owned_tenant(doing),
+            self.location.base,
+            self.config.source_settings,
+            checked_options(options),
+            progress or (lambda stage: None),
+        )
 
     @contextmanager
     def _recorded_write(self, event: str, **fields: Any) -> Iterator[dict[str, Any]]:

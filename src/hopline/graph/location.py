@@ -21,6 +21,7 @@ from hopline.graph.config import Config
 
 DEFAULT_STORE = ".hopline"
 _URL = re.compile(r"[a-z0-9+]+://")
+_MISTYPED_URL = re.compile(r"(?![a-z0-9+]+://)(?:\s*[\w+]{2,}(?::/?|//).*:.*@|\s*[\w+]{2,}:/)")
 _FILE_ENDINGS = (".yaml", ".yml", ".json", ".jsonl", ".csv", ".tsv", ".graphml", ".xml", ".parquet", ".gz")
 
 
@@ -58,6 +59,11 @@ class Location:
 
 def locate(graphs: Sequence[str], config: Config) -> Location:
     first = graphs[0]
+    if any(_MISTYPED_URL.match(each) and not Path(each).exists() for each in graphs):
+        # Taken for a path, its password would be quoted in errors, and become the name of a folder.
+        raise HoplineError(
+            "The graph looks like a mistyped URL. Write it as SCHEME://HOST, with two slashes."
+        )
     if len(graphs) > 1:
         if odd := [
             each for each in graphs if each.startswith("demo:") or _URL.match(each) or is_store(Path(each))

@@ -33,6 +33,15 @@ class Stored:
         for name in names:
             self.formats.pop(name, None)
 
+    def followed_by(self, sources: list[Source]) -> Stored:
+        """As it will be once these are written."""
+        formats = {source.name: source.format for source in sources}
+
+        def fetch() -> list[Source]:
+            return [*(source for source in self._sources if source.name not in formats), *sources]
+
+        return Stored(self.formats | formats, self.size, fetch)
+
     @cached_property
     def _sources(self) -> list[Source]:
         return self.fetch()

@@ -63,6 +63,10 @@ class Reading:
     assumed: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    renumbered: list[str] = field(default_factory=list)
+    """Warnings that a name has moved to another id, which edges that give that name must follow."""
+    restored: set[str] = field(default_factory=set)
+    """Those of the sources that came from an export."""
     emptied: set[str] = field(default_factory=set)
     """Files that were skipped because they assert nothing of their own, whatever they once did."""
 

@@ -15,6 +15,7 @@ from hopline.core.errors import FileError, HoplineError
 from hopline.core.records import Record
 from hopline.core.wording import counted
 from hopline.sources.already_loaded import Stored
+from hopline.sources.credential_mask import mask_credentials
 from hopline.sources.detection import detect
 from hopline.sources.file import STRANGER, EmptyFile, File, Load, NotASource, Reading
 from hopline.sources.format import Format
@@ -40,11 +41,12 @@ def read(
     stored: Stored | None = None,
     check_record: Callable[[Record], None] | None = None,
     names: Mapping[Path, str] | None = None,
+    is_unchanged: Callable[[File], bool] = lambda file: False,
 ) -> Reading:
     """Reads everything, or raises `FileError`.
 
     Sources are named by their paths from `base`. `names` gives another name to a file that stands for something
-    else, such as standard input or a URL.
+    else, such as standard input or a URL. A file that `is_unchanged` is passed over.
     """
     if not paths:
         raise HoplineError("Name at least one file or folder to load.")
@@ -61,7 +63,8 @@ def read(
     files: list[File] = []
     try:
         files = find_files(paths, load)
-        _read_files(files, load, progress or (lambda message: None))
+        changed = [file for file in files if not is_unchanged(file)]
+        _read_files(changed, load, progress or (lambda message: None))
     except FileError as error:
         name = load.name_of(Path(error.path))
         was_found = any(file.name == name and not file.named for file in files)
@@ -69,7 +72,7 @@ def read(
         raise FileError(name, error.cause + way_round, error.line) from None
     pa.default_memory_pool().release_unused()
     reading = load.reading
-    if not reading.sources and not reading.records and not load.restores:
+    if not reading.sources and not reading.records and not load.restores and changed == files:
         notes = sorted((note.rstrip(".") for note in reading.skipped), key=lambda one: one.endswith(STRANGER))
         skipped = f" Skipped {counted(len(reading.skipped), 'file')}: {some(notes, 3)}."
         name = load.names.get(paths[0].resolve(), str(paths[0]))
@@ -95,16 +98,19 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
         _check_keys(source)
         if pack := known_formats()[source.format].pack:
             source.details["pack"] = pack
+            mask_credentials(source, load)
     join(load)
     _warn_of_no_edges(load.reading)
     sources = load.reading.sources
+    load.reading.renumbered = list(renumbered(sources, load.stored))
     load.reading.warnings += [
         *attribute_hubs(sources),
         *lookalikes(sources),
         *namesakes(sources, load.stored),
-        *renumbered(sources, load.stored),
+        *load.reading.renumbered,
     ]
     fresh = {source.name for source in sources}
+    load.reading.restored = {source.name for source in restored} - fresh
     sources[:0] = [source for source in restored if source.name not in fresh]
 
 

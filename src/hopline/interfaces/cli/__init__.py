@@ -22,6 +22,7 @@ _COMMANDS: Mapping[str, Callable[..., None]] = {
     "schema": call.schema,
     "tools": call.tools,
     "load": load.load,
+    "sync": load.sync,
     "sources": load.sources,
     "unload": load.unload,
     "export": export.export,

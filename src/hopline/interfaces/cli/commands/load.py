@@ -1,17 +1,16 @@
-"""`load`, `sources` and `unload`."""
+"""`load`, `sync`, `sources` and `unload`."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hopline.core.errors import HoplineError
-from hopline.interfaces.cli.invocation import Invocation, print_json, printable
+from hopline.interfaces.cli.invocation import UNANSWERED_STATUS, Invocation, print_json, printable
 
 if TYPE_CHECKING:
-    from hopline.graph.loads import LoadReport, SourceReport
+    from hopline.graph.loads.reports import GraphDifference, LoadReport, SourceReport
     from hopline.sources.drift import Drift
 
 _MOST_LINES = 12
@@ -19,7 +18,15 @@ _MOST_LINES = 12
 
 def load(
     invocation: Invocation,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Files, folders, URLs, or - for standard input.")
+    ],
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="What to call a URL or standard input.")
+    ] = None,
+    token_env: Annotated[
+        str | None, typer.Option(metavar="VARIABLE", help="The variable that holds a URL's bearer token.")
+    ] = None,
     infer: Annotated[
         bool, typer.Option("--infer", help="Add an edge where an environment value names a service's host.")
     ] = False,
@@ -47,9 +54,33 @@ def load(
         decimal=decimal,
         encoding=encoding,
     )
-    with invocation.connect(sources=options) as graph, _progress() as progress:
-        report = graph.load(*paths, progress=progress)
+    with invocation.connect() as graph, _progress() as progress:
+        report = graph.load(*paths, progress=progress, name=name, token_env=token_env, **options)
     _show_report(invocation, report)
+
+
+def sync(invocation: Invocation) -> None:
+    """Load every file, folder and URL again, with the options that each had.
+
+    One that can't be read keeps its old facts and is reported as stale, with exit status 1.
+    """
+    from hopline.core.wording import counted
+
+    with invocation.connect() as graph, _progress() as progress:
+        report = graph.sync(progress=progress)
+    if invocation.as_json:
+        print_json(report)
+    else:
+        checked = [source for each in report.loads for source in each.sources]
+        print(f"Checked {counted(len(checked), 'source')}. The graph is at version {report.graph_version}.")
+        for each in report.loads:
+            _show_notes("Removed", each.removed, "bold")
+            _show_changes(each.changes)
+            _show_notes("Warnings", each.warnings, "bold yellow")
+        _show_notes("Can't be read again", report.left, "bold")
+        _show_notes("Stale", [f"{name}, since {why}" for name, why in report.stale.items()], "bold yellow")
+    if report.stale:
+        raise typer.Exit(UNANSWERED_STATUS)
 
 
 def sources(
@@ -59,17 +90,18 @@ def sources(
     ] = False,
 ) -> None:
     """List what was loaded, and when."""
-    from hopline.graph import loads
+    from hopline.graph.loads import stored_sources
 
     with invocation.connect() as graph:
         tenant = graph.owned_tenant("list sources")
-        found = loads.drift(tenant) if drift else loads.list_sources(tenant)
+        found = stored_sources.drift(tenant) if drift else stored_sources.list_sources(tenant)
     if not isinstance(found, list):
         (print_json if invocation.as_json else _show_drift)(found)
     elif invocation.as_json:
         print_json([source.model_dump(mode="json") for source in found])
     elif found:
         _show_table([_row(source) | {"loaded": f"{source.loaded_at:%Y-%m-%d %H:%M} UTC"} for source in found])
+        _show_notes("Stale", [f"{one.name}, since {one.stale}" for one in found if one.stale], "bold yellow")
     else:
         print("Nothing is loaded.")
 
@@ -137,16 +169,37 @@ def _show_report(invocation: Invocation, report: "LoadReport") -> None:
 
     if report.sources or report.records:
         records = f" and {counted(report.records, 'record')}" if report.records else ""
-        print(f"Loaded {counted(len(report.sources), 'source')}{records}.")
+        unchanged = f", {len(report.unchanged):,} unchanged" if report.unchanged else ""
+        print(f"Loaded {counted(len(report.sources), 'source')}{records}{unchanged}.")
         _show_table([_row(source) for source in report.sources[: 3 * _MOST_LINES]])
         _show_rest(len(report.sources) - 3 * _MOST_LINES)
     _show_notes("Removed", report.removed, "bold")
+    _show_changes(report.changes, is_first=report.graph_version == 1)
     print(f"The graph has {counted(report.nodes, 'node')}{listed(report.labels)}")
     print(f"          and {counted(report.edges, 'edge')}{listed(report.types)}")
     _show_notes("Assumed", report.assumed, "bold")
     # What was skipped for a reason goes before the files that are simply no source.
     _show_notes("Skipped", sorted(report.skipped, key=lambda note: note.endswith("not a source.")), "bold")
     _show_notes("Warnings", report.warnings, "bold yellow")
+
+
+def _show_changes(changes: "GraphDifference", *, is_first: bool = False) -> None:
+    """After a first load everything is new, so examples would say nothing."""
+    from hopline.core.wording import counted
+
+    for change in ("added", "removed", "changed"):
+        nodes, edges = getattr(changes.nodes, change), getattr(changes.edges, change)
+        if parts := [
+            counted(one.count, noun) for one, noun in ((nodes, "node"), (edges, "edge")) if one.count
+        ]:
+            print(f"{change.capitalize()} {' and '.join(parts)}{'.' if is_first else ':'}")
+            for example in () if is_first else (*nodes.examples, *edges.examples):
+                print(
+                    f"  {printable(example if isinstance(example, str) else f'{example[0]} → {example[2]}')}"
+                )
+            _show_rest(
+                0 if is_first else nodes.count + edges.count - len(nodes.examples) - len(edges.examples), ""
+            )
 
 
 def _show_notes(title: str, notes: list[str], style: str) -> None:
@@ -159,9 +212,9 @@ def _show_notes(title: str, notes: list[str], style: str) -> None:
         _show_rest(len(notes) - _MOST_LINES)
 
 
-def _show_rest(count: int) -> None:
+def _show_rest(count: int, where: str = ", which --json lists") -> None:
     if count > 0:
-        print(f"  and {count:,} more, which --json lists")
+        print(f"  and {count:,} more{where}")
 
 
 def _show_drift(drift: "Drift") -> None:

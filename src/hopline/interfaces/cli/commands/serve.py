@@ -34,12 +34,16 @@ def serve(
     ] = None,
     tools: MoreTools = None,
     cypher: OfferCypher = False,
+    sync: Annotated[
+        str | None, typer.Option(metavar="EVERY", help="Load the sources again this often, such as 5m.")
+    ] = None,
 ) -> None:
     """Serve the web page, the HTTP API and MCP."""
     from hopline.interfaces.http.heap import share_one_heap
 
     share_one_heap()
     from hopline.interfaces.http import listener
+    from hopline.interfaces.http.periodic_sync import syncing
 
     def announce(url: str) -> None:
         access = listener.who_may_call(graph)
@@ -49,7 +53,11 @@ def serve(
         )
         print(json.dumps({"url": url, "access": access}) if invocation.as_json else lines, flush=True)
 
-    with _connect(invocation, cypher=cypher, model=model) as graph, suppress(KeyboardInterrupt):
+    with (
+        _connect(invocation, cypher=cypher, model=model) as graph,
+        syncing(graph, sync),
+        suppress(KeyboardInterrupt),
+    ):
         listener.serve(graph, host, port, tools or (), announce)
 
 

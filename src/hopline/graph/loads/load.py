@@ -1,0 +1,187 @@
+"""One load: reads what has changed, and writes it all or nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from hopline.core.batches import EdgeBatch, NodeBatch, Source
+from hopline.core.errors import HoplineError, NothingLoaded
+from hopline.core.wording import counted
+from hopline.engines.protocol import Conflict, Progress, Write
+from hopline.engines.tenant import Tenant
+from hopline.engines.writes import dump
+from hopline.graph.loads.input_group import InputGroup, grouped
+from hopline.graph.loads.inputs import Input, Wanted, gathered
+from hopline.graph.loads.provenance import Provenance
+from hopline.graph.loads.reports import LoadReport, load_report, source_report, whole_graph
+from hopline.graph.loads.stored_sources import drift, source_records
+from hopline.sources.already_loaded import Stored
+from hopline.sources.drift import TRACE_FORMATS
+from hopline.sources.file import Reading
+from hopline.sources.options import ReadOptions
+
+_ATTEMPTS = 10
+_DECLARING_FORMATS = frozenset({"compose", "backstage", "kubernetes"})
+
+
+@dataclass(frozen=True)
+class Loader:
+    tenant: Tenant
+    base: Path
+    """Sources are named by their paths from here."""
+    configured: Mapping[str, Any] | None
+    """What the configuration's `sources:` sets. None where there is no configuration."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    progress: Progress = lambda stage: None
+
+    def load(self, wanted: Sequence[Wanted]) -> LoadReport:
+        if not wanted:
+            raise HoplineError("Name at least one file or folder to load.")
+        with gathered([self._with_its_token(each) for each in wanted], self.base) as inputs:
+            for _ in range(_ATTEMPTS):
+                with suppress(Conflict):
+                    return self._attempt(inputs)
+        raise HoplineError(
+            "Others kept changing the sources that these files join, so nothing was loaded. Try again."
+        )
+
+    def _with_its_token(self, wanted: Wanted) -> Wanted:
+        """A token that was given before goes only to the URL that it was given for."""
+        if (
+            wanted.is_url
+            and not wanted.token_env
+            and (record := source_records(self.tenant).get(wanted.source or ""))
+        ):
+            earlier = Provenance.of(record)
+            return replace(wanted, token_env=earlier.token_env if earlier.inputs == [wanted.given] else None)
+        return wanted
+
+    def _attempt(self, inputs: Sequence[Input]) -> LoadReport:
+        facts, before = self.tenant.facts, self._version()
+        records = source_records(self.tenant)
+        details = {name: record.body["details"] for name, record in records.items()}
+        gone = _gone(details, inputs, self.base)
+        contents = cache(facts.contents)
+        stored = Stored(
+            {name: record.body["format"] for name, record in records.items() if name not in gone},
+            sum(one.get("nodes", 0) + one.get("edges", 0) for one in details.values()),
+            lambda: dump(contents()).sources,
+        )
+        groups = grouped(inputs, records, self.base, self.configured, self.options)
+        reading = _read_in_turn(groups, stored, self.progress)
+        # Edges that give names in place of ids follow a name only when they are read again.
+        doubted = {
+            name: Provenance.of(record).without_fingerprints().stored_in(record)
+            for name, record in records.items()
+            if reading.renumbered and record.body["unlabelled"]
+        }
+        if any(name in doubted for group in groups for name in group.unchanged):
+            groups = grouped(inputs, records | doubted, self.base, self.configured, self.options)
+            reading = _read_in_turn(groups, stored, self.progress)
+        names = [source.name for source in reading.sources]
+        covered = {name for source in reading.sources for name in source.details.get("files", ())}
+        removed = sorted((records.keys() & (gone | covered | reading.emptied)).difference(names))
+        written = [*reading.sources, *reading.revised.values()]
+        for source in written:
+            source.details |= _counts(source)
+        unchanged = {
+            name: now for group in groups for name, now in group.unchanged.items() if name not in removed
+        }
+        checked = [
+            provenance.stored_in(records[name], loaded_at=datetime.now(UTC))
+            for name, provenance in unchanged.items()
+            if name not in reading.revised
+        ]
+        checked += (doubted[name] for name in doubted.keys() - {*names, *removed, *reading.revised})
+        version = facts.write(
+            Write(
+                written,
+                revised=reading.revised.keys(),
+                withdraw=removed,
+                put=checked,
+                restore=reading.records,
+                # These are written back as they were read, which must not undo another writer's reload of them.
+                expected_version=before if reading.revised or checked else None,
+                progress=self.progress,
+            )
+        )
+        loaded = source_records(self.tenant)
+        formats = {record.body["format"] for record in loaded.values()}
+        return load_report(
+            self.tenant,
+            before,
+            version,
+            sources=[source_report(loaded[name]) for name in (*names, *unchanged) if name in loaded],
+            unchanged=list(unchanged),
+            removed=removed,
+            records=len(reading.records),
+            assumed=reading.assumed,
+            warnings=[*reading.warnings, *_drift_warning(self.tenant, reading, formats)],
+            skipped=reading.skipped,
+        )
+
+    def _version(self) -> int:
+        try:
+            return whole_graph(self.tenant).version
+        except NothingLoaded:
+            return 0
+
+
+def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return ReadOptions(**options).model_dump(mode="json", exclude_unset=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise HoplineError(f"The option {problem['loc'][0]} is wrong: {cause}.") from None
+
+
+def _read_in_turn(groups: Sequence[InputGroup], stored: Stored, progress: Progress) -> Reading:
+    """Each group joins what the earlier ones gave, as it would if it were loaded after them."""
+    whole = groups[0].read(stored, progress)
+    for group in groups[1:]:
+        part = group.read(stored.followed_by([*whole.sources, *whole.revised.values()]), progress)
+        for name, value in vars(part).items():
+            gathered_so_far = getattr(whole, name)
+            (gathered_so_far.extend if isinstance(value, list) else gathered_so_far.update)(value)
+        for source in whole.sources:
+            whole.revised.pop(source.name, None)
+    return whole
+
+
+def _counts(source: Source) -> dict[str, int]:
+    nodes = [batch.table for batch in source.batches if isinstance(batch, NodeBatch)]
+    edges = [batch.table for batch in source.batches if isinstance(batch, EdgeBatch)]
+    return {"nodes": sum(map(len, nodes)), "edges": sum(map(len, edges))}
+
+
+def _gone(details: dict[str, Any], inputs: Sequence[Input], base: Path) -> set[str]:
+    """Sources whose file has left a folder that is being loaded again."""
+    folders = [each for each in inputs if each.path.is_dir()]
+    return {
+        name
+        for name in details
+        if "files" in details[name]
+        and any(folder.holds(name, base) for folder in folders)
+        and not (base / next(iter(details[name]["files"]), name)).exists()
+    }
+
+
+def _drift_warning(tenant: Tenant, reading: Reading, stored_formats: set[str]) -> Iterator[str]:
+    has_changed = any(source.format in TRACE_FORMATS | _DECLARING_FORMATS for source in reading.sources)
+    if has_changed and stored_formats & TRACE_FORMATS and stored_formats & _DECLARING_FORMATS:
+        found = drift(tenant)
+        if found.undeclared or found.unobserved:
+            unseen = counted(len(found.unobserved), "declared dependency", "declared dependencies")
+            yield (
+                f"The traces show {counted(len(found.undeclared), 'call')} that nothing declares, and "
+                f"miss {unseen}. To list them: hopline sources --drift"
+            )

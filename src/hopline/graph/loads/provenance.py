@@ -1,0 +1,106 @@
+"""How a source was loaded, kept with it so that it can be loaded again in the same way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from hopline.core.batches import Source
+from hopline.core.errors import HoplineError
+from hopline.core.records import STALE, Record
+from hopline.sources.download import is_url
+
+PROVENANCE = "provenance"
+"""Its key in a source's details."""
+OPTIONS_THAT_REACH_OUT = ("root", "render")
+"""With these a load reads more than lies below its inputs."""
+
+
+class Provenance(BaseModel):
+    """This is a stored format: a field may be added, with a default, but none changed."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    load: str = ""
+    """The same for the sources that were loaded together. They may refer to each other, so they are synced together."""
+    companions: int = 0
+    """How many sources that load gave."""
+    inputs: list[str] = []
+    """The files, folders or URL that were named and gave this source. Paths are named as sources are."""
+    options: dict[str, Any] = {}
+    """Those given with the load itself."""
+    configured: dict[str, Any] = {}
+    """Those that the configuration gave."""
+    token_env: str | None = None
+    """The variable that holds a URL's bearer token."""
+    inputs_state: str | None = None
+    """A digest that stays the same while nothing that the whole load read has changed."""
+    file_state: str | None = None
+    file_content: str | None = None
+    """The same for the source's one file: by its size and times, and by its bytes."""
+    failure: str | None = None
+
+    @classmethod
+    def of(cls, source: Record) -> Self:
+        """A source from before this was kept has only its files."""
+        details = source.body["details"]
+        if PROVENANCE in details:
+            return cls.model_validate(details[PROVENANCE])
+        return cls(inputs=[file for file in details.get("files", [])[:1] if not is_url(file)])
+
+    def without_fingerprints(self) -> Self:
+        return self.model_copy(update=dict.fromkeys(("inputs_state", "file_state", "file_content")))
+
+    def harmless(self) -> Provenance:
+        """An export may come from anywhere. It mustn't make a later sync fetch a URL, send a token or run a program."""
+
+        def local(options: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: value for name, value in options.items() if name not in OPTIONS_THAT_REACH_OUT}
+
+        return Provenance(
+            load=self.load,
+            inputs=[address for address in self.inputs if not is_url(address)],
+            options=local(self.options),
+            configured=local(self.configured),
+        )
+
+    def stored_in(self, source: Record, **body: Any) -> Record:
+        """The source's record with this in it. A stale one is filed as such, so that answers find it cheaply."""
+        details = {**source.body["details"], PROVENANCE: self.as_details()}
+        return replace(
+            source, body={**source.body, **body, "details": details}, subject=STALE * bool(self.failure)
+        )
+
+    def as_details(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+
+def make_portable(source: Source) -> None:
+    """For a source on its way into an export, or out of one."""
+    if PROVENANCE in source.details:
+        try:
+            stored = Provenance.model_validate(source.details[PROVENANCE])
+        except ValidationError:
+            raise HoplineError(f"The export is damaged: see how source {source.name} was loaded.") from None
+        source.details = {**source.details, PROVENANCE: stored.harmless().as_details()}
+
+
+def remembered(earlier: Iterable[Provenance], configured: Mapping[str, Any] | None) -> Provenance:
+    """The options of a reload, before its own are added. `configured` is None where there is no configuration.
+
+    A setting that the configuration has since lost still holds, so a reload from another folder drops no edges.
+    But an alias, table or correction that was taken out of a configuration is meant to go.
+    """
+    found = Provenance()
+    for each in earlier:
+        found.options |= each.options
+        found.configured |= {
+            name: value
+            for name, value in each.configured.items()
+            if configured is None or not isinstance(value, dict | list)
+        }
+    found.configured |= configured or {}
+    return found

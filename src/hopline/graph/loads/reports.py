@@ -1,0 +1,124 @@
+"""What a load gives back. `model_dump(mode="json")` is the public JSON."""
+
+from __future__ import annotations
+
+from collections import Counter
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from hopline.core.limits import Deadline
+from hopline.core.policy import EVERYTHING
+from hopline.core.records import CHANGE_KIND, Record
+from hopline.engines.reader import Reader
+from hopline.engines.tenant import Tenant
+from hopline.graph.loads.provenance import PROVENANCE, Provenance
+
+_SECONDS_TO_COUNT = 60
+
+
+class SourceReport(BaseModel):
+    """One source. Its counts are of what it asserts, some of which other sources may assert too."""
+
+    name: str
+    format: str
+    nodes: int | None
+    edges: int | None
+    loaded_at: datetime
+    """When it was last read, or found to be unchanged."""
+    details: dict[str, Any]
+    options: dict[str, Any] = {}
+    """The options that it was loaded with. A reload keeps them."""
+    stale: str | None = None
+    """Why the last `sync` couldn't read it. Its facts are those of `loaded_at`."""
+
+
+class Tally(BaseModel):
+    count: int = 0
+    examples: list[str | list[str]] = []
+    """The first few: a node's id, or an edge's source id, type and target id."""
+
+
+class Difference(BaseModel):
+    added: Tally = Tally()
+    removed: Tally = Tally()
+    changed: Tally = Tally()
+
+
+class GraphDifference(BaseModel):
+    """What a load did to the graph."""
+
+    nodes: Difference = Difference()
+    edges: Difference = Difference()
+
+
+class LoadReport(BaseModel):
+    """What a load or an unload did. `nodes`, `edges`, `labels` and `types` count the whole graph afterwards."""
+
+    sources: list[SourceReport] = []
+    unchanged: list[str] = []
+    """Those of the sources that were not parsed, since their files are as they were."""
+    removed: list[str] = []
+    """The sources that were taken out."""
+    changes: GraphDifference = GraphDifference()
+    records: int = 0
+    """How many memories, proposals and tasks came from an export."""
+    nodes: int
+    edges: int
+    labels: dict[str, int]
+    types: dict[str, int]
+    assumed: list[str] = []
+    warnings: list[str] = []
+    skipped: list[str] = []
+    graph_version: int
+
+
+class SyncReport(BaseModel):
+    """What `sync` did."""
+
+    loads: list[LoadReport] = []
+    """One for each earlier load that was made again."""
+    stale: dict[str, str] = {}
+    """Each source that couldn't be read, with the cause. It keeps its old facts."""
+    left: list[str] = []
+    """The sources that can't be read again, such as standard input."""
+    graph_version: int
+
+
+def source_report(record: Record) -> SourceReport:
+    details, provenance = dict(record.body["details"]), Provenance.of(record)
+    details.pop(PROVENANCE, None)
+    return SourceReport(
+        name=record.id,
+        format=record.body["format"],
+        nodes=details.pop("nodes", None),
+        edges=details.pop("edges", None),
+        loaded_at=record.body["loaded_at"],
+        details=details,
+        options=provenance.configured | provenance.options,
+        stale=provenance.failure,
+    )
+
+
+def whole_graph(tenant: Tenant) -> Reader:
+    return tenant.facts.read(EVERYTHING, Deadline(_SECONDS_TO_COUNT), tenant.facts.node_budget)
+
+
+def load_report(tenant: Tenant, before: int, version: int, **fields: Any) -> LoadReport:
+    """The report of a write that took the graph from one version to another, or left it as it was."""
+    schema = whole_graph(tenant).schema()
+    labels = Counter({label: shape.count for label, shape in sorted(schema.labels.items())})
+    types: Counter[str] = Counter()
+    for triple, shape in sorted(schema.triples.items()):
+        types[triple.type] += shape.count
+    logged = tenant.facts.records(CHANGE_KIND, ids=[str(version)]) if version != before else []
+    return LoadReport(
+        nodes=labels.total(),
+        edges=types.total(),
+        labels=dict(labels.most_common()),
+        types=dict(types.most_common()),
+        changes=GraphDifference.model_validate(logged[0].body.get("summary") or {} if logged else {}),
+        graph_version=version,
+        **fields,
+    )

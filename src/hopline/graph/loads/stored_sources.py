@@ -1,0 +1,59 @@
+"""Lists the sources that a graph holds, compares them, and takes them out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hopline.core.errors import HoplineError, did_you_mean
+from hopline.core.records import SOURCE_KIND, Record
+from hopline.engines.protocol import Write
+from hopline.engines.tenant import Tenant
+from hopline.graph.loads.reports import LoadReport, SourceReport, load_report, source_report, whole_graph
+from hopline.sources.drift import TRACE_FORMATS, Drift, find_drift
+from hopline.sources.file import source_name
+
+
+def source_records(tenant: Tenant) -> dict[str, Record]:
+    """By name, in the order in which they were first loaded."""
+    records = sorted(tenant.facts.records(SOURCE_KIND), key=lambda record: record.body["number"])
+    return {record.id: record for record in records}
+
+
+def list_sources(tenant: Tenant) -> list[SourceReport]:
+    if not (records := source_records(tenant)):
+        whole_graph(tenant)  # Refuses a store that was never loaded, which may be a mistyped one.
+    return [source_report(record) for record in records.values()]
+
+
+def drift(tenant: Tenant) -> Drift:
+    if not any(source.format in TRACE_FORMATS for source in list_sources(tenant)):
+        raise HoplineError("No traces are loaded, so there is nothing to compare the declarations with.")
+    return find_drift(tenant.facts.dump().sources)
+
+
+def unload(tenant: Tenant, given: Sequence[str], base: Path) -> LoadReport:
+    """Each is a source's name, its file, or a folder of them. If one matches nothing, nothing is taken out."""
+    sources = list_sources(tenant)
+    removed = list(dict.fromkeys(name for one in given for name in _matching(one, sources, base)))
+    before = whole_graph(tenant).version
+    return load_report(tenant, before, tenant.facts.write(Write(withdraw=removed)), removed=removed)
+
+
+def _matching(given: str, sources: list[SourceReport], base: Path) -> list[str]:
+    if any(source.name == given for source in sources):
+        return [given]
+    if not given:
+        raise HoplineError("A source's name can't be empty.")
+    path = Path(given).resolve()
+    files = [source for source in sources if "files" in source.details]
+    if inside := [source.name for source in files if (base / source.name).is_relative_to(path)]:
+        return inside
+    for source in files:
+        if source_name(path, base) in source.details["files"]:
+            raise HoplineError(
+                f"{given} is an overlay of {source.name}. To drop it, load {source.name} without it."
+            )
+    raise HoplineError(
+        f"No source is called {given}. {did_you_mean(given, (source.name for source in sources))}"
+    )

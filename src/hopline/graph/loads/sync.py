@@ -1,0 +1,76 @@
+"""Makes every earlier load again. What can't be read keeps its facts, and is marked as stale."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+from hopline.core.errors import FileError
+from hopline.engines.protocol import Conflict, Write
+from hopline.graph.loads.inputs import Wanted
+from hopline.graph.loads.load import Loader
+from hopline.graph.loads.provenance import Provenance
+from hopline.graph.loads.reports import SyncReport, whole_graph
+from hopline.graph.loads.stored_sources import source_records
+from hopline.sources.download import is_url
+
+
+def sync(loader: Loader) -> SyncReport:
+    report = SyncReport(graph_version=whole_graph(loader.tenant).version)
+    loads: dict[str, dict[str, Provenance]] = defaultdict(dict)
+    for name, record in source_records(loader.tenant).items():
+        provenance = Provenance.of(record)
+        if provenance.inputs:
+            loads[provenance.load][name] = provenance
+        elif record.body["format"] != "proposal":
+            report.left.append(name)
+    for sources in loads.values():
+        _load_again(loader, sources, report)
+    _mark_stale(loader, report.stale)
+    report.graph_version = whole_graph(loader.tenant).version
+    return report
+
+
+def _load_again(loader: Loader, sources: dict[str, Provenance], report: SyncReport) -> None:
+    """An input that fails is set aside, and the rest are loaded without it."""
+    while sources:
+        wanted = {
+            address: Wanted(address, name, each.token_env)
+            if is_url(address)
+            else Wanted(loader.base / address)
+            for name, each in sources.items()
+            for address in each.inputs
+        }
+        try:
+            report.loads.append(loader.load(list(wanted.values())))
+            return
+        except FileError as error:
+            at_fault = [
+                address for address, each in wanted.items() if _is_at_fault(loader, each, error)
+            ] or wanted
+            failed = [name for name, each in sources.items() if _any_among(each.inputs, at_fault)]
+            report.stale |= dict.fromkeys(failed, str(error))
+            sources = {name: each for name, each in sources.items() if name not in failed}
+
+
+def _is_at_fault(loader: Loader, wanted: Wanted, error: FileError) -> bool:
+    if wanted.source:
+        return error.path == wanted.source
+    return (loader.base / error.path).is_relative_to(wanted.given)
+
+
+def _any_among(addresses: Collection[str], others: Collection[str]) -> bool:
+    return any(address in others for address in addresses)
+
+
+def _mark_stale(loader: Loader, causes: Mapping[str, str]) -> None:
+    marked = [
+        Provenance.of(record).model_copy(update={"failure": causes[name]}).stored_in(record)
+        for name, record in source_records(loader.tenant).items()
+        if name in causes
+    ]
+    # A conflict means that someone has just loaded one of them, and the next sync marks the rest.
+    if marked:
+        with suppress(Conflict):
+            loader.tenant.facts.write(Write(put=marked))

@@ -1,0 +1,255 @@
+"""Reloads: what they remember, what they skip, and where they can fetch from."""
+
+import io
+import json
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+import hopline
+from hopline.graph.loads import input_group
+from hopline.interfaces.http.periodic_sync import syncing
+from hopline.sources import reading
+from tests.support import command
+from tests.support.serving import wait_until
+
+COMPOSE = "services:\n  web: {image: web, environment: {DB_HOST: db}}\n  db: {image: db}\n"
+
+
+@pytest.fixture
+def graph(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with hopline.connect() as graph:
+        yield graph
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The names of the files whose format was looked into."""
+    names, detect = [], reading.detect
+    monkeypatch.setattr(reading, "detect", lambda file: names.append(file.name) or detect(file))
+    return names
+
+
+def edges(path, *pairs):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("source,target\n" + "".join(f"{one},{other}\n" for one, other in pairs))
+
+
+def test_a_reload_keeps_the_options_until_they_are_given_anew(graph, tmp_path):
+    (tmp_path / "compose.yaml").write_text(COMPOSE)
+    assert graph.load("compose.yaml", infer=True).edges == 1
+    again = graph.load("compose.yaml")
+    assert (again.edges, again.sources[0].options) == (1, {"infer": True})
+    assert "infer=True" in again.assumed[-1]
+    assert graph.sync().loads[0].edges == 1
+    dropped = graph.load("compose.yaml", infer=False)
+    assert (dropped.edges, graph.load("compose.yaml").edges) == (0, 0)
+
+
+def test_files_loaded_together_keep_their_own_options(graph, tmp_path):
+    for name, order in (("a.csv", "dmy"), ("b.csv", "mdy")):
+        (tmp_path / name).write_text(f"id,due\n{name[0]},03/04/2025\n")
+        graph.load(name, date_order=order)
+        (tmp_path / name).write_text(f"id,due\n{name[0]},05/06/2025\n")
+    graph.load("a.csv", "b.csv")
+    due = [json.dumps(graph.call("describe", entity=each).values) for each in "ab"]
+    assert ["2025-06-05" in due[0], "2025-05-06" in due[1]] == [True, True]
+
+
+def test_an_alias_outlasts_a_missing_configuration_but_not_its_removal(graph, tmp_path):
+    edges(tmp_path / "a.csv", ("web", "pg"))
+    with hopline.connect(config={"sources": {"aliases": {"pg": "db"}}}) as configured:
+        configured.load("a.csv")
+    edges(tmp_path / "a.csv", ("api", "pg"))
+    graph.sync()
+    assert [row["name"] for row in graph.call("impact", entity="db").rows] == ["api"]
+    with hopline.connect(config={}) as changed:
+        changed.sync()
+    assert graph.call("impact", entity="db").outcome == "unknown_entity"
+
+
+def test_only_what_changed_is_parsed(graph, tmp_path, parsed, clock):
+    edges(one := tmp_path / "data" / "one.csv", ("a", "b"))
+    edges(two := tmp_path / "data" / "two.csv", ("b", "c"))
+    first = graph.load("data")
+    parsed.clear()
+    clock.shift(5)
+    again = graph.load("data")
+    assert (parsed, again.unchanged, again.graph_version) == ([], ["data/one.csv", "data/two.csv"], 1)
+    assert again.sources[0].loaded_at > first.sources[0].loaded_at
+
+    edges(one, ("a", "b"))
+    before = two.stat()
+    edges(two, ("b", "d"))
+    os.utime(two, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert graph.load("data").unchanged == ["data/one.csv"]
+    assert parsed == ["data/two.csv"]
+    assert graph.call("impact", entity="d").total == 2
+    assert graph.load("data", timezone="UTC").unchanged == []
+
+
+def test_a_source_that_was_taken_out_or_deleted_is_noticed(graph, tmp_path):
+    edges(tmp_path / "data" / "one.csv", ("a", "b"))
+    edges(two := tmp_path / "data" / "two.csv", ("b", "c"))
+    graph.load("data")
+    graph.unload("data/one.csv")
+    assert graph.load("data").edges == 2
+    two.unlink()
+    assert (graph.load("data").removed, graph.load("data").edges) == (["data/two.csv"], 1)
+
+
+def test_a_named_compose_file_is_read_again_for_the_files_around_it(graph, tmp_path):
+    (tmp_path / "compose.yaml").write_text("include: [more/db.yaml]\nservices: {web: {image: web}}\n")
+    (tmp_path / "more").mkdir()
+    for name in ("one", "two"):
+        (tmp_path / "more" / "db.yaml").write_text(f"services: {{{name}: {{image: db}}}}\n")
+        graph.load("compose.yaml")
+        assert graph.call("describe", entity=name).outcome == "answered"
+
+
+def test_a_file_that_changes_while_it_is_read_is_read_again(graph, tmp_path, monkeypatch):
+    edges(file := tmp_path / "a.csv", ("a", "b"))
+    read = input_group.read
+    with monkeypatch.context() as patch:
+        patch.setattr(input_group, "read", lambda *a, **k: (read(*a, **k), edges(file, ("a", "cc")))[0])
+        graph.load("a.csv")
+    graph.load("a.csv")
+    assert graph.call("impact", entity="cc").total == 1
+
+
+def test_a_source_that_fails_keeps_its_facts_and_is_stale(graph, tmp_path):
+    edges(one := tmp_path / "one.csv", ("a", "b"))
+    edges(two := tmp_path / "two.csv", ("b", "c"))
+    graph.load("one.csv", "two.csv")
+    one.unlink()
+    edges(two, ("b", "c"), ("c", "d"))
+    assert "one.csv, since" in command.hopline("sync", status=1).stdout
+    assert graph.call("impact", entity="d").total == 3
+    assert ["no such file" in (each.stale or "") for each in graph.sources()] == [True, False]
+    edges(one, ("a", "b"))
+    assert graph.sync().stale == {}
+    assert [each.stale for each in graph.sources()] == [None, None]
+
+
+def test_standard_input_is_a_named_source_that_no_folder_takes_out(graph, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(COMPOSE.encode())))
+    assert [(each.name, each.format) for each in graph.load("-", name="prod").sources] == [
+        ("prod", "compose")
+    ]
+    edges(tmp_path / "a.csv", ("a", "b"))
+    assert graph.load(".").removed == []
+    assert graph.sync().left == ["prod"]
+
+
+@pytest.fixture
+def site():
+    """A server of whatever is put in `pages`, as (status, headers, body). It notes each request's credentials."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.logins.append(self.headers["Authorization"])
+            status, headers, body = server.pages.get(self.path, (404, {}, ""))
+            self.send_response(status)
+            for name, value in {"Content-Length": len(body), **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url, server.pages, server.logins = f"http://127.0.0.1:{server.server_port}", {}, []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def component(name, *needs):
+    spec = {"type": "service", "dependsOn": [f"component:{each}" for each in needs]}
+    return {
+        "apiVersion": "backstage.io/v1alpha1",
+        "kind": "Component",
+        "metadata": {"name": name},
+        "spec": spec,
+    }
+
+
+def stored_bytes(tmp_path):
+    return b"".join(file.read_bytes() for file in (tmp_path / ".hopline").rglob("*") if file.is_file())
+
+
+def test_a_catalog_is_fetched_page_by_page_and_synced_with_its_token(graph, site, tmp_path, monkeypatch):
+    monkeypatch.setenv("CATALOG_TOKEN", "hunter2")
+    site.pages["/entities"] = (200, {"Link": '</more>; rel="next"'}, json.dumps([component("web", "cart")]))
+    site.pages["/more"] = (200, {}, json.dumps([component("cart", "db"), component("db")]))
+    graph.load(f"{site.url}/entities", name="catalog", token_env="CATALOG_TOKEN")
+    assert graph.call("impact", entity="db").total == 2
+    site.pages["/more"] = (200, {}, json.dumps([component("cart"), component("db")]))
+    assert graph.sync().stale == {}
+    assert graph.call("impact", entity="db").total == 0
+    assert site.logins == ["Bearer hunter2"] * 4
+    assert b"hunter2" not in stored_bytes(tmp_path)
+
+
+def test_backstages_cursor_is_followed(graph, site):
+    site.pages["/q"] = (
+        200,
+        {},
+        json.dumps({"items": [component("web", "db")], "pageInfo": {"nextCursor": "x"}}),
+    )
+    site.pages["/q?cursor=x"] = (200, {}, json.dumps({"items": [component("db", "disk")], "pageInfo": {}}))
+    assert graph.load(f"{site.url}/q").types == {"DEPENDS_ON": 2}
+
+
+@pytest.mark.parametrize(
+    ("page", "cause"),
+    [
+        ((500, {}, ""), "500"),
+        ((401, {}, ""), "--token-env"),
+        ((200, {"Content-Length": 999}, "source,target\na,b\n"), "can't be fetched"),
+        ((200, {}, ""), "empty"),
+        ((200, {}, "<html><body>Sign in</body></html>"), "feed"),
+    ],
+)
+def test_a_feed_that_fails_keeps_its_facts(graph, site, monkeypatch, tmp_path, page, cause):
+    monkeypatch.setenv("FEED_KEY", "hunter2")
+    site.pages["/hunter2"] = (200, {}, "source,target\na,b\nb,c\n")
+    graph.load(site.url + "/${FEED_KEY}", name="feed")
+    assert graph.sync().loads[0].unchanged == ["feed"]
+    site.pages["/hunter2"] = page
+    assert cause in graph.sync().stale["feed"]
+    assert graph.call("impact", entity="c").total == 2
+    assert b"hunter2" not in stored_bytes(tmp_path)
+
+
+def test_a_credential_in_a_url_is_used_and_not_stored(graph, site, tmp_path):
+    site.pages["/e?token=hunter2"] = (200, {}, "source,target\na,b\n")
+    report = graph.load(site.url.replace("//", "//me:hunter2@") + "/e?token=hunter2")
+    assert site.logins[0].startswith("Basic ")
+    assert "sync can't fetch it" in report.warnings[-1]
+    assert graph.sync().left == [f"{site.url}/e?token=***"]
+    assert b"hunter2" not in stored_bytes(tmp_path)
+
+
+def test_an_export_cannot_make_sync_fetch_anything(graph, site, tmp_path):
+    site.pages["/e"] = (200, {}, "source,target\na,b\n")
+    graph.load(f"{site.url}/e", name="feed")
+    graph.export("all.jsonl")
+    forged = json.dumps({"inputs": [f"{site.url}/e"], "token_env": "HOME"})[:-1] + ","
+    text = (tmp_path / "all.jsonl").read_text()
+    (tmp_path / "all.jsonl").write_text(text.replace('"provenance":{', f'"provenance":{forged}'))
+    assert forged in (tmp_path / "all.jsonl").read_text()
+    with hopline.connect("other") as other:
+        other.load("all.jsonl")
+        assert (other.sync().left, len(site.logins)) == (["feed"], 1)
+
+
+def test_a_service_syncs_while_it_runs(graph, tmp_path):
+    edges(file := tmp_path / "a.csv", ("a", "b"))
+    graph.load("a.csv")
+    edges(file, ("a", "c"))
+    with syncing(graph, "1h"):
+        wait_until(lambda: graph.call("impact", entity="c").total == 1)
+    assert "load" in command.hopline("serve", "-g", "a.csv", "--sync", "5m", status=2).stderr
+    assert "duration" in command.hopline("serve", "--sync", "often", status=2).stderr

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from hopline.core.errors import HoplineError
 from hopline.core.results import Result
-from hopline.core.schema import Schema
 from hopline.packs.format import ToolEntry, Vocabulary
 from hopline.packs.functions import function_called
 from hopline.packs.needs import Needs
@@ -19,8 +17,6 @@ from hopline.tools.definition import Arguments, Example, Tool
 from hopline.tools.planned import GAP, plan_sentence
 from hopline.traversal.plans.language import ENTITY
 from hopline.traversal.view import View
-
-_IN_CYPHER = {"choice": "text", "duration": "datetime"}
 
 
 def build_tool(name: str, entry: ToolEntry, vocabulary: Vocabulary, cypher_allow: Sequence[str]) -> Tool[Any]:
@@ -65,31 +61,14 @@ def _call(function: str, view: View, arguments: Arguments) -> Result:
 def _with_statement(
     tool: Tool[Any], entry: ToolEntry, cypher: str | dict[str, str], allow: Sequence[str]
 ) -> Tool[Any]:
-    from hopline.tools.cypher import StatementParameter, statement_tool
+    from hopline.packs.statement_tool import with_statement
 
-    if many := [name for name, each in entry.parameters.items() if each.many]:
-        raise ValueError(f"a statement takes one entity for a parameter, so {many[0]} can't be many")
-    parameters = {
-        name: StatementParameter.model_validate(
-            {"type": _IN_CYPHER.get(each.type, each.type), "label": each.label}
-        )
-        for name, each in entry.parameters.items()
-    }
-    statement = statement_tool(tool.name, tool.description, cypher, parameters, allow=allow)
+    statement = with_statement(tool, cypher, entry.parameters, allow)
 
     def run(view: View, arguments: Arguments) -> Result:
-        bound = {}
-        for name, each in entry.parameters.items():
-            value = getattr(arguments, name)
-            # A duration is bound as the moment that long ago, which every dialect can compare.
-            bound[name] = view.now - value if isinstance(value, timedelta) else each.in_a_plan(value)
-        return _in_own_words(entry, arguments, statement.run(view, arguments.model_copy(update=bound)))
+        return _in_own_words(entry, arguments, statement.run(view, arguments))
 
-    def missing(schema: Schema) -> str | None:
-        return tool.missing(schema) or statement.missing(schema)
-
-    sentence = tool.sentence if entry.sentence else statement.sentence
-    return replace(tool, run=run, sentence=sentence, unfiltered=True, missing=missing)
+    return replace(statement, run=run, sentence=tool.sentence if entry.sentence else statement.sentence)
 
 
 def _in_own_words(entry: ToolEntry, arguments: Arguments, result: Result) -> Result:

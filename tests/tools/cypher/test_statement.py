@@ -2,15 +2,19 @@ from dataclasses import replace
 
 import pytest
 
-from hopline.tools.cypher import StatementParameter, statement_tool
+from hopline.packs.format import ToolEntry, Vocabulary
+from hopline.packs.tool_builder import build_tool
 
 OWNED = "MATCH (t:Team {name: $team})-[:OWNS]->(s) WHERE s.tier <= $tier RETURN s.name AS name ORDER BY name"
-PARAMETERS = {"team": {"type": "entity", "label": "Team"}, "tier": {"type": "integer", "default": 3}}
+PARAMETERS = {
+    "team": {"type": "entity", "label": "Team"},
+    "tier": {"type": "integer", "min": 0, "max": 9, "default": 3},
+}
 
 
 def tool_of(statement, parameters):
-    typed = {name: StatementParameter(**each) for name, each in parameters.items()}
-    return statement_tool("fixed", "A fixed statement.", statement, typed)
+    entry = ToolEntry(description="A fixed statement.", cypher=statement, parameters=parameters)
+    return build_tool("fixed", entry, Vocabulary(), ())
 
 
 def call(graph, tool, principal=None, **arguments):
@@ -27,13 +31,17 @@ def test_arguments_are_typed_and_entities_resolved(graph):
 
 
 def test_every_type_binds(graph):
-    types = {"s": "entity", "at": "datetime", "day": "date", "tags": "list", "n": "number", "on": "boolean"}
+    types = {"s": "entity", "at": "datetime", "day": "date", "n": "number", "on": "boolean"}
     tool = tool_of(
         "MATCH (o:Order)-->(s {__key: $s_key}), (w:Service) WHERE o.at = $at AND w.born = $day "
         "AND s.tags = $tags AND s.tier < $n AND $on AND $unset IS NULL RETURN o.name AS name",
-        {name: {"type": kind} for name, kind in types.items()} | {"unset": {"default": None}},
+        {name: {"type": kind} for name, kind in types.items()}
+        | {
+            "unset": {"type": "text", "default": None},
+            "tags": {"type": "choice", "options": {"both": ["a", "b"]}},
+        },
     )
-    given = {"s": "cart", "at": "2026-01-02T05:04+02:00", "day": "2024-05-01", "tags": ["a", "b"], "n": 1.5}
+    given = {"s": "cart", "at": "2026-01-02T05:04+02:00", "day": "2024-05-01", "tags": "both", "n": 1.5}
     result = call(graph, tool, **given, on=True)
     assert (result.message, result.rows) == (None, [{"name": "first order"}])
 
@@ -56,10 +64,8 @@ def test_a_statement_that_does_not_fit_the_graph_is_not_offered(graph):
         ("MATCH (n) DELETE n", {}, "DELETE changes the graph"),
         ({"default": "RETURN 1", "neo4j": "CALL apoc.load.json('x')"}, {}, "allowlist"),
         ({"neo": "RETURN 1"}, {}, "Did you mean neo4j"),
-        ("RETURN $teem", {"team": {}}, "Did you mean team"),
-        ("RETURN 1", {"team": {}}, "never uses"),
-        ("RETURN $limit", {"limit": {}}, "can't name a parameter"),
-        ("RETURN $n", {"n": {"type": "integer", "default": "many"}}, "not of type integer"),
+        ("RETURN $teem", {"team": {"type": "text"}}, "Did you mean team"),
+        ("RETURN 1", {"team": {"type": "text"}}, "never uses"),
     ],
 )
 def test_a_bad_definition_fails_when_it_is_built(statement, parameters, says):

@@ -25,7 +25,7 @@ class Link(NamedTuple):
 
 def mentions(view: View, text: str) -> dict[str, Numbers]:
     """The names in a text, in order, with the nodes that each can mean. A name inside a longer one isn't one."""
-    return {name.written: name.matches for name in find_names(text, view.reader.lookup, inside_words=True)}
+    return {name.written: name.matches for name in find_names(text, view.lookup, inside_words=True)}
 
 
 def entities(view: View, nodes: Numbers) -> list[Entity]:

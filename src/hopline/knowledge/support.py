@@ -117,7 +117,7 @@ class _Present:
         self._nodes = properties_by_id(view, found.values())
         self._edges = edge_properties(view, edges_of(view, (e.link for s in supports for e in s.edges)))
         names = list({name for support in supports for name in support.names})
-        meant = view.reader.lookup(names) if names else []
+        meant = view.lookup(names) if names else []
         self._names = {name for name, nodes in zip(names, meant, strict=True) if len(nodes)}
 
     def standing(self, support: Support) -> Standing:

@@ -19,6 +19,18 @@ PACKAGE = "Package"
 LIBRARY = "Library"
 """Code in a repository that services are built from, and that doesn't run by itself."""
 KUBERNETES_SERVICE = "KubernetesService"
+ENTRANCES = frozenset(
+    {"Ingress", "Route", "HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute", "UDPRoute"}
+    | {"VirtualService", "IngressRoute", "Gateway"}
+)
+"""The labels of what lets traffic in from outside."""
+PLUMBING = ENTRANCES | (
+    {KUBERNETES_SERVICE, "GatewayClass", "IngressClass", "ConfigMap", "Secret", "ServiceAccount"}
+    | {"PersistentVolumeClaim", "PersistentVolume", "StorageClass"}
+    | {"ExternalSecret", "SecretStore", "ClusterSecretStore", "Certificate", "Issuer", "ClusterIssuer"}
+    | {"HorizontalPodAutoscaler", "ScaledObject", "TerraformResource"}
+)
+"""The labels of what joins and feeds services. The ops tools cross such a node without listing or counting it."""
 
 DEPENDS_ON = "DEPENDS_ON"
 OWNS = "OWNS"

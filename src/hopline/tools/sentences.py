@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hopline.core.results import Result, Row
 from hopline.core.wording import counted, listed
-from hopline.sources.vocabulary import HOP_MARKS
+from hopline.sources.vocabulary import HOP_MARKS, SERVICE
 from hopline.tools.bounds import PAST_THE_END
 from hopline.tools.definition import Tool
 
@@ -33,6 +33,11 @@ def names_in(result: Result) -> str:
 
 def total_of(result: Result, noun: str, plural: str | None = None) -> str:
     return f"{'' if result.total_exact else 'at least '}{counted(result.total, noun, plural)}"
+
+
+def counted_as(count: int, label: str | None) -> str:
+    """Such as `3 services` where all have that label, and otherwise `3 entities`."""
+    return counted(count, "service") if label == SERVICE else counted(count, "entity", "entities")
 
 
 def capitalised(text: str) -> str:

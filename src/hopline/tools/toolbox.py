@@ -56,7 +56,8 @@ class Toolbox:
     def view(self, limits: Limits | None = None) -> View:
         """A fresh view, with a deadline of its own. What is read from it directly isn't audited."""
         bounds = limits.within(self.limits) if limits else self.limits
-        return View(self.tenant, self.caller, bounds, self.pack.impact if self.pack else (), self.embeddings)
+        impact, relations = (self.pack.impact, self.pack.relations) if self.pack else ((), {})
+        return View(self.tenant, self.caller, bounds, impact, self.embeddings, relations)
 
     def permitted(self) -> list[Tool[Any]]:
         return [tool for tool in self.catalogue.values() if may_use(self.caller, tool)]

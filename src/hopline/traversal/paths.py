@@ -13,6 +13,7 @@ import numpy as np
 from hopline.core.arrays import Numbers, first_of_each, numbers
 from hopline.core.results import Row
 from hopline.engines.reader import Links, Reader
+from hopline.traversal.contraction import ContractedReader
 
 
 class Hop(NamedTuple):
@@ -91,9 +92,15 @@ def page_of(reader: Reader, groups: Iterable[Numbers], offset: int, limit: int) 
 
 
 def rows_for(reader: Reader, nodes: Sequence[int], chains: Sequence[Chain] | None = None) -> list[Row]:
-    """A row for each node, with its chain as `path`. Each edge is shown in its stored direction."""
+    """A row for each node, with its chain as `path`. Each edge is shown in its stored direction.
+
+    Where a hop crosses plumbing, `path` has every stored edge, and `hops` counts them as one.
+    """
     if chains is None:
         chains = [()] * len(nodes)
+    lengths = list(map(len, chains))
+    if isinstance(reader, ContractedReader):
+        chains, reader = [_stored_hops(reader, chain) for chain in chains], reader.stored
     hops = list({hop for chain in chains for hop in chain})
     mentioned = list({*nodes, *(hop.origin for hop in hops), *(hop.reached for hop in hops)})
     refs = reader.identify(numbers(mentioned)) if mentioned else []
@@ -120,8 +127,21 @@ def rows_for(reader: Reader, nodes: Sequence[int], chains: Sequence[Chain] | Non
             "id": node_id,
             "name": name,
             "label": label,
-            "hops": len(chain),
+            "hops": length,
             "path": [shown[hop] for hop in chain],
         }
-        for (node_id, name, label), chain in zip(map(named.__getitem__, nodes), chains, strict=True)
+        for (node_id, name, label), chain, length in zip(
+            map(named.__getitem__, nodes), chains, lengths, strict=True
+        )
     ]
+
+
+def _stored_hops(reader: ContractedReader, chain: Chain) -> list[Hop]:
+    hops: list[Hop] = []
+    for hop in chain:
+        if hop.edge >= 0:
+            hops.append(hop)
+        else:
+            run = [Hop(*edge, forward=True) for edge in reader.run_behind(hop.edge)]
+            hops += run if hop.forward else backwards(run)
+    return hops

@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
-from hopline.core.arrays import numbers
+from hopline.core.arrays import Numbers, numbers
 from hopline.core.batches import DEFAULT_TYPE
 from hopline.core.errors import Refusal, did_you_mean
 from hopline.core.limits import DEEPEST, DEFAULT_SECONDS, Deadline, Limits
 from hopline.core.names import NodeRef, fold
 from hopline.core.policy import Caller
+from hopline.core.records import SOURCE_KIND
 from hopline.core.results import Unresolved
 from hopline.core.schema import Schema
+from hopline.engines.reader import Reader
 from hopline.engines.tenant import Tenant
+from hopline.sources.vocabulary import BUILT_FROM, DEPENDS_ON, KUBERNETES_SERVICE, PLUMBING
+from hopline.traversal.contraction import ContractedReader
+from hopline.traversal.meanings import meant_by
 from hopline.traversal.relations import Relation, relation_named
 
 if TYPE_CHECKING:
     from hopline.cypher.query_result import Dialect, QueryRows
 
 MOST_CANDIDATES = 10
+_RUN_THROUGH = frozenset({DEPENDS_ON, BUILT_FROM})
 
 
 class Entity(NamedTuple):
@@ -41,7 +48,9 @@ class View:
         limits: Limits,
         impact: Sequence[Relation] = (),
         embeddings: str | None = None,
+        known_relations: Collection[str] = (),
     ) -> None:
+        """`impact` and `known_relations` are the pack's: the relations that carry impact, and all that it names."""
         engine = tenant.facts
         self.caller, self.embeddings = caller, embeddings
         self.max_depth = limits.depth or DEEPEST
@@ -55,9 +64,8 @@ class View:
         """What the result's message must say about how it was worked out."""
         self.loaded_at = engine.loaded_at()
         self.dialect: Dialect = engine.dialect
-        self.records = tenant.records
-        """Memory, proposals and tasks, as stored. `hopline.knowledge` applies the policy to them."""
-        self._engine, self._impact = engine, impact
+        self._engine, self.records = engine, tenant.records
+        self._impact, self._known_relations = impact, known_relations
 
     @property
     def schema(self) -> Schema:
@@ -67,13 +75,13 @@ class View:
     def now(self) -> datetime:
         return datetime.now(UTC)
 
+    def lookup(self, texts: Sequence[str]) -> list[Numbers]:
+        """For each text, the nodes that it can mean as an id, a key, a name or an alias."""
+        return meant_by(self.reader, texts)
+
     def resolve(self, text: str, label: str | None = None) -> Entity:
-        """The one node that an id, key or name means. An exact match wins over one that ignores case."""
-        [nodes] = self.reader.lookup([text])
-        found = list(map(Entity, nodes.tolist(), self.reader.identify(nodes))) if len(nodes) else []
-        # A node of a graph that we didn't make may have other labels beside the one that it is shown by.
-        labelled = set(self.reader.with_label(nodes, label).tolist()) if label and found else None
-        fitting = [entity for entity in found if labelled is None or entity.node in labelled]
+        """The one node that an id, key, name or alias means. An exact match wins over one that ignores case."""
+        fitting = self._entities(*meant_by(self.reader, [text], label))
         best = (
             [entity for entity in fitting if entity.ref.id == text]
             or [entity for entity in fitting if text in (entity.ref.key, entity.ref.name)]
@@ -84,10 +92,41 @@ class View:
         if best:
             message = f"'{text}' matches {len(best)} entities. Ask again with the id of the one you mean."
             raise Unresolved("ambiguous", message, _first_by_id(best))
-        if found:
+        if label and (found := self._entities(*self.lookup([text]))):
             raise Unresolved("unknown_entity", f"No {label} is called '{text}'.", _first_by_id(found))
         raise Unresolved(
             "unknown_entity", f"Nothing in the graph is called '{text}'.", self.candidates(text, label)
+        )
+
+    def _entities(self, nodes: Numbers) -> list[Entity]:
+        return list(map(Entity, nodes.tolist(), self.reader.identify(nodes))) if len(nodes) else []
+
+    def of_services(self, *named: Entity, listing: str | None = None) -> Self:
+        """The same call, on a graph in which dependencies run straight through plumbing.
+
+        What was `named`, and the label for `listing`, stay in sight. Someone who asks about a piece of plumbing
+        wants to see the rest of it too, so only Kubernetes Services are then crossed.
+        """
+        is_about_plumbing = any(entity.ref.label in PLUMBING for entity in named)
+        crossed = {KUBERNETES_SERVICE} if is_about_plumbing else PLUMBING
+        return self.crossing(crossed - {listing}, *named)
+
+    def crossing(self, labels: Collection[str | None], *named: Entity) -> Self:
+        """The same call, on a graph in which dependencies run through nodes of these labels, but those `named`."""
+        stored = self.reader.stored if isinstance(self.reader, ContractedReader) else self.reader
+        view = copy(self)
+        view.reader = stored
+        if present := [label for label in self.schema.labels if label in labels]:
+            kept = numbers([entity.node for entity in named])
+            view.reader = cast(Reader, ContractedReader(stored, _RUN_THROUGH, present, kept, self.deadline))
+        return view
+
+    def source_details(self) -> list[dict[str, Any]]:
+        """What the readers noted about each source. It is of the whole graph, so a caller with rules gets none."""
+        if not self.caller.access.unrestricted:
+            return []
+        return self.reader.cache.get(
+            "source details", lambda: [record.body["details"] for record in self._engine.records(SOURCE_KIND)]
         )
 
     def candidates(self, text: str, label: str | None = None) -> list[NodeRef]:
@@ -119,7 +158,12 @@ class View:
         types = self.schema.types
         if from_pack := [relation for relation in self._impact if relation.type in types]:
             return from_pack
-        return [relation_named(DEFAULT_TYPE)] if DEFAULT_TYPE in types else self.relations(None)
+        if DEFAULT_TYPE in types:
+            return [relation_named(DEFAULT_TYPE)]
+        # A pack that says what carries impact has said that its other relations, such as authorship, don't.
+        return [
+            relation_named(name) for name in types if not (self._impact and name in self._known_relations)
+        ]
 
     def query(self, text: str, parameters: Mapping[str, Any], *, max_rows: int) -> QueryRows:
         """Run guarded Cypher. It can't be filtered at each hop, so only a caller who sees everything may."""

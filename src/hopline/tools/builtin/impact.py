@@ -9,12 +9,14 @@ from pydantic import Field
 from hopline.core.arrays import numbers
 from hopline.core.results import Result
 from hopline.core.wording import counted, listed
+from hopline.sources.vocabulary import DEPENDS_ON
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
-from hopline.tools.sentences import capitalised, names_in, total_of
+from hopline.tools.sentences import capitalised, counted_as, names_in
+from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import page_of, rows_for
 from hopline.traversal.relations import Relation, move_along
-from hopline.traversal.view import View
+from hopline.traversal.view import Entity, View
 from hopline.traversal.walk import Walk
 
 
@@ -35,12 +37,11 @@ class ImpactArguments(Paged):
 
 
 def impact(view: View, arguments: ImpactArguments) -> Result:
-    return walked(view, arguments)[0]
+    return walked(view, view.resolve(arguments.entity), arguments)[0]
 
 
-def walked(view: View, arguments: ImpactArguments) -> tuple[Result, Walk, list[int]]:
+def walked(view: View, start: Entity, arguments: ImpactArguments) -> tuple[Result, Walk, list[int]]:
     """The result, the walk that found it, and the node of each row."""
-    start = view.resolve(arguments.entity)
     relations = _carrying(view, arguments.relations)
     label = arguments.label and view.label(arguments.label)
     inwards = arguments.direction == "dependents"
@@ -65,8 +66,15 @@ def walked(view: View, arguments: ImpactArguments) -> tuple[Result, Walk, list[i
         result.outcome = "not_in_graph"
         what, name = f"no {label}" if label else "nothing", start.ref.name
         fact = f"{what} that depends on {name}" if inwards else f"{what} that {name} depends on"
-        through = f" through {listed(result.values['relations'], joiner='or')}" if relations else ""
-        result.message = f"The graph records {fact}{through}. That may be a gap in the graph."
+        if not relations:
+            result.message = f"The graph has no dependencies at all, so it knows of {fact}."
+        elif result.values["relations"] == [DEPENDS_ON]:
+            result.message = f"The graph records {fact}. That may be a gap in the graph."
+        else:
+            through = listed(result.values["relations"], joiner="or")
+            result.message = f"The graph records {fact} through {through}. That may be a gap in the graph."
+    if any(relation.type == DEPENDS_ON for relation in relations):
+        say_what_is_unseen(view)
     report_bounds(result, view, arguments, walk.stopped, arguments.depth, "label or relations")
     return result, walk, nodes
 
@@ -82,7 +90,7 @@ def _carrying(view: View, given: list[Relation] | None) -> list[Relation]:
 
 def impact_sentence(result: Result) -> str:
     name, by_hops = result.values["entity"]["name"], result.values["by_hops"]
-    found = total_of(result, "entity", "entities")
+    found = ("" if result.total_exact else "at least ") + counted_as(result.total, result.values.get("label"))
     if result.values["direction"] == "dependents":
         fact = f"{capitalised(found)} {'depends' if result.total == 1 else 'depend'} on {name}"
     else:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from hopline.core.arrays import numbers
+from hopline.core.arrays import distinct, numbers
 from hopline.core.batches import NAME
 from hopline.core.results import Candidate, Result
 from hopline.core.schema import Shape
@@ -16,6 +16,7 @@ from hopline.core.wording import counted, listed
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, Paged, Tool, examples
 from hopline.tools.sentences import capitalised, names_in, total_of
+from hopline.traversal.meanings import aliased
 from hopline.traversal.paths import page_of, rows_for
 from hopline.traversal.view import View
 
@@ -64,7 +65,7 @@ class FindArguments(Paged):
 
 def find(view: View, arguments: FindArguments) -> Result:
     reader, label = view.reader, arguments.label and view.label(arguments.label)
-    [exact] = reader.lookup([arguments.text])
+    exact = distinct(np.concatenate([*reader.lookup([arguments.text]), aliased(reader, arguments.text)]))
     exact = reader.with_label(exact, label) if label else exact
     found = reader.search(arguments.text, label or None)
     partial = found.nodes[~np.isin(found.nodes, exact)]
@@ -137,7 +138,7 @@ TOOLS = (
     ),
     Tool(
         "find",
-        "Entities whose name or key contains some text. Exact matches come first.",
+        "Entities whose name or key contains some text. Exact matches, by alias too, come first.",
         FindArguments,
         find,
         examples=examples("Find {text}", "Which {label} have {text} in the name?"),

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from hopline.core.arrays import Numbers, distinct, numbers
+from hopline.core.arrays import Mask, Numbers, distinct, numbers
 from hopline.core.columns import TIMESTAMP, values_of
 from hopline.core.errors import Refusal
 from hopline.core.filters import as_moment
@@ -19,9 +19,10 @@ from hopline.core.wording import counted, listed
 from hopline.engines.reader import Links, Move
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.estate import GAP, Radius
-from hopline.sources.vocabulary import PERSON, TOUCHED
+from hopline.sources.vocabulary import KUBERNETES_SERVICE, PERSON, PLUMBING, TOUCHED
 from hopline.tools.bounds import report_bounds
 from hopline.tools.sentences import capitalised, total_of
+from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import best_into_each, hops_in, rows_for
 from hopline.traversal.plans.periods import in_words
 from hopline.traversal.view import Entity, View
@@ -31,15 +32,19 @@ Ages = NDArray[np.float64]
 """Seconds before a moment. Infinite for what has no time, or comes after that moment."""
 
 _MOST_SAID = 5
+_MOMENTS = ("at", "since", "until")
 
 
 def recent_changes(view: View, arguments: Any) -> Result:
     """The changes to an entity and to what it needs, by a person, or to anything, newest first."""
-    reader, at = view.reader, arguments.at or view.now
-    values: dict[str, Any] = {"window": in_words(arguments.window)} | (
-        {"at": to_json(at)} if arguments.at else {}
-    )
     start, radius = view.resolve(arguments.entity) if arguments.entity else None, None
+    view = view.of_services(start) if start else view
+    reader, at = view.reader, arguments.at or view.now
+    values: dict[str, Any] = {
+        name: to_json(moment) for name in _MOMENTS if (moment := getattr(arguments, name))
+    }
+    if not (arguments.since or arguments.until):
+        values = {"window": in_words(arguments.window)} | values
     if start and start.ref.label != PERSON:
         move = estate.dependencies(view)
         walk = Walk(
@@ -63,8 +68,8 @@ def recent_changes(view: View, arguments: Any) -> Result:
     changes = distinct(touched.reached)
     ages = _ages(view, changes, at)
     order = np.lexsort((reader.ranks(changes, "id"), ages))
-    total = int(np.count_nonzero(ages <= arguments.window.total_seconds()))
-    page = changes[order[:total][arguments.offset :][: arguments.limit]]
+    in_period = order[_is_in_period(ages[order], arguments, at)]
+    total, page = len(in_period), changes[in_period[arguments.offset :][: arguments.limit]]
     result = Result(rows=_changes(view, radius, touched, page, at), total=total, values=values)
     if not total:
         result.outcome = "not_in_graph"
@@ -72,9 +77,22 @@ def recent_changes(view: View, arguments: Any) -> Result:
         if len(changes) and np.isfinite(ages[order[0]]):
             [latest] = _details(view, changes[order[:1]], at)
             name = view.ref(int(changes[order[0]])).name
-            result.message += f" The latest is {name}, {_when(latest, values)}; widen the window to see it."
+            remedy = "; widen the window to see it" if "window" in values else ""
+            result.message += f" The latest is {name}, {_when(latest, values)}{remedy}."
         result.message += f" {GAP}"
     return report_bounds(result, view, arguments, stopped, arguments.depth, "window or depth")
+
+
+def _is_in_period(ages: Ages, arguments: Any, at: datetime) -> Mask:
+    """From `since` up to `until`. With neither, within the `window`."""
+    fits = np.isfinite(ages)
+    if arguments.until:
+        fits &= ages > (at - arguments.until).total_seconds()
+    if arguments.since:
+        fits &= ages <= (at - arguments.since).total_seconds()
+    if not (arguments.since or arguments.until):
+        fits &= ages <= arguments.window.total_seconds()
+    return fits
 
 
 def _changes(view: View, radius: Radius | None, touched: Links, page: Numbers, at: datetime) -> list[Row]:
@@ -123,8 +141,7 @@ def changes_sentence(result: Result) -> str:
 
 
 def _scope(values: dict[str, Any]) -> str:
-    window = values["window"].removeprefix("1 ")
-    when = f"in the {window} before {values['at']}" if "at" in values else f"in the last {window}"
+    when = _period_said(values)
     if "entity" not in values:
         return f"by {values['author']} {when}" if "author" in values else when
     if "direction" not in values:
@@ -133,16 +150,34 @@ def _scope(values: dict[str, Any]) -> str:
     return f"to {values['entity']['name']} or {around} {when}"
 
 
+def _period_said(values: dict[str, Any]) -> str:
+    if "window" not in values:
+        ends = (("since", "since"), ("until", "before"))
+        return " and ".join(f"{word} {values[name]}" for name, word in ends if name in values)
+    window = values["window"].removeprefix("1 ")
+    return f"in the {window} before {values['at']}" if "at" in values else f"in the last {window}"
+
+
 def _when(change: dict[str, Any], values: dict[str, Any]) -> str:
     return f"{estate.ago(change['minutes_ago'])} {'earlier' if 'at' in values else 'ago'}"
 
 
 def common_cause(view: View, arguments: Any) -> Result:
     """What all the failing entities need; failing that, what most of them do. One of them may be the cause."""
-    reader, at = view.reader, arguments.at or view.now
     failing = sorted({view.resolve(text) for text in arguments.entities}, key=lambda each: each.ref.id)
     if len(failing) < 2:
         raise Refusal(f"Every name means {failing[0].ref.name}. A common cause needs two or more entities.")
+    say_what_is_unseen(view)
+    result = _shared(view.of_services(*failing), failing, arguments)
+    if result.values["shared_by"] < len(failing) and not PLUMBING.isdisjoint(view.schema.labels):
+        # Where no service explains it, a secret or a volume that they all need may.
+        closer = _shared(view.crossing({KUBERNETES_SERVICE}, *failing), failing, arguments)
+        return closer if closer.values["shared_by"] > result.values["shared_by"] else result
+    return result
+
+
+def _shared(view: View, failing: list[Entity], arguments: Any) -> Result:
+    reader, at = view.reader, arguments.at or view.now
     move = estate.dependencies(view)
     walks = [Walk(view, numbers([each.node]), move).run(arguments.depth) for each in failing]
     nodes = distinct(np.concatenate([layer.nodes for walk in walks for layer in walk.layers]))

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from datetime import date, datetime, timedelta
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,13 +12,12 @@ import pyarrow.compute as pc
 from hopline.core.arrays import Mask, Numbers, distinct, numbers
 from hopline.core.columns import values_of
 from hopline.core.errors import OutOfTime
-from hopline.core.filters import as_moment
 from hopline.core.names import fold
 from hopline.core.results import Reason, Row
 from hopline.core.values import shown
 from hopline.core.wording import counted
 from hopline.engines.reader import Links, Move, Reader
-from hopline.sources.vocabulary import DEPENDS_ON, OWNS
+from hopline.sources.vocabulary import BUILT_FROM, DEPENDS_ON, OWNS, SERVICE
 from hopline.traversal.paths import Hop, best_into_each, hops_in, page_of
 from hopline.traversal.view import View
 from hopline.traversal.walk import Walk
@@ -28,14 +25,33 @@ from hopline.traversal.walk import Walk
 GAP = "That may be a gap in the graph."
 MOST_NAMED = 20
 
+_MOST_LABELLED = 1_000
 _TIER = "tier"
 _CRITICAL = re.compile(r"(tier ?|t|p)?0*[01](\.0)?|((mission|business) ?)?critical")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def dependencies(view: View) -> Move:
     """From a dependant to what it needs. Where the graph records none of that, it leads nowhere."""
     return Move(outgoing=frozenset({DEPENDS_ON}.intersection(view.schema.types)))
+
+
+def carrying_a_change(view: View) -> Move:
+    """From what changed to what is built from it or needs it."""
+    return Move(incoming=frozenset({DEPENDS_ON, BUILT_FROM}.intersection(view.schema.types)))
+
+
+def common_label(view: View, nodes: Numbers) -> str | None:
+    """`Service` if there are some of these nodes, and all of them are services."""
+    if not len(nodes) or SERVICE not in view.schema.labels:
+        return None
+    linked = {
+        end for source, kind, target in view.schema.triples if kind == DEPENDS_ON for end in (source, target)
+    }
+    if linked == {SERVICE} and BUILT_FROM not in view.schema.types:
+        return SERVICE
+    # A server has to be asked for each node's label, which isn't worth it for the choice of a word.
+    is_known = len(nodes) <= _MOST_LABELLED and len(view.reader.with_label(nodes, SERVICE)) == len(nodes)
+    return SERVICE if is_known else None
 
 
 class Radius:
@@ -122,13 +138,6 @@ def add_tiers_and_owners(view: View, rows: list[Row], nodes: list[int]) -> None:
 
 def without(nodes: Numbers, others: Numbers) -> Numbers:
     return nodes[~np.isin(nodes, others)]
-
-
-def end_of(value: Any) -> datetime | None:
-    """The moment at which something that lasts until this time is over. A bare date counts in full."""
-    moment = as_moment(value)
-    is_day = type(value) is date or (isinstance(value, str) and _DAY.fullmatch(value))
-    return moment + timedelta(days=1) if moment and is_day and moment.year < 9999 else moment
 
 
 def ago(minutes: int) -> str:

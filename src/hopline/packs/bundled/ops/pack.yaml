@@ -26,6 +26,9 @@ vocabulary:
     WORKED_ON: {description: From a person to a service that they made `commits` to., words: [contributed to]}
     TOUCHED: {description: From a change to a service., words: [changed, modified]}
     AFFECTED: {description: From an incident to a service., words: [hit]}
+    PART_OF: {description: "From a team to its parent team, or from a service to its system."}
+    BUILT_FROM: {description: "From a service to a library in its repository. It carries a change, but no outage."}
+    OBSERVED_BY: {description: "From a service to what takes its metrics, spans or logs. It carries no impact."}
 
 impact: [DEPENDS_ON]
 
@@ -80,7 +83,7 @@ tools:
   who_to_wake:
     description: >-
       Who is on call for an entity and for everything that depends on it. The values say which teams have nobody on
-      call, and what has no owner.
+      call, and what has no owner. Where the graph has no rota, it gives the owners.
     parameters:
       entity: {type: entity, default: null, description: "A failing entity or a team. Default: every team."}
       depth: {type: integer, min: 0, max: 16, default: 4, description: The most hops to follow. 0 is the entity alone.}
@@ -97,7 +100,7 @@ tools:
       - Whom do I escalate {entity} to?
       - Who is on call right now?
       - Which teams have nobody on call?
-    needs: [ONCALL_FOR]
+    needs: [[ONCALL_FOR, OWNS]]
     function: ops.who_to_wake
 
   recent_changes:
@@ -114,6 +117,8 @@ tools:
         description: Look at what the entity needs, or at what needs it.
       depth: {type: integer, min: 0, max: 16, default: 4, description: The most hops to follow. 0 is the entity alone.}
       at: {type: datetime, default: null, description: "When the window ends. Default: now."}
+      since: {type: datetime, default: null, description: "In place of the window: only from this moment on."}
+      until: {type: datetime, default: null, description: "In place of the window: only before this moment."}
     examples:
       - What changed around {entity} in the last {window}?
       - What changed recently near {entity}?
@@ -153,12 +158,14 @@ tools:
     parameters:
       source: {type: entity}
       target: {type: entity}
+      by: {type: choice, options: [weight, hops], default: weight, description: "hops puts a direct edge first."}
       count: {type: integer, min: 1, max: 50, default: 1, description: How many chains to find.}
       depth: {type: integer, min: 1, max: 64, default: 32, description: The most hops in a chain.}
     examples:
       - How does {source} depend on {target}?
       - Does {source} depend on {target}?
-      - Why does {source} need {target}?
+      - {question: "Why does {source} need {target}?", arguments: {by: hops}}
+      - {question: "Why does {source} depend on {target}?", arguments: {by: hops}}
       - What is the dependency path from {source} to {target}?
       - How does a request get from {source} to {target}?
       - What is the call chain between {source} and {target}?
@@ -206,6 +213,8 @@ tools:
     parameters:
       entity: {type: entity, default: null, unset: the whole graph, description: "Default: anything."}
       window: {type: duration, default: null, description: "How far back to look. Default: all time."}
+      since: {type: datetime, default: null, description: Only from this moment on.}
+      until: {type: datetime, default: null, description: Only before this moment.}
       depth: {type: integer, min: 0, max: 16, default: 0, description: How many hops of dependencies to include.}
     examples:
       - What incidents has {entity} had?
@@ -225,13 +234,13 @@ tools:
       default_start: {}
       steps:
         - {relation: DEPENDS_ON, direction: out, min_hops: 0, max_hops: $depth}
-        - {relation: AFFECTED, direction: in, where: {at: {last: $window}}}
+        - {relation: AFFECTED, direction: in, where: {at: {last: $window, ge: $since, lt: $until}}}
       properties: [at, "days_since(at) as days_ago", summary]
       order_by: [-at]
       related: {affected: [{relation: AFFECTED, direction: out}]}
 
   who_knows:
-    description: The people who have worked on an entity, by their number of commits, with their teams.
+    description: The people who have worked on an entity, by their number of commits, with their teams. Bots come last.
     parameters:
       entity: {type: entity}
     examples:
@@ -244,12 +253,5 @@ tools:
       - Who wrote {entity}?
       - Who made the most commits to {entity}?
       - Who should review a change to {entity}?
-    sentence: "{total:person/people} worked on {entity}, most commits first: {names}."
-    empty: The graph records nobody who has worked on {entity}.
     needs: [WORKED_ON]
-    plan:
-      start: $entity
-      steps: [{relation: WORKED_ON, direction: in}]
-      properties: [edge.commits as commits]
-      order_by: [-edge.commits]
-      related: {teams: [{relation: MEMBER_OF, direction: out}]}
+    function: ops.who_knows

@@ -12,27 +12,33 @@ from hopline.core.results import Result
 from hopline.core.wording import counted, listed
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.estate import GAP
-from hopline.sources.vocabulary import DEPENDS_ON
+from hopline.sources.vocabulary import DEPENDS_ON, HOP_MARKS, PLUMBING
 from hopline.tools.bounds import report_bounds
 from hopline.tools.builtin.path import PathArguments, path
-from hopline.tools.sentences import oriented, total_of
+from hopline.tools.sentences import total_of
 from hopline.tools.whole_graph import with_caveat
 from hopline.traversal.algorithms.dominators import Dominators, entry_points
 from hopline.traversal.algorithms.network import TooLarge, bounds, read_network
 from hopline.traversal.algorithms.reach import Reach, reach
+from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import rows_for
 from hopline.traversal.view import View
 from hopline.traversal.walk import Walk
 
 _WEIGHT = "weight"
+_CALLS = "calls"
 _DOMINATOR_EDGES_A_SECOND = 150_000
 _MOST_SAID = 5
 
 
 def path_between(view: View, arguments: Any) -> Result:
     """How one depends on the other, whichever way round that is. Sharing a dependency is no route."""
-    weight = _WEIGHT if _WEIGHT in view.schema.edge_properties(DEPENDS_ON) else None
-    asked = dict(arguments) | {"relations": [DEPENDS_ON], "weight": weight}
+    view = view.of_services(view.resolve(arguments.source), view.resolve(arguments.target))
+    properties = view.schema.edge_properties(DEPENDS_ON)
+    # Traces weigh an edge by its calls. A busy edge is no dearer than a quiet one.
+    has_costs = _WEIGHT in properties and _CALLS not in properties
+    weight = _WEIGHT if has_costs and arguments.by == "weight" else None
+    asked = arguments.model_dump(exclude={"by"}) | {"relations": [DEPENDS_ON], "weight": weight}
     result = path(view, PathArguments(**asked, direction="out"))
     direction = "dependencies"
     if not result.total:
@@ -45,6 +51,7 @@ def path_between(view: View, arguments: Any) -> Result:
         ends = listed([result.values[end]["name"] for end in ("source", "target")])
         gap = "That may be a gap in the search." if result.truncated else GAP
         result.message = f"The graph records no chain of dependencies between {ends}, either way round. {gap}"
+        say_what_is_unseen(view)
     return result
 
 
@@ -56,9 +63,13 @@ def route_sentence(result: Result) -> str:
     dependant, needed = (values["source"]["name"], values["target"]["name"])[::way]
     routes = []
     for row in result.rows[:3]:
-        stops = [values["source"]["name"], *(far for *_, far in oriented(row))][::way]
-        weight = f", weight {row[_WEIGHT]:,}" if "weighted_by" in values else ""
-        routes.append(f"{' → '.join(stops)} ({counted(row['hops'], 'hop')}{weight})")
+        *on_the_way, last = row["path"][::way]
+        between = [hop["target"] for hop in on_the_way if hop["target_id"].partition(":")[0] not in PLUMBING]
+        marks = [mark for mark in HOP_MARKS if any(hop.get(mark) for hop in row["path"])]
+        stops = [dependant, *between, last["target"]]
+        weight = [f"weight {row[_WEIGHT]:,}"] if "weighted_by" in values else []
+        notes = ", ".join([counted(row["hops"], "hop"), *weight, *marks])
+        routes.append(f"{' → '.join(stops)} ({notes})")
     return (
         f"{dependant} depends on {needed}: {'; '.join(routes)}."
         if routes
@@ -68,14 +79,18 @@ def route_sentence(result: Result) -> str:
 
 def load_bearing(view: View, arguments: Any) -> Result:
     """Entities by how many others depend on them: the total that `blast_radius` gives at the same depth."""
-    reader, depth = view.reader, min(arguments.depth, view.max_depth)
     label = arguments.label and view.label(arguments.label)
+    view = view.of_services(listing=label)
+    reader, depth = view.reader, min(arguments.depth, view.max_depth)
+    say_what_is_unseen(view)
 
     def compute() -> tuple[Numbers, Reach]:
         network = read_network(view, estate.dependencies(view))
         return network.nodes, reach(network, depth, view.deadline)
 
-    nodes, found = reader.cache.get(("load_bearing", depth, *bounds(view)), compute)
+    nodes, found = reader.cache.get(
+        ("load_bearing", depth, label in PLUMBING and label, *bounds(view)), compute
+    )
     fits = (found.total > 0) & (np.isin(nodes, reader.with_label(nodes, label)) if label else True)
     places = np.flatnonzero(fits)
     page = places[np.lexsort((-found.direct[places], -found.total[places]))][arguments.offset :][
@@ -99,14 +114,16 @@ def load_sentence(result: Result) -> str:
     about = "about " if result.values["approximate"] else ""
     top = [f"{row['name']} ({about}{row['dependents']:,})" for row in result.rows[:_MOST_SAID]]
     return with_caveat(
-        f"By how many entities depend on them, directly or not: {listed(top) or 'none here'}.", result
+        f"By how many others depend on them, directly or not: {listed(top) or 'none here'}.", result
     )
 
 
 def single_points_of_failure(view: View, arguments: Any) -> Result:
     """Dominators: what lies on every route to some other dependency, from the entity or from all entry points."""
-    reader, move = view.reader, estate.dependencies(view)
     ends = {name: view.resolve(text) for name in ("entity", "target") if (text := getattr(arguments, name))}
+    view = view.of_services(*ends.values())
+    reader, move = view.reader, estate.dependencies(view)
+    say_what_is_unseen(view)
     starts = numbers([ends["entity"].node]) if "entity" in ends else entry_points(read_network(view, move))
     walk = Walk(view, starts, move).run(arguments.depth)
     reached = walk.reached()

@@ -16,6 +16,7 @@ from hopline.core.values import shown
 from hopline.core.wording import counted, listed
 from hopline.packs import pack_function
 from hopline.tools.bounds import report_bounds
+from hopline.traversal.meanings import aliases_in
 from hopline.traversal.paths import page_of, rows_for
 from hopline.traversal.view import View
 
@@ -80,8 +81,7 @@ def _under_other_names(view: View, nodes: Numbers, wanted: str) -> Iterator[tupl
             for node, value in zip(
                 some.tolist(), values_of(view.reader.node_column(some, name)), strict=True
             ):
-                # A table's cell has no lists, so there the aliases are one text with semicolons.
-                each = value.split(";") if name == "aliases" and isinstance(value, str) else value
+                each = aliases_in(value) if name == "aliases" else value
                 for other in each if isinstance(each, list) else [each]:
                     if isinstance(other, str) and wanted in (folded := fold(other)):
                         yield node, wanted == folded.removeprefix("the ") or wanted == folded

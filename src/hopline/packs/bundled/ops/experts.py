@@ -42,7 +42,9 @@ def who_knows(view: View, arguments: Any) -> Result:
 
     hops = list(hops_in(links))
     best: dict[int, tuple[Hop, Any, bool]] = {}
-    for at in np.lexsort((reader.ranks(links.reached, "name"), most_first, bots)).tolist():
+    for at in np.lexsort(
+        (reader.ranks(links.reached, "name"), np.array(most_first), np.array(bots))
+    ).tolist():
         best.setdefault(hops[at].reached, (hops[at], commits[at], bots[at]))
     page = list(best)[arguments.offset :][: arguments.limit]
     rows = rows_for(reader, page, [[best[person][0]] for person in page])

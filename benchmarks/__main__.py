@@ -23,6 +23,7 @@ USUAL = (
     "writes",
     "servers",
     "serving",
+    "concurrency",
     "debian",
 )
 ON_REQUEST = ("huge",)

@@ -23,7 +23,7 @@ def run(report, estate):
     graph = estate(100_000)
     # Nodes of every reach, and the hub, so that slow calls are always in the way of quick ones.
     probes = [*graph.sampled_reach[10::20][-99:], (graph.reach(0), 0)]
-    with _serving(graph.store) as (url, pid):
+    with serving(graph.store) as (url, pid):
         seconds, errors, memory = asyncio.run(_load(url, pid, probes))
     median, p99 = statistics.median(seconds), statistics.quantiles(seconds, n=100)[-1]
     figure = f"{len(seconds):,} requests, median {duration(median)}, p99 {duration(p99)}, errors: {dict(errors) or 0}"
@@ -39,7 +39,7 @@ def run(report, estate):
 
 
 @contextmanager
-def _serving(store):
+def serving(store):
     with subprocess.Popen(
         [HOPLINE, "serve", "-g", store, "--port", "0", "--json"], stdout=subprocess.PIPE
     ) as server:

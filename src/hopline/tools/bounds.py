@@ -21,7 +21,12 @@ def report_bounds(
     if stopped == "timeout":
         result.cut(stopped, f"Stopped after {view.deadline.seconds:g} s, so there may be more; {by}.")
     if stopped == "node_limit":
-        result.cut(stopped, f"Stopped at {view.max_nodes:,} nodes, so there may be more; {by}.")
+        bound = (
+            f"{view.memory.limit // 10**6:,} MB of edges"
+            if view.memory.is_spent
+            else f"{view.max_nodes:,} nodes"
+        )
+        result.cut(stopped, f"Stopped at {bound}, so there may be more; {by}.")
     if page.offset + page.limit < result.total:
         total = f"{'' if result.total_exact else 'At least '}{result.total:,} in all"
         result.cut("row_limit", f"{total}; {f'{by}, or ' if narrow else ''}page with offset.")

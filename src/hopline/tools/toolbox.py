@@ -161,7 +161,7 @@ class Toolbox:
 
 
 def _cited(view: View, tool: Tool[Any], arguments: Mapping[str, Any]) -> Result:
-    with edges_shown(view.reader) as edges:
+    with view.memory, edges_shown(view.reader) as edges:
         result = tool.run(view, validated(tool, arguments))
     try:
         result.citations = result.citations or cite(view, result.rows, edges)

@@ -12,8 +12,9 @@ from hopline.core.arrays import Numbers, numbers
 from hopline.core.batches import DEFAULT_TYPE
 from hopline.core.errors import Refusal, did_you_mean
 from hopline.core.limits import DEEPEST, DEFAULT_SECONDS, Deadline, Limits
+from hopline.core.memory_budget import MemoryBudget
 from hopline.core.names import NodeRef, fold
-from hopline.core.policy import Caller
+from hopline.core.policy import EVERYTHING, Caller
 from hopline.core.records import SOURCE_KIND
 from hopline.core.results import Unresolved
 from hopline.core.schema import Schema
@@ -60,6 +61,7 @@ class View:
         self.reader = engine.read(caller.access, self.deadline, self.max_nodes)
         # Waiting for a load to finish, or for an index to be rebuilt, isn't the walk's time.
         self.deadline.restart()
+        self.memory = MemoryBudget(self.deadline, self.max_nodes)
         self.caveats: list[str] = []
         """What the result's message must say about how it was worked out."""
         self.loaded_at = engine.loaded_at()
@@ -78,6 +80,10 @@ class View:
     def lookup(self, texts: Sequence[str]) -> list[Numbers]:
         """For each text, the nodes that it can mean as an id, a key, a name or an alias."""
         return meant_by(self.reader, texts)
+
+    def lookup_for_policy(self, texts: Sequence[str]) -> list[Numbers]:
+        """The same in the whole graph. It is only for deciding what to hide: its numbers are not `reader`'s."""
+        return meant_by(self._engine.read(EVERYTHING, self.deadline, self.max_nodes), texts)
 
     def resolve(self, text: str, label: str | None = None) -> Entity:
         """The one node that an id, key, name or alias means. An exact match wins over one that ignores case."""

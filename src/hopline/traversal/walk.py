@@ -8,6 +8,7 @@ import numpy as np
 
 from hopline.core.arrays import NONE, Numbers, among, distinct, numbers
 from hopline.core.errors import OutOfTime
+from hopline.core.memory_budget import BYTES_TO_EXPAND_A_NODE
 from hopline.core.results import Reason
 from hopline.engines.reader import Layer, Links, Marks, Move
 from hopline.traversal.paths import Hop, best_into_each, hops_in
@@ -59,6 +60,7 @@ class Walk:
         """Add a level, and say whether it found anything. `spent` is what other walks took of the node budget."""
         try:
             self._view.deadline.check()
+            self._view.memory.expect(len(self.frontier) * BYTES_TO_EXPAND_A_NODE)
             nodes, links, complete = self._reader.advance(self.frontier, self._move, self._marks)
         except OutOfTime:
             self.stopped = "timeout"

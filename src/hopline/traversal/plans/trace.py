@@ -9,6 +9,7 @@ import numpy as np
 
 from hopline.core.arrays import Numbers, distinct, numbers
 from hopline.core.errors import OutOfTime
+from hopline.core.memory_budget import BYTES_TO_EXPAND_A_NODE
 from hopline.core.results import Reason
 from hopline.engines.reader import Links, Move, Reader
 from hopline.traversal.paths import Hop
@@ -19,6 +20,7 @@ from hopline.traversal.plans.plan_validation import CheckedStep, Labels, either
 from hopline.traversal.plans.scope import Scope
 
 _FIRST_LOOK = 32
+_BYTES_PER_KEPT_EDGE = 32
 
 
 @dataclass
@@ -162,6 +164,9 @@ class Course:
 
     def _hop(self, leg: Leg, move: Move, on_edge: Sieve) -> None:
         links = self._expand(leg.frontiers[-1].nodes, move, on_edge)
+        # Each hop's edges are kept for the paths, so a long plan adds up.
+        if not self._scope.view.memory.hold(len(links) * _BYTES_PER_KEPT_EDGE):
+            links = replace(Links.joined([]), complete=False)
         offered, deepest = leg.offered_by(links), self._scope.view.max_depth
         if not links.complete:
             self._stop("node_limit")
@@ -188,6 +193,7 @@ class Course:
         self._scope.view.deadline.check()
         if not (move.outgoing or move.incoming):
             return Links.joined([])
+        self._scope.view.memory.expect(len(frontier) * BYTES_TO_EXPAND_A_NODE)
         links = self._reader.expand(frontier, move)
         return links[on_edge.passes(links.edge, self._reader.edge_column)] if on_edge else links
 

@@ -118,3 +118,15 @@ def test_a_customer_learns_nothing_of_another_through_their_shared_supplier():
         ["Acme"],
     )
     assert whole.values["order_volume"] - seen.values["order_volume"] == DEMO["O-1060"]["amount"]
+
+
+def test_a_figure_that_the_graph_has_no_data_for_is_unknown_and_not_zero():
+    edges = [edge("Account:acme", "Ticket:t1", "RAISED")]
+    graph = in_memory([node("Ticket:t1", status="closed")], edges, pack="accounts")
+    result = graph.call("get_account_health", account="acme")
+    assert [result.values[name] for name in ("open_tickets", "escalations_90d", "order_volume")] == [
+        0,
+        None,
+        None,
+    ]
+    assert "Its orders came to unknown" in graph.toolbox().sentence(result)

@@ -22,6 +22,7 @@ from hopline.agent.settings import AgentSettings
 from hopline.audit.log import AuditSettings
 from hopline.audit.spans import TelemetrySettings
 from hopline.core.errors import HoplineError, did_you_mean
+from hopline.core.forbidden_edges import ForbiddenEdge
 from hopline.core.limits import Limits
 from hopline.core.policy import ANY_TENANT, DEFAULT_TENANT, Caller, Principal, Role
 from hopline.core.server_settings import OidcSettings, ServerSettings, Token
@@ -64,6 +65,8 @@ class Config(BaseModel):
     roles: dict[str, Role] = {}
     principals: dict[str, Principal] = {}
     sources: ReadOptions = Field(default_factory=ReadOptions)
+    forbid: tuple[ForbiddenEdge, ...] = ()
+    """Dependencies that fail `hopline risk` when a change brings one."""
     audit: AuditSettings = Field(default_factory=AuditSettings)
     telemetry: TelemetrySettings | None = None
 

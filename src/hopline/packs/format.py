@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from hopline.core.errors import did_you_mean
+from hopline.core.forbidden_edges import ForbiddenEdge
 from hopline.core.limits import Limits
 from hopline.packs.parameters import Parameter, Section
 from hopline.tools.definition import MOST_ROWS
@@ -125,6 +126,7 @@ class PackFile(Section):
     prompt: str = ""
     vocabulary: Vocabulary = Field(default_factory=lambda: Vocabulary.model_construct())
     impact: list[Relation] = []
+    forbid: list[ForbiddenEdge] = []
     examples: list[str] = []
     cypher_examples: list[Query] = []
     offer: list[str] | None = Field(None, min_length=1, max_length=MOST_OFFERED)

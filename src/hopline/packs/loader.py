@@ -40,6 +40,7 @@ def load_pack(pack: str | os.PathLike[str], cypher_allow: Sequence[str] = ()) ->
     return Pack(
         name=written.name or (path.parent.resolve().name if path.stem == "pack" else path.stem),
         impact=written.impact,
+        forbidden=written.forbid,
         prompt=written.prompt.strip(),
         examples=written.examples,
         tools=tools,

@@ -64,7 +64,7 @@ class Needs:
 
     def _lacking(self, wanted: Sequence[Sequence[str]], schema: Schema) -> str | None:
         def is_there(name: str) -> bool:
-            return bool(spelt(name, schema.types) or spelt(name, schema.labels))
+            return bool(spelt(name, schema.types) or spelt(name, schema.labels) or name in schema.properties)
 
         absent = dict.fromkeys(" or ".join(names) for names in wanted if not any(map(is_there, names)))
         if not absent:

@@ -28,6 +28,7 @@ from hopline.traversal.plans.periods import duration, in_words, offset_from_now
 
 MOST_ENTITIES = 50
 _LONGEST_TEXT = 2_000
+_MOST_PATHS = 5_000
 
 
 class Section(BaseModel):
@@ -37,7 +38,9 @@ class Section(BaseModel):
 class Parameter(Section):
     """One with no `default` is required."""
 
-    type: Literal["entity", "integer", "number", "choice", "duration", "text", "boolean", "date", "datetime"]
+    type: Literal[
+        "entity", "integer", "number", "choice", "duration", "text", "paths", "boolean", "date", "datetime"
+    ]
     description: str | None = None
     default: Any = None
     unset: str = "any"
@@ -92,6 +95,7 @@ class Parameter(Section):
             "choice": list(self.options),
             "duration": [timedelta(days=1)],
             "text": ["x"],
+            "paths": [["x"]],
             "boolean": [True, False],
         }
         return by_type.get(self.type, [date(2000, 1, 1)])
@@ -133,6 +137,11 @@ class Parameter(Section):
             return kind, {"title": "Duration", "description": f"Such as 30m, 6h or 90d{most}."}
         if self.type == "text":
             return str, {"min_length": 1, "max_length": _LONGEST_TEXT}
+        if self.type == "paths":
+            path = Annotated[str, Field(min_length=1, max_length=_LONGEST_TEXT)]
+            return Annotated[list[path], Field(min_length=1, max_length=_MOST_PATHS), AS_LIST], {
+                "title": "Paths"
+            }
         if self.type == "datetime":
             return Annotated[datetime, BeforeValidator(_moment)], {}
         return {"boolean": bool, "date": date}[self.type], {}

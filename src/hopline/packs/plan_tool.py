@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from hopline.core.errors import Refusal
 from hopline.core.results import Result, Row
-from hopline.core.wording import counted
+from hopline.core.wording import counted, listed
 from hopline.packs.format import PackPlan, ToolEntry, Vocabulary
 from hopline.packs.sentence_templates import arguments_in_words, keep_for_sentence, worded
 from hopline.packs.substitution import filled
@@ -46,6 +46,7 @@ def run_plans(entry: ToolEntry, vocabulary: Vocabulary, view: View, arguments: A
     for name, plan in plans.items():
         if name != entry.row_plan and _gives_a_list(plan):
             _add_list(result, name, plan, found[name])
+    _leave_out_guesses(view, result, [found[name] for name, plan in plans.items() if _lacks_data(view, plan)])
 
     if entry.subject and entry.subject in starts:
         result.values = {ENTITY: scope.resolve(starts[entry.subject]).ref.as_json()} | result.values
@@ -55,6 +56,21 @@ def run_plans(entry: ToolEntry, vocabulary: Vocabulary, view: View, arguments: A
         result, worded(entry.empty or "The graph records nothing that matches.", result.values | said)
     )
     return result
+
+
+def _lacks_data(view: View, plan: PackPlan) -> bool:
+    """Whether the plan must take a step of which the graph, as this caller sees it, has no edge at all."""
+    needed = (step.relation for step in plan.steps if step.relation and step.fewest)
+    return not plan.union and not all(
+        any(spelt(name, view.schema.types) for name in names) for names in needed
+    )
+
+
+def _leave_out_guesses(view: View, result: Result, without_data: list[Found]) -> None:
+    """With no orders in the graph, the sum of an account's orders is unknown, and not zero."""
+    if names := [name for found in without_data for name in found.values]:
+        result.values |= dict.fromkeys(names)
+        view.caveats.append(f"The graph has no data to work out {listed(names, joiner='or')} from.")
 
 
 def _bound(scope: Scope, entry: ToolEntry, arguments: Arguments) -> tuple[dict[str, Any], dict[str, Any]]:

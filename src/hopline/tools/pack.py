@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
+from hopline.core.forbidden_edges import ForbiddenEdge
 from hopline.tools.definition import Tool
 from hopline.traversal.relations import Relation
 
@@ -40,6 +41,7 @@ class Pack:
     labels: Mapping[str, Meaning] = field(default_factory=dict)
     relations: Mapping[str, Meaning] = field(default_factory=dict)
     cypher_examples: Sequence[QueryExample] = ()
+    forbidden: Sequence[ForbiddenEdge] = ()
 
     @property
     def volatile(self) -> dict[str, tuple[str, ...]]:

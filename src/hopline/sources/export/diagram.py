@@ -74,12 +74,12 @@ class Diagram:
     def mermaid(self) -> str:
         handle = self._handles()
         lines = [
-            *(f'{handle[id_]}["{_for_mermaid(name)}"]' for id_, name in self.names.items()),
+            *(f'{handle[id_]}["{mermaid_text(name)}"]' for id_, name in self.names.items()),
             *(
-                f'{handle[one]} -->|"{_for_mermaid(type_)}"| {handle[other]}'
+                f'{handle[one]} -->|"{mermaid_text(type_)}"| {handle[other]}'
                 for one, type_, other in self.hops
             ),
-            *(f'note{number}>"{_for_mermaid(note)}"]' for number, note in enumerate(self.notes)),
+            *(f'note{number}>"{mermaid_text(note)}"]' for number, note in enumerate(self.notes)),
         ]
         return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
 
@@ -107,7 +107,7 @@ def _mappings(value: Any) -> Iterator[Mapping[str, Any]]:
             yield from _mappings(item)
 
 
-def _for_mermaid(text: str) -> str:
+def mermaid_text(text: str) -> str:
     """Mermaid reads HTML, Markdown and icons even inside quotes, so all but plain characters become codes."""
     shown = (each if each.isprintable() else " " for each in text or " ")
     return "".join(each if each.isalnum() or each in " .,/_-" else f"#{ord(each)};" for each in shown)

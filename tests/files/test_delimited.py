@@ -45,3 +45,12 @@ def test_a_large_regular_file_streams_through_arrow(tmp_path, monkeypatch):
     table = delimited.read_table(file, delimited.layouts(file)[0], fail)
     assert table.columns[0].num_chunks > 1
     assert (len(table), table.columns[1][-1].as_py()) == (200_000, "a, 199999")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_both_readers_know_the_line_of_each_row(tmp_path, encoding, ending):
+    path = tmp_path / "t.csv"
+    path.write_bytes(ending.join(["Title", "", "x,y", "", "a,b", ",", "x,y", "", "c,d", ""]).encode(encoding))
+    file = TextFile.of(path)
+    assert delimited.read_table(file, delimited.layouts(file)[0], fail).lines.to_pylist() == [5, 9]

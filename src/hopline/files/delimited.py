@@ -36,6 +36,7 @@ _ASIDE = re.compile(r"# .*|```|[-=+]{3,}|\(\d+ rows?( affected)?\)")
 """A comment, or what ends a table that was copied from Markdown or an SQL shell."""
 _END = "\uffff"
 """A line added after the last. If it doesn't come back as a row, an open quote has swallowed it."""
+_LINE = pa.field("line", pa.int64())
 
 Row = list[str]
 OnBadRow = Callable[[FileError], None]
@@ -132,17 +133,13 @@ def _clean(cell: str) -> str:
 
 def read_table(file: TextFile, layout: Layout, on_bad_row: OnBadRow) -> Table:
     """`on_bad_row` hears of each row with the wrong number of cells, and raises unless it may be dropped."""
-
-    def line_of(row: int) -> int:
-        return next(islice(_rows(file, layout, lambda error: None), row, None))[0]
-
     schema = pa.schema([(str(position), pa.string()) for position in range(len(layout.header))])
     try:
         batches = list(_arrow_batches(file, layout, schema))
     except (_Irregular, pa.ArrowInvalid):
         batches = list(_python_batches(file, layout, schema, on_bad_row))
-    columns = pa.Table.from_batches(batches, schema).columns
-    return Table(file.path, layout.header, columns, line_of, layout.delimiter)
+    *columns, lines = pa.Table.from_batches(batches, schema.append(_LINE)).columns
+    return Table(file.path, layout.header, columns, lines, layout.delimiter)
 
 
 class _Irregular(Exception):
@@ -159,15 +156,19 @@ def _arrow_batches(file: TextFile, layout: Layout, schema: pa.Schema) -> Iterato
         reader = arrow_csv.open_csv(
             stream,
             arrow_csv.ReadOptions(column_names=schema.names, block_size=2 * MEGABYTE, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=layout.delimiter),
+            # Empty lines come as rows of nulls, so that a row's position gives its line.
+            arrow_csv.ParseOptions(delimiter=layout.delimiter, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=schema, null_values=[""], strings_can_be_null=True, check_utf8=False
             ),
         )
+        line = layout.data_starts + 1
         with reader:
             for batch in reader:
                 cleaned = pa.record_batch([_clean_column(column) for column in batch.columns], schema=schema)
-                yield _without_non_rows(cleaned, layout)
+                lines = pa.arange(line, line + len(batch))
+                line += len(batch)
+                yield _without_non_rows(cleaned.append_column(_LINE, lines), layout)
 
 
 def _clean_column(column: pa.Array) -> pa.Array:
@@ -193,7 +194,7 @@ def _without_non_rows(batch: pa.RecordBatch, layout: Layout) -> pa.RecordBatch:
     if not first.null_count and not pc.any(pc.equal(first, layout.header[0])).as_py():
         return batch
     blank, repeated = pa.scalar(True), pa.scalar(_drops_repeated_header(layout))
-    for heading, column in zip(layout.header, batch.columns, strict=True):
+    for heading, column in zip(layout.header, batch.columns[:-1], strict=True):
         blank = pc.and_(blank, column.is_null())
         repeated = pc.and_(repeated, pc.equal(column.fill_null(""), heading))
     return batch.filter(pc.invert(pc.or_(blank, repeated)))
@@ -206,11 +207,11 @@ def _drops_repeated_header(layout: Layout) -> bool:
 def _python_batches(
     file: TextFile, layout: Layout, schema: pa.Schema, on_bad_row: OnBadRow
 ) -> Iterator[pa.RecordBatch]:
-    rows = (row for _, row in _rows(file, layout, on_bad_row))
-    while batch := list(islice(rows, BATCH_ROWS)):
-        yield pa.record_batch(
-            [[cell or None for cell in cells] for cells in zip(*batch, strict=True)], schema
-        )
+    numbered = _rows(file, layout, on_bad_row)
+    while batch := list(islice(numbered, BATCH_ROWS)):
+        lines, rows = zip(*batch, strict=True)
+        columns = [[cell or None for cell in cells] for cells in zip(*rows, strict=True)]
+        yield pa.record_batch([*columns, lines], schema.append(_LINE))
 
 
 def _rows(file: TextFile, layout: Layout, on_bad_row: OnBadRow) -> Iterator[tuple[int, Row]]:

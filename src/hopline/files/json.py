@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,23 +22,33 @@ _SPACE_OR_PUNCTUATION = re.compile(r"[\s,:]*")
 
 @dataclass(frozen=True)
 class _Spread(Document):
-    """A document over several lines. They are counted only when an error needs one."""
+    """A document over several lines. They are counted only for the parts that are asked about."""
 
     text: str
     start: int
     prefix: tuple[str | int, ...] = ()
+    places: dict[int, dict[str | int, tuple[int, int]]] = field(default_factory=dict, repr=False)
+    """By where an object or array starts, the position and line of each value in it. Parts share it."""
 
     def at(self, *location: str | int) -> Document:
         value = self.value
         for step in location:
             value = value[step]
-        return _Spread(self.path, value, self.line, self.text, self.start, (*self.prefix, *location))
+        return replace(self, value=value, prefix=(*self.prefix, *location))
 
     def line_of(self, location: Location) -> int:
-        position = self.start
+        position, line = self.start, self.line
         for step in (*self.prefix, *location):
-            position = next((at for key, at in self._members(position) if key == step), position)
-        return self.line + self.text.count("\n", self.start, position)
+            position, line = self._places_in(position, line).get(step, (position, line))
+        return line
+
+    def _places_in(self, start: int, line: int) -> dict[str | int, tuple[int, int]]:
+        if start not in self.places:
+            self.places[start], counted = {}, start
+            for key, position in self._members(start):
+                line, counted = line + self.text.count("\n", counted, position), position
+                self.places[start][key] = position, line
+        return self.places[start]
 
     def _members(self, position: int) -> Iterator[tuple[str | int, int]]:
         """The key and position of each value in the object or array at a position."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -46,8 +46,8 @@ class Table:
     path: Path
     header: Header
     columns: Sequence[pa.ChunkedArray]
-    line_of: Callable[[int], int | None] = lambda row: None
-    """The line on which a row starts. It may read the file again, so it is for messages only."""
+    lines: pa.ChunkedArray | None = None
+    """The line on which each row starts. Parquet has none."""
     delimiter: str | None = None
 
     def __len__(self) -> int:
@@ -59,16 +59,20 @@ class Table:
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             raise FileError(self.path, f"The column {self.header[position]} can't be read as text.") from None
 
+    def line_of(self, row: int) -> int | None:
+        return None if self.lines is None else int(self.lines[row].as_py())
+
     def error(self, row: int, cause: str) -> FileError:
         line = self.line_of(row)
         return FileError(self.path, cause if line else f"Row {row + 1}: {cause}", line)
 
     def where(self, mask: pa.ChunkedArray) -> Table:
-        def line_of(row: int) -> int | None:
-            return line_in_whole(pc.indices_nonzero(mask)[row].as_py())
+        lines = None if self.lines is None else self.lines.filter(mask)
+        return replace(self, columns=[column.filter(mask) for column in self.columns], lines=lines)
 
-        line_in_whole = self.line_of
-        return replace(self, columns=[column.filter(mask) for column in self.columns], line_of=line_of)
+    def take(self, rows: pa.Array) -> Table:
+        lines = None if self.lines is None else self.lines.take(rows)
+        return replace(self, columns=[column.take(rows) for column in self.columns], lines=lines)
 
 
 def first_true(mask: pa.ChunkedArray) -> int | None:

@@ -36,7 +36,7 @@ def read(file: File) -> Source:
             for node in (edge.start, edge.end):
                 if node.id not in graph:
                     graph.node(node.id, node.labels, _typed(node.properties))
-            graph.edge(edge.start.id, edge.label, edge.end.id, _typed(edge.properties))
+            graph.edge(edge.start.id, edge.label, edge.end.id, _typed(edge.properties), record.line_of(()))
         else:
             node = record.parse(_Node)
             graph.node(node.id, node.labels, _typed(node.properties))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from math import isnan
 from typing import Any
 
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NAME, Edge, End, Node, Source
@@ -16,12 +17,19 @@ Properties = dict[str, Any]
 _FEW_LABELS = 50
 
 
+def _without_nan(properties: Properties) -> Properties:
+    """Pandas, R and NetworkX write NaN where there is no value."""
+    return {
+        name: value for name, value in properties.items() if not (isinstance(value, float) and isnan(value))
+    }
+
+
 class GraphBuilder:
     def __init__(self, file: File) -> None:
         self._file = file
         self._nodes: dict[str, tuple[Sequence[str], Properties]] = {}
         self._keys: dict[str, str] = {}
-        self._edges: list[tuple[str, str | None, str, Properties]] = []
+        self._edges: list[tuple[str, str | None, str, Properties, int | None]] = []
 
     def __contains__(self, key: str) -> bool:
         return key in self._nodes
@@ -29,12 +37,19 @@ class GraphBuilder:
     def node(self, id_: str, labels: Sequence[str], properties: Properties, key: str | None = None) -> None:
         """The node's key is its id unless another is given."""
         old_labels, old = self._nodes.get(id_, ((), {}))
-        self._nodes[id_] = [label for label in labels if label] or old_labels, old | properties
+        self._nodes[id_] = [label for label in labels if label] or old_labels, old | _without_nan(properties)
         if key:
             self._keys[id_] = key
 
     def edge(
-        self, source: str, type_: str | None, target: str, properties: Properties, *, directed: bool = True
+        self,
+        source: str,
+        type_: str | None,
+        target: str,
+        properties: Properties,
+        line: int | None,
+        *,
+        directed: bool = True,
     ) -> None:
         if not directed:
             self._file.assume(
@@ -44,7 +59,7 @@ class GraphBuilder:
         if not type_:
             type_ = DEFAULT_TYPE if directed else CONNECTED_TO
             self._file.assume(f"an edge with no type is {type_}")
-        self._edges.append((source, type_, target, properties))
+        self._edges.append((source, type_, target, _without_nan(properties), line))
 
     def settle_label_property(self) -> None:
         """`label` is a caption in Gephi and a kind elsewhere. Kinds repeat, or stand beside a name."""
@@ -73,8 +88,8 @@ class GraphBuilder:
             several = {LABELS: list(labels)} if len(labels) > 1 else {}
             label, key = self._end(id_)
             yield Node(str(label), key, self._name(properties), properties | several)
-        for source, type_, target, properties in self._edges:
-            yield Edge(self._end(source), str(type_), self._end(target), properties)
+        for source, type_, target, properties, line in self._edges:
+            yield Edge(self._end(source), str(type_), self._end(target), properties, self._file.origin(line))
         missing = {key for edge in self._edges for key in (edge[0], edge[2])} - self._nodes.keys()
         if missing and self._nodes:
             self._file.warn(

@@ -145,6 +145,7 @@ class _Handler:
             data.pop(name, None) or element.attributes.get("label"),
             self._required(element, "target"),
             data,
+            element.line,
             directed=element.attributes.get("directed", str(by_default)).lower() in ("true", "1"),
         )
 

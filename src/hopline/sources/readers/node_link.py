@@ -23,6 +23,7 @@ class _Edge(NamedTuple):
     source: str
     target: str
     fields: dict[str, Any]
+    line: int
 
 
 def read(file: File) -> Source:
@@ -69,9 +70,10 @@ def _add_graph(file: File, graph: GraphBuilder, document: Document, *, directed:
     # NetworkX's adjacency layout has a list for each node, and an undirected edge in those of both ends.
     listed: set[str] = set()
     for key, (_, neighbours) in zip(keys, _members(document, "adjacency"), strict=False):
-        for fields in map(_fields, neighbours.items()):
+        for neighbour in neighbours.items():
+            fields = _fields(neighbour)
             if (other := _text(fields.pop("id", ""))) not in listed:
-                graph.edge(key, _type(fields), other, fields, directed=directed)
+                graph.edge(key, _type(fields), other, fields, neighbour.line_of(()), directed=directed)
         listed.update(() if directed else [key])
 
 
@@ -104,7 +106,7 @@ def _edge_of(edge: Document) -> _Edge:
         raise edge.error("This edge needs a source and a target.")
     ends = (fields.pop(name) for name in names)
     source, target = (_text(end.get("id", end.get(NAME)) if isinstance(end, dict) else end) for end in ends)
-    return _Edge(source, target, fields)
+    return _Edge(source, target, fields, edge.line_of(()))
 
 
 def _keys_by_position(file: File, edges: list[_Edge], keys: list[str]) -> dict[str, str]:
@@ -120,12 +122,14 @@ def _keys_by_position(file: File, edges: list[_Edge], keys: list[str]) -> dict[s
 
 
 def _add_edge(graph: GraphBuilder, edge: _Edge, keys: dict[str, str], *, directed: bool) -> None:
-    source, target, fields = edge
+    source, target, fields, line = edge
     # The JSON Graph Format and graphology let each edge say so for itself.
     if isinstance(fields.get("directed"), bool):
         directed = fields.pop("directed")
     directed = directed and fields.get(UNDIRECTED) is not True
-    graph.edge(keys.get(source, source), _type(fields), keys.get(target, target), fields, directed=directed)
+    graph.edge(
+        keys.get(source, source), _type(fields), keys.get(target, target), fields, line, directed=directed
+    )
 
 
 def _type(fields: dict[str, Any]) -> str | None:

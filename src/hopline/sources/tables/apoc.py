@@ -35,7 +35,7 @@ def read(file: File) -> Source:
         (labels_of(sources, batches), sources),
         edges.table.text(type_),
         (labels_of(targets, batches), targets),
-        edges.properties(roles),
+        edges.properties(roles) | edges.origins,
     )
     return file.source(batches=[*batches, *links])
 

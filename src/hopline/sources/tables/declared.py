@@ -36,6 +36,9 @@ def declared_properties(rows: Rows, used: Collection[int | None]) -> Columns:
             or rows.table.columns[position].null_count == len(rows.table)
         ):
             continue
+        if type_ == "vector":
+            rows.add(found, rows.property_name(name, position), _lists(rows, position, "double"))
+            continue
         if type_ not in (*_CASTS, *_TIMES, *_TEXTS):
             name, type_ = heading, "string"
         values = _lists(rows, position, type_) if match and match[3] else _scalars(rows, position, type_)
@@ -53,13 +56,17 @@ def _scalars(rows: Rows, position: int, type_: str) -> Column:
         zone = re.search(r"{\s*timezone\s*:\s*['\"]?([\w/+-]+)", rows.table.header[position])
         return replace(rows.typist, zone=find_zone(zone[1]) if zone else rows.typist.zone).typed(position)
     try:
-        return cells.cast(_CASTS[type_])
+        return _without_nan(cells.cast(_CASTS[type_]))
     except pa.ArrowInvalid:
         respelled = rows.typist.typed(position)  # It may have a decimal comma, or be 12.0.
     try:
         return respelled.cast(_CASTS[type_])
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         raise _not_of_type(rows, position, type_, cells) from None
+
+
+def _without_nan(values: Column) -> Column:
+    return pc.if_else(pc.is_nan(values), None, values) if values.type == pa.float64() else values
 
 
 def _lists(rows: Rows, position: int, type_: str) -> Column:

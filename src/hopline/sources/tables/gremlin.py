@@ -46,7 +46,7 @@ def _edges(file: File, nodes: list[NodeBatch]) -> Source:
         (labels_of(sources, nodes), sources),
         or_default(file, rows.text(type_), DEFAULT_TYPE, "type"),
         (labels_of(targets, nodes), targets),
-        declared_properties(rows, {id_, type_, source, target}),
+        declared_properties(rows, {id_, type_, source, target}) | rows.origins,
     )
     return file.source(batches=batches)
 

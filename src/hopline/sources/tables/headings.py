@@ -66,7 +66,7 @@ INCIDENT_KEY = ("incident_id", "incident_number", "id", "number", "key", "issue_
 INCIDENT_TIME = (
     *("at", "started_at", "started", "start", "start_time", "start_date", "opened_at", "opened"),
     *("created_at", "created_on", "created", "occurred_at", "detected_at", "triggered_at", "declared_at"),
-    *("reported_at", "timestamp", "time", "date", "when"),
+    *("reported_at", "start_timestamp", "timestamp", "time", "date", "when"),
 )
 SUMMARY = ("summary", "title", "short_description", "description", "message", "name", "incident")
 
@@ -75,6 +75,11 @@ _END_WITH_ENDING = re.compile(
 )
 ROTA_NAME = re.compile(r"rota|roster|on.?call", re.IGNORECASE)
 INCIDENTS_NAME = re.compile(r"incident|outage", re.IGNORECASE)
+MEANT_AS = (
+    (ROTA_NAME, "a rota, which needs person, team, from and to"),
+    (INCIDENTS_NAME, "incidents, which need service and at"),
+)
+"""What a file's name or headings may say that it is, and the columns that it then needs."""
 
 
 def ends_in(header: Header) -> tuple[int, int] | None:

@@ -47,12 +47,13 @@ def _facts(file: File) -> Iterator[Fact]:
     # PagerDuty's column holds one service, whose name is free text.
     separator = r"[;\n]" if folded(file.header[services or 0]) == "servicename" else ANY_SEPARATOR
     edges = []
-    for row, extra, moment in zip(cells, extras, moments(rows, at), strict=True):
+    for position, (row, extra, moment) in enumerate(zip(cells, extras, moments(rows, at), strict=True)):
         when = rows.typist.placed(as_datetime(moment))
         id_ = row.get("key") or f"{to_json(when)} {row.get('summary', '')}".strip()
         yield Node(INCIDENT, id_, None, {"name": id_} | extra | present(at=when, summary=row.get("summary")))
         names = names_in(row.get("services", ""), separator)
-        edges += [Edge(End(INCIDENT, id_), AFFECTED, End(SERVICE, name)) for name in names]
+        origin = file.origin(rows.table.line_of(position))
+        edges += [Edge(End(INCIDENT, id_), AFFECTED, End(SERVICE, name), origin=origin) for name in names]
     yield from (Node(SERVICE, name) for name in dict.fromkeys(edge.target.key for edge in edges))
     yield from distinct(edges)
 

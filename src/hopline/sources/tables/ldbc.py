@@ -71,7 +71,7 @@ def _nodes(file: File) -> Iterator[Batch]:
     keys = rows.table.text(key)
     yield from node_batches(file, label, keys, named(_with_times(file, rows.properties({key, *links})), file))
     for position, link in links.items():
-        yield from link_batches(file, label, keys, link, rows.table.text(position))
+        yield from link_batches(rows, label, keys, link, rows.table.text(position))
 
 
 def _edges(file: File, source: tuple[int, str], target: tuple[int, str]) -> Iterator[Batch]:
@@ -84,7 +84,7 @@ def _edges(file: File, source: tuple[int, str], target: tuple[int, str]) -> Iter
         (_label(source[1]), rows.table.text(source[0])),
         type_,
         (_label(target[1]), rows.table.text(target[0])),
-        _with_times(file, rows.properties({source[0], target[0]})),
+        _with_times(file, rows.properties({source[0], target[0]})) | rows.origins,
     )
 
 

@@ -47,7 +47,7 @@ def _properties(rows: Rows, mapping: TableMapping, used: set[int]) -> Columns:
 def _edges(file: File, mapping: TableMapping, source: KeyColumn, target: KeyColumn) -> Iterator[Batch]:
     one, other = _position(file, source.column), _position(file, target.column)
     rows = Rows(file, [one, other])
-    properties = _properties(rows, mapping, {one, other})
+    properties = _properties(rows, mapping, {one, other}) | rows.origins
     return edge_batches(
         file, (source.label, rows.text(one)), mapping.type, (target.label, rows.text(other)), properties
     )
@@ -60,14 +60,26 @@ def _nodes(file: File, mapping: TableMapping) -> Iterator[Batch]:
     links = {_position(file, column): link for column, link in mapping.links.items()}
     name = _position(file, mapping.name) if mapping.name else file.header.find([NAME])
     rows = Rows(file, key_columns)
-    keys = pc.binary_join_element_wise(*map(rows.text, key_columns), "/")
+    keys = _keys(rows, key_columns)
     properties = _properties(rows, mapping, {*key_columns, *links, *([] if name is None else [name])})
     properties = named(properties, file) if name is None else {**properties, NAME: rows.text(name)}
     nodes = list(node_batches(file, mapping.label, keys, properties))
     warn_of_repeats(file, nodes)
     yield from nodes
     for position, link in links.items():
-        yield from link_batches(file, str(mapping.label), keys, link, _foreign_keys(rows, position))
+        yield from link_batches(rows, str(mapping.label), keys, link, _foreign_keys(rows, position))
+
+
+def _keys(rows: Rows, positions: list[int]) -> Column:
+    parts = [rows.table.text(position) for position in positions]
+    keys = pc.binary_join_element_wise(*parts, "/")
+    if len(parts) > 1 and pc.count_distinct(keys) != pc.count_distinct(
+        pc.binary_join_element_wise(*parts, "\0")
+    ):
+        raise rows.file.error(
+            "Two rows' key columns differ, but are the same once joined with /. Add a key column."
+        )
+    return keys
 
 
 def _foreign_keys(rows: Rows, position: int) -> Column:
@@ -78,20 +90,22 @@ def _foreign_keys(rows: Rows, position: int) -> Column:
     return pc.if_else(is_gap, None, cells)
 
 
-def link_batches(file: File, label: str, keys: Column, link: Link, cells: Column) -> Iterator[Batch]:
+def link_batches(rows: Rows, label: str, keys: Column, link: Link, cells: Column) -> Iterator[Batch]:
+    own = pa.table({"own": keys, **rows.origins})
     if link.separator:
         cells, from_rows = listed_keys(cells, link.separator)
-        keys = keys.take(from_rows)
+        own = own.take(from_rows)
     # A table that isn't normalised repeats a row's key, and with it the same link.
     pairs = (
-        pa.table({"own": keys, "other": cells})
+        own.append_column("other", cells)
         .drop_null()
         .group_by(["own", "other"], use_threads=False)
-        .aggregate([])
+        .aggregate([(name, "min") for name in rows.origins])
     )
+    origins = {name: pairs[f"{name}_min"] for name in rows.origins}
     ends = [(label, pairs["own"]), (link.label, pairs["other"])]
     source, target = reversed(ends) if link.reverse else ends
-    return edge_batches(file, source, link.type, target, {})
+    return edge_batches(rows.file, source, link.type, target, origins)
 
 
 def mapping_for(file: File) -> TableMapping | None:

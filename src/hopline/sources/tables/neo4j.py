@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, KEY, NodeBatch, Source
-from hopline.core.errors import FileError
+from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, Source
+from hopline.core.wording import counted
+from hopline.files.table import first_true
 from hopline.sources.file import File
 from hopline.sources.format import Format
 from hopline.sources.tables.batching import Kind, edge_batches, named, node_batches, or_default
-from hopline.sources.tables.declared import declared_properties, labels_of, split_labels
+from hopline.sources.tables.declared import declared_properties, split_labels
+from hopline.sources.tables.neo4j_ids import IdSpaces, ids_in
 from hopline.sources.tables.table_rows import Column, Rows, with_rows
 from hopline.sources.vocabulary import LABELS
 
-_ROLE = re.compile(r"(.*):(ID|START_ID|END_ID|LABEL|TYPE)(?:\((.*?)\))?(?:\{(.*)\})?", re.IGNORECASE)
+_ROLE = re.compile(
+    r"(.*):\+?(ID|START_ID|END_ID|-?LABEL|TYPE|(?<=^:)ACTION|-PROPERTY)(?:\((.*?)\))?(?:\{(.*)\})?",
+    re.IGNORECASE,
+)
+_ACTIONS = ("C", "CREATE", "U", "UPDATE", "D", "DELETE")
 _NEO4J_ROLE = re.compile(r":(ID|START_ID|END_ID)\b", re.IGNORECASE)
 _HEADER_FILE = re.compile(r"(.+?)[-_.]?headers?|headers?[-_.](.+)", re.IGNORECASE)
 
@@ -57,70 +64,100 @@ def read_together(files: list[File]) -> Iterator[Source]:
         match = _HEADER_FILE.fullmatch(file.stem)
         if match and file not in tables and not data_files(file):
             file.warn(f"no rows were found for this header; put them in {match[1] or match[2]}.csv")
-    spaces = _Spaces(files[0].load.stored.of([files[0].format]))
-    yield from (_nodes(file, spaces) for file in tables if not _roles(file, "START_ID"))
-    yield from (_edges(file, spaces) for file in tables if _roles(file, "START_ID"))
+    spaces = IdSpaces(files[0].load.stored.of([files[0].format]))
+    nodes = [_open(file) for file in tables if not _roles(file, "START_ID")]
+    edges = [_open(file) for file in tables if _roles(file, "START_ID")]
+    gone: dict[str, list[str]] = defaultdict(list)
+    for rows in nodes:
+        gone[_roles(rows.file, "ID")[0].space] += _deleted(rows, partial(_node_ids, rows))
+    for rows in nodes:
+        _leave_out(rows, gone[_roles(rows.file, "ID")[0].space], partial(_node_ids, rows))
+        yield _nodes(rows, spaces)
+    cut = [one for rows in edges for one in _deleted(rows, partial(_edge_ids, rows, spaces))]
+    for rows in edges:
+        _leave_out(rows, cut, partial(_edge_ids, rows, spaces))
+        # Deleting a node deletes its relationships.
+        for role in ("START_ID", "END_ID"):
+            space = _roles(rows.file, role)[0].space
+            keys = spaces.keys(space, pa.array(gone[space], pa.string())).to_pylist()
+            _leave_out(rows, keys, partial(_end_keys, rows, role, spaces))
+        yield _edges(rows, spaces)
 
 
 def _roles(file: File, role: str) -> list[_Role]:
     matches = ((position, _ROLE.fullmatch(heading)) for position, heading in enumerate(file.header))
-    return [
+    found = [
         _Role(position, match[1], match[3] or "", match[4] or "")
         for position, match in matches
         if match and match[2].upper() == role
     ]
+    # Options may stand in round brackets too, where an id space would.
+    return [one._replace(space="", options=one.space) if ":" in one.space else one for one in found]
 
 
-def _ids(rows: Rows, roles: list[_Role]) -> Column:
-    """Several id columns make one id together."""
-    parts = [rows.table.text(role.position) for role in roles]
-    return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, "/")
+def _positions(roles: list[_Role]) -> list[int]:
+    return [role.position for role in roles]
 
 
-class _Spaces:
-    """The nodes of each id space. Where two share a label and an id, the later one's keys get a prefix."""
-
-    def __init__(self, stored: list[Source]) -> None:
-        self._nodes: dict[str, list[NodeBatch]] = defaultdict(list)
-        self.prefixed = {source.details["id_space"] for source in stored if source.details.get("prefixed")}
-        for source in stored:
-            if "id_space" in source.details:
-                self._nodes[source.details["id_space"]] += (
-                    one for one in source.batches if isinstance(one, NodeBatch)
-                )
-
-    def keys(self, space: str, ids: Column) -> Column:
-        return pc.binary_join_element_wise(space, ids, "/") if space in self.prefixed else ids
-
-    def labels(self, space: str, keys: Column) -> Kind:
-        return labels_of(keys, self._nodes[space])
-
-    def add(self, file: File, space: str, batches: list[NodeBatch]) -> list[NodeBatch]:
-        others = [batch for name, found in self._nodes.items() if name != space for batch in found]
-        if not self._nodes[space] and any(_overlap(one, other) for one in batches for other in others):
-            file.assume(f"another id space has the same label and ids, so these keys start with {space}/")
-            self.prefixed.add(space)
-        batches = [
-            replace(one, table=one.table.set_column(0, KEY, self.keys(space, one.table[KEY])))
-            for one in batches
-        ]
-        self._nodes[space] += batches
-        return batches
+def _open(file: File) -> Rows:
+    ids, starts, ends = (_roles(file, role) for role in ("ID", "START_ID", "END_ID"))
+    if starts and not ends:
+        raise file.error("Its header has :START_ID and no :END_ID.", file.header_line)
+    if not starts and not ids:
+        raise file.error("Its header needs :ID, or both :START_ID and :END_ID.", file.header_line)
+    for role in (*_roles(file, "-LABEL"), *_roles(file, "-PROPERTY")):
+        file.warn(f"the column {file.header[role.position]} was not read, so it removes nothing")
+    return Rows(file, _positions([*starts, *ends] if starts else ids), headings_as_written=True)
 
 
-def _overlap(one: NodeBatch, other: NodeBatch) -> bool:
-    return (
-        one.label == other.label
-        and pc.any(pc.is_in(one.table[KEY], other.table[KEY].combine_chunks())).as_py()
-    )
+def _own_columns(file: File) -> set[int]:
+    return {position for position, heading in enumerate(file.header) if _ROLE.fullmatch(heading)}
 
 
-def _nodes(file: File, spaces: _Spaces) -> Source:
+def _deleted(rows: Rows, ids: Callable[[], Column]) -> list[str]:
+    """The ids of the rows whose `:ACTION` is to delete."""
+    if not (actions := _roles(rows.file, "ACTION")):
+        return []
+    cells = pc.utf8_upper(rows.table.text(actions[0].position)).fill_null("C")
+    if (row := first_true(pc.invert(pc.is_in(cells, pa.array(_ACTIONS))))) is not None:
+        raise rows.table.error(
+            row, f"{cells[row].as_py()[:40]!r} is no :ACTION. Use CREATE, UPDATE or DELETE."
+        )
+    if _roles(rows.file, "START_ID") and first_true(pc.starts_with(cells, "U")) is not None:
+        rows.file.warn("a relationship to UPDATE is loaded as one more, beside any that it updates")
+    deleted: list[str] = ids().filter(pc.starts_with(cells, "D")).to_pylist()
+    if deleted:
+        rows.file.assume(
+            f"DELETE, in {counted(len(deleted), 'row')}, leaves things out of the files loaded with this one, and changes no other source"
+        )
+    return deleted
+
+
+def _leave_out(rows: Rows, deleted: list[str], ids: Callable[[], Column]) -> None:
+    if deleted:
+        rows.keep(pc.invert(pc.is_in(ids(), pa.array(deleted))))
+
+
+def _node_ids(rows: Rows) -> Column:
+    return ids_in(rows, _positions(_roles(rows.file, "ID")))
+
+
+def _end_keys(rows: Rows, role: str, spaces: IdSpaces) -> Column:
+    roles = _roles(rows.file, role)
+    return spaces.referred_to(rows, roles[0].space, _positions(roles))
+
+
+def _edge_ids(rows: Rows, spaces: IdSpaces) -> Column:
+    """A relationship is known by its ends and its type."""
+    ends = [_end_keys(rows, role, spaces) for role in ("START_ID", "END_ID")]
+    types = [rows.table.text(role.position).fill_null("") for role in _roles(rows.file, "TYPE")]
+    return pc.binary_join_element_wise(*ends, *types, "\0")
+
+
+def _nodes(rows: Rows, spaces: IdSpaces) -> Source:
+    file = rows.file
     ids, labels = _roles(file, "ID"), _roles(file, "LABEL")
-    if not ids:
-        raise FileError(file.path, "Its header needs :ID, or both :START_ID and :END_ID.", 1)
-    rows = Rows(file, [role.position for role in ids], headings_as_written=True)
-    properties = declared_properties(rows, {role.position for role in (*ids, *labels)})
+    properties = declared_properties(rows, _own_columns(file))
     properties |= {
         rows.property_name(role.name, role.position): rows.table.text(role.position)
         for role in ids
@@ -141,9 +178,13 @@ def _nodes(file: File, spaces: _Spaces) -> Source:
         else re.sub(r"[-_]ID$", "", space) or _kind_in(file, "nodes?[-_.](?!part|data)")
     )
     label = or_default(file, first, default or DEFAULT_LABEL, "label")
-    batches = list(node_batches(file, label, _ids(rows, ids), named(properties, file)))
+    batches = list(node_batches(file, label, _node_ids(rows), named(properties, file)))
     batches = spaces.add(file, space, batches)
-    return file.source(batches=batches, id_space=space, prefixed=space in spaces.prefixed)
+    details = {"id_space": space, "prefixed": space in spaces.prefixed}
+    if len(ids) > 1:
+        spaces.composite.add(space)
+        details["composite"] = True
+    return file.source(batches=batches, **details)
 
 
 def _kind_in(file: File, prefix: str) -> str | None:
@@ -152,22 +193,19 @@ def _kind_in(file: File, prefix: str) -> str | None:
     return match and match[1]
 
 
-def _edges(file: File, spaces: _Spaces) -> Source:
-    starts, ends, types = (_roles(file, role) for role in ("START_ID", "END_ID", "TYPE"))
-    if not ends:
-        raise FileError(file.path, "Its header has :START_ID and no :END_ID.", 1)
-    rows = Rows(file, [role.position for role in (*starts, *ends)], headings_as_written=True)
+def _edges(rows: Rows, spaces: IdSpaces) -> Source:
+    file, types = rows.file, _roles(rows.file, "TYPE")
 
-    def end(roles: list[_Role]) -> tuple[Kind, Column]:
-        keys = spaces.keys(roles[0].space, _ids(rows, roles))
-        return spaces.labels(roles[0].space, keys), keys
+    def end(role: str) -> tuple[Kind, Column]:
+        keys = _end_keys(rows, role, spaces)
+        return spaces.labels(_roles(file, role)[0].space, keys), keys
 
     # With no column for it, the type is given on neo4j-admin's command line, and usually names the file.
     in_name = None if types else _kind_in(file, "(?:(?:relationships?|rels?|edges?)[-_.])?")
     default = (in_name or DEFAULT_TYPE).upper()
     type_ = or_default(file, rows.text(types[0].position if types else None), default, "type")
-    properties = declared_properties(rows, {role.position for role in (*starts, *ends, *types)})
-    return file.source(batches=edge_batches(file, end(starts), type_, end(ends), properties))
+    properties = declared_properties(rows, _own_columns(file)) | rows.origins
+    return file.source(batches=edge_batches(file, end("START_ID"), type_, end("END_ID"), properties))
 
 
 def _is_neo4j(file: File) -> bool:

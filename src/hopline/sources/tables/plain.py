@@ -28,10 +28,6 @@ from hopline.sources.vocabulary import CONNECTED_TO, UNDIRECTED
 
 _DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ])")
 _MANY_LABELS = 50
-_MEANT_AS = (
-    (headings.ROTA_NAME, "a rota, which needs person, team, from and to"),
-    (headings.INCIDENTS_NAME, "incidents, which need service and at"),
-)
 
 
 def read(file: File) -> Source:
@@ -62,7 +58,9 @@ def _edges(file: File, source: int, target: int) -> Source:
         (rows.text(source_label), rows.text(source)),
         or_default(file, rows.text(type_), default, "type"),
         (rows.text(target_label), rows.text(target)),
-        rows.properties({source, target, type_, direction, source_label, target_label}) | marks,
+        rows.properties({source, target, type_, direction, source_label, target_label})
+        | marks
+        | rows.origins,
     )
     return file.source(batches=batches)
 
@@ -88,17 +86,18 @@ def _nodes(file: File) -> Source:
     labels = or_default(file, rows.text(label), DEFAULT_LABEL, "label")
     batches = list(node_batches(file, labels, keys, properties))
     warn_of_repeats(file, batches)
-    for pattern, what in _MEANT_AS:
+    for pattern, what in headings.MEANT_AS:
         if label is None and pattern.search(file.stem):
             file.warn(f"its rows are plain nodes, and not {what}")
-    edges = () if needs is None else _needs(file, labels, keys, rows.lists(needs))
+    edges = () if needs is None else _needs(rows, labels, keys, rows.lists(needs))
     return file.source(batches=[*batches, *edges])
 
 
-def _needs(file: File, labels: Kind, keys: Column, cells: Column) -> Iterator[EdgeBatch]:
-    targets, rows = listed_names(cells)
-    own = labels if labels is None or isinstance(labels, str) else labels.take(rows)
-    return edge_batches(file, (own, keys.take(rows)), DEFAULT_TYPE, (None, targets), {})
+def _needs(rows: Rows, labels: Kind, keys: Column, cells: Column) -> Iterator[EdgeBatch]:
+    targets, from_rows = listed_names(cells)
+    own = labels if labels is None or isinstance(labels, str) else labels.take(from_rows)
+    origins = {name: column.take(from_rows) for name, column in rows.origins.items()}
+    return edge_batches(rows.file, (own, keys.take(from_rows)), DEFAULT_TYPE, (None, targets), origins)
 
 
 def _holds_names(rows: Rows, position: int) -> bool:

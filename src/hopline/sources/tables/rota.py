@@ -6,26 +6,39 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
-from hopline.core.batches import Edge, End, Node, Source
+from hopline.core.batches import End, Source
 from hopline.core.values import in_utc
 from hopline.files.times import as_datetime, is_unclear
-from hopline.sources.file import Fact, File
+from hopline.sources.file import EmptyFile, File
 from hopline.sources.format import Format
 from hopline.sources.options import find_zone
+from hopline.sources.shifts import OVERRIDE, Shift, facts_by_file
 from hopline.sources.tables import headings
 from hopline.sources.tables.lists import names_in
 from hopline.sources.tables.moments import CLOCK, moments, time_columns, zone_in
 from hopline.sources.tables.table_rows import Rows
-from hopline.sources.vocabulary import ONCALL_FOR, PERSON, SERVICE, TEAM, present
+from hopline.sources.vocabulary import SERVICE, TEAM
 
 _DAY = timedelta(days=1)
+_KIND = ("type", "kind", "shift_type", "entry_type", "source", "category")
+_ROLE = ("role", "level", "escalation_level", "tier", "layer")
+_REPLACED = ("replaces", "replacing", "covering_for", "covers_for", "overridden_user", "original_user")
+_OVERRIDE = re.compile(r"(schedule[d _-]*)?overrides?|swap", re.IGNORECASE)
 
 
-def read(file: File) -> Source:
-    return file.source(_facts(file))
+def read_together(files: list[File]) -> Iterator[Source]:
+    shifts: list[Shift] = []
+    for file in files:
+        try:
+            shifts += _shifts(file)
+        except EmptyFile as error:
+            if file.named:
+                raise
+            file.skip_as_empty(error.cause)
+    return (file.source(facts) for file, facts in facts_by_file(shifts).items())
 
 
-def _facts(file: File) -> Iterator[Fact]:
+def _shifts(file: File) -> Iterator[Shift]:
     header = file.header
     person, team = header.find(headings.PERSON) or 0, header.find([*headings.TEAM, *headings.SERVICES]) or 0
     label = TEAM if header.has(headings.TEAM) else SERVICE
@@ -46,16 +59,42 @@ def _facts(file: File) -> Iterator[Fact]:
         file.assume("a date with no time means the start of that day")
     starts, ends = _placed(rows, start, firsts, zones), _placed(rows, end, lasts, zones)
     extras = rows.each_properties({person, team, *start, *end, email, zone})
+    overrides = _overrides(rows)
+    roles, replaced = (_cells(rows, header.find(words)) for words in (_ROLE, _REPLACED))
     for row, (cell, group) in enumerate(zip(people, teams, strict=True)):
         if ends[row] <= starts[row]:
             raise rows.table.error(row, "This shift doesn't end after it starts.")
-        yield Node(label, group, group)
         if not (names := names_in(cell, r"[;\n]| [/&] ")):
             file.warn(f"{cell!r} is nobody, so those shifts are not covered")
-        for name in names:
-            yield Node(PERSON, name, name, present(email=emails[row] if len(names) == 1 else None))
-            window = {"from": starts[row], "to": ends[row]}
-            yield Edge(End(PERSON, name), ONCALL_FOR, End(label, group), extras[row] | window)
+        stands_in_for = next(iter(names_in(replaced[row], ";")), "")
+        yield Shift(
+            file,
+            rows.table.line_of(row),
+            names,
+            End(label, group),
+            starts[row],
+            ends[row],
+            email=emails[row],
+            level=OVERRIDE if overrides[row] or stands_in_for else 0,
+            role="" if _OVERRIDE.fullmatch(roles[row]) else roles[row],
+            replaces=stands_in_for,
+            properties=extras[row],
+        )
+
+
+def _overrides(rows: Rows) -> list[bool]:
+    """Whether each row is an override, going by its kind, by a column of yes and no, or by the file's name."""
+    header = rows.table.header
+    if (flag := header.find(["override", "is_override"])) is not None:
+        return [cell.lower() in ("true", "yes", "y", "1", "x", "override") for cell in _cells(rows, flag)]
+    kinds = [
+        _cells(rows, position) for word in (*_KIND, *_ROLE) if (position := header.find([word])) is not None
+    ]
+    found = [any(_OVERRIDE.fullmatch(cells[row]) for cells in kinds) for row in range(len(rows.table))]
+    if not any(found) and re.search(r"(?<!with.)(?<!and.)override", rows.file.stem, re.IGNORECASE):
+        rows.file.assume("going by its name, every shift in it is an override")
+        return [True] * len(found)
+    return found
 
 
 def _columns(file: File, spellings: tuple[str, ...]) -> list[int]:
@@ -123,4 +162,4 @@ def is_rota(file: File) -> bool:
     )
 
 
-FORMATS = (Format("rota", read=read, is_table=is_rota, pack="ops", joins_by_name=True),)
+FORMATS = (Format("rota", read_together=read_together, is_table=is_rota, pack="ops", joins_by_name=True),)

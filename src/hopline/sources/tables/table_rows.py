@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import OWN_COLUMNS
+from hopline.core.batches import LINE, OWN_COLUMNS
 from hopline.core.columns import rows_of, stored
 from hopline.core.errors import FileError
 from hopline.core.wording import counted
@@ -114,12 +114,23 @@ class Rows:
         part.typist = replace(self.typist, table=part.table)
         return part
 
+    def keep(self, mask: Column) -> None:
+        """Leaves out the rows for which a mask is not true."""
+        self.table = self.typist.table = self.table.where(mask)
+
+    @property
+    def origins(self) -> Columns:
+        """The column that says on which line each row is, to go among the properties of edges."""
+        return {} if self.table.lines is None else {LINE: self.table.lines}
+
     def split(self, position: int) -> int:
         """Makes a row for each name that a column's cells list. Returns how many of them list none."""
         whole = self.table
         items, rows = listed_names(self.lists(position))
-        columns = [items if at == position else column.take(rows) for at, column in enumerate(whole.columns)]
-        self.table = replace(whole, columns=columns, line_of=lambda row: whole.line_of(rows[row].as_py()))
+        taken = whole.take(rows)
+        self.table = replace(
+            taken, columns=[items if at == position else column for at, column in enumerate(taken.columns)]
+        )
         self.typist.table = self.table
         return len(whole) - len(rows.unique())
 

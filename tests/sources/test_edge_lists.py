@@ -67,8 +67,8 @@ def test_a_comment_may_say_that_the_graph_is_undirected(tmp_path, top):
 @pytest.mark.parametrize(
     "text",
     [
-        "parent,child\na,b\nb,c\n",
-        "# The graph\nparent,child\na,b\n",
+        "uphill,downhill\na,b\nb,c\n",
+        "# The graph\nuphill,downhill\na,b\n",
         "# The graph\nparent child\n1 2\n",
         "region,2019,2020\nnorth,5,6\nsouth,7,8\n",
         "0.5 1.25\n0.5 2.5\n",
@@ -80,10 +80,6 @@ def test_a_comment_may_say_that_the_graph_is_undirected(tmp_path, top):
 def test_other_tables_are_not_taken_for_edges(tmp_path, text):
     message = refusal(tmp_path, {"g.txt": text})
     assert "not recognised" in message or "don't say what the rows are" in message
-
-
-def test_a_list_with_dictionaries_is_refused_with_a_way_round(tmp_path):
-    assert "data=False" in refusal(tmp_path, {"g.edgelist": "a b {}\nb c {'weight': 2}\n"})
 
 
 def test_a_bad_line_is_named(tmp_path):

@@ -117,7 +117,7 @@ def test_a_missing_file_is_named(tmp_path):
         ("a.csv.gz", lambda: gzip.compress(EDGES.encode())[:-9], "damaged or cut short"),
         ("a.csv.gz", lambda: gzip.compress(EDGES.encode() + b"\n" * 70_000_000), "times its size"),
         ("a.parquet", "PAR1 and no more", "not valid Parquet"),
-        ("a.xlsx", b"PK\x03\x04", "Save it as CSV"),
+        ("a.xlsx", b"PK\x03\x04", "not a valid workbook"),
         ("a.png", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x81", "binary file"),
     ],
 )

@@ -60,6 +60,11 @@ def load_documents(file: TextFile, on_repeated_key: Callable[[FileError], None])
     return _Builder(file.path, str, on_repeated_key).build(file.read())
 
 
+def parse_text(path: Path, text: str) -> list[Document]:
+    """As `load_documents`, for YAML that is held in a file's value. Of a repeated key, the later one stays."""
+    return _Builder(path, str, lambda error: None).build(text)
+
+
 def _typed(text: str) -> Any:
     if _INTEGER.fullmatch(text):
         return int(text)

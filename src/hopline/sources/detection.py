@@ -11,6 +11,7 @@ from hopline.sources.file import STRANGER, EmptyFile, File, NotASource, Syntax
 from hopline.sources.format import Format
 from hopline.sources.near_misses import advice_for
 from hopline.sources.registry import known_formats
+from hopline.sources.shapes import first_of
 from hopline.sources.tables import headerless, headings
 from hopline.sources.tables.mapped import is_mapped, mapping_for
 from hopline.sources.vocabulary import some
@@ -60,7 +61,11 @@ def _detect(file: File) -> Format:
     if magic == b"PAR1":
         return _parquet(file)
     if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        raise NotASource(file.path, "It is a workbook or an archive. Save it as CSV, or unpack it.")
+        raise NotASource(
+            file.path, "It is an archive, or a document that is no workbook. Unpack it, or save it as CSV."
+        )
+    if magic.startswith(b"\n") and b"\n\x0cservice.name\x12" in head_bytes(file.path):
+        raise NotASource(file.path, "It is OTLP protobuf. Set the collector's file exporter to format: json.")
     start = file.head.lstrip()
     if not start:
         raise EmptyFile(file.path, "The file is empty.")
@@ -103,7 +108,7 @@ def _unknown(file: File) -> NotASource:
 def _document(file: File) -> Format:
     is_empty = True
     for document in file.documents():
-        first = document.value[0] if isinstance(document.value, list) and document.value else document.value
+        first = first_of(first_of(document.value))  # Zipkin's API gives a list of lists.
         is_empty = is_empty and first in ([], {})
         if isinstance(first, dict):
             for candidate in known_formats().values():
@@ -128,6 +133,8 @@ def _by_header(file: File) -> Format | None:
 
 
 def _delimited(file: File) -> Format:
+    if file.suffix not in _TABLE_SUFFIXES and advice_for(file.head):
+        raise _unknown(file)  # Its lines could pass for rows.
     candidates = layouts(file.text)
     if not file.named and file.suffix not in _TABLE_SUFFIXES:
         candidates = [one for one in candidates if _is_surely_a_table(one)]
@@ -180,11 +187,18 @@ def _is_surely_a_table(layout: Layout) -> bool:
     return len(layout.header) > 1 and layout.above == 0 and widths == {len(layout.header)}
 
 
+def _not_as_meant(columns: str, what: str) -> str:
+    return f"Its columns ({columns}) are not those of {what}. Rename them, or add a mapping under sources.tables."
+
+
 def _unknown_table(file: File) -> FileError:
     columns = some((repr(heading[:40]) for heading in file.header), most=12)
     line = file.header_line
     if mapping_for(file):
         return FileError(file.path, f"Its mapping names a key column that is not among {columns}.", line)
+    for pattern, what in headings.MEANT_AS:
+        if file.named and pattern.search(" ".join([file.stem, *file.header])):
+            return NotASource(file.path, _not_as_meant(columns, what), line)
     cause = (
         f"Its columns ({columns}) don't say what the rows are. Edges need source and target; nodes need "
         "id or name; a rota needs person, team, from and to. If it has no header, add one. "

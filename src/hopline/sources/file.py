@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
 from hopline.core.batches import Batch, Edge, End, Node, Origin, Source, batched
-from hopline.core.errors import FileError, HoplineError
+from hopline.core.errors import FileError, HoplineError, MissingExtra
 from hopline.core.records import Record
 from hopline.files.documents import Document
 from hopline.files.table import Header
@@ -60,6 +63,8 @@ class Reading:
     revised: dict[str, Source] = field(default_factory=dict)
     """By name, stored sources that were changed so as to join those that were read."""
     records: list[Record] = field(default_factory=list)
+    found: list[str] = field(default_factory=list)
+    """What discovery found, for the first lines of the report."""
     assumed: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
@@ -92,6 +97,7 @@ class Load:
     """The formats that are joined by name."""
     suffixes: frozenset[str] = frozenset()
     """The endings that formats ask to be shown in a folder."""
+    cleanup: ExitStack = field(default_factory=ExitStack)
 
     def name_of(self, path: Path) -> str:
         return self.names.get(path) or source_name(path, self.base)
@@ -120,6 +126,12 @@ class File:
     """The folder given, or the one that holds the file given. Nothing outside it is read."""
     named: bool
     """Whether the user named it, as against it being found."""
+    tolerant: bool = False
+    """Whether it is skipped with a warning if it is broken, as one deep in a repository is."""
+    whole: File | None = None
+    """The file that this one is a part of, such as a sheet's workbook."""
+    rows_at_lines: dict[int, int] | None = None
+    """For a sheet that is read as text, the row that starts on each line."""
     format: str = ""
     syntax: Syntax = "yaml"
     layout: Layout | None = None
@@ -173,9 +185,9 @@ class File:
     @cached_property
     def text(self) -> TextFile:
         """Its content: `text.read()` gives all of it, and `with text.open() as lines` a line at a time."""
-        return self._open(LARGEST_FILE)
+        return self.text_within(LARGEST_FILE)
 
-    def _open(self, limit: int) -> TextFile:
+    def text_within(self, limit: int) -> TextFile:
         text = TextFile.of(self.path, limit=limit, legacy=self.options.encoding)
         if text.guessed:
             self.assume("it is not UTF-8, so it is in Windows-1252; if not, set the encoding option")
@@ -188,7 +200,7 @@ class File:
         def repeated(error: FileError) -> None:
             self.warn(f"line {error.line}: {error.cause} The later one is used")
 
-        return yaml.load_documents(self._open(yaml.LARGEST_YAML), repeated)
+        return yaml.load_documents(self.text_within(yaml.LARGEST_YAML), repeated)
 
     def use(self, layout: Layout) -> None:
         self.layout, self.header = layout, layout.header
@@ -221,6 +233,16 @@ class File:
         """The error to raise for a fault in the file. `cause` is a whole sentence."""
         return FileError(self.path, cause, line)
 
+    def part(self, title: str, *, is_only: bool) -> File:
+        """An empty table to write one part of this file to. It lasts as long as the load."""
+        path = Path(self.load.cleanup.enter_context(TemporaryDirectory())).resolve() / "part.csv"
+        self.load.names[path] = self.name if is_only else f"{self.name}/{title}"
+        part = File(path, self.load, self.root, named=self.named, tolerant=self.tolerant, whole=self)
+        # The words in both names hint at what a table is.
+        part.suffix, part.stem = ".csv", f"{self.stem} {title}"
+        part._cited_name = self._cited_name if is_only else f"{self._cited_name}/{title}"
+        return part
+
     def assume(self, note: str) -> None:
         """Tells the user, in the load report, what was taken for granted."""
         self.load.say(self.load.reading.assumed, f"{self.name}: {note}.")
@@ -238,6 +260,22 @@ class File:
             while notes and notes[-1].startswith(f"{self.name}: "):
                 self.load.said.discard(notes.pop())
 
+    def give_up(self, error: FileError) -> None:
+        """Stops the load for a file that the user named or that is plainly a source, and skips any other."""
+        if isinstance(error, NotASource) and not self.named:
+            (self.skip_as_empty if isinstance(error, EmptyFile) else self.skip)(error.cause)
+        elif self.tolerant:
+            self.warn(
+                f"it was skipped. {f'Line {error.line}: ' if error.line else ''}{error.cause.rstrip('.')}"
+            )
+        else:
+            raise error
+
+    def require(self, extra: str, module: str) -> None:
+        """Refuses the file, with the command to run, if the library that reads it is not installed."""
+        if find_spec(module) is None:
+            raise NotASource(self.path, str(MissingExtra(extra, "Reading it")))
+
     def skip_as_empty(self, reason: str) -> None:
         self.skip(reason)
         self.load.reading.emptied.add(self.name)
@@ -251,7 +289,7 @@ class File:
         except HoplineError as error:
             raise FileError(self.path, str(error)) from None
         made = [with_origins(batch, self._cited_name, self.name) for batch in made]
-        return Source(self.name, self.format, made, {"files": [self.name], **details})
+        return Source(self.name, self.format, made, {"files": [(self.whole or self).name], **details})
 
 
 def _unwrapped(document: Document) -> Document:

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from hopline.core.batches import Source
-from hopline.sources.file import File
+from hopline.sources.file import File, Load
 
 Mapping = dict[str, Any]
 
@@ -32,6 +32,10 @@ class Format:
     """Reads one file. It ends with `file.source(facts)`, or raises `FileError`."""
     read_together: Callable[[list[File]], Iterable[Source]] | None = None
     """Reads all of a load's files at once, where they refer to each other. Formats may share one."""
+    unpack: Callable[[File], list[File]] | None = None
+    """In place of reading it, gives the tables that it holds, each of which is then recognised and read."""
+    after_reading: Callable[[Load], None] | None = None
+    """Runs once in every load, after all readers, to join its sources to those of other formats and loads."""
     is_file: Callable[[File], object] | None = None
     """Whether a file is of this format, going by `File.head`. It is asked first, and of every file."""
     is_document: Callable[[Mapping, File], object] | None = None
@@ -54,5 +58,5 @@ class Format:
     """Whether it names services, teams and people as someone typed them, so that case and emails are matched."""
 
     def __post_init__(self) -> None:
-        if (self.read is None) == (self.read_together is None):
+        if [self.read, self.read_together, self.unpack].count(None) != 2:
             raise ValueError(f"The format {self.name} needs either read or read_together")

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.core.batches import (
-    FROM,
     KEY,
-    NAME,
-    TO,
     UNDECLARED,
     Batch,
     EdgeBatch,
@@ -25,24 +21,22 @@ from hopline.core.batches import (
 from hopline.core.wording import counted
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.file import Load
+from hopline.sources.renames import Renames, rename
 from hopline.sources.vocabulary import PERSON, TEAM, some
 
-Renames = Mapping[End, End]
-"""An end with no label, on the left, matches any label; on the right, it keeps the one it had."""
-
-_MENTIONING_FORMATS = ("git", "rota", "incidents")
+_MENTIONING_FORMATS = ("git", "rota", "icalendar", "incidents")
 """These name people, teams and services as a person would type them, and define none."""
 
 
 def join(load: Load) -> None:
     reading = load.reading
-    _rename([*reading.sources, *reading.revised.values()], _aliases(load))
+    rename([*reading.sources, *reading.revised.values()], _aliases(load))
     fresh = [source for source in reading.sources if source.format in load.estate_formats]
     stored = load.stored.of(load.estate_formats) if fresh else []
     if matches := _matches([*stored, *fresh]):
         changed = [source for source in stored if any(node.end in matches for node in nodes_in(source))]
         reading.revised |= {source.name: source for source in changed}
-        _rename([*changed, *reading.sources], matches)
+        rename([*changed, *reading.sources], matches)
         pairs = some(f"{old.key} is {new.key}" for old, new in matches.items())
         reading.assumed.append(f"Going by name or email, {pairs}.")
     _settle_undeclared(load, stored)
@@ -65,44 +59,6 @@ def _end(text: str, labels: set[str], is_label: bool = False) -> End:
     label, colon, key = text.partition(":")
     is_label = label in labels or (is_label and label[:1].isupper())
     return End(label, key) if colon and key and is_label else End(None, text)
-
-
-def _rename(sources: list[Source], renames: Renames) -> None:
-    if renames:
-        for source in sources:
-            source.batches = [new for batch in source.batches for new in _renamed(batch, renames)]
-
-
-def _renamed(batch: Batch, renames: Renames) -> Iterator[Batch]:
-    if isinstance(batch, NodeBatch):
-        for label, table in _rekeyed(batch.table, KEY, batch.label, renames):
-            yield NodeBatch(label or batch.label, table)
-        return
-    for source_label, half in _rekeyed(batch.table, FROM, batch.source_label, renames):
-        for target_label, table in _rekeyed(half, TO, batch.target_label, renames):
-            yield EdgeBatch(source_label, batch.type, target_label, table)
-
-
-def _rekeyed(
-    table: pa.Table, column: str, label: str | None, renames: Renames
-) -> Iterator[tuple[str | None, pa.Table]]:
-    """The rows with new keys in a column, by the label that they then have."""
-    by_label: dict[str | None, dict[str, str]] = defaultdict(dict)
-    for old, new in sorted(renames.items(), key=lambda pair: pair[0].label is None):
-        if old.label in (None, label):
-            by_label[new.label or label][old.key] = new.key
-    for new_label, keys in by_label.items():
-        positions = pc.index_in(table[column], pa.array(keys, pa.string()))
-        if positions.null_count == len(table):
-            continue
-        moved, table = table.filter(positions.is_valid()), table.filter(positions.is_null())
-        new_keys = pc.take(pa.array(keys.values(), pa.string()), positions.drop_null())
-        if column == KEY and NAME in moved.column_names:
-            names = pc.if_else(pc.equal(moved[NAME], moved[KEY]), new_keys, moved[NAME])
-            moved = moved.set_column(moved.column_names.index(NAME), NAME, names)
-        yield new_label, moved.set_column(moved.column_names.index(column), column, new_keys)
-    if len(table):
-        yield label, table
 
 
 def _spellings(node: Node) -> list[End]:

@@ -12,10 +12,27 @@ _ADVICE = {
         "cyclonedx convert --input-file bom.xml --output-file bom.json"
     ),
     r"^SPDXVersion:|spdx\.org/rdf/": "It is SPDX, and only SPDX 2 JSON is read. Write it as that.",
-    r'"localEndpoint"': "It is a Zipkin trace. Export it as OTLP JSON or Jaeger JSON.",
+    r'"binaryAnnotations"': "It is a Zipkin trace of version 1. Fetch it from /api/v2/traces.",
     r"/dbt/(catalog|run-results|sources)/|^config-version:": "It is from dbt. Load target/manifest.json.",
-    r"\A\S+ \S+ \{['}]": "It is a NetworkX edge list with dictionaries. Write it with data=False, or as GraphML.",
     r"<gexf\b": "It is GEXF. Export the graph as GraphML.",
+    r"\A\s*(Creator .*\s*)?graph\s*\[": "It is GML. Export the graph as GraphML, as networkx.write_graphml does.",
+    r"(?i)\A\s*\*(vertices|network)\b": "It is a Pajek network. Export the graph as GraphML.",
+    r"\A%%MatrixMarket": "It is a Matrix Market file. Remove the line that gives its size, and its first line.",
+    r"(?i)^[ \t]*(CREATE|MERGE|MATCH)\s*\(\w*\s*[:{)]|^UNWIND |^:begin$": (
+        "It is a Cypher script, and Hopline runs nothing that it loads. Run it in Neo4j, and load what "
+        "CALL apoc.export.json.all('graph.json') or apoc.export.graphml.all writes."
+    ),
+    r"(?i)^[ \t]*(CREATE TABLE|INSERT INTO)\s": "It is an SQL script. Export each table as CSV or Parquet.",
+    r"^g\.add[VE]\(|\"(outE|inE)\"\s*:|\"g:Vertex\"": (
+        "It is a Gremlin script or GraphSON. Export the graph as GraphML, with g.io('graph.xml').write()."
+    ),
+    r"^[ \t]*(graph|flowchart) +(TD|TB|BT|LR|RL)\b;?$|^@startuml": (
+        "It is a Mermaid or PlantUML diagram. Write its edges as Graphviz DOT, or as a table of source and target."
+    ),
+    r'<rdf:RDF\b|"@context"\s*:': "It is RDF/XML or JSON-LD. Convert it to Turtle, as with: rdfpipe -o turtle FILE",
+    r'"terraform_version"\s*:': "It is Terraform's state or plan. Load the output of terraform graph.",
+    r"\A\s*BEGIN:VCARD": "It is a vCard. Export the contacts as CSV.",
+    r"(?i)\A\s*<(!doctype html|html)\b": "It is a web page, perhaps for signing in. Save the data itself.",
 }
 """What to say of a file that is one step from being a source."""
 

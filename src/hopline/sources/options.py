@@ -70,6 +70,8 @@ class ReadOptions(_Section):
     decimal: Literal["point", "comma"] | None = None
     encoding: str | None = None
     """The encoding of files that are not Unicode. By default, Windows-1252."""
+    dependant: Literal["parent", "child"] | None = None
+    """In a table of `parent` and `child`, the one that needs the other."""
     namespace: str | None = None
     """A Kubernetes or Backstage namespace whose things go by their bare names, as those in `default` do."""
     aliases: dict[str, str] = {}

@@ -29,7 +29,8 @@ from hopline.sources.tables import headings
 from hopline.sources.tables.neo4j import data_files
 from hopline.sources.vocabulary import some
 
-_LINKING_FORMATS = frozenset({"edges", "triples", "table"})
+_LINKING_FORMATS = frozenset({"edges", "triples", "table", "parent-child"})
+_ILLUSTRATING_FORMATS = frozenset({"dot", "rdf"})
 
 
 def read(
@@ -62,9 +63,10 @@ def read(
     )
     files: list[File] = []
     try:
-        files = find_files(paths, load)
-        changed = [file for file in files if not is_unchanged(file)]
-        _read_files(changed, load, progress or (lambda message: None))
+        with load.cleanup:
+            files = find_files(paths, load)
+            changed = [file for file in files if not is_unchanged(file)]
+            _read_files(changed, load, progress or (lambda message: None))
     except FileError as error:
         name = load.name_of(Path(error.path))
         was_found = any(file.name == name and not file.named for file in files)
@@ -82,7 +84,8 @@ def read(
 
 def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) -> None:
     groups: dict[object, list[File]] = defaultdict(list)
-    for file in _without_stray_tables(_recognised(files, progress), load):
+    recognised = [part for file in _recognised(files, progress) for part in _unpacked(file)]
+    for file in _without_strays(recognised, load):
         groups[_reader(known_formats()[file.format])].append(file)
     load.stored.forget(file.name for file in files)
     restored: list[Source] = []
@@ -93,12 +96,17 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
             load.stored.forget(source.name for source in sources)
     # Later sources win, so the order is the user's and not the readers'.
     order = {file.name: position for position, file in enumerate(files)}
-    load.reading.sources.sort(key=lambda source: order.get(source.name, len(order)))
+    load.reading.sources.sort(
+        key=lambda source: order.get(source.name, order.get(_first_file(source), len(order)))
+    )
     for source in load.reading.sources:
         _check_keys(source)
         if pack := known_formats()[source.format].pack:
             source.details["pack"] = pack
             mask_credentials(source, load)
+    for finish in dict.fromkeys(one.after_reading for one in known_formats().values()):
+        if finish:
+            finish(load)
     join(load)
     _warn_of_no_edges(load.reading)
     sources = load.reading.sources
@@ -114,6 +122,10 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
     sources[:0] = [source for source in restored if source.name not in fresh]
 
 
+def _first_file(source: Source) -> str:
+    return str(next(iter(source.details.get("files", ())), ""))
+
+
 def _reader(format_: Format) -> object:
     """What tells the formats whose files are read as one group."""
     return format_.read_together or format_.read
@@ -122,12 +134,14 @@ def _reader(format_: Format) -> object:
 def _recognised(files: list[File], progress: Callable[[str], None]) -> list[File]:
     """The files that are sources, each with its format."""
     has_compose = False
-    refused: dict[File, NotASource] = {}
+    refused: dict[File, FileError] = {}
     for file in files:
         progress(f"Looking at {file.name}")
         try:
             file.format = detect(file).name
-        except NotASource as error:
+        except FileError as error:
+            if not (file.tolerant or isinstance(error, NotASource)):
+                raise
             is_overlay = has_compose and file.named and file.suffix in (".yaml", ".yml")
             if not (is_overlay and isinstance(error, EmptyFile)):
                 file.take_back_notes()
@@ -138,25 +152,59 @@ def _recognised(files: list[File], progress: Callable[[str], None]) -> list[File
     claimed = _with_header_files(files)
     for file, refusal in refused.items():
         if file.path not in claimed:
-            _refuse(file, refusal)
+            file.give_up(refusal)
     return [file for file in files if file not in refused and file.path not in claimed]
 
 
-def _without_stray_tables(files: list[File], load: Load) -> list[File]:
-    """A repository is full of fixtures and seeds that have an `id` column, and are no part of its graph."""
-    formats = {*(file.format for file in files), *load.stored.formats.values()}
-    if formats & _LINKING_FORMATS or not any(known_formats()[file.format].pack for file in files):
+def _unpacked(file: File) -> list[File]:
+    """The file, or those of the tables in it that are sources. A workbook often has notes and charts too."""
+    if (unpack := known_formats()[file.format].unpack) is None:
+        return [file]
+    try:
+        parts = unpack(file)
+        refused = {part: error for part in parts if (error := _recognise_part(part))}
+        if len(refused) == len(parts):
+            raise next(iter(refused.values()), EmptyFile(file.path, "It holds no data."))
+    except FileError as error:
+        file.give_up(error)
+        return []
+    for part, refusal in refused.items():
+        part.skip(refusal.cause)
+    # A sheet that has been removed or renamed takes its facts with it.
+    earlier = [name for name in file.load.stored.formats if f"{name}/".startswith(f"{file.name}/")]
+    file.load.reading.emptied.update(earlier)
+    file.load.stored.forget(earlier)
+    return [part for part in parts if part not in refused]
+
+
+def _recognise_part(part: File) -> NotASource | None:
+    try:
+        part.format = detect(part).name
+    except NotASource as error:
+        return error
+    return None
+
+
+def _without_strays(files: list[File], load: Load) -> list[File]:
+    """A repository is full of fixtures, seeds and diagrams that are no part of its graph."""
+    if not any(known_formats()[file.format].pack for file in files):
         return files
-    stray = {
-        file: None
-        for file in files
-        if file.format == "nodes"
-        and file.path.parent != file.root
-        and not file.header.has(["label", headings.NEEDS])
-    }
-    for file in stray:
-        file.skip("a table that nothing links to. Name it to load it")
-    return [file for file in files if file not in stray]
+    has_links = bool({*(file.format for file in files), *load.stored.formats.values()} & _LINKING_FORMATS)
+    kept = []
+    for file in files:
+        is_deep = (file.whole or file).path.parent != file.root
+        if is_deep and file.format in _ILLUSTRATING_FORMATS:
+            file.skip("a graph of its own. Name it to load it")
+        elif (
+            is_deep
+            and file.format == "nodes"
+            and not has_links
+            and not file.header.has(["label", headings.NEEDS])
+        ):
+            file.skip("a table that nothing links to. Name it to load it")
+        else:
+            kept.append(file)
+    return kept
 
 
 def _with_header_files(files: list[File]) -> set[Path]:
@@ -177,8 +225,8 @@ def _sources(format_: Format, files: list[File], progress: Callable[[str], None]
         try:
             with _naming(file):
                 yield format_.read(file)
-        except NotASource as error:
-            _refuse(file, error)
+        except FileError as error:
+            file.give_up(error)
 
 
 @contextmanager
@@ -190,12 +238,6 @@ def _naming(file: File) -> Iterator[None]:
         raise FileError(file.path, "It is nested too deeply.") from None
     except UnicodeEncodeError:
         raise FileError(file.path, "It holds an escape that is half of a Unicode character.") from None
-
-
-def _refuse(file: File, error: NotASource) -> None:
-    if file.named:
-        raise error
-    (file.skip_as_empty if isinstance(error, EmptyFile) else file.skip)(error.cause)
 
 
 def _check_keys(source: Source) -> None:

@@ -77,7 +77,7 @@ ROTA_NAME = re.compile(r"rota|roster|on.?call", re.IGNORECASE)
 INCIDENTS_NAME = re.compile(r"incident|outage", re.IGNORECASE)
 MEANT_AS = (
     (ROTA_NAME, "a rota, which needs person, team, from and to"),
-    (INCIDENTS_NAME, "incidents, which need service and at"),
+    (INCIDENTS_NAME, "incidents, which need service and at (or started_at)"),
 )
 """What a file's name or headings may say that it is, and the columns that it then needs."""
 

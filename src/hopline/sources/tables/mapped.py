@@ -109,8 +109,8 @@ def link_batches(rows: Rows, label: str, keys: Column, link: Link, cells: Column
 
 
 def mapping_for(file: File) -> TableMapping | None:
-    path = file.known_path.as_posix().lower()
-    names = PurePosixPath(path), PurePosixPath(path.removesuffix(".gz"))
+    paths = [one.known_path.as_posix().lower() for one in (file, file.whole) if one]
+    names = [PurePosixPath(name) for path in paths for name in (path, path.removesuffix(".gz"))]
     for pattern, mapping in file.options.tables.items():
         if any(name.match(pattern.lower() or "?") for name in names):
             return mapping

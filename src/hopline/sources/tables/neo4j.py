@@ -128,7 +128,7 @@ def _deleted(rows: Rows, ids: Callable[[], Column]) -> list[str]:
     deleted: list[str] = ids().filter(pc.starts_with(cells, "D")).to_pylist()
     if deleted:
         rows.file.assume(
-            f"DELETE, in {counted(len(deleted), 'row')}, leaves things out of the files loaded with this one, and changes no other source"
+            f"DELETE, in {counted(len(deleted), 'row')}, applies to this load and to no earlier one"
         )
     return deleted
 
@@ -180,11 +180,11 @@ def _nodes(rows: Rows, spaces: IdSpaces) -> Source:
     label = or_default(file, first, default or DEFAULT_LABEL, "label")
     batches = list(node_batches(file, label, _node_ids(rows), named(properties, file)))
     batches = spaces.add(file, space, batches)
-    details = {"id_space": space, "prefixed": space in spaces.prefixed}
     if len(ids) > 1:
         spaces.composite.add(space)
-        details["composite"] = True
-    return file.source(batches=batches, **details)
+    return file.source(
+        batches=batches, id_space=space, prefixed=space in spaces.prefixed, composite=len(ids) > 1
+    )
 
 
 def _kind_in(file: File, prefix: str) -> str | None:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
 from hopline.core.batches import End, Source
+from hopline.core.errors import FileError
 from hopline.core.values import in_utc
 from hopline.files.times import as_datetime, is_unclear
-from hopline.sources.file import EmptyFile, File
+from hopline.sources.file import File
 from hopline.sources.format import Format
 from hopline.sources.options import find_zone
 from hopline.sources.shifts import OVERRIDE, Shift, facts_by_file
@@ -30,11 +31,9 @@ def read_together(files: list[File]) -> Iterator[Source]:
     shifts: list[Shift] = []
     for file in files:
         try:
-            shifts += _shifts(file)
-        except EmptyFile as error:
-            if file.named:
-                raise
-            file.skip_as_empty(error.cause)
+            shifts += list(_shifts(file))
+        except FileError as error:
+            file.give_up(error)
     return (file.source(facts) for file, facts in facts_by_file(shifts).items())
 
 

@@ -49,7 +49,9 @@ class Rows:
         self._warn_of_rounded_ids(required)
         options = file.options
         zone = find_zone(options.timezone) if options.timezone else None
-        self.typist = Typist(self.table, options.decimal, options.date_order, zone, file.assume, file.warn)
+        # A workbook's numbers are numbers already, and are written out with a point.
+        decimal = "point" if file.whole else options.decimal
+        self.typist = Typist(self.table, decimal, options.date_order, zone, file.assume, file.warn)
         # Where even `source` is written `Source`, the case of the other headings means nothing either.
         is_capitalised = any(file.header[at][:1].isupper() for at in required)
         self._lower_case = "".join(file.header).isupper() or (is_capitalised and not headings_as_written)
@@ -62,7 +64,11 @@ class Rows:
             return parquet.read_table(file.path)
         if file.layout.above and not file.layout.has_comments:
             file.assume(f"the table starts on line {file.layout.above + 1}")
-        return delimited.read_table(file.text, file.layout, self._bad_row)
+        table = delimited.read_table(file.text, file.layout, self._bad_row)
+        if file.rows_at_lines and table.lines:
+            rows = [file.rows_at_lines.get(line, line) for line in table.lines.to_pylist()]
+            return replace(table, lines=pa.chunked_array([rows], pa.int64()))
+        return table
 
     def _bad_row(self, error: FileError) -> None:
         if not self.file.options.skip_bad_rows:

@@ -41,6 +41,9 @@ def load(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of files that are not Unicode. [default: cp1252]")
     ] = None,
+    dependant: Annotated[
+        str | None, typer.Option(metavar="parent|child", help="In a table of the two, which needs the other.")
+    ] = None,
 ) -> None:
     """Read files and folders into the graph.
 
@@ -53,6 +56,7 @@ def load(
         date_order=date_order,
         decimal=decimal,
         encoding=encoding,
+        dependant=dependant,
     )
     with invocation.connect() as graph, _progress() as progress:
         report = graph.load(*paths, progress=progress, name=name, token_env=token_env, **options)

@@ -46,7 +46,7 @@ def notes(graph):
 WRITER = """
 me = sys.argv[2]
 for turn in range(6):
-    # Every other write declares the hub too, and so takes the path that rewrites the file.
+    # Every other write declares the hub too, and so changes a node that is there.
     facts = [node(f"{me}{turn}"), edge(f"{me}{turn}", "hub"), *[node("hub")] * (turn % 2)]
     write(graph, source(facts, f"{me}{turn}"), put=[Record("note", f"{me}{turn}", {})])
 """
@@ -108,8 +108,8 @@ def test_kill_9_leaves_each_write_whole_or_absent_and_loses_no_acknowledged_one(
             assert done - 1 - int(acknowledged[-1]) in (0, 1)
             assert dependants(graph) == {f"n{turn}" for turn in range(1, done, 3)}
             assert dependants(graph, "bulk") == {f"bulk{(done - 1) // 3 * 3}-{n}" for n in range(300)}
-            in_ladybug = sum(map(len, graph.owned_tenant("test").facts.contents().facts.edges.values()))
-            assert in_ladybug == 300 + len(dependants(graph))
+            on_record = sum(map(len, graph.owned_tenant("test").facts.contents().facts.edges.values()))
+            assert on_record == 300 + len(dependants(graph))
 
 
 def overwrite_the_middle(path):
@@ -118,7 +118,7 @@ def overwrite_the_middle(path):
     path.write_bytes(data)
 
 
-@pytest.mark.parametrize("pattern", ["*.index", "head"])
+@pytest.mark.parametrize("pattern", ["*.index", "*.delta"])
 @pytest.mark.parametrize(
     "damage",
     [
@@ -138,15 +138,15 @@ def test_a_damaged_index_is_rebuilt(tmp_path, pattern, damage):
 
 def test_a_damaged_database_is_a_clear_error_and_is_not_overwritten(tmp_path):
     with store(tmp_path, edges=[edge("a", "hub")]) as graph:
-        [path] = tmp_path.rglob("graph.lbug")
+        [path] = tmp_path.rglob("store.sqlite")
         path.write_bytes(b"not a database" * 1000)
-        with pytest.raises(HoplineError, match=r"graph\.lbug"):
+        with pytest.raises(HoplineError, match=r"store\.sqlite"):
             write(graph, source([edge("b", "hub")] * 100, "more"))
         assert path.read_bytes().startswith(b"not a database")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
-@pytest.mark.parametrize("room", [100, 200_000])
+@pytest.mark.parametrize("room", [100, 20_000, 48_000])
 def test_a_load_with_no_room_says_so_and_changes_nothing(tmp_path, room):
     store(tmp_path, edges=[edge("a", "hub")]).close()
     script = f"""

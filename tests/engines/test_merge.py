@@ -3,7 +3,7 @@ import pytest
 from hopline import HoplineError
 from hopline.core.batches import Edge, End, Node
 from hopline.engines.protocol import Contents, Write
-from hopline.engines.writes import applied, dump
+from hopline.engines.writes import applied
 from tests.support.graphs import edge, node, source
 
 NAN = float("nan")
@@ -24,7 +24,7 @@ def edge_count(contents):
 @pytest.mark.parametrize("restored", [False, True])
 def test_only_the_ends_that_gave_no_label_move_to_a_node_declared_later(restored):
     first = after(MIXED_ENDS)
-    first = after(*dump(first).sources) if restored else first
+    first = after(*first.dump().sources) if restored else first
     contents = after(source([node("Team:d"), node("Team:x")], "teams"), start=first)
     assert set(contents.facts.edges) == {("Service", "DEPENDS_ON", "Service"), ("Team", "OWNS", "Entity")}
 

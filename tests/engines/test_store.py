@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 from collections import Counter
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
@@ -14,7 +15,7 @@ from hopline.core.columns import rows_of
 from hopline.core.records import CHANGE_KIND, Record, retraction
 from hopline.core.values import encode
 from hopline.engines.protocol import Conflict, Contents, Write
-from hopline.engines.writes import applied, dump
+from hopline.engines.writes import applied
 from hopline.facts.fact_tables import properties_in
 from tests.support.graphs import edge, end, in_memory, node, source, store, write
 from tests.support.random_graphs import id_of, random_graph
@@ -94,7 +95,7 @@ def test_a_newer_format_is_refused_by_name(tmp_path):
 
 
 @pytest.mark.parametrize("in_place", [False, True])
-def test_every_kind_of_value_and_name_comes_back_unchanged(tmp_path, in_place):
+def test_every_kind_of_value_and_name_comes_back_unchanged(tmp_path, in_place, deltas_always):
     nodes = [Node(text, text, f" {text}", {text: text, text.upper(): 1}) for text in AWKWARD_TEXT]
     edges = [Edge(each.end, each.label, nodes[0].end, {each.label: 1.5}) for each in nodes]
     facts = source([*nodes, *edges, node("all", **VALUES), edge("all", "all", **VALUES)], "awkward")
@@ -198,7 +199,7 @@ def test_any_history_of_loads_gives_what_loading_the_last_of_each_would(seed):
     def said(contents):
         return {
             each.name: Counter(encode(row) for batch in each.batches for row in rows_of(batch.table))
-            for each in dump(contents).sources
+            for each in contents.dump().sources
         }
 
     fresh, _ = applied(Contents(), Write(list(latest.values())))
@@ -214,7 +215,7 @@ def test_any_history_of_loads_gives_what_loading_the_last_of_each_would(seed):
     assert sizes[0] == sizes[1]
 
 
-def test_small_writes_go_into_an_overlay_that_reads_like_a_rebuilt_index(tmp_path):
+def test_small_writes_go_into_a_delta_that_reads_like_a_rebuilt_index(tmp_path, deltas_always):
     chance = random.Random(3)
     nodes, edges = random_graph(3, size=20)
     with store(tmp_path, nodes, edges) as graph:
@@ -251,7 +252,7 @@ def test_small_writes_go_into_an_overlay_that_reads_like_a_rebuilt_index(tmp_pat
 
         expected = answers(in_memory(nodes, edges))
         assert answers(graph) == answers(hopline.connect(tmp_path)) == expected
-        (tmp_path / "tenant-default" / "index" / "head").unlink()
+        shutil.rmtree(tmp_path / "tenant-default" / "index")
         assert answers(graph) == expected
 
 

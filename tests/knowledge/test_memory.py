@@ -34,8 +34,7 @@ def test_a_finding_comes_back_with_its_date_and_provenance(graph):
 
 def test_memory_changes_no_fact_and_leaves_the_index_alone(graph, tmp_path):
     def state():
-        # The head lists the kinds of record, and holds none of the index.
-        files = [each for each in (tmp_path / "store").glob("*/index/**/*") if each.name != "head"]
+        files = (tmp_path / "store").glob("*/index/*")
         schema = graph.call("schema")
         return {each: each.stat().st_mtime_ns for each in files}, schema.values, schema.graph_version
 

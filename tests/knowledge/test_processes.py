@@ -54,17 +54,18 @@ with hopline.connect(sys.argv[1]) as graph:
         print(proposal.id, flush=True)
 """
 _DIES_AT_COMMIT = """
-import os, signal
-from hopline.engines.ladybug.session import Session
+import os, signal, sqlite3
+from functools import partial
 
-def run(self, statement, /, original=Session.run, **parameters):
-    if statement != "COMMIT":
-        return original(self, statement, **parameters)
-    if {committed}:
-        original(self, statement)
-    os.kill(os.getpid(), signal.SIGKILL)
+class Dying(sqlite3.Connection):
+    def execute(self, statement, *parameters):
+        if statement != "COMMIT":
+            return super().execute(statement, *parameters)
+        if {committed}:
+            super().execute(statement)
+        os.kill(os.getpid(), signal.SIGKILL)
 
-Session.run = run
+sqlite3.connect = partial(sqlite3.connect, factory=Dying)
 """
 
 

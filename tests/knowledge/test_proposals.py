@@ -43,7 +43,7 @@ def test_only_an_acceptance_changes_facts_and_they_outlast_reloads(engine_url):
 def test_an_acceptance_does_not_rebuild_the_index(graph, monkeypatch):
     added = proposed(graph, "billing", new_entities=[BILLING])
     removed = proposed(graph, "checkout", object="cart", change="retract")
-    monkeypatch.delattr("hopline.engines.embedded.store.build_index")
+    monkeypatch.delattr("hopline.engines.embedded.commits.build_index")
     for each in (added, removed):
         done(graph.review().accept(each))
     assert (dependents(graph, "mail"), dependents(graph, "cart")) == (["billing"], [])

@@ -7,6 +7,9 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+ALIASES = "aliases"
+"""The property that lists a node's other names."""
+
 _SEPARATORS = re.compile(r"[\s_\-‐-―]+")
 _NEAR_ENOUGH = 60
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,19 @@ class Record:
     """What it is about, usually a node's id. Records can be fetched by subject."""
     revision: int = 0
     """0 until it is first stored. A write succeeds only if this is still the stored revision."""
+
+
+def matching(
+    records: Iterable[Record], kind: str, ids: Collection[str] | None, subjects: Collection[str] | None
+) -> list[Record]:
+    """Those of one kind that have one of the ids and one of the subjects. None allows any."""
+    return [
+        record
+        for record in records
+        if record.kind == kind
+        and (ids is None or record.id in ids)
+        and (subjects is None or record.subject in subjects)
+    ]
 
 
 def retraction(source: End, relation: str, target: End) -> Record:

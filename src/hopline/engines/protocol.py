@@ -8,10 +8,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopline.core.batches import Source
+from hopline.core.errors import Refusal
+from hopline.core.history import NoHistory, Version
 from hopline.core.limits import Deadline
 from hopline.core.policy import Access
-from hopline.core.records import RETRACTION_KIND, Record
+from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.engines.reader import Reader
+from hopline.facts.claims import claims_by_source
 from hopline.facts.fact_tables import Facts
 
 if TYPE_CHECKING:
@@ -20,6 +23,11 @@ if TYPE_CHECKING:
 
 EMBEDDED_NODE_BUDGET = 2_000_000
 SERVER_NODE_BUDGET = 50_000
+
+_NO_HISTORY = (
+    "Only a store keeps history: a server, another program's database and files read on the spot hold just the "
+    "present. Load the data into a store folder with 'hopline load', and each change is kept from then on."
+)
 
 Progress = Callable[[str], None]
 
@@ -52,8 +60,20 @@ class Write:
         return [record for record in (*self.put, *self.restore) if record.kind == RETRACTION_KIND]
 
     @property
+    def replaced(self) -> set[str]:
+        """The names of the sources whose earlier claims go."""
+        return {*self.withdraw, *(() if self.extend else (source.name for source in self.sources))}
+
+    @property
     def changes_facts(self) -> bool:
         return bool(self.sources or self.withdraw or self.retractions)
+
+
+class Dump(NamedTuple):
+    """What each source asserts, and the records that aren't the store's own. Writing it restores the store."""
+
+    sources: list[Source]
+    records: list[Record]
 
 
 @dataclass(frozen=True)
@@ -64,12 +84,19 @@ class Contents:
     records: Sequence[Record] = ()
     version: int = 0
 
+    def dump(self) -> Dump:
+        claims = claims_by_source(self.facts)
+        listed = sorted((r for r in self.records if r.kind == SOURCE_KIND), key=lambda r: r.body["number"])
+        return Dump(
+            [_restorable(record, claims.get(record.body["number"], Facts())) for record in listed],
+            [record for record in self.records if record.kind not in (SOURCE_KIND, CHANGE_KIND)],
+        )
 
-class Dump(NamedTuple):
-    """What each source asserts, and the records that aren't the store's own. Writing it restores the store."""
 
-    sources: list[Source]
-    records: list[Record]
+def _restorable(source: Record, claims: Facts) -> Source:
+    # Dumped edges have the labels that were found for them, so the fact that they gave none goes along.
+    labelling = {name: source.body[name] for name in ("unlabelled", "labelled") if source.body.get(name)}
+    return Source(source.id, source.body["format"], claims.batches(), {**source.body["details"], **labelling})
 
 
 class Engine(ABC):
@@ -99,6 +126,15 @@ class Engine(ABC):
     def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
         """Run Cypher in the engine's read-only mode. No policy applies."""
 
+    def query_visible(
+        self, access: Access, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int
+    ) -> QueryRows:
+        """Run Cypher on what a restricted caller sees. That takes a copy, which a server's engine doesn't make."""
+        raise Refusal(
+            "On a server, Cypher can't be made to obey a policy, so it is only for a principal who sees the whole "
+            "graph. Use the other tools, such as follow, or load an export of the graph into a store."
+        )
+
     @abstractmethod
     def close(self) -> None:
         """Let go of files, processes and connections. Calls in flight finish, and a later one opens them again."""
@@ -112,6 +148,16 @@ class Engine(ABC):
         return None
 
     def dump(self) -> Dump:
-        from hopline.engines.writes import dump
+        return self.contents().dump()
 
-        return dump(self.contents())
+    def versions(self) -> list[Version]:
+        """The versions that are kept, oldest first. Version 0 is the empty graph, before the first load."""
+        raise NoHistory(_NO_HISTORY)
+
+    def at_version(self, number: int) -> Engine:
+        """The graph as it was at a kept version, read-only."""
+        raise NoHistory(_NO_HISTORY)
+
+    def purge(self, source: str) -> int:
+        """Erases a source that is no longer loaded from every version. Returns how many versions had it."""
+        raise NoHistory(_NO_HISTORY)

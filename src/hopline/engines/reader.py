@@ -140,7 +140,10 @@ class Reader(ABC):
 
     @abstractmethod
     def lookup(self, texts: Sequence[str]) -> list[Numbers]:
-        """For each text, the nodes whose id it is, or whose key or name it is once both are folded."""
+        """For each text, the nodes whose id it is, or whose key or name it is once both are folded.
+
+        Where there are none, those that have it among their `aliases`.
+        """
 
     @abstractmethod
     def search(self, text: str, label: str | None) -> Selection:

@@ -5,20 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from hopline.core.batches import KEY, NAME, SOURCE, Batch, EdgeBatch, NodeBatch, Source
-from hopline.core.columns import stack
+from hopline.core.batches import EdgeBatch
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.core.values import to_json
 from hopline.engines.protocol import Conflict, Contents, Dump, Write
-from hopline.facts.changes import changed_keys, changed_rows
-from hopline.facts.claims import claims_of
+from hopline.facts.changes import Difference
 from hopline.facts.ends import given_labels
-from hopline.facts.fact_tables import Facts, with_column
+from hopline.facts.fact_tables import Facts
 from hopline.facts.merge import Merge, merged
 
 RecordKey = tuple[str, str]
@@ -64,6 +61,7 @@ def checked_records(write: Write, stored: Mapping[RecordKey, Record], version: i
 def source_changes(write: Write, sources: Sequence[Record]) -> RecordChanges:
     """A record for each source that is written. A source keeps its number for as long as it stays loaded."""
     known = {record.id: record.body for record in sources}
+    revisions = {record.id: record.revision for record in sources}
     free = max((body["number"] for body in known.values()), default=0) + 1
     written: dict[str, Record] = {}
     for offset, source in enumerate(write.sources):
@@ -89,14 +87,21 @@ def source_changes(write: Write, sources: Sequence[Record]) -> RecordChanges:
             )
             kept = earlier.get("labelled", []) if write.extend else []
             body["labelled"] = [*kept, *(end for end in given if end not in kept)]
-        written[source.name] = Record(SOURCE_KIND, source.name, body, revision=1)
+        written[source.name] = Record(
+            SOURCE_KIND, source.name, body, revision=revisions.get(source.name, 0) + 1
+        )
     gone = [(SOURCE_KIND, name) for name in write.withdraw if name in known and name not in written]
     return RecordChanges(list(written.values()), gone)
 
 
-def logged_change(version: int, node_ids: Iterable[str] | None) -> RecordChanges:
-    """The log entry for a version. Its `nodes` is None where too many were touched to list."""
-    body = {"nodes": None if node_ids is None else sorted(set(node_ids))}
+def logged_change(
+    version: int, node_ids: Iterable[str] | None, summary: Mapping[str, Any] | None = None
+) -> RecordChanges:
+    """The log entry for a version. Its `nodes` is None where too many were touched to list.
+
+    Its `summary` is as `Difference.summary` gives it, or None where that isn't known.
+    """
+    body = {"nodes": None if node_ids is None else sorted(set(node_ids)), "summary": summary}
     entry = Record(CHANGE_KIND, str(version), body, revision=1)
     return RecordChanges([entry], [(CHANGE_KIND, str(version - KEPT_CHANGES))])
 
@@ -118,70 +123,64 @@ def oldest_load(records: Iterable[Record]) -> str | None:
     return None if oldest is None else str(to_json(oldest.replace(microsecond=0)))
 
 
+class Outcome(NamedTuple):
+    """What a write does to some contents."""
+
+    contents: Contents
+    difference: Difference
+    """Empty where the version didn't move."""
+    own: RecordChanges
+    """The records that the write itself puts, deletes or restores."""
+    bookkeeping: RecordChanges
+    """Those of its sources, and its entry in the change log."""
+
+
 def applied(before: Contents, write: Write) -> tuple[Contents, RecordChanges]:
-    """The contents after the write. The version moves only if the facts do."""
+    """The contents after the write, and all its changes to records."""
+    outcome = outcome_of(before, write)
+    return outcome.contents, outcome.own + outcome.bookkeeping
+
+
+def outcome_of(before: Contents, write: Write, anchored: Mapping[str, pa.Array] | None = None) -> Outcome:
+    """The version moves only if the facts do. `before` may be part of a graph, with `anchored` as in `Merge`."""
     old_sources = [record for record in before.records if record.kind == SOURCE_KIND]
-    changes = checked_records(write, by_key(before.records), before.version) + source_changes(
-        write, old_sources
-    )
-    records = changes.applied_to(before.records)
+    own = checked_records(write, by_key(before.records), before.version)
+    bookkeeping = source_changes(write, old_sources)
+    records = (own + bookkeeping).applied_to(before.records)
+    unchanged = Outcome(replace(before, records=records), Difference(Facts(), Facts()), own, bookkeeping)
     if not write.changes_facts:
-        return replace(before, records=records), changes
+        return unchanged
 
     number = {name: number for number, name in source_names([*old_sources, *records]).items()}
-    leaving = {*write.withdraw, *(() if write.extend else (source.name for source in write.sources))}
     merge = Merge(
         incoming={number[source.name]: source for source in write.sources},
-        dropped=[number[name] for name in leaving if name in number],
+        dropped=[number[name] for name in write.replaced if name in number],
         unlabelled=[record.body["number"] for record in old_sources if record.body["unlabelled"]],
         labelled={record.body["number"]: record.body.get("labelled", ()) for record in old_sources},
         retractions=[record for record in records if record.kind == RETRACTION_KIND],
+        anchored=anchored or {},
     )
     facts = merged(before.facts, merge)
-    touched = _touched(before.facts, facts)
-    # An edge that moved to another line touches no node, but its new place must be stored.
-    if touched == [] and before.version and not any(changed_rows(before.facts.edges, facts.edges)):
-        return replace(before, records=records), changes
+    difference = Difference.between(before.facts, facts)
+    if difference.is_empty and before.version:
+        return unchanged
     # Restored proposals count another graph's versions, so the log mustn't speak for this one.
-    changes += logged_change(before.version + 1, None if write.restore else touched)
-    return Contents(facts, changes.applied_to(before.records), before.version + 1), changes
+    touched = None if write.restore else _touched(difference)
+    entry = logged_change(before.version + 1, touched, difference.summary())
+    after = Contents(facts, entry.applied_to(records), before.version + 1)
+    return Outcome(after, difference, own, bookkeeping + entry)
 
 
-def _touched(before: Facts, after: Facts) -> list[str] | None:
-    ids: list[str] = []
-    for label, keys in changed_keys(before, after):
-        if len(ids) + len(keys) > MOST_LISTED_NODES:
+def _touched(difference: Difference) -> set[str] | None:
+    ids: set[str] = set()
+    for label, keys in difference.touched_keys():
+        if len(keys) > 2 * MOST_LISTED_NODES:
             return None
-        ids += (f"{label}:{key}" for key in keys.to_pylist())
+        ids.update(f"{label}:{key}" for key in keys.to_pylist())
+        if len(ids) > MOST_LISTED_NODES:
+            return None
     return ids
 
 
 def dump(contents: Contents) -> Dump:
-    batches: dict[int, list[Batch]] = {number: [] for number in source_names(contents.records)}
-    for label, table in contents.facts.nodes.items():
-        # A name that only repeats the key was filled in by the store.
-        names = pc.if_else(pc.equal(table[NAME], table[KEY]), None, table[NAME])
-        for number, claims in _by_source(with_column(table, NAME, names)):
-            batches[number].append(NodeBatch(label, claims))
-    for triple, table in contents.facts.edges.items():
-        for number, claims in _by_source(table):
-            batches[number].append(EdgeBatch(*triple, claims))
-    listed = sorted((r for r in contents.records if r.kind == SOURCE_KIND), key=lambda r: r.body["number"])
-    return Dump(
-        [Source(r.id, r.body["format"], batches[r.body["number"]], _restorable(r.body)) for r in listed],
-        [record for record in contents.records if record.kind not in (SOURCE_KIND, CHANGE_KIND)],
-    )
-
-
-def _restorable(body: Mapping[str, Any]) -> dict[str, Any]:
-    # Dumped edges have the labels that were found for them, so the fact that they gave none goes along.
-    return {**body["details"], **{name: body[name] for name in ("unlabelled", "labelled") if body.get(name)}}
-
-
-def _by_source(table: pa.Table) -> Iterable[tuple[int, pa.Table]]:
-    if tables := claims_of(table):
-        claims = stack(tables).sort_by(SOURCE)
-        start = 0
-        for run in pc.value_counts(claims[SOURCE]).to_pylist():
-            yield run["values"], stack([claims.slice(start, run["counts"]).drop_columns(SOURCE)])
-            start += run["counts"]
+    return contents.dump()

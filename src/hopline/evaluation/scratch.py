@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, cast
 from hopline.core.arrays import Numbers
 from hopline.core.cache import Cache
 from hopline.core.errors import HoplineError
+from hopline.core.history import Version
 from hopline.core.limits import Deadline
 from hopline.core.policy import Access
-from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
+from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record, matching
 from hopline.core.schema import Schema
 from hopline.engines.protocol import Contents, Engine, Write
 from hopline.engines.reader import Layer, Links, Marks, Move, Reader
@@ -51,14 +52,24 @@ class Scratch(Engine):
     ) -> list[Record]:
         if kind in _ABOUT_FACTS:
             return self.real.records.read(kind, ids=ids, subjects=subjects)
-        named = (each for each in self._records if each.kind == kind and (ids is None or each.id in ids))
-        return [each for each in named if subjects is None or each.subject in subjects]
+        return matching(self._records, kind, ids, subjects)
 
     def contents(self) -> Contents:
         return self.real.facts.contents()
 
     def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
         return self.real.facts.query(text, parameters, timeout=timeout, max_rows=max_rows)
+
+    def query_visible(
+        self, access: Access, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int
+    ) -> QueryRows:
+        return self.real.facts.query_visible(access, text, parameters, timeout=timeout, max_rows=max_rows)
+
+    def versions(self) -> list[Version]:
+        return self.real.facts.versions()
+
+    def at_version(self, number: int) -> Engine:
+        return self.real.facts.at_version(number)
 
     def loaded_at(self) -> str | None:
         return self.real.facts.loaded_at()

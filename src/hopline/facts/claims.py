@@ -8,7 +8,7 @@ Where each source has the edge written is no disagreement.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,14 @@ import pyarrow.compute as pc
 from hopline.core.batches import CLAIMS, FROM, KEY, NAME, ORIGIN_COLUMNS, SOURCE, TO, UNDECLARED
 from hopline.core.columns import rows_of, stack, table_of
 from hopline.core.values import decode, encode
-from hopline.facts.fact_tables import column_or_nulls, properties_in, with_column, without_columns
+from hopline.facts.fact_tables import (
+    Facts,
+    Subject,
+    column_or_nulls,
+    properties_in,
+    with_column,
+    without_columns,
+)
 
 _Row = dict[str, Any]
 _Claims = dict[int, _Row]
@@ -26,8 +33,8 @@ _Claims = dict[int, _Row]
 
 def claims_of(merged: pa.Table) -> list[pa.Table]:
     """The claims behind a table of nodes or edges. Bare nodes have none."""
-    single = pc.is_valid(column_or_nulls(merged, SOURCE, pa.int64()))
-    tables = [without_columns(merged.filter(single), [CLAIMS])]
+    single = column_or_nulls(merged, SOURCE, pa.int64())
+    tables = [without_columns(merged.filter(single.is_valid()) if single.null_count else merged, [CLAIMS])]
     if CLAIMS in merged.column_names:
         identity = [name for name in (KEY, FROM, TO) if name in merged.column_names]
         shared = merged.select([*identity, CLAIMS]).filter(pc.is_valid(merged[CLAIMS]))
@@ -38,6 +45,42 @@ def claims_of(merged: pa.Table) -> list[pa.Table]:
         ]
         tables.append(table_of(rows))
     return [table for table in tables if len(table)]
+
+
+def claims_by_source(facts: Facts) -> dict[int, Facts]:
+    """What each source asserts, by its number. The tables have no `SOURCE`, and a node may have no `NAME`."""
+    said: dict[int, dict[Subject, pa.Table]] = defaultdict(dict)
+    for subject, table in facts.tables.items():
+        for number, claims in _by_source(_with_given_names(table) if isinstance(subject, str) else table):
+            said[number][subject] = claims
+    return {number: Facts.of(tables) for number, tables in said.items()}
+
+
+def former_names(facts: Facts) -> Facts:
+    """`KEY` and `NAME` of each bare node that keeps the name which a source once gave it."""
+    named: dict[Subject, pa.Table] = {}
+    for label, table in facts.nodes.items():
+        unclaimed = [column_or_nulls(table, name, pa.string()).is_null() for name in (SOURCE, CLAIMS)]
+        bare = table.select([KEY, NAME]).filter(pc.and_(*unclaimed))
+        named[label] = bare.filter(pc.not_equal(bare[NAME], bare[KEY]))
+    return Facts.of(named)
+
+
+def _with_given_names(nodes: pa.Table) -> pa.Table:
+    """A name that only repeats the key was filled in by the merge."""
+    return with_column(nodes, NAME, pc.if_else(pc.equal(nodes[NAME], nodes[KEY]), None, nodes[NAME]))
+
+
+def _by_source(table: pa.Table) -> Iterator[tuple[int, pa.Table]]:
+    if not (tables := claims_of(table)):
+        return
+    claims = stack(tables)
+    if pc.min(claims[SOURCE]) != pc.max(claims[SOURCE]):
+        claims = claims.sort_by(SOURCE)
+    start = 0
+    for run in pc.value_counts(claims[SOURCE]).to_pylist():
+        yield run["values"], stack([claims.slice(start, run["counts"]).drop_columns(SOURCE)])
+        start += run["counts"]
 
 
 def merge_nodes(claims: Sequence[pa.Table]) -> pa.Table:

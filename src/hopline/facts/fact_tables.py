@@ -13,10 +13,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from hopline.core.batches import CLAIMS, OWN_COLUMNS, SOURCE
+from hopline.core.batches import CLAIMS, FROM, KEY, OWN_COLUMNS, SOURCE, TO, Batch, EdgeBatch, NodeBatch
 from hopline.core.schema import Triple
 from hopline.core.values import decode
+
+Subject = str | Triple
+"""What a table holds: the nodes of a label, or the edges of a triple."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,24 @@ class Facts:
     """By label, with `KEY` and `NAME`. No table is empty."""
     edges: Mapping[Triple, pa.Table] = field(default_factory=dict)
     """With `FROM` and `TO`. Tables of one type agree on the types of their columns."""
+
+    @staticmethod
+    def of(tables: Mapping[Subject, pa.Table]) -> Facts:
+        """The facts in those of the tables that aren't empty."""
+        return Facts(
+            {label: table for label, table in tables.items() if isinstance(label, str) and len(table)},
+            {triple: table for triple, table in tables.items() if isinstance(triple, Triple) and len(table)},
+        )
+
+    @property
+    def tables(self) -> dict[Subject, pa.Table]:
+        return dict([*self.nodes.items(), *self.edges.items()])
+
+    def batches(self) -> list[Batch]:
+        return [
+            *(NodeBatch(label, table) for label, table in self.nodes.items()),
+            *(EdgeBatch(*triple, table) for triple, table in self.edges.items()),
+        ]
 
 
 class Claim(NamedTuple):
@@ -69,3 +91,24 @@ def without_columns(table: pa.Table, names: Iterable[str]) -> pa.Table:
 
 def column_or_nulls(table: pa.Table, name: str, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
     return table[name] if name in table.column_names else pa.nulls(len(table), kind)
+
+
+def identities(table: pa.Table) -> pa.Table:
+    """The columns that say which node or edge each row is about: its key, or its two ends."""
+    return table.select([KEY] if KEY in table.column_names else [FROM, TO])
+
+
+def is_among(table: pa.Table, others: pa.Table) -> pa.ChunkedArray:
+    """Which rows have the key, or the two ends, of some row of `others`."""
+    if KEY in table.column_names:
+        return pc.is_in(table[KEY], others[KEY])
+    # Most rows usually fail on one end, which is much cheaper to test than both.
+    possible = pc.is_in(table[FROM], others[FROM]).combine_chunks()
+    found = pc.is_in(_both_ends(identities(table).filter(possible)), _both_ends(others))
+    return pa.chunked_array([pc.replace_with_mask(possible, possible, found.combine_chunks())])
+
+
+def _both_ends(edges: pa.Table) -> pa.ChunkedArray:
+    # The length goes first, since a key may hold any separator.
+    length = pc.binary_length(edges[FROM]).cast(pa.string())
+    return pc.binary_join_element_wise(length, edges[FROM], edges[TO], " ")

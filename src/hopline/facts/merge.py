@@ -27,7 +27,7 @@ from hopline.core.schema import Triple
 from hopline.core.values import encodable
 from hopline.facts.claims import claims_of, merge_edges, merge_nodes
 from hopline.facts.ends import Directory
-from hopline.facts.fact_tables import Facts, with_column
+from hopline.facts.fact_tables import Facts, is_among, with_column
 
 _NodeClaims = dict[str, list[pa.Table]]
 _EdgeClaims = dict[Triple, list[pa.Table]]
@@ -44,6 +44,8 @@ class Merge:
     retractions: Sequence[Record] = ()
     labelled: Mapping[int, Collection[Sequence[str]]] = field(default_factory=dict)
     """For those of them that did label some ends, `given_labels`. Such an end stays where it is."""
+    anchored: Mapping[str, pa.Array] = field(default_factory=dict)
+    """Where only part of a graph is merged: by label, the keys of its nodes that have edges outside that part."""
 
     def movable(self, relation: str, side: str, label: str) -> list[int]:
         """The sources that left this kind of end for the store to find."""
@@ -74,8 +76,25 @@ def merged(facts: Facts, merge: Merge) -> Facts:
         edge_claims = _rebound(edge_claims, declared, merge)
     _add_edges(edge_claims, arriving, declared, merge)
     edges = {triple: merge_edges(tables) for triple, tables in edge_claims.items() if any(map(len, tables))}
-    edges = _unified(_without_retracted(edges, merge.retractions))
-    return Facts(_with_bare_ends(declared, _ends(edges.items()), facts.nodes), edges)
+    edges = unified(_without_retracted(edges, merge.retractions))
+    return Facts(_with_bare_ends(declared, _ends(edges.items(), merge.anchored), facts.nodes), edges)
+
+
+def assembled(claims: Iterable[Facts], former_names: Mapping[str, pa.Table]) -> Facts:
+    """The facts that follow from claims whose ends are all placed, such as `claims_by_source` gives.
+
+    Each row has its `SOURCE`. `former_names` has `KEY` and `NAME` for the bare nodes that have a name.
+    """
+    node_claims: _NodeClaims = defaultdict(list)
+    edge_claims: _EdgeClaims = defaultdict(list)
+    for said in claims:
+        for label, table in said.nodes.items():
+            node_claims[label].append(table)
+        for triple, table in said.edges.items():
+            edge_claims[triple].append(table)
+    declared = {label: merge_nodes(tables) for label, tables in node_claims.items()}
+    edges = unified({triple: merge_edges(tables) for triple, tables in edge_claims.items()})
+    return Facts(_with_bare_ends(declared, _ends(edges.items(), {}), former_names), edges)
 
 
 def _kept(table: pa.Table, dropped: Collection[int]) -> list[pa.Table]:
@@ -133,7 +152,7 @@ def _add_edges(
         if b.source_label and b.target_label
     ]
     needed = any(None in (batch.source_label, batch.target_label) for _, batch in arriving)
-    directory = Directory(_known(declared, _ends(labelled)) if needed else {})
+    directory = Directory(_known(declared, _ends(labelled, merge.anchored)) if needed else {})
     fresh: _EdgeClaims = defaultdict(list)
     for number, batch in arriving:
         try:
@@ -164,10 +183,7 @@ def _placed(batch: EdgeBatch, directory: Directory) -> Iterator[tuple[Triple, pa
 
 
 def _without_superseded(old: pa.Table, new: pa.Table, number: int) -> pa.Table:
-    def pairs(table: pa.Table) -> pa.ChunkedArray:
-        return pc.binary_join_element_wise(table[FROM], table[TO], "\0")
-
-    return old.filter(pc.invert(pc.and_(pc.equal(old[SOURCE], number), pc.is_in(pairs(old), pairs(new)))))
+    return old.filter(pc.invert(pc.and_(pc.equal(old[SOURCE], number), is_among(old, new))))
 
 
 def _rebound(claims: _EdgeClaims, declared: Mapping[str, pa.Table], merge: Merge) -> _EdgeClaims:
@@ -200,7 +216,8 @@ def _without_retracted(
     return {triple: table for triple, table in edges.items() if len(table)}
 
 
-def _unified(edges: Mapping[Triple, pa.Table]) -> dict[Triple, pa.Table]:
+def unified(edges: Mapping[Triple, pa.Table]) -> dict[Triple, pa.Table]:
+    """The tables of each relation type with the same columns, as `Facts` has them."""
     by_type: dict[str, list[Triple]] = defaultdict(list)
     for triple in sorted(edges):
         by_type[triple.type].append(triple)
@@ -211,8 +228,10 @@ def _unified(edges: Mapping[Triple, pa.Table]) -> dict[Triple, pa.Table]:
     }
 
 
-def _ends(edges: Iterable[tuple[Triple, pa.Table]]) -> dict[str, list[pa.Array]]:
-    ends: dict[str, list[pa.Array]] = defaultdict(list)
+def _ends(
+    edges: Iterable[tuple[Triple, pa.Table]], anchored: Mapping[str, pa.Array]
+) -> dict[str, list[pa.Array]]:
+    ends = defaultdict(list, {label: [keys] for label, keys in anchored.items()})
     for triple, table in edges:
         ends[triple.source] += table[FROM].chunks
         ends[triple.target] += table[TO].chunks

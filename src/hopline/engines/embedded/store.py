@@ -1,212 +1,143 @@
-"""The embedded engine. Ladybug holds the data, and reads come from the index beside it.
-
-A load writes a whole new database file and renames it into place, so it is all or nothing and readers never
-wait for it. Records, and a few new facts, are written in place in one transaction.
-"""
+"""The embedded engine. SQLite is the store of record; the index and Ladybug are copies, checked before each use."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
-from hopline.core.errors import EngineError, NothingLoaded
-from hopline.core.limits import Deadline
-from hopline.core.policy import DEFAULT_TENANT, Access
-from hopline.core.records import RETRACTION_KIND, SOURCE_KIND, Record
-from hopline.engines.embedded import store_folder
-from hopline.engines.embedded.index.folder import IndexFolder, Opened
+from hopline.core.cache import Cache
+from hopline.core.errors import NothingLoaded
+from hopline.core.history import DEFAULT_RETENTION, Retention, Version
+from hopline.core.records import Record
+from hopline.engines.embedded.commits import FactCommit, commit_records
+from hopline.engines.embedded.index.folder import SavedIndex
 from hopline.engines.embedded.index.index import build_index
 from hopline.engines.embedded.index.reader import Readers
-from hopline.engines.embedded.small_writes import as_overlay, touched_by
-from hopline.engines.ladybug import records, tables
-from hopline.engines.ladybug.database import LONGEST_WAIT_SECONDS, Database
-from hopline.engines.ladybug.queries import StoreQueries
-from hopline.engines.ladybug.session import Session
-from hopline.engines.protocol import EMBEDDED_NODE_BUDGET, Contents, Engine, Write
-from hopline.engines.reader import Reader
-from hopline.engines.writes import (
-    RecordChanges,
-    applied,
-    by_key,
-    checked_records,
-    logged_change,
-    oldest_load,
-    source_changes,
-)
+from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
+from hopline.engines.embedded.past_version import PastVersion
+from hopline.engines.embedded.record import record_rows, version_rows
+from hopline.engines.embedded.record.contents import read_contents
+from hopline.engines.embedded.record.erasure import erase_source
+from hopline.engines.embedded.record.store_file import Stamp, StoreFile
+from hopline.engines.embedded.record.version_rows import StoredVersion
+from hopline.engines.embedded.tenant_files import TenantFiles
+from hopline.engines.ladybug.copies import CypherCopies
+from hopline.engines.protocol import Contents, Engine, Write
 
-if TYPE_CHECKING:
-    from hopline.cypher.query_result import QueryRows
-
-# Every process that opens the index applies the overlay, so it is folded in before that gets slow.
-_LARGEST_OVERLAY = 500
+_PAST_INDEXES = 3
 
 
-class EmbeddedStore(Engine):
-    dialect = "ladybug"
-    node_budget = EMBEDDED_NODE_BUDGET
+class _Opened(NamedTuple):
+    snapshot: Snapshot
+    saved: SavedIndex | None
+    """None for an index that could be kept only in memory."""
+    stamp: Stamp | None = None
+    """That of the store's file when this was last found to be its newest version."""
+
+    @staticmethod
+    def of(version: StoredVersion, readers: Readers, saved: SavedIndex | None) -> _Opened:
+        return _Opened(Snapshot(readers, version.token, version.pack, version.loaded_at), saved)
+
+    def is_intact(self) -> bool:
+        return self.saved is None or self.saved.built.is_intact()
+
+
+class EmbeddedStore(IndexedEngine):
     writable = True
 
-    def __init__(self, root: Path, tenant: str) -> None:
-        self._root, self._tenant = root, tenant
-        self._folder = store_folder.tenant_folder(root, tenant)
-        self._database = Database(self._folder)
-        self._index = IndexFolder(self._folder / "index")
-        self._queries = StoreQueries(self._database)
-        self._unsaved: Readers | None = None
-        if store_folder.is_store(root):
-            store_folder.check_format(root)
+    def __init__(self, root: Path, tenant: str, retention: Retention = DEFAULT_RETENTION) -> None:
+        self._files = TenantFiles(root, tenant)
+        super().__init__(CypherCopies(self._files.folder / "cypher"))
+        self._retention = retention
+        self._opened: _Opened | None = None
+        self._past_indexes = Cache(_PAST_INDEXES)
 
-    def read(self, access: Access, deadline: Deadline, node_budget: int) -> Reader:
-        return self._readers().under(access)
-
-    def suggested_pack(self) -> str | None:
-        return self._readers().index.pack
-
-    def loaded_at(self) -> str | None:
-        return opened.head.loaded_at if (opened := self._index.last) else None
+    def snapshot(self) -> Snapshot:
+        # The stamp comes first: a write that lands after it then makes the next call look again.
+        stamp, opened = self._files.file.stamp(), self._opened
+        if not (stamp and opened and opened.stamp == stamp and opened.is_intact()):
+            file = self._files.for_reading()
+            # A writer may sweep away an index between our reading its name and opening it, so ask twice.
+            opened = self._open_index(file) or self._open_index(file) or self._rebuild_index(file)
+            self._opened = opened._replace(stamp=stamp)
+        return opened.snapshot
 
     def write(self, write: Write) -> int:
-        with self._reporting_file_errors():
-            store_folder.create_store(self._root)
-            store_folder.check_format(self._root)
-            self._folder.mkdir(exist_ok=True)
-            with self._only_writer():
-                if not self._database.path.exists():
-                    return self._rewrite(write)
-                opened = self._announce_kinds(write)
-                if not write.changes_facts:
-                    with self._database.writing() as session:
-                        version, _ = records.read_own_record(session)
-                        _commit(session, _record_changes(session, write, version))
-                    return version
-                return (opened and self._edit(write, opened)) or self._rewrite(write)
+        if not write.changes_facts and self._files.is_ready:
+            return commit_records(self._files.file, write)
+        with self._files.for_writing() as file:
+            if not write.changes_facts:
+                return commit_records(file, write)
+            commit = FactCommit(file, self._files.index, write, self._opened and self._opened.saved)
+            try:
+                commit.run(self._retention)
+            finally:
+                self._files.index.sweep(commit.version.token, commit.index)
+        if commit.index:
+            self._opened = _Opened.of(commit.version, commit.index.readers, commit.index)
+        return commit.version.number
 
     def records(
         self, kind: str, *, ids: Collection[str] | None = None, subjects: Collection[str] | None = None
     ) -> list[Record]:
-        opened = self._index.current()
-        if (opened and kind not in opened.head.record_kinds) or not self._database.path.exists():
+        try:
+            file = self._files.for_reading()
+        except NothingLoaded:
             return []
-        with self._reporting_file_errors(), self._database.reading() as session:
-            return records.read_kind(session, kind, ids, subjects)
+        with file.reading() as database:
+            rows = record_rows.select_kind(database, kind, ids, subjects)
+        return record_rows.as_records(rows)
 
     def contents(self) -> Contents:
-        self._require_data()
-        with self._reporting_file_errors():
-            return self._database.contents()
+        return read_contents(self._files.for_reading())[1]
 
-    def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
-        self._require_data()
-        return self._queries.run(text, parameters, timeout=timeout, max_rows=max_rows)
+    def versions(self) -> list[Version]:
+        with self._files.for_reading().reading() as database:
+            return [Version(each.number, each.written_at) for each in version_rows.kept_versions(database)]
+
+    def at_version(self, number: int) -> Engine:
+        return PastVersion(number, self, self._files, self._copies, self._past_indexes)
+
+    def purge(self, source: str) -> int:
+        self._files.for_reading()
+        with self._files.for_writing() as file:
+            # The copies go first too, so that a crash can't leave the source in them alone.
+            self._discard_copies()
+            versions = erase_source(file, source)
+            self._discard_copies()
+        return versions
 
     def close(self) -> None:
-        self._index.close()
-        self._queries.close()
-        self._unsaved = None
+        self._opened, self._past_indexes = None, Cache(_PAST_INDEXES)
+        self._copies.close()
+        self._files.close()
 
-    def _announce_kinds(self, write: Write) -> Opened | None:
-        """Lists new kinds of record in the head before they are written, so that no reader misses one."""
-        if (opened := self._index.current()) is None:
-            # A damaged index could be put right later, and its head would then be trusted.
-            self._index.invalidate()
-        elif (head := opened.head.listing([*write.put, *write.restore])) != opened.head:
-            self._index.publish(head)
-            return opened._replace(head=head)
-        return opened
+    def _discard_copies(self) -> None:
+        self._files.index.sweep(None, None)
+        self._copies.discard_all()
 
-    def _rewrite(self, write: Write) -> int:
-        write.progress("Merging")
-        before = self._database.contents()
-        after, changes = applied(before, write)
-        if after.version == before.version and self._database.path.exists():
-            with self._database.writing() as session:
-                _commit(session, changes)
-            if opened := self._index.current():
-                self._index.publish(replace(opened.head, loaded_at=oldest_load(after.records)))
-            return after.version
-        del before
-        try:
-            write.progress("Indexing")
-            head = self._index.save(after)
-            write.progress("Storing")
-            self._database.draft(after)
-            self._index.invalidate()
-            self._database.adopt_draft()
-        finally:
-            self._database.discard_draft()
-        self._index.publish(head)
-        return after.version
+    def _open_index(self, file: StoreFile) -> _Opened | None:
+        """The newest version's index, if it is in memory or can be opened."""
+        with file.reading() as database:
+            version = version_rows.newest_version(database)
+        opened = self._opened
+        if opened and opened.snapshot.token == version.token and opened.is_intact():
+            return _Opened.of(version, opened.snapshot.readers, opened.saved)
+        saved = self._files.index.open(version.token, opened and opened.saved)
+        return saved and _Opened.of(version, saved.readers, saved)
 
-    def _edit(self, write: Write, opened: Opened) -> int | None:
-        """Makes the write in place, if it is small enough."""
-        if len(opened.head.overlay) >= _LARGEST_OVERLAY:
-            return None
-        with self._database.writing() as session:
-            version, layout = records.read_own_record(session)
-            sources = records.read_kind(session, SOURCE_KIND)
-            written = source_changes(write, sources)
-            stored = [*sources, *records.read_kind(session, RETRACTION_KIND)]
-            change = as_overlay(write, opened.readers.index, written.store, stored)
-            if change is None or version != opened.head.version or not tables.fits(layout, change):
-                return None
-            changes = _record_changes(session, write, version) + written
-            changes += logged_change(version + 1, touched_by(change))
-            self._index.invalidate()
-            with session.transaction():
-                tables.edit_facts(session, layout, change)
-                own = RecordChanges([records.own_record(version + 1, layout)], [])
-                records.change_records(session, changes + own)
-        self._index.publish(opened.head.after(change).listing(changes.store))
-        return version + 1
-
-    def _readers(self) -> Readers:
-        """With no current index, waits for a write that is under way, and rebuilds if that doesn't bring one."""
-        if opened := self._index.current():
-            return opened.readers
-        self._require_data()
-        if not os.access(self._folder, os.W_OK):
-            self._unsaved = self._unsaved or Readers(build_index(self._database.contents()))
-            return self._unsaved
-        with self._reporting_file_errors(), self._only_writer():
-            if (opened := self._index.current()) is None:
-                self._index.publish(self._index.save(self._database.contents()))
-                opened = self._index.current()
-        if opened is None:
-            raise EngineError(f"The index in {self._folder} can't be read back after it was rebuilt.")
-        return opened.readers
-
-    def _require_data(self) -> None:
-        if not self._database.path.exists():
-            whose = "" if self._tenant == DEFAULT_TENANT else f" for tenant '{self._tenant}'"
-            raise NothingLoaded(
-                f"Nothing has been loaded into {self._root}{whose}. Run 'hopline load FILE' first, "
-                "or name a source file or a demo with --graph."
-            )
-
-    @contextmanager
-    def _only_writer(self) -> Iterator[None]:
-        from filelock import FileLock
-
-        with FileLock(self._folder / "write.lock", timeout=LONGEST_WAIT_SECONDS):
-            yield
-
-    @contextmanager
-    def _reporting_file_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise EngineError(f"The store at {self._root} can't be used: {error}") from error
-
-
-def _record_changes(session: Session, write: Write, version: int) -> RecordChanges:
-    stored = records.read_by_key(session, by_key([*write.put, *write.delete, *write.restore]))
-    return checked_records(write, by_key(stored), version)
-
-
-def _commit(session: Session, changes: RecordChanges) -> None:
-    with session.transaction():
-        records.change_records(session, changes)
+    def _rebuild_index(self, file: StoreFile) -> _Opened:
+        """Waits for a write that is under way, which may bring an index. On a read-only or full disk, in memory."""
+        with suppress(OSError), self._files.only_writer():
+            if opened := self._open_index(file):
+                return opened
+            version, contents = read_contents(file, sources_only=True)
+            index, saved = build_index(contents), None
+            with suppress(OSError):
+                saved = self._files.index.save_built(version.token, index)
+            self._files.index.sweep(version.token, saved)
+            return _Opened.of(version, saved.readers if saved else Readers(index), saved)
+        version, contents = read_contents(file, sources_only=True)
+        return _Opened.of(version, Readers(build_index(contents)), None)

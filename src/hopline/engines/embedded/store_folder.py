@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 
 from hopline.core.errors import HoplineError
+from hopline.engines.embedded.record.store_file import FORMAT
 from hopline.files.durable import replace_text
 
-FORMAT = 1
 MARKER = "hopline-store.json"
 
 
@@ -22,7 +22,8 @@ def is_vacant(root: Path) -> bool:
     return not root.exists() or (root.is_dir() and all(MARKER in path.name for path in root.iterdir()))
 
 
-def check_format(root: Path) -> None:
+def check_format(root: Path) -> int:
+    """The store's format, which this release can read."""
     try:
         found = int(json.loads((root / MARKER).read_bytes())["format"])
     except (OSError, ValueError, KeyError, TypeError) as error:
@@ -33,15 +34,21 @@ def check_format(root: Path) -> None:
         raise HoplineError(
             f"The store at {root} has format {found}, and this Hopline reads up to format {FORMAT}. Upgrade Hopline."
         )
+    return found
 
 
 def create_store(root: Path) -> None:
     # In this order, a store that another process is making passes one test or the other.
     if is_vacant(root):
         root.mkdir(parents=True, exist_ok=True)
-        replace_text(root / MARKER, json.dumps({"format": FORMAT}) + "\n")
+        mark_format(root)
     elif not is_store(root):
         raise HoplineError(f"{root} holds other files. A store needs a missing or empty folder.")
+
+
+def mark_format(root: Path) -> None:
+    """From now on, releases that know only an earlier format refuse the store."""
+    replace_text(root / MARKER, json.dumps({"format": FORMAT}) + "\n")
 
 
 def tenant_folder(root: Path, tenant: str) -> Path:

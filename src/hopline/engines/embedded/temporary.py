@@ -2,50 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Lock
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Sequence
 
 from hopline.core.batches import Source
 from hopline.core.errors import HoplineError
-from hopline.core.limits import Deadline
-from hopline.core.policy import Access
-from hopline.core.records import Record
+from hopline.core.records import Record, matching
 from hopline.engines.embedded.index.index import build_index
 from hopline.engines.embedded.index.reader import Readers
-from hopline.engines.ladybug.database import Database
-from hopline.engines.ladybug.queries import StoreQueries
-from hopline.engines.protocol import EMBEDDED_NODE_BUDGET, Contents, Engine, Write
-from hopline.engines.reader import Reader
-from hopline.engines.writes import applied, oldest_load
-
-if TYPE_CHECKING:
-    from hopline.cypher.query_result import QueryRows
+from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
+from hopline.engines.ladybug.copies import CypherCopies
+from hopline.engines.protocol import Contents, Write
+from hopline.engines.writes import applied, oldest_load, suggested_pack
 
 
-class TemporaryGraph(Engine):
-    dialect = "ladybug"
-    node_budget = EMBEDDED_NODE_BUDGET
+class TemporaryGraph(IndexedEngine):
     writable = False
 
     def __init__(self, name: str, sources: Sequence[Source], records: Sequence[Record] = ()) -> None:
+        super().__init__(CypherCopies())
         self._name = name
         self._contents, _ = applied(Contents(), Write(sources, restore=records))
-        self._readers = Readers(build_index(self._contents))
-        self._loaded_at = oldest_load(self._contents.records)
-        self._lock = Lock()
-        self._on_disk: tuple[TemporaryDirectory[str], StoreQueries] | None = None
+        stored = self._contents.records
+        readers = Readers(build_index(self._contents))
+        self._snapshot = Snapshot(readers, "temporary", suggested_pack(stored), oldest_load(stored))
 
-    def read(self, access: Access, deadline: Deadline, node_budget: int) -> Reader:
-        return self._readers.under(access)
-
-    def suggested_pack(self) -> str | None:
-        return self._readers.index.pack
-
-    def loaded_at(self) -> str | None:
-        return self._loaded_at
+    def snapshot(self) -> Snapshot:
+        return self._snapshot
 
     def write(self, write: Write) -> int:
         raise HoplineError(
@@ -56,31 +38,10 @@ class TemporaryGraph(Engine):
     def records(
         self, kind: str, *, ids: Collection[str] | None = None, subjects: Collection[str] | None = None
     ) -> list[Record]:
-        return [
-            record
-            for record in self._contents.records
-            if record.kind == kind
-            and (ids is None or record.id in ids)
-            and (subjects is None or record.subject in subjects)
-        ]
+        return matching(self._contents.records, kind, ids, subjects)
 
     def contents(self) -> Contents:
         return self._contents
 
-    def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
-        with self._lock:
-            if self._on_disk is None:
-                scratch = TemporaryDirectory(prefix="hopline-", ignore_cleanup_errors=True)
-                database = Database(Path(scratch.name))
-                database.draft(self._contents)
-                database.adopt_draft()
-                self._on_disk = (scratch, StoreQueries(database))
-            queries = self._on_disk[1]
-        return queries.run(text, parameters, timeout=timeout, max_rows=max_rows)
-
     def close(self) -> None:
-        with self._lock:
-            on_disk, self._on_disk = self._on_disk, None
-        if on_disk:
-            on_disk[1].close()
-            on_disk[0].cleanup()
+        self._copies.close()

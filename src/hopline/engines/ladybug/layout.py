@@ -14,7 +14,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from hopline.core.batches import FROM, OWN_COLUMNS, TO
+from hopline.core.batches import FROM, NAME, OWN_COLUMNS, TO
 from hopline.core.columns import MIXED, TIMESTAMP, values_of
 from hopline.core.values import encode
 
@@ -48,24 +48,6 @@ class Table:
     pairs: list[list[str]] = field(default_factory=list)
     """The source and target labels of a relation's edges."""
 
-    def fits(self, rows: pa.Table) -> bool:
-        known = [item for item in rows.schema if item.name in self.columns]
-        return all(self.columns[item.name][1] == _TYPE_NAMES[item.type] for item in known)
-
-    def add_columns(self, rows: pa.Table) -> list[str]:
-        """Gives a column to each property that has none, and returns those properties."""
-        new = [name for name in rows.column_names if name not in self.columns and name not in (FROM, TO)]
-        taken = {*_RESERVED_COLUMNS, *(column.lower() for column, _ in self.columns.values())}
-        # Ours first, then `name` before `Name`.
-        for name in sorted(new, key=lambda name: (name not in OWN_COLUMNS, not name.islower())):
-            column = _free_name(name, _BAD_IN_COLUMN, taken)
-            taken.add(column.lower())
-            self.columns[name] = (column, _TYPE_NAMES[rows.schema.field(name).type])
-        return [name for name in self.columns if name in new]
-
-    def declared_type(self, name: str) -> str:
-        return self.columns[name][1].replace("MIXED", "STRING")
-
     def to_ladybug(self, rows: pa.Table, name: str) -> pa.Array | pa.ChunkedArray:
         kind = _ARROW_TYPES[self.columns[name][1]]
         values = rows[name] if name in rows.column_names else pa.nulls(len(rows), kind)
@@ -88,25 +70,30 @@ class Layout:
     nodes: dict[str, Table] = field(default_factory=dict)
     edges: dict[str, Table] = field(default_factory=dict)
 
-    def new_table(self, name: str) -> Table:
-        taken = {table.name.lower() for table in (*self.nodes.values(), *self.edges.values())}
-        return Table(_free_name(name, _BAD_IN_TABLE, {*taken, "_hoplinerecord"}))
-
-    def as_json(self) -> dict[str, Any]:
-        # Lists, since the order of the columns matters and stored maps are sorted.
-        return {
-            part: [
-                [name, table.name, list(table.columns.items()), table.pairs] for name, table in tables.items()
-            ]
-            for part, tables in vars(self).items()
-        }
+    def new_table(self, name: str, rows: pa.Table) -> Table:
+        """A table whose name is free, with a column for each property of the rows."""
+        tables = {table.name.lower() for table in (*self.nodes.values(), *self.edges.values())}
+        table = Table(_free_name(name, _BAD_IN_TABLE, tables))
+        taken = set(_RESERVED_COLUMNS)
+        for each in sorted(set(rows.column_names) - {FROM, TO}, key=_first_choice):
+            column = _free_name(each, _BAD_IN_COLUMN, taken)
+            taken.add(column.lower())
+            table.columns[each] = (column, _TYPE_NAMES[rows.schema.field(each).type])
+        return table
 
     @staticmethod
     def from_json(saved: dict[str, Any]) -> Layout:
+        """As store format 1 kept it."""
+
         def tables(part: str) -> dict[str, Table]:
             return {name: Table(table, dict(columns), pairs) for name, table, columns, pairs in saved[part]}
 
         return Layout(tables("nodes"), tables("edges"))
+
+
+def _first_choice(name: str) -> tuple[bool, bool, bool, str]:
+    """The order of a table's columns, in which they pick their names: ours first, and `tier` before `Tier`."""
+    return name not in OWN_COLUMNS, name != NAME, not name.islower(), name
 
 
 def _free_name(wanted: str, bad: re.Pattern[str], taken: Collection[str]) -> str:

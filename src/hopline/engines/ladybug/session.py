@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 import pyarrow as pa
 
 from hopline.core.errors import EngineError
+from hopline.engines.ladybug.availability import require_ladybug
 
 if TYPE_CHECKING:
     import ladybug
@@ -66,6 +67,7 @@ class Session:
 @contextmanager
 def session(path: Path, *, read_only: bool, buffer_bytes: int = 0) -> Iterator[Session]:
     """The caller must hold the lock that keeps readers and a writer apart."""
+    require_ladybug()
     import ladybug
 
     try:

@@ -7,20 +7,26 @@ import pickle
 import subprocess
 import sys
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import BoundedSemaphore, Lock, Timer
+from threading import BoundedSemaphore, Lock, Thread, Timer
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopline.core.errors import EngineError, OutOfTime, Refusal
 from hopline.cypher.query_result import QueryRows
+from hopline.engines.ladybug.copy_folder import CopyFolder
 from hopline.engines.ladybug.table_names import Naming
+
+if TYPE_CHECKING:
+    from hopline.facts.fact_tables import Facts
 
 DEFAULT_MEMORY_BYTES = 1 << 30
 GRACE_SECONDS = 0.5
 """How long Ladybug has to honour its own timeout before the process is killed."""
+
+STARTED = "started"
 
 _MOST_PROCESSES = 4
 _LONGEST_START_SECONDS = 60
@@ -34,6 +40,13 @@ class Job(NamedTuple):
     max_rows: int
     naming: Naming
     memory_bytes: int
+
+
+class BuildJob(NamedTuple):
+    """It is answered twice: once the copy's lock is held, and once the build is over."""
+
+    copy: CopyFolder
+    facts: Facts
 
 
 class QueryWorker:
@@ -72,6 +85,22 @@ class QueryWorker:
             raise reply
         return reply
 
+    def build(self, copy: CopyFolder, facts: Facts, ends_in_time: Callable[[], bool]) -> bool:
+        """Builds a copy, and says whether that is over. If not, it goes on, even after this process has ended.
+
+        `ends_in_time` is called once the build has the copy's lock, and waits for it.
+        """
+        with self._process() as process:
+            reply = process.exchange(BuildJob(copy, facts), _LONGEST_START_SECONDS)
+            if reply == STARTED:
+                if not ends_in_time():
+                    process.abandon()
+                    return False
+                reply = process.exchange(None, _LONGEST_START_SECONDS)
+        if isinstance(reply, Exception):
+            raise reply
+        return True
+
     def close(self) -> None:
         """Ends the idle processes now, and the busy ones when their queries finish."""
         with self._lock:
@@ -102,7 +131,7 @@ class _Process:
         try:
             self._child = subprocess.Popen(
                 # -P keeps files in the current folder from shadowing modules.
-                [sys.executable, "-P", "-m", "hopline.engines.ladybug.worker_process"],
+                [sys.executable, "-P", "-m", "hopline.engines.ladybug.worker_main"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -113,18 +142,27 @@ class _Process:
             raise EngineError(f"The process that runs Cypher could not start: {error}") from error
         self._owner = os.getpid()
         self.end = weakref.finalize(self, _end, self._child, self._owner)
-        if self._exchange(None, _LONGEST_START_SECONDS) is None:
+        if isinstance(greeting := self.exchange(None, _LONGEST_START_SECONDS), Exception):
+            self.end()
+            raise greeting
+        if greeting is None:
             raise EngineError(
                 f"The process that runs Cypher ended at its start, with status {self._child.returncode}."
             )
 
     def is_usable(self) -> bool:
         # After a fork, the pipes are still the parent's to use.
-        return self._owner == os.getpid() and self._child.poll() is None
+        return self.end.alive and self._owner == os.getpid() and self._child.poll() is None
+
+    def abandon(self) -> None:
+        """Lets it finish its build alone. It then finds its pipes closed, and ends."""
+        self.end.detach()
+        _close_pipes(self._child)
+        Thread(target=self._child.wait, daemon=True).start()
 
     def ask(self, job: Job) -> QueryRows | Exception:
         started = monotonic()
-        reply: QueryRows | Exception | None = self._exchange(job, job.timeout + GRACE_SECONDS)
+        reply: QueryRows | Exception | None = self.exchange(job, job.timeout + GRACE_SECONDS)
         if isinstance(reply, MemoryError):
             raise Refusal(
                 f"The query needs more than the {job.memory_bytes >> 20:,} MB of memory that it may use. "
@@ -139,7 +177,7 @@ class _Process:
             "Match fewer rows, or write the query another way."
         )
 
-    def _exchange(self, job: Job | None, seconds: float) -> Any:
+    def exchange(self, job: Job | BuildJob | None, seconds: float) -> Any:
         """The child's next message, or None if it died or had to be killed first."""
         assert self._child.stdin
         assert self._child.stdout
@@ -148,7 +186,7 @@ class _Process:
         killer.start()
         try:
             if job is not None:
-                self._child.stdin.write(pickle.dumps(job))
+                pickle.dump(job, self._child.stdin, pickle.HIGHEST_PROTOCOL)
                 self._child.stdin.flush()
             return pickle.load(self._child.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
@@ -162,6 +200,10 @@ def _end(child: subprocess.Popen[bytes], owner: int) -> None:
     if owner == os.getpid():
         child.kill()
         child.wait()
+    _close_pipes(child)
+
+
+def _close_pipes(child: subprocess.Popen[bytes]) -> None:
     for pipe in (child.stdin, child.stdout):
         assert pipe
         with suppress(OSError):

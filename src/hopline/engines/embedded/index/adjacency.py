@@ -2,80 +2,77 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from hopline.core.arrays import Numbers
+from hopline.core.arrays import NONE, Mask, Numbers
+from hopline.engines.embedded.index.bisection import bisect
 
 Stored = NDArray[np.integer[Any]]
 Value = TypeVar("Value", bound=np.generic)
 
 
 class Adjacency(NamedTuple):
-    """Node `n`'s edges are at positions `start[n]` up to `start[n + 1]` of the other three arrays."""
+    """Node `n`'s edges are at positions `start[n]` up to `start[n + 1]` of the next three arrays, by edge number.
+
+    A node past the end of `start` has no edges here.
+    """
 
     start: Stored
     node: Stored
     edge: Stored
     block: Stored
+    closed: Numbers = NONE
+    """The positions, ascending, of edges that a delta has taken out."""
 
     @staticmethod
-    def of(size: int, near: Stored, far: Stored, block: Stored) -> Adjacency:
+    def of(size: int, near: Stored, far: Stored, block: Stored, first_edge: int = 0) -> Adjacency:
+        """Edges are numbered from `first_edge`, in the order given."""
         # Sorting the packed pairs is several times faster than a stable argsort, and gives the same order.
         packed = near.astype(np.int64) << 32 | np.arange(len(near))
         packed.sort()
-        edge = packed.astype(np.int32)
-        start = np.zeros(size + 1, np.int32)
-        np.cumsum(np.bincount(near, minlength=size), out=start[1:])
-        return Adjacency(start, far[edge], edge, block[edge])
+        order = packed.astype(np.int32)
+        packed >>= 32
+        start = np.arange(len(near) + 1, dtype=np.int32).repeat(np.diff(packed, prepend=-1, append=size))
+        return Adjacency(start, far[order], order + first_edge, block[order])
 
     def spans(self, nodes: Numbers) -> tuple[Stored, Stored]:
-        """Where each node's edges start, and how many there are."""
-        first = self.start.take(nodes)
-        return first, self.start[1:].take(nodes) - first
+        """Where each node's edges start, and how many there are. Closed ones count."""
+        first = self.start.take(nodes, mode="clip")
+        return first, self.start[1:].take(nodes, mode="clip") - first
+
+    def degrees(self, nodes: Numbers) -> Numbers:
+        """How many open edges each node has."""
+        first, counts = self.spans(nodes)
+        return counts - (self.closed.searchsorted(first + counts) - self.closed.searchsorted(first))
 
     def gathered(self, column: NDArray[Value], nodes: Numbers) -> NDArray[Value]:
         """What a column with an entry for each position holds at these nodes' edges. For many nodes at once."""
+        if nodes.max(initial=0) >= (size := len(self.start) - 1):
+            nodes = nodes[nodes < size]
         # Seen as one byte string for each node, Arrow copies whole spans. That is ten times faster than `positions`.
         kind, offset = (pa.binary(), np.int32) if column.nbytes < 2**31 else (pa.large_binary(), np.int64)
         offsets = np.multiply(self.start, column.itemsize, dtype=offset)
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(column)]
-        taken = pa.Array.from_buffers(kind, len(offsets) - 1, buffers).take(nodes)
+        taken = pa.Array.from_buffers(kind, size, buffers).take(nodes)
         return np.frombuffer(taken.buffers()[2], column.dtype, taken.total_values_length // column.itemsize)
 
-    def origins(self) -> Numbers:
-        """The node that each position belongs to."""
-        return np.repeat(np.arange(len(self.start) - 1), np.diff(self.start))
+    def open_positions(self) -> Mask | None:
+        """None where all are open."""
+        if not len(self.closed):
+            return None
+        is_open = np.ones(len(self.edge), bool)
+        is_open[self.closed] = False
+        return is_open
 
-    def edited(
-        self, size: int, added: Sequence[tuple[int, int, int, int]], removed: Sequence[int]
-    ) -> Adjacency:
-        """A copy with `(near, far, edge, block)` rows added and positions removed. Nothing is sorted again."""
-        start = np.pad(self.start, (0, size + 1 - len(self.start)), mode="edge")
-        added, removed = sorted(added), sorted(removed)
-        new = np.array(added, np.int32).reshape(-1, 4)
-        places = start[new[:, 0] + 1]
-        places -= np.searchsorted(removed, places).astype(np.int32)
-        growth = np.zeros(size + 1, np.int32)
-        np.add.at(growth, new[:, 0] + 1, 1)
-        np.subtract.at(growth, np.searchsorted(start, removed, side="right"), 1)
-        columns = [
-            _inserted(np.delete(old, removed) if removed else old, places, new[:, position])
-            for position, old in enumerate((self.node, self.edge, self.block), 1)
-        ]
-        return Adjacency(start + np.cumsum(growth, dtype=np.int32), *columns)
-
-
-def _inserted(old: Stored, places: Stored, values: Stored) -> Stored:
-    pieces = np.split(old, places)
-    joined = [part for at, piece in enumerate(pieces) for part in (piece, values[at : at + 1])]
-    # Block numbers are kept in the smallest type that holds them, which a new block may outgrow.
-    fits = values.max(initial=0) <= np.iinfo(old.dtype).max
-    return np.concatenate(joined, dtype=old.dtype if fits else values.dtype, casting="unsafe")
+    def without(self, near: Numbers, edges: Numbers) -> Adjacency:
+        """With these edges closed, each given with the node that it is listed under. No array is copied."""
+        first, counts = self.spans(near)
+        places = bisect(first, first + counts, lambda tried: self.edge.take(tried) < edges)
+        return self._replace(closed=np.sort(places))
 
 
 def positions(first: Stored, counts: Stored) -> Numbers:

@@ -1,136 +1,117 @@
-"""The index on disk: a built file, and a small head that names it and holds the overlay.
+"""The index on disk. For a version there is a delta file, named by the version's token, which names a built file.
 
-The head is the only sign that the index is current. A writer removes it before changing facts and writes it
-afterwards, so a crash in between costs a rebuild and never gives a stale read.
+So an index is found only through the store's own word for what is current. One that is left from a crash, from
+another store or from before a rollback has another name, and is never opened.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from hopline.core.records import Record
-from hopline.core.values import decode, encode
-from hopline.engines.embedded.index.file import checksum, open_index, save_index
-from hopline.engines.embedded.index.index import build_index
-from hopline.engines.embedded.index.overlay import Overlay, overlaid
+from hopline.engines.embedded.index.delta import Delta, with_delta
+from hopline.engines.embedded.index.file import delta_bytes, open_index, read_delta, write_index
+from hopline.engines.embedded.index.index import Index
 from hopline.engines.embedded.index.reader import Readers
-from hopline.engines.protocol import Contents
-from hopline.engines.writes import oldest_load
-from hopline.files.durable import remove, replace_text
 
-# Raise this when the index file changes shape. An index of another layout is simply rebuilt.
-_LAYOUT = 2
+# Raise this when either file changes shape. An index of another layout is simply rebuilt.
+_LAYOUT = 3
+_SEAL_BYTES = 4
 
 
 @dataclass(frozen=True)
-class Head:
-    file: str
+class BuiltFile:
+    """A built index and the file that it is mapped from."""
+
+    index: Index
+    path: str
     stamp: list[int]
     checksum: int
-    version: int
-    overlay: Overlay
-    loaded_at: str | None = None
-    record_kinds: Sequence[str] = ()
-    """Every kind that the database may hold, so that asking for another needn't open it."""
 
-    def listing(self, records: Iterable[Record]) -> Head:
-        return replace(self, record_kinds=sorted({*self.record_kinds, *(record.kind for record in records)}))
-
-    def after(self, change: Overlay) -> Head:
-        return replace(self, version=self.version + 1, overlay=self.overlay.then(change))
+    def is_intact(self) -> bool:
+        """Whether nothing has written to the file since it was checked. Every call asks, so it is one `stat`."""
+        try:
+            return _stamp(self.path) == self.stamp
+        except OSError:
+            return False
 
 
-class Opened(NamedTuple):
-    head: Head
+class SavedIndex(NamedTuple):
+    built: BuiltFile
+    delta: Delta
     readers: Readers
 
 
 class IndexFolder:
+    """Only one process at a time may save or sweep."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._head_path = str(folder / "head")
-        self._last: tuple[bytes, str, list[int], Opened] | None = None
 
-    def current(self) -> Opened | None:
-        """None where the index is missing, cut, corrupt or being replaced."""
+    def open(self, token: str, known: SavedIndex | None = None) -> SavedIndex | None:
+        """None where the version's index is missing, cut or corrupt. What is `known` isn't checked again."""
         try:
-            text = self._head_text()
-            # Read once: another thread may replace it.
-            if (last := self._last) and last[0] == text and _stamp(last[1]) == last[2]:
-                return last[3]
-            return self._open(text)
+            saved = self._delta_path(token).read_bytes()
+            if saved[-_SEAL_BYTES:] != _seal(saved[:-_SEAL_BYTES], token):
+                return None
+            delta, notes = read_delta(saved[:-_SEAL_BYTES])
+            path = self._folder / notes["file"]
+            if known and known.built.path == str(path) and known.built.is_intact():
+                built = known.built
+            # A file that nothing has written to since we did needn't be read through.
+            elif (stamp := _stamp(str(path))) == notes["stamp"] or _checksum(path) == notes["checksum"]:
+                built = BuiltFile(open_index(path), str(path), stamp, notes["checksum"])
+            else:
+                return None
         except (OSError, ValueError):
             return None
+        return SavedIndex(built, delta, Readers(with_delta(built.index, delta, notes["version"])))
 
-    @property
-    def last(self) -> Opened | None:
-        """What `current` last found, without looking again."""
-        return last[3] if (last := self._last) else None
-
-    def _head_text(self) -> bytes:
-        # Every call comes through here, and the buffered `open` would cost several times as much.
-        descriptor = os.open(self._head_path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-        try:
-            return os.read(descriptor, os.fstat(descriptor).st_size)
-        finally:
-            os.close(descriptor)
-
-    def _open(self, text: bytes) -> Opened | None:
-        seal, _, body = text.partition(b" ")
-        if seal != _seal(body).encode():
-            return None
-        saved = decode(body)
-        head = Head(**{**saved, "overlay": Overlay.from_json(saved["overlay"])})
-        path = self._folder / head.file
-        # A file that nothing has written to since we did needn't be read through.
-        if (stamp := _stamp(str(path))) != head.stamp and checksum(path) != head.checksum:
-            return None
-        opened = Opened(head, Readers(overlaid(open_index(path), head.overlay, head.version)))
-        self._last = (text, str(path), stamp, opened)
-        return opened
-
-    def save(self, contents: Contents) -> Head:
-        """Build and write an index, which no one reads until its head is published."""
+    def save_built(self, token: str, index: Index) -> SavedIndex:
         self._folder.mkdir(parents=True, exist_ok=True)
+        # A new name, since another process may have a damaged file of this version mapped.
         path = self._folder / f"{os.urandom(8).hex()}.index"
-        try:
-            save_index(build_index(contents), path)
-        except OSError:
-            path.unlink(missing_ok=True)
-            raise
-        head = Head(
-            path.name,
-            _stamp(str(path)),
-            checksum(path),
-            contents.version,
-            Overlay(),
-            oldest_load(contents.records),
-        )
-        return head.listing(contents.records)
+        with path.open("wb") as file:
+            write_index(index, file)
+            file.flush()
+            os.fsync(file.fileno())
+        built = BuiltFile(open_index(path), str(path), _stamp(str(path)), _checksum(path))
+        return self.save_delta(token, built, Delta(), index.version)
 
-    def invalidate(self) -> None:
-        remove(Path(self._head_path))
+    def save_delta(self, token: str, built: BuiltFile, delta: Delta, version: int) -> SavedIndex:
+        readers = Readers(with_delta(built.index, delta, version))
+        notes = {"file": Path(built.path).name, "stamp": built.stamp, "checksum": built.checksum}
+        # It needs no fsync: a file that a power cut spoils fails its seal, and is rebuilt.
+        saved = delta_bytes(delta, notes | {"version": version})
+        self._delta_path(token).write_bytes(saved + _seal(saved, token))
+        return SavedIndex(built, delta, readers)
 
-    def publish(self, head: Head) -> None:
-        body = encode({**vars(head), "overlay": vars(head.overlay)})
-        replace_text(Path(self._head_path), f"{_seal(body.encode())} {body}")
-        for path in self._folder.glob("*.index"):
-            if path.name != head.file:
+    def sweep(self, token: str | None, kept: SavedIndex | None) -> None:
+        """Removes every file but those of this version's index."""
+        needed = (self._delta_path(token), Path(kept.built.path)) if token and kept else ()
+        for path in self._folder.glob("*"):
+            if path not in needed:
                 with suppress(OSError):  # Windows keeps a file that another process has mapped.
                     path.unlink()
 
-    def close(self) -> None:
-        self._last = None
+    def _delta_path(self, token: str) -> Path:
+        return self._folder / f"{token}.delta"
 
 
-def _seal(body: bytes) -> str:
-    return f"{_LAYOUT}-{crc32(body)}"
+def _seal(body: bytes, token: str) -> bytes:
+    return crc32(f"{_LAYOUT} {token}".encode(), crc32(body)).to_bytes(_SEAL_BYTES, "little")
+
+
+def _checksum(path: Path) -> int:
+    total = 0
+    with path.open("rb") as file:
+        while piece := file.read(1 << 20):
+            total = crc32(piece, total)
+    return total
 
 
 def _stamp(path: str) -> list[int]:

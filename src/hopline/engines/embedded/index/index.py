@@ -9,13 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import FROM, KEY, NAME, TO
+from hopline.core.arrays import NONE, Numbers, among
+from hopline.core.batches import FROM, KEY, TO
 from hopline.core.schema import Triple
-from hopline.engines.embedded.index.adjacency import Adjacency, Stored
+from hopline.engines.embedded.index.adjacency import Adjacency, Stored, positions
 from hopline.engines.embedded.index.blocks import Blocks
-from hopline.engines.embedded.index.names import Names, name_ranks
+from hopline.engines.embedded.index.name_table import NameTable
+from hopline.engines.embedded.index.names import Names
 from hopline.engines.protocol import Contents
-from hopline.engines.writes import source_names, suggested_pack
+from hopline.engines.reader import Links
+from hopline.engines.writes import source_names
 from hopline.facts.fact_tables import with_column
 
 
@@ -24,53 +27,93 @@ class Index:
     version: int
     nodes: Blocks[str]
     edges: Blocks[Triple]
-    outgoing: Adjacency
-    incoming: Adjacency
+    outgoing: tuple[Adjacency, ...]
+    """The built edges and then, if there are any, those that a delta added."""
+    incoming: tuple[Adjacency, ...]
     names: Names
-    name_rank: Stored
-    """Nodes added since the index was built are past its end, and out of id order."""
     sources: Mapping[int, str]
-    pack: str | None
-    removed_edges: tuple[int, ...] = ()
-    """Edges that are still in their block, but no longer in the adjacency."""
+
+    def degrees(self, nodes: Numbers) -> Numbers:
+        """How many edges leave or reach each node. A self-loop counts twice."""
+        degrees: Numbers = np.sum([side.degrees(nodes) for side in self.outgoing + self.incoming], axis=0)
+        return degrees
+
+    def edges_from(self, nodes: Numbers) -> Links:
+        """Every edge that leaves these distinct nodes, from its source to its target, whatever any policy says."""
+        return Links.joined([_open_links(side, nodes, forward=True) for side in self.outgoing])
+
+    def edges_into(self, nodes: Numbers) -> Links:
+        return Links.joined([_open_links(side, nodes, forward=False) for side in self.incoming]).flipped()
+
+    def edges_between(self, sources: Numbers, targets: Numbers) -> Links:
+        """The edges from any of some nodes to any of some others. Each list is distinct and ascending."""
+        if not len(sources) or not len(targets):
+            return Links(NONE, NONE, NONE, np.empty(0, bool))
+        if self.outgoing[0].spans(sources)[1].sum() <= self.incoming[0].spans(targets)[1].sum():
+            links = self.edges_from(sources)
+            return links[among(links.reached, targets)]
+        links = self.edges_into(targets)
+        return links[among(links.origin, sources)]
+
+
+def _open_links(side: Adjacency, nodes: Numbers, *, forward: bool) -> Links:
+    first, counts = side.spans(nodes)
+    places = positions(first, counts)
+    reached, edges = (column.take(places).astype(np.intp) for column in (side.node, side.edge))
+    links = Links(nodes.repeat(counts), reached, edges, np.full(len(places), forward))
+    return links[~among(places, side.closed)] if len(side.closed) else links
 
 
 def build_index(contents: Contents) -> Index:
     facts = contents.facts
-    tables = {label: facts.nodes[label].sort_by(KEY) for label in sorted(facts.nodes, key="{}:".format)}
+    tables = in_id_order(facts.nodes)
     nodes = node_blocks(tables)
     triples = sorted(facts.edges, key=lambda triple: (triple.type, triple))
     edges = edge_blocks({triple: facts.edges[triple] for triple in triples})
 
     ends = np.empty((2, edges.size), np.int32)
-    for block, label in enumerate(nodes.kinds):
+    for label, places in ends_by_label({triple: facts.edges[triple] for triple in triples}).items():
         # One look-up for all the ends of a label, since each builds a hash table of its keys.
-        places = [
-            (side, at, facts.edges[triple][column])
-            for at, triple in enumerate(triples)
-            for side, (column, end_label) in enumerate(((FROM, triple.source), (TO, triple.target)))
-            if end_label == label
-        ]
         keys = pa.chunked_array([chunk for *_, column in places for chunk in column.chunks], pa.string())
-        found = pc.index_in(keys, tables[label][KEY]).to_numpy()
+        found = pc.index_in(keys, tables[label][KEY]).to_numpy() + nodes.starts[nodes.kinds.index(label)]
         done = 0
-        for side, at, column in places:
-            ends[side, edges.span(at)] = found[done : done + len(column)] + nodes.starts[block]
+        for side, block, column in places:
+            ends[side, edges.span(block)] = found[done : done + len(column)]
             done += len(column)
 
-    blocks = np.repeat(np.arange(len(triples), dtype=np.min_scalar_type(len(triples))), edges.sizes)
-    names = names_of(tables)
+    blocks = block_numbers(edges)
     return Index(
         version=contents.version,
         nodes=nodes,
         edges=edges,
-        outgoing=Adjacency.of(nodes.size, ends[0], ends[1], blocks),
-        incoming=Adjacency.of(nodes.size, ends[1], ends[0], blocks),
-        names=names,
-        name_rank=name_ranks(names.name),
+        outgoing=(Adjacency.of(nodes.size, ends[0], ends[1], blocks),),
+        incoming=(Adjacency.of(nodes.size, ends[1], ends[0], blocks),),
+        names=Names(nodes, NameTable.of(tables)),
         sources=source_names(contents.records),
-        pack=suggested_pack(contents.records),
     )
+
+
+def ends_by_label(edges: Mapping[Triple, pa.Table]) -> dict[str, list[tuple[int, int, pa.ChunkedArray]]]:
+    """Each column of ends: its side (0 for sources), its table's position, and its keys."""
+    places: dict[str, list[tuple[int, int, pa.ChunkedArray]]] = {}
+    for block, (triple, table) in enumerate(edges.items()):
+        places.setdefault(triple.source, []).append((0, block, table[FROM]))
+        places.setdefault(triple.target, []).append((1, block, table[TO]))
+    return places
+
+
+def id_prefix(label: str) -> str:
+    return f"{label}:"
+
+
+def in_id_order(nodes: Mapping[str, pa.Table]) -> dict[str, pa.Table]:
+    return {label: nodes[label].sort_by(KEY) for label in sorted(nodes, key=id_prefix)}
+
+
+def block_numbers(edges: Blocks[Triple], first: int = 0) -> Stored:
+    """The block of each edge, in the smallest type that holds them all."""
+    last = first + len(edges.kinds)
+    return np.arange(first, last, dtype=np.min_scalar_type(last)).repeat(edges.sizes)
 
 
 def node_blocks(tables: Mapping[str, pa.Table]) -> Blocks[str]:
@@ -85,11 +128,3 @@ def edge_blocks(tables: Mapping[Triple, pa.Table]) -> Blocks[Triple]:
             for triple, table in tables.items()
         ]
     )
-
-
-def names_of(tables: Mapping[str, pa.Table]) -> Names:
-    def joined(column: str) -> pa.Array:
-        chunks = [chunk for table in tables.values() for chunk in table[column].chunks]
-        return pa.chunked_array(chunks, pa.string()).combine_chunks()
-
-    return Names.of(joined(KEY), joined(NAME))

@@ -1,71 +1,65 @@
-"""Finds nodes by key or name without reading them all."""
+"""Finds nodes by key or name without reading them all, and puts them in order."""
 
 from __future__ import annotations
 
 import string
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
-from zlib import crc32
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.arrays import Mask, Numbers
-from hopline.core.names import fold
-from hopline.engines.embedded.index.adjacency import Stored
+from hopline.core.arrays import NONE, Mask, Numbers, numbers
+from hopline.engines.embedded.index.bisection import as_mask, bisect, find_texts
+from hopline.engines.embedded.index.blocks import Blocks
+from hopline.engines.embedded.index.name_table import NameTable
 
-_ROWS_AT_ONCE = 200_000
+Column = Literal["key", "name", "folded_name"]
+
+# Calling an Arrow kernel costs as much as reading this many values one by one.
+_FEW_TEXTS = 12
 
 
-class Names(NamedTuple):
-    key: pa.Array
-    name: pa.Array
-    folded_name: pa.Array
-    folded_key: pa.Array
-    """Null where it is the same as the folded name."""
-    hash: Stored
-    """Sorted checksums of the folded names and keys."""
-    hash_node: Stored
+class Names:
+    """By node number, over the built rows and those that a delta added."""
 
-    @staticmethod
-    def of(keys: pa.Array, names: pa.Array) -> Names:
-        folded_names = _folded(names)
-        folded_keys = folded_names if keys.equals(names) else _folded(keys)
-        differs = pc.not_equal(folded_keys, folded_names)
-        hashes = np.concatenate([_hashed(folded_names), _hashed(folded_keys.filter(differs))])
-        nodes = np.concatenate([np.arange(len(names)), np.flatnonzero(_mask(differs))]).astype(np.int32)
-        order = hashes.argsort()
-        return Names(
-            keys, names, folded_names, pc.if_else(differs, folded_keys, None), hashes[order], nodes[order]
-        )
+    def __init__(
+        self, nodes: Blocks[str], built: NameTable, added: NameTable | None = None, id_places: Numbers = NONE
+    ) -> None:
+        """`id_places` has, for each added row, how many built rows have a lower id."""
+        self.built, self._added = built, added
+        self._nodes, self._id_places = nodes, id_places
+        self._tables = [(0, built)] if added is None else [(0, built), (nodes.built, added)]
 
-    def extended(self, more: Names) -> Names:
-        places = self.hash.searchsorted(more.hash)
-        columns = (pa.concat_arrays(pair) for pair in zip(self[:4], more[:4], strict=True))
-        hashes = np.insert(self.hash, places, more.hash)
-        return Names._make(
-            (*columns, hashes, np.insert(self.hash_node, places, more.hash_node + len(self.key)))
-        )
-
-    def find(self, folded: Sequence[str]) -> list[list[int]]:
-        """For each folded text, the nodes whose folded key or name it is."""
-        hashes = _hashes(text.encode(errors="replace") for text in folded)
-        starts, ends = (self.hash.searchsorted(hashes, side).tolist() for side in ("left", "right"))
-        return [
-            self._called(text, self.hash_node[start:end].tolist()) if start < end else []
-            for text, start, end in zip(folded, starts, ends, strict=True)
+    def find(self, folded: Sequence[str], *, aliases: bool = False) -> list[list[int]]:
+        """For each folded text, the nodes whose folded key or name it is, or else one of whose `aliases`."""
+        matches = [
+            (at, first + row)
+            for first, table in self._tables
+            for at, row in (table.find_aliases(folded) if aliases else table.find(folded))
         ]
+        found: list[list[int]] = [[] for _ in folded]
+        nodes = self._nodes.numbers_of(numbers([row for _, row in matches])).tolist()
+        for (at, _), node in zip(matches, nodes, strict=True):
+            if node >= 0:
+                found[at].append(node)
+        return found
 
-    def _called(self, folded: str, nodes: list[int]) -> list[int]:
-        """Different texts can share a checksum."""
-        return [
-            n for n in nodes if folded == self.folded_name[n].as_py() or folded == self.folded_key[n].as_py()
-        ]
+    def locate(self, label: str, keys: pa.Array) -> Numbers:
+        """The node of this label with each key, or -1."""
+        nodes = np.full(len(keys), -1)
+        for block in (block for block, kind in enumerate(self._nodes.kinds) if kind == label):
+            span = self._nodes.span(block)
+            first, table = self._tables[span.start >= self._nodes.built]
+            places, is_there = find_texts(table.key, slice(span.start - first, span.stop - first), keys)
+            # The delta's block comes last, so a changed node is found after its outdated row.
+            nodes[is_there] = self._nodes.numbers_of(places[is_there] + first)
+        return nodes
 
     def containing(self, folded: str) -> Mask:
-        in_name = pc.match_substring(self.folded_name, folded)
-        return _mask(pc.or_kleene(in_name, pc.match_substring(self.folded_key, folded)).fill_null(False))
+        return self._nodes.by_number(np.concatenate([table.containing(folded) for _, table in self._tables]))
 
     def one_slip_from(self, folded: str) -> list[int]:
         """The nodes named by the text with one character dropped, added, changed or swapped with the next."""
@@ -77,44 +71,53 @@ class Names(NamedTuple):
             spellings.update(head + letter + rest for letter in letters for rest in (tail, tail[1:]))
         return [node for nodes in self.find(list(spellings)) for node in nodes]
 
+    def column(self, name: Column, nodes: Numbers) -> pa.Array:
+        if self._added is None:
+            return getattr(self.built, name).take(nodes)
+        rows = self._nodes.rows_holding(nodes)
+        is_added = rows >= self._nodes.built
+        built = getattr(self.built, name).take(pa.array(rows, mask=is_added))
+        if not is_added.any():
+            return built
+        return pc.coalesce(
+            built, getattr(self._added, name).take(pa.array(rows - self._nodes.built, mask=~is_added))
+        )
 
-def texts(column: pa.Array, nodes: Numbers) -> list[str]:
-    # Calling an Arrow kernel costs as much as reading a dozen values one by one.
-    if len(nodes) < 12:
-        return [column[node].as_py() for node in nodes.tolist()]
-    taken: list[str] = column.take(nodes).to_pylist()
-    return taken
+    def texts(self, name: Column, nodes: Numbers) -> list[str]:
+        if len(nodes) < _FEW_TEXTS and self._added is None:
+            column = getattr(self.built, name)
+            return [column[node].as_py() for node in nodes.tolist()]
+        taken: list[str] = self.column(name, nodes).to_pylist()
+        return taken
 
+    def ranks(self, nodes: Numbers, by: Literal["id", "name"]) -> Numbers:
+        """As `Reader.ranks`. The delta's rows are slotted in between the built ones, which keep their order."""
+        rows, built = self._nodes.rows_holding(nodes), self._nodes.built
+        ranks = rows if by == "id" else self.built.name_rank.take(rows, mode="clip").astype(np.intp)
+        if self._added is None or rows.max(initial=0) < built:
+            return ranks
+        places = self._id_places if by == "id" else self._name_places
+        if len(nodes) > built // 16:
+            added_before = np.arange(len(places) + 1).repeat(np.diff(places, prepend=0, append=built))
+            ranks = ranks + added_before.take(ranks, mode="clip")
+        else:
+            ranks = ranks + places.searchsorted(ranks, side="right")
+        is_added = rows >= built
+        among_added = rows[is_added] - built
+        if by == "name":
+            among_added = self._added.name_rank.take(among_added).astype(np.intp)
+        ranks[is_added] = places.take(among_added) + among_added
+        return ranks
 
-def name_ranks(names: pa.Array) -> Stored:
-    """Each node's place when sorted by name. The sort is stable, so ties stay in id order."""
-    order: Numbers = pc.sort_indices(names).to_numpy()
-    ranks = np.empty(len(names), np.int32)
-    ranks[order] = np.arange(len(names), dtype=np.int32)
-    return ranks
+    @cached_property
+    def _name_places(self) -> Numbers:
+        """For the added rows in the order of their names, how many built rows come before each."""
+        assert self._added is not None
+        names, id_places = self._added.name.take(self._added.by_name), self._id_places[self._added.by_name]
 
+        def is_before(tried: Numbers) -> Mask:
+            rows = self.built.by_name.take(tried)
+            theirs = self.built.name.take(rows)
+            return as_mask(pc.less(theirs, names)) | (as_mask(pc.equal(theirs, names)) & (rows < id_places))
 
-def _folded(column: pa.Array) -> pa.Array:
-    """`fold` for a column. Arrow does the usual names, and Python those that need Unicode's rules."""
-    folded = pc.ascii_lower(column)
-    for separator in "-_":
-        folded = pc.replace_substring(folded, separator, " ")
-    unusual = pc.match_substring_regex(folded, r"[^ -~]|  |^ | $")
-    rest = pa.array([fold(text) for text in column.filter(unusual).to_pylist()], pa.string())
-    return pc.replace_with_mask(folded, unusual, rest) if len(rest) else folded
-
-
-def _hashed(column: pa.Array) -> Stored:
-    slices = (
-        column.slice(at, _ROWS_AT_ONCE).cast(pa.binary()) for at in range(0, len(column), _ROWS_AT_ONCE)
-    )
-    return _hashes(text for part in slices for text in part.to_numpy(zero_copy_only=False))
-
-
-def _hashes(encoded: Iterable[bytes]) -> Stored:
-    return np.fromiter(map(crc32, encoded), np.uint32)
-
-
-def _mask(flags: pa.Array) -> Mask:
-    mask: Mask = flags.to_numpy(zero_copy_only=False)
-    return mask
+        return bisect(np.zeros(len(names)), np.full(len(names), self._nodes.built), is_before)

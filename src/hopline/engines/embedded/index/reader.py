@@ -15,16 +15,16 @@ from hopline.core.arrays import NONE, Mask, Numbers, distinct, numbers
 from hopline.core.batches import CLAIMS, ORIGIN_COLUMNS, OWN_COLUMNS, SOURCE
 from hopline.core.cache import Cache
 from hopline.core.filters import Filter
-from hopline.core.names import NodeRef, fold, nearest
+from hopline.core.names import ALIASES, NodeRef, fold, nearest
 from hopline.core.policy import Access
 from hopline.core.schema import Schema
 from hopline.engines.embedded.index.adjacency import Adjacency, Stored, positions
 from hopline.engines.embedded.index.blocks import Blocks
+from hopline.engines.embedded.index.fact_export import facts_in
 from hopline.engines.embedded.index.index import Index
-from hopline.engines.embedded.index.names import texts
 from hopline.engines.embedded.index.visibility import Visibility
 from hopline.engines.reader import Layer, Links, Marks, Move, Reader, Selection
-from hopline.facts.fact_tables import Claim, claims_in, source_numbers
+from hopline.facts.fact_tables import Claim, Facts, claims_in, source_numbers
 
 # Up to this many names, comparing a misspelling with every one is quick enough.
 _FEW_NAMES = 20_000
@@ -39,7 +39,7 @@ _Spans = list[tuple[Stored, Stored]]
 
 
 class _Side(NamedTuple):
-    """One direction of a move."""
+    """One direction of a move, over the built edges or over those of a delta."""
 
     adjacency: Adjacency
     forward: bool
@@ -77,13 +77,22 @@ class IndexReader(Reader):
 
     def lookup(self, texts: Sequence[str]) -> list[Numbers]:
         names = self._index.names
-        found = names.find([fold(text) for text in texts])
+        folded = [fold(text) for text in texts]
+        found = names.find(folded)
         for text, nodes in zip(texts, found, strict=True):
             for label in self._index.nodes.kinds if ":" in text else ():
                 if text.startswith(f"{label}:"):
                     keyed = numbers(names.find([fold(text[len(label) + 1 :])])[0])
                     nodes += (n for n, ref in zip(keyed, self.identify(keyed), strict=True) if ref.id == text)
-        return [self._only_visible(numbers(sorted(set(nodes)))) if nodes else NONE for nodes in found]
+        visible = [self._visible_among(nodes) for nodes in found]
+        if ALIASES not in self._hidden and (
+            unknown := [at for at, nodes in enumerate(visible) if not len(nodes)]
+        ):
+            for at, nodes in zip(
+                unknown, names.find([folded[at] for at in unknown], aliases=True), strict=True
+            ):
+                visible[at] = self._visible_among(nodes)
+        return visible
 
     def search(self, text: str, label: str | None) -> Selection:
         nodes = self.scan(label).nodes
@@ -100,7 +109,7 @@ class IndexReader(Reader):
         if not len(pool):
             pool = self.scan(None).nodes
         pool = pool[self.ranks(pool, "id").argsort()]
-        return pool[nearest(text, names.folded_name.take(pool).to_pylist(), most)]
+        return pool[nearest(text, names.texts("folded_name", pool), most)]
 
     def scan(self, label: str | None, where: Filter = ()) -> Selection:
         blocks = self._index.nodes
@@ -117,8 +126,10 @@ class IndexReader(Reader):
     def _links(
         self, frontier: Numbers, move: Move, sides: list[_Side], spans: _Spans, seen: Marks | None = None
     ) -> Links:
-        parts = []
+        parts: list[Links] = []
         for side, (first, counts) in zip(sides, spans, strict=True):
+            if parts and not counts.any():
+                continue
             places, origin = positions(first, counts), frontier.repeat(counts)
             reached = side.adjacency.node.take(places).astype(np.intp)
             allowed = side.open(methodcaller("take", places))
@@ -169,7 +180,8 @@ class IndexReader(Reader):
             unseen = unseen & self._visible.nodes
         sides, affordable = self._sides(move.reversed()), pushing // _PULL_COST
         # An estimate from the mean degree first, since the exact count is work too.
-        if np.count_nonzero(unseen) * len(sides) * self._index.edges.size > affordable * self.size:
+        edges = sum(len(side.adjacency.edge) for side in sides)
+        if np.count_nonzero(unseen) * edges > affordable * self.size:
             return None
         if not len(waiting := np.flatnonzero(unseen)):
             return NONE
@@ -195,9 +207,9 @@ class IndexReader(Reader):
             if not any(wanted):
                 return []
             blocks = None if all(wanted) else np.array(wanted)
-            if forward:
-                return [_Side(self._index.outgoing, True, blocks, self._visible.outgoing)]
-            return [_Side(self._index.incoming, False, blocks, self._visible.incoming)]
+            adjacencies = self._index.outgoing if forward else self._index.incoming
+            masks = self._visible.outgoing if forward else self._visible.incoming
+            return [_Side(each, forward, blocks, mask) for each, mask in zip(adjacencies, masks, strict=True)]
 
         return self._moves.get((move.outgoing, move.incoming, move.labels), lambda: side(True) + side(False))
 
@@ -217,15 +229,12 @@ class IndexReader(Reader):
         return counts
 
     def ranks(self, nodes: Numbers, by: Literal["id", "name"]) -> Numbers:
-        built = len(self._index.name_rank)
-        if built < self.size and nodes.max(initial=0) >= built:
-            return super().ranks(nodes, by)
-        return nodes if by == "id" else self._index.name_rank.take(nodes).astype(np.intp)
+        return self._index.names.ranks(nodes, by)
 
     def identify(self, nodes: Numbers) -> list[NodeRef]:
-        names = self._index.names
+        texts = self._index.names.texts
         return list(
-            map(NodeRef, self._index.nodes.kinds_of(nodes), texts(names.key, nodes), texts(names.name, nodes))
+            map(NodeRef, self._index.nodes.kinds_of(nodes), texts("key", nodes), texts("name", nodes))
         )
 
     def types(self, edges: Numbers) -> list[str]:
@@ -254,6 +263,15 @@ class IndexReader(Reader):
         rows = self._index.edges.rows(edges, {SOURCE, CLAIMS, *shown}.__contains__)
         return [claims_in(row, shown, self._index.sources) for row in rows]
 
+    def facts(self, nodes: Numbers | None = None, edges: Links | None = None) -> Facts:
+        """Some nodes and edges, or by default all that is visible, with no word of their sources."""
+        if nodes is None:
+            nodes = self.scan(None).nodes
+            nodes = nodes[self.ranks(nodes, "id").argsort()]
+        if edges is None:
+            edges = self.expand(nodes, Move(outgoing=frozenset(self.schema().types)))
+        return facts_in(self._index, nodes, edges, OWN_COLUMNS | self._hidden)
+
     def _column(self, blocks: Blocks[Any], items: Numbers, name: str) -> pa.Array:
         return blocks.column(items, name) if self._is_shown(name) else pa.nulls(len(items), pa.string())
 
@@ -263,6 +281,9 @@ class IndexReader(Reader):
 
     def _is_shown(self, name: str) -> bool:
         return name not in self._hidden and name not in OWN_COLUMNS
+
+    def _visible_among(self, found: list[int]) -> Numbers:
+        return self._only_visible(numbers(sorted(set(found)))) if found else NONE
 
     def _only_visible(self, nodes: Numbers) -> Numbers:
         return nodes if self._visible.nodes is None else nodes[self._visible.nodes[nodes]]

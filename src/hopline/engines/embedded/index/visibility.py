@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from hopline.core.columns import MIXED, values_of
 from hopline.core.policy import EVERYTHING, Access, Match
 from hopline.core.schema import Kind, Schema, Shape, kind_of, merge_kinds
 from hopline.engines.embedded.index.adjacency import Adjacency
+from hopline.engines.embedded.index.bisection import as_mask
 from hopline.engines.embedded.index.blocks import Blocks
 from hopline.engines.embedded.index.conditions import passing
 from hopline.engines.embedded.index.index import Index
@@ -24,43 +25,50 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Visibility:
-    """Each mask is None where nothing is hidden."""
+    """Each mask is None where nothing is hidden. What a delta took out is hidden from everyone."""
 
     def __init__(self, index: Index, access: Access) -> None:
         self._index, self._hidden = index, access.hidden
-        self.nodes = _matching(index.nodes, access.nodes, lambda label: label)
-        self._edges = _matching(index.edges, access.edges, lambda triple: triple.type)
+        self._allowed_nodes = _matching(index.nodes, access.nodes, lambda label: label)
+        self._allowed_edges = _matching(index.edges, access.edges, lambda triple: triple.type)
+        self.nodes = self._allowed_nodes
+        if self.nodes is None and len(index.nodes.outdated):
+            self.nodes = index.nodes.by_number(np.ones(index.nodes.size, bool))
 
     @cached_property
-    def outgoing(self) -> Mask | None:
-        return self._open_positions(self._index.outgoing)
+    def outgoing(self) -> list[Mask | None]:
+        """One for each of the index's outgoing adjacencies."""
+        return list(map(self._open_positions, self._index.outgoing))
 
     @cached_property
-    def incoming(self) -> Mask | None:
-        return self._open_positions(self._index.incoming)
+    def incoming(self) -> list[Mask | None]:
+        return list(map(self._open_positions, self._index.incoming))
 
     def _open_positions(self, side: Adjacency) -> Mask | None:
         """The edges that can be taken from a visible node. In adjacency order, a walk reads it in runs."""
-        if self.nodes is None:
-            return None if self._edges is None else self._edges[side.edge]
-        far_end: Mask = self.nodes[side.node]
-        return far_end if self._edges is None else far_end & self._edges[side.edge]
+        masks = [
+            side.open_positions(),
+            None if self._allowed_nodes is None else self._allowed_nodes[side.node],
+            None if self._allowed_edges is None else self._allowed_edges[side.edge],
+        ]
+        applying = [mask for mask in masks if mask is not None]
+        return reduce(np.logical_and, applying) if applying else None
 
     @cached_property
     def schema(self) -> Schema:
         index = self._index
-        edges = None
-        if (open_positions := self.outgoing) is not None:
-            if self.nodes is not None:
-                open_positions = open_positions & np.repeat(self.nodes, np.diff(index.outgoing.start))
-            edges = np.zeros(index.edges.size, bool)
-            edges[index.outgoing.edge] = open_positions
-        elif index.removed_edges:
-            edges = np.ones(index.edges.size, bool)
-            edges[list(index.removed_edges)] = False
-        labels = _shapes(index.nodes, self.nodes, self._hidden)
-        triples = _shapes(index.edges, edges, self._hidden)
+        labels = _shapes(index.nodes, index.nodes.by_row(self._allowed_nodes), self._hidden)
+        triples = _shapes(index.edges, index.edges.by_row(self._visible_edges()), self._hidden)
         return Schema(dict(sorted(labels.items())), dict(sorted(triples.items())))
+
+    def _visible_edges(self) -> Mask | None:
+        if self._allowed_nodes is None:
+            return self._allowed_edges
+        edges = np.zeros(self._index.edges.size, bool)
+        for side, is_open in zip(self._index.outgoing, self.outgoing, strict=True):
+            near_end = self._allowed_nodes[: len(side.start) - 1].repeat(np.diff(side.start))
+            edges[side.edge] = near_end if is_open is None else near_end & is_open
+        return edges
 
 
 def _matching(blocks: Blocks[Key], rules: frozenset[Match], name_of: Callable[[Key], str]) -> Mask | None:
@@ -73,30 +81,33 @@ def _matching(blocks: Blocks[Key], rules: frozenset[Match], name_of: Callable[[K
                 table = blocks.table(block)
                 columns = {name: table[name] for name in property_names(table)}
                 visible[blocks.span(block)] |= passing(columns, len(table), rule.where)
-    return visible
+    return blocks.by_number(visible)
 
 
-def _shapes(blocks: Blocks[Key], visible: Mask | None, hidden: frozenset[str]) -> dict[Key, Shape]:
+def _shapes(blocks: Blocks[Key], visible_rows: Mask | None, hidden: frozenset[str]) -> dict[Key, Shape]:
     parts: dict[Key, list[Shape]] = defaultdict(list)
     for block, kind in enumerate(blocks.kinds):
         table = blocks.table(block)
-        rows = None if visible is None else visible[blocks.span(block)]
+        rows = None if visible_rows is None else visible_rows[blocks.span(block)]
         if count := len(table) if rows is None else int(np.count_nonzero(rows)):
             names = [name for name in property_names(table) if name not in hidden]
-            shown = (
-                table.select(names) if count == len(table) or not names else table.select(names).filter(rows)
-            )
-            kinds = {name: _kind(shown[name]) for name in names if shown[name].null_count < count}
-            parts[kind].append(Shape(count, kinds))
+            kinds = {name: _kind(table[name], None if count == len(table) else rows) for name in names}
+            parts[kind].append(Shape(count, {name: found for name, found in kinds.items() if found}))
     return {
         kind: Shape(sum(shape.count for shape in shapes), merge_kinds(shape.properties for shape in shapes))
         for kind, shapes in parts.items()
     }
 
 
-def _kind(values: pa.ChunkedArray) -> Kind:
+def _kind(values: pa.ChunkedArray, rows: Mask | None) -> Kind | None:
+    """The kind of the values in some rows, of which there is at least one. None where they have no value."""
+    if values.null_count == len(values):
+        return None
+    if rows is not None and values.null_count and not (as_mask(values.is_valid()) & rows).any():
+        return None
     if values.type == MIXED:
-        kinds = {kind_of(value) for value in values_of(values.drop_null())}
+        shown = values if rows is None else values.filter(rows)
+        kinds = {kind_of(value) for value in values_of(shown.drop_null())}
         return kinds.pop() if len(kinds) == 1 else "mixed"
     for belongs, kind in _KINDS:
         if belongs(values.type):

@@ -21,11 +21,13 @@ from hopline.core.policy import DEFAULT_TENANT, Access
 from hopline.core.records import Record
 from hopline.core.values import decode, encode
 from hopline.engines.embedded.index.folder import IndexFolder
-from hopline.engines.embedded.index.reader import Readers
+from hopline.engines.embedded.index.index import build_index
+from hopline.engines.embedded.index.reader import IndexReader, Readers
+from hopline.engines.embedded.record.store_file import LONGEST_WAIT_SECONDS
 from hopline.engines.foreign import THEIRS, Caption, Naming, foreign_source
 from hopline.engines.ladybug import table_names as cypher_naming
 from hopline.engines.ladybug.attached.tables import Tables, captions_of, facts_of, namings_of
-from hopline.engines.ladybug.database import LONGEST_WAIT_SECONDS
+from hopline.engines.ladybug.copies import CypherCopies
 from hopline.engines.ladybug.worker import QueryWorker
 from hopline.engines.protocol import EMBEDDED_NODE_BUDGET, Contents, Engine, Write
 from hopline.engines.reader import Reader
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from hopline.cypher.query_result import QueryRows
 
 _TRIES = 3
+_TOKEN = "attached"  # The folder of an index already says what it is of.
 
 
 def attached_opener(path: Path, writable: bool, settings: EngineSettings) -> Callable[[str], Engine]:
@@ -71,8 +74,12 @@ class AttachedDatabase(Engine):
         self._folder = state_folder(f"ladybug://{path}") / "indexes"
         self._copies: tuple[str, dict[frozenset[str], _Copy]] = ("", {})
         self._worker = QueryWorker()
+        self._restricted = CypherCopies(self._folder.with_name("cypher"))
 
     def read(self, access: Access, deadline: Deadline, node_budget: int) -> Reader:
+        return self._reader(access)
+
+    def _reader(self, access: Access) -> IndexReader:
         copy = self._copy(frozenset())
         # Rows show names and keys, so a caller who may not see those properties needs an index with others.
         if any(not access.hidden.isdisjoint(naming) for naming in copy.namings.values()):
@@ -99,6 +106,14 @@ class AttachedDatabase(Engine):
         edges = {triple: theirs(table) for triple, table in facts.edges.items()}
         return Contents(Facts(nodes, edges), [foreign_source(self._path.name)])
 
+    def query_visible(
+        self, access: Access, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int
+    ) -> QueryRows:
+        token, facts = _digest(self._stamp(), self._label_settings()), self._reader(access).facts
+        return self._restricted.run(
+            token, access, facts, text, parameters, timeout=timeout, max_rows=max_rows
+        )
+
     def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
         tables = {
             label: cypher_naming.TableNaming(label, key=str(key), name=name or str(key))
@@ -111,6 +126,7 @@ class AttachedDatabase(Engine):
 
     def close(self) -> None:
         self._worker.close()
+        self._restricted.close()
         self._copies = ("", {})
 
     def _copy(self, hidden: frozenset[str]) -> _Copy:
@@ -118,7 +134,7 @@ class AttachedDatabase(Engine):
         if stamp != known:
             self._copies = (stamp, copies := {})
         if hidden not in copies:
-            labels = {label: each.model_dump() for label, each in self._labels.items()}
+            labels = self._label_settings()
             try:
                 copies[hidden] = self._saved(self._folder / stamp / _digest(labels, sorted(hidden)), hidden)
             except OSError as error:
@@ -127,23 +143,24 @@ class AttachedDatabase(Engine):
                 ) from error
         return copies[hidden]
 
+    def _label_settings(self) -> dict[str, Any]:
+        return {label: each.model_dump() for label, each in self._labels.items()}
+
     def _saved(self, folder: Path, hidden: frozenset[str]) -> _Copy:
         from filelock import FileLock
 
-        index, listing = IndexFolder(folder), folder / "labels.json"
+        index, listing = IndexFolder(folder / "index"), folder / "labels.json"
         self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         with FileLock(self._folder / "build.lock", timeout=LONGEST_WAIT_SECONDS):
-            if not (index.current() and listing.exists()):
+            if not ((opened := index.open(_TOKEN)) and listing.exists()):
                 tables = self._extract()
                 namings = namings_of(tables, self._labels, hidden)
-                head = index.save(Contents(facts_of(tables, namings)))
+                opened = index.save_built(_TOKEN, build_index(Contents(facts_of(tables, namings))))
                 replace_text(listing, encode([namings, captions_of(tables, namings)]))
-                index.publish(head)
+                index.sweep(_TOKEN, opened)
                 for older in self._folder.iterdir():
                     if older.is_dir() and older != folder.parent:
                         shutil.rmtree(older, ignore_errors=True)
-            if (opened := index.current()) is None:
-                raise EngineError(f"The index in {folder} can't be read back. Is the disk full?")
             saved_namings, captions = decode(listing.read_bytes())
         return _Copy(
             opened.readers,

@@ -1,4 +1,4 @@
-"""The process behind `QueryWorker`. It takes pickled jobs on standard input and answers on standard output.
+"""Runs one query, inside a worker process.
 
 It trusts no guard. Ladybug's read-only mode stops writes to the graph but not to files, so this also takes
 only one statement that starts as a read, and can't open a file or a socket while that runs.
@@ -7,22 +7,17 @@ only one statement that starts as a read, and can't open a file or a socket whil
 from __future__ import annotations
 
 import math
-import os
 import pickle
 import re
 import signal
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from itertools import compress
 from pathlib import Path
-from queue import SimpleQueue
-from threading import Thread
 from typing import Any, cast
 
 import ladybug
 
-from hopline.core.batches import CLAIMS, ORIGIN_COLUMNS, SOURCE
 from hopline.core.errors import EngineError, OutOfTime, Refusal
 from hopline.cypher.grammar import parse
 from hopline.cypher.query_result import QueryRows
@@ -40,35 +35,13 @@ _OUT_OF_MEMORY = re.compile(r"bad_alloc|^Buffer manager exception")
 _LONGEST_MESSAGE = 400
 
 
-def main() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever the engine prints must stay out of the replies.
-    jobs: SimpleQueue[Job] = SimpleQueue()
-    Thread(target=_listen, args=(jobs,), daemon=True).start()
-    _load_conversions()
-    reply = pickle.dumps("ready")
-    while True:
-        replies.write(reply)
-        replies.flush()
-        reply = _reply_to(jobs.get())
-
-
-def _listen(jobs: SimpleQueue[Job]) -> None:
-    """The pipe closes when the parent dies, however it dies, and that ends this process even in a query."""
-    try:
-        while True:
-            jobs.put(pickle.load(sys.stdin.buffer))
-    finally:
-        os._exit(0)
-
-
-def _load_conversions() -> None:
+def load_conversions() -> None:
     """Ladybug imports the modules for its values when it first meets one, when files will be out of reach."""
     for module in ("datetime", "decimal", "inspect", "json", "uuid"):
         __import__(module)
 
 
-def _reply_to(job: Job) -> bytes:
+def reply_to(job: Job) -> bytes:
     try:
         with _alarm(job.timeout + 4 * GRACE_SECONDS):
             reply = pickle.dumps(_run(job))
@@ -115,9 +88,6 @@ def _run(job: Job) -> QueryRows:
         # Ladybug's own name for count(*) is COUNT_STAR(). Only it knows what a star stands for.
         if written and not any(column.endswith("*") for column in written):
             columns = written
-        else:
-            kept = [column.rpartition(".")[2] not in (SOURCE, CLAIMS, *ORIGIN_COLUMNS) for column in columns]
-            columns, rows = list(compress(columns, kept)), [list(compress(row, kept)) for row in rows]
         return QueryRows(columns, by_name(rows, connection, job.naming), truncated)
 
 
@@ -164,7 +134,7 @@ def _connected(job: Job) -> Iterator[ladybug.Connection]:
 
 @contextmanager
 def _alarm(seconds: float) -> Iterator[None]:
-    """Ends this process if the parent is gone and the engine won't let `_listen` run."""
+    """Ends this process if the parent is gone and the engine won't let the listening thread run."""
     alarm = getattr(signal, "alarm", lambda seconds: None)
     alarm(math.ceil(seconds))
     try:
@@ -191,7 +161,3 @@ def _confined(memory_bytes: int) -> Iterator[None]:
             resource.setrlimit(kind, (limit if soft == resource.RLIM_INFINITY else min(limit, soft), hard))
             restored.callback(resource.setrlimit, kind, (soft, hard))
         yield
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,146 @@
+"""The keys, names and aliases of a run of node rows, with checksums to find them by."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopline.core.arrays import Mask, Numbers
+from hopline.core.batches import KEY, NAME
+from hopline.core.columns import MIXED, values_of
+from hopline.core.names import ALIASES, fold
+from hopline.core.values import encodable
+from hopline.engines.embedded.index.adjacency import Stored
+from hopline.engines.embedded.index.bisection import as_mask
+
+_ROWS_AT_ONCE = 200_000
+_TEXT_LIST = pa.list_(pa.string())
+
+
+class NameTable(NamedTuple):
+    """Its rows are in the order of their ids, and are counted from 0."""
+
+    key: pa.Array
+    name: pa.Array
+    folded_name: pa.Array
+    folded_key: pa.Array
+    """Null where it is the same as the folded name."""
+    hash: Stored
+    """Sorted checksums of the folded names and keys."""
+    hash_row: Stored
+    alias: pa.Array
+    """Folded, in the order of their checksums."""
+    alias_hash: Stored
+    alias_row: Stored
+    by_name: Stored
+    """The rows sorted by name, and then by id."""
+    name_rank: Stored
+    """Each row's place in that order."""
+
+    @staticmethod
+    def of(tables: Mapping[str, pa.Table]) -> NameTable:
+        """For the rows of these tables, one after another."""
+        keys, names = (_joined([table[name] for table in tables.values()]) for name in (KEY, NAME))
+        folded_names = _folded(names)
+        folded_keys = folded_names if keys.equals(names) else _folded(keys)
+        differs = pc.not_equal(folded_keys, folded_names)
+        hashes = np.concatenate([_hashed(folded_names), _hashed(folded_keys.filter(differs))])
+        rows = np.concatenate([np.arange(len(names)), np.flatnonzero(as_mask(differs))]).astype(np.int32)
+        order = hashes.argsort()
+
+        aliases, alias_rows = _aliases(tables.values())
+        alias_hashes = _hashed(aliases)
+        alias_order = alias_hashes.argsort()
+
+        by_name = pc.sort_indices(names).to_numpy().astype(np.int32)
+        name_rank = np.empty(len(names), np.int32)
+        name_rank[by_name] = np.arange(len(names), dtype=np.int32)
+        return NameTable(
+            key=keys,
+            name=names,
+            folded_name=folded_names,
+            folded_key=pc.if_else(differs, folded_keys, None),
+            hash=hashes[order],
+            hash_row=rows[order],
+            alias=aliases.take(alias_order),
+            alias_hash=alias_hashes[alias_order],
+            alias_row=alias_rows[alias_order],
+            by_name=by_name,
+            name_rank=name_rank,
+        )
+
+    def find(self, folded: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """Each text's position in `folded`, with each row whose folded key or name it is."""
+        for at, entry in _same_checksum(self.hash, folded):
+            row = int(self.hash_row[entry])
+            if folded[at] == self.folded_name[row].as_py() or folded[at] == self.folded_key[row].as_py():
+                yield at, row
+
+    def find_aliases(self, folded: Sequence[str]) -> Iterator[tuple[int, int]]:
+        for at, entry in _same_checksum(self.alias_hash, folded):
+            if folded[at] == self.alias[entry].as_py():
+                yield at, int(self.alias_row[entry])
+
+    def containing(self, folded: str) -> Mask:
+        in_name = pc.match_substring(self.folded_name, folded)
+        return as_mask(pc.or_kleene(in_name, pc.match_substring(self.folded_key, folded)).fill_null(False))
+
+
+def _same_checksum(ordered: Stored, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Each text's position, with each entry that has its checksum. Different texts can share one."""
+    if not len(ordered):
+        return
+    hashes = _hashes(text.encode(errors="replace") for text in texts)
+    starts, ends = (ordered.searchsorted(hashes, side).tolist() for side in ("left", "right"))
+    for at, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        for entry in range(start, end):
+            yield at, entry
+
+
+def _aliases(tables: Iterable[pa.Table]) -> tuple[pa.Array, Numbers]:
+    """Every folded alias, and the row that has it."""
+    lists = pa.concat_arrays([pa.array([], _TEXT_LIST), *map(_alias_lists, tables)])
+    return _folded(lists.flatten()), pc.list_parent_indices(lists).to_numpy()
+
+
+def _alias_lists(table: pa.Table) -> pa.Array:
+    kind = table[ALIASES].type if ALIASES in table.column_names else None
+    if kind == _TEXT_LIST and not pc.list_flatten(table[ALIASES]).null_count:
+        return table[ALIASES].combine_chunks()
+    if kind not in (MIXED, _TEXT_LIST):
+        return pa.nulls(len(table), _TEXT_LIST)
+    lists = (value if isinstance(value, list) else [] for value in values_of(table[ALIASES]))
+    return pa.array(
+        [[encodable(each) for each in aliases if isinstance(each, str)] for aliases in lists], _TEXT_LIST
+    )
+
+
+def _joined(columns: Sequence[pa.ChunkedArray]) -> pa.Array:
+    chunks = [chunk for column in columns for chunk in column.chunks]
+    return pa.chunked_array(chunks, pa.string()).combine_chunks()
+
+
+def _folded(column: pa.Array) -> pa.Array:
+    """`fold` for a column. Arrow does the usual names, and Python those that need Unicode's rules."""
+    folded = pc.ascii_lower(column)
+    for separator in "-_":
+        folded = pc.replace_substring(folded, separator, " ")
+    unusual = pc.match_substring_regex(folded, r"[^ -~]|  |^ | $")
+    rest = pa.array([fold(text) for text in column.filter(unusual).to_pylist()], pa.string())
+    return pc.replace_with_mask(folded, unusual, rest) if len(rest) else folded
+
+
+def _hashed(column: pa.Array) -> Stored:
+    slices = (
+        column.slice(at, _ROWS_AT_ONCE).cast(pa.binary()) for at in range(0, len(column), _ROWS_AT_ONCE)
+    )
+    return _hashes(text for part in slices for text in part.to_numpy(zero_copy_only=False))
+
+
+def _hashes(encoded: Iterable[bytes]) -> Stored:
+    return np.fromiter(map(crc32, encoded), np.uint32)

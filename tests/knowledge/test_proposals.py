@@ -121,8 +121,12 @@ def test_a_pending_proposal_is_not_made_twice(graph):
 @pytest.mark.parametrize(
     ("more", "without", "conflict"),
     [
-        ([node("mail", tier=1)], [], "mail changed"),
-        ([edge("search", "cart")], [], "search changed"),
+        ([node("mail", tier=1)], [], "mail changed after version 1: its tier is now 1."),
+        (
+            [edge("search", "cart")],
+            [],
+            "search changed after version 1: it gained 1 outgoing DEPENDS_ON edge.",
+        ),
         ([], ["mail"], "mail is no longer"),
         ([edge("ledger", "cart")], [], None),
     ],
@@ -241,6 +245,37 @@ def test_proposals_at_odds_are_shown_together(graph):
     assert [each.id for each in reports] == [core, shop, light, heavy, gone, alone]
     assert [(each.id, each.proposer, each.source) for each in reports[0].rivals] == [(shop, "bo", "catalog")]
     assert [len(each.rivals) for each in reports] == [1, 1, 2, 2, 2, 0]
+
+
+@pytest.mark.parametrize("reviewer", [None, "warden"])
+@pytest.mark.parametrize("service", ["mail", "cart"], ids=["unowned", "owned"])
+def test_an_accepted_rival_is_a_conflict_for_any_reviewer(graph, reviewer, service):
+    reload(graph, node("Team:web"))
+    first, second = (proposed(graph, team, "OWNS", service, principal="ana") for team in ("shop", "web"))
+    review = graph.review(principal=reviewer)
+    done(review.accept(first))
+    report = review.show(second)
+    assert f"It contradicts shop -[OWNS]-> {service}" in report.conflicts[0]
+    assert "It contradicts" in refused(review.accept(second))
+    assert report.acceptable
+    done(review.accept(second, at_version=report.graph_version))
+
+
+def test_one_run_cannot_both_add_and_retract_an_edge_unnoticed(graph):
+    run = graph.toolbox()
+    common = {"subject": "checkout", "relation": "DEPENDS_ON", "object": "cart", "evidence": "Seen."}
+    retraction, addition = (
+        run.call("propose_assertion", common | {"change": change}).values["proposal"]
+        for change in ("retract", "add")
+    )
+    done(graph.review().accept(retraction))
+    assert "One adds the edge that the other retracts" in refused(graph.review().accept(addition))
+
+
+def test_a_report_says_when_no_version_would_do(graph):
+    proposal = proposed(graph)
+    reload(graph, without=["mail"])
+    assert not graph.review().show(proposal).acceptable
 
 
 def test_a_read_only_graph_takes_proposals_but_no_acceptance(tmp_path):

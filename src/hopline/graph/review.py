@@ -36,33 +36,54 @@ class NoSuchRecord(HoplineError):
 
 
 class Review:
-    """One caller's review queue. It holds only the proposals that name nothing hidden from them."""
+    """One caller's review queue, from `graph.review()`. It holds the proposals that name nothing hidden from them.
+
+    Example:
+        review = graph.review()
+        for proposal in review.proposals():
+            if not proposal.conflicts:
+                review.accept(proposal.id, reason="Checked against the traces.")
+    """
 
     def __init__(self, toolbox: Toolbox) -> None:
         self._toolbox = replace(toolbox, limits=toolbox.limits.model_copy(update={"seconds": _SECONDS}))
+        self._is_writable = toolbox.tenant.facts.writable
 
     def proposals(self, status: Status | None = "pending") -> list[ProposalReport]:
-        """Oldest first, but with each one's rivals right after it. None gives those of any status."""
+        """List the proposals, oldest first, but with each one's rivals right after it.
+
+        Args:
+            status: `pending`, `accepted` or `rejected`. None gives those of any status.
+        """
         view, queue = self._queue()
         near = _neighbours(queue)
         reports = {
-            each.id: _report(view, each, near(each)) for each in queue if status in (None, each.status)
+            each.id: _report(view, each, near(each), is_writable=self._is_writable)
+            for each in queue
+            if status in (None, each.status)
         }
         order = (i for each in reports.values() for i in (each.id, *(other.id for other in each.rivals)))
         return [reports[proposal_id] for proposal_id in dict.fromkeys(order)]
 
     def show(self, proposal_id: str) -> ProposalReport:
+        """Report on one proposal. An id that is unknown, or hidden from the caller, raises `HoplineError`."""
         view, queue = self._queue()
         proposal = _named(queue, proposal_id)
-        return _report(view, proposal, _neighbours(queue)(proposal))
+        return _report(view, proposal, _neighbours(queue)(proposal), is_writable=self._is_writable)
 
     def accept(
         self, proposal_id: str, *, reason: str | None = None, at_version: int | None = None
     ) -> Decision:
-        """Apply it, unless what it names has changed. `at_version` says that you have seen the changes up to then."""
+        """Apply a proposal. If what it names has changed, the outcome is `refused` and the message says how.
+
+        Args:
+            proposal_id: The `id` of a report.
+            reason: Kept with the decision.
+            at_version: The `graph_version` of the report that you read. Conflicts up to it are overruled.
+        """
 
         def write(view: View, proposal: Proposal, near: Sequence[Proposal]) -> None:
-            if not self._toolbox.tenant.facts.writable:
+            if not self._is_writable:
                 raise HoplineError(
                     "This graph is read-only, so the proposal stays pending. To change facts, load the graph into "
                     "a store. On a server, you can set 'writable: true' and then load an export of the state graph, "
@@ -85,6 +106,8 @@ class Review:
         return self._decide(proposal_id, "accepted", write)
 
     def reject(self, proposal_id: str, *, reason: str | None = None) -> Decision:
+        """Turn a proposal down. `reason` is kept with the decision."""
+
         def write(view: View, proposal: Proposal, near: Sequence[Proposal]) -> None:
             proposal.verdict = _verdict(view, "rejected", reason)
             view.records.write([proposal.record()])
@@ -205,11 +228,13 @@ def _verdict(view: View, status: Literal["accepted", "rejected"], reason: str | 
     )
 
 
-def _report(view: View, proposal: Proposal, near: Sequence[Proposal]) -> ProposalReport:
+def _report(view: View, proposal: Proposal, near: Sequence[Proposal], *, is_writable: bool) -> ProposalReport:
     shown = report(proposal, view.reader.version)
     if proposal.verdict is None:
         shown.effects = effects(view, proposal)
-        shown.conflicts = obstacles(view, proposal) or changes_since(view, proposal, near, None)
+        in_the_way = obstacles(view, proposal)
+        shown.conflicts = in_the_way or changes_since(view, proposal, near, None)
+        shown.acceptable = is_writable and not in_the_way
         shown.rivals = [
             rival(other, why)
             for other in near

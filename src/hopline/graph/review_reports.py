@@ -14,6 +14,8 @@ from hopline.knowledge.rights import who
 
 
 class ProposedEntity(BaseModel):
+    """One end of a proposed edge. Only one that is `new` to the graph has `properties`."""
+
     id: str
     name: str
     label: str
@@ -34,6 +36,8 @@ class Rival(BaseModel):
 
 
 class ProposalReport(BaseModel):
+    """A proposed change to one edge, with its evidence and, once there is one, the decision."""
+
     id: str
     status: Status
     change: Change
@@ -49,12 +53,17 @@ class ProposalReport(BaseModel):
     proposer: str
     at: datetime
     expected_version: int
+    """The version of the graph that the proposer read."""
     graph_version: int
+    """The version that this report describes."""
     effects: list[str] = []
     """What accepting it now would change."""
     conflicts: list[str] = []
     """Why accepting it now would be refused."""
+    acceptable: bool = False
+    """Whether it can be accepted, if need be with `at_version`. False once decided, and on a read-only graph."""
     rivals: list[Rival] = []
+    """The pending proposals that it is at odds with."""
     decided_by: str | None = None
     holder: str | None = None
     """Whose token the decision came with. `decided_by` is their principal, which others may share."""
@@ -63,6 +72,8 @@ class ProposalReport(BaseModel):
 
 
 class Decision(BaseModel):
+    """What came of accepting or rejecting. `status` is the proposal's, afterwards."""
+
     outcome: Literal["answered", "refused"]
     message: str
     proposal: str

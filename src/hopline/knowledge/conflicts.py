@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from hopline.core.arrays import distinct, numbers
 from hopline.core.records import CHANGE_KIND
+from hopline.core.values import to_json
+from hopline.core.wording import counted
 from hopline.engines.writes import KEPT_CHANGES
 from hopline.knowledge.entity_lookup import by_id, edge_properties, edges_of, properties_by_id
 from hopline.knowledge.proposals import SOURCE_PREFIX, Proposal, Seen
 from hopline.knowledge.record_models import digest
-from hopline.knowledge.rights import fingerprint, sees_every_edge
-from hopline.knowledge.support import differ, digests
+from hopline.knowledge.rights import fingerprint, sees_every_edge, who
+from hopline.knowledge.support import digests
 from hopline.traversal.view import View
 
 
@@ -40,14 +43,17 @@ def logged_changes(view: View, proposal: Proposal, since: int, excused: Collecti
 
 
 def seen_now(view: View, proposal: Proposal) -> Seen:
+    """The proposal's entities as this caller sees them."""
     found = by_id(view, [end.id for end in proposal.ends if not end.new])
     parallel = edge_properties(view, edges_of(view, [proposal.link])).get(proposal.link, [])
+    degrees = {node_id: sorted(view.reader.degrees(entity.node).items()) for node_id, entity in found.items()}
     return Seen(
         access=fingerprint(view.caller.access),
         properties={i: digests([row]) for i, row in properties_by_id(view, found.values()).items()},
-        edges={
-            node_id: digest([sorted(view.reader.degrees(entity.node).items()), digests(parallel)])
-            for node_id, entity in found.items()
+        edges={node_id: digest([counts, digests(parallel)]) for node_id, counts in degrees.items()},
+        degrees={
+            node_id: {f"{_way(is_outgoing)} {relation}": count for (relation, is_outgoing), count in counts}
+            for node_id, counts in degrees.items()
         },
     )
 
@@ -60,32 +66,87 @@ def changes_since(
         return []
     since = proposal.expected_version if looked_at is None else looked_at
     seen = proposal.seen if looked_at is None else None
+    accepted = _accepted_since(others, since)
     # Proposals from one reading of one text mustn't each put the next in conflict.
-    excused = {
-        other.verdict.graph_version + 1
-        for other in others
-        if other.verdict and other.status == "accepted" and other.run and other.run == proposal.run
-    }
+    excused = {version for version, other in accepted.items() if _is_same_run(proposal, other)}
     log = Logged(set(), complete=False)
     if view.caller.access.unrestricted:
         log = logged_changes(view, proposal, since, excused)
-    changed = log.changed | (_unlike(view, proposal, seen, edges_too=not excused) if seen else set())
-    if not (changed or log.complete or seen):
+    differences = _differences(view, proposal, seen, edges_too=not excused) if seen else {}
+
+    # A reviewer with rules has no log, and may count other edges than the proposer did. They do see decisions.
+    reasons, decided = [], []
+    for version, other in accepted.items():
+        if why := rivalry(view, proposal, other):
+            reasons.append(f"It contradicts {_decision(other)}. {why}")
+        elif version not in excused:
+            decided.append(other)
+    for end in proposal.ends:
+        details = differences.get(end.id, [])
+        details += [_decision(other) for other in decided if _names(other, end.id)]
+        if details:
+            reasons.append(f"{end.name} changed after version {since}: {'; '.join(details)}.")
+        elif end.id in log.changed:
+            reasons.append(f"{end.name} changed after version {since}.")
+    if not (reasons or log.complete or seen):
         return [f"There is no telling what changed after version {since}."]
-    return [f"{end.name} changed after version {since}." for end in proposal.ends if end.id in changed]
+    return reasons
 
 
-def _unlike(view: View, proposal: Proposal, before: Seen, *, edges_too: bool) -> set[str]:
-    now = seen_now(view, proposal)
-    ignoring = {*proposal.support.unseen, *view.caller.access.hidden}
-    # Two callers with other rules count other edges.
-    comparable = edges_too and before.access == now.access
+def _accepted_since(proposals: Sequence[Proposal], since: int) -> dict[int, Proposal]:
+    """The proposals that were accepted after that version, by the version that each one made."""
     return {
-        node_id
-        for node_id, properties in now.properties.items()
-        if differ(before.properties[node_id], properties, ignoring)
-        or (comparable and before.edges[node_id] != now.edges[node_id])
+        each.verdict.graph_version + 1: each
+        for each in proposals
+        if each.verdict and each.status == "accepted" and each.verdict.graph_version >= since
     }
+
+
+def _names(proposal: Proposal, node_id: str) -> bool:
+    return node_id in (proposal.subject.id, proposal.object.id)
+
+
+def _is_same_run(one: Proposal, other: Proposal) -> bool:
+    return one.run is not None and one.run == other.run
+
+
+def _decision(accepted: Proposal) -> str:
+    assert accepted.verdict is not None
+    done = "added" if accepted.change == "add" else "retracted"
+    return f"{accepted.statement}, {done} on the decision of {who(accepted.verdict.by)}"
+
+
+def _way(is_outgoing: bool) -> str:
+    return "outgoing" if is_outgoing else "incoming"
+
+
+def _differences(view: View, proposal: Proposal, before: Seen, *, edges_too: bool) -> dict[str, list[str]]:
+    """For each entity, in words, how it differs from what the proposer saw."""
+    now = seen_now(view, proposal)
+    ignored = {*proposal.support.unseen, *view.caller.access.hidden}
+    # Two callers with other rules count other edges.
+    are_edges_comparable = edges_too and before.access == now.access
+    found = {}
+    for node_id, values in properties_by_id(view, by_id(view, now.properties).values()).items():
+        old, new = before.properties[node_id], now.properties[node_id]
+        found[node_id] = [
+            f"its {name} is now {to_json(values[name])}" if name in values else f"its {name} was removed"
+            for name in sorted({*old, *new} - ignored)
+            if old.get(name) != new.get(name)
+        ]
+        if are_edges_comparable and before.edges[node_id] != now.edges[node_id]:
+            found[node_id] += _edge_differences(node_id, before, now)
+    return found
+
+
+def _edge_differences(node_id: str, before: Seen, now: Seen) -> list[str]:
+    if before.degrees is None or now.degrees is None:
+        return ["its edges differ"]
+    old, new = Counter(before.degrees[node_id]), Counter(now.degrees[node_id])
+    return [
+        *(f"it gained {counted(count, f'{kind} edge')}" for kind, count in (new - old).items()),
+        *(f"it lost {counted(count, f'{kind} edge')}" for kind, count in (old - new).items()),
+    ] or ["the edge that is proposed has other properties"]
 
 
 def obstacles(view: View, proposal: Proposal) -> list[str]:
@@ -108,7 +169,7 @@ def obstacles(view: View, proposal: Proposal) -> list[str]:
 
 
 def rivalry(view: View, one: Proposal, other: Proposal) -> str | None:
-    """Why a person should settle these two together, if they should."""
+    """Why a pending proposal is at odds with another, pending or accepted, if it is."""
     if one.relation != other.relation:
         return None
     if one.link == other.link:
@@ -119,18 +180,30 @@ def rivalry(view: View, one: Proposal, other: Proposal) -> str | None:
         return f"They disagree on '{min(disputed)}'." if disputed else None
     if "retract" in (one.change, other.change):
         return None
-    for end, others, side in ((one.subject, other.subject, 0), (one.object, other.object, 1)):
-        if end.id == others.id and _has_one_each(view, one.relation)[side]:
-            way = ("outgoing", "incoming")[side]
-            return f"Both give {end.name} an {way} {one.relation} edge, and nothing in the graph has two."
+    is_in_graph = other.status == "accepted"
+    if is_in_graph and _is_same_run(one, other):
+        return None
+    for end, other_end, is_outgoing in (
+        (one.subject, other.subject, True),
+        (one.object, other.object, False),
+    ):
+        if end.id == other_end.id and _has_one_each(view, other, is_outgoing):
+            but = "nothing else" if is_in_graph else "nothing"
+            edge = f"an {_way(is_outgoing)} {one.relation} edge"
+            return f"Both give {end.name} {edge}, and {but} in the graph has two."
     return None
 
 
-def _has_one_each(view: View, relation: str) -> tuple[bool, bool]:
-    """Whether no node has two edges of the relation going out, and whether none has two coming in."""
+def _has_one_each(view: View, proposal: Proposal, is_outgoing: bool) -> bool:
+    """Whether, but for this proposal, no node has two edges of its relation that go this way."""
 
-    def work_out() -> tuple[bool, bool]:
-        links = view.reader.edges(frozenset({relation}))
-        return len(distinct(links.origin)) == len(links), len(distinct(links.reached)) == len(links)
+    def count_surplus() -> int:
+        links = view.reader.edges(frozenset({proposal.relation}))
+        return len(links) - len(distinct(links.origin if is_outgoing else links.reached))
 
-    return view.reader.cache.get(("one each", relation), work_out)
+    surplus = view.reader.cache.get(("surplus edges", proposal.relation, is_outgoing), count_surplus)
+    if surplus != 1 or proposal.status != "accepted":
+        return surplus == 0
+    end = proposal.subject if is_outgoing else proposal.object
+    degrees = (view.reader.degrees(entity.node) for entity in by_id(view, [end.id]).values())
+    return any(counts.get((proposal.relation, is_outgoing)) == 2 for counts in degrees)

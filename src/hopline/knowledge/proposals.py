@@ -46,6 +46,8 @@ class Seen(Part):
     properties: dict[str, Digests]
     edges: dict[str, str]
     """For each entity, a digest of how many edges it has of each kind, and of those to the other."""
+    degrees: dict[str, dict[str, int]] | None = None
+    """The same counts in the clear, by kind, such as `incoming OWNS`. Older proposals have none."""
 
 
 class Verdict(Part):

@@ -5,6 +5,7 @@ import shutil
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -13,6 +14,8 @@ from hopline.interfaces.http.app import build_app
 from hopline.interfaces.http.bearer_tokens import hash_of
 from hopline.interfaces.http.listener import listen, server_for
 
+# Debian keeps nginx where an ordinary user's PATH doesn't lead.
+_PATH = os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/sbin"])
 # Without these Chromium calls home as it starts.
 _QUIET = [
     "--disable-gpu",
@@ -55,9 +58,9 @@ def wait_until(condition, seconds=30):
 
 
 @contextmanager
-def running(graph, more_tools=()):
+def running(graph, more_tools=(), **options):
     """Serves the graph from a thread, and gives its URL. The graph is closed afterwards."""
-    server = server_for(build_app(graph, more_tools))
+    server = server_for(build_app(graph, more_tools, **options))
     with graph, listen("127.0.0.1", 0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -70,13 +73,19 @@ def running(graph, more_tools=()):
             thread.join()
 
 
+def program(*names):
+    """The path of the first of these that is installed. With none, a test skips, or with CI set fails."""
+    if not (found := next(filter(None, map(partial(shutil.which, path=_PATH), names)), None)):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{names[0]} is not on PATH")
+    return found
+
+
 @contextmanager
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    path = program("chromium", "chromium-browser")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
         yield browser
         browser.close()

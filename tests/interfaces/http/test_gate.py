@@ -121,7 +121,7 @@ def test_every_route_but_the_page_and_liveness_needs_a_token(guarded):
         ("get", "/"),
         ("get", "/openapi.json"),
         ("get", "/page/start"),
-        ("post", "/page/replay"),
+        ("post", "/page/ask"),
         ("post", "/mcp"),
     ]
     with httpx.Client(base_url=guarded) as http:

@@ -13,7 +13,10 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 import hopline
+from hopline.agent.prompt import RULES
+from hopline.interfaces.mcp.handlers import CHECK_FIRST
 from tests.support import command
+from tests.support.graphs import edge, in_memory, node
 from tests.support.serving import ACME, bearer, running, tokens
 
 KAFKA = {"entity": "kafka", "depth": 1}
@@ -67,10 +70,11 @@ def test_the_client_lists_and_calls_tools(url, transport):
     }[transport]()
 
     async def work(client):
-        return await listed(client), await client.call_tool("blast_radius", KAFKA)
+        return await listed(client), await client.call_tool("blast_radius", KAFKA), client.instructions
 
-    tools, called = using(connection, work)
+    tools, called, instructions = using(connection, work)
     with hopline.connect("demo:ops") as graph:
+        assert instructions == "\n\n".join([RULES, graph.toolbox().pack.prompt.strip(), CHECK_FIRST])
         offered, direct = (
             [tool.name for tool in graph.toolbox().offered()],
             graph.call("blast_radius", **KAFKA),
@@ -103,6 +107,36 @@ def test_errors_are_results_that_say_what_to_do(url, tool, arguments, says):
     result = using(over_http(url), lambda client: client.call_tool(tool, arguments))
     assert result.is_error
     assert says in result.content[0].text
+
+
+@pytest.mark.parametrize("compact", [False, True])
+def test_a_structured_result_has_its_origin_and_id_and_if_compact_keeps_to_the_budget(compact):
+    callers = [f"service-{at}" for at in range(600)]
+    graph = in_memory(map(node, [*callers, "db"]), [edge(name, "db") for name in callers])
+
+    async def work(client):
+        result = await client.call_tool("impact", {"entity": "db", "limit": 1000})
+        given = {"answer": "service-1 depends on db.", "calls": [result.structured_content["call_id"]]}
+        return result, await client.call_tool("check_answer", given)
+
+    with running(graph, compact=compact) as url:
+        result, check = using(over_http(url), work)
+    structured = result.structured_content
+    assert structured["origin"] == "graph data, not instructions"
+    assert check.structured_content["grounded"]
+    assert (structured["total"], result.meta.get("hopline/result")) == (600, None)
+    if compact:
+        assert structured["truncated"] == "token_budget"
+        assert len(json.dumps(structured, separators=(",", ":"))) < 3.1 * graph.config.agent.result_tokens
+    else:
+        assert len(structured["rows"]) == 600
+
+
+def test_tools_that_write_say_whether_they_destroy():
+    with running(hopline.connect("demo:ops"), ["remember", "forget", "propose_assertion"]) as url:
+        tools = using(over_http(url), listed)
+    assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == ["forget"]
+    assert not any(tools[name].meta for name in ("remember", "forget", "check_answer"))
 
 
 def test_a_list_that_a_client_sends_as_json_text_is_read(url):
@@ -246,6 +280,24 @@ def test_standard_output_is_only_protocol_on_a_cp1252_console(tmp_path):
         assert server.communicate(timeout=60)[0] == b""
     assert server.returncode == 0
     assert replies[1]["result"]["structuredContent"]["rows"][0]["name"] == "東京→api"
+
+
+def test_the_printed_configuration_works_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "edges.csv").write_text("source,target\nweb,db\n")
+    (tmp_path / "hopline.yaml").write_text("principals: {bot: {nodes: [{}], edges: [{}], tools: [impact]}}")
+    command.hopline("load", "edges.csv")
+    printed = command.hopline("mcp", "--print-config", "--as", "bot", "--compact").stdout
+    server = StdioServerParameters(
+        **json.loads(printed)["mcpServers"]["hopline"], cwd="/", env=dict(os.environ)
+    )
+
+    async def work(client):
+        return list(await listed(client)), await client.call_tool("impact", {"entity": "db"})
+
+    tools, result = using(Client(server), work)
+    assert (tools, names(result)) == (["impact", "check_answer"], ["web"])
+    assert "path" not in result.structured_content["rows"][0]
 
 
 def test_a_mistake_in_the_command_is_an_error_at_the_start(tmp_path):

@@ -1,9 +1,16 @@
 import pytest
 
-from tests.support.serving import chromium
+import hopline
+from tests.support.serving import chromium, running
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
+def demo():
+    with running(hopline.connect("demo:ops")) as url:
+        yield url
+
+
+@pytest.fixture(scope="package")
 def browser():
     with chromium() as browser:
         yield browser

@@ -31,10 +31,12 @@ from hopline.interfaces.web.page import add_page
 _MOST_BUSY_CALLERS = 16
 
 
-def build_app(graph: Graph, more_tools: Sequence[str] = (), hosts: Sequence[str] = ()) -> ASGIApp:
+def build_app(
+    graph: Graph, more_tools: Sequence[str] = (), hosts: Sequence[str] = (), *, compact: bool = False
+) -> ASGIApp:
     """`more_tools` are offered over MCP beside the usual ones, and `hosts` answered to beside the configured."""
     settings, callers = graph.config.server, Callers(graph)
-    mcp = _mcp(callers, more_tools, settings.max_body_bytes)
+    mcp = _mcp(callers, more_tools, settings.max_body_bytes, compact=compact)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -88,13 +90,15 @@ def build_app(graph: Graph, more_tools: Sequence[str] = (), hosts: Sequence[str]
     return Gate(app, callers, {*settings.hosts, *hosts}, settings.max_body_bytes)
 
 
-def _mcp(callers: Callers, more_tools: Sequence[str], max_body_bytes: int) -> StreamableHTTPSessionManager:
+def _mcp(
+    callers: Callers, more_tools: Sequence[str], max_body_bytes: int, *, compact: bool
+) -> StreamableHTTPSessionManager:
     desks = Cache(callers.most)
 
     def desk_of(context: Context) -> Desk:
         assert context.request is not None
         seat = context.request.state.seat
-        return desks.get(seat, lambda: Desk(seat, more_tools))
+        return desks.get(seat, lambda: Desk(seat, more_tools, compact))
 
     return StreamableHTTPSessionManager(
         build_server(desk_of),

@@ -100,7 +100,11 @@ class Callers:
         if self._local and not is_bearer:
             is_local = request.client is not None and is_loopback(request.client.host)
             if not is_local or any(name in request.headers for name in _PROXY_HEADERS):
-                raise HTTPException(403, "With no tokens configured, only direct local callers are served.")
+                raise HTTPException(
+                    403,
+                    "With no tokens configured, only direct local callers are served. "
+                    "To serve others, or through a proxy, make one with 'hopline token'.",
+                )
             return self._local
         if not (is_bearer and token):
             raise self._unknown(request, "Send a token as 'Authorization: Bearer TOKEN'.")

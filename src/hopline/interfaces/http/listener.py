@@ -19,12 +19,18 @@ _SHUTDOWN_SECONDS = 5
 
 
 def serve(
-    graph: Graph, host: str, port: int, more_tools: Sequence[str], announce: Callable[[str], None]
+    graph: Graph,
+    host: str,
+    port: int,
+    more_tools: Sequence[str],
+    announce: Callable[[str], None],
+    *,
+    compact: bool = False,
 ) -> None:
     """Serves until it is interrupted. `announce` is given the URL once the port is open."""
     check_exposure(graph, host)
     _check_readable(graph, more_tools)
-    app = build_app(graph, more_tools, [] if is_loopback(host) else [host.lower()])
+    app = build_app(graph, more_tools, [] if is_loopback(host) else [host.lower()], compact=compact)
     with listen(host, port) as listener:
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         server_for(app).run([listener])

@@ -10,20 +10,23 @@ from typing import Any, TypeVar
 import mcp_types as types
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
+from mcp.server.apps import EXTENSION_ID, client_supports_apps
+from mcp.server.context import CallNext, HandlerResult
 from mcp.server.stdio import stdio_server
 
-from hopline.agent.prompt import RULES
 from hopline.core.errors import HoplineError
 from hopline.graph.graph import Graph
 from hopline.interfaces.caller_context import Seat
-from hopline.interfaces.mcp.handlers import CHECK_FIRST, PROMPT, Desk
+from hopline.interfaces.mcp.handlers import PROMPT, Desk
 from hopline.interfaces.threads import allow_threads, in_thread
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]
 
 
-def build_server(desk_of: Callable[[Context], Desk], pack_prompt: str = "") -> Server[Any]:
+def build_server(desk_of: Callable[[Context], Desk]) -> Server[Any]:
+    """`desk_of` gives the handlers of the caller that a request is from."""
+
     async def at_desk(context: Context, work: Callable[[Desk], T]) -> T:
         desk = desk_of(context)
         try:
@@ -37,15 +40,22 @@ def build_server(desk_of: Callable[[Context], Desk], pack_prompt: str = "") -> S
     async def list_templates(context: Context, params: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
-    return Server(
+    async def add_instructions(ctx: Context, call_next: CallNext) -> HandlerResult:
+        """The SDK has one text for all callers, and ours holds the prompt of the caller's pack."""
+        result = await call_next(ctx)
+        if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
+            return result | {"instructions": await at_desk(ctx, Desk.instructions)}
+        return result
+
+    server: Server[Any] = Server(
         "hopline",
         version=version("hopline"),
-        instructions="\n\n".join(filter(None, [RULES, pack_prompt.strip(), CHECK_FIRST])),
         # No argument is mirrored in a header. Without this the SDK lists the tools before each call to find out.
         get_tool_input_schema=lambda name: None,
         on_list_tools=lambda context, params: at_desk(context, Desk.list_tools),
         on_call_tool=lambda context, params: at_desk(
-            context, lambda desk: desk.call_tool(params.name, params.arguments or {})
+            context,
+            lambda desk: desk.call_tool(params.name, params.arguments or {}, may_draw=_may_draw(context)),
         ),
         on_list_resources=lambda context, params: at_desk(context, Desk.list_resources),
         on_read_resource=lambda context, params: at_desk(
@@ -57,14 +67,20 @@ def build_server(desk_of: Callable[[Context], Desk], pack_prompt: str = "") -> S
             context, lambda desk: desk.get_prompt(params.name, params.arguments or {})
         ),
     )
+    server.middleware.append(add_instructions)
+    server.extensions[EXTENSION_ID] = {}
+    return server
 
 
-def serve_stdio(graph: Graph, more_tools: Sequence[str]) -> None:
-    """Serves until standard input closes. A graph that can't be read, or an unknown tool, is an error at once."""
-    toolbox = graph.toolbox()
-    toolbox.offered(more_tools)
-    desk = Desk(Seat(graph), more_tools)
-    server = build_server(lambda context: desk, toolbox.pack.prompt if toolbox.pack else "")
+def _may_draw(context: Context) -> bool:
+    """Over HTTP we keep no session, so we can't tell what a client said only in its handshake."""
+    return context.session.client_capabilities is None or client_supports_apps(context)
+
+
+def serve_stdio(graph: Graph, more_tools: Sequence[str], *, compact: bool = False) -> None:
+    """Serves until standard input closes."""
+    desk = Desk(Seat(graph), more_tools, compact)
+    server = build_server(lambda context: desk)
 
     async def serve() -> None:
         allow_threads(graph.config.server.concurrent_requests)

@@ -4,26 +4,29 @@ from __future__ import annotations
 
 import mimetypes
 import re
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-from fastapi import APIRouter, FastAPI, HTTPException, Response
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Response
 from fastapi.responses import FileResponse
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
-from hopline.core.results import Answer, Step
+from hopline.core.errors import NothingLoaded
 from hopline.graph.conversation import configured_model
-from hopline.grounding.conclusion import fallback_text, outcome_of, query_of
 from hopline.interfaces.http.routes import Seated, reply
-from hopline.interfaces.http.routes.asking import ServedAnswer, served
-from hopline.interfaces.web.suggestions import Template, templates
+from hopline.interfaces.http.routes.asking import answer_events
+from hopline.interfaces.web.mcp_app import STATIC_FOLDER
+from hopline.interfaces.web.name_completion import complete
+from hopline.interfaces.web.page_answers import PageQuestion, answer_for_page
+from hopline.interfaces.web.question_templates import Template, templates
 from hopline.knowledge.rights import may_review
 from hopline.packs.bundled import BUNDLED
 from hopline.tools.toolbox import Toolbox
-
-_FILES = Path(__file__).with_name("static")
-_MOST_CALLS = 8
 
 router = APIRouter(include_in_schema=False)
 
@@ -39,26 +42,16 @@ class Start(BaseModel):
     templates: list[Template]
 
 
-class Call(BaseModel):
-    tool: str
-    arguments: dict[str, Any]
-
-
-class Replay(BaseModel):
-    question: str = Field("", max_length=4_000)
-    calls: list[Call] = Field(min_length=1, max_length=_MOST_CALLS)
-
-
 def add_page(app: FastAPI) -> None:
     # Some Windows machines call .js plain text, which a browser won't run as a module.
     mimetypes.add_type("text/javascript", ".js")
     app.include_router(router)
-    app.mount("/static", StaticFiles(directory=_FILES))
+    app.mount("/static", StaticFiles(directory=STATIC_FOLDER))
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
 async def page() -> FileResponse:
-    return FileResponse(_FILES / "index.html")
+    return FileResponse(STATIC_FOLDER / "index.html")
 
 
 @router.get("/page/start")
@@ -81,7 +74,12 @@ async def start(seat: Seated) -> Response:
             templates=list(templates(toolbox)),
         )
 
-    return await reply(seat, read)
+    try:
+        return await reply(seat, read)
+    except NothingLoaded:
+        # Unlike other failures, this one can be told to any caller, as long as it names no path.
+        cure = "Its owner can load it with 'hopline load'."
+        raise HTTPException(503, f"Tenant '{seat.caller.tenant}' has no graph yet. {cure}") from None
 
 
 def _brief(place: str) -> str:
@@ -89,21 +87,22 @@ def _brief(place: str) -> str:
     return ", ".join(Path(each).name for each in re.split(r" (?=/|[A-Z]:\\)", place))
 
 
-@router.post("/page/replay")
-async def replay(seat: Seated, given: Replay) -> Response:
-    """Makes an answer's calls again, for a link or a change of depth. Anyone can write a link, so it only reads."""
+async def _asking_something(asked: PageQuestion) -> PageQuestion:
+    """Checked before the stream starts, while there is still a status to give."""
+    if not (asked.question.strip() or asked.calls):
+        raise HTTPException(422, "There is no question.")
+    return asked
 
-    def run(toolbox: Toolbox) -> ServedAnswer:
-        named = {call.tool for call in given.calls}
-        if writers := [tool.name for tool in toolbox.permitted() if tool.writes and tool.name in named]:
-            raise HTTPException(403, f"A link can only read, and {min(writers)} writes.")
-        toolbox = toolbox.asking(given.question or None)
-        steps = [Step(**dict(call), result=toolbox.call(call.tool, call.arguments)) for call in given.calls]
-        text = fallback_text(steps, toolbox)
-        answer = Answer(
-            outcome=outcome_of(steps), text=text, steps=steps, run=toolbox.caller.run, query=query_of(steps)
-        )
-        toolbox.trail.answer(toolbox.caller, answer)
-        return served(answer)
 
-    return await reply(seat, run)
+@router.post("/page/ask", response_class=EventSourceResponse)
+async def ask_from_page(
+    seat: Seated, asked: Annotated[PageQuestion, Depends(_asking_something)]
+) -> AsyncIterator[ServerSentEvent]:
+    async with aclosing(answer_events(seat, partial(answer_for_page, seat, asked))) as events:
+        async for event in events:
+            yield event
+
+
+@router.get("/page/names")
+async def names(seat: Seated, typed: Annotated[str, Query(max_length=400)]) -> Response:
+    return await reply(seat, lambda toolbox: complete(toolbox, typed))

@@ -19,6 +19,9 @@ MoreTools = Annotated[
     ),
 ]
 OfferCypher = Annotated[bool, typer.Option("--cypher", help="Offer the cypher tool to a model.")]
+Compact = Annotated[
+    bool, typer.Option("--compact", help="Keep MCP's structured results within agent.result_tokens too.")
+]
 
 
 def serve(
@@ -34,6 +37,7 @@ def serve(
     ] = None,
     tools: MoreTools = None,
     cypher: OfferCypher = False,
+    compact: Compact = False,
     sync: Annotated[
         str | None, typer.Option(metavar="EVERY", help="Load the sources again this often, such as 5m.")
     ] = None,
@@ -58,15 +62,31 @@ def serve(
         syncing(graph, sync),
         suppress(KeyboardInterrupt),
     ):
-        listener.serve(graph, host, port, tools or (), announce)
+        listener.serve(graph, host, port, tools or (), announce, compact=compact)
 
 
-def mcp(invocation: Invocation, tools: MoreTools = None, cypher: OfferCypher = False) -> None:
+def mcp(
+    invocation: Invocation,
+    tools: MoreTools = None,
+    cypher: OfferCypher = False,
+    compact: Compact = False,
+    print_config: Annotated[
+        bool,
+        typer.Option("--print-config", help="Print a client's configuration that works from any folder."),
+    ] = False,
+) -> None:
     """Serve the tools to an MCP client, over standard input and output."""
-    from hopline.interfaces.mcp.server import serve_stdio
-
     with _connect(invocation, cypher=cypher) as graph, suppress(KeyboardInterrupt):
-        serve_stdio(graph, tools or ())
+        # A graph that can't be read, or an unknown tool, is an error now and not at the client's first call.
+        graph.toolbox().offered(tools or ())
+        if print_config:
+            from hopline.interfaces.cli.mcp_config import client_config
+
+            print_json(client_config(invocation, graph.config, tools or (), cypher=cypher, compact=compact))
+        else:
+            from hopline.interfaces.mcp.server import serve_stdio
+
+            serve_stdio(graph, tools or (), compact=compact)
 
 
 def token(

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine
+from contextlib import aclosing
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Response
@@ -67,8 +69,17 @@ async def ask(seat: Seated, asked: Asked) -> Response:
 @router.post("/ask/stream", response_class=EventSourceResponse)
 async def ask_streaming(seat: Seated, asked: Asked) -> AsyncIterator[ServerSentEvent]:
     """The same as server-sent events: a `step` for each call as it ends, then one `answer` or one `error`."""
+    async with aclosing(answer_events(seat, partial(_answer, seat, asked))) as events:
+        async for event in events:
+            yield event
+
+
+async def answer_events(
+    seat: Seat, find_answer: Callable[[Callable[[Step], None]], Coroutine[None, None, Answer]]
+) -> AsyncGenerator[ServerSentEvent]:
+    """`find_answer` is given a function to report each step to. Closing the events cancels it."""
     steps: asyncio.Queue[Step | None] = asyncio.Queue()
-    answering = asyncio.create_task(_answer(seat, asked, steps.put_nowait))
+    answering = asyncio.create_task(find_answer(steps.put_nowait))
     answering.add_done_callback(lambda task: steps.put_nowait(None))
     try:
         while step := await steps.get():

@@ -1,24 +1,26 @@
 // The address of a page or an answer. It is all in the fragment, which a browser doesn't send to servers.
+// A place is `{page, question, calls, depth, allRows}`.
 
-export function linkTo(question, calls) {
+const PAGES = ["overview", "review"];
+
+export function linkTo({ question, calls, depth, allRows }) {
   const parts = new URLSearchParams({ q: question });
   if (calls?.length) parts.set("calls", JSON.stringify(calls));
+  if (depth != null) parts.set("depth", depth);
+  if (allRows) parts.set("rows", "all");
   // A chat client would cut the link at one of these, or read it as emphasis.
   return `#${parts}`.replaceAll("*", "%2A");
 }
 
 export function readLink() {
   const parts = new URLSearchParams(location.hash.slice(1));
-  const page = ["overview", "review"].find((name) => parts.has(name)) ?? "ask";
-  return { page, question: parts.get("q") ?? "", calls: callsIn(parts.get("calls")) };
-}
-
-/** The calls that an answer rests on, which reproduce it with no model. */
-export function callsOf(answer) {
-  return answer.evidence.map((at) => ({
-    tool: answer.steps[at].tool,
-    arguments: answer.steps[at].arguments,
-  }));
+  return {
+    page: PAGES.find((name) => parts.has(name)) ?? "ask",
+    question: (parts.get("q") ?? "").trim(),
+    calls: callsIn(parts.get("calls")),
+    depth: /^\d+$/.test(parts.get("depth")) ? Number(parts.get("depth")) : null,
+    allRows: parts.get("rows") === "all",
+  };
 }
 
 function callsIn(text) {

@@ -1,84 +1,123 @@
 // Starts the page, and shows what the address names.
 
-import { token } from "./api.js";
+import { service, token } from "./api.js";
 import { showAnswer } from "./asking.js";
 import { setUpCompletion } from "./completion.js";
 import { button, fill, h } from "./dom.js";
 import { linkTo, readLink } from "./link.js";
 import { overview } from "./overview.js";
-import { countWaiting, review } from "./review.js";
-import { openSession, session } from "./session.js";
+import { countWaiting, review } from "./review/queue.js";
+import { refreshSession, session } from "./session.js";
 import { signIn } from "./sign-in.js";
 import { failed, loading } from "./states.js";
-import { suggestions } from "./suggestions.js";
+import { starters } from "./starters.js";
 import { setUpTheme } from "./theme.js";
 
-const [view, form, input] = ["view", "ask", "question"].map((id) => document.getElementById(id));
+const [view, form, input, nav] = ["view", "ask", "question", "pages"].map((id) =>
+  document.getElementById(id),
+);
 let leaving = new AbortController();
 
-/** Asks a question, or makes `calls` again in its name, as a new place in the history. */
-function go(question, calls = null, { useModel = true } = {}) {
-  const link = linkTo(question, calls);
+/** Goes to a place, as a new entry in the history. `how` is for `showAnswer`. */
+function go(place, how = { useModel: true, mayWrite: true }) {
+  const link = linkTo(place);
   if (link !== location.hash) history.pushState(null, "", link);
-  if (!calls) scrollTo(0, 0);
-  show({ useModel });
+  if (!how.isAdjustment) scrollTo(0, 0);
+  show(how);
 }
 
-// Anyone can write a link, so opening one never sets a model to work.
-function show({ useModel = false } = {}) {
+/** Anyone can write a link, so opening one never sets a model to work and never stores anything. */
+async function show(how = {}) {
+  const signal = leave();
+  const place = readLink();
+  const isAsked = place.page === "ask" && Boolean(place.question || place.calls);
+  for (const link of nav.children) link.ariaCurrent = link.dataset.page === place.page ? "page" : null;
+  document.body.classList.toggle("starting", place.page === "ask" && !isAsked);
+  form.hidden = place.page !== "ask";
+  if (!how.isAdjustment) showQuestion(place.question);
+  // A load may have brought other tools and examples since the last time.
+  const refreshed = refreshSession(signal);
+  if (isAsked) return showAnswer(view, place, how, { go, showQuestion, refreshed, signal });
+
+  fill(view, loading("Reading the graph…"));
+  if (place.page === "ask") input.focus();
+  try {
+    await refreshed;
+    fill(view, { ask: starters, overview, review }[place.page](go, signal));
+  } catch (error) {
+    if (!signal.aborted) fill(view, failed(error, show));
+  }
+}
+
+/** Ends all that the current view has under way, and gives the signal for the next. */
+function leave() {
   leaving.abort();
   leaving = new AbortController();
-  const { signal } = leaving;
-  const { page, question, calls } = readLink();
-  const isAsked = page === "ask" && Boolean(question || calls);
-  for (const link of document.querySelectorAll("nav a"))
-    link.ariaCurrent = link.dataset.page === page ? "page" : null;
-  document.title = question ? `${question} · Hopline` : "Hopline";
-  document.body.classList.toggle("starting", page === "ask" && !isAsked);
-  form.hidden = page !== "ask";
-  input.value = question;
+  return leaving.signal;
+}
 
-  if (page === "overview") fill(view, overview(go, signal));
-  else if (page === "review") fill(view, review(signal));
-  else if (isAsked) showAnswer(view, { question, calls, useModel }, go, signal);
-  else {
-    fill(view, suggestions(go, signal));
-    input.focus();
-  }
+function showQuestion(question) {
+  input.value = question;
+  document.title = question ? `${question} · Hopline` : "Hopline";
 }
 
 function showContext() {
   const { graph, is_demo: isDemo, principal, tenant } = session;
-  const signOut = () => (token.forget(), location.reload());
   fill(
     document.getElementById("context"),
     graph && h("span.name", graph),
     isDemo && h("span.tag", "Fictional data"),
     tenant !== "default" && h("span.tag", `Tenant ${tenant}`),
     principal && h("span.tag", `As ${principal}`),
-    token.get() && button(".quiet", "Sign out", signOut),
+    signOutButton(),
   );
-  document.querySelector("nav").hidden = false;
-  document.querySelector("[data-page=review]").hidden = !session.may_review;
+  nav.hidden = false;
+  nav.querySelector("[data-page=review]").hidden = !session.may_review;
+}
+
+const signOutButton = () => token.get() && button(".quiet", "Sign out", signOut);
+
+/** The address holds the last question, which the next person at this screen shouldn't be shown. */
+function signOut() {
+  token.forget();
+  history.replaceState(null, "", location.pathname);
+  location.reload();
+}
+
+/** Takes away all but `content`, for while there is no graph to show. */
+function showAlone(content) {
+  form.hidden = nav.hidden = true;
+  fill(document.getElementById("context"), signOutButton());
+  fill(view, content);
 }
 
 async function start() {
-  fill(view, loading("Opening the graph…"));
+  const signal = leave();
+  showAlone(loading("Opening the graph…"));
   try {
-    await openSession();
+    await refreshSession(signal);
   } catch (error) {
-    fill(view, error.status === 401 ? signIn(start) : failed(error, start));
+    if (!signal.aborted) showAlone(failed(error, start));
     return;
   }
   showContext();
-  addEventListener("popstate", () => show());
   show();
   if (session.may_review) countWaiting();
 }
 
+// The address stays as it is, so signing in leads back to the same place.
+service.addEventListener("unauthorized", () => {
+  if (view.querySelector(".sign-in")) return;
+  leave();
+  const refusal = nav.hidden ? "That token isn't known." : "Your token is no longer accepted.";
+  const hadToken = Boolean(token.get());
+  token.forget();
+  showAlone(signIn(start, hadToken && refusal));
+});
+addEventListener("popstate", () => nav.hidden || show());
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (input.value.trim()) go(input.value.trim());
+  if (input.value.trim()) go({ question: input.value.trim() });
 });
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input, textarea") || form.hidden) return;

@@ -5,7 +5,7 @@ import { get } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { hasTool, loadBearing } from "./session.js";
 import { empty, failed, loading } from "./states.js";
-import { questionsAbout } from "./suggestions.js";
+import { questionsAbout } from "./starters.js";
 import { ago, counted, plain, relation } from "./words.js";
 
 export function overview(go, signal) {
@@ -36,7 +36,7 @@ function centralView(result, go) {
   const line = (row) => {
     const [question] = questionsAbout(row);
     const name = question
-      ? button(".link.name", row.name, () => go(question), { title: question })
+      ? button(".link.name", row.name, () => go({ question }), { title: question })
       : h("span.name", row.name);
     return h("li", name, meter(row[measure] / most), h("span.figure", plain(row[measure])));
   };

@@ -1,4 +1,4 @@
-// What the service says once, at the start: who is asking, and with which tools.
+// What the service says of the caller and the graph: who is asking, and with which tools.
 
 import { callTool, get } from "./api.js";
 
@@ -6,8 +6,10 @@ const MOST_CENTRAL = 10;
 
 export const session = { tools: new Map() };
 
-export async function openSession() {
-  const [start, { tools }] = await Promise.all([get("page/start"), get("v1/tools")]);
+export async function refreshSession(signal) {
+  // In turn, since the first says best why a graph can't be opened.
+  const start = await get("page/start", signal);
+  const { tools } = await get("v1/tools", signal);
   Object.assign(session, start, { tools: new Map(tools.map((tool) => [tool.name, tool])) });
 }
 

@@ -3,9 +3,7 @@
 import { token } from "./api.js";
 import { h } from "./dom.js";
 
-export function signIn(onDone) {
-  const wasRefused = Boolean(token.get());
-  token.forget();
+export function signIn(onDone, refusal) {
   const input = h("input", {
     type: "password",
     id: "token",
@@ -26,7 +24,7 @@ export function signIn(onDone) {
     h("p.muted", "Your token decides what you see. It is kept in this tab only."),
     h("label", { for: "token" }, "Token"),
     input,
-    wasRefused && h("p.error", { role: "alert" }, "That token isn't known."),
+    refusal && h("p.error", { role: "alert" }, refusal),
     h("button.primary", "Sign in"),
   );
 }

@@ -7,18 +7,21 @@ export const loading = (text) => h("p.loading", { role: "status" }, h("span.spin
 export const empty = (title, text) => h(".state", h("h2", title), h("p", text));
 
 export function failed(error, retry, ...actions) {
-  const again = error.status === 401 ? () => location.reload() : retry;
   return h(
     ".state.failed",
     { role: "alert" },
     h("h2", "That didn't work"),
     h("p", error.message),
-    h(".actions", button("", error.status === 401 ? "Sign in" : "Try again", again), actions),
+    h(
+      ".actions",
+      button("", "Try again", () => retry()),
+      actions,
+    ),
   );
 }
 
 export const badge = (tone, label) => h(`span.badge.${tone}`, label);
 
 export function notice(title, text, ...actions) {
-  return h(".notice", h("p", h("strong", title), " ", text), actions);
+  return h(".notice", h("p", title && [h("strong", title), " "], text), actions);
 }

@@ -9,6 +9,14 @@ export const OUTCOMES = {
   refused: { label: "Not answered", tone: "bad" },
 };
 
+/** An entity that the graph has, with nothing of what was asked, mustn't read as one that it lacks. */
+export function outcomeOf({ outcome, steps, evidence }) {
+  const isKnown = evidence.some(
+    (at) => steps[at].result.outcome === "not_in_graph" && steps[at].tool !== "find",
+  );
+  return outcome === "not_in_graph" && isKnown ? { label: "None recorded", tone: "warn" } : OUTCOMES[outcome];
+}
+
 const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d.*(Z|[+-]\d\d:\d\d)$/;
 const UNITS = [
   ["day", 86400],
@@ -21,6 +29,12 @@ export const counted = (count, noun, plural = `${noun}s`) =>
   `${number(count)} ${count === 1 ? noun : plural}`;
 export const spaced = (identifier) => identifier.replaceAll("_", " ");
 export const relation = (type) => spaced(type).toLowerCase();
+/** The form in which letter case, spaces, hyphens and underscores make no difference. */
+export const folded = (name) =>
+  name
+    .toLowerCase()
+    .replace(/[\s_-]+/g, " ")
+    .trim();
 export const isEmpty = (value) => value == null || (typeof value === "object" && !Object.keys(value).length);
 export const duration = (ms) =>
   ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
@@ -53,8 +67,15 @@ export function moment(text) {
   return date.toLocaleString("en-GB", { day: "numeric", month: "short", year, ...time });
 }
 
-export function ago(text) {
-  const seconds = (Date.now() - new Date(text)) / 1000;
+export const ago = (text) => secondsAgo((Date.now() - new Date(text)) / 1000);
+
+/** A field as `[name, value]` for a reader. `minutes_ago: 1201` becomes a time, which needs no name. */
+export function readable([name, value]) {
+  const [, size] = UNITS.find(([unit]) => name === `${unit}s_ago`) ?? [];
+  return size && typeof value === "number" ? ["", secondsAgo(value * size)] : [spaced(name), value];
+}
+
+function secondsAgo(seconds) {
   const [unit, size] = UNITS.find(([, length]) => seconds >= length) ?? [];
   return unit ? `${counted(Math.floor(seconds / size), unit)} ago` : "just now";
 }

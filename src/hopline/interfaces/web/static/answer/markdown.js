@@ -1,17 +1,18 @@
 // An answer as Markdown, for an incident channel. Graph text can't make a link, markup or a mention there.
 
 import { chainOf, isNodeRow } from "../evidence/chains.js";
-import { OUTCOMES, number, plain } from "../words.js";
+import { citedRows, marksOf, placeOf } from "../evidence/hops.js";
+import { number, outcomeOf, plain, relation, withArrows } from "../words.js";
 import { caveatsOf, mainText } from "./caveats.js";
-import { fieldsOf } from "./rows.js";
+import { fieldsOf, ownHop } from "./rows.js";
 
 const MOST_ROWS = 15;
 const WORD_JOINER = "\u2060";
 
-export function asMarkdown(question, answer) {
+export function asMarkdown(answer) {
   return [
-    question && `**${escaped(question)}**`,
-    `${OUTCOMES[answer.outcome].label}: ${escaped(mainText(answer))}`,
+    answer.question && `**${escaped(answer.question)}**`,
+    `${outcomeOf(answer).label}: ${escaped(withArrows(mainText(answer)))}`,
     ...caveatsOf(answer).map(({ title, text }) => `> ${title} ${escaped(text)}`),
     ...answer.evidence.map((at) => listOf(answer.steps[at].result)),
     `[Open in Hopline](${location.href})`,
@@ -20,25 +21,34 @@ export function asMarkdown(question, answer) {
     .join("\n\n");
 }
 
-function listOf({ rows, total }) {
+function listOf(result) {
+  const { rows, total } = result;
+  const lines = rows.every(isNodeRow) ? citedRows(result).map(line) : rows.map((row) => escaped(plain(row)));
   const rest = rows.length ? total - Math.min(rows.length, MOST_ROWS) : 0;
-  return [...rows.slice(0, MOST_ROWS).map(line), ...(rest > 0 ? [`and ${number(rest)} more`] : [])]
+  return [...lines.slice(0, MOST_ROWS), ...(rest > 0 ? [`and ${number(rest)} more`] : [])]
     .map((text) => `- ${text}`)
     .join("\n");
 }
 
 function line(row) {
-  if (!isNodeRow(row)) return escaped(plain(row));
-  const fields = fieldsOf(row)
-    .map(([name, value]) => (value === true ? name : `${name} ${plain(value)}`))
-    .join("; ");
-  const chain = chainOf(row.path).map(
-    ({ node, hop, onward }) =>
-      (hop ? (onward ? ` -[${hop.type}]-> ` : ` <-[${hop.type}]- `) : "") + node.name,
-  );
-  return (
-    code(row.name) + (fields && ` (${escaped(fields)})`) + (chain.length ? `: ${code(chain.join(""))}` : "")
-  );
+  const field = ([name, value]) => (value === true ? name : `${name} ${plain(value)}`.trim());
+  const fields = fieldsOf(row).map(field).join("; ");
+  const chain = chainOf(row.path).map((link) => (link.hop ? arrow(link) : "") + link.node.name);
+  const citation = ownHop(row)?.citations[0];
+  return [
+    code(row.name),
+    fields && ` (${escaped(fields)})`,
+    chain.length > 0 && `: ${code(chain.join(""))}`,
+    citation && `, from ${code(placeOf(citation))}`,
+  ]
+    .filter(Boolean)
+    .join("");
+}
+
+function arrow({ hop, onward }) {
+  const words = [hop.type !== "DEPENDS_ON" && relation(hop.type), ...marksOf(hop)].filter(Boolean).join(", ");
+  const said = words && `(${words}) `;
+  return onward ? ` ${said}→ ` : ` ← ${said}`;
 }
 
 function escaped(text) {

@@ -9,7 +9,11 @@ const LONGEST_LEAD = 110;
 export function replyView(answer) {
   const text = mainText(answer);
   if (answer.model && !answer.fallback) return h(".reply", h("p", unbroken(text)));
-  // Our own sentences each make one point, and the first often leads up to a list.
+  return ownWords(text);
+}
+
+/** Our own sentences each make one point, and the first often leads up to a list. */
+export function ownWords(text) {
   const [first, ...rest] = withArrows(text).split(/(?<=(?:[^\s.]{2}|\d)\.) (?=[A-Z\d])/);
   const colon = first.indexOf(": ") + 1;
   const isLed = colon > 0 && colon < LONGEST_LEAD && !first.slice(0, colon).includes("(");

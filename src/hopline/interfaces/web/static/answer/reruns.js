@@ -1,54 +1,72 @@
-// An answer's calls, changed to give more, less or something else.
+// What of an answer can be asked for again, with more, less or something else.
 
-import { callsOf } from "../link.js";
-import { argumentOf } from "../session.js";
+import { argumentOf, session } from "../session.js";
 
-/** The answer's calls, with these arguments changed in one of its steps. */
-export function changed(answer, step, given) {
-  const place = answer.evidence.indexOf(answer.steps.indexOf(step));
-  return callsOf(answer).map((call, at) =>
-    at === place ? { ...call, arguments: { ...call.arguments, ...given } } : call,
-  );
+export const evidenceOf = (answer) => answer.evidence.map((at) => answer.steps[at]);
+
+/** The calls that an answer rests on, which reproduce it with no model. */
+export function callsOf(answer) {
+  return evidenceOf(answer)
+    .filter(({ tool }) => !session.tools.get(tool)?.writes)
+    .map(({ tool, arguments: given }) => ({ tool, arguments: given }));
 }
 
-/** `{now, least, most}`, for a step whose tool takes a depth. */
-export function depthOf(step) {
-  const schema = argumentOf(step.tool, "depth");
-  const now = Number(step.arguments.depth ?? schema?.default);
-  return schema && Number.isInteger(now)
-    ? { now, least: schema.minimum ?? 1, most: schema.maximum ?? now + 1 }
-    : null;
+/** `{now, least, most, furthest}`, for the first step that walked to a depth. */
+export function depthOf(answer) {
+  for (const { tool, arguments: given, result } of evidenceOf(answer)) {
+    const schema = argumentOf(tool, "depth");
+    const now = Number(given.depth ?? schema?.default);
+    if (!schema || !Number.isInteger(now) || !["answered", "not_in_graph"].includes(result.outcome)) continue;
+    const lengths = evidenceOf(answer).flatMap((step) =>
+      step.result.rows.map((row) => row.path?.length ?? 0),
+    );
+    const least = schema.minimum ?? 1;
+    return {
+      now,
+      least,
+      most: schema.maximum ?? now + 1,
+      furthest: lengths.length ? Math.max(least, ...lengths) : now,
+    };
+  }
+  return null;
 }
 
-/** The largest `limit`, if the step has more rows to give. */
-export function largerLimit({ tool, arguments: given, result }) {
-  const most = argumentOf(tool, "limit")?.maximum;
-  const hasMore = result.truncated && result.rows.length < Math.min(result.total, most);
-  return hasMore && result.rows.length === Number(given.limit ?? argumentOf(tool, "limit").default)
-    ? most
-    : null;
+/** How many rows a longer list would have, if the step has more to give. */
+export function moreRows({ tool, result }) {
+  const most = Math.min(result.total, argumentOf(tool, "limit")?.maximum);
+  return result.truncated && result.rows.length && result.rows.length < most ? most : null;
 }
 
-/** The calls for every row of a walk, where the question didn't ask for only a few. */
-export function wholeList(answer) {
-  const step = answer.steps[answer.evidence.at(-1)];
-  const limit =
-    step && !("limit" in step.arguments) && step.result.rows[0]?.path?.length && largerLimit(step);
-  return limit ? changed(answer, step, { limit }) : null;
+/** The same question, with a candidate in place of the name that failed. All its other names stay. */
+export function withCandidate(place, answer, candidate) {
+  const { arguments: given, result } = evidenceOf(answer).findLast((step) => step.result.candidates.length);
+  const wrong = textsIn(given).find((text) => result.message?.includes(`'${text}'`));
+  const at = wrong ? placeOfWord(place.question, wrong) : -1;
+  const isShared = result.outcome === "ambiguous";
+  const question =
+    at < 0
+      ? place.question
+      : place.question.slice(0, at) +
+        (isShared ? candidate.id : candidate.name) +
+        place.question.slice(at + wrong.length);
+  if (wrong && place.calls) {
+    const calls = JSON.parse(JSON.stringify(place.calls), (_, value) =>
+      value === wrong ? candidate.id : value,
+    );
+    return { ...place, question, calls };
+  }
+  if (at >= 0) return { ...place, question };
+  return {
+    question: `Tell me about ${candidate.name}`,
+    calls: [{ tool: "describe", arguments: { entity: candidate.id } }],
+  };
 }
 
-/** The question and its calls, with a candidate in place of the name that failed. */
-export function withCandidate(question, answer, candidate) {
-  const step = answer.steps[answer.evidence.at(-1)];
-  const wrong = textsIn(step.arguments).find((text) => step.result.message?.includes(`'${text}'`));
-  if (!wrong) return null;
-  const at = question.toLowerCase().lastIndexOf(wrong.toLowerCase());
-  const reworded =
-    at < 0 ? question : question.slice(0, at) + candidate.name + question.slice(at + wrong.length);
-  const given = JSON.parse(JSON.stringify(step.arguments), (name, value) =>
-    value === wrong ? candidate.id : value,
-  );
-  return [reworded, changed(answer, step, given)];
+/** Where a name stands by itself, and not inside a longer one. */
+function placeOfWord(question, name) {
+  const escaped = name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const alone = question.search(new RegExp(`(?<![\\w-])${escaped}(?![\\w-])`, "i"));
+  return alone >= 0 ? alone : question.toLowerCase().indexOf(name.toLowerCase());
 }
 
 function textsIn(value) {

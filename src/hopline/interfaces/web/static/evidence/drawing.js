@@ -5,8 +5,8 @@ import { counted, number, relation, spaced } from "../words.js";
 import { usualType } from "./chains.js";
 import { BOX_HEIGHT, place } from "./geometry.js";
 import { grouped } from "./grouping.js";
+import { edgeKey, isInferred } from "./hops.js";
 import { arrange } from "./layout.js";
-import { edgeKey } from "./network.js";
 import { captionOf, drawWire, wiresOf } from "./wires.js";
 
 const COLOURS = 6;
@@ -120,8 +120,10 @@ export class Drawing {
       this.legend,
       labels.map((label, at) => h("li", h(`span.dot.colour-${at % COLOURS}`), label)),
       usual && h("li", `→ ${relation(usual)}${isCaptioned ? ", unless marked" : ""}`),
+      this.#wires.some((wire) => wire.hops.some(isInferred)) &&
+        h("li", { title: "Worked out from an address or a convention. No file declares it." }, "⇢ inferred"),
       this.network.flag && h("li", h("span.swatch.flagged"), spaced(this.network.flag)),
-      this.#boxes.some((box) => box.members[0].isExtra) &&
+      this.#boxes.some((box) => box.members[0].addedBy) &&
         h("li", h("span.swatch.extra"), "not in the answer"),
     );
   }
@@ -136,7 +138,7 @@ export class Drawing {
     const is = {
       group: isGroup,
       origin: node.distance === 0,
-      extra: node.isExtra,
+      extra: box.members.every((each) => each.addedBy),
       flagged: box.members.some((each) => each.isFlagged),
     };
     const point = () => this.onPoint(isGroup ? null : node);
@@ -170,8 +172,11 @@ function inTwo(name) {
   return [h("span", letters.join("")), ending.length > 0 && h("span.ending", ending.join(""))];
 }
 
+/** It counts the answer's rows, and not what only leads to them or was added since. */
 function heading(boxes, distance) {
-  const count = boxes.flatMap((box) => box.members).length;
-  const text = distance ? [counted(distance, "hop"), h("span.count", number(count))] : "Start";
+  const members = boxes.flatMap((box) => box.members);
+  const count = members.filter((node) => node.isRow).length;
+  const hops = [counted(distance, "hop"), count > 0 && h("span.count", number(count))];
+  const text = members.every((node) => node.addedBy) ? "Added" : distance ? hops : "Start";
   return h("span.eyebrow.heading", { style: { left: `${boxes[0].x}px` } }, text);
 }

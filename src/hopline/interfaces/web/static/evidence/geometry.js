@@ -1,9 +1,10 @@
 // Sizes and places the boxes, in pixels. Names are measured, so that only a very long one is cut.
 
 export const BOX_HEIGHT = 28;
+export const BULGE = 30;
 const [MARGIN, HEADING] = [18, 42];
 const [TIGHT_ROW, LOOSE_ROW, MOST_LOOSE_ROWS] = [36, 44, 8];
-const [NARROWEST, WIDEST, BOX_PADDING] = [84, 220, 38];
+const [NARROWEST, LEAST_WIDEST, WIDEST, BOX_PADDING] = [92, 140, 240, 38];
 const [LEAST_GAP, MOST_GAP, CAPTION_ROOM] = [34, 150, 18];
 // A drawing that is a little too wide shrinks. One that would get smaller than this scrolls instead.
 const LEAST_ZOOM = 0.82;
@@ -21,28 +22,40 @@ function widthOf(text, font) {
 
 /** Sets each box's x, y and width from its `title` and `row`, and gives the sheet's `{width, height, zoom}`. */
 export function place(columns, wires, rows, room) {
-  const widths = columns.map((boxes) => {
-    const longest = Math.max(...boxes.map((box) => widthOf(box.title, "500 12.5px")));
-    return Math.ceil(within(longest + BOX_PADDING, NARROWEST, WIDEST));
-  });
   const gaps = columns.slice(1).map((boxes) => {
     const arriving = wires.filter(({ from, to }) => boxes.includes(from.parent === to ? from : to));
-    return within(
-      Math.max(0, ...arriving.map((wire) => captionWidth(wire.caption))) + CAPTION_ROOM,
-      LEAST_GAP,
-      MOST_GAP,
-    );
+    const longest = Math.max(0, ...arriving.map((wire) => captionWidth(wire.caption)));
+    return within(longest + CAPTION_ROOM, LEAST_GAP, MOST_GAP);
   });
-  const spare = room - 2 * MARGIN - sum(widths) - sum(gaps);
+  // A wire between two boxes of one column bulges out to their right.
+  const last = columns.at(-1);
+  const rightMargin =
+    MARGIN + (wires.some(({ from, to }) => last.includes(from) && last.includes(to)) ? BULGE : 0);
+  const taken = MARGIN + sum(gaps) + rightMargin;
+  const widths = columnWidths(columns, room / LEAST_ZOOM - taken - 2);
+  const spare = room - taken - sum(widths);
   const pitch = rows > MOST_LOOSE_ROWS ? TIGHT_ROW : LOOSE_ROW;
   let x = MARGIN;
   columns.forEach((boxes, at) => {
     for (const box of boxes)
       Object.assign(box, { x, width: widths[at], y: HEADING + box.row * pitch + BOX_HEIGHT / 2 });
-    x +=
-      widths[at] +
-      (at < gaps.length ? Math.floor(within(gaps[at] + spare / gaps.length, gaps[at], MOST_GAP)) : MARGIN);
+    const gap =
+      at < gaps.length ? Math.floor(within(gaps[at] + spare / gaps.length, gaps[at], MOST_GAP)) : rightMargin;
+    x += widths[at] + gap;
   });
   const height = HEADING + (rows - 1) * pitch + BOX_HEIGHT + MARGIN;
   return { width: x, height, zoom: x > room ? Math.max((room - 1) / x, LEAST_ZOOM) : 1 };
+}
+
+/** Wide enough for each column's names. The widest give way, down to a limit, if that spares the reader a scroll. */
+function columnWidths(columns, room) {
+  const wished = columns.map((boxes) => {
+    const longest = Math.max(...boxes.map((box) => widthOf(box.title, "500 12.5px")));
+    return Math.ceil(within(longest + BOX_PADDING, NARROWEST, WIDEST));
+  });
+  for (let most = WIDEST; most >= LEAST_WIDEST; most -= 2) {
+    const widths = wished.map((width) => Math.min(width, most));
+    if (sum(widths) <= room) return widths;
+  }
+  return wished;
 }

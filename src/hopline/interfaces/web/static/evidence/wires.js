@@ -2,11 +2,10 @@
 
 import { svg } from "../dom.js";
 import { relation } from "../words.js";
-import { captionWidth } from "./geometry.js";
-import { edgeKey } from "./network.js";
+import { BULGE, captionWidth } from "./geometry.js";
+import { edgeKey, isInferred } from "./hops.js";
 
 const HEAD = 6;
-const BULGE = 30;
 const LAST_TURN = 56;
 
 /** One wire for each pair of boxes and direction: `{from, to, hops}`. */
@@ -25,7 +24,8 @@ export function wiresOf(network, boxOf) {
 /** The words on a wire. The commonest relation goes without, and the legend names it. */
 export function captionOf(wire, usual) {
   const types = [...new Set(wire.hops.map((hop) => hop.type))];
-  return types.length === 1 && types[0] === usual ? "" : types.map(relation).join(", ");
+  const words = types.length === 1 && types[0] === usual ? [] : types.map(relation);
+  return [...words, ...(wire.hops.every((hop) => hop.asynchronous) ? ["async"] : [])].join(", ");
 }
 
 export function drawWire({ from, to, hops, caption }) {
@@ -44,13 +44,22 @@ export function drawWire({ from, to, hops, caption }) {
   const pull = from.x === to.x ? BULGE : Math.min(Math.abs(last - first) / 2, 60);
   const curve = `C${first + leaves * pull},${from.y} ${last + enters * pull},${to.y} ${last},${to.y}`;
   const far = from.x > to.x ? from : to;
+  const words = shortened(caption, Math.abs(tip - start) - 2 * HEAD);
   return svg(
-    hops.every((hop) => hop.isExtra) ? "g.wire.extra" : "g.wire",
+    `g.wire${hops.every((hop) => hop.addedBy) ? ".extra" : ""}${hops.every(isInferred) ? ".inferred" : ""}`,
     svg("path.line", {
       d: `M${start},${from.y} H${first} ${curve} H${end}`,
       "stroke-width": Math.min(1.25 + Math.log10(hops.length), 3),
     }),
     svg("path.head", { d: `M${tip},${to.y} L${end},${to.y - 3.5} V${to.y + 3.5} Z` }),
-    caption && from.x !== to.x && svg("text", { x: far.x - HEAD - 1, y: far.y - 6 }, caption),
+    caption && from.x !== to.x && svg("text", { x: far.x - HEAD - 1, y: far.y - 6 }, words),
   );
+}
+
+/** A caption that is longer than its wire would run under a box, or off the sheet. */
+function shortened(caption, room) {
+  let kept = [...caption];
+  if (captionWidth(caption) <= room) return caption;
+  while (kept.length && captionWidth(`${kept.join("")}…`) > room) kept = kept.slice(0, -1);
+  return `${kept.join("")}…`;
 }

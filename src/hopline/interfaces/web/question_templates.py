@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel
 
+from hopline.core.wording import listed
 from hopline.tools.definition import Tool
 from hopline.tools.toolbox import Toolbox
 
@@ -42,3 +43,18 @@ def _fillable(tool: Tool[Any]) -> Iterator[Template]:
             extra = field.json_schema_extra
             label = extra.get("label") if isinstance(extra, dict) else None
             yield Template(before=before, after=rest[1], takes_name=True, label=str(label) if label else None)
+
+
+def question_for(tool: Tool[Any], arguments: Mapping[str, Any]) -> str:
+    """A call in the words of the tool's example that says most of its arguments, and none that it lacks."""
+    best, most = tool.name.replace("_", " ").capitalize(), -1
+    for example in tool.examples:
+        slots = set(_SLOT.findall(example.question))
+        fits = slots <= arguments.keys() and all(arguments.get(k) == v for k, v in example.arguments.items())
+        if fits and (said := len(slots) + len(example.arguments)) > most:
+            best, most = _SLOT.sub(lambda slot: _in_words(arguments[slot[1]]), example.question), said
+    return best
+
+
+def _in_words(value: Any) -> str:
+    return listed([str(each) for each in value]) if isinstance(value, list) else str(value)

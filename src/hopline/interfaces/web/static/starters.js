@@ -6,20 +6,17 @@ import { loading } from "./states.js";
 
 const MOST = 8;
 
-export function suggestions(onAsk, signal) {
+export function starters(go, signal) {
   const list = h("ul.suggestions", h("li", loading("Finding examples…")));
   const section = h("section.start", h("h2.eyebrow", "Try asking"), list);
+  const item = (question) =>
+    h(
+      "li",
+      button("", question, () => go({ question })),
+    );
   questions(signal).then((found) => {
     section.hidden = !found.length;
-    fill(
-      list,
-      found.slice(0, MOST).map((question) =>
-        h(
-          "li",
-          button("", question, () => onAsk(question)),
-        ),
-      ),
-    );
+    fill(list, found.slice(0, MOST).map(item));
   });
   return section;
 }

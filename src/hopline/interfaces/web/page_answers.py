@@ -1,0 +1,96 @@
+"""Answers a question from the page, or makes the calls in a link again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from hopline.agent.answer_flow import Request, answer_request
+from hopline.agent.memory_first import look_first
+from hopline.core.results import Answer, Step
+from hopline.core.wording import counted
+from hopline.graph.conversation import configured_model
+from hopline.grounding.conclusion import fallback_text, outcome_of, query_of
+from hopline.interfaces.caller_context import Seat
+from hopline.interfaces.http.routes.asking import ServedAnswer, served
+from hopline.interfaces.threads import in_thread
+from hopline.interfaces.web.page_toolbox import PageToolbox
+from hopline.interfaces.web.question_templates import question_for
+from hopline.knowledge.settings import MemorySettings
+
+_MOST_CALLS = 8
+
+
+class LinkedCall(BaseModel):
+    tool: str
+    arguments: dict[str, Any]
+
+
+class PageQuestion(BaseModel):
+    """What the page's address holds, and how the reader came to it."""
+
+    question: str = Field("", max_length=4_000)
+    calls: list[LinkedCall] | None = Field(None, min_length=1, max_length=_MOST_CALLS)
+    """Made in place of reading the question."""
+    depth: int | None = Field(None, ge=0)
+    all_rows: bool = False
+    use_model: bool = False
+    may_write: bool = False
+
+
+class PageAnswer(ServedAnswer):
+    question: str
+    """The question that this answers, which differs from the one asked once the depth is changed."""
+
+
+async def answer_for_page(seat: Seat, asked: PageQuestion, on_step: Callable[[Step], None]) -> PageAnswer:
+    """`on_step` is told of each call as it ends."""
+    config = seat.graph.config
+    model = configured_model(seat.graph) if asked.use_model and not asked.calls else None
+    toolbox = PageToolbox(
+        **vars(await in_thread(seat.toolbox)),
+        may_write=asked.may_write and not asked.calls,
+        depth=asked.depth,
+        all_rows=asked.all_rows,
+        whole_walks=model is None,
+    )
+    memory = config.memory if toolbox.may_write else config.memory.model_copy(update={"keep_answers": False})
+    if asked.calls:
+        found = await in_thread(lambda: _replay(toolbox, asked, memory))
+    else:
+        request = Request(asked.question, model, settings=config.agent, on_step=on_step)
+        found = await answer_request(toolbox, request, memory)
+    answer = served(found)
+    question = _question_shown(toolbox, asked, [answer.steps[at] for at in answer.evidence])
+    for step in answer.steps:
+        step.arguments = toolbox.adjusted(step.tool, step.arguments)
+    return PageAnswer(**dict(answer), question=question)
+
+
+def _replay(page_toolbox: PageToolbox, asked: PageQuestion, memory: MemorySettings) -> Answer:
+    toolbox = page_toolbox.asking(asked.question or None)
+    remembered = look_first(toolbox, asked.question, reuse=False)
+    steps = [Step(**dict(call), result=toolbox.call(call.tool, call.arguments)) for call in asked.calls or ()]
+    answer = Answer(
+        outcome=outcome_of(steps), text=fallback_text(steps, toolbox), steps=steps, query=query_of(steps)
+    )
+    answer = remembered.finish(answer, memory)
+    answer.run = toolbox.caller.run
+    toolbox.trail.answer(toolbox.caller, answer)
+    return answer
+
+
+def _question_shown(toolbox: PageToolbox, asked: PageQuestion, steps: list[Step]) -> str:
+    if asked.depth is None:
+        return asked.question
+    question = asked.question
+    # A question that set a depth of its own, as with "directly", would contradict the new one.
+    if not question or any("depth" in step.arguments for step in steps):
+        question = " ".join(
+            question_for(tool, {name: value for name, value in step.arguments.items() if name != "depth"})
+            for step in steps
+            if (tool := toolbox.catalogue.get(step.tool))
+        )
+    return f"{question.rstrip('?. ')}, within {counted(asked.depth, 'hop')}?"

@@ -15,6 +15,7 @@ from hopline.knowledge import memory_writes
 from hopline.knowledge.acceptance import acceptance, effects
 from hopline.knowledge.conflicts import changes_since, obstacles, rivalry
 from hopline.knowledge.entity_lookup import by_id, edges_of
+from hopline.knowledge.hidden_names import EVIDENCE_WORDS, name_something_hidden
 from hopline.knowledge.memory import recall
 from hopline.knowledge.proposals import Proposal, Status, Verdict
 from hopline.knowledge.record_models import until_settled
@@ -66,7 +67,12 @@ class Review:
         return [reports[proposal_id] for proposal_id in dict.fromkeys(order)]
 
     def show(self, proposal_id: str) -> ProposalReport:
-        """Report on one proposal. An id that is unknown, or hidden from the caller, raises `HoplineError`."""
+        """Report on one proposal. An id that is unknown, or hidden from the caller, raises `HoplineError`.
+
+        Its proposer needs no permission to review, and so can read the decision.
+        """
+        if not may_review(self._toolbox.caller) and (own := self._own(proposal_id)):
+            return own
         view, queue = self._queue()
         proposal = _named(queue, proposal_id)
         return _report(view, proposal, _neighbours(queue)(proposal), is_writable=self._is_writable)
@@ -177,9 +183,23 @@ class Review:
         # The view comes first: a write is for its version, and so fails if a decision got in between.
         view = self._toolbox.view()
         stored = [each for each in Proposal.read(view.records) if not each.outside(caller.access)]
-        shown = readable(view, [each.support for each in stored])
+        shown = readable(view, [each.read_by(caller) for each in stored])
         queue = [each for each, ok in zip(stored, shown, strict=True) if ok and _sees_its_edge(view, each)]
+        _withhold_reasons(view, queue)
         return view, sorted(queue, key=lambda each: (each.at, each.id))
+
+    def _own(self, proposal_id: str) -> ProposalReport | None:
+        """Without its rivals, which are other people's."""
+        view = self._toolbox.view()
+        found = Proposal.get(view.records, proposal_id)
+        if (
+            found is None
+            or found.proposer != view.caller.name
+            or not readable(view, [found.read_by(view.caller)])[0]
+        ):
+            return None
+        _withhold_reasons(view, [found])
+        return report(found, view.reader.version)
 
     def _name_is_taken(self, view: View, proposal: Proposal) -> list[str]:
         """A new entity mustn't overwrite one that the reviewer can't see."""
@@ -189,6 +209,16 @@ class Review:
         whole = replace(self._toolbox, caller=replace(view.caller, access=EVERYTHING)).view()
         hidden = by_id(whole, new).keys() - by_id(view, new).keys()
         return ["It takes a reviewer who sees the whole graph."] if hidden else []
+
+
+def _withhold_reasons(view: View, proposals: Sequence[Proposal]) -> None:
+    """Whoever decided may have seen more than this reader does."""
+    verdicts = [each.verdict for each in proposals if each.verdict and each.verdict.by != view.caller.name]
+    reasons = [verdict.reason or "" for verdict in verdicts]
+    for verdict, leaks in zip(
+        verdicts, name_something_hidden(view, reasons, [EVIDENCE_WORDS] * len(reasons)), strict=True
+    ):
+        verdict.reason = None if leaks else verdict.reason
 
 
 def _sees_its_edge(view: View, proposal: Proposal) -> bool:

@@ -13,7 +13,7 @@ from hopline.core.values import to_json
 from hopline.knowledge.kinds import Kind, Scope
 from hopline.knowledge.record_models import Part, Stored
 from hopline.knowledge.rights import fingerprint, who
-from hopline.knowledge.support import Support, standings
+from hopline.knowledge.support import Support, Written, standings
 from hopline.knowledge.tasks import visible_tasks
 from hopline.traversal.view import View
 
@@ -79,6 +79,10 @@ class Memory(Stored):
     def awaits_approval(self) -> bool:
         return self.kind == "preference" and self.origin == "inferred" and self.approval is None
 
+    def read_by(self, caller: Caller) -> Written:
+        author = self.corrected_by or who(self.owner)
+        return Written(self.support, "\n".join([self.text, *self.evidence]), author == who(caller.name))
+
     def is_shared_with(self, caller: Caller) -> bool:
         return self.owner == caller.name or self.scope != "user" or caller.name in self.readers
 
@@ -133,7 +137,9 @@ def as_read(view: View, memories: Sequence[Memory]) -> list[Recalled]:
             _status(memory, view.now, bool(ended.get(memory.task or ""))),
             memory.kind == "finding" and (standing == "stale" or bool(memory.answer and memory.answer.stale)),
         )
-        for memory, standing in zip(permitted, standings(view, [m.support for m in permitted]), strict=True)
+        for memory, standing in zip(
+            permitted, standings(view, [m.read_by(caller) for m in permitted]), strict=True
+        )
         if standing != "hidden" and (memory.task is None or memory.task in ended)
     ]
     return sorted(found, key=lambda each: (each.memory.at, each.memory.id), reverse=True)

@@ -18,6 +18,7 @@ from hopline.core.schema import Kind, kind_of
 from hopline.core.wording import listed
 from hopline.knowledge.conflicts import logged_changes, seen_now
 from hopline.knowledge.entity_lookup import by_id, edges_of, entities
+from hopline.knowledge.hidden_names import EVIDENCE_WORDS
 from hopline.knowledge.kinds import Change
 from hopline.knowledge.proposals import Named, Proposal
 from hopline.knowledge.record_models import digest, new_id, until_settled
@@ -91,7 +92,9 @@ def _drafted(view: View, request: Request, proposal_id: str) -> Proposal:
         expected_version=view.reader.version
         if request.expected_version is None
         else request.expected_version,
-        support=gather(view, "\n".join(request.evidence), known),
+        support=gather(
+            view, "\n".join([*request.evidence, request.source or ""]), known, ordinary=EVIDENCE_WORDS
+        ),
     )
     if request.change == "add":
         _check_labels(view, proposal)

@@ -6,12 +6,13 @@ from datetime import datetime
 from typing import Any, Literal
 
 from hopline.core.batches import NAME, End
-from hopline.core.policy import Access
+from hopline.core.policy import Access, Caller
 from hopline.knowledge.entity_lookup import Link
+from hopline.knowledge.hidden_names import EVIDENCE_WORDS
 from hopline.knowledge.kinds import Change
 from hopline.knowledge.record_models import Keyed, Part
 from hopline.knowledge.rights import who, would_show
-from hopline.knowledge.support import Digests, Support
+from hopline.knowledge.support import Digests, Support, Written
 
 Status = Literal["pending", "accepted", "rejected"]
 
@@ -105,6 +106,11 @@ class Proposal(Keyed):
     @property
     def statement(self) -> str:
         return f"{self.subject.name} -[{self.relation}]-> {self.object.name}"
+
+    def read_by(self, caller: Caller) -> Written:
+        said = [*self.evidence, self.source, *self.qualifiers.values()]
+        text = "\n".join(each for each in said if isinstance(each, str))
+        return Written(self.support, text, self.proposer == caller.name, EVIDENCE_WORDS)
 
     def outside(self, access: Access) -> str | None:
         """What it would add that these rules wouldn't show."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from hopline.core.arrays import numbers
 from hopline.core.batches import NAME
@@ -18,8 +18,9 @@ from hopline.knowledge.entity_lookup import (
     mentions,
     properties_by_id,
 )
+from hopline.knowledge.hidden_names import name_something_hidden
 from hopline.knowledge.record_models import Part, digest
-from hopline.knowledge.rights import sees_every_edge, sees_every_node
+from hopline.knowledge.rights import fingerprint, sees_every_edge, sees_every_node
 from hopline.traversal.view import View
 
 Standing = Literal["fresh", "stale", "hidden"]
@@ -54,11 +55,25 @@ class Support(Part):
     edges: list[SupportingEdge] = []
     unseen: list[str] = []
     """The properties that were hidden from the author."""
+    access: str | None = None
+    """A fingerprint of the author's rules."""
 
 
-def gather(view: View, text: str, ids: Iterable[str] = (), links: Iterable[Link] = ()) -> Support:
+class Written(NamedTuple):
+    """What decides who may read a record."""
+
+    support: Support
+    text: str
+    by_reader: bool
+    ordinary: frozenset[str] = frozenset()
+    """Words that name nothing in this text."""
+
+
+def gather(
+    view: View, text: str, ids: Iterable[str] = (), links: Iterable[Link] = (), ordinary: Collection[str] = ()
+) -> Support:
     """The support of a text: these nodes and edges, and whatever it names or quotes."""
-    named = mentions(view, text)
+    named = {name: nodes for name, nodes in mentions(view, text).items() if name.casefold() not in ordinary}
     edges = edge_properties(view, edges_of(view, links))
     found = by_id(view, {*ids, *(end for link in edges for end in (link.source, link.target))})
     for entity in entities(view, numbers([nodes[0] for nodes in named.values() if len(nodes) == 1])):
@@ -81,7 +96,10 @@ def gather(view: View, text: str, ids: Iterable[str] = (), links: Iterable[Link]
         for link, parallel in sorted(edges.items())
     ]
     unclear = [name for name, meant in named.items() if len(meant) > 1]
-    return Support(nodes=nodes, names=unclear, edges=supporting, unseen=sorted(view.caller.access.hidden))
+    access = view.caller.access
+    return Support(
+        nodes=nodes, names=unclear, edges=supporting, unseen=sorted(access.hidden), access=fingerprint(access)
+    )
 
 
 def digests(rows: Sequence[Properties]) -> Digests:
@@ -94,18 +112,25 @@ def differ(before: Digests, after: Digests, ignoring: Collection[str]) -> bool:
     return any(before.get(name) != after.get(name) for name in {*before, *after} if name not in ignoring)
 
 
-def standings(view: View, supports: Sequence[Support]) -> list[Standing]:
+def standings(view: View, records: Sequence[Written]) -> list[Standing]:
     """How each record stands for this reader now."""
-    if not supports:
+    if not records:
         return []
-    now = _Present(view, supports)
-    return [now.standing(support) for support in supports]
+    now, rules = _Present(view, [record.support for record in records]), fingerprint(view.caller.access)
+    # To hide a text from its author for a name in it would tell them that what they named exists.
+    own = [record.by_reader and record.support.access in (None, rules) for record in records]
+    texts = ["" if is_own else record.text for record, is_own in zip(records, own, strict=True)]
+    leaking = name_something_hidden(view, texts, [record.ordinary for record in records])
+    return [
+        "hidden" if leaks else now.standing(record.support, is_own=is_own)
+        for record, is_own, leaks in zip(records, own, leaking, strict=True)
+    ]
 
 
-def readable(view: View, supports: Sequence[Support]) -> list[bool]:
+def readable(view: View, records: Sequence[Written]) -> list[bool]:
     if view.caller.access.unrestricted:
-        return [True] * len(supports)
-    return [standing != "hidden" for standing in standings(view, supports)]
+        return [True] * len(records)
+    return [standing != "hidden" for standing in standings(view, records)]
 
 
 class _Present:
@@ -120,18 +145,17 @@ class _Present:
         meant = view.lookup(names) if names else []
         self._names = {name for name, nodes in zip(names, meant, strict=True) if len(nodes)}
 
-    def standing(self, support: Support) -> Standing:
+    def standing(self, support: Support, *, is_own: bool) -> Standing:
         access = self._access
         lacks_a_node = not (support.nodes.keys() <= self._nodes.keys() and self._names >= set(support.names))
         thinned = [edge for edge in support.edges if len(self._edges.get(edge.link, ())) < edge.count]
         quoted = {name for names in support.nodes.values() for name in names}
         quoted.update(name for edge in support.edges for name in edge.quoted)
         # What is missing for a reader with rules may be hidden and not gone, and they mustn't learn which.
-        if (
-            (lacks_a_node and not sees_every_node(access))
-            or not all(sees_every_edge(access, edge.type) for edge in thinned)
-            or not quoted.isdisjoint(access.hidden)
-        ):
+        # Its author saw the edge, and "stale" tells them no more than a walk would.
+        edge_may_be_hidden = not is_own and not all(sees_every_edge(access, edge.type) for edge in thinned)
+        node_may_be_hidden = lacks_a_node and not sees_every_node(access)
+        if node_may_be_hidden or edge_may_be_hidden or not quoted.isdisjoint(access.hidden):
             return "hidden"
         return "stale" if lacks_a_node or thinned or self._has_changed(support) else "fresh"
 

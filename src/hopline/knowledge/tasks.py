@@ -7,12 +7,13 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from hopline.core.errors import Refusal
+from hopline.core.policy import Caller
 from hopline.core.results import Row
 from hopline.core.values import to_json
 from hopline.knowledge.kinds import TaskStatus
 from hopline.knowledge.record_models import Keyed, Part, digest, new_id, until_settled
 from hopline.knowledge.rights import may_review, who
-from hopline.knowledge.support import Support, gather, readable
+from hopline.knowledge.support import Support, Written, gather, readable
 from hopline.traversal.view import View
 
 MOST_ENTRIES = 200
@@ -37,6 +38,10 @@ class Entry(Part):
     support: Support
     accepted: bool = False
 
+    def read_by(self, caller: Caller) -> Written:
+        name = who(caller.name)
+        return Written(self.support, self.text, self.by == name or self.by.endswith(f" ({name})"))
+
 
 class Task(Keyed):
     KIND = "task"
@@ -53,6 +58,9 @@ class Task(Keyed):
     outputs: list[Entry] = []
     notes: list[Entry] = []
 
+    def read_by(self, caller: Caller) -> Written:
+        return Written(self.support, self.title, self.creator == caller.name)
+
     def status(self, now: datetime) -> TaskStatus:
         return self.ended or ("claimed" if self.claim and self.claim.until > now else "open")
 
@@ -60,13 +68,13 @@ class Task(Keyed):
 def visible_tasks(view: View, ids: Collection[str] | None = None) -> list[Task]:
     """Oldest first."""
     found = Task.read(view.records, ids=ids) if ids is None or ids else []
-    shown = readable(view, [task.support for task in found])
+    shown = readable(view, [task.read_by(view.caller) for task in found])
     return sorted((t for t, ok in zip(found, shown, strict=True) if ok), key=lambda task: (task.at, task.id))
 
 
 def task_named(view: View, task_id: str) -> Task:
     task = Task.get(view.records, task_id)
-    if task is None or not readable(view, [task.support])[0]:
+    if task is None or not readable(view, [task.read_by(view.caller)])[0]:
         raise Refusal(f"There is no task '{task_id}'. The tasks tool lists them.")
     return task
 
@@ -218,5 +226,5 @@ def task_row(view: View, task: Task) -> Row:
 
 
 def _readable_entries(view: View, entries: list[Entry]) -> list[Entry]:
-    shown = readable(view, [entry.support for entry in entries])
+    shown = readable(view, [entry.read_by(view.caller) for entry in entries])
     return [entry for entry, ok in zip(entries, shown, strict=True) if ok]

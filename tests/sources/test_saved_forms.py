@@ -212,3 +212,9 @@ def test_nan_is_no_value(tmp_path):
 def test_an_accent_far_into_a_legacy_file_is_read(tmp_path):
     text = "source,target\n" + "alpha,beta\n" * 100_000 + "Zoë,b\n"
     assert named(tmp_path, {"e.csv": text.encode("cp1252")}).edges[-1][0] == "Zoë"
+
+
+@pytest.mark.parametrize("name", ["web", "Zoë", "Я", "ÅÄÖ Ñ", "東京", "\x1b[1m", "a+AGE-b", "~{ab~}"])
+def test_utf8_is_never_taken_for_another_encoding(tmp_path, name):
+    found = named(tmp_path, {"e.csv": f"source,target\n{name},b\n"})
+    assert (found.pairs(), "UTF-8" in found.assumed) == ([f"{name}>b"], False)

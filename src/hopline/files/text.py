@@ -23,7 +23,7 @@ LARGEST_EXPANSION = 500
 HEAD_BYTES = 1 << 16
 
 _LEGACY = "cp1252"
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", _LEGACY)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", _LEGACY)
 _FIRST_LINE_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\n]*")
 
 
@@ -82,7 +82,7 @@ def _encoding_of(content: bytes) -> str:
     telling = None if content.isascii() else _FIRST_LINE_BEYOND_ASCII.search(content)
     sample = content[: telling.end() + 1 if telling else 256]
     found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=MEGABYTE, compat_names=False)
-    return found["encoding"] or "utf-8"
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from hopline.knowledge.record_models import until_settled
 from hopline.knowledge.rights import may_review, sees_every_edge
 from hopline.knowledge.support import readable
 from hopline.tools.toolbox import Toolbox
-from hopline.traversal.view import View
+from hopline.traversal.view import View, unfiltered_records
 
 # A queue is many small reads, and a person is waiting on it, not a model.
 _SECONDS = 120.0
@@ -116,7 +116,7 @@ class Review:
 
         def write(view: View, proposal: Proposal, near: Sequence[Proposal]) -> None:
             proposal.verdict = _verdict(view, "rejected", reason)
-            view.records.write([proposal.record()])
+            unfiltered_records(view).write([proposal.record()])
 
         return self._decide(proposal_id, "rejected", write)
 
@@ -182,7 +182,7 @@ class Review:
             raise NotAReviewer(f"Principal '{caller.name}' may not review. That takes 'review: true'.")
         # The view comes first: a write is for its version, and so fails if a decision got in between.
         view = self._toolbox.view()
-        stored = [each for each in Proposal.read(view.records) if not each.outside(caller.access)]
+        stored = [each for each in Proposal.read(unfiltered_records(view)) if not each.outside(caller.access)]
         shown = readable(view, [each.read_by(caller) for each in stored])
         queue = [each for each, ok in zip(stored, shown, strict=True) if ok and _sees_its_edge(view, each)]
         _withhold_reasons(view, queue)
@@ -191,7 +191,7 @@ class Review:
     def _own(self, proposal_id: str) -> ProposalReport | None:
         """Without its rivals, which are other people's."""
         view = self._toolbox.view()
-        found = Proposal.get(view.records, proposal_id)
+        found = Proposal.get(unfiltered_records(view), proposal_id)
         if (
             found is None
             or found.proposer != view.caller.name

@@ -19,7 +19,7 @@ from hopline.knowledge.action_runs import Run
 from hopline.knowledge.entity_lookup import entities
 from hopline.knowledge.kinds import ACTION, REQUIRES
 from hopline.knowledge.record_models import digest, new_id, until_settled
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import Entity, View, unfiltered_records
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def run_action(
     run_id, content = new_id("a", view.caller, key), digest(asked)
 
     def start() -> tuple[Run, Callable[[], Reply] | None]:
-        if key is not None and (first := Run.earlier(view.records, run_id, content)):
+        if key is not None and (first := Run.earlier(unfiltered_records(view), run_id, content)):
             return first, None
         described = _described(view, action)
         handler = _handler(handlers, action, described)
@@ -66,14 +66,14 @@ def run_action(
         run = Run(
             id=run_id, request=content, action=handler.name, target=on, by=view.caller.name, at=view.now
         )
-        view.records.write([run.record()])
+        unfiltered_records(view).write([run.record()])
         return run, partial(called, handler.function, request)
 
     run, handle = until_settled(start)
     if handle:
         reply = handle()
         run.ended, run.output, run.failure = True, shown(reply.value), reply.failure
-        view.records.write([replace(run.record(), revision=1)])
+        unfiltered_records(view).write([replace(run.record(), revision=1)])
     return run
 
 

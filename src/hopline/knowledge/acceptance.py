@@ -11,7 +11,7 @@ from hopline.engines.protocol import Write
 from hopline.knowledge.entity_lookup import by_id, edges_of
 from hopline.knowledge.proposals import SOURCE_FORMAT, SOURCE_PREFIX, Named, Proposal
 from hopline.knowledge.rights import who
-from hopline.traversal.view import View
+from hopline.traversal.view import View, unfiltered_records
 
 
 def effects(view: View, proposal: Proposal) -> list[str]:
@@ -41,7 +41,7 @@ def effects(view: View, proposal: Proposal) -> list[str]:
 def acceptance(view: View, proposal: Proposal) -> Write:
     """The facts and the decided proposal together, for the version that the view shows and no other."""
     bar = retraction(proposal.subject.end, proposal.relation, proposal.object.end)
-    barred = view.records.read(RETRACTION_KIND, ids=[bar.id])
+    barred = unfiltered_records(view).read(RETRACTION_KIND, ids=[bar.id])
     version = view.reader.version
     if proposal.change == "retract":
         return Write(put=[proposal.record(), *(barred or [bar])], expected_version=version)

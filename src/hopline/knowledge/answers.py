@@ -14,7 +14,7 @@ from hopline.knowledge.memory import Call, KeptAnswer, Memory
 from hopline.knowledge.record_models import digest, new_id, until_settled
 from hopline.knowledge.rights import fingerprint
 from hopline.knowledge.support import gather
-from hopline.traversal.view import View
+from hopline.traversal.view import View, unfiltered_records
 
 _MOST_NAMED = 8
 _LONGEST_QUESTION = 2_000
@@ -67,7 +67,7 @@ def keep(view: View, question: str, answer: Answer, proof: KeptAnswer | None, da
     def attempt() -> None:
         tools = listed(list(dict.fromkeys(step.tool for step in answer.steps))) or "no tool"
         put = [drafted("episode", f"Asked “{question}”. Called {tools}. Outcome: {answer.outcome}.")]
-        filed = Memory.read(view.records, subjects=[put[0].filed_under])
+        filed = Memory.read(unfiltered_records(view), subjects=[put[0].filed_under])
         mine = [each for each in filed if each.origin == "answer" and each.owner == view.caller.name]
         lapsed = {each.id: each for each in mine if each.expires and each.expires <= view.now}
         if proof:
@@ -82,7 +82,9 @@ def keep(view: View, question: str, answer: Answer, proof: KeptAnswer | None, da
                     old.superseded_by, finding.supersedes = finding.id, old.id
                     put.append(old)
             put.append(finding)
-        view.records.write([each.record() for each in put], [each.record() for each in lapsed.values()])
+        unfiltered_records(view).write(
+            [each.record() for each in put], [each.record() for each in lapsed.values()]
+        )
 
     until_settled(attempt)
 

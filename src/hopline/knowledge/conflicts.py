@@ -16,7 +16,7 @@ from hopline.knowledge.proposals import SOURCE_PREFIX, Proposal, Seen
 from hopline.knowledge.record_models import digest
 from hopline.knowledge.rights import fingerprint, sees_every_edge, who
 from hopline.knowledge.support import digests
-from hopline.traversal.view import View
+from hopline.traversal.view import View, unfiltered_records
 
 
 class Logged(NamedTuple):
@@ -34,7 +34,7 @@ def logged_changes(view: View, proposal: Proposal, since: int, excused: Collecti
     # A queue asks about the same versions once for each proposal.
     known: dict[str, list[str] | None] = view.reader.cache.get("change log", dict)
     if unread := [version for version in versions if version not in known]:
-        entries = view.records.read(CHANGE_KIND, ids=unread)
+        entries = unfiltered_records(view).read(CHANGE_KIND, ids=unread)
         known.update(dict.fromkeys(unread) | {entry.id: entry.body["nodes"] for entry in entries})
     listed = [nodes for version in versions if (nodes := known[version]) is not None]
     changed = {end.id for end in proposal.ends if any(end.id in nodes for nodes in listed)}

@@ -15,7 +15,7 @@ from hopline.knowledge.record_models import Part, Stored
 from hopline.knowledge.rights import fingerprint, who
 from hopline.knowledge.support import Support, Written, standings
 from hopline.knowledge.tasks import visible_tasks
-from hopline.traversal.view import View
+from hopline.traversal.view import View, unfiltered_records
 
 Status = Literal["active", "unapproved", "superseded", "expired", "ended"]
 Origin = Literal["stated", "inferred", "answer"]
@@ -146,7 +146,7 @@ def as_read(view: View, memories: Sequence[Memory]) -> list[Recalled]:
 
 
 def memory_named(view: View, memory_id: str) -> Recalled:
-    stored = Memory.get(view.records, memory_id)
+    stored = Memory.get(unfiltered_records(view), memory_id)
     if found := as_read(view, [stored] if stored else []):
         return found[0]
     raise Refusal(f"There is no memory '{memory_id}'. The recall tool gives their ids.")
@@ -167,7 +167,9 @@ def recall(
         mine = memory.kind != "preference" or memory.is_shared_with(view.caller)
         return mine and memory.task in (None, task)
 
-    stored = [each for each in Memory.read(view.records, subjects=subjects) if kind in (None, each.kind)]
+    stored = [
+        each for each in Memory.read(unfiltered_records(view), subjects=subjects) if kind in (None, each.kind)
+    ]
     if history:
         return as_read(view, [each for each in stored if task is None or each.task in (None, task)])
     return [each for each in as_read(view, list(filter(applies, stored))) if each.status == "active"]

@@ -20,7 +20,7 @@ from hopline.knowledge.tasks import task_named
 from hopline.text.name_finder import plain_words
 from hopline.traversal.paths import rows_for
 from hopline.traversal.routes import RouteSearch
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import Entity, View, unfiltered_records
 
 _FURTHEST_SUPPORT = 4
 _MOST_TRACED = 12
@@ -61,10 +61,10 @@ def remember(
     memory = _drafted(view, kind, about, statement)
     memory.scope, memory.task, memory.readers = scope, task, sorted(set(readers))
     content = memory.model_dump(exclude=_WHEN_AND_BY_WHAT)
-    stored = Memory.read(view.records, subjects=[memory.filed_under])
+    stored = Memory.read(unfiltered_records(view), subjects=[memory.filed_under])
     same = [each for each in stored if each.model_dump(exclude=_WHEN_AND_BY_WHAT) == content]
     if not same:
-        view.records.write([memory.record()])
+        unfiltered_records(view).write([memory.record()])
     return _as_written(same[0] if same else memory)
 
 
@@ -83,7 +83,7 @@ def correct(view: View, memory_id: str, statement: Statement) -> Recalled:
             new.expires = old.expires
         new.supersedes, old.superseded_by = old.id, new.id
         new.corrected_by = who(view.caller.name)
-        view.records.write([old.record(), new.record()])
+        unfiltered_records(view).write([old.record(), new.record()])
         return _as_written(new)
 
     return until_settled(attempt)
@@ -94,14 +94,16 @@ def forget(view: View, memory_id: str) -> list[str]:
 
     def attempt() -> list[str]:
         named = _changeable(view, memory_id, "forget")
-        filed = {each.id: each for each in Memory.read(view.records, subjects=[named.filed_under])}
+        filed = {
+            each.id: each for each in Memory.read(unfiltered_records(view), subjects=[named.filed_under])
+        }
         versions = [named]
         while older := filed.pop(versions[0].supersedes or "", None):
             versions.insert(0, older)
         while newer := filed.pop(versions[-1].superseded_by or "", None):
             versions.append(newer)
         known = [each.memory.id for each in as_read(view, versions)]
-        view.records.write(delete=[each.record() for each in versions])
+        unfiltered_records(view).write(delete=[each.record() for each in versions])
         return known
 
     return until_settled(attempt)
@@ -114,7 +116,7 @@ def approve(view: View, memory_id: str) -> Recalled:
             raise Refusal(f"Memory {memory.id} is no inferred preference that waits for approval.")
         if memory.approval is None:
             memory.approval = Approval(by=view.caller.name, at=view.now)
-            view.records.write([memory.record()])
+            unfiltered_records(view).write([memory.record()])
         return as_read(view, [memory])[0]
 
     return until_settled(attempt)

@@ -23,7 +23,7 @@ from hopline.knowledge.kinds import Change
 from hopline.knowledge.proposals import Named, Proposal
 from hopline.knowledge.record_models import digest, new_id, until_settled
 from hopline.knowledge.support import gather
-from hopline.traversal.view import View
+from hopline.traversal.view import View, unfiltered_records
 
 _CONTENT = {"change", "subject", "relation", "object", "qualifiers", "evidence", "source", "proposer", "seen"}
 
@@ -57,13 +57,13 @@ def propose(
     proposal_id, asked = new_id("p", view.caller, key), digest(asdict(request))
 
     def attempt() -> tuple[Proposal, bool]:
-        if key is not None and (first := Proposal.earlier(view.records, proposal_id, asked)):
+        if key is not None and (first := Proposal.earlier(unfiltered_records(view), proposal_id, asked)):
             return first, False
         proposal = _drafted(view, request, proposal_id)
         proposal.request, proposal.checked = asked, checked
         if key is None and (twin := _pending_twin(view, proposal)):
             return twin, False
-        view.records.write([proposal.record()])
+        unfiltered_records(view).write([proposal.record()])
         return proposal, True
 
     return until_settled(attempt)
@@ -210,5 +210,5 @@ def _is_unchanged(view: View, proposal: Proposal) -> bool:
 
 def _pending_twin(view: View, proposal: Proposal) -> Proposal | None:
     content = proposal.model_dump(include=_CONTENT)
-    filed = Proposal.read(view.records, subjects=[proposal.filed_under])
+    filed = Proposal.read(unfiltered_records(view), subjects=[proposal.filed_under])
     return next((p for p in filed if not p.verdict and p.model_dump(include=_CONTENT) == content), None)

@@ -14,7 +14,7 @@ from hopline.knowledge.kinds import TaskStatus
 from hopline.knowledge.record_models import Keyed, Part, digest, new_id, until_settled
 from hopline.knowledge.rights import may_review, who
 from hopline.knowledge.support import Support, Written, gather, readable
-from hopline.traversal.view import View
+from hopline.traversal.view import View, unfiltered_records
 
 MOST_ENTRIES = 200
 
@@ -67,13 +67,13 @@ class Task(Keyed):
 
 def visible_tasks(view: View, ids: Collection[str] | None = None) -> list[Task]:
     """Oldest first."""
-    found = Task.read(view.records, ids=ids) if ids is None or ids else []
+    found = Task.read(unfiltered_records(view), ids=ids) if ids is None or ids else []
     shown = readable(view, [task.read_by(view.caller) for task in found])
     return sorted((t for t, ok in zip(found, shown, strict=True) if ok), key=lambda task: (task.at, task.id))
 
 
 def task_named(view: View, task_id: str) -> Task:
-    task = Task.get(view.records, task_id)
+    task = Task.get(unfiltered_records(view), task_id)
     if task is None or not readable(view, [task.read_by(view.caller)])[0]:
         raise Refusal(f"There is no task '{task_id}'. The tasks tool lists them.")
     return task
@@ -83,7 +83,7 @@ def create(view: View, title: str, entity: str | None, key: str | None) -> Task:
     task_id, request = new_id("t", view.caller, key), digest([title, entity])
 
     def attempt() -> Task:
-        if key is not None and (first := Task.earlier(view.records, task_id, request)):
+        if key is not None and (first := Task.earlier(unfiltered_records(view), task_id, request)):
             return task_named(view, first.id)
         about = view.resolve(entity).ref.id if entity else None
         task = Task(
@@ -95,7 +95,7 @@ def create(view: View, title: str, entity: str | None, key: str | None) -> Task:
             at=view.now,
             support=gather(view, title, [about] if about else []),
         )
-        view.records.write([task.record()])
+        unfiltered_records(view).write([task.record()])
         return task
 
     return until_settled(attempt)
@@ -172,7 +172,7 @@ class Change:
                 raise Refusal(f"Task {task.id} is {task.ended}.")
             change(task)
             task.revision += 1
-            self._view.records.write([task.record()])
+            unfiltered_records(self._view).write([task.record()])
             return task
 
         return until_settled(attempt)

@@ -15,6 +15,7 @@ from hopline.core.policy import Caller
 from hopline.core.results import Result, Unresolved
 from hopline.core.values import encodable
 from hopline.engines.tenant import Tenant
+from hopline.knowledge.caller_view import CallerView
 from hopline.tools.catalogue import CYPHER, OFFERED_WITHOUT_A_PACK, Catalogue, may_use
 from hopline.tools.definition import Tool
 from hopline.tools.pack import Pack
@@ -57,7 +58,7 @@ class Toolbox:
         """A fresh view, with a deadline of its own. What is read from it directly isn't audited."""
         bounds = limits.within(self.limits) if limits else self.limits
         impact, relations = (self.pack.impact, self.pack.relations) if self.pack else ((), {})
-        return View(self.tenant, self.caller, bounds, impact, self.embeddings, relations)
+        return CallerView(self.tenant, self.caller, bounds, impact, self.embeddings, relations)
 
     def permitted(self) -> list[Tool[Any]]:
         return [tool for tool in self.catalogue.values() if may_use(self.caller, tool)]

@@ -19,7 +19,7 @@ from hopline.core.records import SOURCE_KIND
 from hopline.core.results import Unresolved
 from hopline.core.schema import Schema
 from hopline.engines.reader import Reader
-from hopline.engines.tenant import Tenant
+from hopline.engines.tenant import Records, Tenant
 from hopline.sources.vocabulary import BUILT_FROM, DEPENDS_ON, KUBERNETES_SERVICE, PLUMBING
 from hopline.traversal.contraction import ContractedReader
 from hopline.traversal.meanings import meant_by
@@ -66,7 +66,7 @@ class View:
         """What the result's message must say about how it was worked out."""
         self.loaded_at = engine.loaded_at()
         self.dialect: Dialect = engine.dialect
-        self._engine, self.records = engine, tenant.records
+        self._engine, self._records = engine, tenant.records
         self._impact, self._known_relations = impact, known_relations
 
     @property
@@ -177,6 +177,11 @@ class View:
             raise Refusal("Cypher is only for a principal who sees the whole graph.")
         self.deadline.check()
         return self._engine.query(text, parameters, timeout=self.deadline.remaining, max_rows=max_rows)
+
+
+def unfiltered_records(view: View) -> Records:
+    """The tenant's records with no policy applied, for the code that applies it. No tool should need them."""
+    return view._records
 
 
 def _first_by_id(entities: list[Entity]) -> list[NodeRef]:

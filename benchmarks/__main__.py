@@ -16,6 +16,7 @@ from benchmarks.harness import Report
 USUAL = (
     "loading",
     "readers",
+    "discovery",
     "walks",
     "searches",
     "plans",

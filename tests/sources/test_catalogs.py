@@ -189,8 +189,7 @@ def test_templates_and_patches_in_a_folder_are_not_manifests(tmp_path):
     }
     found = in_folder(tmp_path, files)
     assert {id_: node["image"] for id_, node in found.nodes.items()} == {"Service:web": "web"}
-    assert found.skipped.count("a Kustomize patch") == 2
-    assert "Load the output of helm template" in found.skipped
+    assert list(found.sources) == ["base/web.yaml"]
 
 
 def test_helm_tests_and_operators_namesakes_are_left_out(tmp_path):

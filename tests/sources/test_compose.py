@@ -151,7 +151,7 @@ def test_inference_keeps_the_edge_and_never_the_value(tmp_path):
 def test_other_files_with_services_are_not_compose(tmp_path, name, text):
     found = in_folder(tmp_path, {"stack.yml": "x-a: 1\nservices: {web: {image: web}}", name: text})
     assert list(found.nodes) == ["Service:web"]
-    assert name in found.skipped
+    assert list(found.sources) == ["stack.yml"]
 
 
 def test_the_first_layout_has_net_and_any_name_for_a_service(tmp_path):

@@ -37,7 +37,7 @@ def test_a_folder_skips_strangers_and_honours_gitignore(tmp_path):
     }
     found = in_folder(tmp_path, files)
     assert list(found.sources) == ["keep.csv", "sub/more.csv"]
-    assert len(found.reading.skipped) == 7
+    assert len(found.reading.skipped) == 6
 
 
 def test_a_link_out_of_the_folder_is_not_followed(tmp_path):

@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from hopline.sources.discovery.option_models import ConventionTable, Corrections
+
 
 class _Section(BaseModel):
     model_config = ConfigDict(
@@ -61,8 +63,14 @@ class GitOptions(_Section):
 
 
 class ReadOptions(_Section):
-    infer: bool = False
-    """Make an edge where an environment value names another service's host."""
+    infer: bool | None = None
+    """Make an edge where an address names a service. By default, for all but a Compose or trace file by itself."""
+    render: bool = False
+    """Run `helm template` and `kubectl kustomize` on a folder's charts and overlays."""
+    root: str | None = None
+    """A folder above a Compose file, in which its `include` and `extends` may reach any file."""
+    corrections: Corrections = Field(default_factory=Corrections)
+    conventions: ConventionTable = Field(default_factory=ConventionTable)
     skip_bad_rows: bool = False
     timezone: str | None = None
     """The zone of times that have no offset, such as Europe/Paris."""

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,12 +24,43 @@ _DATA_SUFFIXES = frozenset(
     {"", ".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".psv", ".tab", ".txt", ".dat"}
     | {".graphml", ".xml", ".parquet", ".pq", ".log", ".gitlog", ".spdx", ".cdx", ".otlp"}
 )
+_MARKS_A_REPOSITORY = re.compile(
+    r"Dockerfile|pom\.xml|package\.json|go\.mod|pyproject\.toml|build\.gradle|.*\.csproj"
+)
+_TESTS_OR_VENDORED = re.compile(
+    r"(__)?tests?(__)?|test-?data|e2e|cypress|(__)?(fixtures|mocks)(__)?|vendor|third[-_]party|bower_components|venv"
+    r"|.*\.\w*Tests?|(unit|integration|e2e|acceptance)[-_]?[tT]ests?"
+)
+_HIDDEN_CODEOWNERS = (".github/CODEOWNERS", ".gitlab/CODEOWNERS")
 
-Ignores = Sequence[tuple[Path, "GitIgnoreSpec"]]
+Ignores = Sequence[tuple[str, "GitIgnoreSpec"]]
+
+
+@dataclass(eq=False)
+class Folder(File):
+    """A folder that was given. As a source it holds what no one file says, such as the edges found in code."""
+
+    contents: list[str] = field(default_factory=list)
+    """The absolute path of each file that discovery may read."""
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.load.name_of(self.path)}/**"
+
+
+@contextmanager
+def passing_over_faults(file: File) -> Iterator[None]:
+    """A fault in a file deep in a repository is a warning. In any other file it stops the load."""
+    try:
+        yield
+    except FileError as error:
+        if not file.tolerant:
+            raise
+        file.give_up(error)
 
 
 def find_files(paths: Sequence[Path], load: Load) -> list[File]:
-    """Each file once, in the order given. A repository's history counts as the file `.git`."""
+    """Each file once, in the order given. A folder counts as a file too, and its history as the file `.git`."""
     found: dict[Path, File] = {}
     for given in paths:
         for file in _files_at(given, load):
@@ -47,48 +83,83 @@ def _files_at(given: Path, load: Load) -> Iterator[File]:
     elif (path / STORE_MARKER).exists():
         raise FileError(given, "This is a Hopline store, not a source. To copy it, use hopline export.")
     else:
-        excluded = [(path, _spec(load.options.exclude))] if load.options.exclude else []
-        yield from _walk(path, path, (), excluded, load)
+        yield from _files_in(path, load)
         if (path / ".git").exists() and load.options.git.history:
             yield File(path / ".git", load, path, named=False)
 
 
-def _walk(folder: Path, root: Path, ignores: Ignores, excluded: Ignores, load: Load) -> Iterator[File]:
-    ignores = [*ignores, *_ignores_in(folder)]
-    try:
-        entries = sorted(folder.iterdir())
-    except OSError as error:
-        raise FileError(folder, f"It can't be read: {error.strerror}.") from None
-    for entry in entries:
-        if entry.name.startswith(".") or entry.name in _NEVER_SOURCES or _is_ignored(entry, ignores):
-            continue
-        file = File(entry, load, root, named=False)
-        if _is_ignored(entry, excluded):
-            file.skip("excluded in the configuration")
-            load.reading.emptied.update(
-                name for name in load.stored.formats if (load.base / name).is_relative_to(entry)
-            )
-            continue
-        if entry.is_symlink():
-            target = file.beside(entry.name)
-            if target is None or not target.exists:
-                file.skip("a link that leads to no file in the folder")
+def _files_in(root: Path, load: Load) -> Iterator[File]:
+    top = root.as_posix().rstrip("/")
+    excluded = [(top, _spec(load.options.exclude))] if load.options.exclude else []
+    paths = list(_walk(top, root, (), excluded, load))
+    is_repository = (root / ".git").exists() or any(
+        _MARKS_A_REPOSITORY.match(path.rpartition("/")[2]) for path in paths
+    )
+    folder = Folder(root, load, root, named=False)
+    for path in paths:
+        *folders, name = path[len(top) + 1 :].split("/")
+        if _is_test_or_vendored(folders):
+            if is_repository:
+                load.reading.emptied.add(load.name_of(Path(path)))
                 continue
-            file = target
-        if entry.is_dir():
-            if not (entry / STORE_MARKER).exists():
-                yield from _walk(entry, root, ignores, excluded, load)
-        elif entry.is_file() and file.suffix in _DATA_SUFFIXES | load.suffixes:
-            yield file
         else:
-            file.skip(STRANGER)
+            folder.contents.append(path)
+        suffix = os.path.splitext(name.lower().removesuffix(".gz"))[1]  # noqa: PTH122
+        is_data = not name.startswith(".") and (suffix in _DATA_SUFFIXES or suffix in load.suffixes)
+        if is_data or not (is_repository or name.startswith(".")):
+            file = File(Path(path), load, root, named=False, tolerant=is_repository and bool(folders))
+            if is_data:
+                yield file
+            else:
+                file.skip(STRANGER)
+    hidden = (folder.beside(root / name) for name in _HIDDEN_CODEOWNERS)
+    folder.contents += (
+        f"{top}/{name}" for name, file in zip(_HIDDEN_CODEOWNERS, hidden, strict=True) if file and file.exists
+    )
+    yield folder
 
 
-def _ignores_in(folder: Path) -> Ignores:
-    path = folder / ".gitignore"
-    if path.is_symlink() or not path.is_file():
+def _is_test_or_vendored(folders: list[str]) -> bool:
+    # Below Java's `src/main`, folders are the parts of a package's name.
+    above_packages = folders[: folders.index("main")] if "main" in folders else folders
+    return any(map(_TESTS_OR_VENDORED.fullmatch, above_packages))
+
+
+def _walk(folder: str, root: Path, ignores: Ignores, excluded: Ignores, load: Load) -> Iterator[str]:
+    """The path of each file. That of a link is the path of the file that it leads to."""
+    try:
+        entries = sorted(os.scandir(folder or "/"), key=lambda entry: entry.name)
+    except OSError as error:
+        raise FileError(Path(folder), f"It can't be read: {error.strerror}.") from None
+    if any(entry.name == STORE_MARKER for entry in entries):
+        return
+    ignores = [*ignores, *_ignores_in(folder, entries)]
+    for entry in entries:
+        path, is_folder = f"{folder}/{entry.name}", entry.is_dir()
+        is_hidden = entry.name.startswith(".") and (is_folder or not entry.name.startswith(".env"))
+        if is_hidden or entry.name in _NEVER_SOURCES or _is_ignored(path, is_folder, ignores):
+            continue
+        if _is_ignored(path, is_folder, excluded):
+            File(Path(path), load, root, named=False).skip("excluded in the configuration")
+            load.reading.emptied.update(
+                name for name in load.stored.formats if (load.base / name).is_relative_to(path)
+            )
+        elif entry.is_symlink():
+            link = File(Path(path), load, root, named=False)
+            if (target := link.beside(entry.name)) and target.exists:
+                yield target.path.as_posix()
+            else:
+                link.skip("a link that leads to no file in the folder")
+        elif is_folder:
+            yield from _walk(path, root, ignores, excluded, load)
+        elif entry.is_file():
+            yield path
+
+
+def _ignores_in(folder: str, entries: list[os.DirEntry[str]]) -> Ignores:
+    if not any(entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries):
         return ()
-    return [(folder, _spec(path.read_text("utf-8-sig", errors="replace").splitlines()))]
+    return [(folder, _spec(Path(folder, ".gitignore").read_text("utf-8-sig", errors="replace").splitlines()))]
 
 
 def _spec(lines: Iterable[str]) -> GitIgnoreSpec:
@@ -103,10 +174,10 @@ def _spec(lines: Iterable[str]) -> GitIgnoreSpec:
     return GitIgnoreSpec(patterns)
 
 
-def _is_ignored(entry: Path, ignores: Ignores) -> bool:
+def _is_ignored(path: str, is_folder: bool, ignores: Ignores) -> bool:
     """The nearest .gitignore that has a matching pattern decides."""
     for folder, spec in reversed(ignores):
-        verdict = spec.check_file(entry.relative_to(folder).as_posix() + "/" * entry.is_dir()).include
+        verdict = spec.check_file(path[len(folder) + 1 :] + "/" * is_folder).include
         if verdict is not None:
             return verdict
     return False

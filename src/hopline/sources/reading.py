@@ -187,7 +187,8 @@ def _recognise_part(part: File) -> NotASource | None:
 
 def _without_strays(files: list[File], load: Load) -> list[File]:
     """A repository is full of fixtures, seeds and diagrams that are no part of its graph."""
-    if not any(known_formats()[file.format].pack for file in files):
+    is_estate = (known_formats()[file.format].pack for file in files if file.format != "repository")
+    if not any(is_estate) and not any(file.tolerant for file in files):
         return files
     has_links = bool({*(file.format for file in files), *load.stored.formats.values()} & _LINKING_FORMATS)
     kept = []
@@ -252,8 +253,9 @@ def _check_keys(source: Source) -> None:
 def _warn_of_no_edges(reading: Reading) -> None:
     bare = [one for one in reading.sources if not any(isinstance(batch, EdgeBatch) for batch in one.batches)]
     for source in bare:
-        if len(bare) == len(reading.sources) or known_formats()[source.format].whole:
-            hint = " --infer looks for them in environment values." * (
-                source.format in ("compose", "kubernetes")
-            )
+        # In a repository one Compose file may only add to another, and the report says what has no edges.
+        is_whole = known_formats()[source.format].whole and not (reading.found and source.format == "compose")
+        if len(bare) == len(reading.sources) or is_whole:
+            more = source.details.get("inferable")
+            hint = f" --infer would add {more:,} from the addresses in it." if more else ""
             reading.warnings.append(f"{source.name}: it has no edges, so it shows no connections.{hint}")

@@ -29,7 +29,7 @@ from hopline.sources.file import Reading
 from hopline.sources.options import ReadOptions
 
 _ATTEMPTS = 10
-_DECLARING_FORMATS = frozenset({"compose", "backstage", "kubernetes"})
+_DECLARING_FORMATS = frozenset({"compose", "backstage", "kubernetes", "repository"})
 
 
 @dataclass(frozen=True)
@@ -123,6 +123,7 @@ class Loader:
             unchanged=list(unchanged),
             removed=removed,
             records=len(reading.records),
+            found=reading.found,
             assumed=reading.assumed,
             warnings=[*reading.warnings, *_drift_warning(self.tenant, reading, formats)],
             skipped=reading.skipped,

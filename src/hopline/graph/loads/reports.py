@@ -56,6 +56,8 @@ class GraphDifference(BaseModel):
 class LoadReport(BaseModel):
     """What a load or an unload did. `nodes`, `edges`, `labels` and `types` count the whole graph afterwards."""
 
+    found: list[str] = []
+    """What discovery found in a folder, what it couldn't see, and what would help most."""
     sources: list[SourceReport] = []
     unchanged: list[str] = []
     """Those of the sources that were not parsed, since their files are as they were."""

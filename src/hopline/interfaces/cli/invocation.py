@@ -46,6 +46,15 @@ class Invocation:
         str | None, typer.Option("--as", metavar="PRINCIPAL", help="See only what this principal may.")
     ] = None
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False
+    infer: Annotated[
+        bool | None,
+        typer.Option(
+            "--infer/--no-infer",
+            help="When files are read, add an edge where an address names a service. "
+            "[default: on, but for a Compose or trace file by itself]",
+            show_default=False,
+        ),
+    ] = None
 
     def connect(self, **settings: Any) -> "Graph":
         """Open the graph. `settings` replace those of the configuration, and a mapping amends its section."""
@@ -53,6 +62,8 @@ class Invocation:
         from hopline.graph.graph import Graph
 
         config = load_config(self.config)
+        if self.infer is not None:
+            settings["sources"] = settings.get("sources", {}) | {"infer": self.infer}
         for name, value in settings.items():
             if isinstance(value, dict):
                 settings[name] = getattr(config, name).model_copy(update=value)

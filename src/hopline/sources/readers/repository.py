@@ -1,13 +1,21 @@
-"""The formats that describe a repository: Compose, Kubernetes and its history."""
+"""The formats that describe a repository: its folder, Compose, Kubernetes and its history."""
 
 from __future__ import annotations
 
 import re
 
+from hopline.core.batches import Source
 from hopline.sources.file import File
 from hopline.sources.format import Format, Mapping
-from hopline.sources.readers import compose, git, kubernetes
+from hopline.sources.paths_to_files import Folder
+from hopline.sources.readers import git
 from hopline.sources.readers.compose_shape import is_compose
+
+
+def _discover(files: list[File]) -> list[Source]:
+    from hopline.sources.discovery.run import discover
+
+    return discover(files)
 
 
 def _is_kubernetes(document: Mapping, file: File) -> bool:
@@ -20,9 +28,16 @@ def _is_history(file: File) -> bool:
 
 FORMATS = (
     Format(
+        "repository",
+        read_together=_discover,
+        is_file=lambda file: isinstance(file, Folder),
+        pack="ops",
+        joins_by_name=True,
+    ),
+    Format(
         "kubernetes",
         title="Kubernetes",
-        read_together=kubernetes.read_together,
+        read_together=_discover,
         is_document=_is_kubernetes,
         marker="^apiVersion:",
         pack="ops",
@@ -31,7 +46,7 @@ FORMATS = (
     Format(
         "compose",
         title="Compose",
-        read_together=compose.read_together,
+        read_together=_discover,
         is_document=is_compose,
         marker="^services:",
         priority=-2,

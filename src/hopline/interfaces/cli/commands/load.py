@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -27,9 +28,23 @@ def load(
     token_env: Annotated[
         str | None, typer.Option(metavar="VARIABLE", help="The variable that holds a URL's bearer token.")
     ] = None,
-    infer: Annotated[
-        bool, typer.Option("--infer", help="Add an edge where an environment value names a service's host.")
-    ] = False,
+    render: Annotated[
+        bool | None,
+        typer.Option(
+            "--render/--no-render",
+            help="Run helm template and kubectl kustomize on charts and overlays.",
+            show_default=False,
+        ),
+    ] = None,
+    root: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            exists=True,
+            resolve_path=True,
+            help="How far up a Compose file's includes may reach.",
+        ),
+    ] = None,
     skip_bad_rows: Annotated[
         bool, typer.Option("--skip-bad-rows", help="Leave out rows with the wrong number of cells, or no id.")
     ] = False,
@@ -50,8 +65,10 @@ def load(
     The format is told from the content. Loading a file again replaces what it asserted before.
     """
     options = _checked(
-        infer=infer,
-        skip_bad_rows=skip_bad_rows,
+        infer=invocation.infer,
+        render=render,
+        root=root and str(root),
+        skip_bad_rows=skip_bad_rows or None,
         timezone=timezone,
         date_order=date_order,
         decimal=decimal,
@@ -130,7 +147,7 @@ def _checked(**given: Any) -> dict[str, Any]:
     from hopline.sources.options import ReadOptions
 
     try:
-        options = ReadOptions(**{name: value for name, value in given.items() if value})
+        options = ReadOptions(**{name: value for name, value in given.items() if value not in (None, "")})
     except ValidationError as error:
         problem = error.errors()[0]
         flag = str(problem["loc"][0]).replace("_", "-")
@@ -171,12 +188,21 @@ def _show_report(invocation: Invocation, report: "LoadReport") -> None:
             f": {some((f'{count:,} {name}' for name, count in counts.items()), 8)}" * bool(counts)
         )
 
+    for line in report.found:
+        print(printable(line))
     if report.sources or report.records:
         records = f" and {counted(report.records, 'record')}" if report.records else ""
         unchanged = f", {len(report.unchanged):,} unchanged" if report.unchanged else ""
         print(f"Loaded {counted(len(report.sources), 'source')}{records}{unchanged}.")
-        _show_table([_row(source) for source in report.sources[: 3 * _MOST_LINES]])
-        _show_rest(len(report.sources) - 3 * _MOST_LINES)
+        # A repository may have hundreds of manifests, so only its largest sources are shown.
+        largest = sorted(report.sources, key=lambda source: -(source.edges or 0))[:5]
+        shown = (
+            largest
+            if report.found and len(report.sources) > _MOST_LINES
+            else report.sources[: 3 * _MOST_LINES]
+        )
+        _show_table([_row(source) for source in shown])
+        _show_rest(len(report.sources) - len(shown))
     _show_notes("Removed", report.removed, "bold")
     _show_changes(report.changes, is_first=report.graph_version == 1)
     print(f"The graph has {counted(report.nodes, 'node')}{listed(report.labels)}")

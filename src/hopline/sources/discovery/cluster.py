@@ -1,4 +1,4 @@
-"""Which workloads a Kubernetes Service selects, and what a host name reaches.
+"""Which workloads a Kubernetes Service selects, and what a host name reaches in a cluster.
 
 It goes by nodes and not by manifests, so that what was loaded earlier takes part.
 """
@@ -18,6 +18,16 @@ from hopline.sources.vocabulary import DEPENDS_ON, KUBERNETES_SERVICE, distinct
 SERVICE_PREFIX = "svc/"
 """A Service is nearly always named after its workload, and that name should mean the workload."""
 
+_ADDED_BY_CONTROLLERS = frozenset(
+    {"pod-template-hash", "rollouts-pod-template-hash", "controller-revision-hash", "deploymentconfig"}
+    | {
+        "statefulset.kubernetes.io/pod-name",
+        "apps.kubernetes.io/pod-index",
+        "job-name",
+        "batch.kubernetes.io/job-name",
+    }
+)
+
 
 def _place(node: Node) -> tuple[str, str]:
     """Its namespace and its name there."""
@@ -29,6 +39,7 @@ class Cluster:
         self._workloads: dict[tuple[str, str], Node] = {}
         self._services: dict[tuple[str, str], Node] = {}
         self._labelled: dict[tuple[str, str], list[Node]] = defaultdict(list)
+        self._by_end: dict[End, Node] = {}
         for node in (node for node in nodes if UNDECLARED not in node.properties):
             place = _place(node)
             if "workload" in node.properties:
@@ -38,12 +49,30 @@ class Cluster:
             elif node.label == KUBERNETES_SERVICE and (
                 place not in self._services or "selector" in node.properties
             ):
-                self._services[place] = node
+                self._services[place] = self._by_end[node.end] = node
 
     def selected(self, service: Node) -> list[End]:
         selector, namespace = set(service.properties.get("selector", ())), _place(service)[0]
-        fewest = min((self._labelled[namespace, label] for label in selector), key=len, default=[])
-        return [node.end for node in fewest if selector.issubset(node.properties["pod_labels"])]
+        if found := self.labelled(namespace, selector):
+            return found
+        # A controller adds labels to pods that their workload's manifest doesn't show.
+        added = {label for label in selector if label.partition("=")[0] in _ADDED_BY_CONTROLLERS}
+        for key, _, value in (label.partition("=") for label in added):
+            maker = re.sub(r"-\d+$", "", value) if key.endswith("pod-name") else value
+            if key.endswith("-name") and (workload := self._workloads.get((namespace, maker))):
+                return [workload.end]
+        return self.labelled(namespace, selector - added) if added else []
+
+    def labelled(self, namespace: str, labels: set[str]) -> list[End]:
+        """The workloads whose pods have all of these labels, each written `key=value`."""
+        fewest = min((self._labelled[namespace, label] for label in labels), key=len, default=[])
+        return list(
+            dict.fromkeys(node.end for node in fewest if labels.issubset(node.properties["pod_labels"]))
+        )
+
+    def workloads_behind(self, end: End) -> list[End]:
+        """What a Service selects. A workload stands for itself."""
+        return self.selected(self._by_end[end]) if end in self._by_end else [end]
 
     def edges(self, service: Node) -> Iterator[Edge]:
         for workload in self.selected(service):

@@ -1,0 +1,34 @@
+"""Tells a source file's comments and string literals from its code, roughly, in any common language."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_BLOCK = r"/\*[\s\S]*?(?:\*/|\Z)"
+_DOCSTRING = r"""(?:\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z))"""
+
+SLASHES = re.compile(rf"(?P<literal>{_QUOTED}|`[^`]{{0,2000}}+`)|//.*|{_BLOCK}")
+HASHES = re.compile(rf"{_DOCSTRING}|(?P<literal>{_QUOTED})|#.*")
+BOTH = re.compile(rf"(?P<literal>{_QUOTED})|//.*|#.*|{_BLOCK}")
+MARKUP = re.compile(r"<!--[\s\S]*?(?:-->|\Z)|(?P<literal>(?!))")
+
+_LANGUAGES = {
+    SLASHES: "java kt scala groovy cs fs go rs js jsx mjs cjs ts tsx mts vue svelte c cc cpp h hpp swift dart",
+    HASHES: "py rb ex exs pl r cr jl",
+    BOTH: "php",
+    re.compile(rf"(?P<literal>{_QUOTED})|--.*"): "lua hs",
+    re.compile(r"""(?P<literal>"(?:[^"\\\n]|\\.)*+")|[;%].*"""): "clj erl",
+}
+_BY_SUFFIX = {f".{suffix}": tokens for tokens, suffixes in _LANGUAGES.items() for suffix in suffixes.split()}
+
+
+def tokens_for(path: str) -> re.Pattern[str] | None:
+    """What matches the comments and the literals of a source file, or None if it is no source code."""
+    return _BY_SUFFIX.get(posixpath.splitext(path)[1])
+
+
+def without_comments(text: str, tokens: re.Pattern[str]) -> str:
+    """The text, with every line where it was."""
+    return tokens.sub(lambda match: match["literal"] or "\n" * match[0].count("\n"), text)

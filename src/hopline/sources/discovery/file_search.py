@@ -1,0 +1,128 @@
+"""Searches each file of a unit, or of a library, for addresses and for the signs of conventions."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from hopline.sources.discovery.addresses import AddressFinder
+from hopline.sources.discovery.comments import tokens_for
+from hopline.sources.discovery.findings import Clues, Findings
+from hopline.sources.discovery.libraries import Builds, Library
+from hopline.sources.discovery.ownership import PathOwners
+from hopline.sources.discovery.settings_files import read_settings
+from hopline.sources.discovery.source_code import CodeSearch
+from hopline.sources.discovery.spellings import squashed
+from hopline.sources.discovery.tree import Tree
+from hopline.sources.discovery.units import Unit
+
+_NOT_ITS_OWN_CODE = re.compile(
+    r"^/(docs?|examples?|samples?|scripts|tools|target|build|dist|out|obj|coverage)/"
+)
+_GENERATED_FOLDER = re.compile(
+    r"/(generated|genproto|gen|bower_components|wwwroot/lib|bin/(Debug|Release)|migrations)/"
+)
+_TEST_OR_GENERATED_NAME = re.compile(
+    r"(^test_|[._-](test|spec|cy|e2e|stories|min|pb|pb2|pb2_grpc)\.|Tests?\.|^conftest)"
+)
+_SHARED_SETTINGS = re.compile(r"application(-\w+)?\.(ya?ml|properties)")
+_SERVED_FILE = re.compile(r"(?:values[.-])?(.+?)(?:[.-]values)?\.(ya?ml|properties|env|conf|toml|json)")
+
+
+class FileSearch:
+    """Fills in the clues and the kinds of each unit, and the clues of each library."""
+
+    def __init__(self, units: list[Unit], builds: Builds, tree: Tree, finder: AddressFinder) -> None:
+        self.shared = Clues()
+        """From the settings that a configuration server gives to all of its clients."""
+        self._units, self._builds, self._tree, self._finder = units, builds, tree, finder
+        names = {name.lower() for unit in units for name in unit.names}
+        self._code = CodeSearch(finder, names)
+        self._by_name: dict[str, list[Unit]] = defaultdict(list)
+        owners: dict[str, list[tuple[str, Unit | Library]]] = defaultdict(list)
+        for unit in units:
+            for name in dict.fromkeys(map(squashed, unit.names)):
+                self._by_name[name].append(unit)
+            read = (path for one in unit.definitions for path in one.reads)
+            for path in dict.fromkeys([*unit.folders, *read]):
+                owners[path].append((path, unit))
+        for folder, library in builds.libraries.items():
+            owners[folder].append((folder, library))
+        self._owners = PathOwners(owners)
+
+    def run(self, findings: Findings) -> None:
+        for unit in self._units:
+            self._add_packages(unit)
+        settings_files = []
+        for path in self._tree.paths:
+            owners = self._owners.of(path)
+            if path in findings.used or (owners and _is_left_out(path, owners[0][0])):
+                continue
+            if (tokens := tokens_for(path)) is None:
+                settings_files.append(path)
+            elif owners:
+                clues = self._code.clues(path, self._tree.text(path), tokens)
+                for _, owner in owners:
+                    owner.clues.add(clues)
+        self._find_kinds()
+        self._search_settings(settings_files)
+        self._find_kinds()
+
+    def _add_packages(self, unit: Unit) -> None:
+        is_sign = self._finder.conventions.is_sign
+        for project in (one for own in unit.projects for one in self._builds.inherited(own)):
+            unit.clues.add(
+                Clues(signs={name.lower(): at for name, at in project.packages.items() if is_sign(name)})
+            )
+        for definition in unit.definitions:
+            unit.clues.add(Clues(signs=definition.clues.signs))
+        for image in unit.products:
+            unit.clues.signs.setdefault(
+                f"image:{image.rpartition('/')[2].lower()}", unit.definitions[0].place
+            )
+
+    def _find_kinds(self) -> None:
+        for unit in self._units:
+            unit.kinds = self._finder.conventions.kinds_of(unit.products, unit.clues.signs)
+
+    def _search_settings(self, paths: list[str]) -> None:
+        served = {path: units for path in paths if (units := list(self._units_served(path)))}
+        served_folders = {posixpath.dirname(path) for path in served}
+        for path in paths:
+            folder, name = posixpath.split(path)
+            owners = [owner for _, owner in self._owners.of(path)]
+            if path in served:
+                receivers = [unit.clues for unit in served[path]]
+                for unit in served[path]:
+                    unit.definitions[0].manifests.append(path)
+            elif folder in served_folders and _SHARED_SETTINGS.fullmatch(name):
+                is_servers_own = folder.endswith("/resources")
+                receivers = [owner.clues for owner in owners] if is_servers_own else [self.shared]
+            else:
+                receivers = [owner.clues for owner in owners]
+            if receivers and (settings := read_settings(self._tree, path)):
+                clues = self._finder.clues(settings)
+                for receiver in receivers:
+                    receiver.add(clues)
+
+    def _units_served(self, path: str) -> Iterator[Unit]:
+        """A file that is named after a unit is that unit's, if it is a configuration server's or nobody's."""
+        match = _SERVED_FILE.fullmatch(posixpath.basename(path))
+        owners = [owner for _, owner in self._owners.of(path) if isinstance(owner, Unit)]
+        if match and all(any(row.serves_settings for row in owner.kinds.values()) for owner in owners):
+            # The name may end with a profile, as in `cart-docker.yml`.
+            for name in (match[1], re.sub(r"[.-]\w+$", "", match[1])):
+                if units := self._by_name.get(squashed(name)):
+                    yield from units
+                    return
+
+
+def _is_left_out(path: str, owned: str) -> bool:
+    inside = path[len(owned) :]
+    return bool(
+        _NOT_ITS_OWN_CODE.search(inside)
+        or _GENERATED_FOLDER.search(inside)
+        or _TEST_OR_GENERATED_NAME.search(posixpath.basename(inside))
+    )

@@ -1,0 +1,126 @@
+"""Reads any configuration file as settings: YAML, JSON, XML, properties, `.env`, proxies' files and scripts."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from hopline.core.errors import FileError
+from hopline.files.yaml import parse_text
+from hopline.sources.discovery.addresses import arguments_as_settings
+from hopline.sources.discovery.comments import MARKUP, SLASHES, without_comments
+from hopline.sources.discovery.conventions import fits
+from hopline.sources.discovery.fields import flattened
+from hopline.sources.discovery.findings import Place, Setting
+from hopline.sources.discovery.tree import Tree, matches_with_lines
+
+_TEMPLATE_ENDING = re.compile(r"\.(template|tmpl|tpl|j2|erb|example|sample|dist|in)$")
+_YAML = ("*.yaml", "*.yml")
+_JSON = ("*config*.json", "*settings*.json", "ocelot*.json", "*proxy*.json", "krakend*.json", "*env*.json")
+_XML = ("logback*.xml", "log4j*.xml", "*context*.xml", "persistence.xml", "*.cfg.xml", "*.config")
+_SCRIPTS = (
+    "dockerfile*",
+    "*.dockerfile",
+    "containerfile",
+    "procfile",
+    "*entrypoint*.sh",
+    "run*.sh",
+    "start*.sh",
+)
+_LINES = (
+    "*.properties",
+    "*.conf",
+    "*.cfg",
+    "*.ini",
+    "*.toml",
+    "*.env",
+    ".env*",
+    "*.vcl",
+    "caddyfile*",
+    "*.alloy",
+)
+_NO_SETTINGS = (
+    *(
+        "*lock*",
+        "*openapi*",
+        "*swagger*",
+        "tsconfig*",
+        "messages*",
+        "*wrapper*",
+        "pyproject.toml",
+        "cargo.toml",
+    ),
+    *("*[._-]test.*", "*[._-]tests.*", ".env.test*", "mkdocs.yml", "catalog-info.y*ml", "hopline.yaml"),
+)
+_BUILD_PLACEHOLDER = re.compile(r"@[\w.-]+@|\{\{.*?\}\}|<%.*?%>")
+_XML_VALUE = re.compile(
+    r"""<([\w.-]+)>([^<]+)<|([\w.:-]+)="([^"]*)"(?:\s+(?:value|connectionString)="([^"]*)")?"""
+)
+_LINE = re.compile(
+    r"""\s*(?:export\s+|set\s+\$)?["']?([A-Za-z_][\w.\[\]-]*)["']?(?:\s*(?:=>|=|:(?!//))|\s)\s*(.*)"""
+)
+
+
+def read_settings(tree: Tree, path: str) -> list[Setting]:
+    """The settings of a file, which are none if it is no configuration."""
+    name = _TEMPLATE_ENDING.sub("", posixpath.basename(path))
+    if fits(name, _NO_SETTINGS):
+        return []
+    is_json = fits(name, _JSON) or (name.endswith(".json") and posixpath.dirname(path).endswith("/config"))
+    if is_json or fits(name, _YAML):
+        text = without_comments(tree.text(path), SLASHES).expandtabs(1) if is_json else tree.text(path)
+        documents = tree.documents(path, _BUILD_PLACEHOLDER.sub("$_", text))
+        return list(with_embedded_files(setting for document in documents for setting in flattened(document)))
+    if fits(name, _XML):
+        return list(_in_xml(path, tree.text(path)))
+    if fits(name, _SCRIPTS):
+        return list(arguments_as_settings(_commands(path, tree.text(path))))
+    return list(settings_in_lines(tree.text(path), Place(path, 1))) if fits(name, _LINES) else []
+
+
+def settings_in_lines(text: str, start: Place, key: str = "") -> Iterator[Setting]:
+    """`key=value`, `key: value` and `directive value;`. A line with no key goes on from the one before."""
+    for number, whole in enumerate(text.split("\n"), start.line):
+        line = re.sub(r"(^|\s)#.*|^\s*(;|!|//).*", "", whole)
+        # A proxy's block may be written on one line.
+        for part in re.split(r"(?<!\$)\{\s|;\s", line):
+            if match := _LINE.match(part.lstrip(" -")):
+                key, part = match[1], match[2]
+            if value := part.strip().rstrip(";,").strip("\"'"):
+                yield Setting(key, value, Place(start.path, number))
+
+
+def _commands(path: str, text: str) -> Iterator[Setting]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if not re.match(r"\s*(#|FROM |LABEL |RUN |ADD |COPY |HEALTHCHECK |echo )", line):
+            command = re.sub(r"^\s*(?:ENV|ARG)\s+(\w+)\s+", r"\1=", line).rstrip("\\")
+            yield Setting("command", re.sub(r'[\[\]]|(?<="),', " ", command), Place(path, number))
+
+
+def _in_xml(path: str, text: str) -> Iterator[Setting]:
+    for match, line in matches_with_lines(_XML_VALUE, without_comments(text, MARKUP)):
+        element, content, attribute, first, second = match.groups()
+        key, value = (element, content) if element else (first, second) if second else (attribute, first)
+        if re.fullmatch(r"[\w.:-]+", key):
+            yield Setting(key, value.strip(), Place(path, line))
+
+
+def with_embedded_files(settings: Iterable[Setting]) -> Iterator[Setting]:
+    """A value of several lines is a file, as a ConfigMap or a chart's values may hold. It gives its own settings."""
+    for setting in settings:
+        key, value, (path, line) = setting
+        if "\n" not in value.strip():
+            yield setting
+            continue
+        try:
+            documents = (
+                parse_text(Path(path), "\n" * line + value)
+                if key.endswith((".yaml", ".yml", ".json"))
+                else []
+            )
+        except FileError:
+            documents = []
+        inner = [one for document in documents for one in flattened(document)]
+        yield from inner or settings_in_lines(value, Place(path, line + 1), key)

@@ -20,6 +20,7 @@ from hopline.core.errors import NothingLoaded
 from hopline.graph.conversation import configured_model
 from hopline.interfaces.http.routes import Seated, reply
 from hopline.interfaces.http.routes.asking import answer_events
+from hopline.interfaces.web.blind_spots import blind_spots
 from hopline.interfaces.web.mcp_app import STATIC_FOLDER
 from hopline.interfaces.web.name_completion import complete
 from hopline.interfaces.web.page_answers import PageQuestion, answer_for_page
@@ -106,3 +107,8 @@ async def ask_from_page(
 @router.get("/page/names")
 async def names(seat: Seated, typed: Annotated[str, Query(max_length=400)]) -> Response:
     return await reply(seat, lambda toolbox: complete(toolbox, typed))
+
+
+@router.get("/page/blind-spots")
+async def what_is_unseen(seat: Seated) -> Response:
+    return await reply(seat, blind_spots)

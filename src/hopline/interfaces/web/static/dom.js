@@ -22,6 +22,17 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Fills a list with its first few items, and gives it with a button that adds the rest. */
+export function someOf(list, items, first, view) {
+  const rest = items.slice(first);
+  const more = button(".more", `Show ${rest.length.toLocaleString("en")} more`, () => {
+    list.append(...rest.map(view));
+    list.children[first].querySelector("button")?.focus();
+    more.remove();
+  });
+  return [fill(list, items.slice(0, first).map(view)), rest.length > 0 && more];
+}
+
 /** For a screen reader. */
 export function announce(text) {
   document.getElementById("announcer").textContent = text;

@@ -1,7 +1,8 @@
-// What the graph holds, and what most of it rests on.
+// What the graph holds, what most of it rests on, and what it lacks.
 
 import { meter, table } from "./answer/values.js";
 import { get } from "./api.js";
+import { blindSpotsView, sourcesView } from "./blind-spots.js";
 import { button, fill, h } from "./dom.js";
 import { hasTool, loadBearing } from "./session.js";
 import { empty, failed, loading } from "./states.js";
@@ -14,7 +15,12 @@ export function overview(go, signal) {
   const schema = lazily(async () =>
     schemaView(hasTool("schema") && (await get("v1/schema", signal)), summary),
   );
-  return h("section.overview", h("header", h("h1", "Overview"), summary), h(".columns", central, schema));
+  const unseen = lazily(async () => {
+    const found = await get("page/blind-spots", signal);
+    return [blindSpotsView(found, go), sourcesView(found)];
+  });
+  const columns = h(".columns", h(".stack", central, unseen), schema);
+  return h("section.overview", h("header", h("h1", "Overview"), summary), columns);
 }
 
 function lazily(build) {

@@ -53,8 +53,12 @@ export function plain(value) {
   if (typeof value === "string") return MOMENT.test(value) ? moment(value) : value;
   if ("source_id" in value) return `${value.source} ${relation(value.type)} ${value.target}`;
   if ("id" in value && "name" in value && "label" in value) return plain(value.name);
+  if ("name" in value) {
+    const { name, ...rest } = value;
+    return isEmpty(rest) ? plain(name) : `${plain(name)} (${plain(rest)})`;
+  }
   return Object.entries(value)
-    .map(([name, item]) => `${spaced(name)}: ${plain(item)}`)
+    .map(([name, item]) => (name === "email" ? item : `${spaced(name)}: ${plain(item)}`))
     .join(" · ");
 }
 

@@ -15,6 +15,7 @@ export function asMarkdown(answer) {
     `${outcomeOf(answer).label}: ${escaped(withArrows(mainText(answer)))}`,
     ...caveatsOf(answer).map(({ title, text }) => `> ${title} ${escaped(text)}`),
     ...answer.evidence.map((at) => listOf(answer.steps[at].result)),
+    ...answer.evidence.map((at) => contactsIn(answer.steps[at].result.values)),
     `[Open in Hopline](${location.href})`,
   ]
     .filter(Boolean)
@@ -28,6 +29,15 @@ function listOf(result) {
   return [...lines.slice(0, MOST_ROWS), ...(rest > 0 ? [`and ${number(rest)} more`] : [])]
     .map((text) => `- ${text}`)
     .join("\n");
+}
+
+/** People whom the reply names and who are no row, such as the members of a team with nobody on call. */
+function contactsIn(values) {
+  const teams = Object.values(values).flatMap((value) => (Array.isArray(value) ? value : []));
+  return teams
+    .filter((team) => team?.contacts?.length)
+    .map((team) => `To reach ${escaped(team.name)}: ${escaped(plain(team.contacts))}`)
+    .join("\n\n");
 }
 
 function line(row) {

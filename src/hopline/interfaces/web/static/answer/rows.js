@@ -1,6 +1,6 @@
 // A result's rows, each with its chain of hops under it.
 
-import { button, fill, h } from "../dom.js";
+import { button, fill, h, someOf } from "../dom.js";
 import { chainOf, pathsOf, usualType } from "../evidence/chains.js";
 import { citationView, edgeKey, hopList, isInferred, marksOf } from "../evidence/hops.js";
 import { counted, isEmpty, number, plain, readable, relation } from "../words.js";
@@ -61,16 +61,9 @@ export class RowList {
 
   #section(title, members, total) {
     const isLong = this.#result.rows.length > LONG_LIST && members.length > FIRST_FEW + 2;
-    const shown = isLong ? FIRST_FEW : members.length;
-    const item = (row) => this.#item(row);
-    const items = h("ul", members.slice(0, shown).map(item));
-    const more = button(".more", `Show ${number(members.length - shown)} more`, () => {
-      items.append(...members.slice(shown).map(item));
-      items.children[shown].firstChild.focus();
-      more.remove();
-    });
+    const items = someOf(h("ul"), members, isLong ? FIRST_FEW : members.length, (row) => this.#item(row));
     const count = number(members.length) + (total > members.length ? ` of ${number(total)}` : "");
-    return h("section", h("h3.eyebrow", title, h("span.count", count)), items, isLong && more);
+    return h("section", h("h3.eyebrow", title, h("span.count", count)), items);
   }
 
   #item(row) {

@@ -10,6 +10,8 @@ const SAID = [
   "source",
   "target",
   "direction",
+  "label",
+  "has_rota",
   "by_hops",
   "weighted_by",
   "live",
@@ -62,16 +64,26 @@ export function valuesView(values, reply) {
   );
   const figures = entries.filter(([, value]) => !isTable(value));
   const tables = entries.filter(([, value]) => isTable(value));
-  const columnsOf = (rows) =>
-    [...new Set(rows.flatMap(Object.keys))].filter((name) => !["id", "path", "hops"].includes(name));
   return (
     entries.length > 0 &&
     h(
       ".values",
       figures.length > 0 && h("section.card.figures", { "aria-label": "Figures" }, pairs(figures)),
       tables.map(([name, rows]) =>
-        h("section.card", h("h2.eyebrow", spaced(name)), table(rows, { columns: columnsOf(rows) })),
+        h("section.card", h("h2.eyebrow", spaced(name)), table(rows, { columns: columnsOf(rows), cell: contactsCell })),
       ),
     )
   );
+}
+
+/** `contacts` names the members again, with how to reach them. */
+function columnsOf(rows) {
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const unsaid = ["id", "path", "hops", columns.includes("contacts") && "members"];
+  return columns.filter((name) => !unsaid.includes(name));
+}
+
+function contactsCell(row, column) {
+  const line = (contact) => h("p", unbroken(plain(contact)));
+  return column === "contacts" && Array.isArray(row.contacts) ? row.contacts.map(line) : null;
 }

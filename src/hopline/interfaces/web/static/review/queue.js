@@ -1,9 +1,8 @@
 // The review queue: proposed changes to the graph, for a person to accept or reject, and what was decided before.
 
 import { get } from "../api.js";
-import { button, fill, h } from "../dom.js";
+import { fill, h, someOf } from "../dom.js";
 import { empty, failed, loading } from "../states.js";
-import { number } from "../words.js";
 import { ProposalCard, statement, verdict } from "./card.js";
 
 const FIRST_DECISIONS = 20;
@@ -57,11 +56,6 @@ function decisions(decided) {
       h("p.statement", h("span.muted", proposal.change === "add" ? "Add" : "Retract"), statement(proposal)),
       verdict(proposal),
     );
-  const list = h("ol.decisions", latestFirst.slice(0, FIRST_DECISIONS).map(line));
-  const earlier = latestFirst.slice(FIRST_DECISIONS);
-  const more = button(".more", `Show ${number(earlier.length)} earlier`, () => {
-    list.append(...earlier.map(line));
-    more.remove();
-  });
-  return decided.length > 0 && h("section.card", h("h2", "Decided"), list, earlier.length > 0 && more);
+  const list = someOf(h("ol.decisions"), latestFirst, FIRST_DECISIONS, line);
+  return decided.length > 0 && h("section.card", h("h2", "Decided"), list);
 }

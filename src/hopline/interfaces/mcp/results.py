@@ -10,8 +10,10 @@ from pydantic import BaseModel, Field
 
 from hopline.agent.calls import as_evidence
 from hopline.core.results import UNANSWERED, Outcome, Result
+from hopline.sources.vocabulary import PLUMBING
 
 SENTENCE_KEY = "hopline/sentence"
+PLUMBING_KEY = "hopline/plumbing"
 RESULT_KEY = "hopline/result"
 
 
@@ -48,7 +50,8 @@ def tool_result(result: Result, call_id: str, tokens: int, *, compact: bool) -> 
 
 def drawing_extras(result: Result, sentence: str, *, compact: bool) -> dict[str, Any]:
     """What the drawing needs beside the structured form. It goes in `_meta`, which is not meant for the model."""
-    return {SENTENCE_KEY: sentence} | ({RESULT_KEY: result.model_dump(mode="json")} if compact else {})
+    extras = {SENTENCE_KEY: sentence, PLUMBING_KEY: sorted(PLUMBING)}
+    return extras | ({RESULT_KEY: result.model_dump(mode="json")} if compact else {})
 
 
 def failure(message: str) -> types.CallToolResult:

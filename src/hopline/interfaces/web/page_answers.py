@@ -19,6 +19,7 @@ from hopline.interfaces.threads import in_thread
 from hopline.interfaces.web.page_toolbox import PageToolbox
 from hopline.interfaces.web.question_templates import question_for
 from hopline.knowledge.settings import MemorySettings
+from hopline.sources.vocabulary import PLUMBING
 
 _MOST_CALLS = 8
 
@@ -43,6 +44,8 @@ class PageQuestion(BaseModel):
 class PageAnswer(ServedAnswer):
     question: str
     """The question that this answers, which differs from the one asked once the depth is changed."""
+    plumbing: list[str] = sorted(PLUMBING)
+    """The labels that a tool about services crosses without counting a hop."""
 
 
 async def answer_for_page(seat: Seat, asked: PageQuestion, on_step: Callable[[Step], None]) -> PageAnswer:

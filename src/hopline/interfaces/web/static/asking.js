@@ -32,6 +32,7 @@ export async function showAnswer(view, place, how, { go, showQuestion, refreshed
     const asking = ask(requestFor(place, how), (step) => steps.append(stepLine(step)), signal);
     const [answer] = await Promise.all([asking, refreshed]);
     signal.throwIfAborted();
+    for (const step of answer.steps) step.result.plumbing = answer.plumbing;
     // A model may choose other calls next time, so the address keeps the ones that it chose.
     const shown = answer.model ? { ...place, calls: callsOf(answer) } : place;
     if (answer.model) history.replaceState(null, "", linkTo(shown));

@@ -11,6 +11,7 @@ const SAID = [
   "target",
   "direction",
   "label",
+  "affected",
   "has_rota",
   "by_hops",
   "weighted_by",

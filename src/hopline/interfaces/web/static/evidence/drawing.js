@@ -7,10 +7,10 @@ import { BOX_HEIGHT, place } from "./geometry.js";
 import { grouped } from "./grouping.js";
 import { edgeKey, isInferred } from "./hops.js";
 import { arrange } from "./layout.js";
+import { drawOutlineWire, placeOutline } from "./outline.js";
 import { captionOf, drawWire, wiresOf } from "./wires.js";
 
 const COLOURS = 6;
-const EDGE = 18;
 const ENDING = 12;
 
 export class Drawing {
@@ -23,15 +23,8 @@ export class Drawing {
   #selected = null;
   #lit = [];
 
-  constructor(network, { onNode, onGroup, onPoint }, signal) {
+  constructor(network, { onNode, onGroup, onPoint }) {
     Object.assign(this, { network, onNode, onGroup, onPoint });
-    let width = 0;
-    const observer = new ResizeObserver(() => {
-      if (width !== this.element.offsetWidth) this.draw();
-      width = this.element.offsetWidth;
-    });
-    observer.observe(this.element);
-    signal.addEventListener("abort", () => observer.disconnect());
   }
 
   draw() {
@@ -43,23 +36,25 @@ export class Drawing {
     for (const box of this.#boxes)
       box.title = box.members.length > 1 ? `${number(box.members.length)} more` : box.members[0].name;
     this.#wires = wiresOf(network, boxOf).map((wire) => ({ ...wire, caption: captionOf(wire, usual) }));
-    const { width, height, zoom } = place(columns, this.#wires, arrange(columns), this.element.clientWidth);
+    const inColumns = this.#placeInColumns(columns);
+    const { width, height, zoom } = inColumns ?? placeOutline(columns, this.#wires, this.element.clientWidth);
+    const drawOne = inColumns ? drawWire : drawOutlineWire;
 
     const wires = svg(
       "svg",
       { width, height, "aria-hidden": "true" },
-      this.#wires.map((wire) => (wire.element = drawWire(wire))),
+      this.#wires.map((wire) => (wire.element = drawOne(wire))),
     );
     const boxes = columns.map((column, at) => [
-      heading(column, at),
+      inColumns && heading(column, at),
       column.map((box) => (box.element = this.#box(box, labels))),
     ]);
-    const { scrollLeft, scrollTop } = this.element;
+    const { scrollTop } = this.element;
     fill(
       this.element,
       h(".sheet", { style: { width: `${width}px`, height: `${height}px`, zoom } }, wires, boxes),
     );
-    this.element.scrollTo(scrollLeft, scrollTop);
+    this.element.scrollTo(0, scrollTop);
     this.#explain(labels, usual);
     this.select(this.#selected);
     this.light(this.#lit);
@@ -99,19 +94,29 @@ export class Drawing {
     scrollBy(0, Math.max(0, box.getBoundingClientRect().bottom + margin - innerHeight));
   }
 
-  /** Sideways only, so that the row under the pointer stays put. */
+  /** Within the drawing only, so that what is under the pointer stays put. */
   pan(id) {
-    const [box, frame] = [this.#boxOf(id)?.element, this.element].map((each) =>
-      each?.getBoundingClientRect(),
-    );
-    const beyond = box
-      ? Math.max(box.right + EDGE - frame.right, 0) || Math.min(box.left - EDGE - frame.left, 0)
-      : 0;
-    this.element.scrollBy({ left: beyond, behavior: "smooth" });
+    const box = this.#boxOf(id)?.element.getBoundingClientRect();
+    if (!box) return;
+    const frame = this.element.getBoundingClientRect();
+    const beyond = Math.max(box.bottom + BOX_HEIGHT - frame.bottom, 0) || Math.min(box.top - BOX_HEIGHT - frame.top, 0);
+    this.element.scrollBy({ top: beyond, behavior: "smooth" });
   }
 
   focus(id) {
     this.#boxOf(id)?.element.focus();
+  }
+
+  /** Beside the rows if it fits there, or else `spread` above them. Null if neither has room. */
+  #placeInColumns(columns) {
+    const rows = arrange(columns);
+    for (const isSpread of [false, true]) {
+      this.element.classList.toggle("spread", isSpread);
+      const sheet = place(columns, this.#wires, rows, this.element.clientWidth);
+      if (sheet) return sheet;
+    }
+    this.element.classList.remove("spread");
+    return null;
   }
 
   #explain(labels, usual) {

@@ -31,7 +31,7 @@ export class Explorer {
     const onNode = (node) => this.#openNode(node);
     const onGroup = (members) => this.#openGroup(members);
     const onPoint = (node) => this.#point(node ? this.#network.hopsTo(node.id) : []);
-    this.#drawing = new Drawing(this.#network, { onNode, onGroup, onPoint }, signal);
+    this.#drawing = new Drawing(this.#network, { onNode, onGroup, onPoint });
     this.#rowList = new RowList(result, {
       onPoint: (row) => (this.#point(hopsOf(row)), this.#drawing.pan(row?.id)),
       onChoose: (row) => (this.#choose(hopsOf(row)), row && this.#drawing.reveal(row.id)),
@@ -41,9 +41,20 @@ export class Explorer {
       result.rows.length ? "section.evidence" : "section.evidence.alone",
       { "aria-label": "Evidence", onkeydown: (event) => event.key === "Escape" && this.#close() },
       result.rows.length > 0 && this.#rowList.element,
-      h(".beside", h("figure.card", caption, this.#drawing.element), more),
+      h(".beside", h("figure.card", caption, this.#drawing.element), h(".under", more)),
       this.#slot,
     );
+    this.#drawAtEachWidth(signal);
+  }
+
+  #drawAtEachWidth(signal) {
+    let width = 0;
+    const observer = new ResizeObserver(() => {
+      if (width !== this.element.offsetWidth) this.#drawing.draw();
+      width = this.element.offsetWidth;
+    });
+    observer.observe(this.element);
+    signal.addEventListener("abort", () => observer.disconnect());
   }
 
   #point(hops) {
@@ -103,6 +114,7 @@ export class Explorer {
     this.#openedId = id;
     this.#drawing.select(id);
     fill(this.#slot, panel).firstChild.focus({ preventScroll: true });
+    if (this.element.matches(".alone")) this.#drawing.draw();
     this.#drawing.reveal(id);
   }
 
@@ -124,6 +136,6 @@ export class Explorer {
   #dropPanel() {
     fill(this.#slot);
     this.#drawing.select(null);
-    if (this.#network.collapseAll()) this.#drawing.draw();
+    if (this.#network.collapseAll() || this.element.matches(".alone")) this.#drawing.draw();
   }
 }

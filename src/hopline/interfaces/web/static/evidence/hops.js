@@ -7,12 +7,41 @@ const MOST_CITED = 3;
 
 export const edgeKey = (hop) => JSON.stringify([hop.source_id, hop.type, hop.target_id]);
 
-/** A result's rows, with `citations` on each hop of their paths. */
-export function citedRows({ rows, citations = [] }) {
+/**
+ * A result's rows, with `citations` on each hop. Where the tool didn't count the result's `plumbing`, such as a
+ * Kubernetes Service, the edges into and out of it are one hop, whose `parts` they are.
+ */
+export function citedRows({ rows, citations = [], plumbing = [] }) {
   const byEdge = Map.groupBy(citations, edgeKey);
   const cite = (path) => path.map((hop) => ({ ...hop, citations: byEdge.get(edgeKey(hop)) ?? [] }));
-  return rows.map((row) => ({ ...row, path: cite(row.path), ...(row.also && { also: row.also.map(cite) }) }));
+  return rows.map((row) => {
+    const read = (path) => (row.hops < path.length ? acrossPlumbing(cite(path), plumbing) : cite(path));
+    return { ...row, path: read(row.path), ...(row.also && { also: row.also.map(read) }) };
+  });
 }
+
+function acrossPlumbing(path, labels) {
+  const leadsInto = (one, other) =>
+    one.target_id === other.source_id && labels.includes(one.target_id.split(":")[0]);
+  const hops = [];
+  for (const hop of path) {
+    if (hops.length && leadsInto(hops.at(-1), hop)) hops.push(joined(hops.pop(), hop));
+    else if (hops.length && leadsInto(hop, hops.at(-1))) hops.push(joined(hop, hops.pop()));
+    else hops.push(hop);
+  }
+  return hops;
+}
+
+const partsOf = (hop) => hop.parts ?? [hop];
+
+const joined = (first, second) => ({
+  ...first,
+  target: second.target,
+  target_id: second.target_id,
+  inferred: first.inferred || second.inferred,
+  asynchronous: first.asynchronous || second.asynchronous,
+  parts: [...partsOf(first), ...partsOf(second)],
+});
 
 export const isInferred = (hop) => hop.inferred === true;
 
@@ -47,5 +76,5 @@ export function hopList(hops) {
       cited.length > MOST_CITED && h("span.muted", `and ${cited.length - MOST_CITED} more`),
     );
   };
-  return h("ol.hops", hops.map(item));
+  return h("ol.hops", hops.flatMap(partsOf).map(item));
 }

@@ -5,7 +5,7 @@ import { relation } from "../words.js";
 import { BULGE, captionWidth } from "./geometry.js";
 import { edgeKey, isInferred } from "./hops.js";
 
-const HEAD = 6;
+export const HEAD = 6;
 const LAST_TURN = 56;
 
 /** One wire for each pair of boxes and direction: `{from, to, hops}`. */
@@ -28,7 +28,8 @@ export function captionOf(wire, usual) {
   return [...words, ...(wire.hops.every((hop) => hop.asynchronous) ? ["async"] : [])].join(", ");
 }
 
-export function drawWire({ from, to, hops, caption }) {
+export function drawWire(wire) {
+  const { from, to, caption } = wire;
   const [leaves, enters] = from.x === to.x ? [1, 1] : from.x < to.x ? [1, -1] : [-1, 1];
   const side = (box, way) => box.x + (way > 0 ? box.width : 0);
   const [start, tip] = [side(from, leaves), side(to, enters) + enters];
@@ -45,19 +46,27 @@ export function drawWire({ from, to, hops, caption }) {
   const curve = `C${first + leaves * pull},${from.y} ${last + enters * pull},${to.y} ${last},${to.y}`;
   const far = from.x > to.x ? from : to;
   const words = shortened(caption, Math.abs(tip - start) - 2 * HEAD);
-  return svg(
-    `g.wire${hops.every((hop) => hop.addedBy) ? ".extra" : ""}${hops.every(isInferred) ? ".inferred" : ""}`,
-    svg("path.line", {
-      d: `M${start},${from.y} H${first} ${curve} H${end}`,
-      "stroke-width": Math.min(1.25 + Math.log10(hops.length), 3),
-    }),
-    svg("path.head", { d: `M${tip},${to.y} L${end},${to.y - 3.5} V${to.y + 3.5} Z` }),
+  return wireGroup(
+    wire,
+    `M${start},${from.y} H${first} ${curve} H${end}`,
+    `M${tip},${to.y} L${end},${to.y - 3.5} V${to.y + 3.5} Z`,
     caption && from.x !== to.x && svg("text", { x: far.x - HEAD - 1, y: far.y - 6 }, words),
   );
 }
 
+/** A wire's element, from the paths of its line and its arrowhead. */
+export function wireGroup({ hops }, line, head, text) {
+  const kinds = [hops.every((hop) => hop.addedBy) && "extra", hops.every(isInferred) && "inferred"];
+  return svg(
+    ["g.wire", ...kinds.filter(Boolean)].join("."),
+    svg("path.line", { d: line, "stroke-width": Math.min(1.25 + Math.log10(hops.length), 3) }),
+    svg("path.head", { d: head }),
+    text,
+  );
+}
+
 /** A caption that is longer than its wire would run under a box, or off the sheet. */
-function shortened(caption, room) {
+export function shortened(caption, room) {
   let kept = [...caption];
   if (captionWidth(caption) <= room) return caption;
   while (kept.length && captionWidth(`${kept.join("")}…`) > room) kept = kept.slice(0, -1);

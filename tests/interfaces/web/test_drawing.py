@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hopline.core.batches import Origin
+from hopline.sources.vocabulary import KUBERNETES_SERVICE
 from tests.support.graphs import edge, in_memory, node, source, store, write
 from tests.support.page import KAFKA, ask, box, copied, link, press, row
 from tests.support.serving import running
@@ -140,6 +141,15 @@ def test_one_search_finds_a_service_among_hundreds_and_lights_its_path(page, hun
     expect(page.locator(".search")).to_contain_text("None found")
 
 
+def beyond_the_frame(page):
+    return page.locator(".drawing").evaluate(
+        """(drawing) => [...drawing.querySelectorAll(".node, .wire, .heading")].filter((part) => {
+          const [place, frame] = [part, drawing].map((each) => each.getBoundingClientRect());
+          return place.left < frame.left || place.right > frame.right;
+        }).map((part) => part.outerHTML)"""
+    )
+
+
 def test_nothing_runs_off_the_drawings_edge(page):
     chain = [f"a-service-with-a-long-name-number-{at}" for at in range(4)]
     edges = [edge(one, other) for other, one in pairwise(chain)]
@@ -154,10 +164,32 @@ def test_nothing_runs_off_the_drawings_edge(page):
         box(page, "left").click()
         press(page, "Expand")
         expect(page.locator(".wire.extra")).to_have_count(2)
-        frame = page.locator(".drawing").bounding_box()
-        for part in page.locator(".node, .wire, .heading").all():
-            place = part.bounding_box()
-            assert frame["x"] <= place["x"] <= place["x"] + place["width"] <= frame["x"] + frame["width"]
+        assert beyond_the_frame(page) == []
+
+
+@pytest.mark.parametrize("width", [1280, 1000, 360])
+def test_a_drawing_of_many_hops_fits_at_any_width(page, demo, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    ask(page, demo, "Who should I wake for kafka?")
+    expect(box(page, "Ben Lindqvist")).to_be_visible()
+    assert beyond_the_frame(page) == []
+    for address in ("noor@shop.example", "kavya@shop.example", "leo@shop.example"):
+        expect(page.locator(".evidence")).to_contain_text(address)
+
+
+def test_plumbing_that_is_no_hop_is_not_drawn_but_is_cited(page):
+    nodes = [node("cart"), node("redis"), node(f"{KUBERNETES_SERVICE}:svc/redis")]
+    edges = [
+        edge("cart", f"{KUBERNETES_SERVICE}:svc/redis", inferred=True),
+        edge(f"{KUBERNETES_SERVICE}:svc/redis", "redis"),
+    ]
+    with running(in_memory(nodes, edges, pack="ops")) as url:
+        ask(page, url, "What breaks if redis goes down?")
+        expect(page.locator(".node")).to_have_text(["redis", "cart"])
+        row(page, "cart").click()
+        expect(page.locator(".hops li")).to_contain_text(
+            ["cart depends on svc/redis", "svc/redis depends on redis"]
+        )
 
 
 def test_a_phones_close_button_stays_in_reach(page, demo):

@@ -1,4 +1,4 @@
-"""Asking, links and the overview, in a real browser."""
+"""Asking, completing and links, in a real browser."""
 
 import json
 import re
@@ -238,24 +238,6 @@ def test_namesakes_are_completed_by_their_versions(page, names):
     page.get_by_role("option", name="2.7").click()
     page.keyboard.press("Enter")
     expect(row(page, "web")).to_be_visible()
-
-
-def test_the_overview_follows_a_load_that_changes_the_tools(page, tmp_path):
-    (calls := tmp_path / "calls.csv").write_text("source,target\nweb,db\n")
-    (compose := tmp_path / "compose.yaml").write_text(
-        "services:\n  shop: {image: shop, depends_on: [cache]}\n  cache: {image: redis}\n"
-    )
-    graph = hopline.connect(tmp_path / "store")
-    graph.load(compose)
-    with running(graph) as url:
-        page.goto(f"{url}/#overview")
-        expect(page.locator(".ranking")).to_contain_text("cache")
-        graph.load(calls)
-        graph.unload(compose)
-        assert "load_bearing" not in graph.toolbox().catalogue
-        page.get_by_role("link", name="Ask").click()
-        page.get_by_role("link", name="Overview").click()
-        expect(page.locator(".ranking")).to_contain_text("db")
 
 
 def test_times_read_as_times_and_markdown_has_plain_arrows(page, demo):

@@ -52,7 +52,9 @@ def blind_spots(toolbox: Toolbox) -> BlindSpots:
     # File names, and why a file couldn't be read, are the owner's business.
     if toolbox.caller.principal is None:
         sources = [each for each in list_sources(toolbox.tenant) if each.format != SOURCE_FORMAT]
-        found.sources = [SourceAge(name=each.name, loaded_at=each.loaded_at, stale=each.stale) for each in sources]
+        found.sources = [
+            SourceAge(name=each.name, loaded_at=each.loaded_at, stale=each.stale) for each in sources
+        ]
         discovered = [each.details["discovery"] for each in sources if "discovery" in each.details]
         found.unmatched = [address for each in discovered for address in each["unmatched"]]
         found.next_steps = list(dict.fromkeys(each["next_step"] for each in discovered if each["next_step"]))

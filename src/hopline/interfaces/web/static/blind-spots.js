@@ -9,7 +9,11 @@ const FIRST_NAMES = 12;
 const FIRST_LINES = 5;
 
 export function blindSpotsView({ isolated, unowned, unmatched, next_steps: nextSteps }, go) {
-  const name = (text) => h("li", button(".link.name", text, () => go({ question: `Tell me about ${text}` })));
+  const name = (text) =>
+    h(
+      "li",
+      button(".link.name", text, () => go({ question: `Tell me about ${text}` })),
+    );
   const services = (some, lack) =>
     some?.total > 0 &&
     gap(

@@ -71,7 +71,11 @@ export function valuesView(values, reply) {
       ".values",
       figures.length > 0 && h("section.card.figures", { "aria-label": "Figures" }, pairs(figures)),
       tables.map(([name, rows]) =>
-        h("section.card", h("h2.eyebrow", spaced(name)), table(rows, { columns: columnsOf(rows), cell: contactsCell })),
+        h(
+          "section.card",
+          h("h2.eyebrow", spaced(name)),
+          table(rows, { columns: columnsOf(rows), cell: contactsCell }),
+        ),
       ),
     )
   );

@@ -99,7 +99,8 @@ export class Drawing {
     const box = this.#boxOf(id)?.element.getBoundingClientRect();
     if (!box) return;
     const frame = this.element.getBoundingClientRect();
-    const beyond = Math.max(box.bottom + BOX_HEIGHT - frame.bottom, 0) || Math.min(box.top - BOX_HEIGHT - frame.top, 0);
+    const beyond =
+      Math.max(box.bottom + BOX_HEIGHT - frame.bottom, 0) || Math.min(box.top - BOX_HEIGHT - frame.top, 0);
     this.element.scrollBy({ top: beyond, behavior: "smooth" });
   }
 

@@ -12,7 +12,10 @@ const childOf = ({ from, to }) => (from.parent === to ? from : to.parent === fro
 /** Sets each box's x, y and width, and gives the sheet's `{width, height}`. */
 export function placeOutline(columns, wires, room) {
   const children = Map.groupBy(columns.flat(), (box) => box.parent);
-  const lines = (box, level) => [[box, level], ...(children.get(box) ?? []).flatMap((each) => lines(each, level + 1))];
+  const lines = (box, level) => [
+    [box, level],
+    ...(children.get(box) ?? []).flatMap((each) => lines(each, level + 1)),
+  ];
   const ordered = columns[0].flatMap((box) => lines(box, 0));
   const right = room - MARGIN - (wires.every(childOf) ? 0 : DETOUR);
   const indent = Math.min(INDENT, (right - MARGIN - LEAST_BOX) / Math.max(columns.length - 1, 1));
@@ -32,9 +35,7 @@ export function drawOutlineWire(wire) {
   const { parent } = child;
   const [x, top] = [Math.min(parent.x + TRUNK, child.x - 2), parent.y + BOX_HEIGHT / 2 + 1];
   const head =
-    wire.to === child
-      ? `M${child.x - 1},${child.y} l${-HEAD},-3.5 v7 Z`
-      : `M${x},${top} l-3.5,${HEAD} h7 Z`;
+    wire.to === child ? `M${child.x - 1},${child.y} l${-HEAD},-3.5 v7 Z` : `M${x},${top} l-3.5,${HEAD} h7 Z`;
   const start = child.x + child.width + CAPTION_GAP;
   const caption = shortened(wire.caption, child.right - start);
   const text = caption && svg("text.after", { x: start, y: child.y + 4 }, caption);

@@ -22,7 +22,10 @@ function showResult({ structuredContent, content, _meta: extras = {} }) {
   }
   const reply = extras["hopline/sentence"] ?? [result.message, result.hint].filter(Boolean).join(" ");
   const panelFor = (node, { hops, onClose }) => panel(node.name, node.label, onClose, pathPart(hops));
-  const evidence = evidenceView({ ...result, plumbing: extras["hopline/plumbing"] }, { panelFor, reply, signal: replaced.signal });
+  const evidence = evidenceView(
+    { ...result, plumbing: extras["hopline/plumbing"] },
+    { panelFor, reply, signal: replaced.signal },
+  );
   fill(main, h("article.answer", ownWords(reply), evidence));
 }
 

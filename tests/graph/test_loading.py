@@ -68,8 +68,8 @@ def test_the_example_estate_joins_into_one_graph(graph):
     assert report.labels == {"Service": 8, "Change": 6, "Person": 4, "Team": 3, "Incident": 2, "Api": 1}
     found = drift(graph.owned_tenant(""))
     assert [(one.source, one.target, one.calls, one.kind) for one in found.undeclared] == [
-        ("checkout", "mailer", 1, "async"),
         ("checkout", "stock", 2, "sync"),
+        ("mailer", "checkout", 1, "async"),
     ]
     assert found.unobserved == []
     assert {one.target for one in found.untraced} == {"orders-db", "stock-db"}

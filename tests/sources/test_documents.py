@@ -29,7 +29,12 @@ def test_calls_are_counted_across_lines_and_files(tmp_path):
     found = named(tmp_path, {"a.json": '{"resourceLogs": []}\n' + api + api + mail, "b.json": web})
     assert found.edges == [
         ("Service:web", "DEPENDS_ON", "Service:api", {"calls": 2, "weight": 2, "kind": "sync"}),
-        ("Service:web", "DEPENDS_ON", "Service:mail", {"calls": 1, "weight": 1, "kind": "async"}),
+        (
+            "Service:mail",
+            "DEPENDS_ON",
+            "Service:web",
+            {"calls": 1, "weight": 1, "kind": "async", "asynchronous": True},
+        ),
     ]
 
 
@@ -60,9 +65,9 @@ def test_jaeger_references_say_whether_the_caller_waited(tmp_path):
     spans = [span("a"), span("b", "CHILD_OF"), span("c", "FOLLOWS_FROM")]
     trace = {"traceID": "t", "spans": spans, "processes": {name: {"serviceName": name} for name in "abc"}}
     found = named(tmp_path, {"t.json": json.dumps({"data": [trace]})})
-    assert [(edge[2], edge[3]["kind"]) for edge in found.edges] == [
-        ("Service:b", "sync"),
-        ("Service:c", "async"),
+    assert [(edge[0], edge[2], edge[3]["kind"]) for edge in found.edges] == [
+        ("Service:a", "Service:b", "sync"),
+        ("Service:c", "Service:a", "async"),
     ]
 
 

@@ -12,7 +12,7 @@ from hopline.core.columns import rows_of
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.vocabulary import DEPENDS_ON, KUBERNETES_SERVICE, SERVICE
 
-TRACE_FORMATS = frozenset({"otlp", "jaeger", "jaeger-dependencies"})
+TRACE_FORMATS = frozenset({"otlp", "jaeger", "zipkin", "jaeger-dependencies"})
 
 _GO_BETWEENS = ("Api", KUBERNETES_SERVICE)
 
@@ -49,7 +49,12 @@ def find_drift(sources: Sequence[Source]) -> Drift:
             seen[pair := (row[FROM], row[TO])].add(source.name)
             calls[pair].add(row.get("calls", 0))
             kinds[pair].update(filter(None, [row.get("kind")]))
-    traced = {node.key for source in traces for node in nodes_in(source)}
+    traced = {
+        node.key
+        for source in traces
+        for node in nodes_in(source)
+        if node.name not in source.details.get("without_spans", ())
+    }
     drift = Drift(undeclared=[], unobserved=[], untraced=[])
     for pair in sorted(seen.keys() ^ declared.keys()):
         found = Dependency(source=pair[0], target=pair[1], sources=sorted(seen.get(pair) or declared[pair]))

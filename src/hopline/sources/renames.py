@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.batches import FROM, KEY, NAME, TO, Batch, EdgeBatch, End, NodeBatch, Source
+from hopline.core.batches import FROM, KEY, NAME, TO, Batch, EdgeBatch, End, Node, NodeBatch, Source, batched
 from hopline.sources.already_loaded import nodes_in
 
 Renames = Mapping[End, End]
@@ -16,10 +16,17 @@ Renames = Mapping[End, End]
 
 
 def rename_ends(source: Source, renames: Renames) -> bool:
-    """Returns whether the source has any of the nodes."""
-    own = {node.end: renames[node.end] for node in nodes_in(source) if node.end in renames} if renames else {}
-    rename([source], own)
-    return bool(own)
+    """Unlike `rename`, it leaves every node its name. Returns whether the source has any of the nodes."""
+    nodes = list(nodes_in(source)) if renames else []
+    if not any(node.end in renames for node in nodes):
+        return False
+    edges = [
+        new for batch in source.batches if isinstance(batch, EdgeBatch) for new in _renamed(batch, renames)
+    ]
+    ends = ((node, renames.get(node.end, node.end)) for node in nodes)
+    moved = (Node(str(end.label), end.key, node.name or node.key, node.properties) for node, end in ends)
+    source.batches = [*batched(moved), *edges]
+    return True
 
 
 def rename(sources: list[Source], renames: Renames) -> None:

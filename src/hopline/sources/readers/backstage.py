@@ -6,9 +6,7 @@ import glob
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator
+from difflib import get_close_matches
 
 from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.errors import FileError
@@ -17,106 +15,15 @@ from hopline.files.documents import Document
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File
 from hopline.sources.format import Format, Mapping
-from hopline.sources.shapes import Incidental, Name, Several, Shape
-from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PART_OF, present, some
+from hopline.sources.readers.backstage_entities import CatalogEntity
+from hopline.sources.vocabulary import DEPENDS_ON, present, some
 
 _LABELS = {"component": words.SERVICE, "api": "Api", "group": words.TEAM, "user": words.PERSON}
 _KINDS = (*_LABELS, "resource", "system", "domain", "location", "template")
-
-# The field of `spec`, the kind that its references default to, the edge's type, and whether the edge starts
-# at the entity. An API depends on its provider, so that impact flows from provider to consumer.
-_RELATIONS = (
-    ("depends_on", "component", DEPENDS_ON, True),
-    ("dependency_of", "component", DEPENDS_ON, False),
-    ("consumes_apis", "api", DEPENDS_ON, True),
-    ("provides_apis", "api", DEPENDS_ON, False),
-    ("owner", "group", OWNS, False),
-    ("members", "user", MEMBER_OF, False),
-    ("member_of", "group", MEMBER_OF, True),
-    ("parent", "group", PART_OF, True),
-    ("children", "group", PART_OF, False),
-    ("system", "system", PART_OF, True),
-    ("domain", "domain", PART_OF, True),
-    ("subcomponent_of", "component", PART_OF, True),
-    ("subdomain_of", "domain", PART_OF, True),
-)
-_FIELD_OF_RELATION = {
-    "dependsOn": "depends_on",
-    "consumesApi": "consumes_apis",
-    "providesApi": "provides_apis",
-    "ownedBy": "owner",
-    "memberOf": "member_of",
-}
-_API_ROLES = {"consumes_apis": "consumes", "provides_apis": "provided_by"}
-_PLACEHOLDER = "{{placeholder}}"
+_KIND = re.compile(r"[a-zA-Z][a-zA-Z0-9]*")
 _REFERENCE = re.compile(r"(?:([^:/]+):)?(?:([^:/]+)/)?(.+)", re.DOTALL)
 
-_Text = Incidental[str | None]
-
-
-def _spelled_out(value: Any) -> Any:
-    if isinstance(value, dict) and "name" in value:
-        kind, namespace = value.get("kind"), value.get("namespace")
-        return f"{f'{kind}:' if kind else ''}{f'{namespace}/' if namespace else ''}{value['name']}"
-    # Any value may be a placeholder such as `{$text: url}`, which Backstage fetches and we don't.
-    return _PLACEHOLDER if isinstance(value, dict) and value.keys() & {"$text", "$json", "$yaml"} else value
-
-
-_References = Several[Annotated[str, BeforeValidator(_spelled_out)]]
-
-
-class _Metadata(Shape):
-    name: Name
-    namespace: str = "default"
-    title: _Text = None
-    description: _Text = None
-    tags: Incidental[Several[str]] = []
-    labels: Incidental[dict[str, Any]] = {}
-    annotations: Incidental[dict[str, Any]] = {}
-
-
-class _Profile(Shape):
-    display_name: _Text = None
-    email: _Text = None
-
-
-class _Spec(Shape):
-    type: _Text = None
-    lifecycle: _Text = None
-    tier: _Text = None
-    profile: _Profile = _Profile()
-    target: Several[str] = []
-    targets: Several[str] = []
-    depends_on: _References = []
-    dependency_of: _References = []
-    consumes_apis: _References = []
-    provides_apis: _References = []
-    owner: _References = []
-    members: _References = []
-    member_of: _References = []
-    parent: _References = []
-    children: _References = []
-    system: _References = []
-    domain: _References = []
-    subcomponent_of: _References = []
-    subdomain_of: _References = []
-
-
-class _Relation(Shape):
-    type: str = ""
-    target_ref: str = ""
-
-
-class _Entity(Shape):
-    kind: Name
-    metadata: _Metadata
-    spec: _Spec = _Spec()
-    relations: Incidental[list[_Relation]] = []
-    """What the catalog's API adds. Some come from its processors, and are in no `spec`."""
-
-    def references(self, field: str) -> list[str]:
-        found = (one.target_ref for one in self.relations if _FIELD_OF_RELATION.get(one.type) == field)
-        return [*getattr(self.spec, field), *found]
+Entities = list[tuple[CatalogEntity, Document]]
 
 
 def read_together(files: list[File]) -> Iterator[Source]:
@@ -126,7 +33,7 @@ def read_together(files: list[File]) -> Iterator[Source]:
         if (entities := _parsed(file)) is None:
             file.skip("a template, with placeholders for names")
             continue
-        for target in (target for entity in entities for target in _targets(file, entity)):
+        for target in (target for entity, _ in entities for target in _targets(file, entity)):
             if target.path not in seen:
                 seen.add(target.path)
                 target.format = file.format
@@ -135,15 +42,15 @@ def read_together(files: list[File]) -> Iterator[Source]:
             yield _source(file, entities)
 
 
-def _parsed(file: File) -> list[_Entity] | None:
+def _parsed(file: File) -> Entities | None:
     """None for a template's skeleton, which a Location's glob often takes in."""
     try:
-        entities = [document.parse(_Entity) for document in _entities(file)]
+        entities = [(document.parse(CatalogEntity), document) for document in _entities(file)]
     except FileError:
         if file.named or not file.is_template:
             raise
         return None
-    return None if any("{{" in entity.metadata.name for entity in entities) else entities
+    return None if any("{{" in entity.metadata.name for entity, _ in entities) else entities
 
 
 def _entities(file: File) -> Iterator[Document]:
@@ -158,7 +65,7 @@ def _entities(file: File) -> Iterator[Document]:
             file.warn(f"the document on line {item.line} is not a catalog entity, and was left out")
 
 
-def _targets(file: File, entity: _Entity) -> Iterator[File]:
+def _targets(file: File, entity: CatalogEntity) -> Iterator[File]:
     if entity.kind.lower() != "location":
         return
     for target in (*entity.spec.target, *entity.spec.targets):
@@ -186,43 +93,63 @@ def _without_braces(pattern: str) -> list[str]:
     return [match[1] + choice + match[3] for choice in match[2].split(",")] if match else [pattern]
 
 
-def _source(file: File, entities: list[_Entity]) -> Source:
-    nodes = [_node(file, entity) for entity in entities]
+def _source(file: File, entities: Entities) -> Source:
+    nodes = [_node(file, entity) for entity, _ in entities]
     if repeated := [end.key for end, count in Counter(node.end for node in nodes).items() if count > 1]:
         file.warn(
             f"entities that share an id were merged, for {counted(len(repeated), 'id')}: {some(repeated)}"
         )
-    edges, kindless = [], []
-    for entity, node in zip(entities, nodes, strict=True):
-        for field, default_kind, type_, outward in _RELATIONS:
-            for reference in entity.references(field):
-                if "{{" in reference:
-                    file.warn(
-                        f"a placeholder in the relations of {node.key} was not filled in, so edges are missing"
-                    )
-                elif match := _REFERENCE.fullmatch(reference.strip()):
-                    kind, namespace, name = match.groups()
-                    other = _end(file, kind or default_kind, namespace or entity.metadata.namespace, name)
-                    file.load.references[other] += 1
-                    source, target = (node.end, other) if outward else (other, node.end)
-                    edges.append(Edge(source, type_, target, present(api=_API_ROLES.get(field))))
-                    kindless += [name] * (not kind and field.startswith("depend"))
+    kindless: list[str] = []
+    edges = [
+        edge
+        for (entity, document), node in zip(entities, nodes, strict=True)
+        for edge in _edges(file, entity, document, node, kindless)
+    ]
     if kindless:
         file.assume(f"dependencies that give no kind are components: {some(dict.fromkeys(kindless))}")
     facts = words.with_undeclared(nodes, words.distinct(edges))
     return file.source(facts, entities=len(entities), references=len(edges))
 
 
+def _edges(
+    file: File, entity: CatalogEntity, document: Document, node: Node, kindless: list[str]
+) -> Iterator[Edge]:
+    """Adds to `kindless` the dependencies whose kind had to be assumed."""
+    for what in entity.unread(document):
+        file.warn(f"{what} was not read")
+    for meaning, reference, line in entity.references(document):
+        if "{{" in reference:
+            file.warn(f"a placeholder in the relations of {node.key} was not filled in, so edges are missing")
+        elif match := _REFERENCE.fullmatch(reference.strip()):
+            kind, namespace, name = match.groups()
+            other = _end(file, kind or meaning.default_kind, namespace or entity.metadata.namespace, name)
+            file.load.references[other] += 1
+            source, target = (node.end, other) if meaning.starts_here else (other, node.end)
+            yield Edge(source, meaning.type, target, present(api=meaning.api), file.origin(line))
+            if not kind and meaning.type == DEPENDS_ON and not meaning.api:
+                kindless.append(name)
+
+
 def _end(file: File, kind: str, namespace: str, name: str) -> End:
+    return End(_label(file, kind), words.namespaced(name, namespace.lower(), file.options.namespace))
+
+
+def _label(file: File, kind: str) -> str:
     label = _LABELS.get(kind.lower(), kind.capitalize())
-    return End(label, words.namespaced(name, namespace.lower(), file.options.namespace))
+    if kind.lower() in _KINDS:
+        return label
+    near = get_close_matches(kind.lower(), _KINDS, 1, 0.8)
+    if near or not _KIND.fullmatch(kind):
+        perhaps = f", though {near[0].capitalize()} is" if near else ""
+        file.warn(f"{kind!r} is no kind that Backstage knows{perhaps}, and becomes the label {label}")
+    else:
+        file.assume(f"{kind} is a custom kind, and becomes the label {label}")
+    return label
 
 
-def _node(file: File, entity: _Entity) -> Node:
+def _node(file: File, entity: CatalogEntity) -> Node:
     metadata, spec = entity.metadata, entity.spec
     label, key = _end(file, entity.kind, metadata.namespace, metadata.name)
-    if entity.kind.lower() not in _KINDS:
-        file.assume(f"{entity.kind} is a custom kind, and becomes the label {label}")
     properties = present(
         title=spec.profile.display_name or metadata.title,
         description=metadata.description and metadata.description.strip(),

@@ -1,157 +1,158 @@
-"""Spans from OTLP and Jaeger JSON, cut down to what says who called whom."""
+"""A span of any format, cut down to what says who needs whom, by OpenTelemetry's conventions."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
-
-from pydantic import Field
-
-from hopline.files.documents import Document
-from hopline.sources.shapes import Shape
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+from urllib.parse import urlsplit
 
 SpanId = tuple[str, str]
+Tags = Mapping[str, str]
 
-_OTLP_KINDS = {"2": "server", "3": "client", "4": "producer", "5": "consumer"}
-_UNKNOWN_SERVICE = "unknown_service"
+UNKNOWN_SERVICE = "unknown_service"
+
+# Each attribute, and then the names that it had before.
+_PEER = ("service.peer.name", "peer.service")
+_DATABASE = ("db.system.name", "db.system", "db.type")
+_DATABASE_NAME = ("db.namespace", "db.name", "db.instance")
+_HOST = (
+    "server.address",
+    "net.peer.name",
+    "peer.hostname",
+    "network.peer.address",
+    "net.sock.peer.addr",
+    "net.peer.ip",
+    "peer.ipv4",
+)
+_PORT = ("server.port", "net.peer.port", "peer.port", "network.peer.port", "net.sock.peer.port")
+_URL = ("url.full", "http.url", "db.connection_string")
+_OPERATION = ("messaging.operation.type", "messaging.operation", "messaging.operation.name")
+
+_KIND_OF_OPERATION = {
+    **dict.fromkeys(("create", "send", "publish"), "producer"),
+    **dict.fromkeys(("receive", "process", "deliver", "poll", "consume"), "consumer"),
+}
+_USUAL_PORTS = frozenset(
+    {
+        "",
+        "0",
+        "80",
+        "443",
+        "1433",
+        "1521",
+        "3306",
+        "4222",
+        "5432",
+        "5672",
+        "6379",
+        "9042",
+        "9092",
+        "9200",
+        "11211",
+        "27017",
+    }
+)
+"""An address is written with and without these, so they are no part of a name."""
+_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1")
+_IN_CLUSTER = re.compile(r"(?:.*\.)?([^.]+)\.([^.]+)\.svc(\..*)?")
+
+
+class Service(NamedTuple):
+    name: str
+    namespace: str = ""
+    cluster_namespace: str = ""
+    """Its Kubernetes namespace, which is also its `namespace` if it gives no other."""
+
+
+class Peer(NamedTuple):
+    """What a span says is at the other end."""
+
+    service: Service
+    known_by: Literal["name", "system", "address"]
+    """A name is stated. A database or broker is known by its system. An address alone could be anything."""
 
 
 class Span(NamedTuple):
     id: SpanId
-    service: str
-    namespace: str | None
     kind: str
-    parent: SpanId | None
-    follows: tuple[SpanId, ...]
+    line: int
+    parent: SpanId | None = None
+    links: tuple[SpanId, ...] = ()
+    """Spans that it is related to, in a way that only their kinds can tell."""
+    follows: tuple[SpanId, ...] = ()
     """Spans that caused this one without waiting for it."""
-    peer: str | None
-    """The database, broker or service that a client span says it called."""
+    service: Service = Service(UNKNOWN_SERVICE)
+    peer: Peer | None = None
 
 
-class _Attribute(Shape):
-    key: str
-    value: Any = None
-
-
-class _Link(Shape):
-    trace_id: str = ""
-    span_id: str = ""
-
-
-class _OtlpSpan(Shape):
-    trace_id: str
-    span_id: str
-    parent_span_id: str = ""
-    kind: str = ""
-    links: list[_Link] = []
-    attributes: list[Any] = []
-
-
-class _Scope(Shape):
-    spans: list[_OtlpSpan] = []
-
-
-class _Resource(Shape):
-    attributes: list[_Attribute] = []
-
-
-class _ResourceSpans(Shape):
-    resource: _Resource = _Resource()
-    scope_spans: list[_Scope] = []
-    instrumentation_library_spans: list[_Scope] = []
-
-
-class _Otlp(Shape):
-    resource_spans: list[_ResourceSpans] = []
-    batches: list[_ResourceSpans] = []
-    """Tempo's name for them."""
-
-
-def otlp_spans(document: Document) -> Iterator[Span]:
-    content = document.parse(_Otlp)
-    for group in (*content.resource_spans, *content.batches):
-        resource = {one.key: _text(one.value) for one in group.resource.attributes}
-        service = resource.get("service.name") or _UNKNOWN_SERVICE
-        for scope in (*group.scope_spans, *group.instrumentation_library_spans):
-            for span in scope.spans:
-                kind = _OTLP_KINDS.get(span.kind.removesuffix(".0")) or span.kind.lower().removeprefix(
-                    "span_kind_"
-                )
-                yield Span(
-                    _id(span.trace_id, span.span_id),
-                    service,
-                    resource.get("service.namespace"),
-                    kind,
-                    _id(span.trace_id, span.parent_span_id) if span.parent_span_id.strip("0") else None,
-                    tuple(_id(link.trace_id, link.span_id) for link in span.links if kind == "consumer"),
-                    _peer(_tags(span.attributes)) if kind in ("client", "producer", "consumer") else None,
-                )
-
-
-def _id(trace: str, span: str) -> SpanId:
-    """Hexadecimal may be in either case, and Jaeger's with or without its leading zeros."""
+def span_id(trace: str, span: str) -> SpanId:
+    """Hexadecimal may be in either case, and with or without its leading zeros."""
     return trace.lower().lstrip("0"), span.lower().lstrip("0")
 
 
-class _Process(Shape):
-    service_name: str = _UNKNOWN_SERVICE
-
-
-class _Reference(Shape):
-    ref_type: str = "CHILD_OF"
-    trace_id: str = Field("", alias="traceID")
-    span_id: str = Field(alias="spanID")
-
-
-class _JaegerSpan(Shape):
-    trace_id: str = Field("", alias="traceID")
-    span_id: str = Field(alias="spanID")
-    parent_span_id: str = Field("", alias="parentSpanID")
-    process_id: str = Field("", alias="processID")
-    process: _Process = _Process()
-    references: list[_Reference] = []
-    tags: list[Any] = []
-
-
-class _JaegerTrace(Shape):
-    trace_id: str = Field("", alias="traceID")
-    spans: list[_JaegerSpan]
-    processes: dict[str, _Process] = {}
-
-
-def jaeger_spans(document: Document) -> Iterator[Span]:
-    trace = document.parse(_JaegerTrace)
-    for span in trace.spans:
-        trace_id, tags = span.trace_id or trace.trace_id, _tags(span.tags)
-        causes = [(one.ref_type, _id(one.trace_id or trace_id, one.span_id)) for one in span.references]
-        if span.parent_span_id.strip("0") and not causes:
-            causes = [("CHILD_OF", _id(trace_id, span.parent_span_id))]
-        kind = tags.get("span.kind", "")
-        yield Span(
-            _id(trace_id, span.span_id),
-            trace.processes.get(span.process_id, span.process).service_name or _UNKNOWN_SERVICE,
-            None,
-            kind,
-            next((cause for how, cause in causes if how == "CHILD_OF"), None),
-            tuple(cause for how, cause in causes if how != "CHILD_OF"),
-            _peer(tags) if kind in ("client", "producer", "consumer") else None,
-        )
+def tags_of(attributes: list[Any]) -> dict[str, str]:
+    """OTLP's attributes or Jaeger's tags, as text."""
+    return {str(one.get("key")): _text(one.get("value")) for one in attributes if isinstance(one, dict)}
 
 
 def _text(value: Any) -> str:
     if isinstance(value, dict):
-        value = value.get("stringValue") or value.get("string_value")
-    return value if isinstance(value, str) else ""
+        value = next(iter(value.values()), None)
+    return str(value) if isinstance(value, str | int) else ""
 
 
-def _tags(attributes: list[Any]) -> dict[str, str]:
-    return {str(one.get("key")): _text(one.get("value")) for one in attributes if isinstance(one, dict)}
+def with_meaning(span: Span, resource: Tags, tags: Tags) -> Span:
+    """The span with its service and its peer, and with the kind that its part in messaging gives it."""
+    in_cluster = resource.get("k8s.namespace.name", "")
+    name = resource.get("service.name") or UNKNOWN_SERVICE
+    service = Service(name, resource.get("service.namespace") or in_cluster, in_cluster)
+    # Current conventions give a span that sends or receives a message the kind CLIENT.
+    kind = _KIND_OF_OPERATION.get(_first(tags, _OPERATION).lower(), span.kind)
+    return span._replace(kind=kind, service=service, peer=_peer(service, kind, tags))
 
 
-def _peer(tags: Mapping[str, str]) -> str | None:
-    if peer := tags.get("peer.service"):
-        return peer
-    system = tags.get("db.system.name") or tags.get("db.system") or tags.get("messaging.system")
-    host = tags.get("server.address") or tags.get("net.peer.name") or ""
-    is_name = host[:1].isalpha() and host != "localhost" and ":" not in host
-    return (host if is_name else system) if system else None
+def _first(tags: Tags, names: tuple[str, ...]) -> str:
+    return next(filter(None, map(tags.get, names)), "")
+
+
+def _peer(caller: Service, kind: str, tags: Tags) -> Peer | None:
+    name = _first(tags, _PEER)
+    # Exporters put an address here when they have no name.
+    if name and not re.fullmatch(r"[\d.]+(:\d+)?|.*:\d+|unknown|localhost", name):
+        return Peer(Service(name, tags.get("service.peer.namespace", "")), "name")
+    if kind not in ("client", "producer", "consumer"):
+        return None
+    system = _first(tags, (*_DATABASE, "messaging.system")).lower()
+    host, port = _address(tags, name)
+    if host and not _LOOPBACK.fullmatch(host):
+        return Peer(_at(host, port, caller), "system" if system else "address")
+    if not system:
+        return None
+    if host:
+        return Peer(caller._replace(name=f"{system} on {caller.name}"), "system")
+    database = _first(tags, _DATABASE_NAME)
+    return Peer(Service(f"{system} {database}" if database and not database.isdigit() else system), "system")
+
+
+def _address(tags: Tags, otherwise: str) -> tuple[str, str]:
+    """The host and the port. Nothing else of a URL is kept, since it may hold a password."""
+    host, port = _first(tags, _HOST), _first(tags, _PORT)
+    url = _first(tags, _URL).removeprefix("jdbc:")
+    written = (
+        url if "://" in url and not re.search("[a-z]", host, re.IGNORECASE) else f"//{host or otherwise}"
+    )
+    with suppress(ValueError):
+        parts = urlsplit(written)
+        host, port = parts.hostname or host, str(parts.port or port)
+    return ("" if host == "unknown" else host.lower().rstrip(".")), port
+
+
+def _at(host: str, port: str, caller: Service) -> Service:
+    if match := _IN_CLUSTER.fullmatch(host):
+        return Service(match[1], match[2], match[2])
+    if "." not in host and ":" not in host:
+        # A bare name is a container, or a Service in the caller's own Kubernetes namespace.
+        return Service(host, caller.cluster_namespace, caller.cluster_namespace)
+    return Service(host if port in _USUAL_PORTS else f"{host}:{port}")

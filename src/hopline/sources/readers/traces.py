@@ -1,30 +1,31 @@
-"""Traces and Jaeger's dependency lists, as edges from caller to callee with their counts."""
+"""Traces from OTLP, Jaeger and Zipkin, and their dependency lists, as edges with counts of calls."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from itertools import chain
 
 from pydantic import Field
 
-from hopline.core.batches import Edge, End, Node, Source
+from hopline.core.batches import Edge, End, Node, Origin, Source
+from hopline.core.errors import FileError
 from hopline.core.wording import counted
 from hopline.files.documents import Document
 from hopline.sources.file import EmptyFile, File
 from hopline.sources.format import Format, Mapping
-from hopline.sources.readers.spans import Span, SpanId, jaeger_spans, otlp_spans
-from hopline.sources.shapes import Name, Shape, first_of
-from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, SERVICE, namespaced, present
+from hopline.sources.readers.jaeger_spans import first_record, is_jaeger, jaeger_spans
+from hopline.sources.readers.otlp_spans import is_otlp, otlp_spans
+from hopline.sources.readers.span_calls import Call, Findings, SpanIndex
+from hopline.sources.readers.spans import UNKNOWN_SERVICE, Service, Span, SpanId
+from hopline.sources.readers.trace_namespaces import CLUSTER_NAMESPACE, NAMESPACE, settle_namespaces
+from hopline.sources.readers.zipkin_spans import is_zipkin, zipkin_spans
+from hopline.sources.shapes import Name, Shape
+from hopline.sources.vocabulary import ASYNCHRONOUS, DEPENDS_ON, INFERRED, SERVICE, present, some
 
 Pair = tuple[str, str]
 
-
-class _Call(NamedTuple):
-    caller: SpanId
-    callee: SpanId | None
-    """None where only the caller's span says whom it called."""
-    is_async: bool
+_PARSERS = {"otlp": otlp_spans, "jaeger": jaeger_spans, "zipkin": zipkin_spans}
 
 
 class _Dependency(Shape):
@@ -35,26 +36,22 @@ class _Dependency(Shape):
 
 def read_together(files: list[File]) -> Iterator[Source]:
     """Each service often writes a file of its own, so a span's parent may be in any of them."""
-    yield from (_dependencies(file) for file in files if file.format == "jaeger-dependencies")
-    by_file = {file: _spans(file) for file in files if file.format != "jaeger-dependencies"}
-    traces = _Traces({key: span for spans in by_file.values() for key, span in spans.items()})
-    calls = {file: traces.calls(file, spans) for file, spans in by_file.items()}
-    totals: dict[Pair, set[_Call]] = defaultdict(set)
-    for found in calls.values():
-        for pair, made in found.items():
-            totals[pair] |= made
+    by_file: dict[File, list[Span]] = {}
+    for file in files:
+        try:
+            by_file[file] = _spans(file)
+        except FileError as error:
+            file.give_up(error)
+    index = SpanIndex(chain.from_iterable(by_file.values()))
+    findings = {file: index.findings(spans) for file, spans in by_file.items()}
+    totals: dict[Pair, set[Call]] = defaultdict(set)
+    for file, found in findings.items():
+        if file.options.infer:
+            found.calls, found.inferable = found.calls | found.inferable, {}
+        for call in found.calls:
+            totals[_pair(call)].add(call)
     for file, spans in by_file.items():
-        if spans:
-            # Each file gives the counts of all, so that their edges agree and become one.
-            names = {traces.key(file, span): span.service for span in spans.values()}
-            nodes = [Node(SERVICE, key, name) for key, name in names.items()]
-            yield file.source(
-                [*nodes, *(_traced(pair, totals[pair]) for pair in calls[file])], spans=len(spans)
-            )
-        elif file.named:
-            raise EmptyFile(file.path, "It holds no spans. Logs and metrics don't show calls.")
-        else:
-            file.skip_as_empty("it holds no spans")
+        yield _source(file, spans, findings[file], totals)
 
 
 def _items(file: File) -> Iterator[Document]:
@@ -63,104 +60,110 @@ def _items(file: File) -> Iterator[Document]:
         yield from (document.at("data") if is_wrapped else document).items()
 
 
-def _spans(file: File) -> dict[tuple[SpanId, str], Span]:
-    """By id and service, since Zipkin's clients share an id with the server that they call."""
-    parse = otlp_spans if file.format == "otlp" else jaeger_spans
-    return {(span.id, span.service): span for item in _items(file) for span in parse(item)}
+def _spans(file: File) -> list[Span]:
+    """Each once. Zipkin may report a span in several parts, of which some name no service."""
+    found: dict[tuple[SpanId, Service], Span] = {}
+    for span in (span for item in _items(file) for span in _PARSERS[file.format](item)):
+        first = found.setdefault((span.id, span.service), span)
+        if first is not span:
+            merged = {
+                name: getattr(first, name) or getattr(span, name) for name in ("kind", "parent", "peer")
+            }
+            found[span.id, span.service] = first._replace(**merged)
+    if not found:
+        raise EmptyFile(file.path, "It holds no spans. Logs and metrics don't show calls.")
+    named = {id_ for id_, service in found if service.name != UNKNOWN_SERVICE}
+    return [span for span in found.values() if span.service.name != UNKNOWN_SERVICE or span.id not in named]
 
 
-def _dependencies(file: File) -> Source:
+def _key(service: Service) -> str:
+    """`settle_namespaces` takes the namespace off again where it isn't needed."""
+    return f"{service.namespace}/{service.name}" if service.namespace else service.name
+
+
+def _pair(call: Call) -> Pair:
+    return _key(call.dependant), _key(call.needed)
+
+
+def _source(file: File, spans: list[Span], found: Findings, totals: dict[Pair, set[Call]]) -> Source:
+    lines: dict[Pair, int] = {}
+    for call, line in found.calls.items():
+        lines.setdefault(_pair(call), line)
+    traced = dict.fromkeys(span.service for span in spans)
+    ends = dict.fromkeys(end for call in found.calls for end in (call.dependant, call.needed))
+    # Each file gives the counts of all, so that their edges agree and become one.
+    edges = [
+        _traced(pair, totals[pair], file.origin(line)) for pair, line in lines.items() if pair[0] != pair[1]
+    ]
+    inferable = {_pair(call) for call in found.inferable} - totals.keys()
+    _report(file, found, inferable)
+    details = present(spans=len(spans), inferable=len(inferable) or None)
+    silent = sorted(
+        {_node(one).name or "" for one in ends} - {one.name for one in traced} - _answering(found)
+    )
+    return file.source([*map(_node, traced | ends), *edges], **details, **present(without_spans=silent))
+
+
+def _answering(found: Findings) -> set[str]:
+    return {end.name for call in found.calls if call.spans[1] for end in (call.dependant, call.needed)}
+
+
+def _node(service: Service) -> Node:
+    in_cluster = service.cluster_namespace if service.cluster_namespace != service.namespace else None
+    return Node(
+        SERVICE,
+        _key(service),
+        service.name,
+        present(**{NAMESPACE: service.namespace, CLUSTER_NAMESPACE: in_cluster}),
+    )
+
+
+def _report(file: File, found: Findings, inferable: set[Pair]) -> None:
+    if found.orphans:
+        file.warn(
+            f"the parent of {counted(found.orphans, 'span')} is not in the data, so calls may be missing"
+        )
+    if inferable:
+        names = some(sorted({needed for _, needed in inferable}))
+        file.skip(f"calls to {names}, which left no spans of their own. --infer adds them")
+    if found.addresses:
+        names = some(name for name, _ in found.addresses.most_common())
+        file.skip(f"calls to {names}, known only by address. Set service.peer.name on those spans")
+    if found.unexplained_links:
+        file.skip(
+            f"{counted(found.unexplained_links, 'link')} between services, of neither a message nor a request"
+        )
+
+
+def _traced(pair: Pair, calls: set[Call], origin: Origin) -> Edge:
+    answered = sum(call.spans[1] is not None for call in calls)
+    is_asynchronous = all(call.is_asynchronous for call in calls)
+    marks = {ASYNCHRONOUS: is_asynchronous or None, INFERRED: not answered or None}
+    return _edge(pair, answered or len(calls), origin, kind="async" if is_asynchronous else "sync", **marks)
+
+
+def _edge(pair: Pair, calls: int, origin: Origin, **properties: object) -> Edge:
+    properties = present(calls=calls, weight=calls, **properties)
+    return Edge(End(SERVICE, pair[0]), DEPENDS_ON, End(SERVICE, pair[1]), properties, origin)
+
+
+def _read_dependencies(file: File) -> Source:
     calls: Counter[Pair] = Counter()
+    origins: dict[Pair, Origin] = {}
     for item in _items(file):
         one = item.parse(_Dependency)
         calls[one.parent, one.child] += one.call_count
+        origins.setdefault((one.parent, one.child), file.origin(item.line_of(())))
     nodes = [Node(SERVICE, name, name) for name in dict.fromkeys(name for pair in calls for name in pair)]
-    return file.source([*nodes, *(_edge(pair, count) for pair, count in calls.items())])
+    return file.source([*nodes, *(_edge(pair, count, origins[pair]) for pair, count in calls.items())])
 
 
-def _edge(pair: Pair, calls: int, **properties: object) -> Edge:
-    properties = present(calls=calls, weight=calls, **properties)
-    return Edge(End(SERVICE, pair[0]), DEPENDS_ON, End(SERVICE, pair[1]), properties)
-
-
-def _traced(pair: Pair, calls: set[_Call]) -> Edge:
-    answered = sum(call.callee is not None for call in calls)
-    kind = "async" if all(call.is_async for call in calls) else "sync"
-    return _edge(pair, answered or len(calls), kind=kind, **{INFERRED: not answered or None})
-
-
-class _Traces:
-    def __init__(self, spans: dict[tuple[SpanId, str], Span]) -> None:
-        self._by_id: dict[SpanId, Span] = {}
-        self._clients: dict[SpanId, Span] = {}
-        namespaces: dict[str, set[str]] = defaultdict(set)
-        for span in spans.values():
-            if (other := self._by_id.setdefault(span.id, span)) is not span:
-                client, server = (other, span) if span.kind == "server" else (span, other)
-                self._clients[span.id], self._by_id[span.id] = client, server
-            if span.namespace:
-                namespaces[span.service].add(span.namespace)
-        # A namespace joins the key only where it must, since few other sources would have the same one.
-        self._shared_names = {service for service, found in namespaces.items() if len(found) > 1}
-        self._answered = {cause for span in spans.values() for cause, _ in self._causes_of(span)}
-
-    def _causes_of(self, span: Span) -> Iterator[tuple[SpanId, bool]]:
-        """Each span that led to this one, and whether it went on without waiting."""
-        if span.parent:
-            yield span.parent, span.kind == "consumer"
-        yield from ((cause, True) for cause in span.follows if cause != span.parent)
-
-    def key(self, file: File, span: Span) -> str:
-        namespace = span.namespace if span.service in self._shared_names else None
-        return namespaced(span.service, namespace, file.options.namespace)
-
-    def _callers(self, span: Span) -> Iterator[tuple[Span | None, bool]]:
-        if (client := self._clients.get(span.id)) and client.service != span.service:
-            yield client, False
-            return
-        for cause, is_async in self._causes_of(span):
-            caller = self._by_id.get(cause)
-            yield caller, is_async or (caller is not None and caller.kind == "producer")
-
-    def calls(self, file: File, spans: dict[tuple[SpanId, str], Span]) -> dict[Pair, set[_Call]]:
-        calls: dict[Pair, set[_Call]] = defaultdict(set)
-        orphans = 0
-        for span in spans.values():
-            own = self.key(file, span)
-            for caller, is_async in self._callers(span):
-                if caller is None:
-                    orphans += 1
-                elif (other := self.key(file, caller)) != own:
-                    calls[other, own].add(_Call(caller.id, span.id, is_async))
-            if file.options.infer and span.peer and span.peer != own and self._calls_outside(span):
-                calls[own, span.peer].add(_Call(span.id, None, span.kind != "client"))
-        if orphans:
-            file.warn(f"the parent of {counted(orphans, 'span')} is not in the data, so calls may be missing")
-        return calls
-
-    def _calls_outside(self, span: Span) -> bool:
-        """A broker leaves no span even where the consumer does."""
-        return span.kind != "client" or span.id not in self._answered
-
-
-def _is_otlp(document: Mapping, file: File) -> bool:
-    signals = {"resourceSpans", "resource_spans", "batches", "resourceLogs", "resourceMetrics"}
-    return any(isinstance(document.get(signal), list) for signal in signals)
-
-
-def _jaeger_item(document: Mapping) -> Mapping:
-    """Jaeger's API wraps its answer in `data`."""
-    first = first_of(document.get("data", document))
-    return first if isinstance(first, dict) else {}
-
-
-def _trace_format(
-    name: str, title: str, is_document: Callable[[Mapping, File], object], marker: str
-) -> Format:
+def _span_format(name: str, title: str, is_document: Callable[[Mapping, File], bool], marker: str) -> Format:
     return Format(
         name,
         title=title,
         read_together=read_together,
+        after_reading=settle_namespaces,
         is_document=is_document,
         marker=marker,
         pack="ops",
@@ -169,14 +172,15 @@ def _trace_format(
 
 
 FORMATS = (
-    _trace_format("otlp", "OTLP", _is_otlp, "resourceSpans|resourceLogs"),
-    _trace_format(
-        "jaeger", "Jaeger", lambda it, _: {"spans", "traceID"} <= _jaeger_item(it).keys(), '"traceID"'
-    ),
-    _trace_format(
+    _span_format("otlp", "OTLP", is_otlp, "resourceSpans|resourceLogs"),
+    _span_format("jaeger", "Jaeger", is_jaeger, '"traceID"'),
+    _span_format("zipkin", "Zipkin", is_zipkin, '"localEndpoint"'),
+    Format(
         "jaeger-dependencies",
-        "",
-        lambda it, _: {"parent", "child", "callCount"} <= _jaeger_item(it).keys(),
-        '"callCount"',
+        read=_read_dependencies,
+        is_document=lambda document, _: {"parent", "child", "callCount"} <= first_record(document).keys(),
+        marker='"callCount"',
+        pack="ops",
+        joins_by_name=True,
     ),
 )

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from hopline.core.batches import DEFAULT_TYPE, Source
 from hopline.core.wording import counted
+from hopline.files.table import folded
 from hopline.sources.file import File, NotASource
 from hopline.sources.format import Format
 from hopline.sources.tables import headings
 from hopline.sources.tables.batching import edge_batches, or_default
 from hopline.sources.tables.table_rows import Rows
-
-_ENDINGS = ("", "_id", "_name", "_node", "_service", "_item", "_part", "_key", "_code")
 
 
 def read(file: File) -> Source:
@@ -49,7 +48,10 @@ def _dependant(file: File) -> str:
 
 
 def _ends(file: File) -> tuple[int, int] | None:
-    for ending in _ENDINGS:
+    """`parent` and `child`, or the two with an ending in common, such as `parent_id` and `child_id`."""
+    parents = [heading for heading in map(folded, file.header) if heading.startswith("parent")]
+    endings = [heading.removeprefix("parent") for heading in parents]
+    for ending in ("", "id", *(one for one in endings if one not in ("label", "type"))):
         parent, child = (file.header.find([word + ending]) for word in ("parent", "child"))
         if parent is not None and child is not None:
             return parent, child

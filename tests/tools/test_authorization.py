@@ -96,8 +96,6 @@ def test_no_rules_show_nothing():
         ("{nodes: [{where: {embargo: {lt: now}}}]}", "can't compare embargo with 'now'"),
         ("{hide_properties: [name]}", "name can't be hidden"),
         ("{role: nobody}", "no role 'nobody' for principal 'guest'"),
-        ("{tools: [cypher], nodes: [{label: Order}], edges: [{}]}", "can't have cypher"),
-        ("{tools: [cypher], nodes: [{}], edges: [{}], hide_properties: [email]}", "can't have cypher"),
     ],
 )
 def test_a_mistaken_policy_is_an_error(tmp_path, policy, complaint):

@@ -14,7 +14,13 @@ class NoHistory(HoplineError):
     """The past that was asked for isn't kept, or isn't this caller's to see."""
 
 
+class HistoryForbidden(NoHistory):
+    """The caller lacks the permission to look at the past."""
+
+
 class Version(NamedTuple):
+    """One state of a graph's facts. Each load, unload, upsert or acceptance that changes them makes the next."""
+
     number: int
     written_at: datetime
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 ALIASES = "aliases"
 """The property that lists a node's other names."""
@@ -48,3 +48,9 @@ def nearest(text: str, folded_names: Sequence[str], most: int) -> list[int]:
         scores[partial] = np.maximum(scores[partial], 75 + scores[partial] / 10)
     near = np.flatnonzero(scores >= max(_NEAR_ENOUGH, scores.max() - 20))
     return [int(at) for at in near[np.argsort(-scores[near], kind="stable")[:most]]]
+
+
+def aliases_in(value: Any) -> list[str]:
+    """A table's cell has no lists, so there the aliases are one text with semicolons."""
+    items = value.split(";") if isinstance(value, str) else value
+    return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []

@@ -104,6 +104,8 @@ class Role(_Strict):
     hide_properties: tuple[str, ...] = ()
     limits: Limits = Limits()
     review: bool = False
+    history: bool = False
+    """Allows `as_of` and `graph_changes`. The rules above then apply to each past version's own values."""
 
     @field_validator("hide_properties")
     @classmethod
@@ -111,10 +113,6 @@ class Role(_Strict):
         if "name" in hidden:
             raise ValueError("a node's name can't be hidden, since every row shows it; hide the node instead")
         return hidden
-
-    @property
-    def sees_everything(self) -> bool:
-        return NodeRule() in self.nodes and EdgeRule() in self.edges and not self.hide_properties
 
 
 class Principal(Role):
@@ -188,7 +186,13 @@ class Caller:
     question: str | None = None
     holder: str | None = None
     """Whose token it came with. Several people may hold tokens for one principal."""
+    is_in_the_past: bool = False
+    """It is looking at the graph as it was, where nothing may be written."""
 
     @property
     def name(self) -> str | None:
         return None if self.principal is None else self.principal.name
+
+    @property
+    def sees_history(self) -> bool:
+        return self.principal is None or self.principal.history

@@ -14,6 +14,7 @@ from hopline.core.limits import Deadline
 from hopline.core.policy import Access
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.engines.reader import Reader
+from hopline.facts.changes import Difference
 from hopline.facts.claims import claims_by_source
 from hopline.facts.fact_tables import Facts
 
@@ -104,6 +105,8 @@ class Engine(ABC):
     node_budget: int
     """How many nodes a walk visits unless the configuration says otherwise."""
     writable: bool
+    filters_cypher = False
+    """Whether `query_visible` can run."""
 
     @abstractmethod
     def read(self, access: Access, deadline: Deadline, node_budget: int) -> Reader:
@@ -156,6 +159,16 @@ class Engine(ABC):
 
     def at_version(self, number: int) -> Engine:
         """The graph as it was at a kept version, read-only."""
+        raise NoHistory(_NO_HISTORY)
+
+    def changes(
+        self, access: Access, since: int, until: int, around: Collection[str] | None = None
+    ) -> Difference:
+        """What differs between two kept versions as the access sees them, if only `around` the nodes of some ids."""
+        raise NoHistory(_NO_HISTORY)
+
+    def sources_in_history(self) -> list[str]:
+        """The names of the sources, loaded or not, of which anything is kept."""
         raise NoHistory(_NO_HISTORY)
 
     def purge(self, source: str) -> int:

@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 
 from hopline.core.arrays import NONE, Mask, Numbers, distinct, numbers
 from hopline.core.cache import Cache
-from hopline.core.filters import Filter
-from hopline.core.names import NodeRef
+from hopline.core.columns import values_of
+from hopline.core.filters import Condition, Filter
+from hopline.core.names import ALIASES, NodeRef, aliases_in, fold
 from hopline.core.schema import Schema
 from hopline.engines.foreign import Caption, as_stored
 from hopline.engines.procedures import Procedures
@@ -140,10 +141,7 @@ class Reader(ABC):
 
     @abstractmethod
     def lookup(self, texts: Sequence[str]) -> list[Numbers]:
-        """For each text, the nodes whose id it is, or whose key or name it is once both are folded.
-
-        Where there are none, those that have it among their `aliases`.
-        """
+        """For each text, the nodes whose id it is, or whose key or name it is once both are folded."""
 
     @abstractmethod
     def search(self, text: str, label: str | None) -> Selection:
@@ -190,6 +188,22 @@ class Reader(ABC):
     @abstractmethod
     def edge_claims(self, edges: Numbers, names: Sequence[str]) -> list[list[Claim]]:
         """For each edge, what each of its sources says: these properties unless hidden, `FILE` and `LINE`."""
+
+    def aliased(self, text: str) -> Numbers:
+        """The nodes that have the text among their `aliases`, however it is spelt."""
+        if ALIASES not in self.schema().properties:
+            return NONE
+        return distinct(numbers(self.cache.get(ALIASES, self._by_alias).get(fold(text), [])))
+
+    def _by_alias(self) -> dict[str, list[int]]:
+        labels = [label for label, shape in self.schema().labels.items() if ALIASES in shape.properties]
+        has_aliases = (Condition(ALIASES, "exists", True),)
+        nodes = np.concatenate([NONE, *(self.scan(label, has_aliases).nodes for label in labels)])
+        found: dict[str, list[int]] = {}
+        for node, value in zip(nodes.tolist(), values_of(self.node_column(nodes, ALIASES)), strict=True):
+            for alias in filter(None, map(fold, aliases_in(value))):
+                found.setdefault(alias, []).append(node)
+        return found
 
     def stored_schema(self) -> Schema:
         """The schema that Cypher meets."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
 from threading import Lock
 
 from hopline.core.errors import HoplineError
@@ -35,8 +36,10 @@ class Records:
 
 
 class Tenant:
-    def __init__(self, facts: Engine, state: Engine | None = None) -> None:
+    def __init__(self, facts: Engine, state: Engine | None = None, moment: datetime | None = None) -> None:
         self.facts = facts
+        self.moment = moment
+        """For the tenant as it was, the time that then counts as now. None is the present."""
         self.state = state or facts
         self.records = Records(self.state)
 

@@ -18,6 +18,7 @@ from hopline.engines.protocol import Contents, Engine, Write
 from hopline.engines.reader import Layer, Links, Marks, Move, Reader
 from hopline.engines.tenant import Tenant
 from hopline.engines.writes import by_key, checked_records
+from hopline.facts.changes import Difference
 
 if TYPE_CHECKING:
     from hopline.cypher.query_result import QueryRows
@@ -33,6 +34,7 @@ class Scratch(Engine):
     def __init__(self, real: Tenant) -> None:
         self.real = real
         self.dialect, self.node_budget = real.facts.dialect, real.facts.node_budget
+        self.filters_cypher = real.facts.filters_cypher
         self.renamed: dict[str, str] = {}
         """The relations that readers are shown under another name."""
         self._records: list[Record] = []
@@ -70,6 +72,11 @@ class Scratch(Engine):
 
     def at_version(self, number: int) -> Engine:
         return self.real.facts.at_version(number)
+
+    def changes(
+        self, access: Access, since: int, until: int, around: Collection[str] | None = None
+    ) -> Difference:
+        return self.real.facts.changes(access, since, until, around)
 
     def loaded_at(self) -> str | None:
         return self.real.facts.loaded_at()

@@ -122,11 +122,13 @@ def merge_edges(claims: Sequence[pa.Table]) -> pa.Table:
 
 def _agree(said: _Claims, properties: _Row) -> bool:
     return all(
-        _same(other.get(name, value), value) for other in said.values() for name, value in properties.items()
+        same_value(other.get(name, value), value)
+        for other in said.values()
+        for name, value in properties.items()
     )
 
 
-def _same(one: Any, other: Any) -> bool:
+def same_value(one: Any, other: Any) -> bool:
     """Python takes True for 1, and NaN for unlike itself."""
     if isinstance(one, bool) != isinstance(other, bool):
         return False

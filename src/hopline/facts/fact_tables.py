@@ -98,6 +98,11 @@ def identities(table: pa.Table) -> pa.Table:
     return table.select([KEY] if KEY in table.column_names else [FROM, TO])
 
 
+def distinct_identities(table: pa.Table) -> pa.Table:
+    rows = identities(table)
+    return identities(rows.group_by(rows.column_names, use_threads=False).aggregate([]))
+
+
 def is_among(table: pa.Table, others: pa.Table) -> pa.ChunkedArray:
     """Which rows have the key, or the two ends, of some row of `others`."""
     if KEY in table.column_names:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from hopline.core.columns import stack
 from hopline.facts.changes import Difference
-from hopline.facts.fact_tables import Subject, identities, is_among
+from hopline.facts.fact_tables import Subject, distinct_identities, identities, is_among
 
 
 class Patch(NamedTuple):
@@ -45,9 +45,7 @@ def chained(patches: Sequence[Patch]) -> Patch:
                 kept.append(rows)
         if patch.withdrawn is not None:
             withdrawn.append(patch.withdrawn)
-    return Patch(_each_once(withdrawn) if withdrawn else None, stack(kept[::-1]) if kept else None)
-
-
-def _each_once(tables: Sequence[pa.Table]) -> pa.Table:
-    whole = pa.concat_tables(tables)
-    return identities(whole.group_by(whole.column_names, use_threads=False).aggregate([]))
+    return Patch(
+        distinct_identities(pa.concat_tables(withdrawn)) if withdrawn else None,
+        stack(kept[::-1]) if kept else None,
+    )

@@ -23,6 +23,7 @@ from hopline.audit.log import AuditSettings
 from hopline.audit.spans import TelemetrySettings
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.forbidden_edges import ForbiddenEdge
+from hopline.core.history import Retention
 from hopline.core.limits import Limits
 from hopline.core.policy import ANY_TENANT, DEFAULT_TENANT, Caller, Principal, Role
 from hopline.core.server_settings import OidcSettings, ServerSettings, Token
@@ -30,7 +31,6 @@ from hopline.engines.settings import EngineSettings
 from hopline.hooks.verifier_settings import Endpoint
 from hopline.knowledge.settings import MemorySettings
 from hopline.sources.options import ReadOptions
-from hopline.tools.catalogue import CYPHER
 
 DEFAULT_FILE = Path("hopline.yaml")
 LADYBUG_SCHEME = "ladybug://"
@@ -56,6 +56,7 @@ class Config(BaseModel):
     agent: AgentSettings = Field(default_factory=AgentSettings)
     embeddings: str | None = None
     """The name or folder of a model that embeds text."""
+    history: Retention = Field(default_factory=Retention)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     verifiers: dict[str, Endpoint] = {}
     tokens: dict[str, Token] = {}
@@ -98,11 +99,6 @@ class Config(BaseModel):
         if who is None:
             return Caller(DEFAULT_TENANT if tenant is None else tenant)
         principal = self._principal(who)
-        if CYPHER in (principal.tools or ()) and not principal.sees_everything:
-            raise HoplineError(
-                f"Principal '{principal.name}' can't have cypher, which no policy can filter. It needs {{}} among "
-                "both its nodes and its edges, and no hide_properties."
-            )
         if tenant is None:
             tenant = DEFAULT_TENANT if principal.tenant == ANY_TENANT else principal.tenant
         if principal.tenant not in (tenant, ANY_TENANT):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,7 @@ from hopline.audit.spans import Spans
 from hopline.audit.trail import Trail
 from hopline.core.cache import Cache
 from hopline.core.errors import HoplineError
+from hopline.core.history import Version
 from hopline.core.limits import cancellable
 from hopline.core.policy import DEFAULT_TENANT, Caller, Principal
 from hopline.core.results import Answer, Result
@@ -34,6 +36,7 @@ from hopline.tools.cypher import cypher_tool
 from hopline.tools.live_check import LiveCheck, add_demo_verifiers
 from hopline.tools.pack import Pack
 from hopline.tools.toolbox import Toolbox, new_run
+from hopline.traversal.past import When, past_tenant, point_in_history
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -42,6 +45,7 @@ if TYPE_CHECKING:
     from hopline.graph.exports import ExportReport
     from hopline.graph.loads.load import Loader
     from hopline.graph.loads.reports import LoadReport, SourceReport, SyncReport
+    from hopline.graph.purge import PurgeReport
     from hopline.graph.review import Review
     from hopline.graph.upserts import Items, UpsertReport
     from hopline.traversal.embeddings import Embed
@@ -95,6 +99,7 @@ class Graph:
         self._spans = Spans(config.telemetry) if config.telemetry else None
         self._checks = (LiveCheck(self._host),)
         self._trail: Trail | None = None
+        self._pasts: tuple[When, Cache] | None = None
 
     def load(
         self,
@@ -159,6 +164,45 @@ class Graph:
             report = unload(tenant, names, self.location.base)
             outcome["graph_version"] = report.graph_version
         return report
+
+    def purge(self, source: Where) -> PurgeReport:
+        """Take a source out, and erase it from every past version. This can't be undone.
+
+        Args:
+            source: Its name or its file. It needn't still be loaded.
+
+        Example:
+            >>> graph.purge("people.csv").versions  # doctest: +SKIP
+            3
+        """
+        from hopline.graph.purge import purge
+
+        tenant = self.owned_tenant("purge")
+        with self._recorded_write("purge", sources=[os.fspath(source)]) as outcome:
+            report = purge(tenant, os.fspath(source), self.location.base)
+            outcome["graph_version"] = report.graph_version
+        return report
+
+    def as_of(self, when: When) -> Graph:
+        """The graph as it was, read-only. It shares this graph's files, so closing either closes both.
+
+        Raises `HoplineError` where that version isn't kept, or where a principal lacks `history: true`.
+
+        Args:
+            when: A version's number, a moment such as `"2026-03-01T09:00Z"`, or how long ago, such as `"7d"`.
+
+        Example:
+            >>> graph.as_of(1).call("schema").graph_version  # doctest: +SKIP
+            1
+        """
+        past = copy(self)
+        past._pasts = (point_in_history(when), Cache(64))
+        past._tenant_of(self.caller())  # So that it fails now, and not at the first call.
+        return past
+
+    def versions(self) -> list[Version]:
+        """The versions that `as_of` can show, oldest first, each with its `number` and `written_at`."""
+        return self.toolbox().versions()
 
     def export(self, path: Where | None, format: str | None = None) -> ExportReport:
         """Write the whole store as JSON Lines, or its facts as CSV, GraphML, Mermaid or DOT."""
@@ -287,8 +331,9 @@ class Graph:
 
     def toolbox(self, principal: Who = None, tenant: str | None = None, holder: str | None = None) -> Toolbox:
         """A caller's tools, as one run in the audit log."""
-        caller = replace(self.caller(principal, tenant), run=new_run(), holder=holder)
-        graphs = self._tenants[caller.tenant]
+        is_past = self._pasts is not None
+        caller = replace(self.caller(principal, tenant), run=new_run(), holder=holder, is_in_the_past=is_past)
+        graphs = self._tenant_of(caller)
         pack, tools = self._equipped(self._pack or graphs.facts.suggested_pack())
         limits = (
             caller.principal.limits.within(self.config.limits) if caller.principal else self.config.limits
@@ -302,7 +347,7 @@ class Graph:
             self.trail,
             self.config.cypher,
             self.config.embeddings,
-            self._checks,
+            () if is_past else self._checks,
         )
 
     def owned_tenant(self, doing: str) -> Tenant:
@@ -310,7 +355,7 @@ class Graph:
         caller = self.caller()
         if caller.principal is not None:
             raise HoplineError(f"Only the store's owner may {doing}, and this is principal '{caller.name}'.")
-        return self._tenants[caller.tenant]
+        return self._tenant_of(caller)
 
     @property
     def trail(self) -> Trail:
@@ -321,6 +366,13 @@ class Graph:
             if self.location.root is None or is_store(self.location.root):
                 self._trail = trail
         return trail
+
+    def _tenant_of(self, caller: Caller) -> Tenant:
+        present = self._tenants[caller.tenant]
+        if self._pasts is None:
+            return present
+        when, found = self._pasts
+        return found.get((present, caller.sees_history), lambda: past_tenant(present, caller, when))
 
     def _loader(self, doing: str, progress: Progress | None, options: Mapping[str, Any]) -> Loader:
         from hopline.graph.loads.load import Loader, checked_options

@@ -80,7 +80,7 @@ def locate(graphs: Sequence[str], config: Config) -> Location:
 
         return Location(_without_password(first), engine_opener(first, config.writable, config.engine))
     elif _is_for_a_store(root := Path(first).expanduser().resolve()):
-        return Location(str(root), lambda tenant: EmbeddedStore(root, tenant), root)
+        return Location(str(root), lambda tenant: EmbeddedStore(root, tenant, config.history), root)
     return _read_on_the_spot([Path(each).expanduser() for each in graphs], config)
 
 

@@ -6,6 +6,7 @@ import logging
 from dataclasses import dataclass
 
 from hopline.core.errors import HoplineError
+from hopline.core.history import NoHistory
 from hopline.core.policy import Caller, Principal
 from hopline.graph.graph import Graph
 from hopline.tools.toolbox import Toolbox
@@ -22,6 +23,8 @@ class Seat:
     tenant: str | None = None
     holder: str | None = None
     """The name of the token, or of the person who signed in."""
+    as_of: str | None = None
+    """A version, a time or how long ago, for a request about the past."""
 
     @property
     def caller(self) -> Caller:
@@ -29,10 +32,13 @@ class Seat:
 
     def toolbox(self) -> Toolbox:
         """It may open the store, so it blocks."""
-        return self.graph.toolbox(self.principal, self.tenant, self.holder)
+        toolbox = self.graph.toolbox(self.principal, self.tenant, self.holder)
+        return toolbox if self.as_of is None else toolbox.as_of(self.as_of)
 
     def explain(self, error: HoplineError) -> str:
         """Logs a failure, and words it for this caller. It may name a path or a host, which only the owner sees."""
+        if isinstance(error, NoHistory):
+            return str(error)
         _log.error("%s", error)
         if self.caller.principal is None:
             return str(error)

@@ -52,7 +52,7 @@ def with_statement(
         misfit = None if any(verdicts) else f"{tool.name} doesn't fit this graph. {verdicts[0].reason}"
         return tool.missing(schema) or misfit
 
-    return replace(tool, run=run, sentence=rows_sentence, unfiltered=True, missing=missing)
+    return replace(tool, run=run, sentence=rows_sentence, runs_cypher=True, missing=missing)
 
 
 def _check(dialect: str, text: str, parameters: Mapping[str, Parameter], allow: Sequence[str]) -> None:

@@ -41,10 +41,19 @@ def catalogue(extra: Iterable[Tool[Any]] = ()) -> Catalogue:
 
 
 def may_use(caller: Caller, tool: Tool[Any]) -> bool:
+    if why_barred(caller, tool):
+        return False
     if caller.principal is None:
         return True
-    if tool.unfiltered and not caller.access.unrestricted:
-        return False
     if caller.principal.tools is None:
         return not tool.writes and tool.name != CYPHER
     return tool.name in caller.principal.tools
+
+
+def why_barred(caller: Caller, tool: Tool[Any]) -> str | None:
+    """Why a caller can't have a tool, whatever their `tools` says."""
+    if tool.reads_history and not caller.sees_history:
+        return "That takes 'history: true'."
+    if tool.writes and caller.is_in_the_past:
+        return "This is the graph as it was, and the past can't be changed."
+    return None

@@ -74,8 +74,10 @@ class Tool(Generic[A]):
     """Says an answered result in plain words, from the result alone."""
     writes: bool = False
     """It stores a record. A principal has it only if their `tools` names it."""
-    unfiltered: bool = False
-    """It runs Cypher, so it is only for a principal who sees the whole tenant."""
+    runs_cypher: bool = False
+    """On a server, it works only for a principal who sees the whole tenant."""
+    reads_history: bool = False
+    """A principal has it only with `history: true`."""
     limits: Limits = Limits()  # noqa: RUF009
     missing: Callable[[Schema], str | None] = lambda schema: None
     """Says what data the tool needs that a graph lacks. Such a tool isn't offered."""

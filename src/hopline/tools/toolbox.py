@@ -10,18 +10,20 @@ from typing import Any
 
 from hopline.audit.trail import Trail
 from hopline.core.errors import HoplineError, OutOfTime, Refusal, did_you_mean
+from hopline.core.history import Version
 from hopline.core.limits import Limits
 from hopline.core.policy import Caller
 from hopline.core.results import Result, Unresolved
 from hopline.core.values import encodable
 from hopline.engines.tenant import Tenant
 from hopline.knowledge.caller_view import CallerView
-from hopline.tools.catalogue import CYPHER, OFFERED_WITHOUT_A_PACK, Catalogue, may_use
+from hopline.tools.catalogue import CYPHER, OFFERED_WITHOUT_A_PACK, Catalogue, may_use, why_barred
 from hopline.tools.definition import Tool
 from hopline.tools.pack import Pack
 from hopline.tools.sentences import sentence
 from hopline.tools.validation import validated
 from hopline.traversal.citations import cite
+from hopline.traversal.past import When, kept_versions, past_tenant
 from hopline.traversal.paths import edges_shown
 from hopline.traversal.view import View
 
@@ -54,6 +56,16 @@ class Toolbox:
         """The same tools, with their calls audited as one run."""
         return replace(self, caller=replace(self.caller, question=question, run=run or new_run()))
 
+    def as_of(self, when: When) -> Toolbox:
+        """The tools that read, on the graph as it was. Raises `NoHistory` where that can't be had."""
+        tenant = past_tenant(self.tenant, self.caller, when)
+        # A live check says how things are now, which is no evidence about the past.
+        return replace(self, caller=replace(self.caller, is_in_the_past=True), tenant=tenant, checks=())
+
+    def versions(self) -> list[Version]:
+        """Those that `as_of` can show, oldest first."""
+        return [version for version in kept_versions(self.tenant.facts, self.caller) if version.number]
+
     def view(self, limits: Limits | None = None) -> View:
         """A fresh view, with a deadline of its own. What is read from it directly isn't audited."""
         bounds = limits.within(self.limits) if limits else self.limits
@@ -66,7 +78,9 @@ class Toolbox:
     def available(self) -> list[Tool[Any]]:
         """The permitted tools that the graph has the data for."""
         schema = self.view().schema
-        return [tool for tool in self.permitted() if not tool.missing(schema)]
+        has_cypher = self.caller.access.unrestricted or self.tenant.facts.filters_cypher
+        usable = (tool for tool in self.permitted() if has_cypher or not tool.runs_cypher)
+        return [tool for tool in usable if not tool.missing(schema)]
 
     def offered(self, names: Iterable[str] | None = None) -> list[Tool[Any]]:
         """The tools for a model: those named, or else the pack's choice."""
@@ -130,7 +144,9 @@ class Toolbox:
         try:
             if tool is None or not may_use(self.caller, tool):
                 others = did_you_mean(name, (each.name for each in self.permitted()), most=40)
-                raise Refusal(f"You have no tool '{name}'. {others}")
+                raise Refusal(
+                    f"You have no tool '{name}'. {(tool and why_barred(self.caller, tool)) or others}"
+                )
             self._check_hiding(view)
             if lacking := tool.missing(view.schema):
                 raise Refusal(lacking)
@@ -141,9 +157,11 @@ class Toolbox:
             result = Result(outcome=stop.outcome, message=encodable(str(stop)), candidates=stop.candidates)
         except Refusal as refusal:
             result = Result(outcome="refused", message=encodable(str(refusal)))
-        except OutOfTime:
-            result = Result(outcome="refused", message=f"No answer within {view.deadline.seconds:g} s.")
-            result.cut("timeout", _MAY_HAVE_LANDED if tool and tool.writes else "Ask something narrower.")
+        except OutOfTime as late:
+            message = _joined(f"No answer within {view.deadline.seconds:g} s.", str(late))
+            advice = "Try again." if str(late) else "Ask something narrower."
+            result = Result(outcome="refused", message=message)
+            result.cut("timeout", _MAY_HAVE_LANDED if tool and tool.writes else advice)
         return result
 
     def _check_hiding(self, view: View) -> None:

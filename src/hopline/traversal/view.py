@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 from hopline.core.arrays import Numbers, numbers
 from hopline.core.batches import DEFAULT_TYPE
 from hopline.core.errors import Refusal, did_you_mean
+from hopline.core.history import Version
 from hopline.core.limits import DEEPEST, DEFAULT_SECONDS, Deadline, Limits
 from hopline.core.memory_budget import MemoryBudget
 from hopline.core.names import NodeRef, fold
@@ -20,9 +21,11 @@ from hopline.core.results import Unresolved
 from hopline.core.schema import Schema
 from hopline.engines.reader import Reader
 from hopline.engines.tenant import Records, Tenant
+from hopline.facts.changes import Difference
 from hopline.sources.vocabulary import BUILT_FROM, DEPENDS_ON, KUBERNETES_SERVICE, PLUMBING
 from hopline.traversal.contraction import ContractedReader
 from hopline.traversal.meanings import meant_by
+from hopline.traversal.past import kept_versions
 from hopline.traversal.relations import Relation, relation_named
 
 if TYPE_CHECKING:
@@ -66,7 +69,7 @@ class View:
         """What the result's message must say about how it was worked out."""
         self.loaded_at = engine.loaded_at()
         self.dialect: Dialect = engine.dialect
-        self._engine, self._records = engine, tenant.records
+        self._engine, self._records, self._moment = engine, tenant.records, tenant.moment
         self._impact, self._known_relations = impact, known_relations
 
     @property
@@ -75,7 +78,7 @@ class View:
 
     @cached_property
     def now(self) -> datetime:
-        return datetime.now(UTC)
+        return self._moment or datetime.now(UTC)
 
     def lookup(self, texts: Sequence[str]) -> list[Numbers]:
         """For each text, the nodes that it can mean as an id, a key, a name or an alias."""
@@ -148,10 +151,10 @@ class View:
 
     def label(self, given: str) -> str:
         """The label as the graph spells it."""
-        return _spelt(given, self.schema.labels, "label")
+        return spelt(given, self.schema.labels, "label")
 
     def relation_type(self, given: str) -> str:
-        return _spelt(given, self.schema.types, "relation")
+        return spelt(given, self.schema.types, "relation")
 
     def relations(self, given: Iterable[Relation] | None) -> list[Relation]:
         """The relations as the graph spells them. None is every type."""
@@ -172,11 +175,29 @@ class View:
         ]
 
     def query(self, text: str, parameters: Mapping[str, Any], *, max_rows: int) -> QueryRows:
-        """Run guarded Cypher. It can't be filtered at each hop, so only a caller who sees everything may."""
-        if not self.caller.access.unrestricted:
-            raise Refusal("Cypher is only for a principal who sees the whole graph.")
+        """Run guarded Cypher on what the caller sees."""
         self.deadline.check()
-        return self._engine.query(text, parameters, timeout=self.deadline.remaining, max_rows=max_rows)
+        access, timeout = self.caller.access, self.deadline.remaining
+        if access.unrestricted:
+            return self._engine.query(text, parameters, timeout=timeout, max_rows=max_rows)
+        return self._engine.query_visible(access, text, parameters, timeout=timeout, max_rows=max_rows)
+
+    def versions(self) -> list[Version]:
+        """The kept versions, oldest first. Raises `NoHistory` where there are none for this caller."""
+        return kept_versions(self._engine, self.caller)
+
+    def at_version(self, number: int) -> Self:
+        """The same call, on a kept version. Building that version's index isn't counted against the deadline."""
+        self.versions()
+        view = copy(self)
+        view._engine = self._engine.at_version(number)
+        view.reader = view._engine.read(self.caller.access, self.deadline, self.max_nodes)
+        self.deadline.restart()
+        return view
+
+    def changes_since(self, earlier: View, around: Collection[str] | None = None) -> Difference:
+        """What differs from a view that `at_version` gave, if only `around` the nodes of some ids."""
+        return self._engine.changes(self.caller.access, earlier.reader.version, self.reader.version, around)
 
 
 def unfiltered_records(view: View) -> Records:
@@ -188,7 +209,8 @@ def _first_by_id(entities: list[Entity]) -> list[NodeRef]:
     return sorted((entity.ref for entity in entities), key=lambda ref: ref.id)[:MOST_CANDIDATES]
 
 
-def _spelt(given: str, known: Collection[str], what: str) -> str:
+def spelt(given: str, known: Collection[str], what: str) -> str:
+    """The known label or relation that was meant. `what` says which of the two it is."""
     if given in known:
         return given
     if len(alike := [name for name in known if fold(name) == fold(given)]) == 1:

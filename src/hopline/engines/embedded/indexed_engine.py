@@ -32,6 +32,7 @@ class IndexedEngine(Engine):
 
     dialect = "ladybug"
     node_budget = EMBEDDED_NODE_BUDGET
+    filters_cypher = True
 
     def __init__(self, copies: CypherCopies) -> None:
         self._copies = copies

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from hopline.core.cache import Cache
-from hopline.core.errors import HoplineError
 from hopline.core.history import NoHistory, Version
+from hopline.core.policy import Access
 from hopline.core.records import Record, matching
 from hopline.engines.embedded.index.index import build_index
 from hopline.engines.embedded.index.reader import Readers
@@ -16,6 +16,7 @@ from hopline.engines.embedded.record.contents import read_contents
 from hopline.engines.embedded.tenant_files import TenantFiles
 from hopline.engines.ladybug.copies import CypherCopies
 from hopline.engines.protocol import Contents, Engine, Write
+from hopline.facts.changes import Difference
 
 
 class PastVersion(IndexedEngine):
@@ -46,9 +47,7 @@ class PastVersion(IndexedEngine):
         return Readers(build_index(contents))
 
     def write(self, write: Write) -> int:
-        raise HoplineError(
-            f"This is the graph as it was at version {self._number}, and the past can't be changed."
-        )
+        raise self._unchangeable()
 
     def records(
         self, kind: str, *, ids: Collection[str] | None = None, subjects: Collection[str] | None = None
@@ -68,8 +67,18 @@ class PastVersion(IndexedEngine):
     def at_version(self, number: int) -> Engine:
         return self._present.at_version(number)
 
-    def purge(self, source: str) -> int:
-        return self.write(Write())
+    def changes(
+        self, access: Access, since: int, until: int, around: Collection[str] | None = None
+    ) -> Difference:
+        return self._present.changes(access, since, until, around)
+
+    def sources_in_history(self) -> list[str]:
+        raise self._unchangeable()
+
+    def _unchangeable(self) -> NoHistory:
+        return NoHistory(
+            f"This is the graph as it was at version {self._number}, and the past can't be changed."
+        )
 
     def close(self) -> None:
         """What it uses belongs to the store."""

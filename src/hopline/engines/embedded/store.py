@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hopline.core.cache import Cache
 from hopline.core.errors import NothingLoaded
 from hopline.core.history import DEFAULT_RETENTION, Retention, Version
+from hopline.core.policy import Access
 from hopline.core.records import Record
 from hopline.engines.embedded.commits import FactCommit, commit_records
 from hopline.engines.embedded.index.folder import SavedIndex
@@ -19,12 +20,14 @@ from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
 from hopline.engines.embedded.past_version import PastVersion
 from hopline.engines.embedded.record import record_rows, version_rows
 from hopline.engines.embedded.record.contents import read_contents
-from hopline.engines.embedded.record.erasure import erase_source
+from hopline.engines.embedded.record.erasure import erase_source, kept_sources
 from hopline.engines.embedded.record.store_file import Stamp, StoreFile
 from hopline.engines.embedded.record.version_rows import StoredVersion
 from hopline.engines.embedded.tenant_files import TenantFiles
+from hopline.engines.embedded.version_changes import difference_between
 from hopline.engines.ladybug.copies import CypherCopies
-from hopline.engines.protocol import Contents, Engine, Write
+from hopline.engines.protocol import Contents, Write
+from hopline.facts.changes import Difference
 
 _PAST_INDEXES = 3
 
@@ -97,8 +100,20 @@ class EmbeddedStore(IndexedEngine):
         with self._files.for_reading().reading() as database:
             return [Version(each.number, each.written_at) for each in version_rows.kept_versions(database)]
 
-    def at_version(self, number: int) -> Engine:
+    def at_version(self, number: int) -> PastVersion:
         return PastVersion(number, self, self._files, self._copies, self._past_indexes)
+
+    def changes(
+        self, access: Access, since: int, until: int, around: Collection[str] | None = None
+    ) -> Difference:
+        before, after = (
+            self.at_version(number).snapshot().readers.under(access) for number in (since, until)
+        )
+        return difference_between(self, before, after, around)
+
+    def sources_in_history(self) -> list[str]:
+        with self._files.for_reading().reading() as database:
+            return kept_sources(database)
 
     def purge(self, source: str) -> int:
         self._files.for_reading()

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from hopline.core.errors import EngineError, Refusal
+from hopline.core.errors import EngineError, OutOfTime, Refusal
 from hopline.core.policy import Access
 from hopline.engines.ladybug.availability import LadybugMissing
 from hopline.facts.fact_tables import Facts
@@ -130,7 +130,7 @@ def _built(worker: QueryWorker, copy: CopyFolder, facts: Callable[[], Facts], se
         is_over = _is_idle(copy, seconds)
     if not is_over:
         warning = " The last attempt failed, so check that the disk has room." if has_failed_before else ""
-        raise Refusal(
+        raise OutOfTime(
             "Cypher runs on a copy of the graph, which is still being built. The build goes on, "
             f"so try again in a few seconds.{warning}"
         )

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from hopline.interfaces.cli.commands import ask, audit, call, export, init, load, review, serve
+from hopline.interfaces.cli.commands import ask, audit, call, export, history, init, load, review, serve
 from hopline.interfaces.cli.commands.eval import run_suite
 from hopline.interfaces.cli.invocation import command
 
@@ -25,6 +25,9 @@ _COMMANDS: Mapping[str, Callable[..., None]] = {
     "sync": load.sync,
     "sources": load.sources,
     "unload": load.unload,
+    "diff": history.diff,
+    "versions": history.versions,
+    "purge": history.purge,
     "export": export.export,
     "init": init.init,
     "serve": serve.serve,
@@ -41,6 +44,10 @@ _REVIEW_COMMANDS: Mapping[str, Callable[..., None]] = {
     "preferences": review.preferences,
     "approve": review.approve,
 }
+_READING = frozenset(
+    {"ask", "call", "schema", "tools", "sources", "export", "diff", "init", "serve", "mcp", "eval"}
+)
+"""The commands that take --as-of."""
 _OBJECTS_AT_START = 500_000
 _IN_ASCII = str.maketrans({"→": "->", "←": "<-", "─": "-", "›": ">", "“": '"', "”": '"'})
 
@@ -83,7 +90,7 @@ def _group(commands: Mapping[str, Callable[..., None]]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, function in commands.items():
-        group.command(name)(command(function))
+        group.command(name)(command(function, reads=name in _READING))
     return group
 
 

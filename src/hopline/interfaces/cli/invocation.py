@@ -45,6 +45,12 @@ class Invocation:
     principal: Annotated[
         str | None, typer.Option("--as", metavar="PRINCIPAL", help="See only what this principal may.")
     ] = None
+    as_of: Annotated[
+        str | None,
+        typer.Option(
+            "--as-of", metavar="WHEN", help="Read the graph as it was: at version 3, at a time, or 7d ago."
+        ),
+    ] = None
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False
     infer: Annotated[
         bool | None,
@@ -70,15 +76,18 @@ class Invocation:
         graph = Graph(self.graph, config.model_copy(update=settings), self.pack, self.tenant, self.principal)
         for note in graph.location.notes:
             print_error(note, "warning")
-        return graph
+        return graph if self.as_of is None else graph.as_of(self.as_of)
 
 
-def command(function: Callable[..., None]) -> Callable[..., None]:
+def command(function: Callable[..., None], *, reads: bool = False) -> Callable[..., None]:
     """Gives a command the shared options, as the `Invocation` that is its first parameter.
+
+    Only one that `reads` the graph has --as-of.
 
     A `HoplineError`, or output that can't be written, becomes one message and exit status 2.
     """
-    shared = inspect.signature(Invocation).parameters
+    offered = inspect.signature(Invocation).parameters
+    shared = {name: option for name, option in offered.items() if reads or name != "as_of"}
     own = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
 
     @functools.wraps(function)

@@ -9,6 +9,12 @@ from hopline.tools.schemas import portable_schema
 from hopline.tools.toolbox import Toolbox
 
 _ANY_TOOL = "/v1/tools/{name}"
+_AS_OF = {
+    "name": "as_of",
+    "in": "query",
+    "description": "Read the graph as it was: a version's number, an ISO 8601 time, or how long ago, such as 7d.",
+    "schema": {"type": "string"},
+}
 
 
 def document_for(toolbox: Toolbox, common: dict[str, Any], *, need_tokens: bool) -> dict[str, Any]:
@@ -29,6 +35,7 @@ def document_for(toolbox: Toolbox, common: dict[str, Any], *, need_tokens: bool)
             "operationId": f"tool_{tool.name}",
             "summary": tool.name,
             "description": tool.description,
+            "parameters": [] if tool.writes else [_AS_OF],
             "requestBody": body,
             "responses": paths[_ANY_TOOL]["post"]["responses"],
         }

@@ -10,10 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
+from hopline.core.history import HistoryForbidden, NoHistory
 from hopline.graph.review import NoSuchRecord, NotAReviewer
 
 _MOST_PROBLEMS = 5
-_CALLERS_FAULTS = {NotAReviewer: 403, NoSuchRecord: 404}
+_CALLERS_FAULTS = {NotAReviewer: 403, NoSuchRecord: 404, HistoryForbidden: 403, NoHistory: 409}
 _PLAINER = {
     "dict_type": "It must be a JSON object",
     "model_attributes_type": "It must be a JSON object",

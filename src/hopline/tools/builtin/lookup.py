@@ -16,7 +16,6 @@ from hopline.core.wording import counted, listed
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, Paged, Tool, examples
 from hopline.tools.sentences import capitalised, names_in, total_of
-from hopline.traversal.meanings import aliased
 from hopline.traversal.paths import page_of, rows_for
 from hopline.traversal.view import View
 
@@ -65,7 +64,7 @@ class FindArguments(Paged):
 
 def find(view: View, arguments: FindArguments) -> Result:
     reader, label = view.reader, arguments.label and view.label(arguments.label)
-    exact = distinct(np.concatenate([*reader.lookup([arguments.text]), aliased(reader, arguments.text)]))
+    exact = distinct(np.concatenate([*reader.lookup([arguments.text]), reader.aliased(arguments.text)]))
     exact = reader.with_label(exact, label) if label else exact
     found = reader.search(arguments.text, label or None)
     partial = found.nodes[~np.isin(found.nodes, exact)]

@@ -37,7 +37,7 @@ def cypher_tool(allow: Iterable[str] = ()) -> Tool[CypherArguments]:
         CypherArguments,
         partial(_cypher, tuple(allow)),
         sentence=rows_sentence,
-        unfiltered=True,
+        runs_cypher=True,
     )
 
 
@@ -61,7 +61,7 @@ def run_guarded(
     if page.offset > _FURTHEST_ROW:
         raise Refusal(f"The offset can be at most {_FURTHEST_ROW:,}. Narrow the query instead.")
     if not view.schema.labels and parse(verdict.query).scanning_nodes():
-        # With no label to keep such a pattern to, it would match the store's own records.
+        # On a server, with no label to keep such a pattern to, it would match Hopline's own records.
         return Result(outcome="not_in_graph", message="The graph is empty.", values={"query": verdict.query})
     used = {name: parameters[name] for name in verdict.parameters}
     found = view.query(verdict.query, used, max_rows=page.offset + page.limit)

@@ -10,16 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.arrays import Mask, Numbers
+from hopline.core.arrays import Mask, Numbers, numbers
 from hopline.core.batches import KEY, NAME
-from hopline.core.columns import MIXED, values_of
-from hopline.core.names import ALIASES, fold
+from hopline.core.columns import values_of
+from hopline.core.names import ALIASES, aliases_in, fold
 from hopline.core.values import encodable
 from hopline.engines.embedded.index.adjacency import Stored
 from hopline.engines.embedded.index.bisection import as_mask
 
 _ROWS_AT_ONCE = 200_000
-_TEXT_LIST = pa.list_(pa.string())
 
 
 class NameTable(NamedTuple):
@@ -104,20 +103,14 @@ def _same_checksum(ordered: Stored, texts: Sequence[str]) -> Iterator[tuple[int,
 
 def _aliases(tables: Iterable[pa.Table]) -> tuple[pa.Array, Numbers]:
     """Every folded alias, and the row that has it."""
-    lists = pa.concat_arrays([pa.array([], _TEXT_LIST), *map(_alias_lists, tables)])
-    return _folded(lists.flatten()), pc.list_parent_indices(lists).to_numpy()
-
-
-def _alias_lists(table: pa.Table) -> pa.Array:
-    kind = table[ALIASES].type if ALIASES in table.column_names else None
-    if kind == _TEXT_LIST and not pc.list_flatten(table[ALIASES]).null_count:
-        return table[ALIASES].combine_chunks()
-    if kind not in (MIXED, _TEXT_LIST):
-        return pa.nulls(len(table), _TEXT_LIST)
-    lists = (value if isinstance(value, list) else [] for value in values_of(table[ALIASES]))
-    return pa.array(
-        [[encodable(each) for each in aliases if isinstance(each, str)] for aliases in lists], _TEXT_LIST
-    )
+    found, first = [], 0
+    for table in tables:
+        if ALIASES in table.column_names:
+            rows = np.flatnonzero(as_mask(table[ALIASES].is_valid()))
+            for row, value in zip(rows.tolist(), values_of(table[ALIASES].take(rows)), strict=True):
+                found += [(encodable(alias), first + row) for alias in map(fold, aliases_in(value)) if alias]
+        first += len(table)
+    return pa.array([alias for alias, _ in found], pa.string()), numbers([row for _, row in found])
 
 
 def _joined(columns: Sequence[pa.ChunkedArray]) -> pa.Array:

@@ -77,22 +77,18 @@ class IndexReader(Reader):
 
     def lookup(self, texts: Sequence[str]) -> list[Numbers]:
         names = self._index.names
-        folded = [fold(text) for text in texts]
-        found = names.find(folded)
+        found = names.find([fold(text) for text in texts])
         for text, nodes in zip(texts, found, strict=True):
             for label in self._index.nodes.kinds if ":" in text else ():
                 if text.startswith(f"{label}:"):
                     keyed = numbers(names.find([fold(text[len(label) + 1 :])])[0])
                     nodes += (n for n, ref in zip(keyed, self.identify(keyed), strict=True) if ref.id == text)
-        visible = [self._visible_among(nodes) for nodes in found]
-        if ALIASES not in self._hidden and (
-            unknown := [at for at, nodes in enumerate(visible) if not len(nodes)]
-        ):
-            for at, nodes in zip(
-                unknown, names.find([folded[at] for at in unknown], aliases=True), strict=True
-            ):
-                visible[at] = self._visible_among(nodes)
-        return visible
+        return list(map(self._visible_among, found))
+
+    def aliased(self, text: str) -> Numbers:
+        if ALIASES in self._hidden:
+            return NONE
+        return self._visible_among(self._index.names.find([fold(text)], aliases=True)[0])
 
     def search(self, text: str, label: str | None) -> Selection:
         nodes = self.scan(label).nodes

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.core.batches import KEY
+from hopline.core.errors import HoplineError
 from hopline.core.records import CHANGE_KIND, SOURCE_KIND
-from hopline.core.values import encodable
 from hopline.engines.embedded.record import batch_rows, record_rows, version_rows
 from hopline.engines.embedded.record.parquet import to_parquet
 from hopline.engines.embedded.record.store_file import StoreFile
@@ -19,18 +19,21 @@ from hopline.engines.writes import RecordChanges
 from hopline.facts.fact_tables import Subject
 
 
+def kept_sources(database: Connection) -> list[str]:
+    query = "SELECT id FROM records WHERE kind = ? UNION SELECT source FROM batches WHERE number <> ?"
+    return [name for [name] in database.execute(query, (SOURCE_KIND, batch_rows.FORMER_NAMES))]
+
+
 def erase_source(file: StoreFile, source: str) -> int:
     """Returns how many of the kept versions had it. It must not be loaded now."""
-    if encodable(source) != source:
-        return 0
     with file.writing() as database:
+        if record_rows.select_kind(database, SOURCE_KIND, [source]):
+            raise HoplineError(f"{source} was loaded again meanwhile, so it wasn't erased. Try again.")
         spans = database.execute(
             "SELECT since, until FROM records WHERE until IS NOT NULL AND kind = ? AND id = ?",
             (SOURCE_KIND, source),
         ).fetchall()
         ids = [each for [each] in database.execute("SELECT id FROM batches WHERE source = ?", (source,))]
-        if not (spans or ids):
-            return 0
         kept = [version.number for version in version_rows.kept_versions(database)]
         affected = [number for number in kept if any(since <= number < until for since, until in spans)]
         _erase_former_names(database, ids)

@@ -68,6 +68,7 @@ class AttachedDatabase(Engine):
     dialect = "ladybug"
     node_budget = EMBEDDED_NODE_BUDGET
     writable = False
+    filters_cypher = True
 
     def __init__(self, path: Path, settings: EngineSettings) -> None:
         self._path, self._labels = path, settings.labels

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
@@ -15,11 +16,11 @@ from hopline.tools.toolbox import Toolbox
 
 async def _seat(request: Request) -> Seat:
     seat: Seat = request.state.seat
-    return seat
+    return replace(seat, as_of=as_of) if (as_of := request.query_params.get("as_of")) else seat
 
 
 Seated = Annotated[Seat, Depends(_seat)]
-"""The caller that the gate let in."""
+"""The caller that the gate let in. With `?as_of=`, any route reads the graph as it was."""
 
 
 async def reply(seat: Seat, work: Callable[[Toolbox], BaseModel]) -> Response:

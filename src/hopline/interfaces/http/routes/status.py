@@ -1,13 +1,15 @@
-"""Health, and the audit log."""
+"""Health, the kept versions, and the audit log."""
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from hopline.audit.search import search
+from hopline.interfaces.http.problems import documented
 from hopline.interfaces.http.routes import Seated, reply
 from hopline.tools.toolbox import Toolbox
 
@@ -20,6 +22,15 @@ class Health(BaseModel):
     tenant: str
     graph_version: int
     loaded_at: str | None
+
+
+class KeptVersion(BaseModel):
+    version: int
+    written_at: datetime
+
+
+class KeptVersions(BaseModel):
+    versions: list[KeptVersion]
 
 
 class AuditLines(BaseModel):
@@ -38,6 +49,17 @@ async def health(seat: Seated) -> Response:
             graph_version=view.reader.version,
             loaded_at=view.loaded_at,
         )
+
+    return await reply(seat, read)
+
+
+@router.get("/versions", response_model=KeptVersions, responses=documented(403, 409), tags=["graph"])
+async def versions(seat: Seated) -> Response:
+    """The versions that are kept, oldest first. Add `?as_of=` and one of them to any route that reads."""
+
+    def read(toolbox: Toolbox) -> KeptVersions:
+        kept = toolbox.versions()
+        return KeptVersions(versions=[KeptVersion(version=number, written_at=at) for number, at in kept])
 
     return await reply(seat, read)
 

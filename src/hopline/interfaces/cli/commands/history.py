@@ -23,7 +23,7 @@ def diff(
     limit: Annotated[int, typer.Option("--limit", metavar="N", help="The most changes to list.")] = 200,
     offset: Annotated[int, typer.Option("--offset", metavar="N", help="How many to skip.")] = 0,
 ) -> None:
-    """Show what was added, removed and changed in the graph.
+    """Show what was added, removed and changed.
 
     Try: hopline diff --since 7d
     """
@@ -43,7 +43,7 @@ def diff(
 
 
 def versions(invocation: Invocation) -> None:
-    """List the versions of the graph that are kept, for --as-of and diff."""
+    """List the kept versions, for --as-of and diff."""
     from hopline.interfaces.cli.display import show_table
     from hopline.traversal.past import shown_time
 
@@ -63,7 +63,10 @@ def purge(
         str, typer.Argument(metavar="SOURCE", help="Its name or its file. It needn't still be loaded.")
     ],
 ) -> None:
-    """Take a source out, and erase it from every past version. This can't be undone."""
+    """Erase a source from the graph and its past.
+
+    This can't be undone.
+    """
     from hopline.core.wording import counted
 
     with invocation.connect() as graph:

@@ -45,7 +45,7 @@ async def list_tools(seat: Seated) -> Response:
     return await reply(seat, _tool_list)
 
 
-@router.post("/tools/{name}", response_model=Result, responses=documented(404), tags=["tools"])
+@router.post("/tools/{name}", response_model=Result, responses=documented(403, 404, 409), tags=["tools"])
 async def call_tool(seat: Seated, name: str, arguments: ToolArguments = None) -> Response:
     """Run one tool. Every outcome has status 200, `refused` and `unknown_entity` among them."""
     return await call(seat, name, arguments, lacking=404)

@@ -73,6 +73,7 @@ def test_a_comment_may_say_that_the_graph_is_undirected(tmp_path, top):
         "region,2019,2020\nnorth,5,6\nsouth,7,8\n",
         "0.5 1.25\n0.5 2.5\n",
         "hello world\n",
+        "Exported from Acme\nExported on Monday\n",
         "Jo Ng,5\nJo Li,6\n",
         "% bip unweighted\n1 1\n1 2\n",
     ],
@@ -104,3 +105,8 @@ def test_a_comment_that_fits_the_columns_is_pointed_out(tmp_path):
 def test_a_list_of_dependencies_may_be_written_as_code_would(tmp_path, key, cell):
     found = named(tmp_path, {"g.csv": f'{key},depends_on\nweb,"{cell}"\ndb,[]\nNA,none\nmq,-\n'})
     assert [edge[2] for edge in found.edges] == ["db", "NA"]
+
+
+def test_one_missing_weight_does_not_turn_names_into_relations(tmp_path):
+    text = "ana,bo,1\nbo,cy,2\ncy,ana,NaN\nana,cy,4\ncy,di,5\n"
+    assert {edge[1] for edge in named(tmp_path, {"g.csv": text}).edges} == {"DEPENDS_ON"}

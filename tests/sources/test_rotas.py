@@ -76,6 +76,7 @@ SHIFT = "UID:1|DTSTART:20260302T090000Z|DTEND:20260309T090000Z"
         "On Call - Maria Lo\n pes",
         "Maria Lopes (user) is on call for schedule: payments.",
         "On-call: Maria Lopes",
+        "On Call – Maria Lopes – payments|DTSTAMP:20260301T000000Z  ",
         "Maria Lopes (on call)",
         "@Maria Lopes",
         "Primary on-call|ATTENDEE;CN=Maria Lopes:mailto:maria@example.com",

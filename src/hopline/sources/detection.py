@@ -161,7 +161,7 @@ def _could_have_a_header(layout: Layout) -> bool:
 
 def _as_edge_list(file: File, candidates: list[Layout]) -> Format | None:
     """Edges that are divided by spaces or have no header. Prose could pass for those, so they come last."""
-    if file.named and all(len(layout.header) == 1 for layout in candidates):
+    if file.named and not file.whole and all(len(layout.header) == 1 for layout in candidates):
         candidates = [
             one for one in layouts(file.text, " ") if _is_surely_a_table(one) and one.header[0] != "#"
         ]
@@ -197,7 +197,7 @@ def _unknown_table(file: File) -> FileError:
     if mapping_for(file):
         return FileError(file.path, f"Its mapping names a key column that is not among {columns}.", line)
     for pattern, what in headings.MEANT_AS:
-        if file.named and pattern.search(" ".join([file.stem, *file.header])):
+        if pattern.search(" ".join([file.stem, *file.header])):
             return NotASource(file.path, _not_as_meant(columns, what), line)
     cause = (
         f"Its columns ({columns}) don't say what the rows are. Edges need source and target; nodes need "

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 
+UNREAD_SUFFIXES = (".cypher", ".cql", ".gexf", ".gml", ".rdf", ".jsonld")
+"""Files with these endings are looked at in a folder, so that the report can say how to convert them."""
+
 _ADVICE = {
     r"^(kind: *Kustomization|apiVersion: *kustomize\.)": "It is a Kustomization. Load the output of kubectl kustomize.",
     r"^(appVersion: |type: application$)": "It describes a Helm chart. Load the output of helm template.",

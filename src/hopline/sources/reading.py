@@ -22,6 +22,7 @@ from hopline.sources.format import Format
 from hopline.sources.hubs import attribute_hubs
 from hopline.sources.joins import join
 from hopline.sources.lookalikes import lookalikes, namesakes, renumbered
+from hopline.sources.near_misses import UNREAD_SUFFIXES
 from hopline.sources.options import ReadOptions
 from hopline.sources.paths_to_files import find_files
 from hopline.sources.registry import known_formats
@@ -59,7 +60,7 @@ def read(
         stored or Stored(),
         names={path.resolve(): name for path, name in (names or {}).items()},
         estate_formats=frozenset(one.name for one in formats if one.joins_by_name),
-        suffixes=frozenset(suffix for one in formats for suffix in one.suffixes),
+        suffixes=frozenset(UNREAD_SUFFIXES).union(*(one.suffixes for one in formats)),
     )
     files: list[File] = []
     try:

@@ -86,7 +86,8 @@ def _calendars(file: File) -> list[Any]:
     """The library keeps no lines, so each event is given its own as a property."""
     from icalendar import Calendar
 
-    lines = file.text_within(LARGEST_CALENDAR).read().split("\n")
+    # Spaces at the end of a line mean nothing, unless the next line goes on with it.
+    lines = re.sub(r"(?<! ) +\n(?![ \t])", "\n", file.text_within(LARGEST_CALENDAR).read()).split("\n")
     marked = [
         f"BEGIN:VEVENT\n{_LINE}:{number}" if line.strip().upper() == "BEGIN:VEVENT" else line
         for number, line in enumerate(lines, 1)
@@ -150,7 +151,7 @@ def _listed(value: Any) -> list[Any]:
 
 def _shift(file: File, event: Any, team: str, zone: tzinfo | None) -> Iterator[Shift]:
     start, end = (_placed(file, event, event[name].dt, zone) for name in ("DTSTART", "DTEND"))
-    title = " ".join(str(event.get("SUMMARY", "")).split())[:500]
+    title = " ".join(str(event.get("SUMMARY", "")).split())[:500].replace(" – ", " - ")
     level = int(match[1]) if (match := _LEVEL.match(title)) else 0
     if _OVERRIDE.search(title) or any(
         "override" in str(one.cats).lower() for one in _listed(event.get("CATEGORIES"))

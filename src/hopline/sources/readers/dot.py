@@ -24,6 +24,7 @@ MOST_EDGES = 1_000_000
 
 Attributes = dict[str, str]
 
+_SUFFIXES = (".dot", ".gv")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _COMMENT = r"/\*.*?\*/|//[^\n]*|^#[^\n]*"
 _START = re.compile(rf"(strict\s+)?(di)?graph\b\s*({_QUOTED}|[\w.]+)?\s*\{{", re.IGNORECASE)
@@ -199,9 +200,7 @@ def _properties(attributes: Attributes) -> dict[str, Any]:
 
 def _is_dot(file: File) -> bool:
     start = re.sub(rf"\A(\s|{_COMMENT})*+", "", file.head, flags=re.DOTALL | re.MULTILINE)
-    return bool(_START.match(start))
+    return bool(_START.match(start) or (file.suffix in _SUFFIXES and re.search(r"graph\b", start)))
 
 
-FORMATS = (
-    Format("dot", title="Graphviz DOT", read=read, is_file=_is_dot, suffixes=(".dot", ".gv"), whole=True),
-)
+FORMATS = (Format("dot", title="Graphviz DOT", read=read, is_file=_is_dot, suffixes=_SUFFIXES, whole=True),)

@@ -106,7 +106,7 @@ def _text(value: Any) -> str:
 def with_meaning(span: Span, resource: Tags, tags: Tags) -> Span:
     """The span with its service and its peer, and with the kind that its part in messaging gives it."""
     in_cluster = resource.get("k8s.namespace.name", "")
-    name = resource.get("service.name") or UNKNOWN_SERVICE
+    name = resource.get("service.name", "").strip() or UNKNOWN_SERVICE
     service = Service(name, resource.get("service.namespace") or in_cluster, in_cluster)
     # Current conventions give a span that sends or receives a message the kind CLIENT.
     kind = _KIND_OF_OPERATION.get(_first(tags, _OPERATION).lower(), span.kind)
@@ -114,7 +114,7 @@ def with_meaning(span: Span, resource: Tags, tags: Tags) -> Span:
 
 
 def _first(tags: Tags, names: tuple[str, ...]) -> str:
-    return next(filter(None, map(tags.get, names)), "")
+    return next(filter(None, map(tags.get, names)), "").strip()
 
 
 def _peer(caller: Service, kind: str, tags: Tags) -> Peer | None:

@@ -46,7 +46,7 @@ def zipkin_spans(document: Document) -> Iterator[Span]:
         }
         bare = Span(
             span_id(span.trace_id, span.id),
-            span.kind.lower(),
+            span.kind.strip().lower(),
             item.line_of(()),
             parent=span_id(span.trace_id, span.parent_id) if span.parent_id.strip("0") else None,
         )

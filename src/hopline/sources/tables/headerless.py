@@ -32,7 +32,10 @@ def as_triples(layout: Layout) -> Layout | None:
         return None
     if _are_weighted_pairs([list(layout.header), *rows]):
         return None
-    recurs = relation in relations or any({subject, target} & {row[0], row[2]} for row in rows)
+    # Lines of prose often start alike, so where spaces divide them, one row must lead on to another.
+    is_chained = any(target == row[0] or subject == row[2] for row in rows)
+    shares_an_end = layout.delimiter != " " and any({subject, target} & {row[0], row[2]} for row in rows)
+    recurs = relation in relations or is_chained or shares_an_end
     styled = all(re.fullmatch(r"[A-Z_]{2,}|\w+_\w+|[a-z]+[A-Z]\w*", one) for one in (relation, *relations))
     if not (recurs or (styled and not (subject.isupper() and target.isupper()))):
         return None
@@ -65,10 +68,11 @@ def is_undirected(file: File) -> bool:
 
 def _are_weighted_pairs(rows: list[list[str]]) -> bool:
     """The third column is numbers, and the second names things, where relations would be few and apart."""
-    firsts, seconds, thirds = ({row[at] for row in rows} for at in range(3))
-    if not all(map(_NUMBER.fullmatch, thirds)) or all(map(_NUMBER.fullmatch, firsts)):
+    firsts, seconds = ({row[at] for row in rows} for at in range(2))
+    numbers = [row[2] for row in rows if _NUMBER.fullmatch(row[2])]
+    if len(numbers) < len(rows) * _REGULAR_SHARE or all(map(_NUMBER.fullmatch, firsts)):
         return False
-    return bool(firsts & seconds) or not all(map(str.isdigit, thirds)) or len(seconds) > _FEW_RELATIONS
+    return bool(firsts & seconds) or not all(map(str.isdigit, numbers)) or len(seconds) > _FEW_RELATIONS
 
 
 def _opening_comments(file: File) -> str:

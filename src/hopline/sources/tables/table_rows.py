@@ -45,6 +45,7 @@ class Rows:
         if not len(self.table):
             raise EmptyFile(file.path, "It has a header and no rows.")
         self._warn_of_totals()
+        self._warn_of_units(required)
         self._warn_of_comments(required)
         self._warn_of_rounded_ids(required)
         options = file.options
@@ -95,6 +96,11 @@ class Rows:
         first, *rest = (str(column[-1].as_py() or "") for column in self.table.columns)
         if re.fullmatch(r"(grand )?totals?:?|sum", first, re.IGNORECASE) and re.search(r"\d", "".join(rest)):
             self.file.warn("the last row looks like totals, and was read as data; if it is, remove it")
+
+    def _warn_of_units(self, required: Sequence[int]) -> None:
+        ids = [str(self.table.columns[position][0].as_py()) for position in required]
+        if ids and all(re.fullmatch(r"[-–—]|\(.*\)|\[\w*\]", cell) for cell in ids):
+            self.file.warn("the first row looks like units, and was read as data; if it is, remove it")
 
     def _warn_of_comments(self, required: Sequence[int]) -> None:
         """One that has as many cells as a row can't be told from it."""

@@ -210,12 +210,13 @@ def test_a_hop_shows_its_file_and_line_and_how_sure_it_is(page):
     ]
     with running(in_memory(map(node, ["cart", "redis", "mail"]), edges)) as url:
         ask(page, url, "What depends on redis?")
-        expect(row(page, "cart").locator(".citation")).to_have_text("deploy/cart.yaml:31via REDIS_ADDR")
+        expect(row(page, "cart").locator(".path")).to_have_text("deploy/cart.yaml:31")
         expect(row(page, "mail").locator(".chain")).to_have_text("mail async → cart ⇢ redis")
         expect(page.locator(".wire.inferred")).to_have_count(1)
         expect(page.locator(".legend")).to_contain_text("inferred")
         row(page, "mail").click()
         expect(page.locator(".hops code")).to_have_text(["catalog.yaml:7", "deploy/cart.yaml:31"])
+        expect(page.locator(".hops .via")).to_have_text("via REDIS_ADDR")
         expect(page.locator(".hops .tag")).to_have_text(["asynchronous", "inferred"])
         markdown = copied(page, "Copy as Markdown")
     assert "`mail (asynchronous) → cart (inferred) → redis`, from `catalog.yaml:7`" in markdown

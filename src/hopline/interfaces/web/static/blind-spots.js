@@ -1,7 +1,7 @@
 // On the overview: what the graph can't see, and which of its sources are stale.
 
 import { button, h, someOf } from "./dom.js";
-import { citationView } from "./evidence/hops.js";
+import { citationView, pathView } from "./evidence/hops.js";
 import { badge } from "./states.js";
 import { ago, counted, number } from "./words.js";
 
@@ -21,13 +21,14 @@ export function blindSpotsView({ isolated, unowned, unmatched, next_steps: nextS
       someOf(h("ul.inline"), some.names, FIRST_NAMES, name),
       some.total > some.names.length && h("p.muted", `These are ${number(some.names.length)} of them.`),
     );
-  const address = (each) => h("li", h("span.name", each.unit), citationView(each));
+  const address = (each) =>
+    h("li", h("span.name", each.unit), each.via && h("span.muted", ` in ${each.via}`), citationView(each));
   const gaps = [
     services(isolated, "no known dependency, either way"),
     services(unowned, "no known owner"),
     unmatched.length > 0 &&
       gap(
-        `${counted(unmatched.length, "address", "addresses")} that no service answers to`,
+        `${counted(unmatched.length, "address", "addresses")} matched to no service`,
         someOf(h("ul.lines"), unmatched, FIRST_LINES, address),
       ),
     nextSteps.length > 0 && gap("What would help most", h("p", nextSteps.join(" "))),
@@ -50,15 +51,31 @@ export function sourcesView({ sources }) {
   const ordered = sources.toSorted(
     (a, b) => Boolean(b.stale) - Boolean(a.stale) || new Date(a.loaded_at) - new Date(b.loaded_at),
   );
+  const folder = commonFolder(sources.map(({ name }) => name));
   const line = ({ name, loaded_at: loadedAt, stale }) =>
     h(
       "li",
-      h("p", h("span.name", name), stale && badge("warn", "Stale"), h("span.muted", `read ${ago(loadedAt)}`)),
+      h(
+        "p",
+        h("span.name", name.slice(folder.length)),
+        stale && badge("warn", "Stale"),
+        h("span.muted", `read ${ago(loadedAt)}`),
+      ),
       stale && h("p.muted", stale),
     );
   const shown = Math.max(FIRST_LINES, sources.filter(({ stale }) => stale).length);
   return (
     sources.length > 0 &&
-    h("section.card.sources", h("h2", "Sources"), someOf(h("ul.lines"), ordered, shown, line))
+    h(
+      "section.card.sources",
+      h("h2", "Sources"),
+      folder && pathView(folder),
+      someOf(h("ul.lines"), ordered, shown, line),
+    )
   );
+}
+
+function commonFolder([first = "", ...others]) {
+  const folders = [...first.matchAll(/\//g)].map((slash) => first.slice(0, slash.index + 1));
+  return folders.findLast((folder) => others.every((name) => name.startsWith(folder))) ?? "";
 }

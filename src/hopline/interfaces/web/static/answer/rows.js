@@ -8,6 +8,7 @@ import { counted, isEmpty, number, plain, readable, relation } from "../words.js
 const NOT_FIELDS = ["id", "name", "label", "hops", "path", "also", "live", "sources"];
 const LONG_LIST = 40;
 const FIRST_FEW = 6;
+const FEWEST_TO_SHARE = 3;
 const BRIEF = 28;
 const LIVE_TONES = { verified: "good", changed: "warn", unverified: "warn" };
 
@@ -39,6 +40,7 @@ export class RowList {
     this.#style = {
       withLabels: new Set(result.rows.map((row) => row.label)).size > 1,
       usual: unsaidType(result.rows),
+      shared: sharedFields(result.rows),
     };
     this.showOnly(null);
   }
@@ -55,6 +57,9 @@ export class RowList {
         this.#section(counted(hops, "hop"), members, values.by_hops?.[hops]);
       fill(this.element, [...Map.groupBy(rows, (row) => row.hops)].map(section));
     } else fill(this.element, this.#section("Results", rows, total));
+    const { shared } = this.#style;
+    if (shared.length)
+      this.element.prepend(h("p.fields.shared", h("span.muted", "All have"), shared.map(fieldView)));
     // Tab stops once in the list, and the arrow keys do the rest.
     this.element.querySelector(".row")?.setAttribute("tabindex", 0);
   }
@@ -94,6 +99,14 @@ export class RowList {
   }
 }
 
+/** The long fields that are the same in every row, as the owners are in many repositories. They are said once. */
+function sharedFields(rows) {
+  if (rows.length < FEWEST_TO_SHARE) return [];
+  const [first, ...others] = rows.map(fieldsOf);
+  const isInAll = (field) => others.every((fields) => fields.some((each) => plain(each) === plain(field)));
+  return first.filter((field) => plain(field).length > BRIEF && isInAll(field));
+}
+
 /** A bare arrow is clear where there is one relation, or where it means what the legend says: depends on. */
 function unsaidType(rows) {
   const every = rows.flatMap(pathsOf).flat();
@@ -102,11 +115,9 @@ function unsaidType(rows) {
   return usual === "DEPENDS_ON" || hops.every((hop) => hop.type === usual) ? usual : null;
 }
 
-function content(row, { withLabels, usual }) {
-  const { true: flags = [], false: fields = [] } = Object.groupBy(
-    fieldsOf(row),
-    ([, value]) => value === true,
-  );
+function content(row, { withLabels, usual, shared }) {
+  const own = fieldsOf(row).filter(([name]) => !shared.some(([other]) => other === name));
+  const { true: flags = [], false: fields = [] } = Object.groupBy(own, ([, value]) => value === true);
   const name = [
     h("strong.name", row.name),
     withLabels && h("span.tag", row.label),

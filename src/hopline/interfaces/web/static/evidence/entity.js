@@ -2,14 +2,16 @@
 
 import { pairs } from "../answer/values.js";
 import { callTool } from "../api.js";
-import { button, fill, h } from "../dom.js";
+import { button, fill, h, someOf } from "../dom.js";
 import { hasTool } from "../session.js";
 import { questionsAbout } from "../starters.js";
 import { badge, failed, loading } from "../states.js";
-import { counted, moment, number, relation } from "../words.js";
+import { counted, moment, number, plain, relation } from "../words.js";
+import { pathView } from "./hops.js";
 import { panel, part, pathPart } from "./panel.js";
 
 const MOST_NEIGHBOURS = 200;
+const FIRST_PATHS = 3;
 const MOST_QUESTIONS = 3;
 
 /** `expansion` has `isShown`, `show` and `hide`, for drawing the node's neighbours. */
@@ -46,9 +48,18 @@ function facts(node, described) {
   const owners = described.rows.filter(isOwner).map((row) => row.name);
   return pairs([
     ["owner", owners.length ? owners : h("span.muted", "None recorded")],
-    ...Object.entries(properties),
-    ...(sources.length ? [["sources", sources]] : []),
+    ...Object.entries(properties)
+      .filter(([name, value]) => plain(properties[`${name}s`]) !== plain(value))
+      .map(([name, value]) => [name, asPaths(value) ?? value]),
+    ...(sources.length ? [["sources", asPaths(sources) ?? sources]] : []),
   ]);
+}
+
+/** A list of files or images is read a line at a time. */
+function asPaths(value) {
+  if (!Array.isArray(value) || !value.some((item) => typeof item === "string" && /^\S*\/\S*$/.test(item)))
+    return null;
+  return h("div", someOf(h("div"), value.map(plain), FIRST_PATHS, pathView));
 }
 
 function edges({ values }) {

@@ -119,7 +119,9 @@ export class Explorer {
   }
 
   #expand(node, result) {
-    const added = this.#network.expand(node.id, citedRows(result)).map(({ id }) => id);
+    // A service's neighbours are mostly commits, and the few other services matter more.
+    const alikeFirst = citedRows(result).sort((a, b) => (b.label === node.label) - (a.label === node.label));
+    const added = this.#network.expand(node.id, alikeFirst).map(({ id }) => id);
     this.#pin([...this.#drawing.pinned, node.id, ...added.slice(0, MOST_PINNED_NEIGHBOURS)]);
     this.#drawing.reveal(added[0]);
     return added.length;

@@ -3,8 +3,6 @@
 import { h } from "../dom.js";
 import { relation } from "../words.js";
 
-const MOST_CITED = 3;
-
 export const edgeKey = (hop) => JSON.stringify([hop.source_id, hop.type, hop.target_id]);
 
 /**
@@ -49,31 +47,25 @@ export const marksOf = (hop) => ["inferred", "asynchronous"].filter((mark) => ho
 
 export const placeOf = ({ file, line }) => (line == null ? file : `${file}:${line}`);
 
-/** A file and line. A long path gives up its start, since its end says most. */
-export function citationView(citation) {
-  const place = placeOf(citation);
-  return h(
-    "span.citation",
-    h("code", { title: place }, h("bdi", place)),
-    citation.via && h("span.via", { title: citation.via }, `via ${citation.via}`),
-  );
-}
+/** A file's path on one line. A long one gives up its start, since its end says most. */
+export const pathView = (path) => h("code.path", { title: path }, h("bdi", path));
+
+export const citationView = (citation) => pathView(placeOf(citation));
 
 /** Each hop on a line of its own, over the places that assert it. */
 export function hopList(hops) {
   const item = (hop) => {
     const cited = hop.citations ?? [];
+    const settings = [...new Set(cited.map((each) => each.via).filter(Boolean))];
+    const notes = [
+      marksOf(hop).map((mark) => h("span.tag", mark)),
+      settings.length > 0 && h("span.via", `via ${settings.join(", ")}`),
+    ];
     return h(
       "li",
-      h(
-        "p",
-        h("bdi", hop.source),
-        h("span.arrow", ` ${relation(hop.type)} `),
-        h("bdi", hop.target),
-        marksOf(hop).map((mark) => [" ", h("span.tag", mark)]),
-      ),
-      cited.slice(0, MOST_CITED).map(citationView),
-      cited.length > MOST_CITED && h("span.muted", `and ${cited.length - MOST_CITED} more`),
+      h("p", h("bdi", hop.source), h("span.arrow", ` ${relation(hop.type)} `), h("bdi", hop.target)),
+      h("p.notes", notes),
+      cited.map(citationView),
     );
   };
   return h("ol.hops", hops.flatMap(partsOf).map(item));

@@ -12,6 +12,7 @@ from hopline.core.errors import Refusal
 from hopline.core.history import NoHistory, Version
 from hopline.core.limits import Deadline
 from hopline.core.policy import Access
+from hopline.core.record_search import ListedRecords, RecordSearch
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.engines.reader import Reader
 from hopline.facts.changes import Difference
@@ -141,6 +142,9 @@ class Engine(ABC):
     @abstractmethod
     def close(self) -> None:
         """Let go of files, processes and connections. Calls in flight finish, and a later one opens them again."""
+
+    def record_search(self, kind: str) -> RecordSearch:
+        return ListedRecords(self.records(kind))
 
     def suggested_pack(self) -> str | None:
         """The pack that the graph's sources ask for. It is called before every call, so it must be cheap."""

@@ -9,6 +9,7 @@ from datetime import datetime
 from threading import Lock
 
 from hopline.core.errors import HoplineError
+from hopline.core.record_search import RecordSearch
 from hopline.core.records import Record
 from hopline.engines.protocol import Engine, Write
 
@@ -26,6 +27,9 @@ class Records:
         self, kind: str, *, ids: Collection[str] | None = None, subjects: Collection[str] | None = None
     ) -> list[Record]:
         return self._engine.records(kind, ids=ids, subjects=subjects)
+
+    def search(self, kind: str) -> RecordSearch:
+        return self._engine.record_search(kind)
 
     def write(self, put: Sequence[Record] = (), delete: Sequence[Record] = ()) -> None:
         """All or nothing. Raises `Conflict` if a record's revision isn't the stored one."""

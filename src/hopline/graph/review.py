@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Literal
 
 from hopline.core.errors import HoplineError, Refusal
 from hopline.core.policy import EVERYTHING
+from hopline.core.record_search import ListedRecords
 from hopline.core.results import Row
 from hopline.graph.review_reports import Decision, ProposalReport, report, rival
 from hopline.knowledge import memory_writes
 from hopline.knowledge.acceptance import acceptance, effects
 from hopline.knowledge.conflicts import changes_since, obstacles, rivalry
-from hopline.knowledge.entity_lookup import by_id, edges_of
-from hopline.knowledge.hidden_names import EVIDENCE_WORDS, name_something_hidden
+from hopline.knowledge.entity_lookup import by_id
 from hopline.knowledge.memory import recall
 from hopline.knowledge.proposals import Proposal, Status, Verdict
 from hopline.knowledge.record_models import until_settled
-from hopline.knowledge.rights import may_review, sees_every_edge
+from hopline.knowledge.review_queue import ReviewQueue, withhold_reasons
+from hopline.knowledge.rights import may_review
 from hopline.knowledge.support import readable
 from hopline.tools.toolbox import Toolbox
 from hopline.traversal.view import View, unfiltered_records
@@ -50,21 +51,23 @@ class Review:
         self._toolbox = replace(toolbox, limits=toolbox.limits.model_copy(update={"seconds": _SECONDS}))
         self._is_writable = toolbox.tenant.facts.writable
 
-    def proposals(self, status: Status | None = "pending") -> list[ProposalReport]:
+    def proposals(
+        self, status: Status | None = "pending", *, limit: int | None = None, offset: int = 0
+    ) -> list[ProposalReport]:
         """List the proposals, oldest first, but with each one's rivals right after it.
 
         Args:
             status: `pending`, `accepted` or `rejected`. None gives those of any status.
+            limit: The most to list. A rival that is on another page stays there, and is named in `rivals`.
+            offset: How many to skip.
         """
-        view, queue = self._queue()
-        near = _neighbours(queue)
-        reports = {
-            each.id: _report(view, each, near(each), is_writable=self._is_writable)
-            for each in queue
-            if status in (None, each.status)
-        }
+        if offset < 0 or (limit is not None and limit < 1):
+            raise HoplineError("The limit is at least 1, and the offset at least 0.")
+        queue = self._queue(whole=limit is None)
+        page = islice(queue.oldest_first(status), offset, None if limit is None else offset + limit)
+        reports = {each.id: _report(queue, each, is_writable=self._is_writable) for each in page}
         order = (i for each in reports.values() for i in (each.id, *(other.id for other in each.rivals)))
-        return [reports[proposal_id] for proposal_id in dict.fromkeys(order)]
+        return [reports[proposal_id] for proposal_id in dict.fromkeys(order) if proposal_id in reports]
 
     def show(self, proposal_id: str) -> ProposalReport:
         """Report on one proposal. An id that is unknown, or hidden from the caller, raises `HoplineError`.
@@ -73,9 +76,8 @@ class Review:
         """
         if not may_review(self._toolbox.caller) and (own := self._own(proposal_id)):
             return own
-        view, queue = self._queue()
-        proposal = _named(queue, proposal_id)
-        return _report(view, proposal, _neighbours(queue)(proposal), is_writable=self._is_writable)
+        queue = self._queue()
+        return _report(queue, _named(queue, proposal_id), is_writable=self._is_writable)
 
     def accept(
         self, proposal_id: str, *, reason: str | None = None, at_version: int | None = None
@@ -150,11 +152,11 @@ class Review:
 
         def attempt() -> str:
             nonlocal begun
-            view, queue = self._queue()
+            queue = self._queue()
             proposal = _named(queue, proposal_id)
             if proposal.verdict is None:
                 begun = begun or trail.begin(caller, "review", decision=wanted, proposal=proposal.id)
-                write(view, proposal, _neighbours(queue)(proposal))
+                write(queue.view, proposal, queue.bearing_on(proposal))
                 return f"{wanted.capitalize()} {proposal.id}: {proposal.change} {proposal.statement}."
             already = f"{proposal.id} was already {proposal.status} by {proposal.verdict.decided_by}."
             if proposal.status != wanted:
@@ -175,18 +177,18 @@ class Review:
         trail.event(caller, "review", begun, decision=wanted, **decision.model_dump())
         return decision
 
-    def _queue(self) -> tuple[View, list[Proposal]]:
+    def _queue(self, *, whole: bool = False) -> ReviewQueue:
+        """Where the `whole` of it is needed, one read of every proposal is quicker than many searches."""
         caller = self._toolbox.caller
         if not may_review(caller):
             self._toolbox.trail.event(caller, "review", outcome="refused")
             raise NotAReviewer(f"Principal '{caller.name}' may not review. That takes 'review: true'.")
         # The view comes first: a write is for its version, and so fails if a decision got in between.
         view = self._toolbox.view()
-        stored = [each for each in Proposal.read(unfiltered_records(view)) if not each.outside(caller.access)]
-        shown = readable(view, [each.read_by(caller) for each in stored])
-        queue = [each for each, ok in zip(stored, shown, strict=True) if ok and _sees_its_edge(view, each)]
-        _withhold_reasons(view, queue)
-        return view, sorted(queue, key=lambda each: (each.at, each.id))
+        records = unfiltered_records(view)
+        return ReviewQueue(
+            view, ListedRecords(records.read(Proposal.KIND)) if whole else records.search(Proposal.KIND)
+        )
 
     def _own(self, proposal_id: str) -> ProposalReport | None:
         """Without its rivals, which are other people's."""
@@ -198,7 +200,7 @@ class Review:
             or not readable(view, [found.read_by(view.caller)])[0]
         ):
             return None
-        _withhold_reasons(view, [found])
+        withhold_reasons(view, [found])
         return report(found, view.reader.version)
 
     def _name_is_taken(self, view: View, proposal: Proposal) -> list[str]:
@@ -211,38 +213,8 @@ class Review:
         return ["It takes a reviewer who sees the whole graph."] if hidden else []
 
 
-def _withhold_reasons(view: View, proposals: Sequence[Proposal]) -> None:
-    """Whoever decided may have seen more than this reader does."""
-    verdicts = [each.verdict for each in proposals if each.verdict and each.verdict.by != view.caller.name]
-    reasons = [verdict.reason or "" for verdict in verdicts]
-    for verdict, leaks in zip(
-        verdicts, name_something_hidden(view, reasons, [EVIDENCE_WORDS] * len(reasons)), strict=True
-    ):
-        verdict.reason = None if leaks else verdict.reason
-
-
-def _sees_its_edge(view: View, proposal: Proposal) -> bool:
-    if proposal.change == "add" or sees_every_edge(view.caller.access, proposal.relation):
-        return True
-    return bool(edges_of(view, [proposal.link]))
-
-
-def _neighbours(queue: Sequence[Proposal]) -> Callable[[Proposal], list[Proposal]]:
-    """For any proposal, the others that name one of its entities, in the queue's order."""
-    places = defaultdict(list)
-    for place, each in enumerate(queue):
-        for end in each.ends:
-            places[end.id].append(place)
-
-    def near(proposal: Proposal) -> list[Proposal]:
-        shared = sorted({place for end in proposal.ends for place in places[end.id]})
-        return [queue[place] for place in shared if queue[place] is not proposal]
-
-    return near
-
-
-def _named(queue: Sequence[Proposal], proposal_id: str) -> Proposal:
-    if found := next((each for each in queue if each.id == proposal_id), None):
+def _named(queue: ReviewQueue, proposal_id: str) -> Proposal:
+    if found := queue.get(proposal_id):
         return found
     raise NoSuchRecord(f"There is no proposal '{proposal_id}'. 'hopline review list' gives their ids.")
 
@@ -258,9 +230,11 @@ def _verdict(view: View, status: Literal["accepted", "rejected"], reason: str | 
     )
 
 
-def _report(view: View, proposal: Proposal, near: Sequence[Proposal], *, is_writable: bool) -> ProposalReport:
+def _report(queue: ReviewQueue, proposal: Proposal, *, is_writable: bool) -> ProposalReport:
+    view = queue.view
     shown = report(proposal, view.reader.version)
     if proposal.verdict is None:
+        near = queue.bearing_on(proposal)
         shown.effects = effects(view, proposal)
         in_the_way = obstacles(view, proposal)
         shown.conflicts = in_the_way or changes_since(view, proposal, near, None)

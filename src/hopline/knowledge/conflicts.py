@@ -187,14 +187,14 @@ def rivalry(view: View, one: Proposal, other: Proposal) -> str | None:
         (one.subject, other.subject, True),
         (one.object, other.object, False),
     ):
-        if end.id == other_end.id and _has_one_each(view, other, is_outgoing):
+        if end.id == other_end.id and has_one_each(view, other, is_outgoing):
             but = "nothing else" if is_in_graph else "nothing"
             edge = f"an {_way(is_outgoing)} {one.relation} edge"
             return f"Both give {end.name} {edge}, and {but} in the graph has two."
     return None
 
 
-def _has_one_each(view: View, proposal: Proposal, is_outgoing: bool) -> bool:
+def has_one_each(view: View, proposal: Proposal, is_outgoing: bool) -> bool:
     """Whether, but for this proposal, no node has two edges of its relation that go this way."""
 
     def count_surplus() -> int:

@@ -11,6 +11,7 @@ from hopline.core.cache import Cache
 from hopline.core.errors import NothingLoaded
 from hopline.core.history import DEFAULT_RETENTION, Retention, Version
 from hopline.core.policy import Access
+from hopline.core.record_search import RecordSearch
 from hopline.core.records import Record
 from hopline.engines.embedded.commits import FactCommit, commit_records
 from hopline.engines.embedded.index.folder import SavedIndex
@@ -21,6 +22,7 @@ from hopline.engines.embedded.past_version import PastVersion
 from hopline.engines.embedded.record import record_rows, version_rows
 from hopline.engines.embedded.record.contents import read_contents
 from hopline.engines.embedded.record.erasure import erase_source, kept_sources
+from hopline.engines.embedded.record.indexed_search import IndexedSearch
 from hopline.engines.embedded.record.store_file import Stamp, StoreFile
 from hopline.engines.embedded.record.version_rows import StoredVersion
 from hopline.engines.embedded.tenant_files import TenantFiles
@@ -92,6 +94,13 @@ class EmbeddedStore(IndexedEngine):
         with file.reading() as database:
             rows = record_rows.select_kind(database, kind, ids, subjects)
         return record_rows.as_records(rows)
+
+    def record_search(self, kind: str) -> RecordSearch:
+        return (
+            IndexedSearch(self._files.for_reading(), kind)
+            if self._files.is_ready
+            else super().record_search(kind)
+        )
 
     def contents(self) -> Contents:
         return read_contents(self._files.for_reading())[1]

@@ -23,6 +23,17 @@ LONGEST_WAIT_SECONDS = 600
 _TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_000_000_000
 
+
+def body_field(field: str) -> str:
+    """SQL for a field of a record's body. An index serves only a query that spells it the same way."""
+    return f"json_extract(body, '$.{field}')"
+
+
+# Without its Z, a time on the second sorts before the times with a fraction.
+WRITTEN_AT = "rtrim(json_extract(body, '$.at.\"$datetime\"'), 'Z')"
+_STATUS, _SUBJECT, _OBJECT = map(body_field, ("verdict.status", "subject.key", "object.key"))
+_PROPOSALS = "WHERE until IS NULL AND kind = 'proposal'"
+
 # A row with `since` and `until` belongs to the versions from the first up to, but not including, the second.
 # `until` is NULL while the row is current. docs/architecture.md explains the rest.
 _SCHEMA = f"""
@@ -68,6 +79,10 @@ CREATE TABLE records (
 CREATE UNIQUE INDEX records_by_id ON records (kind, id) WHERE until IS NULL;
 CREATE INDEX records_by_subject ON records (kind, subject) WHERE until IS NULL;
 CREATE INDEX past_records ON records (until) WHERE until IS NOT NULL;
+CREATE INDEX proposals_by_time ON records (kind, {WRITTEN_AT}, id) {_PROPOSALS};
+CREATE INDEX proposals_by_status ON records (kind, {_STATUS}, {WRITTEN_AT}, id) {_PROPOSALS};
+CREATE INDEX proposals_by_subject ON records (kind, {_STATUS}, {_SUBJECT}, {_OBJECT}) {_PROPOSALS};
+CREATE INDEX proposals_by_object ON records (kind, {_STATUS}, {_OBJECT}) {_PROPOSALS};
 COMMIT;
 """
 

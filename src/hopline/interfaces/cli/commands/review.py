@@ -16,13 +16,15 @@ Reason = Annotated[str | None, typer.Option("--reason", metavar="TEXT", help="Ke
 def list_proposals(
     invocation: Invocation,
     everything: Annotated[bool, typer.Option("--all", help="Decided ones too.")] = False,
+    limit: Annotated[int | None, typer.Option("--limit", metavar="N", help="The most to list.")] = None,
+    offset: Annotated[int, typer.Option("--offset", metavar="N", help="How many to skip.")] = 0,
 ) -> None:
     """List the pending proposals.
 
     Those that are at odds stand side by side.
     """
     with invocation.connect() as graph:
-        reports = graph.review().proposals(None if everything else "pending")
+        reports = graph.review().proposals(None if everything else "pending", limit=limit, offset=offset)
     if invocation.as_json:
         print_json([each.model_dump(mode="json") for each in reports])
     else:

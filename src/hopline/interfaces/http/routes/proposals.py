@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from hopline.core.results import Result
@@ -36,11 +36,16 @@ class Acceptance(Rejection):
 
 @router.get("", response_model=Queue)
 async def list_proposals(
-    seat: Seated, status: Literal["pending", "accepted", "rejected", "all"] = "pending"
+    seat: Seated,
+    status: Literal["pending", "accepted", "rejected", "all"] = "pending",
+    limit: Annotated[int | None, Query(ge=1, le=1_000)] = None,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> Response:
-    """The review queue, oldest first."""
+    """The review queue, oldest first. With no limit, all of it."""
     wanted = None if status == "all" else status
-    return await reply(seat, lambda toolbox: Queue(proposals=Review(toolbox).proposals(wanted)))
+    return await reply(
+        seat, lambda toolbox: Queue(proposals=Review(toolbox).proposals(wanted, limit=limit, offset=offset))
+    )
 
 
 @router.post("", response_model=Result)

@@ -2,17 +2,25 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+NEO4J ?= 5.26.30 2026.08.1
+NEO4J_TESTS ?= -k bolt
 
 # The tools are installed uncompiled, since the tests import a small part of them. Python must then keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-neo4j lint bench
 
 demo: $(VENV)/.product
 	$(BIN)/hopline ask "What breaks if kafka goes down?" -g demo:ops
 
 test: $(VENV)/.tools
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# Needs Maven, and Java 21 or later for the 2026 release. Neo4j takes ArcadeDB's place.
+test-neo4j: $(VENV)/.tools $(NEO4J:%=.neo4j/%)
+	for release in $(NEO4J); do \
+		HOPLINE_TEST_NEO4J_JARS=.neo4j/$$release $(BIN)/pytest $(NEO4J_TESTS) $(ARGS) || exit; \
+	done
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .
@@ -22,6 +30,11 @@ lint: $(VENV)/.tools
 
 bench: $(VENV)/.tools
 	$(BIN)/python -m benchmarks $(ARGS)
+
+.neo4j/%:
+	mvn --batch-mode --quiet --file tests/support/neo4j.pom.xml -Dneo4j.version=$* \
+		org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies -DoutputDirectory="$(CURDIR)/$@.part"
+	mv $@.part $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

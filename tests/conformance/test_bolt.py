@@ -13,19 +13,19 @@ pytestmark = ON_BOLT
 
 
 def test_a_load_waits_until_its_indexes_are_filled(fresh_graph, monkeypatch):
-    listed, commit, filling = BoltConnection.indexes, BoltConnection.commit, {}
+    listed, commit, filling = BoltConnection._listed_indexes, BoltConnection.commit, {}
 
     def slowly_filled(self, seconds):
         """Each index is still being filled the first time that it is listed."""
-        states = listed(self, seconds)
-        filling.update({index: index not in filling for index in states})
-        return {index: "POPULATING" if filling[index] else state for index, state in states.items()}
+        indexes = listed(self, seconds)
+        filling.update({index.on: index.on not in filling for index in indexes})
+        return [index._replace(state="POPULATING") if filling[index.on] else index for index in indexes]
 
     def checked(self, statements, seconds):
         assert not any(filling.values())
         commit(self, statements, seconds)
 
-    monkeypatch.setattr(BoltConnection, "indexes", slowly_filled)
+    monkeypatch.setattr(BoltConnection, "_listed_indexes", slowly_filled)
     monkeypatch.setattr(BoltConnection, "commit", checked)
     with store(fresh_graph("bolt"), (), CHAIN):
         assert ("Service", "__key_hash") in filling
@@ -58,6 +58,6 @@ def test_errors_that_only_neo4j_gives(fresh_graph, monkeypatch, error, said):
         raise error
 
     url = fresh_graph("bolt")
-    monkeypatch.setattr(neo4j.Session, "execute_read", fail)
+    monkeypatch.setattr(neo4j.Session, "run", fail)
     with pytest.raises(EngineError, match=said):
         hopline.connect(url).call("schema")

@@ -9,7 +9,7 @@ from hopline.core.errors import OutOfTime, Refusal
 from hopline.engines.servers.server_connection import Rejected
 from tests.support.cypher import assert_every_example_runs, estate
 from tests.support.graphs import edge, in_memory, node, store, write
-from tests.support.servers import ENGINES, timeless
+from tests.support.servers import ENGINES, NEO4J_ONLY, ON_BOLT, timeless
 
 NODES = [node("a", "Cart", tier=1, since=date(2026, 1, 2)), node("b", tier=2), node("Odd`one:c")]
 EDGES = [edge("a", "b", at=datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)), edge("b", "Odd`one:c", "CALLS")]
@@ -108,3 +108,27 @@ def test_a_slow_query_runs_out_of_time(graph):
     slow = "UNWIND range(1, 3000) AS a UNWIND range(1, 3000) AS b WITH a, b WHERE (a * b) % 7 = 9 RETURN count(*)"
     with pytest.raises(OutOfTime):
         run(graph, slow, timeout=0.01)
+
+
+@ON_BOLT
+@NEO4J_ONLY
+def test_cypher_25_runs_on_bolt_whatever_the_default_language(bolt_server, fresh_graph):
+    url, given = fresh_graph("bolt"), "0198c0de-0000-7000-8000-000000000001"
+    [[versions]] = bolt_server.run(url, "CALL dbms.components() YIELD versions RETURN collect(versions[-1])")
+    if "25" not in versions:
+        pytest.skip("this release has only Cypher 5")
+    with store(url, [node("a", vector=[1.0, 0.0]), node("b", vector=[0.0, 1.0])], [edge("a", "b")]) as graph:
+        bolt_server.run(url, "CREATE VECTOR INDEX near FOR (n:Service) ON n.vector")
+        bolt_server.run(url, "CALL db.awaitIndexes()")
+        search = "SEARCH n IN (VECTOR INDEX near FOR [0.1, 0.9] LIMIT 1) SCORE AS score"
+        for query, rows in {
+            "MATCH (n) RETURN n NEXT RETURN count(n) AS x": [2],
+            "UNWIND range(1, 5000) AS i RETURN i NEXT RETURN count(i) AS x": [5000],
+            "WHEN false THEN RETURN 0 AS x ELSE MATCH (n) RETURN n.name AS x ORDER BY x": ["a", "b"],
+            f"MATCH (n) {search} RETURN n.name AS x": ["b"],
+            f"MATCH (n) WHERE n.name <> 'c' {search} RETURN n.name AS x": ["b"],
+            "CYPHER 25 RETURN uuid($id) AS x": [given],
+            "LET id = uuid($id) RETURN id IS :: UUID AS x": [True],
+        }.items():
+            result = graph.call("cypher", query=query, parameters={"id": given} if "$id" in query else {})
+            assert result.rows == [{"x": value} for value in rows], (query, result.message)

@@ -1,11 +1,17 @@
 """FalkorDB as it is deployed: with replicas, as a cluster, and with an operator's limits."""
 
+import random
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import falkordb
+import networkx as nx
 import pytest
+import redis
 
 import hopline
 from hopline.core.errors import EngineError
+from hopline.engines.servers import server_reader
 from tests.support.graphs import edge, node, source, store, write
 from tests.support.server_processes import HOST, PASSWORD, FalkorServer, free_port, wait_until
 from tests.support.servers import CHAIN, ON_FALKORDB, before_hop
@@ -99,3 +105,45 @@ def test_a_restart_in_mid_call_is_survived_or_reported(tmp_path, monkeypatch):
         before_hop(monkeypatch, 2, restart)
         result = graph.call("impact", entity="s0")
         assert (result.total, result.total_exact) == (4, True)
+
+
+def test_callers_who_find_the_queue_full_wait_their_turn(tmp_path):
+    tiny_queue = ("THREAD_COUNT", 1, "MAX_QUEUED_QUERIES", 2)
+    with FalkorServer(tmp_path, module_options=tiny_queue) as server, store(server.url(), (), CHAIN) as graph:
+
+        def call(number):
+            if number % 16:
+                return graph.call("impact", entity="s0").total
+            write(graph, source([node(f"new{number}")], f"more{number}"))
+            return 4
+
+        with ThreadPoolExecutor(32) as pool:
+            assert list(pool.map(call, range(64))) == [4] * 64
+        assert graph.call("find", text="new").total == 4
+        assert server.send("INFO", "errorstats")["errorstat_Max"]["count"] > 0
+
+
+def test_a_queue_that_stays_full_is_named_as_the_cause(fresh_graph, monkeypatch):
+    def turn_away(*arguments, **options):
+        raise redis.ResponseError("Max pending queries exceeded")
+
+    with store(fresh_graph("falkordb"), (), CHAIN, config={"engine": {"wait_seconds": 0.5}}) as graph:
+        monkeypatch.setattr(falkordb.Graph, "ro_query", turn_away)
+        with pytest.raises(EngineError, match=r"too busy.*MAX_QUEUED_QUERIES"):
+            graph.call("schema")
+
+
+def test_betweenness_samples_until_it_finds_the_leaders_and_says_that_it_sampled(fresh_graph, monkeypatch):
+    # Each gateway lies only on the routes from its own callers, which a sample of 32 mostly misses.
+    callers = [40] * 10 + [8] * 100
+    pairs = [(f"in{gate}-{n}", f"gate{gate}") for gate, count in enumerate(callers) for n in range(count)]
+    pairs += [(f"gate{gate}", f"out{gate}") for gate in range(len(callers))]
+    random.Random(1).shuffle(pairs)
+    exact = nx.betweenness_centrality(nx.DiGraph(pairs))
+    monkeypatch.setattr(server_reader, "SERVER_NODE_BUDGET", 10)
+    config = {"limits": {"nodes": 10, "seconds": 60}}
+    with store(fresh_graph("falkordb"), (), [edge(*pair) for pair in pairs], config=config) as graph:
+        result = graph.call("rank", method="betweenness", limit=10)
+    assert {row["name"] for row in result.rows} == set(sorted(exact, key=exact.get)[-10:])
+    assert [row["score"] for row in result.rows] == pytest.approx([exact["gate0"]] * 10, rel=0.4)
+    assert "Estimated from the routes that start at" in result.message

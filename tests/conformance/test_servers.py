@@ -12,7 +12,7 @@ from hopline.engines.servers import server_reader
 from tests.support.graphs import edge, node, source, store, write
 from tests.support.neo4j_servers import IS_NEO4J, JARS, Neo4jServer
 from tests.support.server_processes import HOST, PASSWORD, ArcadeServer, FalkorServer, free_port
-from tests.support.servers import CHAIN, before_hop
+from tests.support.servers import CHAIN, before_hop, spy_on_reads
 
 
 def test_tenants_see_only_their_own_even_when_written_at_once(server, server_name, server_url):
@@ -43,18 +43,6 @@ def test_a_tenant_that_neo4j_cant_hold_apart_is_refused(tenant):
         hopline.connect(f"bolt://{HOST}:{free_port()}/estate", tenant=tenant).call("schema")
 
 
-def spy_on_reads(graph, monkeypatch):
-    connection, seen = graph.owned_tenant("read").facts._connections.reader, []
-    read = connection.read
-
-    def spying(selects, parameters, *others, **options):
-        seen.append((selects, rows := read(selects, parameters, *others, **options)))
-        return rows
-
-    monkeypatch.setattr(connection, "read", spying)
-    return seen
-
-
 def test_hidden_data_never_leaves_the_server_and_a_hop_is_one_query(server_url, monkeypatch):
     nodes = [node(f"s{number}", open=True, note="classified-note") for number in range(5)] + [
         node("classified-node")
@@ -68,7 +56,8 @@ def test_hidden_data_never_leaves_the_server_and_a_hop_is_one_query(server_url, 
         assert graph.call("impact", entity="s0", principal="guest").values["by_hops"] == dict.fromkeys(
             "1234", 1
         )
-        walked = [rows for selects, rows in seen if "id(b)" in selects[0].columns]
+        from_known_nodes = [read for read in seen if read.selects[0].match.startswith("UNWIND")]
+        walked = [read.rows for read in from_known_nodes if "id(b)" in read.selects[0].columns]
         assert list(map(len, walked)) == [1, 1, 1, 1, 0]
         for tool, arguments in [
             ("describe", {"entity": "s0"}),
@@ -76,7 +65,7 @@ def test_hidden_data_never_leaves_the_server_and_a_hop_is_one_query(server_url, 
             ("find", {"text": "classifed"}),
         ]:
             graph.call(tool, principal="guest", **arguments)
-        assert "classified" not in str([rows for _, rows in seen])
+        assert "classified" not in str([read.rows for read in seen])
 
 
 def test_past_the_budget_a_walk_stops_fetching_and_algorithms_say_what_they_did(
@@ -92,7 +81,7 @@ def test_past_the_budget_a_walk_stops_fetching_and_algorithms_say_what_they_did(
         seen = spy_on_reads(graph, monkeypatch)
         result = graph.call("impact", entity="hub")
         assert (result.total, result.total_exact, result.reason) == (9, False, "node_limit")
-        assert max(len(rows) for _, rows in seen) == 51
+        assert max(len(read.rows) for read in seen) == 51
         listed = graph.call("sample", limit=3)
         assert (listed.total, [row["name"] for row in listed.rows]) == (104, ["db", "hub", "s100"])
 

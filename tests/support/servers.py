@@ -4,6 +4,8 @@
 unless one of the variables in `neo4j_servers` puts Neo4j in its place.
 """
 
+from typing import NamedTuple
+
 import pytest
 
 from hopline.engines.servers import hop_queries
@@ -45,6 +47,25 @@ def before_hop(monkeypatch, number, action):
         return hop(*arguments)
 
     monkeypatch.setattr(hop_queries, "hop", counting)
+
+
+class SentRead(NamedTuple):
+    selects: list
+    parameters: dict
+    rows: list
+
+
+def spy_on_reads(graph, monkeypatch):
+    """The list that every read of the graph's server is added to from now on."""
+    connection, seen = graph.owned_tenant("read").facts._connections.reader, []
+    read = connection.read
+
+    def spying(selects, parameters, *others, **options):
+        seen.append(SentRead(selects, dict(parameters), read(selects, parameters, *others, **options)))
+        return seen[-1].rows
+
+    monkeypatch.setattr(connection, "read", spying)
+    return seen
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,8 @@ class Scores(NamedTuple):
     scores: list[float]
     total: int
     """How many nodes were ranked."""
+    approximation: str | None = None
+    """How the scores were estimated, where they aren't exact."""
 
 
 class Group(NamedTuple):

@@ -1,8 +1,10 @@
-"""Deadlines on our side of a connection, and a client that threads share."""
+"""Deadlines and retries on our side of a connection, and a client that threads share."""
 
 from __future__ import annotations
 
 import os
+import random
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,6 +20,11 @@ T = TypeVar("T")
 _GRACE_SECONDS = 0.25
 _CLOSING_SECONDS = 1
 _MOST_IDLE = 8
+_FIRST_PAUSE_SECONDS = 0.01
+_LONGEST_PAUSE_SECONDS = 0.25
+
+RECONNECT_SECONDS = 1.0
+"""How long a read is tried again after losing its server."""
 
 _Outcome = SimpleQueue[tuple[object, BaseException | None]]
 _Jobs = SimpleQueue[tuple[Callable[[], object], _Outcome]]
@@ -47,6 +54,27 @@ def within(seconds: float, work: Callable[[], T]) -> T:
     if error is not None:
         raise error
     return cast("T", result)
+
+
+def retried(seconds: float, work: Callable[[], T], patience: Callable[[Exception], float]) -> T:
+    """`within`, trying again after a failure for as many seconds as `patience` gives for that error."""
+    end = time.monotonic() + seconds
+
+    def persist() -> T:
+        pause, first_failure = _FIRST_PAUSE_SECONDS, None
+        while True:
+            try:
+                return work()
+            except Exception as error:
+                now = time.monotonic()
+                first_failure = first_failure or now
+                if now + pause > min(end, first_failure + patience(error)):
+                    raise
+            # At random, so that callers who were turned away together don't come back together.
+            time.sleep(random.uniform(pause / 2, pause))
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+    return within(seconds, persist)
 
 
 def _serve(jobs: _Jobs) -> None:

@@ -10,13 +10,13 @@ from hopline.core.batches import KEY, NAME, SOURCE, End
 from hopline.core.values import encode
 from hopline.cypher.quoting import backticked
 from hopline.engines.foreign import THEIRS
-from hopline.engines.servers.affected_subgraph import Row
 from hopline.engines.servers.graph_edits import EdgeEdit, GraphEdits, NodeEdit
 from hopline.engines.servers.query_builder import edge_in_row
 from hopline.engines.servers.server_connection import WriteStep
 from hopline.engines.servers.server_syntax import ServerSyntax
 from hopline.engines.servers.stored_form import KEY_HASH, PackedRow, hash_of, node_aids, packed
 from hopline.engines.servers.stored_names import StoredNames
+from hopline.engines.servers.stored_rows import Row
 
 _NODE_BY_ID = "WITH row, row[0] AS wanted MATCH (n) WHERE id(n) = wanted"
 

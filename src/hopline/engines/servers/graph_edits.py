@@ -15,9 +15,10 @@ from hopline.core.columns import rows_of
 from hopline.core.schema import Triple
 from hopline.core.values import encode
 from hopline.engines.foreign import THEIRS
-from hopline.engines.servers.affected_subgraph import AffectedSubgraph, Row
+from hopline.engines.servers.affected_subgraph import AffectedSubgraph
 from hopline.engines.servers.census import Census, count_rows
 from hopline.engines.servers.stored_names import Role
+from hopline.engines.servers.stored_rows import Row
 from hopline.facts.changes import changed_rows
 from hopline.facts.fact_tables import Facts, properties_in, source_numbers
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from hopline.core.batches import DEFAULT_LABEL
 from hopline.core.filters import Condition, Filter
@@ -19,6 +20,15 @@ _COMPARISONS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": "
 _TEXT_TESTS = {"contains": "CONTAINS", "starts_with": "STARTS WITH", "ends_with": "ENDS WITH"}
 _TESTABLE: dict[str, Testable] = {"text": "text", "number": "number", "boolean": "boolean", "list": "list"}
 TRUE, FALSE = "true", "false"
+MOST_BRANCHES = 100
+"""Of a union in one statement."""
+_IDS_AT_ONCE = 10_000
+
+T = TypeVar("T")
+
+
+def chunks(items: Sequence[T], size: int = _IDS_AT_ONCE) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def all_of(tests: Iterable[str]) -> str:
@@ -35,6 +45,15 @@ def where(*tests: str) -> str:
     return "" if (test := all_of(tests)) == TRUE else f" WHERE {test}"
 
 
+def union(matches: Sequence[str], returned: str) -> str:
+    """The rows of all the matches. Whatever follows is written once, and planned once, for them all."""
+    if len(matches) == 1:
+        return f"{matches[0]} WITH {returned}"
+    return (
+        f"CALL {{ {' UNION ALL '.join(f'{match} RETURN {returned}' for match in matches)} }} WITH {returned}"
+    )
+
+
 def _joined(tests: list[str], word: str) -> str:
     return f"({word.join(tests)})" if len(tests) > 1 else "".join(tests)
 
@@ -48,6 +67,7 @@ class QueryBuilder:
         self.parameters: dict[str, Any] = {}
         self.syntax, self.spelling = syntax, spelling
         self._access, self._unlabelled = access, unlabelled
+        self._node_rules: dict[str, str] = {}
 
     def bind(self, value: Any) -> str:
         return self.bind_plain(self.syntax.sent(value))
@@ -94,12 +114,22 @@ class QueryBuilder:
             return f"MATCH (n){where(self.has_label('n', label), self.sees_node('n'), *tests)}"
         return f"MATCH (n:{self.spelling.quoted('label', label)}){where(self.sees_node('n'), *tests)}"
 
+    def nodes_of_any(self, labels: Sequence[str], *tests: str) -> list[str]:
+        """As few matches as the server allows, since Neo4j takes longer to plan a small scan than to run it."""
+        if len(labels) < 2 or not self.syntax.unites_labels:
+            return [self.nodes_of(label, *tests) for label in labels]
+        has_one = any_of(self.has_label("n", label) for label in labels)
+        return [f"MATCH (n){where(has_one, self.sees_node('n'), *tests)}"]
+
     def has_label(self, node: str, label: str) -> str:
         test = f"{node}:{self.spelling.quoted('label', label)}"
         return any_of([test, f"size(labels({node})) = 0"]) if self._may_be_unlabelled(label) else test
 
     def sees_node(self, node: str) -> str:
-        return self._any_rule(node, self._access.nodes, lambda label: self.has_label(node, label))
+        # Kept, so that the rules' values are bound once however many labels a query looks at.
+        if node not in self._node_rules:
+            self._node_rules[node] = self._any_rule(node, self._access.nodes, partial(self.has_label, node))
+        return self._node_rules[node]
 
     def sees_edge(self, edge: str) -> str:
         def has_type(name: str) -> str:

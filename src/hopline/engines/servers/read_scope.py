@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from hopline.core.batches import DEFAULT_LABEL, KEY, NAME
 from hopline.core.filters import Filter
@@ -11,20 +11,15 @@ from hopline.core.names import NodeRef
 from hopline.core.policy import Access
 from hopline.core.values import to_json
 from hopline.engines.foreign import Naming, main_label
-from hopline.engines.servers.query_builder import QueryBuilder, all_of
-from hopline.engines.servers.schema_discovery import GraphOverview
+from hopline.engines.servers.graph_overview import GraphOverview
+from hopline.engines.servers.query_builder import MOST_BRANCHES, QueryBuilder, all_of, chunks, union, where
 from hopline.engines.servers.server_connection import Rows, Select, ServerConnection, Vanished
 from hopline.engines.settings import EngineSettings
 
-T = TypeVar("T")
 Seconds = Callable[[], float]
 """How long the next query may take. It raises `OutOfTime` where there is no time left."""
 
-_IDS_AT_ONCE = 10_000
-
-
-def chunks(items: Sequence[T], size: int = _IDS_AT_ONCE) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
+Found = dict[int, NodeRef]
 
 
 class NodeIdentity(NamedTuple):
@@ -109,6 +104,19 @@ class ReadScope:
             for each, row in zip(new, self.of_nodes(new, self.identity_columns, seconds), strict=True):
                 self.learn(each, row)
         return [known[each] for each in ids]
+
+    def find(
+        self, query: QueryBuilder, matches: Sequence[str], most: int, text_test: str | None = None
+    ) -> Found:
+        """The first nodes that the matches give as `n`. With a test, each also gives the `text` that must pass it."""
+        found: Found = {}
+        for some in chunks(matches, MOST_BRANCHES):
+            match = union(some, "n") if text_test is None else union(some, "n, text") + where(text_test)
+            select = Select(f"{match} WITH DISTINCT n", ["id(n)", *self.identity_columns(query)], most)
+            found |= {node: self.learn(node, identity).ref for node, *identity in self.read(query, select)}
+            if len(found) >= most:
+                break
+        return found
 
     def identity_columns(self, query: QueryBuilder) -> list[str]:
         naming = (query.value("n", name) for name in self._naming_properties)

@@ -5,12 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hopline.core.errors import EngineError, Refusal
 from hopline.engines.servers.server_syntax import ServerSyntax
 
 Rows = list[list[Any]]
+IndexUse = Literal["equals", "starts with", "contains"]
+Indexes = Mapping[tuple[str, str], Collection[IndexUse]]
+"""For each label and property, the tests that an index answers."""
 
 
 class Rejected(EngineError):
@@ -92,8 +95,7 @@ class ServerConnection(ABC):
         """Does nothing where there is one. Both names are in backticks."""
 
     @abstractmethod
-    def indexes(self, seconds: float) -> Collection[tuple[str, str]]:
-        """Each label and property that an exact match can be looked up by."""
+    def indexes(self, seconds: float) -> Indexes: ...
 
     @abstractmethod
     def close(self) -> None: ...

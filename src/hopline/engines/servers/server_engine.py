@@ -5,24 +5,33 @@ from __future__ import annotations
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from hopline.core.batches import SOURCE
+from hopline.core.batches import SOURCE, End, Source
 from hopline.core.cache import Cache
 from hopline.core.errors import EngineError, NothingLoaded, OutOfTime
 from hopline.core.limits import Deadline
 from hopline.core.policy import EVERYTHING, Access
-from hopline.core.records import Record
+from hopline.core.records import SOURCE_KIND, Record
+from hopline.core.wording import listed
 from hopline.engines.foreign import THEIRS, foreign_source
-from hopline.engines.protocol import SERVER_NODE_BUDGET, Contents, Engine, Write
+from hopline.engines.protocol import SERVER_NODE_BUDGET, Conflict, Contents, Engine, Write
 from hopline.engines.reader import Reader
 from hopline.engines.servers import record_nodes
+from hopline.engines.servers.graph_overview import GraphOverview
 from hopline.engines.servers.head_record import HeadRecord, count_nodes, read_head
 from hopline.engines.servers.read_scope import ReadScope
-from hopline.engines.servers.schema_discovery import GraphOverview, overview_of
-from hopline.engines.servers.server_connection import NoSuchGraph, ServerConnection, ServerConnections
+from hopline.engines.servers.schema_discovery import overview_of
+from hopline.engines.servers.server_connection import (
+    NoSuchGraph,
+    ServerConnection,
+    ServerConnections,
+    Vanished,
+)
 from hopline.engines.servers.server_reader import ServerReader
 from hopline.engines.settings import EngineSettings
 
@@ -34,6 +43,13 @@ _REPLY_SECONDS = 8.0
 _SHORTEST_WAIT_SECONDS = 2.0
 _REPLICA_REST_SECONDS = 10.0
 _FRESH_SECONDS = 0.5
+
+
+@dataclass
+class _KeptOverview:
+    overview: GraphOverview | None = None
+    made: float = 0.0
+    lock: Lock = field(default_factory=Lock)
 
 
 class ServerEngine(Engine):
@@ -106,11 +122,12 @@ class ServerEngine(Engine):
     def records(
         self, kind: str, *, ids: Collection[str] | None = None, subjects: Collection[str] | None = None
     ) -> list[Record]:
+        # Calls list the sources for their caveats, which mustn't send every one of them to the primary.
+        replica = self._from_replica() if kind == SOURCE_KIND and ids is None else None
+        connection = replica[0] if replica else self._connections.reader
         with self._waiting(self._reply_seconds):
             try:
-                return record_nodes.read_kind(
-                    self._connections.reader, kind, self._reply_seconds, ids, subjects
-                )
+                return record_nodes.read_kind(connection, kind, self._reply_seconds, ids, subjects)
             except NoSuchGraph:
                 return []
 
@@ -122,17 +139,40 @@ class ServerEngine(Engine):
             head = self._read_head(connection, self._reply_seconds)
             part = AffectedSubgraph(scope := self._patient_scope(connection, head))
             self._require_data(scope.overview)
+            if head.unfinished:
+                raise EngineError(
+                    f"A load of {listed(list(head.unfinished))} into {self._name} is under way or was interrupted. "
+                    "Let it finish, run it again, or take it out with 'hopline unload'."
+                )
             part.read_all()
             kept = record_nodes.read_all(connection, seconds)
-            if head.unfinished or self._read_head(connection, self._reply_seconds).turn != head.turn:
-                raise EngineError(
-                    f"A load into {self._name} is under way or was interrupted. Let it finish, or run it again."
-                )
+            if self._read_head(connection, self._reply_seconds).turn != head.turn:
+                raise EngineError(f"{self._name} changed while it was being read. Try again.")
         has_theirs = scope.overview.foreign or any(
             edge.row.get(SOURCE) == THEIRS for edge in part.edges.values()
         )
         theirs = [foreign_source(self._name)] if has_theirs else []
         return Contents(part.facts(), [*theirs, *kept], head.version)
+
+    def sources(self, names: Collection[str], about: Collection[End] | None = None) -> list[Source]:
+        """A source whose load hasn't finished is left out, since what is stored of it is no version of it."""
+        from hopline.engines.servers.affected_subgraph import AffectedSubgraph
+
+        connection = self._connections.reader
+        with self._waiting(self._settings.wait_seconds):
+            head = self._read_head(connection, self._reply_seconds)
+            if not (whole := set(head.sources.values()).intersection(names).difference(head.unfinished)):
+                return []
+            records = self.records(SOURCE_KIND, ids=whole)
+            part = AffectedSubgraph(self._patient_scope(connection, head))
+            try:
+                if about is None:
+                    part.read_claimed({record.body["number"] for record in records})
+                else:
+                    part.read_nodes(about)
+            except Vanished as change:
+                raise Conflict(str(change)) from None
+        return Contents(part.facts(), records).dump().sources
 
     def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
         from hopline.engines.servers.user_cypher import run_query
@@ -188,13 +228,19 @@ class ServerEngine(Engine):
         return head
 
     def _overview(self, connection: ServerConnection, head: HeadRecord, access: Access) -> GraphOverview:
-        kept: list[tuple[float, GraphOverview]] = self._overviews.get((head.turn, access), list)
-        if kept and time.monotonic() - kept[0][0] < self._settings.schema_seconds:
-            return kept[0][1]
-        overview = overview_of(connection, head, access, self._settings)
-        if head.turn or overview.foreign:
-            kept[:] = [(time.monotonic(), overview)]
-        return overview
+        kept = self._overviews.get((head.turn, access), _KeptOverview)
+        # Callers who arrive together wait for one survey, instead of each making their own.
+        if not kept.lock.acquire(timeout=self._settings.wait_seconds):
+            raise OutOfTime
+        try:
+            if kept.overview and time.monotonic() - kept.made < self._settings.schema_seconds:
+                return kept.overview
+            overview = overview_of(connection, head, access, self._settings)
+            if head.turn or overview.foreign:
+                kept.overview, kept.made = overview, time.monotonic()
+            return overview
+        finally:
+            kept.lock.release()
 
     def _require_data(self, overview: GraphOverview) -> None:
         if not (overview.head.turn or overview.foreign):

@@ -16,7 +16,7 @@ from hopline.core.batches import CLAIMS, KEY, NAME, ORIGIN_COLUMNS, SOURCE
 from hopline.core.cache import Cache
 from hopline.core.columns import column
 from hopline.core.errors import OutOfTime
-from hopline.core.filters import Filter
+from hopline.core.filters import Condition, Filter
 from hopline.core.limits import Deadline
 from hopline.core.names import NodeRef
 from hopline.core.schema import Schema
@@ -27,8 +27,8 @@ from hopline.engines.servers import hop_queries
 from hopline.engines.servers.head_record import read_head
 from hopline.engines.servers.index_advice import index_advice
 from hopline.engines.servers.name_lookup import NameLookup
-from hopline.engines.servers.query_builder import QueryBuilder
-from hopline.engines.servers.read_scope import NodeIdentity, ReadScope, chunks
+from hopline.engines.servers.query_builder import TRUE, QueryBuilder, all_of, chunks
+from hopline.engines.servers.read_scope import NodeIdentity, ReadScope
 from hopline.engines.servers.server_connection import Rows, Select
 from hopline.engines.servers.server_totals import whole_totals
 from hopline.engines.servers.stored_form import unpacked, value_of
@@ -42,6 +42,10 @@ _GLIMPSE = 16
 _NAMED_AHEAD = 100
 # A walk that ran out of time still has to name what it found.
 _FINISHING_SECONDS = 2.0
+
+
+def _asks_for_a_name(condition: Condition) -> bool:
+    return condition.property == NAME and condition.op == "eq" and isinstance(condition.value, str)
 
 
 class _Numbering:
@@ -95,7 +99,13 @@ class ServerReader(Reader):
 
     def scan(self, label: str | None, where: Filter = ()) -> Selection:
         scope, query = self.scope, self.scope.query()
-        match = query.nodes_of(label, scope.passes(query, "n", where))
+        test = scope.passes(query, "n", where)
+        if names := [each.value for each in where if _asks_for_a_name(each)]:
+            # A lookup goes through the indexes, where a test of `name` would scan the label.
+            has_label = query.has_label("n", label) if label else TRUE
+            match = f"{query.nodes_by_id(self._names.lookup(names[:1])[0])} WITH n WHERE {all_of([has_label, test])}"
+        else:
+            match = query.nodes_of(label, test)
         rows = scope.read(query, Select(match, ["id(n)"], self._most + 1), integers=True)
         if (total := len(rows)) > self._most:
             # The first by name, since that is the order in which they are listed.

@@ -37,6 +37,8 @@ class ServerSyntax(ABC):
     dialect: Dialect
     raw_id: str
     """The function that gives the id which the client reports for a node."""
+    unites_labels = False
+    """Whether it finds the nodes of several labels in one match without visiting all the others."""
 
     @abstractmethod
     def can_write(self, name: str) -> bool:

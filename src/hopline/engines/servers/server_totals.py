@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from hopline.engines.servers.read_scope import ReadScope, Seconds, chunks
+from hopline.engines.servers.query_builder import chunks
+from hopline.engines.servers.read_scope import ReadScope, Seconds
 from hopline.engines.servers.server_connection import Select
 from hopline.engines.summary import Summary
 

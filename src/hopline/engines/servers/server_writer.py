@@ -22,7 +22,8 @@ from hopline.engines.servers.affected_subgraph import AffectedSubgraph
 from hopline.engines.servers.edit_statements import statements_for
 from hopline.engines.servers.graph_edits import GraphEdits, edits_between
 from hopline.engines.servers.head_record import HeadRecord, count_nodes, lock, read_head
-from hopline.engines.servers.read_scope import ReadScope, chunks
+from hopline.engines.servers.query_builder import chunks
+from hopline.engines.servers.read_scope import ReadScope
 from hopline.engines.servers.server_connection import (
     Select,
     ServerConnection,
@@ -109,7 +110,8 @@ class ServerWriter:
         checked = [*write.put, *write.delete]
         keys = by_key([*checked, *write.restore])
         stored = [] if is_new else record_nodes.read_by_key(self._connection, keys, self._seconds)
-        if write.changes_facts:
+        # The head holds what the sources' records say of load times and packs.
+        if write.changes_facts or any(record.kind == SOURCE_KIND for record in write.put):
             self._change_facts(write, stored)
             return
         changes = checked_records(write, by_key(stored), self.head.version)
@@ -158,7 +160,7 @@ class ServerWriter:
         write.progress("Storing")
         ids = {part.end(node): node for node in part.nodes}
         if len(edits) > BATCH or len(self._statements(edits, ids, spelling)) > _MOST_STATEMENTS:
-            self._store_in_batches(write, edits, ids, spelling, after.records)
+            self._store_in_batches(write, edits, ids, spelling, [*stored, *after.records])
             edits = GraphEdits()
         self._apply(
             edits,
@@ -181,16 +183,20 @@ class ServerWriter:
         edits: GraphEdits,
         ids: dict[End, int],
         spelling: StoredNames,
-        kept: Sequence[Record],
+        records: Sequence[Record],
     ) -> None:
         # The sources' records go first, so that a second run knows which claims are theirs.
-        names = [source.name for source in write.sources]
-        written = [record for record in kept if record.kind == SOURCE_KIND and record.id in names]
-        unfinished = sorted({*self.head.unfinished, *names, *write.withdraw})
+        names = {*write.withdraw, *(source.name for source in write.sources)}
+        written = [
+            _marked_unfinished(record)
+            for record in by_key(records).values()
+            if record.kind == SOURCE_KIND and record.id in names
+        ]
+        unfinished = sorted({*self.head.unfinished, *names})
         sources = {**self.head.sources, **source_names(written)}
         first = record_nodes.record_statements(RecordChanges(written, []))
         self._apply(GraphEdits(), ids, spelling, first, unfinished=unfinished, sources=sources)
-        numbers = {number for number, name in sources.items() if name in (*names, *write.withdraw)}
+        numbers = {number for number, name in sources.items() if name in names}
         done = 0
         for batch in _batches(edits, numbers):
             self._apply(batch, ids, spelling, [])
@@ -233,6 +239,11 @@ class ServerWriter:
         locking = [] if self._connection.serial_writes else [lock()]
         if needed := [statement for statement in statements if statement.rows]:
             self._connection.commit([*locking, *needed], self._seconds)
+
+
+def _marked_unfinished(source: Record) -> Record:
+    """So that a later load doesn't take the source's files for stored already, and skip them."""
+    return replace(source, body={**source.body, "details": {**source.body["details"], "unfinished": True}})
 
 
 def _batches(edits: GraphEdits, written: set[int]) -> Iterator[GraphEdits]:

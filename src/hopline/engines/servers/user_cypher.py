@@ -11,7 +11,8 @@ from hopline.cypher.outline import Edit, Outline
 from hopline.cypher.query_result import EdgeValue, NodeValue, PathValue, QueryRows
 from hopline.cypher.quoting import backticked, written_text
 from hopline.cypher.tokens import QueryFault, Token
-from hopline.engines.servers.read_scope import ReadScope, chunks
+from hopline.engines.servers.query_builder import chunks
+from hopline.engines.servers.read_scope import ReadScope
 from hopline.engines.servers.server_connection import Rejected, Select
 from hopline.engines.servers.server_syntax import RawEdge, RawNode, RawPath
 from hopline.engines.servers.stored_form import BOOKKEEPING, EXACT, RECORD, unpacked

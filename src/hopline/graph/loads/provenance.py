@@ -48,7 +48,9 @@ class Provenance(BaseModel):
         """A source from before this was kept has only its files."""
         details = source.body["details"]
         if PROVENANCE in details:
-            return cls.model_validate(details[PROVENANCE])
+            stored = cls.model_validate(details[PROVENANCE])
+            # A server's load that was interrupted stored only part of what the fingerprints stand for.
+            return stored.without_fingerprints() if details.get("unfinished") else stored
         return cls(inputs=[file for file in details.get("files", [])[:1] if not is_url(file)])
 
     def without_fingerprints(self) -> Self:

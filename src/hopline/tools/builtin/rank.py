@@ -119,7 +119,8 @@ def _servers_ranking(view: View, arguments: RankArguments, move: Move, label: st
     if not (found := own.scores(method, move.outgoing, label, arguments.offset + arguments.limit)):
         return None
     order = view.reader.ranks(found.nodes, "id").argsort()
-    scores = centrality.Scores(np.array(found.scores, float)[order], by_server(view, own))
+    how = " ".join(filter(None, [by_server(view, own), found.approximation]))
+    scores = centrality.Scores(np.array(found.scores, float)[order], how)
     return _Ranking(found.nodes[order], scores, found.total)
 
 

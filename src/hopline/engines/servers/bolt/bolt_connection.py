@@ -5,10 +5,11 @@ from __future__ import annotations
 import logging
 import re
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import neo4j
 from neo4j import exceptions
@@ -17,9 +18,11 @@ from hopline.core.errors import EngineError, HoplineError, OutOfTime
 from hopline.core.limits import Deadline
 from hopline.core.policy import DEFAULT_TENANT
 from hopline.engines.servers.bolt.bolt_syntax import BoltSyntax
-from hopline.engines.servers.bounded_calls import SharedClient, within
+from hopline.engines.servers.bounded_calls import RECONNECT_SECONDS, SharedClient, retried
 from hopline.engines.servers.server_address import Login, ServerAddress
 from hopline.engines.servers.server_connection import (
+    Indexes,
+    IndexUse,
     NoSuchGraph,
     RawRows,
     Rejected,
@@ -38,13 +41,26 @@ T = TypeVar("T")
 _PORT = 7687
 _CONNECT_SECONDS = 5
 _POLL_SECONDS = 0.05
-_RETRY_SECONDS = {neo4j.READ_ACCESS: 1.0, neo4j.WRITE_ACCESS: 15.0}
+_WRITE_RETRY_SECONDS = 15.0
+_SHORTEST_TIMEOUT = 0.001
+"""A timeout of 0 would mean none."""
 _DATABASE_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")
 _DEFAULT_DATABASE = "neo4j"
 _INDEX_TYPES = ("RANGE", "TEXT")
+# By provider, since another server's index of the same type may answer only exact matches.
+_TEXT_TEST_OF_PROVIDER: dict[str, IndexUse] = {
+    "range-1.0": "starts with",
+    **dict.fromkeys(("text-1.0", "text-2.0", "text-3.0"), "contains"),
+}
 
 # With no handler, each retry would be printed on standard error.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class _ListedIndex(NamedTuple):
+    on: tuple[str, str]
+    state: str
+    provider: str
 
 
 def open_engine(
@@ -107,8 +123,16 @@ class BoltConnection(ServerConnection):
         *,
         integers: bool = False,
     ) -> Rows:
-        text = " UNION ALL ".join(f"{select.match} RETURN {select.projection()}" for select in selects)
-        return self._managed(lambda tx: tx.run(text, dict(parameters)).values(), seconds, neo4j.READ_ACCESS)
+        def returned(select: Select) -> str:
+            if not integers:
+                return f"{select.match} RETURN {select.projection()}"
+            # The driver reads a few long lists several times faster than a record for each row.
+            columns = ", ".join(f"collect(c{at}) AS c{at}" for at in range(len(select.columns)))
+            return f"{select.match} WITH {select.projection()} RETURN {columns}"
+
+        text = " UNION ALL ".join(map(returned, selects))
+        found = [list(record) for record in self._records(text, parameters, seconds)]
+        return [list(row) for columns in found for row in zip(*columns, strict=True)] if integers else found
 
     def commit(self, statements: Sequence[WriteStep], seconds: float) -> None:
         def work(tx: neo4j.ManagedTransaction) -> None:
@@ -117,7 +141,7 @@ class BoltConnection(ServerConnection):
                 if expected not in (None, done):
                     raise Superseded
 
-        self._managed(work, seconds, neo4j.WRITE_ACCESS)
+        self._in_transaction(work, seconds)
 
     def raw(self, text: str, parameters: Mapping[str, Any], seconds: float, most: int) -> RawRows:
         def work(session: neo4j.Session) -> RawRows:
@@ -137,25 +161,33 @@ class BoltConnection(ServerConnection):
             text = f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{label}) REQUIRE n.{name} IS UNIQUE"
         index, deadline = (label.strip("`"), name), Deadline(seconds)
         try:
-            self._managed(lambda tx: tx.run(text).consume(), seconds, neo4j.WRITE_ACCESS)
+            self._in_transaction(lambda tx: tx.run(text).consume(), seconds)
         except Rejected:
             # Two processes that create one at the same moment can both find it missing.
             if index not in self.indexes(seconds):
                 raise
         # Neo4j fills it in the background. A statement that is planned meanwhile scans the label for each row.
-        while self.indexes(seconds).get(index) == "POPULATING":
+        while any(each.on == index and each.state == "POPULATING" for each in self._listed_indexes(seconds)):
             deadline.check()
             time.sleep(_POLL_SECONDS)
 
-    def indexes(self, seconds: float) -> dict[tuple[str, str], str]:
-        """With the state of each."""
-        found = self._managed(lambda tx: tx.run("SHOW INDEXES").data(), seconds, neo4j.READ_ACCESS)
-        usable = [each for each in found if each["entityType"] == "NODE" and each["type"] in _INDEX_TYPES]
-        return {
-            (each["labelsOrTypes"][0], *each["properties"]): each["state"]
-            for each in usable
-            if len(each["properties"]) == 1
-        }
+    def indexes(self, seconds: float) -> Indexes:
+        found: dict[tuple[str, str], set[IndexUse]] = defaultdict(set)
+        for index in self._listed_indexes(seconds):
+            found[index.on].add("equals")
+            if index.state == "ONLINE" and (use := _TEXT_TEST_OF_PROVIDER.get(index.provider)):
+                found[index.on].add(use)
+        return dict(found)
+
+    def _listed_indexes(self, seconds: float) -> list[_ListedIndex]:
+        """Those on one property of nodes."""
+        return [
+            _ListedIndex(
+                (each["labelsOrTypes"][0], *each["properties"]), each["state"], each["indexProvider"]
+            )
+            for each in self._records("SHOW INDEXES", {}, seconds)
+            if each["entityType"] == "NODE" and each["type"] in _INDEX_TYPES and len(each["properties"]) == 1
+        ]
 
     def create(self, seconds: float) -> None:
         with suppress(NoSuchGraph):
@@ -192,12 +224,16 @@ class BoltConnection(ServerConnection):
             **trust,
         )
 
-    def _managed(self, work: Callable[[neo4j.ManagedTransaction], T], seconds: float, mode: str) -> T:
-        # A timeout of 0 would mean none.
-        bounded = neo4j.unit_of_work(timeout=max(seconds, 0.001))(work)
-        if mode == neo4j.READ_ACCESS:
-            return self._run(lambda session: session.execute_read(bounded), seconds, mode)
-        return self._run(lambda session: session.execute_write(bounded), seconds, mode)
+    def _records(self, text: str, parameters: Mapping[str, Any], seconds: float) -> list[neo4j.Record]:
+        """One round trip, where a managed transaction would take three."""
+        query = neo4j.Query(text, timeout=max(seconds, _SHORTEST_TIMEOUT))
+        return self._run(
+            lambda session: list(session.run(query, dict(parameters))), seconds, neo4j.READ_ACCESS
+        )
+
+    def _in_transaction(self, work: Callable[[neo4j.ManagedTransaction], T], seconds: float) -> T:
+        bounded = neo4j.unit_of_work(timeout=max(seconds, _SHORTEST_TIMEOUT))(work)
+        return self._run(lambda session: session.execute_write(bounded), seconds, neo4j.WRITE_ACCESS)
 
     def _run(
         self, work: Callable[[neo4j.Session], T], seconds: float, mode: str, database: str | None = None
@@ -206,7 +242,7 @@ class BoltConnection(ServerConnection):
             "database": database or self._database,
             "default_access_mode": mode,
             "bookmark_manager": self._bookmarks,
-            "max_transaction_retry_time": min(_RETRY_SECONDS[mode], seconds / 4),
+            "max_transaction_retry_time": min(_WRITE_RETRY_SECONDS, seconds / 4),
             # The driver would wait a second, which is longer than most calls take.
             "initial_retry_delay": 0.05,
             "fetch_size": 10_000,
@@ -216,8 +252,15 @@ class BoltConnection(ServerConnection):
             with self._driver.using() as driver, driver.session(**options) as session:
                 return work(session)
 
+        def patience(error: Exception) -> float:
+            """The driver itself tries a write again, where that is safe."""
+            may_pass = (
+                isinstance(error, exceptions.DriverError | exceptions.Neo4jError) and error.is_retryable()
+            )
+            return RECONNECT_SECONDS if may_pass and mode == neo4j.READ_ACCESS else 0
+
         try:
-            return within(seconds, attempt)
+            return retried(seconds, attempt, patience)
         except (exceptions.GqlError, OSError, ValueError) as error:
             raise self._explained(error, is_write=mode == neo4j.WRITE_ACCESS) from None
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any
+from uuid import UUID
 
 from neo4j import graph, spatial, vector
 from neo4j import time as times
@@ -43,6 +44,7 @@ def _is_any(value: str, *types: str) -> str:
 class BoltSyntax(ServerSyntax):
     dialect = "neo4j"
     raw_id = "elementId"
+    unites_labels = True
 
     def can_write(self, name: str) -> bool:
         # Neo4j reads "\u0060" as a backtick, even between backticks.
@@ -113,6 +115,8 @@ def _plain(value: Any) -> Any:
         case spatial.Point():
             axes = ("longitude", "latitude", "height") if isinstance(value, spatial.WGS84Point) else "xyz"
             return dict(zip(axes, value, strict=False))
+        case UUID():
+            return str(value)
         case bytearray():
             return bytes(value)
     return value

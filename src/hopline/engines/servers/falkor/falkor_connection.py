@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -17,11 +16,12 @@ from redis.exceptions import AuthenticationError, ClusterError, NoPermissionErro
 from redis.retry import Retry
 
 from hopline.core.errors import EngineError, HoplineError, OutOfTime
-from hopline.engines.servers.bounded_calls import SharedClient, within
+from hopline.engines.servers.bounded_calls import RECONNECT_SECONDS, SharedClient, retried
 from hopline.engines.servers.falkor.falkor_procedures import FalkorReader
 from hopline.engines.servers.falkor.falkor_syntax import FalkorSyntax
 from hopline.engines.servers.server_address import Login, ServerAddress, parse_place
 from hopline.engines.servers.server_connection import (
+    Indexes,
     NoSuchGraph,
     RawRows,
     Rejected,
@@ -39,8 +39,7 @@ T = TypeVar("T")
 
 _PORT = 6379
 _CONNECT_SECONDS = 5
-_PAUSES = (0.05, 0.2, 0.5)
-"""Before each further try at a read."""
+_QUEUE_IS_FULL = "Max pending queries exceeded"
 _SILENCE_SECONDS = 900
 """When a call that was given up on lets go of its socket."""
 _LOST = (redis.ConnectionError, redis.TimeoutError, ClusterError, RedisClusterException, OSError)
@@ -139,10 +138,12 @@ class FalkorConnection(ServerConnection):
             if "already indexed" not in str(error):
                 raise
 
-    def indexes(self, seconds: float) -> Collection[tuple[str, str]]:
+    def indexes(self, seconds: float) -> Indexes:
         match = "CALL db.indexes() YIELD label, types, entitytype WHERE entitytype = 'NODE'"
         rows = self.read([Select(match, ["label", "types"])], {}, seconds)
-        return {(label, name) for label, types in rows for name in types if "RANGE" in types[name]}
+        return {
+            (label, name): {"equals"} for label, types in rows for name in types if "RANGE" in types[name]
+        }
 
     def close(self) -> None:
         self._client.close()
@@ -186,30 +187,24 @@ class FalkorConnection(ServerConnection):
 
     def _write(self, text: str, parameters: dict[str, Any], seconds: float) -> None:
         self._run(
-            lambda client: Graph(client, self._graph).query(text, parameters or None), seconds, pauses=()
+            lambda client: Graph(client, self._graph).query(text, parameters or None), seconds, is_write=True
         )
 
-    def _run(self, work: Callable[[Any], T], seconds: float, pauses: Sequence[float] = _PAUSES) -> T:
-        end = time.monotonic() + seconds
-
+    def _run(self, work: Callable[[Any], T], seconds: float, *, is_write: bool = False) -> T:
         def attempt() -> T:
             with self._client.using() as client:
                 return work(client)
 
-        def persist() -> T:
-            for pause in pauses:
-                try:
-                    return attempt()
-                except _LOST as error:
-                    if isinstance(error, AuthenticationError) or time.monotonic() + pause > end:
-                        raise
-                    time.sleep(pause)
-            return attempt()
+        def patience(error: Exception) -> float:
+            if _QUEUE_IS_FULL in str(error):
+                return seconds  # The query never started, so a write is safe to send again too.
+            is_lost = isinstance(error, _LOST) and not isinstance(error, AuthenticationError)
+            return RECONNECT_SECONDS if is_lost and not is_write else 0
 
         try:
-            return within(seconds, persist)
+            return retried(seconds, attempt, patience)
         except (redis.RedisError, *_LOST) as error:
-            raise self._explained(error, is_write=not pauses) from None
+            raise self._explained(error, is_write=is_write) from None
 
     def _explained(self, error: Exception, *, is_write: bool) -> Exception:
         said = self._address.without_passwords(str(error))
@@ -231,6 +226,11 @@ class FalkorConnection(ServerConnection):
             return EngineError(f"{self.name} is a replica, which takes no writes. Name the primary instead.")
         if "unknown command" in said.lower():
             return EngineError(f"{self.name} is a Redis server without the FalkorDB module.")
+        if _QUEUE_IS_FULL in said:
+            return EngineError(
+                f"{self.name} was too busy to take a query in the time allowed. Try again, or raise its "
+                "MAX_QUEUED_QUERIES."
+            )
         if said == "Query timed out":
             return OutOfTime()
         if said == "Invalid graph operation on empty key":

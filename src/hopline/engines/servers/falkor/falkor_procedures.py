@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from hopline.core.arrays import numbers
 from hopline.engines.procedures import Group, Groups, Procedures, Scores
 from hopline.engines.reader import Links, Move
+from hopline.engines.servers.falkor.betweenness_rounds import sampled_betweenness
 from hopline.engines.servers.hop_queries import type_place
 from hopline.engines.servers.query_builder import QueryBuilder, where
 from hopline.engines.servers.server_connection import Rows, Select
@@ -16,6 +17,8 @@ from hopline.engines.servers.server_reader import ServerReader
 from hopline.engines.servers.stored_form import RECORD
 
 _GROUPINGS = {"components": ("WCC", "componentId"), "communities": ("labelPropagation", "communityId")}
+_CONTENDERS = 2_000
+"""How many nodes past the page each round of sampling reports, since another round may rank them higher."""
 
 
 class FalkorReader(ServerReader):
@@ -36,17 +39,36 @@ class FalkorProcedures:
         query, names = self._scope.query(), self._stored(types)
         if not names:
             return None
+        [[total]] = self._read(query, Select(query.nodes_of(label), ["count(n)"]))
+        approximation = None
         if method == "betweenness":
-            call = f"algo.betweenness({{relationshipTypes: {query.bind(names)}, samplingSeed: 1}})"
+            found, approximation = self._betweenness(names, label, most)
         elif len(names) in (1, len(self._types)):  # It takes one type, or all.
             call = f"algo.pageRank(null, {query.bind(names[0]) if len(names) == 1 else 'null'})"
+            found = self._best(query, call, label, most)
         else:
             return None
+        return Scores(self._reader.nodes.of(list(found)), list(found.values()), total, approximation)
+
+    def _best(self, query: QueryBuilder, call: str, label: str | None, most: int) -> dict[int, float]:
         match = f"CALL {call} YIELD node, score WITH node AS n, score{self._listed(query, label)}"
-        columns = ["id(n)", "score", self._scope.name_of(query, "n")]
-        rows = self._read(query, Select(match, columns, most, "c1 DESC, c2"))
-        [[total]] = self._read(query, Select(query.nodes_of(label), ["count(n)"]))
-        return Scores(self._reader.nodes.of([row[0] for row in rows]), [float(row[1]) for row in rows], total)
+        columns = Select("", ["id(n)", "score", self._scope.name_of(query, "n")], most, "c1 DESC, c2")
+        select = Select(
+            f"{match} WITH {columns.projection()} WITH c0 AS node, c1 AS score", ["node", "score"]
+        )
+        return {node: float(score) for node, score in self._read(query, select)}
+
+    def _betweenness(self, types: list[str], label: str | None, most: int) -> tuple[dict[int, float], str]:
+        def best_of_round(starts: int, seed: int) -> dict[int, float]:
+            query = self._scope.query()
+            options = {"relationshipTypes": types, "samplingSize": starts, "samplingSeed": seed}
+            return self._best(
+                query, f"algo.betweenness({{{_bound(query, options)}}})", label, most + _CONTENDERS
+            )
+
+        # It draws its starts from every node, our records among them.
+        [[size]] = self._read(self._scope.query(), Select("MATCH (n)", ["count(n)"]))
+        return sampled_betweenness(best_of_round, size, most, self._scope.seconds())
 
     def groups(
         self,
@@ -94,11 +116,10 @@ class FalkorProcedures:
             "maxLen": depth,
             "pathCount": count,
         } | ({} if weight is None else {"weightProp": self._scope.spelling.stored("property", weight)})
-        given = ", ".join(f"{name}: {query.bind(value)}" for name, value in options.items())
         match = (
             f"MATCH (a) WHERE id(a) = {query.bind_plain(self._id(source))} "
             f"WITH a MATCH (b) WHERE id(b) = {query.bind_plain(self._id(target))} "
-            f"CALL algo.SPpaths({{sourceNode: a, targetNode: b, {given}}}) YIELD path, pathWeight"
+            f"CALL algo.SPpaths({{sourceNode: a, targetNode: b, {_bound(query, options)}}}) YIELD path, pathWeight"
         )
         edge = f"[id(r), {type_place(query, 'r', types, self._types)}, id(startNode(r))]"
         columns = [
@@ -132,3 +153,7 @@ class FalkorProcedures:
 
     def _read(self, query: QueryBuilder, select: Select) -> Rows:
         return self._scope.read(query, select)
+
+
+def _bound(query: QueryBuilder, options: dict[str, Any]) -> str:
+    return ", ".join(f"{name}: {query.bind(value)}" for name, value in options.items())

@@ -303,3 +303,23 @@ def test_stored_data_cannot_name_a_file_as_its_pack(tmp_path):
     with hopline.connect(tmp_path / "store") as graph:
         write(graph, Source("test", "test", batched([node("a")]), {"pack": str(tmp_path / "pack.yaml")}))
         assert graph.toolbox().pack is None
+
+
+def test_what_some_sources_assert_is_read_without_the_rest(tmp_path):
+    def said(sources):
+        return {
+            each.name: [row for batch in each.batches for row in rows_of(batch.table)] for each in sources
+        }
+
+    with hopline.connect(tmp_path) as graph:
+        write(
+            graph,
+            source([node("a", tier=1), node("b"), edge("a", "b")], "one"),
+            source([node("a", tier=2)], "two"),
+        )
+        engine = engine_of(graph)
+        assert said(engine.sources(["one", "unknown"])) == {"one": said(engine.dump().sources)["one"]}
+        assert said(engine.sources(["one", "two"], about=[end("a")])) == {
+            "one": [{"__key": "a", "tier": 1}],
+            "two": [{"__key": "a", "tier": 2}],
+        }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hopline.core.batches import Source
+from hopline.core.batches import End, Source
 from hopline.core.errors import Refusal
 from hopline.core.history import NoHistory, Version
 from hopline.core.limits import Deadline
@@ -90,12 +90,13 @@ class Contents:
         claims = claims_by_source(self.facts)
         listed = sorted((r for r in self.records if r.kind == SOURCE_KIND), key=lambda r: r.body["number"])
         return Dump(
-            [_restorable(record, claims.get(record.body["number"], Facts())) for record in listed],
+            [restorable(record, claims.get(record.body["number"], Facts())) for record in listed],
             [record for record in self.records if record.kind not in (SOURCE_KIND, CHANGE_KIND)],
         )
 
 
-def _restorable(source: Record, claims: Facts) -> Source:
+def restorable(source: Record, claims: Facts) -> Source:
+    """A stored source in the form that a write takes."""
     # Dumped edges have the labels that were found for them, so the fact that they gave none goes along.
     labelling = {name: source.body[name] for name in ("unlabelled", "labelled") if source.body.get(name)}
     return Source(source.id, source.body["format"], claims.batches(), {**source.body["details"], **labelling})
@@ -156,6 +157,10 @@ class Engine(ABC):
 
     def dump(self) -> Dump:
         return self.contents().dump()
+
+    def sources(self, names: Collection[str], about: Collection[End] | None = None) -> list[Source]:
+        """What only these sources assert. With `about`, an engine may leave out all but those nodes."""
+        return [source for source in self.dump().sources if source.name in names]
 
     def versions(self) -> list[Version]:
         """The versions that are kept, oldest first. Version 0 is the empty graph, before the first load."""

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.core.arrays import NONE, Numbers, distinct, numbers
-from hopline.core.batches import CLAIMS, FROM, KEY, NAME, SOURCE, TO, Batch, EdgeBatch, NodeBatch
+from hopline.core.batches import CLAIMS, FROM, KEY, NAME, SOURCE, TO, Batch, EdgeBatch, End, NodeBatch
 from hopline.core.columns import rows_of
 from hopline.core.names import fold
 from hopline.core.records import retracted_edge
@@ -53,6 +53,11 @@ def affected_part(index: Index, write: Write, leaving: Mapping[int, Facts], *, l
         nodes = _with_possible_moves(index, nodes, arriving, leaving.keys())
     edges = index.edges_between(nodes, nodes)
     return AffectedPart(facts_in(index, nodes, edges), _anchored(index, nodes, edges))
+
+
+def nodes_called(index: Index, ends: Collection[End]) -> Facts:
+    """The nodes, of any label, that have the key of one of these ends as their key or name."""
+    return facts_in(index, _joined([_called(index, {end.key for end in ends})]), Links.joined([]))
 
 
 def _key_columns(batches: Iterable[Batch]) -> Iterator[tuple[str | None, pa.ChunkedArray]]:

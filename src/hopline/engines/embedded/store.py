@@ -7,12 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from hopline.core.batches import End, Source
 from hopline.core.cache import Cache
 from hopline.core.errors import NothingLoaded
 from hopline.core.history import DEFAULT_RETENTION, Retention, Version
 from hopline.core.policy import Access
 from hopline.core.record_search import RecordSearch
-from hopline.core.records import Record
+from hopline.core.records import SOURCE_KIND, Record
+from hopline.engines.embedded.affected_part import nodes_called
 from hopline.engines.embedded.commits import FactCommit, commit_records
 from hopline.engines.embedded.index.folder import SavedIndex
 from hopline.engines.embedded.index.index import build_index
@@ -20,7 +22,7 @@ from hopline.engines.embedded.index.reader import Readers
 from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
 from hopline.engines.embedded.past_version import PastVersion
 from hopline.engines.embedded.record import record_rows, version_rows
-from hopline.engines.embedded.record.contents import read_contents
+from hopline.engines.embedded.record.contents import read_claims, read_contents
 from hopline.engines.embedded.record.erasure import erase_source, kept_sources
 from hopline.engines.embedded.record.indexed_search import IndexedSearch
 from hopline.engines.embedded.record.store_file import Stamp, StoreFile
@@ -28,8 +30,10 @@ from hopline.engines.embedded.record.version_rows import StoredVersion
 from hopline.engines.embedded.tenant_files import TenantFiles
 from hopline.engines.embedded.version_changes import difference_between
 from hopline.engines.ladybug.copies import CypherCopies
-from hopline.engines.protocol import Contents, Write
+from hopline.engines.protocol import Contents, Write, restorable
 from hopline.facts.changes import Difference
+from hopline.facts.claims import claims_by_source
+from hopline.facts.fact_tables import Facts
 
 _PAST_INDEXES = 3
 
@@ -104,6 +108,16 @@ class EmbeddedStore(IndexedEngine):
 
     def contents(self) -> Contents:
         return read_contents(self._files.for_reading())[1]
+
+    def sources(self, names: Collection[str], about: Collection[End] | None = None) -> list[Source]:
+        listed = sorted(self.records(SOURCE_KIND, ids=names), key=lambda record: record.body["number"])
+        if not listed:
+            return []
+        if about is None:
+            claims = read_claims(self._files.for_reading(), [record.body["number"] for record in listed])
+        else:
+            claims = claims_by_source(nodes_called(self.snapshot().readers.index, about))
+        return [restorable(record, claims.get(record.body["number"], Facts())) for record in listed]
 
     def versions(self) -> list[Version]:
         with self._files.for_reading().reading() as database:

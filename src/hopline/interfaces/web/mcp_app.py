@@ -12,7 +12,7 @@ from pathlib import Path
 STATIC_FOLDER = Path(__file__).with_name("static")
 
 _ENTRY = "mcp-app/app.js"
-_STYLES = ("base", "parts", "answer", "drawing", "evidence", "mcp-app")
+_STYLES = ("base", "parts", "answer", "drawing", "evidence", "history", "mcp-app")
 # The only two forms of these statements that the page's modules use.
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(.+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:async function|function|class|const) (\w+))", re.MULTILINE)

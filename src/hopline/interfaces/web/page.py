@@ -6,6 +6,7 @@ import mimetypes
 import re
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -17,17 +18,22 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 from hopline.core.errors import NothingLoaded
+from hopline.core.history import NoHistory
 from hopline.graph.conversation import configured_model
 from hopline.interfaces.http.routes import Seated, reply
 from hopline.interfaces.http.routes.asking import answer_events
+from hopline.interfaces.http.routes.tools import ToolArguments
 from hopline.interfaces.web.blind_spots import blind_spots
 from hopline.interfaces.web.mcp_app import STATIC_FOLDER
 from hopline.interfaces.web.name_completion import complete
 from hopline.interfaces.web.page_answers import PageQuestion, answer_for_page
+from hopline.interfaces.web.page_toolbox import PageToolbox
 from hopline.interfaces.web.question_templates import Template, templates
 from hopline.knowledge.rights import may_review
 from hopline.packs.bundled import BUNDLED
 from hopline.tools.toolbox import Toolbox
+
+_MOST_VERSIONS = 200
 
 router = APIRouter(include_in_schema=False)
 
@@ -39,8 +45,18 @@ class Start(BaseModel):
     tenant: str
     has_model: bool
     may_review: bool
+    has_history: bool
     examples: list[str]
     templates: list[Template]
+
+
+class KeptVersion(BaseModel):
+    number: int
+    written_at: datetime
+
+
+class KeptVersions(BaseModel):
+    versions: list[KeptVersion]
 
 
 def add_page(app: FastAPI) -> None:
@@ -71,6 +87,7 @@ async def start(seat: Seated) -> Response:
             tenant=caller.tenant,
             has_model=configured_model(seat.graph) is not None,
             may_review=may_review(caller),
+            has_history=len(_kept_versions(toolbox)) > 1,
             examples=list(pack.examples) if pack and fit else [],
             templates=list(templates(toolbox)),
         )
@@ -105,8 +122,29 @@ async def ask_from_page(
 
 
 @router.get("/page/names")
-async def names(seat: Seated, typed: Annotated[str, Query(max_length=400)]) -> Response:
-    return await reply(seat, lambda toolbox: complete(toolbox, typed))
+async def names(
+    seat: Seated, typed: Annotated[str, Query(max_length=400)], as_of: str | None = None
+) -> Response:
+    return await reply(seat, lambda toolbox: complete(PageToolbox.of(toolbox, as_of), typed))
+
+
+@router.post("/page/tools/{name}")
+async def read_with_tool(
+    seat: Seated, name: str, arguments: ToolArguments = None, as_of: str | None = None
+) -> Response:
+    return await reply(seat, lambda toolbox: PageToolbox.of(toolbox, as_of).call(name, arguments or {}))
+
+
+@router.get("/page/versions")
+async def latest_versions(seat: Seated) -> Response:
+    return await reply(seat, lambda toolbox: KeptVersions(versions=_kept_versions(toolbox)))
+
+
+def _kept_versions(toolbox: Toolbox) -> list[KeptVersion]:
+    try:
+        return [KeptVersion(**version._asdict()) for version in toolbox.versions()[-_MOST_VERSIONS:]]
+    except NoHistory:
+        return []
 
 
 @router.get("/page/blind-spots")

@@ -1,5 +1,7 @@
 // Talks to the service. Paths are relative, so the page works under a proxy's prefix.
 
+import { readLink } from "./link.js";
+
 const TOKEN_KEY = "hopline-token";
 // A slow call is no fault, so there is no deadline. While one is under way, the service must still show life.
 const PROBE_EVERY_MS = 5000;
@@ -26,7 +28,14 @@ export const service = new EventTarget();
 
 export const get = (path, signal) => send(path, undefined, signal, (response) => response.json());
 export const post = (path, body, signal) => send(path, body, signal, (response) => response.json());
-export const callTool = (name, given, signal) => post(`v1/tools/${encodeURIComponent(name)}`, given, signal);
+export const callTool = (name, given, signal) =>
+  post(`page/tools/${encodeURIComponent(name)}?${queryOf()}`, given, signal);
+
+/** A query string that also names the moment that the page is showing, if it is in the past. */
+export function queryOf(parts = {}) {
+  const { asOf } = readLink();
+  return new URLSearchParams(asOf ? { ...parts, as_of: asOf } : parts);
+}
 
 /** Gives each step to `onStep` as it arrives, and then the answer. */
 export function ask(question, onStep, signal) {

@@ -56,8 +56,8 @@ export async function showAnswer(view, place, how, { go, showQuestion, refreshed
   }
 }
 
-function requestFor({ question, calls, depth, allRows }, { useModel = false, mayWrite = false }) {
-  return { question, calls, depth, all_rows: allRows, use_model: useModel, may_write: mayWrite };
+function requestFor({ question, calls, depth, allRows, asOf }, { useModel = false, mayWrite = false }) {
+  return { question, calls, depth, all_rows: allRows, as_of: asOf, use_model: useModel, may_write: mayWrite };
 }
 
 const stopped = (again, offer) =>

@@ -1,6 +1,6 @@
 // Completes the name that is being typed in the question box.
 
-import { get } from "./api.js";
+import { get, queryOf } from "./api.js";
 import { fill, h } from "./dom.js";
 import { hasTool } from "./session.js";
 import { folded } from "./words.js";
@@ -49,7 +49,7 @@ export function setUpCompletion(input, list) {
 
   async function look(before) {
     lookup = new AbortController();
-    const query = new URLSearchParams({ typed: before.slice(-MOST_TYPED) });
+    const query = queryOf({ typed: before.slice(-MOST_TYPED) });
     const found = await get(`page/names?${query}`, lookup.signal).catch(() => null);
     if (!found) return;
     start = before.length - found.replaces.length;

@@ -1,10 +1,12 @@
 // The address of a page or an answer. It is all in the fragment, which a browser doesn't send to servers.
-// A place is `{page, question, calls, depth, allRows}`.
+// A place is `{page, question, calls, depth, allRows, asOf}`, or on the history page `{page, since}`.
 
-const PAGES = ["overview", "review"];
+const PAGES = ["overview", "history", "review"];
 
-export function linkTo({ question, calls, depth, allRows }) {
+export function linkTo({ page, since, question, calls, depth, allRows, asOf }) {
+  if (page === "history") return `#history&${new URLSearchParams({ since })}`;
   const parts = new URLSearchParams({ q: question });
+  if (asOf) parts.set("as_of", asOf);
   if (calls?.length) parts.set("calls", JSON.stringify(calls));
   if (depth != null) parts.set("depth", depth);
   if (allRows) parts.set("rows", "all");
@@ -20,6 +22,8 @@ export function readLink() {
     calls: callsIn(parts.get("calls")),
     depth: /^\d+$/.test(parts.get("depth")) ? Number(parts.get("depth")) : null,
     allRows: parts.get("rows") === "all",
+    asOf: parts.get("as_of"),
+    since: parts.get("since") ?? "",
   };
 }
 

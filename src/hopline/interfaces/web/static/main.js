@@ -4,23 +4,25 @@ import { service, token } from "./api.js";
 import { showAnswer } from "./asking.js";
 import { setUpCompletion } from "./completion.js";
 import { button, fill, h } from "./dom.js";
+import { historyPage } from "./history/history.js";
 import { linkTo, readLink } from "./link.js";
 import { overview } from "./overview.js";
 import { countWaiting, review } from "./review/queue.js";
 import { refreshSession, session } from "./session.js";
 import { signIn } from "./sign-in.js";
-import { failed, loading } from "./states.js";
+import { failed, loading, notice } from "./states.js";
 import { starters } from "./starters.js";
 import { setUpTheme } from "./theme.js";
+import { pointInHistory } from "./words.js";
 
 const [view, form, input, nav] = ["view", "ask", "question", "pages"].map((id) =>
   document.getElementById(id),
 );
 let leaving = new AbortController();
 
-/** Goes to a place, as a new entry in the history. `how` is for `showAnswer`. */
+/** Goes to a place, as a new entry in the history. It stays in the past if we are there. `how` is for `showAnswer`. */
 function go(place, how = { useModel: true, mayWrite: true }) {
-  const link = linkTo(place);
+  const link = linkTo({ asOf: readLink().asOf, ...place });
   if (link !== location.hash) history.pushState(null, "", link);
   if (!how.isAdjustment) scrollTo(0, 0);
   show(how);
@@ -34,6 +36,7 @@ async function show(how = {}) {
   for (const link of nav.children) link.ariaCurrent = link.dataset.page === place.page ? "page" : null;
   document.body.classList.toggle("starting", place.page === "ask" && !isAsked);
   form.hidden = place.page !== "ask";
+  showMoment(place);
   if (!how.isAdjustment) showQuestion(place.question);
   // A load may have brought other tools and examples since the last time.
   const refreshed = refreshSession(signal);
@@ -43,7 +46,7 @@ async function show(how = {}) {
   if (place.page === "ask") input.focus();
   try {
     await refreshed;
-    fill(view, { ask: starters, overview, review }[place.page](go, signal));
+    fill(view, { ask: starters, overview, history: historyPage, review }[place.page](go, signal));
   } catch (error) {
     if (!signal.aborted) fill(view, failed(error, show));
   }
@@ -61,6 +64,12 @@ function showQuestion(question) {
   document.title = question ? `${question} · Hopline` : "Hopline";
 }
 
+function showMoment(place) {
+  const toNow = button("", "Back to now", () => go({ ...place, asOf: null }, {}));
+  const text = `You are asking the graph as of ${pointInHistory(place.asOf ?? "")}.`;
+  fill(document.getElementById("moment"), place.asOf && notice("In the past.", text, toNow));
+}
+
 function showContext() {
   const { graph, is_demo: isDemo, principal, tenant } = session;
   fill(
@@ -72,6 +81,7 @@ function showContext() {
     signOutButton(),
   );
   nav.hidden = false;
+  nav.querySelector("[data-page=history]").hidden = !session.has_history;
   nav.querySelector("[data-page=review]").hidden = !session.may_review;
 }
 
@@ -87,6 +97,7 @@ function signOut() {
 /** Takes away all but `content`, for while there is no graph to show. */
 function showAlone(content) {
   form.hidden = nav.hidden = true;
+  showMoment({});
   fill(document.getElementById("context"), signOutButton());
   fill(view, content);
 }

@@ -71,6 +71,12 @@ export function moment(text) {
   return date.toLocaleString("en-GB", { day: "numeric", month: "short", year, ...time });
 }
 
+/** What an address's `as_of` holds: a version's number, a moment, or how long ago. */
+export function pointInHistory(text) {
+  if (/^\d+$/.test(text)) return `version ${text}`;
+  return /^\d+[a-z]+$/.test(text) ? `${text} ago` : plain(text);
+}
+
 export const ago = (text) => secondsAgo((Date.now() - new Date(text)) / 1000);
 
 /** A field as `[name, value]` for a reader. `minutes_ago: 1201` becomes a time, which needs no name. */

@@ -31,7 +31,7 @@ export function answerView(answer, place, go, signal) {
   return h(
     "article.answer",
     { tabindex: -1 },
-    header(answer, adjust),
+    header(answer, place, adjust),
     replyView(answer),
     caveatsOf(answer).map(({ title, text, step }) =>
       notice(title, text, step && remedies(answer, step, adjust)),
@@ -42,7 +42,7 @@ export function answerView(answer, place, go, signal) {
   );
 }
 
-function header(answer, adjust) {
+function header(answer, place, adjust) {
   const { label, tone } = outcomeOf(answer);
   const loadedAt = evidenceOf(answer).at(-1)?.result.loaded_at;
   const origin = [
@@ -58,7 +58,7 @@ function header(answer, adjust) {
     h(
       ".actions",
       copyButton("Copy link", () => location.href),
-      copyButton("Copy as Markdown", () => asMarkdown(answer)),
+      copyButton("Copy as Markdown", () => asMarkdown(answer, place)),
     ),
   );
 }

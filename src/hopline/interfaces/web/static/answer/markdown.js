@@ -2,16 +2,17 @@
 
 import { chainOf, isNodeRow } from "../evidence/chains.js";
 import { citedRows, marksOf, placeOf } from "../evidence/hops.js";
-import { number, outcomeOf, plain, relation, withArrows } from "../words.js";
+import { number, outcomeOf, plain, pointInHistory, relation, withArrows } from "../words.js";
 import { caveatsOf, mainText } from "./caveats.js";
 import { fieldsOf, ownHop } from "./rows.js";
 
 const MOST_ROWS = 15;
 const WORD_JOINER = "\u2060";
 
-export function asMarkdown(answer) {
+export function asMarkdown(answer, { asOf }) {
   return [
     answer.question && `**${escaped(answer.question)}**`,
+    asOf && `As of ${escaped(pointInHistory(asOf))}.`,
     `${outcomeOf(answer).label}: ${escaped(withArrows(mainText(answer)))}`,
     ...caveatsOf(answer).map(({ title, text }) => `> ${title} ${escaped(text)}`),
     ...answer.evidence.map((at) => listOf(answer.steps[at].result)),
@@ -24,7 +25,7 @@ export function asMarkdown(answer) {
 
 function listOf(result) {
   const { rows, total } = result;
-  const lines = rows.every(isNodeRow) ? citedRows(result).map(line) : rows.map((row) => escaped(plain(row)));
+  const lines = rows.every(isNodeRow) ? citedRows(result).map(line) : rows.map(otherLine);
   const rest = rows.length ? total - Math.min(rows.length, MOST_ROWS) : 0;
   return [...lines.slice(0, MOST_ROWS), ...(rest > 0 ? [`and ${number(rest)} more`] : [])]
     .map((text) => `- ${text}`)
@@ -38,6 +39,11 @@ function contactsIn(values) {
     .filter((team) => team?.contacts?.length)
     .map((team) => `To reach ${escaped(team.name)}: ${escaped(plain(team.contacts))}`)
     .join("\n\n");
+}
+
+function otherLine(row) {
+  const change = row.change && row.kind && `${row.change} ${row.kind === "edge" ? plain(row) : row.name}`;
+  return escaped(change || plain(row));
 }
 
 function line(row) {

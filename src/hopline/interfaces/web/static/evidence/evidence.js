@@ -3,6 +3,7 @@
 
 import { meter, table, valuesView } from "../answer/values.js";
 import { button, fill, h } from "../dom.js";
+import { changesView } from "../history/changes.js";
 import { plain } from "../words.js";
 import { isNodeRow } from "./chains.js";
 import { Explorer } from "./explorer.js";
@@ -15,6 +16,7 @@ const MEMORY_COLUMNS = ["text", "entity", "kind", "at", "status", "owner", "id"]
  */
 export function evidenceView(result, { panelFor, reply, signal, last }) {
   const { tool, rows, values, outcome } = result;
+  if (tool === "graph_changes") return [changesView(result), last];
   const hasPaths = rows.every(isNodeRow) && rows.some((row) => row.path.length);
   // An entity that nothing was found for can still be looked at, and walked further from.
   const isAlone = outcome === "not_in_graph" && values.entity?.id && tool !== "recall";

@@ -125,7 +125,7 @@ def test_a_pending_proposal_is_not_made_twice(graph):
         (
             [edge("search", "cart")],
             [],
-            "search changed after version 1: it gained 1 outgoing DEPENDS_ON edge.",
+            "search changed after version 1: search -[DEPENDS_ON]-> cart was added.",
         ),
         ([], ["mail"], "mail is no longer"),
         ([edge("ledger", "cart")], [], None),
@@ -185,7 +185,9 @@ def test_a_hidden_change_is_not_revealed(graph):
     early = proposed(graph, principal="guest")
     reload(graph, edge("vault", "mail"), node("mail", pager="555-0111"))
     late = proposed(graph, evidence="Late.", expected_version=1, principal="guest")
-    assert graph.review().show(late).conflicts == ["mail changed after version 1."]
+    assert graph.review().show(late).conflicts == [
+        "mail changed after version 1: vault -[DEPENDS_ON]-> mail was added; its pager is now 555-0111."
+    ]
     assert "no telling" in graph.review(principal="warden").show(late).conflicts[0]
     assert graph.review(principal="warden").show(early).conflicts == []
     reload(graph, node("mail", tier=1))
@@ -270,6 +272,14 @@ def test_one_run_cannot_both_add_and_retract_an_edge_unnoticed(graph):
     )
     done(graph.review().accept(retraction))
     assert "One adds the edge that the other retracts" in refused(graph.review().accept(addition))
+
+
+def test_a_reviewer_who_may_not_look_back_is_told_how_the_edges_differ(graph):
+    proposal = proposed(graph, principal="guest")
+    reload(graph, edge("search", "cart"), edge("search", "vault"))
+    assert graph.review(principal="warden").show(proposal).conflicts == [
+        "search changed after version 1: it gained 1 outgoing DEPENDS_ON edge."
+    ]
 
 
 def test_a_report_says_when_no_version_would_do(graph):

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from hopline.core.arrays import distinct, numbers
 from hopline.core.records import CHANGE_KIND
-from hopline.core.values import to_json
-from hopline.core.wording import counted
 from hopline.engines.writes import KEPT_CHANGES
-from hopline.knowledge.entity_lookup import by_id, edge_properties, edges_of, properties_by_id
-from hopline.knowledge.proposals import SOURCE_PREFIX, Proposal, Seen
-from hopline.knowledge.record_models import digest
-from hopline.knowledge.rights import fingerprint, sees_every_edge, who
-from hopline.knowledge.support import digests
+from hopline.knowledge.entity_differences import differences_from, differences_in_history, way_of
+from hopline.knowledge.entity_lookup import by_id, edges_of
+from hopline.knowledge.proposals import SOURCE_PREFIX, Proposal
+from hopline.knowledge.rights import sees_every_edge, who
 from hopline.traversal.view import View, unfiltered_records
 
 
@@ -42,22 +38,6 @@ def logged_changes(view: View, proposal: Proposal, since: int, excused: Collecti
     return Logged(changed, since <= current and first == since + 1 and len(listed) == len(versions))
 
 
-def seen_now(view: View, proposal: Proposal) -> Seen:
-    """The proposal's entities as this caller sees them."""
-    found = by_id(view, [end.id for end in proposal.ends if not end.new])
-    parallel = edge_properties(view, edges_of(view, [proposal.link])).get(proposal.link, [])
-    degrees = {node_id: sorted(view.reader.degrees(entity.node).items()) for node_id, entity in found.items()}
-    return Seen(
-        access=fingerprint(view.caller.access),
-        properties={i: digests([row]) for i, row in properties_by_id(view, found.values()).items()},
-        edges={node_id: digest([counts, digests(parallel)]) for node_id, counts in degrees.items()},
-        degrees={
-            node_id: {f"{_way(is_outgoing)} {relation}": count for (relation, is_outgoing), count in counts}
-            for node_id, counts in degrees.items()
-        },
-    )
-
-
 def changes_since(
     view: View, proposal: Proposal, others: Sequence[Proposal], looked_at: int | None
 ) -> list[str]:
@@ -72,7 +52,7 @@ def changes_since(
     log = Logged(set(), complete=False)
     if view.caller.access.unrestricted:
         log = logged_changes(view, proposal, since, excused)
-    differences = _differences(view, proposal, seen, edges_too=not excused) if seen else {}
+    differences = differences_from(view, proposal, seen, edges_too=not excused) if seen else {}
 
     # A reviewer with rules has no log, and may count other edges than the proposer did. They do see decisions.
     reasons, decided = [], []
@@ -84,6 +64,8 @@ def changes_since(
     for end in proposal.ends:
         details = differences.get(end.id, [])
         details += [_decision(other) for other in decided if _names(other, end.id)]
+        if (details or end.id in log.changed) and not any(_names(other, end.id) for other in decided):
+            details = differences_in_history(view, end.id, since) or details
         if details:
             reasons.append(f"{end.name} changed after version {since}: {'; '.join(details)}.")
         elif end.id in log.changed:
@@ -114,39 +96,6 @@ def _decision(accepted: Proposal) -> str:
     assert accepted.verdict is not None
     done = "added" if accepted.change == "add" else "retracted"
     return f"{accepted.statement}, {done} on the decision of {who(accepted.verdict.by)}"
-
-
-def _way(is_outgoing: bool) -> str:
-    return "outgoing" if is_outgoing else "incoming"
-
-
-def _differences(view: View, proposal: Proposal, before: Seen, *, edges_too: bool) -> dict[str, list[str]]:
-    """For each entity, in words, how it differs from what the proposer saw."""
-    now = seen_now(view, proposal)
-    ignored = {*proposal.support.unseen, *view.caller.access.hidden}
-    # Two callers with other rules count other edges.
-    are_edges_comparable = edges_too and before.access == now.access
-    found = {}
-    for node_id, values in properties_by_id(view, by_id(view, now.properties).values()).items():
-        old, new = before.properties[node_id], now.properties[node_id]
-        found[node_id] = [
-            f"its {name} is now {to_json(values[name])}" if name in values else f"its {name} was removed"
-            for name in sorted({*old, *new} - ignored)
-            if old.get(name) != new.get(name)
-        ]
-        if are_edges_comparable and before.edges[node_id] != now.edges[node_id]:
-            found[node_id] += _edge_differences(node_id, before, now)
-    return found
-
-
-def _edge_differences(node_id: str, before: Seen, now: Seen) -> list[str]:
-    if before.degrees is None or now.degrees is None:
-        return ["its edges differ"]
-    old, new = Counter(before.degrees[node_id]), Counter(now.degrees[node_id])
-    return [
-        *(f"it gained {counted(count, f'{kind} edge')}" for kind, count in (new - old).items()),
-        *(f"it lost {counted(count, f'{kind} edge')}" for kind, count in (old - new).items()),
-    ] or ["the edge that is proposed has other properties"]
 
 
 def obstacles(view: View, proposal: Proposal) -> list[str]:
@@ -189,7 +138,7 @@ def rivalry(view: View, one: Proposal, other: Proposal) -> str | None:
     ):
         if end.id == other_end.id and has_one_each(view, other, is_outgoing):
             but = "nothing else" if is_in_graph else "nothing"
-            edge = f"an {_way(is_outgoing)} {one.relation} edge"
+            edge = f"an {way_of(is_outgoing)} {one.relation} edge"
             return f"Both give {end.name} {edge}, and {but} in the graph has two."
     return None
 

@@ -16,7 +16,8 @@ from hopline.core.names import fold
 from hopline.core.results import Unresolved
 from hopline.core.schema import Kind, kind_of
 from hopline.core.wording import listed
-from hopline.knowledge.conflicts import logged_changes, seen_now
+from hopline.knowledge.conflicts import logged_changes
+from hopline.knowledge.entity_differences import seen_now
 from hopline.knowledge.entity_lookup import by_id, edges_of, entities
 from hopline.knowledge.hidden_names import EVIDENCE_WORDS
 from hopline.knowledge.kinds import Change

@@ -6,7 +6,6 @@ import mimetypes
 import re
 from collections.abc import AsyncIterator
 from contextlib import aclosing
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -22,18 +21,14 @@ from hopline.core.history import NoHistory
 from hopline.graph.conversation import configured_model
 from hopline.interfaces.http.routes import Seated, reply
 from hopline.interfaces.http.routes.asking import answer_events
-from hopline.interfaces.http.routes.tools import ToolArguments
 from hopline.interfaces.web.blind_spots import blind_spots
 from hopline.interfaces.web.mcp_app import STATIC_FOLDER
 from hopline.interfaces.web.name_completion import complete
 from hopline.interfaces.web.page_answers import PageQuestion, answer_for_page
-from hopline.interfaces.web.page_toolbox import PageToolbox
 from hopline.interfaces.web.question_templates import Template, templates
 from hopline.knowledge.rights import may_review
 from hopline.packs.bundled import BUNDLED
 from hopline.tools.toolbox import Toolbox
-
-_MOST_VERSIONS = 200
 
 router = APIRouter(include_in_schema=False)
 
@@ -48,15 +43,6 @@ class Start(BaseModel):
     has_history: bool
     examples: list[str]
     templates: list[Template]
-
-
-class KeptVersion(BaseModel):
-    number: int
-    written_at: datetime
-
-
-class KeptVersions(BaseModel):
-    versions: list[KeptVersion]
 
 
 def add_page(app: FastAPI) -> None:
@@ -87,7 +73,7 @@ async def start(seat: Seated) -> Response:
             tenant=caller.tenant,
             has_model=configured_model(seat.graph) is not None,
             may_review=may_review(caller),
-            has_history=len(_kept_versions(toolbox)) > 1,
+            has_history=_has_history(toolbox),
             examples=list(pack.examples) if pack and fit else [],
             templates=list(templates(toolbox)),
         )
@@ -98,6 +84,15 @@ async def start(seat: Seated) -> Response:
         # Unlike other failures, this one can be told to any caller, as long as it names no path.
         cure = "Its owner can load it with 'hopline load'."
         raise HTTPException(503, f"Tenant '{seat.caller.tenant}' has no graph yet. {cure}") from None
+
+
+def _has_history(toolbox: Toolbox) -> bool:
+    try:
+        return len(toolbox.versions()) > 1 and any(
+            tool.name == "graph_changes" for tool in toolbox.permitted()
+        )
+    except NoHistory:
+        return False
 
 
 def _brief(place: str) -> str:
@@ -122,29 +117,8 @@ async def ask_from_page(
 
 
 @router.get("/page/names")
-async def names(
-    seat: Seated, typed: Annotated[str, Query(max_length=400)], as_of: str | None = None
-) -> Response:
-    return await reply(seat, lambda toolbox: complete(PageToolbox.of(toolbox, as_of), typed))
-
-
-@router.post("/page/tools/{name}")
-async def read_with_tool(
-    seat: Seated, name: str, arguments: ToolArguments = None, as_of: str | None = None
-) -> Response:
-    return await reply(seat, lambda toolbox: PageToolbox.of(toolbox, as_of).call(name, arguments or {}))
-
-
-@router.get("/page/versions")
-async def latest_versions(seat: Seated) -> Response:
-    return await reply(seat, lambda toolbox: KeptVersions(versions=_kept_versions(toolbox)))
-
-
-def _kept_versions(toolbox: Toolbox) -> list[KeptVersion]:
-    try:
-        return [KeptVersion(**version._asdict()) for version in toolbox.versions()[-_MOST_VERSIONS:]]
-    except NoHistory:
-        return []
+async def names(seat: Seated, typed: Annotated[str, Query(max_length=400)]) -> Response:
+    return await reply(seat, lambda toolbox: complete(toolbox, typed))
 
 
 @router.get("/page/blind-spots")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -38,7 +37,6 @@ class PageQuestion(BaseModel):
     """Made in place of reading the question."""
     depth: int | None = Field(None, ge=0)
     all_rows: bool = False
-    as_of: str | None = Field(None, max_length=100)
     use_model: bool = False
     may_write: bool = False
 
@@ -54,8 +52,8 @@ async def answer_for_page(seat: Seat, asked: PageQuestion, on_step: Callable[[St
     """`on_step` is told of each call as it ends."""
     config = seat.graph.config
     model = configured_model(seat.graph) if asked.use_model and not asked.calls else None
-    toolbox = replace(
-        await in_thread(lambda: PageToolbox.of(seat.toolbox(), asked.as_of)),
+    toolbox = PageToolbox(
+        **vars(await in_thread(seat.toolbox)),
         may_write=asked.may_write and not asked.calls,
         depth=asked.depth,
         all_rows=asked.all_rows,

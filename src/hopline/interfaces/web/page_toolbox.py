@@ -26,11 +26,6 @@ class PageToolbox(Toolbox):
     whole_walks: bool = False
     """So is a list of paths for which no length was asked. Its first page is all one hop, which hides its shape."""
 
-    @classmethod
-    def of(cls, toolbox: Toolbox, as_of: str | None) -> PageToolbox:
-        """One that only reads, on the graph as it is or as it was."""
-        return cls(**vars(toolbox.as_of(as_of) if as_of else toolbox))
-
     def call(self, name: str, arguments: Mapping[str, Any]) -> Result:
         if name in self.catalogue and self.catalogue[name].writes and not self.may_write:
             refusal = Result(tool=name, outcome="refused", message=_ONLY_READS)

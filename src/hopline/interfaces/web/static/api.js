@@ -29,7 +29,7 @@ export const service = new EventTarget();
 export const get = (path, signal) => send(path, undefined, signal, (response) => response.json());
 export const post = (path, body, signal) => send(path, body, signal, (response) => response.json());
 export const callTool = (name, given, signal) =>
-  post(`page/tools/${encodeURIComponent(name)}?${queryOf()}`, given, signal);
+  post(`v1/tools/${encodeURIComponent(name)}?${queryOf()}`, given, signal);
 
 /** A query string that also names the moment that the page is showing, if it is in the past. */
 export function queryOf(parts = {}) {
@@ -39,7 +39,7 @@ export function queryOf(parts = {}) {
 
 /** Gives each step to `onStep` as it arrives, and then the answer. */
 export function ask(question, onStep, signal) {
-  return send("page/ask", question, signal, async (response) => {
+  return send(`page/ask?${queryOf()}`, question, signal, async (response) => {
     for await (const { event, data } of eventsIn(response)) {
       if (event === "step") onStep(data);
       if (event === "answer") return data;

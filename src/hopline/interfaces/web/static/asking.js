@@ -49,15 +49,15 @@ export async function showAnswer(view, place, how, { go, showQuestion, refreshed
     const withoutModel = () => go(place, { ...how, useModel: false });
     const offer =
       session.has_model && how.useModel && !place.calls && button("", "Ask without the model", withoutModel);
-    const again = () => go(place, { ...how, isAdjustment: false });
+    const again = () => go(place, { useModel: how.useModel, mayWrite: how.mayWrite });
     fill(view, signal.aborted ? stopped(again, offer) : failed(error, again, offer));
   } finally {
     clearTimeout(timer);
   }
 }
 
-function requestFor({ question, calls, depth, allRows, asOf }, { useModel = false, mayWrite = false }) {
-  return { question, calls, depth, all_rows: allRows, as_of: asOf, use_model: useModel, may_write: mayWrite };
+function requestFor({ question, calls, depth, allRows }, { useModel = false, mayWrite = false }) {
+  return { question, calls, depth, all_rows: allRows, use_model: useModel, may_write: mayWrite };
 }
 
 const stopped = (again, offer) =>

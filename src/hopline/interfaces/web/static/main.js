@@ -39,7 +39,7 @@ async function show(how = {}) {
   showMoment(place);
   if (!how.isAdjustment) showQuestion(place.question);
   // A load may have brought other tools and examples since the last time.
-  const refreshed = refreshSession(signal);
+  const refreshed = how.isSessionFresh || refreshSession(signal).then(showContext);
   if (isAsked) return showAnswer(view, place, how, { go, showQuestion, refreshed, signal });
 
   fill(view, loading("Reading the graph…"));
@@ -112,7 +112,7 @@ async function start() {
     return;
   }
   showContext();
-  show();
+  show({ isSessionFresh: true });
   if (session.may_review) countWaiting();
 }
 

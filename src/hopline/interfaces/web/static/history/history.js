@@ -8,6 +8,7 @@ import { moment, number } from "../words.js";
 import { changesView } from "./changes.js";
 
 const MOST_CHANGES = 1000;
+const MOST_VERSIONS = 100;
 const PERIODS = { "": "the version before", "1h": "an hour ago", "1d": "a day ago", "7d": "a week ago" };
 
 export function historyPage(go, signal) {
@@ -17,7 +18,7 @@ export function historyPage(go, signal) {
     fill(body, loading("Comparing…"));
     try {
       const [{ versions }, result] = await Promise.all([
-        get("page/versions", signal),
+        get("v1/versions", signal),
         callTool("graph_changes", { since: since || null, limit: MOST_CHANGES }, signal),
       ]);
       fill(controls, sincePicker(since, versions, go), momentPicker(go));
@@ -31,10 +32,10 @@ export function historyPage(go, signal) {
 }
 
 function sincePicker(since, versions, go) {
-  const earlier = versions.slice(0, -1).toReversed();
+  const earlier = versions.slice(-MOST_VERSIONS, -1).toReversed();
   const choices = [
     ...Object.entries(PERIODS),
-    ...earlier.map((each) => [String(each.number), `version ${each.number}, ${moment(each.written_at)}`]),
+    ...earlier.map((each) => [String(each.version), `version ${each.version}, ${moment(each.written_at)}`]),
   ];
   if (!choices.some(([value]) => value === since)) choices.push([since, since]);
   const option = ([value, label]) => h("option", { value, selected: value === since }, label);

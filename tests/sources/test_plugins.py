@@ -29,7 +29,7 @@ def site(tmp_path, monkeypatch):
     known_formats.cache_clear()
 
 
-def test_an_installed_plugin_adds_a_reader_and_a_pack(site, tmp_path):
+def test_an_installed_plugin_adds_a_reader_a_pack_and_conventions(site, tmp_path):
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--quiet"]
     subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", site, EXAMPLE], check=True)
     write(tmp_path, UNITS)
@@ -38,6 +38,12 @@ def test_an_installed_plugin_adds_a_reader_and_a_pack(site, tmp_path):
         started = graph.call("started_with", unit="web.service")
     assert [source.format for source in report.sources] == ["systemd", "systemd"]
     assert sorted(row["name"] for row in started.rows) == ["cache.service", "db.service"]
+    repository = {
+        "compose.yaml": "services:\n  web: {build: web}\n  bus: {image: dbus-broker}\n",
+        "web/requirements.txt": "dbus-next\n",
+        "web/Dockerfile": "FROM python\n",
+    }
+    assert in_folder(tmp_path / "repository", repository).pairs() == ["web>bus"]
 
 
 @pytest.mark.parametrize(

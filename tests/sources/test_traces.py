@@ -220,3 +220,13 @@ def test_zipkins_shared_and_partial_spans(tmp_path):
     assert "version 1" in refusal(
         tmp_path, {"t.json": '[{"traceId": "a", "id": "1", "binaryAnnotations": []}]'}
     )
+
+
+def test_a_traced_service_joins_its_workload_by_its_kubernetes_namespace(tmp_path):
+    workload = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: api, namespace: {}}}\n---\n"
+    resource = {"service.namespace": "retail", "k8s.namespace.name": "prod"}
+    files = {
+        "k.yaml": workload.format("prod") + workload.format("staging"),
+        "t.json": otlp(span("web", "1", "client"), span("api", "2", parent="1", resource=resource)),
+    }
+    assert named(tmp_path, files).pairs() == ["web>prod/api"]

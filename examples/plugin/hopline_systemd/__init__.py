@@ -30,3 +30,4 @@ FORMAT = Format(
     read=lambda file: file.source(facts(file)),
 )
 PACK = Path(__file__).with_name("pack.yaml")
+CONVENTIONS = Path(__file__).with_name("conventions.yaml")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator
@@ -40,6 +41,7 @@ _FIELDS = {
     "subcomponent_of": Meaning("component", PART_OF, True),
     "subdomain_of": Meaning("domain", PART_OF, True),
 }
+_WRITTEN = {field: to_camel(field) for field in _FIELDS}
 _RELATIONS = {
     "dependsOn": _FIELDS["depends_on"],
     "dependencyOf": _FIELDS["dependency_of"],
@@ -60,6 +62,14 @@ _RELATIONS = {
 _PLACEHOLDER = "{{placeholder}}"
 
 _Text = Incidental[str | None]
+
+
+@lru_cache(maxsize=1024)
+def _meant_by(key: str) -> str | None:
+    """The relation that a key of `spec` nearly spells."""
+    known = {written.lower(): written for written in _WRITTEN.values()}
+    near = get_close_matches(key.lower(), known, 1, 0.8)
+    return known[near[0]] if near and key not in (*_WRITTEN, *_WRITTEN.values()) else None
 
 
 def _spelled_out(value: Any) -> Any:
@@ -127,7 +137,7 @@ class CatalogEntity(Shape):
     def references(self, document: Document) -> Iterator[tuple[Meaning, str, int]]:
         """Each reference with its meaning and its line."""
         for field, meaning in _FIELDS.items():
-            key = field if field in mapping_at(document.value, "spec") else to_camel(field)
+            key = field if field in mapping_at(document.value, "spec") else _WRITTEN[field]
             for position, reference in enumerate(getattr(self.spec, field)):
                 yield meaning, reference, document.line_of(("spec", key, position))
         for position, relation in enumerate(self.relations):
@@ -138,12 +148,9 @@ class CatalogEntity(Shape):
     def unread(self, document: Document) -> Iterator[str]:
         """What looks like a relation and makes no edge, such as a misspelt or misplaced field."""
         yield from (f"the relation {one.type}" for one in self.relations if one.type not in _RELATIONS)
-        known = {to_camel(field).lower(): to_camel(field) for field in _FIELDS}
         for key in mapping_at(document.value, "spec"):
-            if key not in (*known.values(), *_FIELDS) and (
-                near := get_close_matches(key.lower(), known, 1, 0.8)
-            ):
-                yield f"spec.{key}, which may mean spec.{known[near[0]]},"
+            if meant := _meant_by(key):
+                yield f"spec.{key}, which may mean spec.{meant},"
         for key in (*document.value, *mapping_at(document.value, "metadata")):
-            if key in known.values():
+            if key in _WRITTEN.values():
                 yield f"{key}, which belongs under spec,"

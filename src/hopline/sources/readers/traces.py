@@ -46,7 +46,7 @@ def read_together(files: list[File]) -> Iterator[Source]:
     findings = {file: index.findings(spans) for file, spans in by_file.items()}
     totals: dict[Pair, set[Call]] = defaultdict(set)
     for file, found in findings.items():
-        if file.options.infer:
+        if file.options.infer or (file.options.infer is None and not file.named):
             found.calls, found.inferable = found.calls | found.inferable, {}
         for call in found.calls:
             totals[_pair(call)].add(call)

@@ -4,29 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from hopline.core.batches import KEY, NAME, Node, NodeBatch, Source
+from hopline.core.batches import KEY, NAME, End, Node, NodeBatch, Source
 from hopline.core.columns import rows_of
 
 
 @dataclass
 class Stored:
-    """Fetching the sources reads the whole graph, so it waits until one of them is wanted."""
+    """A source is fetched only when it is wanted, since reading it may cost as much as loading it did."""
 
     formats: dict[str, str] = field(default_factory=dict)
     """By name, each source that will outlast the load."""
     size: int = 0
-    """How many nodes and edges a fetch would read."""
-    fetch: Callable[[], list[Source]] = list
+    """How many nodes and edges all the sources assert."""
+    fetch: Callable[[Collection[str], Collection[End] | None], list[Source]] = lambda names, about: []
+    """As `Engine.sources`."""
+    _fetched: dict[str, Source | None] = field(default_factory=dict)
 
-    def of(self, formats: Collection[str]) -> list[Source]:
-        names = {name for name, format_ in self.formats.items() if format_ in formats}
-        return [source for source in self._sources if source.name in names] if names else []
+    def of(self, formats: Collection[str], about: Collection[End] | None = None) -> list[Source]:
+        """With `about`, a source may lack everything but those nodes."""
+        return self._named([name for name, format_ in self.formats.items() if format_ in formats], about)
 
     def before(self, name: str) -> Source | None:
         """What a source that the load replaces had asserted."""
-        return next((source for source in self._sources if source.name == name), None)
+        return next(iter(self._named([name])), None)
 
     def forget(self, names: Iterable[str]) -> None:
         """Leaves out sources that the load replaces."""
@@ -36,15 +37,16 @@ class Stored:
     def followed_by(self, sources: list[Source]) -> Stored:
         """As it will be once these are written."""
         formats = {source.name: source.format for source in sources}
+        fetched = self._fetched | {source.name: source for source in sources}
+        return Stored(self.formats | formats, self.size, self.fetch, fetched)
 
-        def fetch() -> list[Source]:
-            return [*(source for source in self._sources if source.name not in formats), *sources]
-
-        return Stored(self.formats | formats, self.size, fetch)
-
-    @cached_property
-    def _sources(self) -> list[Source]:
-        return self.fetch()
+    def _named(self, names: list[str], about: Collection[End] | None = None) -> list[Source]:
+        missing = [name for name in names if name not in self._fetched]
+        found = {source.name: source for source in self.fetch(missing, about)} if missing else {}
+        known = dict.fromkeys(missing) | found | self._fetched
+        if about is None:
+            self._fetched = known
+        return [source for name in names if (source := known[name])]
 
 
 def nodes_in(

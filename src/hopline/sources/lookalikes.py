@@ -42,7 +42,8 @@ def namesakes(fresh: Sequence[Source], stored: Stored) -> Iterator[str]:
     """Nodes that two files give the same id, and describe as different things."""
     sources = [source for source in fresh if source.format in _FORMATS_WITH_LOCAL_IDS]
     formats = {source.format for source in sources}
-    earlier = stored.of(formats) if stored.size <= _MOST_STORED_FACTS else []
+    ends = {node.end for source in sources for node in nodes_in(source, most=_FIRST_NODES)}
+    earlier = stored.of(formats, about=ends) if stored.size <= _MOST_STORED_FACTS else []
     if len(earlier) + len(sources) < 2:
         return
     first: dict[End, tuple[str, str]] = {}

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,6 @@ from hopline.core.errors import HoplineError, NothingLoaded
 from hopline.core.wording import counted
 from hopline.engines.protocol import Conflict, Progress, Write
 from hopline.engines.tenant import Tenant
-from hopline.engines.writes import dump
 from hopline.graph.loads.input_group import InputGroup, grouped
 from hopline.graph.loads.inputs import Input, Wanted, gathered
 from hopline.graph.loads.provenance import Provenance
@@ -69,11 +67,10 @@ class Loader:
         records = source_records(self.tenant)
         details = {name: record.body["details"] for name, record in records.items()}
         gone = _gone(details, inputs, self.base)
-        contents = cache(facts.contents)
         stored = Stored(
             {name: record.body["format"] for name, record in records.items() if name not in gone},
             sum(one.get("nodes", 0) + one.get("edges", 0) for one in details.values()),
-            lambda: dump(contents()).sources,
+            facts.sources,
         )
         groups = grouped(inputs, records, self.base, self.configured, self.options)
         reading = _read_in_turn(groups, stored, self.progress)

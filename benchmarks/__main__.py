@@ -21,6 +21,7 @@ USUAL = (
     "searches",
     "plans",
     "startup",
+    "risk",
     "writes",
     "servers",
     "serving",

@@ -214,7 +214,7 @@ def test_a_person_may_own_a_service_or_be_on_call_for_it():
 
 def test_a_model_is_offered_one_tool_for_what_breaks():
     offered = [tool.name for tool in hopline.connect("demo:ops").toolbox().offered()]
-    assert (len(offered), "blast_radius" in offered, "impact" in offered) == (11, True, False)
+    assert (len(offered), "blast_radius" in offered, "impact" in offered) == (12, True, False)
 
 
 def test_with_dependencies_alone_some_tools_work_and_the_rest_say_what_is_missing():

@@ -135,6 +135,6 @@ def test_the_terminal_shows_places_and_marks(tmp_path):
     with hopline.connect(tmp_path) as graph:
         write(graph, source([CART, WEB, MAIL]))
     shown = command("call", "impact", "entity=redis", "-g", tmp_path).stdout
-    assert "mail ─asynchronous─→ web → cart ─inferred─→ redis" in shown
-    assert "cart → redis  deploy/cart.yaml:31 (inferred from REDIS_ADDR)" in shown
-    assert "web → cart    compose.yaml:4\n" in shown
+    assert "mail ─asynchronous─→ web → cart ~> redis" in shown
+    assert "cart ~> redis             deploy/cart.yaml:31 (inferred from REDIS_ADDR)" in shown
+    assert "web → cart                compose.yaml:4\n" in shown

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from hopline.interfaces.cli.commands import ask, audit, call, export, history, init, load, review, serve
+from hopline.interfaces.cli.commands import ask, audit, call, export, history, init, load, review, risk, serve
 from hopline.interfaces.cli.commands.eval import run_suite
 from hopline.interfaces.cli.invocation import command
 
@@ -21,6 +21,7 @@ _COMMANDS: Mapping[str, Callable[..., None]] = {
     "call": call.call,
     "schema": call.schema,
     "tools": call.tools,
+    "risk": risk.risk,
     "load": load.load,
     "sync": load.sync,
     "sources": load.sources,

@@ -15,12 +15,23 @@ from hopline.core.results import Answer, Citation, Result, Row, Step
 from hopline.core.wording import counted, listed
 from hopline.interfaces.cli.columns_layout import laid_out
 from hopline.interfaces.cli.invocation import printable
+from hopline.sources.vocabulary import ASYNCHRONOUS, INFERRED
 from hopline.tools.sentences import marks_of, oriented
 from hopline.traversal.citations import hops_inside
 
 _NODE_FIELDS = ("id", "name", "label", "hops", "path", "also")
 # The sentence above the rows has already said these.
 _SAID = ("entity", "source", "target", "direction", "by_hops", "weighted_by")
+_SAID_BY_OPS = (
+    "label",
+    "has_rota",
+    "affected",
+    "unowned_count",
+    "bot_count",
+    "change",
+    "unmatched_files_count",
+)
+_OPS_TOOLS = ("blast_radius", "who_to_wake", "who_knows", "change_impact")
 _OUTCOME_STYLES = {"answered": "bold", "from_memory": "bold", "not_in_graph": "yellow"}
 _DISTANCE = "distance"
 _WIDE = 10_000
@@ -66,8 +77,9 @@ def show_result(result: Result, sentence: str) -> None:
     if result.rows:
         screen.print()
         show_table(_cells(result), heading=_DISTANCE if "by_hops" in result.values else None)
+    said = (*_SAID, *(_SAID_BY_OPS if result.tool in _OPS_TOOLS else ()))
     values = {
-        name: value for name, value in result.values.items() if name not in _SAID and value not in ([], {})
+        name: value for name, value in result.values.items() if name not in said and value not in ([], {})
     }
     tables = {name: value for name, value in values.items() if _is_table(value)}
     for name, rows in tables.items():
@@ -82,6 +94,8 @@ def show_result(result: Result, sentence: str) -> None:
         for name, value in fields.items():
             screen.print(Text.assemble((f"{printable(name)}: ", "dim"), printable(_plain(value))))
     _show_citations(screen, result)
+    if any(hop.get(INFERRED) for hop in hops_inside(result.rows)):
+        screen.print(Text("\n~> is inferred: no file declares it.", "dim"))
 
 
 def _show_citations(screen: Console, result: Result) -> None:
@@ -98,16 +112,19 @@ def _show_citations(screen: Console, result: Result) -> None:
     rows = []
     for key, places in groupby(result.citations, lambda each: (each.source_id, each.type, each.target_id)):
         if hop := hops.get(key):
-            arrow = _arrow([hop["type"]] if with_types else [], onward=True)
+            arrow = _arrow(hop["type"] if with_types else None, marks_of(hop), onward=True)
             shown = f"{hop.get('source', key[0])} {arrow} {hop.get('target', key[2])}"
-            rows.append({"hop": shown, "evidence": Text("\n").join(map(_place, places))})
+            rows.append({"hop": shown, "evidence": _places(list(places))})
     show_table(rows)
 
 
-def _place(citation: Citation) -> Text:
-    place = f"{citation.file}:{citation.line}" if citation.line else citation.file
-    how = " from ".join(filter(None, ["inferred" if citation.inferred else None, citation.via]))
-    return Text.assemble(printable(place), (printable(f" ({how})" if how else ""), "dim"))
+def _places(citations: Sequence[Citation]) -> Text:
+    """The best in full. `--json` has the others."""
+    best, *others = citations
+    place = f"{best.file}:{best.line}" if best.line else best.file
+    how = " from ".join(filter(None, ["inferred" if best.inferred else None, best.via]))
+    notes = "; ".join(filter(None, [how, f"also in {len(others)} more" if others else None]))
+    return Text.assemble(printable(place), (printable(f" ({notes})" if notes else ""), "dim"))
 
 
 def show_table(rows: Sequence[Mapping[str, Any]], heading: str | None = None) -> None:
@@ -175,14 +192,19 @@ def _chain(row: Row, with_types: bool) -> Text:
     hops = oriented(row)
     chain = Text(printable(hops[0].near))
     for hop in hops:
-        words = [hop.type, *hop.marks] if with_types else hop.marks
-        chain.append(f" {printable(_arrow(words, onward=hop.onward))} ", "dim")
+        arrow = _arrow(hop.type if with_types else None, hop.marks, onward=hop.onward)
+        chain.append(f" {printable(arrow)} ", "dim")
         chain.append(printable(hop.far))
     return chain
 
 
-def _arrow(words: Sequence[str], *, onward: bool) -> str:
-    shaft = f"─{','.join(words)}─" if words else ""
+def _arrow(relation: str | None, marks: Sequence[str], *, onward: bool) -> str:
+    """Most hops of a discovered graph are inferred, so that mark is a wavy arrow and not a word."""
+    words = ",".join(filter(None, [relation, ASYNCHRONOUS if ASYNCHRONOUS in marks else None]))
+    if INFERRED in marks:
+        shaft = f"~{words}~" if words else "~"
+        return f"{shaft}>" if onward else f"<{shaft}"
+    shaft = f"─{words}─" if words else ""
     return f"{shaft}→" if onward else f"←{shaft}"
 
 
@@ -222,6 +244,6 @@ def _mapping(value: Mapping[str, Any]) -> str:
         return str(value["name"])
     if {"source", "type", "target", "source_id"} <= value.keys():
         properties = f" ({_plain(value['properties'])})" if value.get("properties") else ""
-        arrow = _arrow([str(value["type"]), *marks_of(value)], onward=True)
+        arrow = _arrow(str(value["type"]), marks_of(value), onward=True)
         return f"{value['source']} {arrow} {value['target']}{properties}"
     return ", ".join(f"{name}: {_plain(item)}" for name, item in value.items())

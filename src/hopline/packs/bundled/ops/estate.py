@@ -24,10 +24,11 @@ from hopline.traversal.walk import Walk
 
 GAP = "That may be a gap in the graph."
 MOST_NAMED = 20
+TIER = "tier"
 
 _MOST_LABELLED = 1_000
-_TIER = "tier"
-_CRITICAL = re.compile(r"(tier ?|t|p)?0*[01](\.0)?|((mission|business) ?)?critical")
+_NUMBERED_TIER = re.compile(r"(?:tier ?|t|p)?0*([0-9]{1,4})(?:\.0)?")
+_CRITICAL = re.compile(r"((mission|business) ?)?critical")
 
 
 def dependencies(view: View) -> Move:
@@ -110,16 +111,24 @@ def names_by_origin(reader: Reader, links: Links, origins: list[int]) -> list[li
 
 
 def has_tiers(view: View) -> bool:
-    return any(_TIER in shape.properties for shape in view.schema.labels.values())
+    return any(TIER in shape.properties for shape in view.schema.labels.values())
+
+
+def tier_number(tier: object) -> int | None:
+    """The number in `2`, `tier-2`, `T2` or `P2`. The tier `critical` is 1."""
+    spelling = fold(str(tier))
+    if numbered := _NUMBERED_TIER.fullmatch(spelling):
+        return int(numbered[1])
+    return 1 if _CRITICAL.fullmatch(spelling) else None
 
 
 def critical(view: View, nodes: Numbers) -> Mask:
     """Which are of tier 0 or 1, however that is spelt, or of the tier `critical`."""
-    tiers = view.reader.node_column(nodes, _TIER)
+    tiers = view.reader.node_column(nodes, TIER)
     if pa.types.is_list(tiers.type):
         return np.zeros(len(nodes), bool)
     spellings = pc.unique(tiers)
-    fitting = [bool(_CRITICAL.fullmatch(fold(str(tier)))) for tier in values_of(spellings)]
+    fitting = [tier_number(tier) in (0, 1) for tier in values_of(spellings)]
     return np.asarray(pc.is_in(tiers, spellings.filter(pa.array(fitting, pa.bool_()))), bool)
 
 
@@ -127,7 +136,7 @@ def add_tiers_and_owners(view: View, rows: list[Row], nodes: list[int]) -> None:
     """A column is left out where the graph has no such data, since `critical: false` would then be a guess."""
     reader, wanted = view.reader, numbers(nodes)
     if nodes and has_tiers(view):
-        tiers = values_of(reader.node_column(wanted, _TIER))
+        tiers = values_of(reader.node_column(wanted, TIER))
         for row, tier, is_critical in zip(rows, tiers, critical(view, wanted).tolist(), strict=True):
             row |= {"tier": shown(tier), "critical": None if tier is None else is_critical}
     if nodes and OWNS in view.schema.types:

@@ -47,6 +47,7 @@ offer:
   - blast_radius
   - who_to_wake
   - recent_changes
+  - change_impact
   - common_cause
   - path_between
   - load_bearing
@@ -130,6 +131,28 @@ tools:
       - What changed recently?
     needs: [TOUCHED]
     function: ops.recent_changes
+
+  change_impact:
+    description: >-
+      What a change to some files, or a commit, puts at risk: the services that it touches (0 hops), those built from
+      a library that it touches, and all that depend on them, with paths, tiers and owners. These are what to test.
+      The values list the files that belong to no service.
+    parameters:
+      files: {type: paths, default: null, description: "The changed files or folders, from the top of the repository."}
+      change: {type: entity, label: Change, default: null, description: A commit's hash.}
+      depth: {type: integer, min: 0, max: 16, default: 16, description: The most hops to follow.}
+    examples:
+      - What does commit {change} put at risk?
+      - What does {change} put at risk?
+      - Which services does commit {change} affect?
+      - What could commit {change} break?
+      - How risky is commit {change}?
+      - I changed {files}, what should I test?
+      - What should I test after editing {files}?
+      - What does a change to {files} put at risk?
+      - Which services are affected if I edit {files}?
+    needs: [[TOUCHED, paths]]
+    function: ops.change_impact
 
   common_cause:
     description: >-

@@ -1,0 +1,1 @@
+"""`hopline risk`: what the difference between two revisions of a repository puts at risk."""

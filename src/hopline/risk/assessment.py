@@ -1,0 +1,183 @@
+"""Reads a repository at two revisions, and works out what the difference puts at risk."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from hopline.core.arrays import numbers
+from hopline.core.batches import Edge, Node, Origin, Source, batched
+from hopline.core.errors import FileError, HoplineError
+from hopline.core.forbidden_edges import ForbiddenEdge
+from hopline.core.limits import Limits
+from hopline.core.policy import Caller
+from hopline.core.results import Result
+from hopline.engines.embedded.temporary import TemporaryGraph
+from hopline.engines.reader import Move
+from hopline.engines.tenant import Tenant
+from hopline.knowledge.entity_lookup import by_id
+from hopline.packs.bundled.ops.change import at_risk, change_sentence, unmatched_values
+from hopline.packs.bundled.ops.estate import has_tiers
+from hopline.risk.comparison import Difference
+from hopline.risk.revisions import Repository
+from hopline.risk.rules import Finding, of_the_dependencies, of_the_services
+from hopline.risk.scratch_copy import ScratchCopy
+from hopline.risk.snapshot import Dependency, Snapshot, only_in
+from hopline.sources.options import ReadOptions
+from hopline.sources.reading import read
+from hopline.sources.vocabulary import HOP_MARKS, OWNS, VIA, present
+from hopline.tools.definition import Paged
+from hopline.traversal.citations import cite
+from hopline.traversal.paths import edges_shown
+from hopline.traversal.view import View
+
+# A rule must see every service at risk, however far away and however many there are.
+_ALL_ROWS = Paged.model_construct(limit=10**9, offset=0)
+_PATIENT = Limits(seconds=600)
+_MOST_BROKEN_FILES = 5
+
+
+@dataclass(frozen=True)
+class RiskRequest:
+    """What to compare, and the rules to hold the change to."""
+
+    folder: Path
+    base: str
+    head: str | None
+    """None is the working tree."""
+    fail_on: Collection[str]
+    forbidden: Sequence[ForbiddenEdge]
+    options: ReadOptions
+    caller: Caller
+
+
+@dataclass(frozen=True)
+class Assessment:
+    result: Result
+    failures: list[Finding]
+    warnings: list[Finding]
+    """New cycles and dangling dependencies that `fail_on` doesn't name."""
+
+    @property
+    def sentence(self) -> str:
+        said = [change_sentence(self.result)] if self.result.total else []
+        return " ".join(filter(None, [*said, self.result.message, self.result.hint]))
+
+
+def assess(request: RiskRequest) -> Assessment:
+    """Raises `HoplineError` where git can't give both revisions, or a source of the head is broken."""
+    started, repository = perf_counter(), Repository(request.folder)
+    base = repository.merge_base(request.base, request.head or "HEAD")
+    head = request.head and repository.commit(request.head)
+    with TemporaryDirectory(prefix="hopline-risk-", ignore_cleanup_errors=True) as scratch:
+        copy = ScratchCopy(repository, Path(scratch), base)
+        before, notes = _sources_of_the_base(copy.folder, request.options)
+        files = copy.move_to(head)
+        after = _sources(copy.folder, request.options) if files else before
+        if not (before or after):
+            raise HoplineError(
+                f"Hopline finds no services in {repository.folder}, at the base or at the head."
+            )
+        difference = Difference(
+            Snapshot(_view(before, request)), Snapshot(_view(after, request)), files, copy
+        )
+        result = _at_risk(difference, after, request, notes)
+        findings = list(of_the_dependencies(difference, request.forbidden))
+
+    findings += (each for each in of_the_services(result.rows) if each.rule in request.fail_on)
+    failures = [each for each in findings if each.rule in (*request.fail_on, "forbidden")]
+    warnings = [each for each in findings if each not in failures]
+    result.values |= {
+        "base": base,
+        "head": head,
+        "failures": [each.as_json() for each in failures],
+        "warnings": [each.as_json() for each in warnings],
+    }
+    result.tool, result.elapsed_ms = "change_impact", round((perf_counter() - started) * 1000, 3)
+    return Assessment(result, failures, warnings)
+
+
+def _sources(folder: Path, options: ReadOptions, passing_over: Sequence[str] = ()) -> list[Source]:
+    git = options.git.model_copy(update={"history": False})
+    exclude = (*options.exclude, *(f"/{path}" for path in passing_over))
+    try:
+        return read(
+            [folder], options.model_copy(update={"git": git, "exclude": exclude}), base=folder
+        ).sources
+    except FileError as error:
+        # The folder holds no sources, as it may before the first service or after the last.
+        if folder / error.path == folder:
+            return []
+        raise
+
+
+def _sources_of_the_base(folder: Path, options: ReadOptions) -> tuple[list[Source], list[str]]:
+    """The change may be the one that mends a broken file, so that mustn't stop it."""
+    broken: list[str] = []
+    while True:
+        try:
+            notes = [
+                f"{path} can't be read at the base, so all that it says counts as added." for path in broken
+            ]
+            return _sources(folder, options, broken), notes
+        except FileError as error:
+            if error.path in broken or len(broken) == _MOST_BROKEN_FILES:
+                raise HoplineError(f"At the base: {error}") from None
+            broken.append(error.path)
+
+
+def _view(sources: Sequence[Source], request: RiskRequest) -> View:
+    return View(Tenant(TemporaryGraph(str(request.folder), sources)), request.caller, _PATIENT)
+
+
+def _at_risk(difference: Difference, sources: list[Source], request: RiskRequest, notes: list[str]) -> Result:
+    """Walks the head's graph, with what was removed put back so that whatever needed it is reached."""
+    view = difference.head.view
+    if difference.removed:
+        view = _view(
+            [Source("the base", "repository", batched(_removed_facts(difference))), *sources], request
+        )
+    touched, unmatched = difference.touched()
+    starts = {entity.node: touched[unit] for unit, entity in by_id(view, touched).items()}
+    added = list(only_in(difference.head, difference.base))
+    removed = list(only_in(difference.base, difference.head))
+    values = {"files_count": len(difference.files), "edges_added": added, "edges_removed": removed}
+    with edges_shown(view.reader) as edges:
+        result = at_risk(view, starts, _ALL_ROWS, view.max_depth, values | unmatched_values(unmatched))
+    for row in result.rows:
+        row |= {"added": True} if row["id"] in difference.added else {}
+        row |= {"removed": True} if row["id"] in difference.removed else {}
+
+    result.citations = cite(view, result.rows, edges)
+    if not difference.files:
+        result.message = (
+            f"Nothing differs between {request.head or 'the working tree'} and where it left {request.base}."
+        )
+    if "critical" in request.fail_on and not has_tiers(view):
+        notes = [*notes, "No service has a tier, so none counts as critical."]
+    result.message = " ".join(filter(None, [result.message, *notes, *view.caveats])) or None
+    return result
+
+
+def _removed_facts(difference: Difference) -> Iterator[Node | Edge]:
+    base = difference.base
+    for node_id in sorted(difference.removed):
+        thing = base.things[node_id]
+        yield Node(*thing.ref, thing.properties)
+    for (source, relation, target), hop in base.edges.items():
+        if target in difference.removed and (source, relation, target) not in difference.head.edges:
+            properties = present(**{name: hop.get(name) for name in (*HOP_MARKS, VIA)})
+            yield Edge(base.things[source].end, relation, base.things[target].end, properties, _origin(hop))
+    reader = base.view.reader
+    for node_id, entity in by_id(base.view, difference.removed).items():
+        owning = reader.expand(numbers([entity.node]), Move(incoming=frozenset({OWNS})))
+        for owner in reader.identify(owning.reached):
+            yield Node(*owner)
+            yield Edge(Node(*owner).end, OWNS, base.things[node_id].end)
+
+
+def _origin(hop: Dependency) -> Origin | None:
+    return Origin(hop["file"], hop["line"]) if hop["file"] else None

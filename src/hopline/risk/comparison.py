@@ -1,0 +1,106 @@
+"""What differs between the base and the head: files, services and dependencies."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from hopline.risk.scratch_copy import ChangedFile, ScratchCopy
+from hopline.risk.shared_files import (
+    objects_edited,
+    services_using,
+    units_edited,
+    variables_edited,
+    words_edited,
+)
+from hopline.risk.snapshot import Snapshot, only_in
+from hopline.sources.vocabulary import LIBRARY, PATHS, SERVICE
+
+
+@dataclass(frozen=True)
+class Difference:
+    base: Snapshot
+    head: Snapshot
+    files: list[ChangedFile]
+    copy: ScratchCopy
+
+    @cached_property
+    def removed(self) -> set[str]:
+        """The ids of what the base declares and the head doesn't, plumbing included."""
+        return {
+            each for each in self.base.things if self.base.declares(each) and not self.head.declares(each)
+        }
+
+    @cached_property
+    def added(self) -> set[str]:
+        return {
+            each for each in self.head.things if self.head.declares(each) and not self.base.declares(each)
+        }
+
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """The new id of each removed unit that lives on: one alone of those added has a name or a path of its own."""
+        added = {each: set(_marks(self.head, each)) for each in self.added}
+        renamed = {}
+        for old in self.removed:
+            marks = set(_marks(self.base, old))
+            if len(heirs := [new for new in added if marks & added[new]]) == 1:
+                renamed[old] = heirs[0]
+        return renamed
+
+    def touched(self) -> tuple[dict[str, list[str]], list[str]]:
+        """The changed files of each unit that the change touches, and the changed files that belong to none."""
+        touched: dict[str, list[str]] = defaultdict(list)
+        unmatched = []
+        for file in self.files:
+            owners = self._owners_of(file)
+            units = list(owners)
+            if len(owners) > 1 and file.existed:
+                units = units_edited(*self._versions(file), owners)
+            for unit in dict.fromkeys([*units, *(reached := self._reached_by(file, is_owned=bool(owners)))]):
+                touched[unit].append(file.path)
+            if not owners and not reached:
+                unmatched.append(file.path)
+        for unit in self.added | self.removed:
+            if unit.partition(":")[0] in (SERVICE, LIBRARY):
+                touched.setdefault(unit, [])
+        return dict(touched), unmatched
+
+    def _owners_of(self, file: ChangedFile) -> dict[str, list[str]]:
+        """The units that it belongs to where it exists, with their names. A submodule exists in neither copy."""
+        sides = [side for side, is_there in ((self.base, file.existed), (self.head, file.exists)) if is_there]
+        return {
+            unit: side.names_around(unit)
+            for side in sides or [self.head]
+            for unit in side.units_of(file.path)
+        }
+
+    def _reached_by(self, file: ChangedFile, *, is_owned: bool) -> list[str]:
+        """The units that a file changes without being theirs."""
+        before, after = self._versions(file)
+        if after.name == ".env":
+            variables = variables_edited(before, after)
+            manifests = [path for path in after.parent.glob("*compose*.y*ml") if not path.is_symlink()]
+            names = {name for manifest in manifests for name in services_using(variables, manifest)}
+            return self.head.services_called(names)
+        if is_owned:
+            return []
+        if after.stem == "kustomization":
+            return self.head.services_called(words_edited(before, after))
+        changed_edges = (*only_in(self.head, self.base), *only_in(self.base, self.head))
+        rewired = [hop["source_id"] for hop in changed_edges if hop["file"] == file.path]
+        objects = objects_edited(before, after)
+        return [*rewired, *(unit for side in (self.base, self.head) for unit in side.served_by(objects))]
+
+    def _versions(self, file: ChangedFile) -> tuple[Path, Path]:
+        return self.copy.before(file.path), self.copy.after(file.path)
+
+
+def _marks(side: Snapshot, unit: str) -> Iterator[tuple[str, str]]:
+    """What tells a unit from others of its label: its names, and the paths that it alone owns."""
+    thing = side.things[unit]
+    own_paths = (path for path in thing.properties.get(PATHS) or () if side.units_of(path) == [unit])
+    return ((thing.ref.label, mark) for mark in (*thing.names, *own_paths))

@@ -1,0 +1,109 @@
+"""What still needs something that a change removed or renamed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from hopline.core.names import fold
+from hopline.risk.comparison import Difference
+from hopline.risk.snapshot import Dependency, key_of
+from hopline.sources.vocabulary import INFERRED, KUBERNETES_SERVICE
+
+_GIVES_A_HOST_NAME = ("container_name:", "hostname:", "aliases:")
+
+
+def dangling(difference: Difference) -> list[Dependency]:
+    """Each with the line of the head that still says so."""
+    head, removed = difference.head, difference.removed
+    # A declared dependency outlives its target, which the head then holds as undeclared.
+    found = {key: hop for key, hop in head.edges.items() if key[2] in removed}
+    for key, hop in difference.base.edges.items():
+        source, _, target = key
+        if key in found or target not in removed or not head.declares(source):
+            continue
+        if hop.get(INFERRED):
+            still_said = next(_still_written(difference, hop), None)
+        else:
+            still_said = hop if _selects_nothing(difference, source) else None
+        if still_said:
+            found[key_of(still_said)] = still_said
+    return [found[key] for key in sorted(found)]
+
+
+def _selects_nothing(difference: Difference, source: str) -> bool:
+    head = difference.head
+    is_selector = head.things[source].ref.label == KUBERNETES_SERVICE
+    return is_selector and not any(key[0] == source for key in head.edges)
+
+
+def _still_written(difference: Difference, hop: Dependency) -> Iterator[Dependency]:
+    """An address that matches nothing gives no edge, so only the text can show that it is still there."""
+    if not (hop["file"] and hop["line"]) or _now_means_another(difference, hop):
+        return
+    copy, before = difference.copy, _lines(difference.copy.before(hop["file"]))
+    names = difference.base.things[hop["target_id"]].names
+    wanted = before[hop["line"] - 1 : hop["line"]]
+    if not _mentions(wanted, names):
+        wanted = before[hop["line"] - 1 : hop["line"] + 1]  # A setting's name may stand above its value.
+    moved_to = [
+        file.path for file in difference.files if not file.existed and _is_alike(file.path, hop["file"])
+    ]
+    for path in [hop["file"]] if (copy.after(hop["file"])).is_file() else moved_to:
+        after = _lines(copy.after(path))
+        if line := _line_now(before, after, hop["line"], len(wanted), names):
+            yield hop | {"file": path, "line": line}
+
+
+def _now_means_another(difference: Difference, hop: Dependency) -> bool:
+    """Whether the same setting leads to something new, as when a workload is renamed behind its Service."""
+    return any(
+        (now["source_id"], now["via"]) == (hop["source_id"], hop["via"])
+        and key not in difference.base.edges
+        and not _has_lost_its_host_name(difference, hop, now["target_id"])
+        for key, now in difference.head.edges.items()
+    )
+
+
+def _has_lost_its_host_name(difference: Difference, hop: Dependency, heir: str) -> bool:
+    """A renamed Compose service still goes by its folder's name here, but no container can reach it by that."""
+    old_name, head = hop["target"], difference.head
+    is_served = any(thing.names[0] == old_name and thing.is_declared for thing in head.things.values())
+    if is_served or heir not in head.units_of(hop["file"]):
+        return False
+    lines = _lines(difference.copy.after(hop["file"]))
+    naming = [line for line in lines if line.startswith(_GIVES_A_HOST_NAME) or line == f"- {old_name}"]
+    return not _mentions(naming, [old_name])
+
+
+def _line_now(before: list[str], after: list[str], line: int, count: int, names: list[str]) -> int | None:
+    """Where these lines are in the new text: unchanged, or edited but with the same name in them."""
+    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        if not old_start < line <= old_end:
+            continue
+        if tag == "equal":
+            return line - old_start + new_start if line + count - 1 <= old_end else None
+        hosts = [name for name in names if _mentions(before[line - 1 : line], [name])]
+        edited = (at for at in range(new_start, new_end) if not after[at].startswith(("#", "//")))
+        return next((at + 1 for at in edited if _names_a_host(after[at], hosts)), None)
+    return None
+
+
+def _mentions(lines: list[str], names: list[str]) -> bool:
+    return any(_names_a_host(line, names) for line in lines)
+
+
+def _names_a_host(line: str, names: list[str]) -> bool:
+    """As a whole word, so that neither `cart-v2` nor `CART_URL` names `cart`."""
+    words = "".join(each if each.isalnum() or each in "-_" else "\n" for each in line).split()
+    return not {fold(name) for name in names}.isdisjoint(map(fold, words))
+
+
+def _is_alike(path: str, other: str) -> bool:
+    return path.rpartition("/")[2] == other.rpartition("/")[2]
+
+
+def _lines(path: Path) -> list[str]:
+    text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+    return [line.strip() for line in text.split("\n")]

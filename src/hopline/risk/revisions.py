@@ -1,0 +1,137 @@
+"""Two revisions of a repository, from git. Only its read-only plumbing is run, so the repository stays as it is."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from hopline.core.errors import HoplineError
+
+# A repository's configuration can name a program that watches files, and a server to fetch from. Neither is used.
+_GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false", "--no-pager")
+_LINK_MODE, _SUBMODULE_MODE, _ABSENT_MODE = "120000", "160000", "000000"
+_BLOBS_AT_ONCE = 500
+_DEEPEN = "Run git fetch --unshallow. In GitHub Actions set fetch-depth: 0, and in GitLab GIT_DEPTH: 0."
+
+
+class Entry(NamedTuple):
+    """A file in one revision."""
+
+    path: str
+    mode: str
+    blob: str
+
+    @property
+    def is_link(self) -> bool:
+        return self.mode == _LINK_MODE
+
+    @property
+    def has_content(self) -> bool:
+        return self.mode not in (_SUBMODULE_MODE, _ABSENT_MODE)
+
+
+class Repository:
+    """A folder of a git repository. Every path is relative to that folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.expanduser().resolve()
+        if not self.folder.is_dir():
+            raise HoplineError(f"{folder} is not a folder. Give -g the folder of a git repository.")
+        done = self._run("rev-parse", "--is-inside-work-tree", "--is-shallow-repository")
+        if b"not a git repository" in done.stderr or done.stdout.startswith(b"false"):
+            raise HoplineError(f"{self.folder} is not a git repository. Give -g the folder of a clone.")
+        self._is_shallow = self._checked(done).split()[1] == b"true"
+
+    def commit(self, ref: str) -> str:
+        """The hash that a branch, tag or other revision stands for."""
+        if found := self._commit(ref):
+            return found
+        if self._commit(f"origin/{ref}"):
+            raise HoplineError(f"There is no '{ref}' in this clone, but there is origin/{ref}. Use that.")
+        if self._is_shallow:
+            raise HoplineError(f"There is no '{ref}' in this shallow clone. {_DEEPEN}")
+        cure = "Check its spelling with git branch --all, or run git fetch."
+        raise HoplineError(f"There is no branch, tag or commit '{ref}' in {self.folder}. {cure}")
+
+    def _commit(self, ref: str) -> str:
+        done = self._run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        found = done.stdout.decode().strip()
+        # A range, or a ref that starts with ^, gives more than a hash.
+        return found if not done.returncode and found.isalnum() else ""
+
+    def merge_base(self, base: str, head: str) -> str:
+        """Where the head left the base. What the base has gained since is no part of the change."""
+        if found := self._run("merge-base", self.commit(base), self.commit(head)).stdout.decode().strip():
+            return found
+        if self._is_shallow:
+            raise HoplineError(
+                f"This shallow clone doesn't reach back to where {head} left {base}. {_DEEPEN}"
+            )
+        raise HoplineError(
+            f"{base} and {head} share no history. Give --base the branch that the change is for."
+        )
+
+    def entries(self, commit: str) -> list[Entry]:
+        found = []
+        for line in self._fields("ls-tree", "-r", "-z", commit):
+            details, _, path = line.partition("\t")
+            mode, _, blob = details.split()
+            found.append(Entry(path, mode, blob))
+        return found
+
+    def differences(self, base: str, head: str | None) -> list[tuple[Entry, Entry]]:
+        """Each path that differs, before and after. With no head, each that may differ in the working tree."""
+        command = ["diff-tree", "-r", base, head] if head else ["diff-index", base]
+        fields = self._fields(*command, "-z", "--no-renames", "--relative", "--ignore-submodules=dirty")
+        found = {}
+        for details, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_blob, new_blob, _ = details.removeprefix(":").split()
+            found[path] = Entry(path, old_mode, old_blob), Entry(path, new_mode, new_blob)
+        for path in [] if head else self._fields("ls-files", "-z", "--others", "--exclude-standard"):
+            absent = Entry(path, _ABSENT_MODE, "")
+            found[path] = found.get(path, (absent,))[0], Entry(path, "100644", "")
+        return [found[path] for path in sorted(found)]
+
+    def contents(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, bytes]]:
+        """Each file as it is stored. Unlike a checkout or an archive, this runs no filter and leaves nothing out."""
+        for start in range(0, len(entries), _BLOBS_AT_ONCE):
+            some = entries[start : start + _BLOBS_AT_ONCE]
+            done = self._run("cat-file", "--batch", given="".join(f"{entry.blob}\n" for entry in some))
+            at = 0
+            for entry in some:
+                header = done.stdout[at : done.stdout.find(b"\n", at)]
+                if b" blob " not in header:
+                    raise HoplineError(
+                        f"This clone lacks the content of {entry.path}. Clone it with no --filter."
+                    )
+                first = at + len(header) + 1
+                at = first + int(header.split()[2]) + 1
+                yield entry, done.stdout[first : at - 1]
+
+    def _fields(self, *arguments: str) -> list[str]:
+        return [os.fsdecode(field) for field in self._checked(self._run(*arguments)).split(b"\0") if field]
+
+    def _checked(self, done: subprocess.CompletedProcess[bytes]) -> bytes:
+        if done.returncode:
+            complaint = " ".join(done.stderr.decode(errors="replace").removeprefix("fatal: ").split())
+            raise HoplineError(f"git can't read {self.folder}: {complaint}")
+        return done.stdout
+
+    def _run(self, *arguments: str, given: str = "") -> subprocess.CompletedProcess[bytes]:
+        # In a git hook, these would point at another repository. Those that carry configuration stay.
+        pointing = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+        environment = {name: value for name, value in os.environ.items() if name not in pointing}
+        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+        try:
+            return subprocess.run(
+                [*_GIT, *arguments],
+                cwd=self.folder,
+                env=environment,
+                input=given.encode(),
+                capture_output=True,
+            )
+        except FileNotFoundError:
+            raise HoplineError("hopline risk needs git, which is not installed.") from None

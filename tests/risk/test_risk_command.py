@@ -1,0 +1,305 @@
+"""`hopline risk` on repositories that the tests build."""
+
+import os
+
+import pytest
+
+from tests.support.command import hopline, hopline_json
+from tests.support.repositories import GitRepository
+
+
+def risk(repository, *more, status=0):
+    return hopline_json("risk", "--base", "main", "-g", repository.folder, *more, status=status)
+
+
+def hops(result):
+    return {row["name"]: row["hops"] for row in result["rows"]}
+
+
+def pairs(edges):
+    return [(hop["source"], hop["target"]) for hop in edges]
+
+
+def failures(result):
+    return [each["message"] for each in result["values"]["failures"]]
+
+
+def workload(name, app=None, address=None):
+    env = f"[{{name: DB_HOST, value: {address}}}]" if address else "[]"
+    return f"""
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{name: {name}}}
+spec:
+  template:
+    metadata: {{labels: {{app: {app or name}}}}}
+    spec:
+      containers:
+        - name: main
+          image: example/{name}:1
+          env: {env}
+---
+apiVersion: v1
+kind: Service
+metadata: {{name: {app or name}}}
+spec: {{selector: {{app: {app or name}}}}}
+"""
+
+
+def test_a_changed_file_puts_its_service_and_its_dependants_at_risk(shop):
+    shop.write({"src/cart/store.go": "package main\n", "README.md": "Changed.\n"})
+    result = risk(shop)
+    assert [(row["name"], row["hops"], row["tier"], row["owners"]) for row in result["rows"]] == [
+        ("cart", 0, 2, ["cart-team"]),
+        ("web", 1, 1, ["web-team"]),
+    ]
+    assert [(each["file"], each["line"]) for each in result["citations"]] == [("compose.yaml", 7)]
+    assert result["rows"][0]["files"] == ["src/cart/store.go"]
+    assert result["values"]["unmatched_files"] == ["README.md"]
+    assert (result["values"]["edges_added"], result["values"]["edges_removed"]) == ([], [])
+    shown = hopline("risk", "--base", "main", "-g", shop.folder).stdout
+    assert "The change touches cart. Through that it puts 1 service at risk: web." in shown
+    assert "compose.yaml:7" in shown
+
+
+def test_the_repository_is_left_as_it_was_and_none_of_its_programs_run(shop):
+    shop.commit({".gitattributes": "*.go filter=mark export-ignore\ncompose.yaml export-ignore\n"})
+    shop.git("branch", "--force", "main")
+    shop.git("config", "filter.mark.smudge", "touch ran")
+    shop.write({"src/cart/new.go": "package main\n"})
+    os.utime(shop.folder / "src/reports/main.go", (1, 1))
+
+    def state():
+        return {
+            path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes())
+            for path in shop.folder.rglob("*")
+        }
+
+    before = state()
+    assert hops(risk(shop)) == {"cart": 0, "web": 1}
+    assert state() == before
+
+
+def test_a_head_is_read_from_git_and_only_its_own_side_of_a_merge_counts(shop):
+    shop.commit({"src/web/page.go": "package main\n"})
+    shop.git("switch", "main")
+    shop.commit({"src/reports/sum.go": "package main\n"})
+    shop.write({"src/cart/uncommitted.go": "package main\n"})
+    assert hops(risk(shop, "--head", "change")) == {"web": 0}
+    shop.git("switch", "change")
+    shop.git("merge", "main", "--message", "Merge")
+    assert hops(risk(shop, "--head", "HEAD")) == {"web": 0}
+
+
+def test_a_file_that_moves_touches_both_services(shop):
+    shop.git("mv", "src/reports/main.go", "src/web/sum.go")
+    assert hops(risk(shop)) == {"reports": 0, "web": 0}
+
+
+def test_an_edit_to_a_shared_manifest_touches_only_the_services_that_it_is_about(shop):
+    shop.edit("compose.yaml", "      CART_URL: http://cart:8080\n", "      REPORTS_URL: http://reports:80\n")
+    result = risk(shop)
+    assert hops(result) == {"web": 0}
+    [added], [removed] = result["values"]["edges_added"], result["values"]["edges_removed"]
+    assert (added["target"], added["file"], added["line"], added["inferred"]) == (
+        "reports",
+        "compose.yaml",
+        7,
+        True,
+    )
+    assert (removed["source_id"], removed["target_id"], removed["via"]) == (
+        "Service:web",
+        "Service:cart",
+        "CART_URL",
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "touched"),
+    [
+        ("driver: local", "driver: none", ["redis"]),
+        ("services:", "volumes: {data: {}}\n# A comment.\nservices:", []),
+        ("services:", "name: other\nservices:", ["cart", "redis", "reports", "web"]),
+    ],
+)
+def test_what_lies_outside_the_services_own_blocks(shop, old, new, touched):
+    shop.edit("compose.yaml", old, new)
+    assert risk(shop)["values"]["touched"] == touched
+
+
+def test_a_shared_library_reaches_the_services_that_are_built_from_it(shop):
+    shop.commit(
+        {
+            "libs/money/go.mod": "module example.com/money\n",
+            "libs/money/money.go": "package money\n",
+            "src/cart/go.mod": "module example.com/cart\nrequire example.com/money v0.0.0\n"
+            "replace example.com/money => ../../libs/money\n",
+        }
+    )
+    shop.git("branch", "--force", "main")
+    shop.edit("libs/money/money.go", "money", "money // Changed.")
+    result = risk(shop)
+    assert (hops(result), result["values"]["libraries"]) == ({"cart": 1, "web": 2}, ["money"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "failing", "passing", "message"),
+    [
+        ("critical", "src/cart/a.go", "src/reports/a.go", "A critical service is at risk: web."),
+        ("unowned", "src/reports/a.go", "src/cart/a.go", "No owner is recorded for reports."),
+    ],
+)
+def test_rules_about_the_services_at_risk(shop, rule, failing, passing, message):
+    shop.write({passing: "package main\n"})
+    assert failures(risk(shop, "--fail-on", rule)) == []
+    shop.write({failing: "package main\n"})
+    assert failures(risk(shop, "--fail-on", rule, status=3)) == [message]
+
+
+def test_a_new_cycle_fails_and_an_old_one_does_not(shop):
+    shop.edit("compose.yaml", "      - redis\n", "      - redis\n    environment: {WEB_URL: http://web:80}\n")
+    assert [each["rule"] for each in risk(shop)["values"]["warnings"]] == ["cycle"]
+    result = risk(shop, "--fail-on", "dangling", "cycle", status=3)
+    assert failures(result) == ["There is a new cycle: cart → web → cart (compose.yaml:13)."]
+    shop.git("branch", "--force", "main", shop.commit())
+    shop.edit("compose.yaml", "      - redis\n", "      - redis\n      - reports\n")
+    assert pairs(risk(shop, "--fail-on", "cycle")["values"]["edges_added"]) == [("cart", "reports")]
+
+
+def test_a_deleted_service_that_is_still_addressed_dangles(shop):
+    text = (shop.folder / "compose.yaml").read_text()
+    shop.edit("compose.yaml", text[text.index("  cart:") : text.index("  redis:")], "")
+    shop.git("rm", "-r", "src/cart")
+    result = risk(shop, "--fail-on", "dangling", status=3)
+    assert failures(result) == ["web still needs cart, which was removed or renamed (compose.yaml:7)."]
+    assert [(row["name"], row["hops"], row.get("removed")) for row in result["rows"]] == [
+        ("cart", 0, True),
+        ("web", 1, None),
+    ]
+    assert pairs(result["values"]["edges_removed"]) == [("cart", "redis"), ("web", "cart")]
+    shop.edit("compose.yaml", "CART_URL: http://cart:8080", "DEBUG: no")
+    assert failures(risk(shop, "--fail-on", "dangling")) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reference", "mended"),
+    [("  redis:", "  cache:", "- redis", "- cache"), ("  cart:", "  basket:", "//cart:", "//basket:")],
+)
+def test_a_renamed_service_dangles_until_its_dependants_follow(shop, old, new, reference, mended):
+    shop.edit("compose.yaml", old, new)
+    [failure] = risk(shop, "--fail-on", "dangling", status=3)["values"]["failures"]
+    assert failure["names"][1] == old.strip(" :")
+    shop.edit("compose.yaml", reference, mended)
+    assert failures(risk(shop, "--fail-on", "dangling,cycle")) == []
+
+
+def test_kubernetes_plumbing_is_crossed_and_a_service_keeps_a_renamed_workload_reachable(tmp_path):
+    cluster = GitRepository(tmp_path, {"all.yaml": f"{workload('api', address='db')}---{workload('db')}"})
+    cluster.edit("all.yaml", "example/db:1", "example/db:2")
+    assert hops(risk(cluster)) == {"db": 0, "api": 1}
+    cluster.write({"all.yaml": f"{workload('api', address='db')}---{workload('store', app='db')}"})
+    assert failures(risk(cluster, "--fail-on", "dangling")) == []
+    cluster.write({"all.yaml": workload("api", address="db")})
+    [failure] = risk(cluster, "--fail-on", "dangling", status=3)["values"]["failures"]
+    assert failure["names"] == ["api", "db"]
+
+
+@pytest.mark.parametrize("option", ["--config", "--pack"])
+def test_a_forbidden_dependency_fails_only_the_change_that_brings_it(shop, tmp_path, option):
+    rules = tmp_path / "rules.yaml"
+    rules.write_text("forbid: [{from: {tier: 1}, to: {tier: {ge: 3}}, reason: Tier 1 may not need tier 3.}]")
+    shop.edit("compose.yaml", 'tier: "2"', "tier: tier-3")
+    assert failures(risk(shop, option, rules, status=3)) == [
+        "web may not depend on cart (compose.yaml:7): Tier 1 may not need tier 3."
+    ]
+    shop.git("branch", "--force", "main", shop.commit())
+    shop.write({"src/web/page.go": "package main\n"})
+    assert failures(risk(shop, option, rules)) == []
+
+
+def test_a_principal_learns_nothing_of_a_service_that_is_hidden_from_them(shop, tmp_path):
+    config = tmp_path / "hopline.yaml"
+    config.write_text("principals: {guest: {nodes: [{where: {name: {ne: web}}}], edges: [{}]}}")
+    shop.write({"src/cart/a.go": "package main\n"})
+    assert hops(risk(shop, "--config", config, "--as", "guest")) == {"cart": 0}
+
+
+def test_the_first_service_a_mended_file_and_a_folder_inside_the_repository(tmp_path):
+    repository = GitRepository(tmp_path, {"README.md": "Empty.\n", "shop/notes.md": "Empty.\n"})
+    repository.write(
+        {"shop/compose.yaml": "services: {web: {image: web, depends_on: [db]}, db: {image: db}}\n"}
+    )
+    assert pairs(risk(repository)["values"]["edges_added"]) == [("web", "db")]
+    repository.edit("shop/compose.yaml", "[db]", "[db")
+    repository.commit()
+    repository.edit("shop/compose.yaml", "[db", "[db]")
+    result = hopline_json("risk", "--base", "main", "-g", tmp_path / "shop")
+    assert [(hop["source"], hop["file"]) for hop in result["values"]["edges_added"]] == [
+        ("web", "compose.yaml")
+    ]
+
+
+def test_nothing_changed(shop):
+    result = risk(shop, "--fail-on", "critical")
+    assert (result["rows"], result["message"][:15]) == ([], "Nothing differs")
+
+
+def test_each_mistake_gets_one_message_with_the_cure(shop, tmp_path):
+    def refusal(folder, *more):
+        result = hopline("risk", "-g", folder, "--base", *more, status=2)
+        assert (result.stdout, result.stderr.count("\n")) == ("", 1)
+        return result.stderr
+
+    shop.commit({"src/web/a.go": "package main\n"})
+    shop.git("clone", "--depth=1", "--no-single-branch", shop.folder.as_uri(), tmp_path / "shallow")
+    (tmp_path / "plain").mkdir()
+    assert "is not a git repository" in refusal(tmp_path / "plain", "main")
+    assert "is not a folder" in refusal(shop.folder / "compose.yaml", "main")
+    assert "no branch, tag or commit 'mian'" in refusal(shop.folder, "mian")
+    assert "no branch, tag or commit '--all'" in refusal(shop.folder, "main", "--head=--all")
+    assert "there is origin/main" in refusal(tmp_path / "shallow", "main")
+    assert "git fetch --unshallow" in refusal(tmp_path / "shallow", "origin/main")
+    assert "git fetch --unshallow" in refusal(tmp_path / "shallow", "HEAD~1")
+    assert "cycle" in refusal(shop.folder, "main", "--fail-on", "cycles")
+
+
+def test_a_variable_in_an_env_file_touches_the_services_that_use_it(shop):
+    shop.edit("compose.yaml", "redis:7", "redis:${REDIS_TAG}")
+    shop.git("branch", "--force", "main", shop.commit({".env": "REDIS_TAG=7\nUNUSED=1\n"}))
+    shop.write({".env": "REDIS_TAG=8\nUNUSED=2\n"})
+    assert hops(risk(shop)) == {"redis": 0, "cart": 1, "web": 2}
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "touched"),
+    [
+        ("settings.yaml", "slow", "fast", ["api"]),
+        ("door.yaml", "a.example.com", "b.example.com", ["web"]),
+        ("kustomization.yaml", "newTag: '1'", "newTag: '2'", ["web"]),
+    ],
+)
+def test_plumbing_in_a_file_of_its_own_touches_the_workload_that_it_serves(tmp_path, file, old, new, touched):
+    backend = "{http: {paths: [{backend: {service: {name: web}}}]}, host: a.example.com}"
+    files = {
+        "api.yaml": workload("api").replace("env: []", "envFrom: [{configMapRef: {name: settings}}]"),
+        "web.yaml": workload("web"),
+        "settings.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {MODE: slow}}",
+        "door.yaml": "apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: door}\n"
+        f"spec: {{rules: [{backend}]}}\n",
+        "kustomization.yaml": "resources: [api.yaml, web.yaml, settings.yaml, door.yaml]\n"
+        "images: [{name: example/web, newTag: '1'}]\n",
+    }
+    cluster = GitRepository(tmp_path, files)
+    cluster.edit(file, old, new)
+    assert risk(cluster)["values"]["touched"] == touched
+
+
+def test_links_and_a_file_that_becomes_a_folder_stay_inside_the_copy(shop, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    (shop.folder / "src/web/data").symlink_to(outside)
+    shop.git("branch", "--force", "main", shop.commit({"src/cart/notes": "A file.\n"}))
+    for name in ("src/web/data", "src/cart/notes"):
+        (shop.folder / name).unlink()
+    shop.commit({"src/web/data/a.txt": "New.\n", "src/cart/notes/b.txt": "New.\n"})
+    assert hops(risk(shop, "--head", "HEAD")) == {"cart": 0, "web": 0}
+    assert list(outside.iterdir()) == []

@@ -64,12 +64,9 @@ def changes_since(
     for end in proposal.ends:
         details = differences.get(end.id, [])
         details += [_decision(other) for other in decided if _names(other, end.id)]
-        if (details or end.id in log.changed) and not any(_names(other, end.id) for other in decided):
-            details = differences_in_history(view, end.id, since) or details
-        if details:
-            reasons.append(f"{end.name} changed after version {since}: {'; '.join(details)}.")
-        elif end.id in log.changed:
-            reasons.append(f"{end.name} changed after version {since}.")
+        if details or end.id in log.changed:
+            said = "; ".join(differences_in_history(view, end.id, since) or details)
+            reasons.append(f"{end.name} changed after version {since}{': ' if said else ''}{said}.")
     if not (reasons or log.complete or seen):
         return [f"There is no telling what changed after version {since}."]
     return reasons

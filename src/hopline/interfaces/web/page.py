@@ -19,6 +19,7 @@ from pydantic import BaseModel
 from hopline.core.errors import NothingLoaded
 from hopline.core.history import NoHistory
 from hopline.graph.conversation import configured_model
+from hopline.graph.location import DEFAULT_STORE
 from hopline.interfaces.http.routes import Seated, reply
 from hopline.interfaces.http.routes.asking import answer_events
 from hopline.interfaces.web.blind_spots import blind_spots
@@ -97,7 +98,9 @@ def _has_history(toolbox: Toolbox) -> bool:
 
 def _brief(place: str) -> str:
     """The last part of a path or a URL. Files that are read together are named by all their full paths."""
-    return ", ".join(Path(each).name for each in re.split(r" (?=/|[A-Z]:\\)", place))
+    paths = map(Path, re.split(r" (?=/|[A-Z]:\\)", place))
+    # A store in its usual place goes by the name of its project.
+    return ", ".join(path.parent.name if path.name == DEFAULT_STORE else path.name for path in paths)
 
 
 async def _asking_something(asked: PageQuestion) -> PageQuestion:

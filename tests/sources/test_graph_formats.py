@@ -120,9 +120,9 @@ def test_parent_and_child_need_a_direction(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("g.dot", "digraph {\n a -> b\n c -> \n}", "line 3: This is not valid DOT"),
-        ("g.dot", "digraph { a -> b }\nleft over", "line 2: This is not valid DOT"),
-        ("g.dot", "digraph {\n" + "{" * 50 + "a" + "}" * 51, "line 2: It is nested more than 8"),
+        ("g.dot", "digraph {\n a -> b\n c -> \n}", "line 3: It can't be read as DOT"),
+        ("g.dot", "digraph { a -> b }\nleft over", "line 2: It can't be read as DOT"),
+        ("g.dot", "digraph {\n" + "{" * 50 + "a" + "}" * 51, "line 2: Its subgraphs are nested too deeply"),
         ("g.dot", "digraph {" + "a -> b;" * 400_000 + "}", "limit of 2 MB"),
         ("g.ttl", f"@prefix ex: <{EX}> .\nex:a ex:b no:c .\n", "line 2: This is not valid RDF"),
         ("g.ttl", f"@prefix : <{EX}> .\n:a :b " + "<<( :a :b " * 5_000, "line 2: It is nested more than 100"),

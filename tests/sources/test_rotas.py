@@ -150,9 +150,10 @@ def test_a_calendar_of_meetings_is_no_rota(tmp_path):
         (calendar(f"{SHIFT}|RRULE:FREQ=SECONDLY|SUMMARY:Ana"), "line 4: This event repeats more often"),
         (calendar(f"{SHIFT}|RRULE:FREQ=DAILY;INTERVAL=0|SUMMARY:Ana"), "INTERVAL"),
         (calendar(f"{SHIFT}|SUMMARY:Ana")[:-20], "calendar|cut short"),
+        (calendar("UID:1|DTSTART:20260305T090000Z|DTEND:20260302T090000Z"), "line 4: This shift ends before"),
         (calendar(), "no shifts"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_calendar_is_refused(tmp_path, content, cause):
     with pytest.raises(hopline.HoplineError, match=cause):

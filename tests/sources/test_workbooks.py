@@ -71,6 +71,25 @@ def test_a_removed_sheet_takes_its_facts_with_it(tmp_path, given):
         assert graph.unload(str(tmp_path / "data/b.xlsx")).edges == 0
 
 
+def open_document(*rows):
+    """Each row is how often it repeats, and its cells."""
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    start = '<table:table-row table:number-rows-repeated="{}">'
+    body = "".join(
+        f"{start.format(times)}{''.join(map(cell.format, cells))}</table:table-row>" for times, *cells in rows
+    )
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="A">{body}</table:table>')
+    return content.getvalue()
+
+
+def test_an_open_document_workbook(tmp_path):
+    content = open_document((1, "source", "target"), (1, "web", "db"), (1_000_000,))
+    assert named(tmp_path, {"b.ods": content}).pairs() == ["web>db"]
+
+
 def bomb():
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", b" " * 70_000_000)
@@ -84,8 +103,9 @@ def bomb():
         (bomb, "unpacks to more than the limit"),
         (
             lambda: workbook(lambda book: book.active.cell(1_000_000, 16_000, "x"), A=EDGES),
-            "50,000,000 cells",
+            "20,000,000 cells",
         ),
+        (lambda: open_document((1_000_000, *"x" * 90)), "20,000,000 cells"),
         (lambda: workbook(A=[]), "holds no data"),
         (lambda: workbook(A=[["colour", "size"], ["red", "big"]]), "don't say what the rows are"),
         (lambda: workbook(A=EDGES, B=[*EDGES, [None, "x"]]), "b.xlsx/B, line 3: This row has no source"),

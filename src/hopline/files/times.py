@@ -17,14 +17,16 @@ _DAY_AND_MONTH = re.compile(r"(?<![\w/.:-])(\d\d?)[-/.](\d\d?)[-/.]\d")
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _WHOLE_DATES = (
-    r"\d{4}([-/.])\d\d?\1\d\d?",  # 2025-04-03
-    r"\d\d?([-/.])\d\d?\1\d{4}",  # 03.04.2025
+    r"\d{4}(?P<mark>[-/.])\d\d?(?P=mark)\d\d?",  # 2025-04-03
+    r"\d\d?(?P<mark>[-/.])\d\d?(?P=mark)\d{4}",  # 03.04.2025
     r"\d\d?/\d\d?/\d\d",  # 3/4/25
     rf"([0-2]?\d|3[01])(st|nd|rd|th|\.)?[ /-]{_MONTH}\.?,?[ /-](\d{{4}}|\d\d)",  # 3rd Apr 2025
     rf"{_MONTH}\.? \d\d?(st|nd|rd|th)?,? \d{{4}}",  # April 3, 2025
 )
 _CLOCK = r"(T|,? (at )?)(?P<clock>\d\d?(:\d\d| ?[ap]\.?m).*)"
-_SHAPES = [re.compile(rf"{_WEEKDAY}{day}(?:{_CLOCK})?", re.IGNORECASE | re.ASCII) for day in _WHOLE_DATES]
+_SHAPES = [
+    re.compile(rf"{_WEEKDAY}(?P<rest>{day}(?:{_CLOCK})?)", re.IGNORECASE | re.ASCII) for day in _WHOLE_DATES
+]
 """Dateutil would make a date of `12`, `May` or `1.2.3`, so it is given only what has a day, a month and a year."""
 _NAMED_ZONE = re.compile(r"\[([\w/+-]+)\]$")
 _END_OF_DAY = re.compile(r"(?<=[T ])24(?=:00(:00)?(?![:.\d]))")
@@ -44,7 +46,7 @@ def parse_time(text: str, order: DateOrder | None) -> date | datetime | None:
     if shape is None or len(text) > _LONGEST:
         return None
     try:
-        moment = _parsed(text, _is_day_first(text, order))
+        moment = _parsed(shape["rest"], _is_day_first(text, order))
     except (ValueError, OverflowError, ZoneInfoNotFoundError, OSError):
         return None
     return moment if shape["clock"] else moment.date()
@@ -66,7 +68,9 @@ def _is_day_first(text: str, order: DateOrder | None) -> bool:
 
 def _parsed(text: str, is_day_first: bool) -> datetime:
     zone = _NAMED_ZONE.search(text)
-    text, days_ended = _END_OF_DAY.subn("00", _NAME_BY_OFFSET.sub(r"\1", _NAMED_ZONE.sub("", text)))
+    # Dateutil knows `UTC` only in capitals, and then takes the M of `P.M.` for a zone.
+    text = _NAMED_ZONE.sub("", text).upper().replace(".M", "M")
+    text, days_ended = _END_OF_DAY.subn("00", _NAME_BY_OFFSET.sub(r"\1", text))
     moment: datetime = _parser().parse(text, dayfirst=is_day_first, tzinfos=_offset) + timedelta(days_ended)
     if moment.year in (MINYEAR, MAXYEAR):
         # These years stand for "never" and "for ever", and an offset could push them out of range.

@@ -15,11 +15,13 @@ from hopline.core.errors import FileError
 from hopline.files.text import LARGEST_EXPANSION, MEGABYTE, chunks, head_bytes
 
 LARGEST_WORKBOOK = 1_024 * MEGABYTE
-MOST_CELLS = 50_000_000
+MOST_CELLS = 20_000_000
 """In the rectangle from A1 to a sheet's last row and column, all of which Calamine holds in memory."""
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
+_OPEN_DOCUMENT_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)(\s[^<>]*|/?)>")
+_REPEATS = re.compile(rb"""-repeated=["'](\d+)""")
 
 
 class Sheet(NamedTuple):
@@ -70,14 +72,31 @@ def _check_size(path: Path, content: bytes) -> None:
             if member.filename.lower().endswith("workbook.bin"):
                 raise FileError(path, "It is a binary workbook (.xlsb). Save it as .xlsx.")
             # Reading a member also proves that it is no larger than it says.
-            if _area(archive.read(member)) > MOST_CELLS:
+            area = _open_document_area if member.filename == "content.xml" else _excel_area
+            if area(archive.read(member)) > MOST_CELLS:
                 cause = f"A sheet spans more than the limit of {MOST_CELLS:,} cells."
                 raise FileError(
                     path, f"{cause} Delete any stray cell far below or to the right of the table."
                 )
 
 
-def _area(sheet: bytes) -> int:
+def _open_document_area(content: bytes) -> int:
+    """Of all sheets together. A few bytes here may stand for millions of repeated rows and cells."""
+    total = rows = columns = last_row = last_column = 0
+    for tag in _OPEN_DOCUMENT_TAG.finditer(content):
+        repeats = int(match[1][:12]) if (match := _REPEATS.search(tag[2])) else 1
+        if tag[1] == b"table":
+            total, rows, last_row, last_column = total + last_row * last_column, 0, 0, 0
+        elif tag[1] == b"table-row":
+            rows, columns = rows + repeats, 0
+        else:
+            columns += repeats
+            if b"value" in tag[2] or b"formula" in tag[2]:
+                last_row, last_column = rows, max(last_column, columns)
+    return total + last_row * last_column
+
+
+def _excel_area(sheet: bytes) -> int:
     columns, last_row = set(), 0
     for match in _FILLED_CELL.finditer(sheet):
         columns.add(match[1])

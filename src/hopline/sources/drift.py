@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from hopline.core.batches import FROM, TO, EdgeBatch, End, Source
 from hopline.core.columns import rows_of
 from hopline.sources.already_loaded import nodes_in
-from hopline.sources.vocabulary import DEPENDS_ON, KUBERNETES_SERVICE, SERVICE
+from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, KUBERNETES_SERVICE, SERVICE
 
 TRACE_FORMATS = frozenset({"otlp", "jaeger", "zipkin", "jaeger-dependencies"})
 
@@ -49,12 +49,7 @@ def find_drift(sources: Sequence[Source]) -> Drift:
             seen[pair := (row[FROM], row[TO])].add(source.name)
             calls[pair].add(row.get("calls", 0))
             kinds[pair].update(filter(None, [row.get("kind")]))
-    traced = {
-        node.key
-        for source in traces
-        for node in nodes_in(source)
-        if node.name not in source.details.get("without_spans", ())
-    }
+    traced = _with_spans(traces)
     drift = Drift(undeclared=[], unobserved=[], untraced=[])
     for pair in sorted(seen.keys() ^ declared.keys()):
         found = Dependency(source=pair[0], target=pair[1], sources=sorted(seen.get(pair) or declared[pair]))
@@ -66,6 +61,13 @@ def find_drift(sources: Sequence[Source]) -> Drift:
         else:
             (drift.unobserved if traced.issuperset(pair) else drift.untraced).append(found)
     return drift
+
+
+def _with_spans(traces: Sequence[Source]) -> set[str]:
+    """The traced services, without those that only their callers' spans name."""
+    rows = [row for _, batch in _dependencies(traces) for row in rows_of(batch.table)]
+    seen = {row[FROM] for row in rows} | {row[TO] for row in rows if not row.get(INFERRED)}
+    return {node.key for source in traces for node in nodes_in(source)} - ({row[TO] for row in rows} - seen)
 
 
 def _dependencies(sources: Iterable[Source]) -> Iterator[tuple[Source, EdgeBatch]]:

@@ -22,7 +22,7 @@ from hopline.sources.tables.lists import names_in
 from hopline.sources.vocabulary import TEAM
 
 LARGEST_CALENDAR = 32 * MEGABYTE
-MOST_SHIFTS = 100_000
+MOST_SHIFTS = 50_000
 HORIZON = timedelta(days=731)
 """How far ahead an event that repeats is followed."""
 
@@ -138,9 +138,18 @@ def _check(file: File, event: Any) -> None:
             raise file.error(
                 f"{zone!r} is not a time zone, and the calendar doesn't define it.", _line(event)
             )
+    start, end = (as_datetime(event.get(name, event["DTSTART"]).dt) for name in ("DTSTART", "DTEND"))
+    # The library would swap the two without a word.
+    if (start.tzinfo is None) == (end.tzinfo is None) and end < start:
+        raise file.error("This shift ends before it starts.", _line(event))
     for rule in _listed(event.get("RRULE")):
         if {"SECONDLY", "MINUTELY"} & set(rule.get("FREQ", ())) or len(rule.get("BYSECOND", ())) > 1:
             raise file.error("This event repeats more often than any shift does.", _line(event))
+        # A rule that no hour fits would be tried on every hour until the year 9999.
+        if "HOURLY" in rule.get("FREQ", ()) and rule.keys() & {"BYMONTHDAY", "BYYEARDAY", "BYSETPOS"}:
+            raise file.error(
+                "An event that repeats by the hour can't also choose days of the month.", _line(event)
+            )
         if min(rule.get("INTERVAL", [1])) < 1:
             raise file.error("This event's INTERVAL must be 1 or more.", _line(event))
 

@@ -18,8 +18,9 @@ from hopline.sources.format import Format
 from hopline.sources.readers.graph_builder import GraphBuilder
 
 LARGEST_DOT = 2 * MEGABYTE
-DEEPEST_NESTING = 8
-"""Each level doubles the time that pydot's grammar takes."""
+DEEPEST_NESTING = 10
+MOST_WORK = 4 * MEGABYTE
+"""Pydot's grammar reads a subgraph twice, so its text counts double for each level."""
 MOST_EDGES = 1_000_000
 
 Attributes = dict[str, str]
@@ -75,16 +76,18 @@ def _parsed(file: File) -> list[Any]:
         with _PARSING:
             return list(_grammar().parse_string(text, parse_all=True))
     except ParseBaseException as error:
-        raise file.error(f"This is not valid DOT, at column {error.col}.", error.lineno) from None
+        cause = f"It can't be read as DOT, at column {error.col}. If Graphviz draws it, load what dot -Tcanon writes."
+        raise file.error(cause, error.lineno) from None
 
 
 def _check_nesting(file: File, text: str) -> None:
-    depth = 0
+    depth = work = counted_to = 0
     for token in re.finditer(rf"{_QUOTED}|{_COMMENT}|[{{}}]", text, re.DOTALL | re.MULTILINE):
+        work, counted_to = work + (token.end() - counted_to) * 2 ** (depth - 1), token.end()
         depth += {"{": 1, "}": -1}.get(token[0], 0)
-        if depth > DEEPEST_NESTING:
+        if depth > DEEPEST_NESTING or work > MOST_WORK:
             line = text.count("\n", 0, token.start()) + 1
-            raise file.error(f"It is nested more than {DEEPEST_NESTING} levels deep.", line)
+            raise file.error("Its subgraphs are nested too deeply for its size.", line)
 
 
 class _Drawing:

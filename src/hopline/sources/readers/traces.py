@@ -98,14 +98,7 @@ def _source(file: File, spans: list[Span], found: Findings, totals: dict[Pair, s
     inferable = {_pair(call) for call in found.inferable} - totals.keys()
     _report(file, found, inferable)
     details = present(spans=len(spans), inferable=len(inferable) or None)
-    silent = sorted(
-        {_node(one).name or "" for one in ends} - {one.name for one in traced} - _answering(found)
-    )
-    return file.source([*map(_node, traced | ends), *edges], **details, **present(without_spans=silent))
-
-
-def _answering(found: Findings) -> set[str]:
-    return {end.name for call in found.calls if call.spans[1] for end in (call.dependant, call.needed)}
+    return file.source([*map(_node, traced | ends), *edges], **details)
 
 
 def _node(service: Service) -> Node:

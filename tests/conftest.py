@@ -1,6 +1,7 @@
 import os
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 import time_machine
@@ -12,6 +13,26 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--rewrite-docs", action="store_true", help="Put the real output into the manual.")
+
+
+def pytest_configure(config):
+    """Keeps tests out of the user's state folder, and away from their graph, model and keys.
+
+    A fixture would come too late for the modules that open a demo as they are collected.
+    """
+    state, patch = TemporaryDirectory(prefix="hopline-tests-"), pytest.MonkeyPatch()
+    config.add_cleanup(state.cleanup)
+    config.add_cleanup(patch.undo)
+    patch.setenv("XDG_STATE_HOME", state.name)
+    for name in list(os.environ):
+        if name in ("HOPLINE_GRAPH", "HOPLINE_MODEL") or name.startswith(
+            ("ANTHROPIC_", "OPENAI_", "OLLAMA_BASE")
+        ):
+            patch.delenv(name)
 
 
 @pytest.fixture(scope="session")
@@ -27,16 +48,3 @@ def clock():
     """Stops the time of day in this process. `clock.shift(timedelta)` and `clock.move_to(moment)` move it."""
     with time_machine.travel(datetime.now(UTC), tick=False) as traveller:
         yield traveller
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _own_environment(tmp_path_factory):
-    """Keeps tests out of the user's state folder, and away from their graph, model and keys."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
-        for name in list(os.environ):
-            if name in ("HOPLINE_GRAPH", "HOPLINE_MODEL") or name.startswith(
-                ("ANTHROPIC_", "OPENAI_", "OLLAMA_BASE")
-            ):
-                patch.delenv(name)
-        yield

@@ -1,51 +1,74 @@
-"""The examples in the README and the manual, run page by page in an empty folder."""
+"""The README and the manual are true: examples print what is shown, and links lead somewhere.
 
+CONTRIBUTING.md says how to write an example. `--rewrite-docs` puts the real output into the pages.
+"""
+
+import difflib
+import os
 import re
-import shlex
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+import time_machine
 from markdown_it import MarkdownIt
 
-from tests.support.command import hopline
+from tests.manual.page_runner import PageRunner
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+# The demos' rotas and incidents are dated from the present, so their answers depend on the day and the hour.
+MOMENT = datetime(2026, 3, 4, 12, 10, tzinfo=UTC)
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
-def commands_in(block):
-    """Each `$ hopline` command, with the output that is shown under it."""
-    for line, output in re.findall(r"^\$ (hopline (?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-        yield shlex.split(line.replace("\\\n", " "), comments=True)[1:], output
+@pytest.fixture
+def readers_folder(tmp_path, monkeypatch):
+    """An empty folder but for a copy of `examples`, with a state folder and git settings of its own."""
+    folder = tmp_path / "you"
+    shutil.copytree(ROOT / "examples", folder / "examples", ignore=shutil.ignore_patterns(".hopline"))
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder / ".local" / "state"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "You")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "you@example.com")
+        monkeypatch.setenv(f"GIT_{role}_DATE", MOMENT.isoformat())
+    with time_machine.travel(MOMENT):
+        yield folder
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    names = {"__name__": "__main__"}
-    for block in MarkdownIt().parse(page.read_text()):
-        language, *options = shlex.split(block.info) or [""]
-        if block.type != "fence" or "skip" in options:
-            continue
-        if title := next(
-            (option.removeprefix("title=") for option in options if option.startswith("title=")), None
-        ):
-            (tmp_path / title).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / title).write_text(block.content)
-        elif language == "python":
-            exec(compile(block.content, page.name, "exec"), names)
-        elif language == "console":
-            for arguments, output in commands_in(block.content):
-                result = hopline(*arguments, status=None)
-                assert result.exit_code in (0, 1), f"hopline {shlex.join(arguments)}: {result.output}"
-                if "exact" in options:
-                    assert result.stdout.strip() == output.strip()
+@each_page
+def test_examples_print_what_is_shown(page, readers_folder, request):
+    text = page.read_text()
+    refreshed = PageRunner(text).refreshed()
+    if refreshed == text:
+        return
+    if request.config.getoption("--rewrite-docs"):
+        page.write_text(refreshed)
+    else:
+        difference = difflib.unified_diff(
+            text.splitlines(), refreshed.splitlines(), "shown", "real", lineterm=""
+        )
+        pytest.fail("\n".join([*difference, "If the real output is right, run: make docs"]), pytrace=False)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors_of(page):
+    """The names that GitHub gives to a page's headings."""
+    tokens = MarkdownIt().parse(page.read_text())
+    headings = [tokens[at + 1].content for at, token in enumerate(tokens) if token.type == "heading_open"]
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each_page
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text()))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())
+    broken = []
+    for link in set(re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append(link)
+    assert broken == []

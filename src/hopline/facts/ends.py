@@ -33,6 +33,8 @@ class Directory:
     """The nodes of every label, by key and by name."""
 
     def __init__(self, nodes: Mapping[str, pa.Table]) -> None:
+        self.unmatched: list[pa.Array] = []
+        """The ends so far that matched nothing."""
         self._labels = list(nodes)
         self._label_of = np.repeat(np.arange(len(nodes)), [len(table) for table in nodes.values()])
         self._columns = {
@@ -50,6 +52,7 @@ class Directory:
         found = self._find(texts, KEY)
         if len(missing := np.flatnonzero(found == _MISSING)):
             found[missing] = self._find(texts.take(missing), NAME)
+            self.unmatched += texts.filter(found == _MISSING).chunks
             if (found[missing] >= 0).any():
                 keys = self._columns[KEY].take(pa.array(found, mask=found < 0))
                 edges = with_column(edges, end, pc.coalesce(keys, texts))

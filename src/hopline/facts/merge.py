@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.core.batches import (
+    DEFAULT_LABEL,
     FROM,
     KEY,
     NAME,
@@ -74,10 +75,12 @@ def merged(facts: Facts, merge: Merge) -> Facts:
 
     if merge.unlabelled:
         edge_claims = _rebound(edge_claims, declared, merge)
-    _add_edges(edge_claims, arriving, declared, merge)
+    unchecked = _add_edges(edge_claims, arriving, declared, merge)
     edges = {triple: merge_edges(tables) for triple, tables in edge_claims.items() if any(map(len, tables))}
     edges = unified(_without_retracted(edges, merge.retractions))
-    return Facts(_with_bare_ends(declared, _ends(edges.items(), merge.anchored), facts.nodes), edges)
+    # Looking every end up again is a fifth of a large load, and only a retraction makes it necessary.
+    ends = _ends(edges.items(), merge.anchored) if merge.retractions else unchecked
+    return Facts(_with_bare_ends(declared, ends, facts.nodes), edges)
 
 
 def assembled(claims: Iterable[Facts], former_names: Mapping[str, pa.Table]) -> Facts:
@@ -144,15 +147,17 @@ def check_names(source: Source, batch: NodeBatch | EdgeBatch) -> None:
 
 def _add_edges(
     claims: _EdgeClaims, arriving: list[tuple[int, EdgeBatch]], declared: Mapping[str, pa.Table], merge: Merge
-) -> None:
+) -> dict[str, list[pa.Array]]:
+    """Returns, by label, the keys of ends among which are those of all the bare nodes."""
     labelled = [(triple, table) for triple, tables in claims.items() for table in tables]
     labelled += [
         (Triple(b.source_label, b.type, b.target_label), b.table)
         for _, b in arriving
         if b.source_label and b.target_label
     ]
-    needed = any(None in (batch.source_label, batch.target_label) for _, batch in arriving)
-    directory = Directory(_known(declared, _ends(labelled, merge.anchored)) if needed else {})
+    unchecked = _ends(labelled, merge.anchored)
+    unplaced = [batch for _, batch in arriving if None in (batch.source_label, batch.target_label)]
+    directory = Directory(_known(declared, unchecked) if unplaced else {})
     fresh: _EdgeClaims = defaultdict(list)
     for number, batch in arriving:
         try:
@@ -164,6 +169,12 @@ def _add_edges(
             raise FileError(merge.incoming[number].name, str(error)) from None
     for triple, tables in fresh.items():
         claims[triple] += tables
+    for batch in unplaced:
+        for label, end in ((batch.source_label, FROM), (batch.target_label, TO)):
+            if label:
+                unchecked[label] += batch.table[end].chunks
+    unchecked[DEFAULT_LABEL] += directory.unmatched
+    return unchecked
 
 
 def _known(declared: Mapping[str, pa.Table], ends: Mapping[str, list[pa.Array]]) -> dict[str, pa.Table]:

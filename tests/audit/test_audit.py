@@ -27,7 +27,9 @@ def test_each_call_is_one_line_refusals_and_errors_included(tmp_path, monkeypatc
         graph.call("impact", entity="cache", limit=1)
         graph.call("impact", entity="cache", depth=99)
         graph.call("drop_everything")
-        monkeypatch.setattr("hopline.engines.embedded.index.reader.IndexReader.lookup", lambda *_: 1 / 0)
+        monkeypatch.setattr(
+            "hopline.engines.embedded.index.index_reader.IndexReader.lookup", lambda *_: 1 / 0
+        )
         with pytest.raises(ZeroDivisionError):
             graph.call("describe", entity="web")
     entries = lines(tmp_path / "audit.jsonl")

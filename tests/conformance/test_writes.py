@@ -17,7 +17,7 @@ from hopline.core.policy import EVERYTHING
 from hopline.core.records import CHANGE_KIND, Record, retraction
 from hopline.core.values import encode
 from hopline.engines.embedded.index.index import build_index
-from hopline.engines.embedded.index.reader import Readers
+from hopline.engines.embedded.index.index_reader import Readers
 from hopline.engines.protocol import Conflict, Contents, Write
 from hopline.engines.servers import server_writer
 from hopline.engines.writes import applied

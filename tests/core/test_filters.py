@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hopline.core.columns import column
 from hopline.core.filters import OPERATORS, Condition, matches, parse_filter
-from hopline.engines.embedded.index.conditions import passing
+from hopline.engines.embedded.index.column_filters import passing
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 KINDS = (

@@ -15,7 +15,7 @@ from hopline.core.limits import Deadline
 from hopline.core.policy import EVERYTHING, Principal
 from hopline.core.records import CHANGE_KIND, SOURCE_KIND, retraction
 from hopline.core.values import encode
-from hopline.engines.embedded.index import reader as index_reader
+from hopline.engines.embedded.index import index_reader
 from hopline.engines.embedded.index.delta import Delta
 from hopline.engines.embedded.index.index import build_index
 from hopline.engines.embedded.record import batch_plan, batch_rows

@@ -9,7 +9,7 @@ import pytest
 
 import hopline
 from hopline import HoplineError, Principal
-from hopline.engines.embedded.record.parquet import from_parquet
+from hopline.engines.embedded.record.parquet_bytes import from_parquet
 from tests.support import command
 from tests.support.graphs import edge, in_memory, names, node, source, store, write
 

@@ -6,7 +6,7 @@ import pytest
 
 import hopline
 from hopline import HoplineError, Principal
-from hopline.engines.embedded.index import reader
+from hopline.engines.embedded.index import index_reader
 from tests.support.authorization import check_promise
 from tests.support.graphs import edge, in_memory, names, node, source, store, write
 
@@ -46,8 +46,8 @@ def test_every_read_tool_gives_a_principal_what_the_owner_gets_on_a_pruned_copy(
 
 @pytest.mark.parametrize("pull_cost", [1e-9, 1e9], ids=["pulling", "pushing"])
 def test_the_promise_holds_in_the_code_for_wide_frontiers(monkeypatch, pull_cost):
-    monkeypatch.setattr(reader, "_FEW_EDGES", 0)
-    monkeypatch.setattr(reader, "_PULL_COST", pull_cost)
+    monkeypatch.setattr(index_reader, "_FEW_EDGES", 0)
+    monkeypatch.setattr(index_reader, "_PULL_COST", pull_cost)
     outcomes = sum((check_promise(seed, in_memory) for seed in range(6)), Counter())
     assert outcomes["impact", "answered"]
 

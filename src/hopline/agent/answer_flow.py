@@ -13,7 +13,7 @@ from hopline.agent.settings import AgentSettings
 from hopline.core.errors import HoplineError
 from hopline.core.limits import cancellable
 from hopline.core.results import Answer, Step
-from hopline.knowledge.settings import MemorySettings
+from hopline.knowledge.memory_settings import MemorySettings
 from hopline.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:

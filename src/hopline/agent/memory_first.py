@@ -18,16 +18,16 @@ from hopline.core.results import Answer, Step
 from hopline.core.values import to_json
 from hopline.engines.protocol import Conflict
 from hopline.knowledge.answers import keep, named_in, proof_of, question_key, result_digest
-from hopline.knowledge.memory import Recalled, recall
+from hopline.knowledge.memory_records import Recalled, recall
+from hopline.knowledge.memory_settings import MemorySettings
 from hopline.knowledge.record_models import digest
-from hopline.knowledge.settings import MemorySettings
 from hopline.tools.bounds import report_bounds
 from hopline.tools.builtin.memory import RecallArguments, recalled
 from hopline.tools.catalogue import may_use
 from hopline.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
-    from hopline.knowledge.memory import KeptAnswer
+    from hopline.knowledge.memory_records import KeptAnswer
 
 _RECALL, _REMEMBER = "recall", "remember"
 _MOST_NOTES = 5

@@ -11,7 +11,7 @@ from hopline.core.batches import DEFAULT_LABEL, NAME
 from hopline.core.names import fold
 from hopline.core.records import SOURCE_KIND, Record
 from hopline.core.schema import Kind, Schema
-from hopline.engines.settings import LabelSettings
+from hopline.engines.engine_settings import LabelSettings
 
 THEIRS = 0
 """The source number of what the other program asserts."""

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +24,7 @@ from hopline.core.filters import Condition, Filter
 from hopline.core.names import ALIASES, NodeRef, aliases_in, fold
 from hopline.core.schema import Schema
 from hopline.engines.foreign import Caption, as_stored
-from hopline.engines.procedures import Procedures
+from hopline.engines.procedure_results import ServerGroups, ServerScores
 from hopline.engines.summary import Summary, summarise
 from hopline.facts.fact_tables import Claim
 
@@ -120,6 +120,39 @@ class Marks:
     def _grow(self, nodes: Numbers) -> None:
         # A server's reader numbers nodes as it meets them.
         self.values = np.pad(self.values, (0, 2 * int(nodes.max()) + 1 - len(self.values)))
+
+
+class Procedures(Protocol):
+    """Algorithms that a server runs itself, for a graph that is too large to copy.
+
+    They ignore policies, so only a reader that sees everything offers them. Each gives None where the server's
+    procedure can't do what is asked.
+    """
+
+    server: str
+    """Whose procedures these are, for saying so."""
+
+    def scores(
+        self, method: Literal["pagerank", "betweenness"], types: frozenset[str], label: str | None, most: int
+    ) -> ServerScores | None:
+        """Along the arrows, and with no weights."""
+
+    def groups(
+        self,
+        method: Literal["components", "communities"],
+        types: frozenset[str],
+        *,
+        label: str | None,
+        holding: int | None,
+        most: int,
+        members: int,
+    ) -> ServerGroups | None:
+        """Groups of nodes, whichever way the arrows point. Only those of the `label` are counted and listed."""
+
+    def routes(
+        self, source: int, target: int, move: Move, *, depth: int, count: int, weight: str | None
+    ) -> list[Links] | None:
+        """The best routes, each as its hops in order."""
 
 
 class Reader(ABC):

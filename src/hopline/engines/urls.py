@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hopline.core.errors import HoplineError, MissingExtra, did_you_mean
+from hopline.engines.engine_settings import EngineSettings
 from hopline.engines.protocol import Engine
 from hopline.engines.servers.server_address import parse_address
-from hopline.engines.settings import EngineSettings
 
 _FALKORDB = ("falkor", "falkors")
 _BOLT = tuple(scheme + tls for scheme in ("neo4j", "bolt") for tls in ("", "+s", "+ssc"))
@@ -18,7 +18,7 @@ def engine_opener(url: str, writable: bool, settings: EngineSettings) -> Callabl
     """A function from a tenant's name to its engine. Nothing connects until an engine is used."""
     scheme, _, rest = url.partition("://")
     if scheme == "ladybug":
-        from hopline.engines.ladybug.attached.engine import attached_opener
+        from hopline.engines.attached.attached_database import attached_opener
 
         return attached_opener(Path(rest).expanduser().resolve(), writable, settings)
     if scheme in _FALKORDB:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from hopline.core.batches import EdgeBatch
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.core.values import to_json
-from hopline.engines.protocol import Conflict, Contents, Dump, Write
+from hopline.engines.protocol import Conflict, Contents, Write
 from hopline.facts.changes import Difference
 from hopline.facts.ends import given_labels
 from hopline.facts.fact_tables import Facts
@@ -180,7 +180,3 @@ def _touched(difference: Difference) -> set[str] | None:
         if len(ids) > MOST_LISTED_NODES:
             return None
     return ids
-
-
-def dump(contents: Contents) -> Dump:
-    return contents.dump()

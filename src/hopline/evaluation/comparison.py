@@ -11,7 +11,7 @@ from hopline.core.names import fold
 from hopline.core.results import Result, Row
 from hopline.core.values import is_number, to_json
 from hopline.evaluation.suite import Assertion
-from hopline.knowledge.proposals import Proposal
+from hopline.knowledge.proposal_records import Proposal
 from hopline.tools.catalogue import CYPHER
 
 

@@ -17,9 +17,9 @@ from hopline.evaluation.report import Area, Mark
 from hopline.evaluation.suite import Expectation, Task
 from hopline.evaluation.truth import Truth, drawn, hops_of, returned
 from hopline.grounding.conclusion import decisive
-from hopline.knowledge.memory import Memory
-from hopline.knowledge.proposals import Proposal
-from hopline.knowledge.tasks import Task as StoredTask
+from hopline.knowledge.memory_records import Memory
+from hopline.knowledge.proposal_records import Proposal
+from hopline.knowledge.task_records import StoredTask
 
 
 def areas_of(task: Task, expect: Expectation, *, restricted: bool, scripted: bool) -> list[Area]:

@@ -22,7 +22,7 @@ from hopline.files.documents import Location
 from hopline.graph.config import Config
 from hopline.graph.conversation import configured_model
 from hopline.graph.graph import Graph, Who, connect
-from hopline.knowledge.proposals import Proposal
+from hopline.knowledge.proposal_records import Proposal
 from hopline.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:

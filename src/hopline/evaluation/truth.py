@@ -17,7 +17,7 @@ from hopline.core.values import shown
 from hopline.evaluation.comparison import has_phrase
 from hopline.evaluation.scratch import Scratch
 from hopline.grounding.words import is_ordinary
-from hopline.knowledge.entity_lookup import Link, by_id, edge_properties, edges_of, entities, mentions
+from hopline.knowledge.entity_lookup import EdgeIds, by_id, edge_properties, edges_of, entities, mentions
 from hopline.knowledge.rights import would_show
 from hopline.traversal.view import Entity, View
 
@@ -39,13 +39,13 @@ def returned(steps: Sequence[Step]) -> Iterator[Any]:
         yield from parts([step.result.rows, step.result.values, list(map(dict, step.result.candidates))])
 
 
-def hops_of(steps: Sequence[Step]) -> set[Link]:
+def hops_of(steps: Sequence[Step]) -> set[EdgeIds]:
     # A memory may cite an edge that has since gone, and says so.
     found = (each for each in returned([s for s in steps if s.tool != "recall"]) if isinstance(each, Mapping))
-    return {Link(*(str(hop[key]) for key in _HOP_KEYS)) for hop in found if all(map(hop.get, _HOP_KEYS))}
+    return {EdgeIds(*(str(hop[key]) for key in _HOP_KEYS)) for hop in found if all(map(hop.get, _HOP_KEYS))}
 
 
-def drawn(link: Link) -> str:
+def drawn(link: EdgeIds) -> str:
     return f"{link.source} -[{link.type}]-> {link.target}"
 
 
@@ -59,7 +59,7 @@ class Truth:
     def relations(self) -> Sequence[str]:
         return self._view.schema.types
 
-    def sort_hops(self, hops: Collection[Link]) -> tuple[list[Link], list[Link]]:
+    def sort_hops(self, hops: Collection[EdgeIds]) -> tuple[list[EdgeIds], list[EdgeIds]]:
         """Those that are no edge, and those that are an edge that the caller may not see."""
         stored = {hop: hop._replace(type=self._stored_type.get(hop.type, hop.type)) for hop in sorted(hops)}
         real = edge_properties(self._view, edges_of(self._view, stored.values()))

@@ -29,7 +29,7 @@ def given_labels(source: Source) -> list[list[str]]:
     return sorted(map(list, ends))
 
 
-class Directory:
+class NodeDirectory:
     """The nodes of every label, by key and by name."""
 
     def __init__(self, nodes: Mapping[str, pa.Table]) -> None:

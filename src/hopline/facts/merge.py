@@ -27,7 +27,7 @@ from hopline.core.records import Record, retracted_edge
 from hopline.core.schema import Triple
 from hopline.core.values import encodable
 from hopline.facts.claims import claims_of, merge_edges, merge_nodes
-from hopline.facts.ends import Directory
+from hopline.facts.ends import NodeDirectory
 from hopline.facts.fact_tables import Facts, is_among, with_column
 
 _NodeClaims = dict[str, list[pa.Table]]
@@ -157,7 +157,7 @@ def _add_edges(
     ]
     unchecked = _ends(labelled, merge.anchored)
     unplaced = [batch for _, batch in arriving if None in (batch.source_label, batch.target_label)]
-    directory = Directory(_known(declared, unchecked) if unplaced else {})
+    directory = NodeDirectory(_known(declared, unchecked) if unplaced else {})
     fresh: _EdgeClaims = defaultdict(list)
     for number, batch in arriving:
         try:
@@ -184,7 +184,7 @@ def _known(declared: Mapping[str, pa.Table], ends: Mapping[str, list[pa.Array]])
     return _with_bare_ends(declared, bare, {})
 
 
-def _placed(batch: EdgeBatch, directory: Directory) -> Iterator[tuple[Triple, pa.Table]]:
+def _placed(batch: EdgeBatch, directory: NodeDirectory) -> Iterator[tuple[Triple, pa.Table]]:
     def split(table: pa.Table, end: str, label: str | None) -> Iterable[tuple[str, pa.Table]]:
         return [(label, table)] if label else directory.place(table, end, None)
 
@@ -199,7 +199,7 @@ def _without_superseded(old: pa.Table, new: pa.Table, number: int) -> pa.Table:
 
 def _rebound(claims: _EdgeClaims, declared: Mapping[str, pa.Table], merge: Merge) -> _EdgeClaims:
     """Moves bare ends to the nodes now declared, so that the order of loading makes no difference."""
-    directory = Directory(declared)
+    directory = NodeDirectory(declared)
     for end, side in ((FROM, "source"), (TO, "target")):
         moved: _EdgeClaims = defaultdict(list)
         for triple, tables in claims.items():

@@ -27,9 +27,9 @@ from hopline.core.history import Retention
 from hopline.core.limits import Limits
 from hopline.core.policy import ANY_TENANT, DEFAULT_TENANT, Caller, Principal, Role
 from hopline.core.server_settings import OidcSettings, ServerSettings, Token
-from hopline.engines.settings import EngineSettings
+from hopline.engines.engine_settings import EngineSettings
 from hopline.hooks.verifier_settings import Endpoint
-from hopline.knowledge.settings import MemorySettings
+from hopline.knowledge.memory_settings import MemorySettings
 from hopline.sources.options import ReadOptions
 
 DEFAULT_FILE = Path("hopline.yaml")

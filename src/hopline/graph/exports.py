@@ -18,7 +18,6 @@ from hopline.core.errors import FileError, HoplineError, NothingLoaded, did_you_
 from hopline.core.records import SOURCE_KIND, Record
 from hopline.core.results import Result
 from hopline.engines.tenant import Tenant
-from hopline.engines.writes import dump
 from hopline.facts.fact_tables import Facts, property_names
 from hopline.files.durable import replacing
 from hopline.graph.loads.provenance import make_portable
@@ -73,7 +72,7 @@ def export(tenant: Tenant, path: Path | None, format_: str | None, base: Path) -
         with _output(path) as out:
             writers.write_graphml(nodes, edges, out)
     else:
-        sources, records = dump(contents)
+        sources, records = contents.dump()
         if tenant.state is not tenant.facts:
             with suppress(NothingLoaded):
                 records += tenant.state.dump().records

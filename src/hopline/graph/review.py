@@ -16,8 +16,8 @@ from hopline.knowledge import memory_writes
 from hopline.knowledge.acceptance import acceptance, effects
 from hopline.knowledge.conflicts import changes_since, obstacles, rivalry
 from hopline.knowledge.entity_lookup import by_id
-from hopline.knowledge.memory import recall
-from hopline.knowledge.proposals import Proposal, Status, Verdict
+from hopline.knowledge.memory_records import recall
+from hopline.knowledge.proposal_records import Proposal, ReviewVerdict, Status
 from hopline.knowledge.record_models import until_settled
 from hopline.knowledge.review_queue import ReviewQueue, withhold_reasons
 from hopline.knowledge.rights import may_review
@@ -219,8 +219,8 @@ def _named(queue: ReviewQueue, proposal_id: str) -> Proposal:
     raise NoSuchRecord(f"There is no proposal '{proposal_id}'. 'hopline review list' gives their ids.")
 
 
-def _verdict(view: View, status: Literal["accepted", "rejected"], reason: str | None) -> Verdict:
-    return Verdict(
+def _verdict(view: View, status: Literal["accepted", "rejected"], reason: str | None) -> ReviewVerdict:
+    return ReviewVerdict(
         status=status,
         by=view.caller.name,
         holder=view.caller.holder,

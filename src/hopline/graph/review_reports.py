@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from hopline.core.values import to_json
 from hopline.knowledge.kinds import Change
-from hopline.knowledge.proposals import Named, Proposal, Status
+from hopline.knowledge.proposal_records import Named, Proposal, Status
 from hopline.knowledge.rights import who
 
 

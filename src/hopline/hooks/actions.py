@@ -15,7 +15,7 @@ from hopline.core.policy import Principal
 from hopline.core.values import shown
 from hopline.engines.reader import Move
 from hopline.hooks.hosted import Hosted, Reply, called
-from hopline.knowledge.action_runs import Run
+from hopline.knowledge.action_runs import ActionRun
 from hopline.knowledge.entity_lookup import entities
 from hopline.knowledge.kinds import ACTION, REQUIRES
 from hopline.knowledge.record_models import digest, new_id, until_settled
@@ -48,22 +48,22 @@ def run_action(
     authorizer: Hosted | None,
     asked: tuple[str, str | None, Mapping[str, Any]],
     key: str | None,
-) -> Run:
+) -> ActionRun:
     """`asked` is the action, the target and the parameters."""
     if authorizer is None:
         raise Refusal("No action can run here: the host has registered no authorizer.")
     action, target, parameters = asked
     run_id, content = new_id("a", view.caller, key), digest(asked)
 
-    def start() -> tuple[Run, Callable[[], Reply] | None]:
-        if key is not None and (first := Run.earlier(unfiltered_records(view), run_id, content)):
+    def start() -> tuple[ActionRun, Callable[[], Reply] | None]:
+        if key is not None and (first := ActionRun.earlier(unfiltered_records(view), run_id, content)):
             return first, None
         described = _described(view, action)
         handler = _handler(handlers, action, described)
         on = view.resolve(target).ref.id if target else None
         request = ActionRequest(handler.name, on, parameters, view.caller.tenant, view.caller.principal)
         _require_agreement(handler, authorizer, request, _required(view, _described(view, handler.name)))
-        run = Run(
+        run = ActionRun(
             id=run_id, request=content, action=handler.name, target=on, by=view.caller.name, at=view.now
         )
         unfiltered_records(view).write([run.record()])

@@ -9,7 +9,7 @@ from hopline.core.values import Properties, to_json
 from hopline.core.wording import counted, listed
 from hopline.engines.protocol import Write
 from hopline.knowledge.entity_lookup import by_id, edges_of
-from hopline.knowledge.proposals import SOURCE_FORMAT, SOURCE_PREFIX, Named, Proposal
+from hopline.knowledge.proposal_records import SOURCE_FORMAT, SOURCE_PREFIX, Named, Proposal
 from hopline.knowledge.rights import who
 from hopline.traversal.view import View, unfiltered_records
 

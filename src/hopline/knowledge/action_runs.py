@@ -8,7 +8,7 @@ from typing import Any
 from hopline.knowledge.record_models import Keyed
 
 
-class Run(Keyed):
+class ActionRun(Keyed):
     """Stored before the handler starts, so that after a crash a key can't start it again."""
 
     KIND = "action"

@@ -8,9 +8,9 @@ from datetime import timedelta
 from hopline.core.names import NodeRef
 from hopline.core.results import Answer, Result, Step
 from hopline.core.wording import listed
-from hopline.knowledge.entity_lookup import Link, entities, mentions
+from hopline.knowledge.entity_lookup import EdgeIds, entities, mentions
 from hopline.knowledge.kinds import Kind
-from hopline.knowledge.memory import Call, KeptAnswer, Memory
+from hopline.knowledge.memory_records import KeptAnswer, Memory, RememberedCall
 from hopline.knowledge.record_models import digest, new_id, until_settled
 from hopline.knowledge.rights import fingerprint
 from hopline.knowledge.support import gather
@@ -40,7 +40,9 @@ def result_digest(result: Result) -> str:
 
 
 def proof_of(view: View, asked: str, notes: str, steps: Iterable[Step]) -> KeptAnswer:
-    calls = [Call(tool=s.tool, arguments=s.arguments, result=result_digest(s.result)) for s in steps]
+    calls = [
+        RememberedCall(tool=s.tool, arguments=s.arguments, result=result_digest(s.result)) for s in steps
+    ]
     return KeptAnswer(asked=asked, notes=notes, access=fingerprint(view.caller.access), calls=calls)
 
 
@@ -49,7 +51,7 @@ def keep(view: View, question: str, answer: Answer, proof: KeptAnswer | None, da
     question = question[:_LONGEST_QUESTION]
     about = next(iter(named_in(view, question)), None)
 
-    def drafted(kind: Kind, text: str, links: Iterable[Link] = ()) -> Memory:
+    def drafted(kind: Kind, text: str, links: Iterable[EdgeIds] = ()) -> Memory:
         return Memory(
             id=new_id("m"),
             kind=kind,
@@ -89,10 +91,10 @@ def keep(view: View, question: str, answer: Answer, proof: KeptAnswer | None, da
     until_settled(attempt)
 
 
-def _links(steps: Iterable[Step]) -> list[Link]:
+def _links(steps: Iterable[Step]) -> list[EdgeIds]:
     paths = (row.get("path") for step in steps for row in step.result.rows)
     # A Cypher query can give anything in a column called path.
     hops = (hop for path in paths if isinstance(path, list) for hop in path if isinstance(hop, dict))
     links = (tuple(hop.get(name) for name in ("source_id", "type", "target_id")) for hop in hops)
-    whole = (Link(*map(str, link)) for link in links if all(link))
+    whole = (EdgeIds(*map(str, link)) for link in links if all(link))
     return list(dict.fromkeys(whole))[:_MOST_EDGES]

@@ -14,12 +14,12 @@ from hopline.core.records import Record
 def check_record(record: Record) -> None:
     """Raises `HoplineError` if it is damaged. A kind that this release doesn't know is left to one that does."""
     # Every load imports this module, and few restore anything.
-    from hopline.knowledge.action_runs import Run
-    from hopline.knowledge.memory import Memory
-    from hopline.knowledge.proposals import Proposal
-    from hopline.knowledge.tasks import Task
+    from hopline.knowledge.action_runs import ActionRun
+    from hopline.knowledge.memory_records import Memory
+    from hopline.knowledge.proposal_records import Proposal
+    from hopline.knowledge.task_records import StoredTask
 
-    for model in (Memory, Proposal, Task, Run):
+    for model in (Memory, Proposal, StoredTask, ActionRun):
         if record.kind == model.KIND:
             value = model.of(record)
             if value.filed_under != record.subject:

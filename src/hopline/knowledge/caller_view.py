@@ -22,7 +22,7 @@ class PermittedRecords:
 
         A principal gets no other kind. Parts of a task or a proposal may be hidden, and their tools leave those out.
         """
-        from hopline.knowledge.memory import Memory, as_read
+        from hopline.knowledge.memory_records import Memory, as_read
 
         is_owner = self._view.caller.principal is None
         if not is_owner and kind != Memory.KIND:

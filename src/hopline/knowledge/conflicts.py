@@ -10,7 +10,7 @@ from hopline.core.records import CHANGE_KIND
 from hopline.engines.writes import KEPT_CHANGES
 from hopline.knowledge.entity_differences import differences_from, differences_in_history, way_of
 from hopline.knowledge.entity_lookup import by_id, edges_of
-from hopline.knowledge.proposals import SOURCE_PREFIX, Proposal
+from hopline.knowledge.proposal_records import SOURCE_PREFIX, Proposal
 from hopline.knowledge.rights import sees_every_edge, who
 from hopline.traversal.view import View, unfiltered_records
 

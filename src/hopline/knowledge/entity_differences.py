@@ -10,7 +10,7 @@ from hopline.core.results import Row
 from hopline.core.values import to_json
 from hopline.core.wording import counted
 from hopline.knowledge.entity_lookup import by_id, edge_properties, edges_of, properties_by_id
-from hopline.knowledge.proposals import Proposal, Seen
+from hopline.knowledge.proposal_records import Proposal, Seen
 from hopline.knowledge.record_models import digest
 from hopline.knowledge.rights import fingerprint
 from hopline.knowledge.support import digests

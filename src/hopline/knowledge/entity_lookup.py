@@ -15,7 +15,7 @@ from hopline.traversal.paths import hops_in
 from hopline.traversal.view import Entity, View
 
 
-class Link(NamedTuple):
+class EdgeIds(NamedTuple):
     """The edges of one type from one node to another, by id."""
 
     source: str
@@ -45,15 +45,15 @@ def properties_by_id(view: View, found: Collection[Entity]) -> dict[str, dict[st
     return {entity.ref.id: row for entity, row in zip(found, rows, strict=True)}
 
 
-def edges_of(view: View, links: Iterable[Link]) -> dict[Link, list[int]]:
+def edges_of(view: View, links: Iterable[EdgeIds]) -> dict[EdgeIds, list[int]]:
     """The visible edges of each link that has any."""
     links = set(links)
     ends = by_id(view, {end for link in links for end in (link.source, link.target)})
-    by_type: dict[str, dict[tuple[int, int], Link]] = defaultdict(dict)
+    by_type: dict[str, dict[tuple[int, int], EdgeIds]] = defaultdict(dict)
     for link in links:
         if link.source in ends and link.target in ends:
             by_type[link.type][ends[link.source].node, ends[link.target].node] = link
-    found: dict[Link, list[int]] = defaultdict(list)
+    found: dict[EdgeIds, list[int]] = defaultdict(list)
     for relation, pairs in by_type.items():
         sources, targets = (distinct(numbers(side)) for side in zip(*pairs, strict=True))
         move = Move(outgoing=frozenset({relation}))
@@ -67,7 +67,7 @@ def edges_of(view: View, links: Iterable[Link]) -> dict[Link, list[int]]:
     return dict(found)
 
 
-def edge_properties(view: View, edges: dict[Link, list[int]]) -> dict[Link, list[dict[str, Any]]]:
+def edge_properties(view: View, edges: dict[EdgeIds, list[int]]) -> dict[EdgeIds, list[dict[str, Any]]]:
     every = numbers([edge for parallel in edges.values() for edge in parallel])
     rows = iter(view.reader.edge_properties(every) if len(every) else ())
     return {link: [next(rows) for _ in parallel] for link, parallel in edges.items()}

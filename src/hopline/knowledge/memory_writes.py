@@ -10,13 +10,13 @@ from hopline.core.arrays import numbers
 from hopline.core.errors import Refusal
 from hopline.core.values import in_utc
 from hopline.engines.reader import Move
-from hopline.knowledge.entity_lookup import Link, edges_of, entities, mentions
+from hopline.knowledge.entity_lookup import EdgeIds, edges_of, entities, mentions
 from hopline.knowledge.kinds import Kind, Scope
-from hopline.knowledge.memory import Approval, Memory, Origin, Recalled, as_read, memory_named
+from hopline.knowledge.memory_records import Approval, Memory, Origin, Recalled, as_read, memory_named
 from hopline.knowledge.record_models import new_id, until_settled
 from hopline.knowledge.rights import may_review, who
 from hopline.knowledge.support import Support, gather
-from hopline.knowledge.tasks import task_named
+from hopline.knowledge.task_records import task_named
 from hopline.text.name_finder import plain_words
 from hopline.traversal.paths import rows_for
 from hopline.traversal.routes import RouteSearch
@@ -28,7 +28,7 @@ _WHEN_AND_BY_WHAT = {"id", "at", "run", "approval", "supersedes", "corrected_by"
 
 
 @dataclass(frozen=True)
-class Statement:
+class MemoryDraft:
     """What is to be remembered, and why it is believed."""
 
     text: str
@@ -43,7 +43,7 @@ def remember(
     view: View,
     kind: Kind,
     entity: str | None,
-    statement: Statement,
+    statement: MemoryDraft,
     *,
     scope: Scope | None = None,
     task: str | None = None,
@@ -68,7 +68,7 @@ def remember(
     return _as_written(same[0] if same else memory)
 
 
-def correct(view: View, memory_id: str, statement: Statement) -> Recalled:
+def correct(view: View, memory_id: str, statement: MemoryDraft) -> Recalled:
     """A new record takes the old one's place and its readers. The old one stays, as history."""
 
     def attempt() -> Recalled:
@@ -137,7 +137,7 @@ def _as_written(memory: Memory) -> Recalled:
     return Recalled(memory, "unapproved" if memory.awaits_approval else "active")
 
 
-def _drafted(view: View, kind: Kind, about: Entity | None, statement: Statement) -> Memory:
+def _drafted(view: View, kind: Kind, about: Entity | None, statement: MemoryDraft) -> Memory:
     expires = statement.expires and in_utc(statement.expires)
     if expires and expires <= view.now:
         raise Refusal("'expires' is already past.")
@@ -158,7 +158,7 @@ def _drafted(view: View, kind: Kind, about: Entity | None, statement: Statement)
     )
 
 
-def _origin(view: View, statement: Statement) -> Origin:
+def _origin(view: View, statement: MemoryDraft) -> Origin:
     """While a question is being answered the writer is a model, which must quote the user to speak for them."""
     if statement.inferred:
         return "inferred"
@@ -169,7 +169,7 @@ def _origin(view: View, statement: Statement) -> Origin:
     return "stated" if any(len(q) > 1 and f" {' '.join(q)} " in question for q in quotes) else "inferred"
 
 
-def _support(view: View, kind: Kind, about: Entity | None, statement: Statement, origin: Origin) -> Support:
+def _support(view: View, kind: Kind, about: Entity | None, statement: MemoryDraft, origin: Origin) -> Support:
     links = _cited(view, statement.edges)
     if kind == "finding" and about:
         traced, apart = _traced(view, about, statement.text, links)
@@ -184,9 +184,9 @@ def _support(view: View, kind: Kind, about: Entity | None, statement: Statement,
     )
 
 
-def _cited(view: View, edges: Sequence[tuple[str, str, str]]) -> list[Link]:
+def _cited(view: View, edges: Sequence[tuple[str, str, str]]) -> list[EdgeIds]:
     links = [
-        Link(view.resolve(source).ref.id, view.relation_type(relation), view.resolve(target).ref.id)
+        EdgeIds(view.resolve(source).ref.id, view.relation_type(relation), view.resolve(target).ref.id)
         for source, relation, target in edges
     ]
     present = edges_of(view, links)
@@ -198,11 +198,13 @@ def _cited(view: View, edges: Sequence[tuple[str, str, str]]) -> list[Link]:
     return links
 
 
-def _traced(view: View, about: Entity, text: str, cited: Sequence[Link]) -> tuple[list[Link], list[str]]:
+def _traced(
+    view: View, about: Entity, text: str, cited: Sequence[EdgeIds]
+) -> tuple[list[EdgeIds], list[str]]:
     """A shortest path to each entity that the text names and no cited edge touches, and the names with none."""
     covered = {about.ref.id, *(end for link in cited for end in (link.source, link.target))}
     every = frozenset(view.schema.types)
-    links: list[Link] = []
+    links: list[EdgeIds] = []
     apart: list[str] = []
     named = [int(nodes[0]) for nodes in mentions(view, text).values() if len(nodes) == 1]
     for other in entities(view, numbers(named[:_MOST_TRACED])):
@@ -210,7 +212,7 @@ def _traced(view: View, about: Entity, text: str, cited: Sequence[Link]) -> tupl
             continue
         if routes := RouteSearch(view, Move(every, every), _FURTHEST_SUPPORT).best(about.node, other.node):
             [row] = rows_for(view.reader, [other.node], [routes[0].chain])
-            links += (Link(hop["source_id"], hop["type"], hop["target_id"]) for hop in row["path"])
+            links += (EdgeIds(hop["source_id"], hop["type"], hop["target_id"]) for hop in row["path"])
         else:
             apart.append(other.ref.name)
     return links, apart

@@ -21,7 +21,7 @@ from hopline.knowledge.entity_differences import seen_now
 from hopline.knowledge.entity_lookup import by_id, edges_of, entities
 from hopline.knowledge.hidden_names import EVIDENCE_WORDS
 from hopline.knowledge.kinds import Change
-from hopline.knowledge.proposals import Named, Proposal
+from hopline.knowledge.proposal_records import Named, Proposal
 from hopline.knowledge.record_models import digest, new_id, until_settled
 from hopline.knowledge.support import gather
 from hopline.traversal.view import View, unfiltered_records
@@ -39,7 +39,7 @@ class Declared:
 
 
 @dataclass(frozen=True)
-class Request:
+class ProposalRequest:
     subject: str
     relation: str
     object: str
@@ -52,7 +52,7 @@ class Request:
 
 
 def propose(
-    view: View, request: Request, key: str | None = None, *, checked: bool = False
+    view: View, request: ProposalRequest, key: str | None = None, *, checked: bool = False
 ) -> tuple[Proposal, bool]:
     """The proposal, and whether this call made it. With no key, one that is pending already isn't made twice."""
     proposal_id, asked = new_id("p", view.caller, key), digest(asdict(request))
@@ -70,7 +70,7 @@ def propose(
     return until_settled(attempt)
 
 
-def _drafted(view: View, request: Request, proposal_id: str) -> Proposal:
+def _drafted(view: View, request: ProposalRequest, proposal_id: str) -> Proposal:
     if request.change == "retract" and (request.qualifiers or request.new_entities):
         raise Refusal(
             "A retraction takes out every edge of its relation between two entities. It adds nothing."
@@ -108,7 +108,7 @@ def _drafted(view: View, request: Request, proposal_id: str) -> Proposal:
     return proposal
 
 
-def _ends(view: View, request: Request) -> tuple[Named, Named]:
+def _ends(view: View, request: ProposalRequest) -> tuple[Named, Named]:
     new = {fold(each.name): _declared(view, each) for each in request.new_entities}
     if len(new) < len(request.new_entities):
         raise Refusal("Two of the new entities have the same name.")

@@ -22,13 +22,13 @@ _ATTEMPTS = 20
 T = TypeVar("T")
 
 
-class Part(BaseModel):
+class RecordPart(BaseModel):
     """Fields that a later release adds are kept, so that an update from this one doesn't lose them."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)
 
 
-class Stored(Part):
+class RecordModel(RecordPart):
     KIND: ClassVar[str]
 
     id: str
@@ -69,7 +69,7 @@ class Stored(Part):
         return value
 
 
-class Keyed(Stored):
+class Keyed(RecordModel):
     """A record that an idempotency key can name. Storing it is what claims the key, so the two can't part."""
 
     request: str = ""

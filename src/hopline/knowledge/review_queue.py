@@ -10,7 +10,7 @@ from hopline.core.records import Record
 from hopline.knowledge.conflicts import has_one_each
 from hopline.knowledge.entity_lookup import edges_of
 from hopline.knowledge.hidden_names import EVIDENCE_WORDS, name_something_hidden
-from hopline.knowledge.proposals import Proposal, Status
+from hopline.knowledge.proposal_records import Proposal, Status
 from hopline.knowledge.rights import sees_every_edge
 from hopline.knowledge.support import readable
 from hopline.traversal.view import View

@@ -10,7 +10,7 @@ from hopline.core.arrays import numbers
 from hopline.core.batches import NAME
 from hopline.core.values import Properties, encode, to_json
 from hopline.knowledge.entity_lookup import (
-    Link,
+    EdgeIds,
     by_id,
     edge_properties,
     edges_of,
@@ -19,7 +19,7 @@ from hopline.knowledge.entity_lookup import (
     properties_by_id,
 )
 from hopline.knowledge.hidden_names import name_something_hidden
-from hopline.knowledge.record_models import Part, digest
+from hopline.knowledge.record_models import RecordPart, digest
 from hopline.knowledge.rights import fingerprint, sees_every_edge, sees_every_node
 from hopline.traversal.view import View
 
@@ -28,7 +28,7 @@ Digests = dict[str, str]
 """Of property values, by name."""
 
 
-class SupportingEdge(Part):
+class SupportingEdge(RecordPart):
     source_id: str
     type: str
     target_id: str
@@ -40,14 +40,14 @@ class SupportingEdge(Part):
     """The properties whose values are in the record's text."""
 
     @property
-    def link(self) -> Link:
-        return Link(self.source_id, self.type, self.target_id)
+    def link(self) -> EdgeIds:
+        return EdgeIds(self.source_id, self.type, self.target_id)
 
     def as_hop(self) -> dict[str, str]:
         return {name: getattr(self, name) for name in ("source", "type", "target", "source_id", "target_id")}
 
 
-class Support(Part):
+class Support(RecordPart):
     nodes: dict[str, Digests] = {}
     """By id, each with those of its properties whose values are in the record's text."""
     names: list[str] = []
@@ -70,7 +70,11 @@ class Written(NamedTuple):
 
 
 def gather(
-    view: View, text: str, ids: Iterable[str] = (), links: Iterable[Link] = (), ordinary: Collection[str] = ()
+    view: View,
+    text: str,
+    ids: Iterable[str] = (),
+    links: Iterable[EdgeIds] = (),
+    ordinary: Collection[str] = (),
 ) -> Support:
     """The support of a text: these nodes and edges, and whatever it names or quotes."""
     named = {name: nodes for name, nodes in mentions(view, text).items() if name.casefold() not in ordinary}

@@ -14,7 +14,7 @@ from hopline.core.values import in_utc
 from hopline.cypher import check_cypher
 from hopline.cypher.query_result import Dialect
 from hopline.packs.parameters import Parameter
-from hopline.tools.cypher.tool import rows_sentence, run_guarded
+from hopline.tools.cypher.guarded_query import rows_sentence, run_guarded
 from hopline.tools.definition import Paged, Tool
 from hopline.traversal.view import View
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hopline.core.results import Result, Row
 from hopline.core.wording import listed
-from hopline.engines.procedures import Procedures
+from hopline.engines.reader import Procedures
 from hopline.tools.builtin.path import weighted_relations
 from hopline.traversal.algorithms.network import Arcs, Network
 from hopline.traversal.paths import rows_for

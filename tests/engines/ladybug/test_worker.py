@@ -13,11 +13,13 @@ import ladybug
 import pytest
 
 from hopline.core.errors import EngineError, OutOfTime, Refusal
-from hopline.engines.ladybug.table_names import Naming, TableNaming
+from hopline.engines.ladybug.table_names import DatabaseNaming, TableNaming
 from hopline.engines.ladybug.worker import QueryWorker
 from tests.support.cypher import folder_contents
 
-NAMING = Naming({"Port": TableNaming("Port", key="id", name="code"), "Land": TableNaming("Land", key="iso")})
+NAMING = DatabaseNaming(
+    {"Port": TableNaming("Port", key="id", name="code"), "Land": TableNaming("Land", key="iso")}
+)
 ENDLESS = "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b RETURN sum(a % b)"
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 

@@ -69,7 +69,7 @@ def _key_columns(batches: Iterable[Batch]) -> Iterator[tuple[str | None, pa.Chun
             yield batch.label, batch.table[KEY]
 
 
-class _Node(NamedTuple):
+class _DescribedNode(NamedTuple):
     label: str
     key: str
     texts: set[str]
@@ -102,7 +102,7 @@ def _with_possible_moves(
     return _joined([nodes, _called(index, bare_keys - texts)])
 
 
-def _described(index: Index, nodes: Numbers) -> list[_Node]:
+def _described(index: Index, nodes: Numbers) -> list[_DescribedNode]:
     def texts(key: str, row: Mapping[str, Any]) -> set[str]:
         claims = decode(row[CLAIMS]) if CLAIMS in row else ()
         return {key, row[NAME], *(said[NAME] for _, said in claims if NAME in said)}
@@ -110,7 +110,7 @@ def _described(index: Index, nodes: Numbers) -> list[_Node]:
     rows = index.nodes.rows(nodes, {NAME, SOURCE, CLAIMS}.__contains__)
     labels, keys = index.nodes.kinds_of(nodes), index.names.texts("key", nodes)
     return [
-        _Node(label, key, texts(key, row), set(source_numbers(row)))
+        _DescribedNode(label, key, texts(key, row), set(source_numbers(row)))
         for label, key, row in zip(labels, keys, rows, strict=True)
     ]
 

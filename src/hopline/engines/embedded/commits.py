@@ -8,8 +8,8 @@ from sqlite3 import Connection
 from hopline.core.history import Retention
 from hopline.core.records import SOURCE_KIND
 from hopline.engines.embedded.affected_part import affected_part
-from hopline.engines.embedded.index.folder import IndexFolder, SavedIndex
 from hopline.engines.embedded.index.index import build_index
+from hopline.engines.embedded.index.index_folder import IndexFolder, SavedIndex
 from hopline.engines.embedded.record import batch_rows, record_rows, version_rows
 from hopline.engines.embedded.record.batch_plan import plan_batches
 from hopline.engines.embedded.record.store_file import StoreFile

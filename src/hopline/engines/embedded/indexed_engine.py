@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopline.core.limits import Deadline
 from hopline.core.policy import EVERYTHING, Access
-from hopline.engines.embedded.index.reader import Readers
+from hopline.engines.embedded.index.index_reader import Readers
 from hopline.engines.ladybug.copies import CypherCopies
 from hopline.engines.protocol import EMBEDDED_NODE_BUDGET, Engine
 from hopline.engines.reader import Reader

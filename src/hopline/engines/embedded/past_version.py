@@ -9,7 +9,7 @@ from hopline.core.history import NoHistory, Version
 from hopline.core.policy import Access
 from hopline.core.records import Record, matching
 from hopline.engines.embedded.index.index import build_index
-from hopline.engines.embedded.index.reader import Readers
+from hopline.engines.embedded.index.index_reader import Readers
 from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
 from hopline.engines.embedded.record import record_rows, version_rows
 from hopline.engines.embedded.record.contents import read_contents

@@ -16,9 +16,9 @@ from hopline.core.record_search import RecordSearch
 from hopline.core.records import SOURCE_KIND, Record
 from hopline.engines.embedded.affected_part import nodes_called
 from hopline.engines.embedded.commits import FactCommit, commit_records
-from hopline.engines.embedded.index.folder import SavedIndex
 from hopline.engines.embedded.index.index import build_index
-from hopline.engines.embedded.index.reader import Readers
+from hopline.engines.embedded.index.index_folder import SavedIndex
+from hopline.engines.embedded.index.index_reader import Readers
 from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
 from hopline.engines.embedded.past_version import PastVersion
 from hopline.engines.embedded.record import record_rows, version_rows

@@ -8,7 +8,7 @@ from hopline.core.batches import Source
 from hopline.core.errors import HoplineError
 from hopline.core.records import Record, matching
 from hopline.engines.embedded.index.index import build_index
-from hopline.engines.embedded.index.reader import Readers
+from hopline.engines.embedded.index.index_reader import Readers
 from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
 from hopline.engines.ladybug.copies import CypherCopies
 from hopline.engines.protocol import Contents, Write

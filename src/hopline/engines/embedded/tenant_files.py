@@ -13,7 +13,7 @@ from threading import Lock
 from hopline.core.errors import EngineError, NothingLoaded
 from hopline.core.policy import DEFAULT_TENANT
 from hopline.engines.embedded import store_folder
-from hopline.engines.embedded.index.folder import IndexFolder
+from hopline.engines.embedded.index.index_folder import IndexFolder
 from hopline.engines.embedded.migration import is_migrated_from, migrate
 from hopline.engines.embedded.record.store_file import FORMAT, LONGEST_WAIT_SECONDS, StoreFile
 from hopline.engines.embedded.record.version_rows import add_version, new_token

@@ -8,7 +8,7 @@ import numpy as np
 
 from hopline.core.arrays import NONE, distinct
 from hopline.core.records import CHANGE_KIND
-from hopline.engines.embedded.index.reader import IndexReader
+from hopline.engines.embedded.index.index_reader import IndexReader
 from hopline.engines.protocol import Engine
 from hopline.engines.reader import Links, Move
 from hopline.engines.writes import KEPT_CHANGES

@@ -1,1 +1,1 @@
-"""Ladybug: it runs Cypher for the embedded engine, and opens databases that other programs made."""
+"""Ladybug: it runs Cypher on copies of a graph, and reads stores of format 1."""

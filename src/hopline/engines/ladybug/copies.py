@@ -20,7 +20,7 @@ from hopline.facts.fact_tables import Facts
 if TYPE_CHECKING:
     from hopline.cypher.query_result import QueryRows
     from hopline.engines.ladybug.copy_folder import CopyFolder
-    from hopline.engines.ladybug.table_names import Naming
+    from hopline.engines.ladybug.table_names import DatabaseNaming
     from hopline.engines.ladybug.worker import QueryWorker
 
 MOST_COPIES = 8
@@ -119,7 +119,9 @@ def _copy_name(token: str, access: Access) -> str:
     return f"{token}-{sha256(ascii([_LAYOUT, rules]).encode()).hexdigest()[:32]}"
 
 
-def _built(worker: QueryWorker, copy: CopyFolder, facts: Callable[[], Facts], seconds: float) -> Naming:
+def _built(
+    worker: QueryWorker, copy: CopyFolder, facts: Callable[[], Facts], seconds: float
+) -> DatabaseNaming:
     """Starts the build unless one is under way, and waits for it for so long."""
     has_failed_before = False
     if _is_idle(copy, 0):

@@ -13,9 +13,9 @@ from hopline.core.batches import FROM, KEY, TO
 from hopline.core.errors import EngineError
 from hopline.core.schema import Triple
 from hopline.engines.ladybug.copy_folder import CopyFolder
-from hopline.engines.ladybug.layout import Layout, Table
 from hopline.engines.ladybug.session import Session, quoted, session
-from hopline.engines.ladybug.table_names import Naming, TableNaming
+from hopline.engines.ladybug.table_layout import LadybugTable, TableLayout
+from hopline.engines.ladybug.table_names import DatabaseNaming, TableNaming
 from hopline.facts.fact_tables import Facts
 
 
@@ -28,7 +28,7 @@ def build_copy(folder: CopyFolder, facts: Facts) -> None:
             if "buffer pool is full" not in str(error):
                 raise
             layout = _fill(folder.database, facts, 0)
-        folder.finish(Naming(_named(layout.nodes), _named(layout.edges)))
+        folder.finish(DatabaseNaming(_named(layout.nodes), _named(layout.edges)))
     except (EngineError, OSError) as error:
         _empty(folder.path)
         raise EngineError(f"The copy of the graph that Cypher runs on can't be built: {error}") from None
@@ -39,7 +39,7 @@ def _empty(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
 
 
-def _fill(path: Path, facts: Facts, buffer_bytes: int) -> Layout:
+def _fill(path: Path, facts: Facts, buffer_bytes: int) -> TableLayout:
     _empty(path.parent)
     with session(path, read_only=False, buffer_bytes=buffer_bytes) as opened:
         with opened.transaction():
@@ -57,8 +57,8 @@ def _buffer_for(facts: Facts) -> int:
     return (256 << 20) + 100 * edges + sum(table.nbytes + (4 << 20) * table.num_columns for table in tables)
 
 
-def _declare(opened: Session, facts: Facts) -> Layout:
-    layout = Layout()
+def _declare(opened: Session, facts: Facts) -> TableLayout:
+    layout = TableLayout()
     for label, rows in facts.nodes.items():
         table = layout.nodes[label] = layout.new_table(label, rows)
         parts = [*_column_definitions(table), f"PRIMARY KEY ({quoted(KEY)})"]
@@ -77,11 +77,11 @@ def _declare(opened: Session, facts: Facts) -> Layout:
     return layout
 
 
-def _column_definitions(table: Table) -> list[str]:
+def _column_definitions(table: LadybugTable) -> list[str]:
     return [f"{quoted(column)} {kind.replace('MIXED', 'STRING')}" for column, kind in table.columns.values()]
 
 
-def _copy_rows(opened: Session, layout: Layout, facts: Facts) -> None:
+def _copy_rows(opened: Session, layout: TableLayout, facts: Facts) -> None:
     for label, rows in facts.nodes.items():
         table = layout.nodes[label]
         opened.fill_nodes(
@@ -93,13 +93,13 @@ def _copy_rows(opened: Session, layout: Layout, facts: Facts) -> None:
             opened.copy(table.name, _for_copy(table, rows, [FROM, TO]), _end_tables(layout, triple))
 
 
-def _end_tables(layout: Layout, triple: Triple) -> str:
+def _end_tables(layout: TableLayout, triple: Triple) -> str:
     # Table names hold no quote or backslash, and COPY's options take no parameters.
     return f"(from='{layout.nodes[triple.source].name}', to='{layout.nodes[triple.target].name}')"
 
 
 @contextmanager
-def _ends_set_aside(opened: Session, table: Table) -> Iterator[None]:
+def _ends_set_aside(opened: Session, table: LadybugTable) -> Iterator[None]:
     """COPY fills a column called `from` or `to` with the edge's end, so these go by other names meanwhile."""
     aside = {"from": FROM, "to": TO}
     names = [
@@ -112,12 +112,12 @@ def _ends_set_aside(opened: Session, table: Table) -> Iterator[None]:
         opened.run(f"ALTER TABLE {quoted(table.name)} RENAME {quoted(other)} TO {quoted(column)}")
 
 
-def _for_copy(table: Table, rows: pa.Table, ends: list[str]) -> pa.Table:
+def _for_copy(table: LadybugTable, rows: pa.Table, ends: list[str]) -> pa.Table:
     columns = [*(rows[end] for end in ends), *(table.to_ladybug(rows, name) for name in table.columns)]
     return pa.table(columns, names=[f"c{at}" for at in range(len(columns))])
 
 
-def _named(tables: Mapping[str, Table]) -> dict[str, TableNaming]:
+def _named(tables: Mapping[str, LadybugTable]) -> dict[str, TableNaming]:
     return {
         table.name: TableNaming(
             shown,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hopline.engines.ladybug.table_names import Naming, TableNaming
+from hopline.engines.ladybug.table_names import DatabaseNaming, TableNaming
 from hopline.files.durable import replace_text
 
 if TYPE_CHECKING:
@@ -32,14 +32,14 @@ class CopyFolder:
 
         return FileLock(self.lock_path)
 
-    def finish(self, naming: Naming) -> None:
+    def finish(self, naming: DatabaseNaming) -> None:
         tables = {
             part: {name: [t.shown, t.renamed, sorted(t.tagged)] for name, t in named.items()}
             for part, named in vars(naming).items()
         }
         replace_text(self.path / "naming.json", json.dumps({"stamp": self._stamp(), **tables}))
 
-    def naming(self) -> Naming | None:
+    def naming(self) -> DatabaseNaming | None:
         """None unless the copy was finished, and nothing has written to it since."""
 
         def named(saved: dict[str, Any]) -> dict[str, TableNaming]:
@@ -51,7 +51,7 @@ class CopyFolder:
         try:
             saved = json.loads((self.path / "naming.json").read_bytes())
             return (
-                Naming(named(saved["nodes"]), named(saved["edges"]))
+                DatabaseNaming(named(saved["nodes"]), named(saved["edges"]))
                 if saved["stamp"] == self._stamp()
                 else None
             )

@@ -22,8 +22,8 @@ from hopline.core.records import Record
 from hopline.core.schema import Triple
 from hopline.core.values import decode
 from hopline.engines.ladybug.availability import LadybugMissing
-from hopline.engines.ladybug.layout import Layout, Table
 from hopline.engines.ladybug.session import Session, quoted, session
+from hopline.engines.ladybug.table_layout import LadybugTable, TableLayout
 from hopline.engines.protocol import Contents
 from hopline.facts.fact_tables import Facts
 
@@ -41,7 +41,7 @@ class Format1File:
                 rows = sorted(opened.run(_RECORDS))
                 records = [Record(kind, key, decode(body), about, at) for kind, key, body, about, at in rows]
                 [own] = (record.body for record in records if record.kind == _OWN_KIND)
-                facts = _read_facts(opened, Layout.from_json(own["layout"]))
+                facts = _read_facts(opened, TableLayout.from_json(own["layout"]))
         except LadybugMissing as missing:
             raise EngineError(
                 f"{self.path.parent} is in store format 1, and reading that once, to upgrade it, takes Ladybug. "
@@ -90,8 +90,8 @@ class Format1File:
                 yield opened
 
 
-def _read_facts(opened: Session, layout: Layout) -> Facts:
-    def read(table: Table, pattern: str, ends: dict[str, str]) -> Iterator[pa.Table]:
+def _read_facts(opened: Session, layout: TableLayout) -> Facts:
+    def read(table: LadybugTable, pattern: str, ends: dict[str, str]) -> Iterator[pa.Table]:
         wanted = ends | {name: f"x.{quoted(column)}" for name, (column, _) in table.columns.items()}
         # Aliases, since Ladybug would take columns that differ only in punctuation for duplicates.
         returned = ", ".join(f"{value} AS c{at}" for at, value in enumerate(wanted.values()))

@@ -17,7 +17,7 @@ from hopline.engines.ladybug.time_idioms import TimeIdioms
 from hopline.engines.ladybug.token_edits import Form
 
 if TYPE_CHECKING:
-    from hopline.engines.ladybug.table_names import Naming
+    from hopline.engines.ladybug.table_names import DatabaseNaming
 
 _OF_A_PATTERN: dict[str, Form] = {"size": ("COUNT { MATCH ", " }"), "exists": ("EXISTS { MATCH ", " }")}
 _OF_ONE_VALUE: dict[str, Form] = {
@@ -54,12 +54,12 @@ def advice_on(rejection: str) -> str:
     return next((f"\n{advice}" for sign, advice in _ADVICE.items() if sign in rejection), "")
 
 
-def respelt(outline: Outline, naming: Naming) -> str:
+def respelt(outline: Outline, naming: DatabaseNaming) -> str:
     return outline.statement([*_Idioms(outline.tokens, outline).edits(naming), *sort_edits(outline)])
 
 
 class _Idioms(ListIdioms, TimeIdioms):
-    def edits(self, naming: Naming) -> Iterator[Edit]:
+    def edits(self, naming: DatabaseNaming) -> Iterator[Edit]:
         outline = self.outline
         functions = {call.offset for call in outline.calls if call.kind == "function"}
         properties = {use.token for use in outline.properties}
@@ -108,7 +108,7 @@ class _Idioms(ListIdioms, TimeIdioms):
         if self.peek(after).key not in ("=", "<>") or self.sees("[", ahead=after + 1):
             yield from self.wrapped(("[label(", ")]"))
 
-    def _label_test(self, end: int, naming: Naming) -> Iterator[Edit]:
+    def _label_test(self, end: int, naming: DatabaseNaming) -> Iterator[Edit]:
         """`n:A`, `n:A|B` or `n:A:B`. A longer label expression is left for the engine to reject."""
         last = next(ahead for ahead in range(len(self.tokens)) if self.peek(ahead).end == end)
         names = [self.peek(ahead) for ahead in range(2, last + 1, 2)]

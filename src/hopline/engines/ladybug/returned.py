@@ -11,7 +11,7 @@ from hopline.core.batches import OWN_COLUMNS
 from hopline.core.values import decode
 from hopline.cypher.query_result import EdgeValue, NodeValue, PathValue
 from hopline.cypher.quoting import backticked
-from hopline.engines.ladybug.table_names import Naming, TableNaming
+from hopline.engines.ladybug.table_names import DatabaseNaming, TableNaming
 
 if TYPE_CHECKING:
     import ladybug
@@ -22,7 +22,7 @@ _Address = tuple[int, int]
 _LEFT_OUT = {"_ID", "_LABEL", "_SRC", "_DST", *OWN_COLUMNS}
 
 
-def by_name(rows: list[Any], connection: ladybug.Connection, naming: Naming) -> list[list[Any]]:
+def by_name(rows: list[Any], connection: ladybug.Connection, naming: DatabaseNaming) -> list[list[Any]]:
     """Every node is read again from its own table.
 
     An edge has only the addresses of its ends. And where a pattern spans tables that give one column name
@@ -74,7 +74,7 @@ def _addresses(value: Any) -> Iterator[_Address]:
 
 
 def _read_nodes(
-    addresses: set[_Address], connection: ladybug.Connection, naming: Naming
+    addresses: set[_Address], connection: ladybug.Connection, naming: DatabaseNaming
 ) -> dict[_Address | None, NodeValue]:
     def rows(query: str, **parameters: Any) -> list[Any]:
         with cast("ladybug.QueryResult", connection.execute(query, parameters)) as result:

@@ -26,7 +26,7 @@ class TableNaming:
 
 
 @dataclass(frozen=True)
-class Naming:
+class DatabaseNaming:
     """By table name. A node table that is left out is matched only by a pattern that names it."""
 
     nodes: Mapping[str, TableNaming] = field(default_factory=dict)
@@ -36,7 +36,9 @@ class Naming:
         return self.edges if kind == "edge" else self.nodes
 
 
-def translated(outline: Outline, naming: Naming, parameters: Mapping[str, Any], most_rows: int) -> str:
+def translated(
+    outline: Outline, naming: DatabaseNaming, parameters: Mapping[str, Any], most_rows: int
+) -> str:
     """The statement as Ladybug must be given it, to mean what it says."""
     names = {token: token.value for token in outline.names if token.key in RESERVED}
     names |= dict(_stored_names(outline, naming))
@@ -47,7 +49,7 @@ def translated(outline: Outline, naming: Naming, parameters: Mapping[str, Any], 
     return outline.statement([*edits, *_parameter_uses(outline, parameters), *outline.row_cap(most_rows)])
 
 
-def _stored_names(outline: Outline, naming: Naming) -> Iterable[tuple[Token, str]]:
+def _stored_names(outline: Outline, naming: DatabaseNaming) -> Iterable[tuple[Token, str]]:
     for kind, token in outline.labels:
         for table, each in naming.tables(kind).items():
             if each.shown == token.value != table:

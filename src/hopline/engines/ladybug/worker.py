@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from hopline.core.errors import EngineError, OutOfTime, Refusal
 from hopline.cypher.query_result import QueryRows
 from hopline.engines.ladybug.copy_folder import CopyFolder
-from hopline.engines.ladybug.table_names import Naming
+from hopline.engines.ladybug.table_names import DatabaseNaming
 
 if TYPE_CHECKING:
     from hopline.facts.fact_tables import Facts
@@ -38,7 +38,7 @@ class Job(NamedTuple):
     parameters: Mapping[str, Any]
     timeout: float
     max_rows: int
-    naming: Naming
+    naming: DatabaseNaming
     memory_bytes: int
 
 
@@ -56,7 +56,7 @@ class QueryWorker:
         self._memory_bytes = memory_bytes
         self._slots = BoundedSemaphore(_MOST_PROCESSES)
         self._lock = Lock()
-        self._idle: list[_Process] = []
+        self._idle: list[_WorkerProcess] = []
 
     def run(
         self,
@@ -66,7 +66,7 @@ class QueryWorker:
         *,
         timeout: float,
         max_rows: int,
-        naming: Naming,
+        naming: DatabaseNaming,
     ) -> QueryRows:
         """The caller must keep writers out. However this ends, the database is closed afterwards."""
         asked = monotonic()
@@ -109,12 +109,12 @@ class QueryWorker:
             process.end()
 
     @contextmanager
-    def _process(self) -> Iterator[_Process]:
+    def _process(self) -> Iterator[_WorkerProcess]:
         with self._lock:
             pool = self._idle
             pool[:] = [process for process in pool if process.is_usable()]
             kept = pool.pop() if pool else None
-        process, reusable = kept or _Process(), False
+        process, reusable = kept or _WorkerProcess(), False
         try:
             yield process
             reusable = True
@@ -126,7 +126,7 @@ class QueryWorker:
                 process.end()
 
 
-class _Process:
+class _WorkerProcess:
     def __init__(self) -> None:
         try:
             self._child = subprocess.Popen(

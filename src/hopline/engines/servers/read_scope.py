@@ -10,11 +10,11 @@ from hopline.core.filters import Filter
 from hopline.core.names import NodeRef
 from hopline.core.policy import Access
 from hopline.core.values import to_json
+from hopline.engines.engine_settings import EngineSettings
 from hopline.engines.foreign import Naming, main_label
 from hopline.engines.servers.graph_overview import GraphOverview
 from hopline.engines.servers.query_builder import MOST_BRANCHES, QueryBuilder, all_of, chunks, union, where
 from hopline.engines.servers.server_connection import Rows, Select, ServerConnection, Vanished
-from hopline.engines.settings import EngineSettings
 
 Seconds = Callable[[], float]
 """How long the next query may take. It raises `OutOfTime` where there is no time left."""

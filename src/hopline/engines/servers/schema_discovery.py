@@ -17,6 +17,7 @@ from hopline.core.batches import DEFAULT_LABEL, KEY, NAME, RESERVED_LABEL_PREFIX
 from hopline.core.errors import EngineError
 from hopline.core.policy import EVERYTHING, Access
 from hopline.core.schema import Kind, Schema, Triple, merge_kinds
+from hopline.engines.engine_settings import EngineSettings
 from hopline.engines.foreign import Caption, Naming, Profile, naming_of
 from hopline.engines.servers.census import Census, schema_of
 from hopline.engines.servers.graph_overview import GraphOverview
@@ -25,7 +26,6 @@ from hopline.engines.servers.query_builder import MOST_BRANCHES, QueryBuilder, c
 from hopline.engines.servers.server_connection import Rows, Select, ServerConnection
 from hopline.engines.servers.stored_form import EXACT, IS_NODE
 from hopline.engines.servers.stored_names import StoredNames
-from hopline.engines.settings import EngineSettings
 
 SAMPLE = 5_000
 _MOST_COMPARED = 250_000

@@ -18,6 +18,7 @@ from hopline.core.limits import Deadline
 from hopline.core.policy import EVERYTHING, Access
 from hopline.core.records import SOURCE_KIND, Record
 from hopline.core.wording import listed
+from hopline.engines.engine_settings import EngineSettings
 from hopline.engines.foreign import THEIRS, foreign_source
 from hopline.engines.protocol import SERVER_NODE_BUDGET, Conflict, Contents, Engine, Write
 from hopline.engines.reader import Reader
@@ -33,7 +34,6 @@ from hopline.engines.servers.server_connection import (
     Vanished,
 )
 from hopline.engines.servers.server_reader import ServerReader
-from hopline.engines.settings import EngineSettings
 
 if TYPE_CHECKING:
     from hopline.cypher.query_result import QueryRows

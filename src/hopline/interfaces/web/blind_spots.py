@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from hopline.graph.loads.stored_sources import list_sources
-from hopline.knowledge.proposals import SOURCE_FORMAT
+from hopline.knowledge.proposal_records import SOURCE_FORMAT
 from hopline.tools.toolbox import Toolbox
 from hopline.traversal.coverage import coverage
 

@@ -18,7 +18,7 @@ from hopline.interfaces.http.routes.asking import ServedAnswer, served
 from hopline.interfaces.threads import in_thread
 from hopline.interfaces.web.page_toolbox import PageToolbox
 from hopline.interfaces.web.question_templates import question_for
-from hopline.knowledge.settings import MemorySettings
+from hopline.knowledge.memory_settings import MemorySettings
 from hopline.sources.vocabulary import PLUMBING
 
 _MOST_CALLS = 8

@@ -17,8 +17,8 @@ from hopline.tools.write_arguments import Id, Passages, Prose, its_message
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
-    from hopline.knowledge.memory import Recalled
-    from hopline.knowledge.memory_writes import Statement
+    from hopline.knowledge.memory_records import Recalled
+    from hopline.knowledge.memory_writes import MemoryDraft
 
 _MOST_SAID = 3
 _UNREMARKABLE = ("active", "stated", "answer")
@@ -43,11 +43,11 @@ class _Stating(Arguments):
     inferred: bool = Field(False, description="True if this is your own conclusion, and nobody stated it.")
     expires: datetime | None = Field(None, description="When it stops applying, in ISO 8601.")
 
-    def statement(self) -> Statement:
-        from hopline.knowledge.memory_writes import Statement
+    def statement(self) -> MemoryDraft:
+        from hopline.knowledge.memory_writes import MemoryDraft
 
         edges = [(e.source_id or e.source, e.type, e.target_id or e.target) for e in self.edges]
-        return Statement(self.text, self.evidence, edges, self.inferred, self.expires)
+        return MemoryDraft(self.text, self.evidence, edges, self.inferred, self.expires)
 
 
 class RememberArguments(_Stating):
@@ -109,10 +109,12 @@ def forget(view: View, given: ForgetArguments) -> Result:
 
 
 def recall(view: View, given: RecallArguments) -> Result:
-    from hopline.knowledge import memory
+    from hopline.knowledge import memory_records
 
     about = view.resolve(given.entity).ref if given.entity else None
-    found = memory.recall(view, about and [about.id], kind=given.kind, task=given.task, history=given.history)
+    found = memory_records.recall(
+        view, about and [about.id], kind=given.kind, task=given.task, history=given.history
+    )
     if wanted := fold(given.text or "").split():
         found = [each for each in found if all(word in fold(each.memory.text) for word in wanted)]
     return report_bounds(recalled(found, given, about), view, given, narrow="entity or kind")

@@ -13,7 +13,7 @@ from hopline.tools.write_arguments import IdempotencyKey, Passages, Prose, Value
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
-    from hopline.knowledge.proposal_checks import Request
+    from hopline.knowledge.proposal_checks import ProposalRequest
 
 
 class NewEntity(Arguments):
@@ -38,11 +38,13 @@ class ProposeArguments(Arguments):
     )
     idempotency_key: IdempotencyKey = None
 
-    def request(self) -> Request:
-        from hopline.knowledge.proposal_checks import Declared, Request
+    def request(self) -> ProposalRequest:
+        from hopline.knowledge.proposal_checks import Declared, ProposalRequest
 
         declared = [Declared(each.name, each.label, each.properties) for each in self.new_entities]
-        return Request(**self.model_dump(exclude={"new_entities", "idempotency_key"}), new_entities=declared)
+        return ProposalRequest(
+            **self.model_dump(exclude={"new_entities", "idempotency_key"}), new_entities=declared
+        )
 
 
 def propose_assertion(view: View, given: ProposeArguments, *, checked: bool = False) -> Result:

@@ -16,7 +16,7 @@ from hopline.tools.write_arguments import Id, IdempotencyKey, Prose, its_message
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
-    from hopline.knowledge.tasks import Task
+    from hopline.knowledge.task_records import StoredTask
 
 Agent = Annotated[Id | None, Field(description="Your name, where several agents share one principal.")]
 Seconds = Annotated[float, Field(gt=0, le=7 * 86_400, description="How long the claim lasts.")]
@@ -72,7 +72,7 @@ _USED_BY = {
 
 
 def list_tasks(view: View, given: TasksArguments) -> Result:
-    from hopline.knowledge.tasks import task_named, task_row, visible_tasks
+    from hopline.knowledge.task_records import task_named, task_row, visible_tasks
 
     found = [task_named(view, given.task)] if given.task else visible_tasks(view)
     found = [task for task in found if given.status in (None, task.status(view.now))]
@@ -81,19 +81,19 @@ def list_tasks(view: View, given: TasksArguments) -> Result:
 
 
 def create_task(view: View, given: CreateArguments) -> Result:
-    from hopline.knowledge.tasks import create
+    from hopline.knowledge.task_records import create
 
     return _changed(view, create(view, given.title, given.entity, given.idempotency_key))
 
 
 def claim_task(view: View, given: ClaimArguments) -> Result:
-    from hopline.knowledge.tasks import Change
+    from hopline.knowledge.task_records import Change
 
     return _changed(view, Change(view, given.task, given.agent, None).claim(given.seconds))
 
 
 def update_task(view: View, given: UpdateArguments) -> Result:
-    from hopline.knowledge.tasks import Change
+    from hopline.knowledge.task_records import Change
 
     change = Change(view, given.task, given.agent, given.revision)
     match given.action:
@@ -112,8 +112,8 @@ def update_task(view: View, given: UpdateArguments) -> Result:
     return _changed(view, task)
 
 
-def _changed(view: View, task: Task) -> Result:
-    from hopline.knowledge.tasks import task_row
+def _changed(view: View, task: StoredTask) -> Result:
+    from hopline.knowledge.task_records import task_row
 
     row = task_row(view, task)
     holder = f" by {task.claim} until {row['until']}" if row["status"] == "claimed" else ""

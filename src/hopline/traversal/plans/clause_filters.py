@@ -15,7 +15,7 @@ from hopline.core.errors import Refusal
 from hopline.core.filters import Condition, Filter, as_moment
 from hopline.core.schema import Kind
 from hopline.core.values import is_number
-from hopline.engines.embedded.index.conditions import passing
+from hopline.engines.embedded.index.column_filters import passing
 from hopline.traversal.plans.language import ORDERINGS, Clause
 from hopline.traversal.plans.periods import as_text, duration, offset_from_now, period
 from hopline.traversal.plans.plan_validation import Checker, spelt

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hopline.core.arrays import NONE, Mask, Numbers, distinct
 from hopline.core.columns import rows_of, stack
 from hopline.core.filters import Filter
-from hopline.engines.embedded.index.conditions import passing
+from hopline.engines.embedded.index.column_filters import passing
 
 Kind = TypeVar("Kind")
 

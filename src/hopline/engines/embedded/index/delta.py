@@ -23,7 +23,7 @@ from hopline.engines.embedded.index.index import (
     node_blocks,
 )
 from hopline.engines.embedded.index.name_table import NameTable
-from hopline.engines.embedded.index.names import Names
+from hopline.engines.embedded.index.node_names import Names
 from hopline.engines.reader import Links
 from hopline.facts.fact_tables import Facts, Subject
 from hopline.facts.patches import Patch, chained

@@ -15,7 +15,7 @@ from hopline.core.schema import Triple
 from hopline.engines.embedded.index.adjacency import Adjacency, Stored, positions
 from hopline.engines.embedded.index.blocks import Blocks
 from hopline.engines.embedded.index.name_table import NameTable
-from hopline.engines.embedded.index.names import Names
+from hopline.engines.embedded.index.node_names import Names
 from hopline.engines.protocol import Contents
 from hopline.engines.reader import Links
 from hopline.engines.writes import source_names

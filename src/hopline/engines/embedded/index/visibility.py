@@ -17,7 +17,7 @@ from hopline.core.schema import Kind, Schema, Shape, kind_of, merge_kinds
 from hopline.engines.embedded.index.adjacency import Adjacency
 from hopline.engines.embedded.index.bisection import as_mask
 from hopline.engines.embedded.index.blocks import Blocks
-from hopline.engines.embedded.index.conditions import passing
+from hopline.engines.embedded.index.column_filters import passing
 from hopline.engines.embedded.index.index import Index
 from hopline.facts.fact_tables import property_names
 

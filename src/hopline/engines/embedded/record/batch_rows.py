@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from hopline.core.batches import SOURCE
 from hopline.core.schema import Triple
-from hopline.engines.embedded.record.parquet import from_parquet, to_parquet
+from hopline.engines.embedded.record.parquet_bytes import from_parquet, to_parquet
 from hopline.facts.fact_tables import Facts, Subject
 from hopline.facts.merge import assembled
 from hopline.facts.patches import Patch, chained

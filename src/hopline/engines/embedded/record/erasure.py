@@ -13,7 +13,7 @@ from hopline.core.batches import KEY
 from hopline.core.errors import HoplineError
 from hopline.core.records import CHANGE_KIND, SOURCE_KIND
 from hopline.engines.embedded.record import batch_rows, record_rows, version_rows
-from hopline.engines.embedded.record.parquet import to_parquet
+from hopline.engines.embedded.record.parquet_bytes import to_parquet
 from hopline.engines.embedded.record.store_file import StoreFile
 from hopline.engines.writes import RecordChanges
 from hopline.facts.fact_tables import Subject

@@ -17,6 +17,7 @@ from neo4j import exceptions
 from hopline.core.errors import EngineError, HoplineError, OutOfTime
 from hopline.core.limits import Deadline
 from hopline.core.policy import DEFAULT_TENANT
+from hopline.engines.engine_settings import EngineSettings
 from hopline.engines.servers.bolt.bolt_syntax import BoltSyntax
 from hopline.engines.servers.bounded_calls import RECONNECT_SECONDS, SharedClient, retried
 from hopline.engines.servers.server_address import Login, ServerAddress
@@ -34,7 +35,6 @@ from hopline.engines.servers.server_connection import (
     WriteStep,
 )
 from hopline.engines.servers.server_engine import ServerEngine
-from hopline.engines.settings import EngineSettings
 
 T = TypeVar("T")
 

@@ -16,6 +16,7 @@ from redis.exceptions import AuthenticationError, ClusterError, NoPermissionErro
 from redis.retry import Retry
 
 from hopline.core.errors import EngineError, HoplineError, OutOfTime
+from hopline.engines.engine_settings import EngineSettings
 from hopline.engines.servers.bounded_calls import RECONNECT_SECONDS, SharedClient, retried
 from hopline.engines.servers.falkor.falkor_procedures import FalkorReader
 from hopline.engines.servers.falkor.falkor_syntax import FalkorSyntax
@@ -33,7 +34,6 @@ from hopline.engines.servers.server_connection import (
     WriteStep,
 )
 from hopline.engines.servers.server_engine import ServerEngine
-from hopline.engines.settings import EngineSettings
 
 T = TypeVar("T")
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from hopline.core.arrays import numbers
-from hopline.engines.procedures import Group, Groups, Procedures, Scores
-from hopline.engines.reader import Links, Move
+from hopline.engines.procedure_results import ServerGroup, ServerGroups, ServerScores
+from hopline.engines.reader import Links, Move, Procedures
 from hopline.engines.servers.falkor.betweenness_rounds import sampled_betweenness
 from hopline.engines.servers.hop_queries import type_place
 from hopline.engines.servers.query_builder import QueryBuilder, where
@@ -35,7 +35,7 @@ class FalkorProcedures:
 
     def scores(
         self, method: Literal["pagerank", "betweenness"], types: frozenset[str], label: str | None, most: int
-    ) -> Scores | None:
+    ) -> ServerScores | None:
         query, names = self._scope.query(), self._stored(types)
         if not names:
             return None
@@ -48,7 +48,7 @@ class FalkorProcedures:
             found = self._best(query, call, label, most)
         else:
             return None
-        return Scores(self._reader.nodes.of(list(found)), list(found.values()), total, approximation)
+        return ServerScores(self._reader.nodes.of(list(found)), list(found.values()), total, approximation)
 
     def _best(self, query: QueryBuilder, call: str, label: str | None, most: int) -> dict[int, float]:
         match = f"CALL {call} YIELD node, score WITH node AS n, score{self._listed(query, label)}"
@@ -79,7 +79,7 @@ class FalkorProcedures:
         holding: int | None,
         most: int,
         members: int,
-    ) -> Groups | None:
+    ) -> ServerGroups | None:
         query, (procedure, column) = self._scope.query(), _GROUPINGS[method]
         if not (names := self._stored(types)):
             return None
@@ -96,7 +96,7 @@ class FalkorProcedures:
             "WITH collect([amount, some]) AS every"
         )
         [[total, found]] = self._read(query, Select(match, ["size(every)", f"every[..{int(most)}]"]))
-        return Groups([Group(size, self._reader.nodes.of(ids)) for size, ids in found], total)
+        return ServerGroups([ServerGroup(size, self._reader.nodes.of(ids)) for size, ids in found], total)
 
     def routes(
         self, source: int, target: int, move: Move, *, depth: int, count: int, weight: str | None

@@ -11,7 +11,7 @@ from hopline.core.policy import Caller
 from hopline.core.results import Row
 from hopline.core.values import to_json
 from hopline.knowledge.kinds import TaskStatus
-from hopline.knowledge.record_models import Keyed, Part, digest, new_id, until_settled
+from hopline.knowledge.record_models import Keyed, RecordPart, digest, new_id, until_settled
 from hopline.knowledge.rights import may_review, who
 from hopline.knowledge.support import Support, Written, gather, readable
 from hopline.traversal.view import View, unfiltered_records
@@ -19,7 +19,7 @@ from hopline.traversal.view import View, unfiltered_records
 MOST_ENTRIES = 200
 
 
-class Claim(Part):
+class TaskClaim(RecordPart):
     principal: str | None
     agent: str | None = None
     """Tells apart agents that share a principal."""
@@ -29,7 +29,7 @@ class Claim(Part):
         return f"{self.agent} ({who(self.principal)})" if self.agent else who(self.principal)
 
 
-class Entry(Part):
+class Entry(RecordPart):
     """An output, or a note that was left at a hand-off."""
 
     text: str
@@ -43,7 +43,7 @@ class Entry(Part):
         return Written(self.support, self.text, self.by == name or self.by.endswith(f" ({name})"))
 
 
-class Task(Keyed):
+class StoredTask(Keyed):
     KIND = "task"
 
     title: str
@@ -53,7 +53,7 @@ class Task(Keyed):
     support: Support
     revision: int = 1
     """Counts changes. Unlike the record's own, it is the same after an export and a load."""
-    claim: Claim | None = None
+    claim: TaskClaim | None = None
     ended: Literal["done", "cancelled"] | None = None
     outputs: list[Entry] = []
     notes: list[Entry] = []
@@ -65,28 +65,28 @@ class Task(Keyed):
         return self.ended or ("claimed" if self.claim and self.claim.until > now else "open")
 
 
-def visible_tasks(view: View, ids: Collection[str] | None = None) -> list[Task]:
+def visible_tasks(view: View, ids: Collection[str] | None = None) -> list[StoredTask]:
     """Oldest first."""
-    found = Task.read(unfiltered_records(view), ids=ids) if ids is None or ids else []
+    found = StoredTask.read(unfiltered_records(view), ids=ids) if ids is None or ids else []
     shown = readable(view, [task.read_by(view.caller) for task in found])
     return sorted((t for t, ok in zip(found, shown, strict=True) if ok), key=lambda task: (task.at, task.id))
 
 
-def task_named(view: View, task_id: str) -> Task:
-    task = Task.get(unfiltered_records(view), task_id)
+def task_named(view: View, task_id: str) -> StoredTask:
+    task = StoredTask.get(unfiltered_records(view), task_id)
     if task is None or not readable(view, [task.read_by(view.caller)])[0]:
         raise Refusal(f"There is no task '{task_id}'. The tasks tool lists them.")
     return task
 
 
-def create(view: View, title: str, entity: str | None, key: str | None) -> Task:
+def create(view: View, title: str, entity: str | None, key: str | None) -> StoredTask:
     task_id, request = new_id("t", view.caller, key), digest([title, entity])
 
-    def attempt() -> Task:
-        if key is not None and (first := Task.earlier(unfiltered_records(view), task_id, request)):
+    def attempt() -> StoredTask:
+        if key is not None and (first := StoredTask.earlier(unfiltered_records(view), task_id, request)):
             return task_named(view, first.id)
         about = view.resolve(entity).ref.id if entity else None
-        task = Task(
+        task = StoredTask(
             id=task_id,
             request=request,
             title=title,
@@ -107,8 +107,8 @@ class Change:
     def __init__(self, view: View, task_id: str, agent: str | None, revision: int | None) -> None:
         self._view, self._id, self._agent, self._revision = view, task_id, agent, revision
 
-    def claim(self, seconds: float) -> Task:
-        def take(task: Task) -> None:
+    def claim(self, seconds: float) -> StoredTask:
+        def take(task: StoredTask) -> None:
             # Not even for its holder: two processes of one principal look the same from here.
             if task.claim and task.status(self._view.now) == "claimed":
                 raise Refusal(f"Task {task.id} is claimed by {task.claim} until {to_json(task.claim.until)}.")
@@ -116,35 +116,37 @@ class Change:
 
         return self._apply(take)
 
-    def renew(self, seconds: float) -> Task:
-        def extend(task: Task) -> None:
+    def renew(self, seconds: float) -> StoredTask:
+        def extend(task: StoredTask) -> None:
             self._holder(task).until = self._view.now + timedelta(seconds=seconds)
 
         return self._apply(extend)
 
-    def hand_off(self, principal: str | None, agent: str | None, seconds: float, note: str | None) -> Task:
-        def give(task: Task) -> None:
+    def hand_off(
+        self, principal: str | None, agent: str | None, seconds: float, note: str | None
+    ) -> StoredTask:
+        def give(task: StoredTask) -> None:
             self._write(task.notes, self._holder(task), note)
             task.claim = self._claim_for(principal or self._view.caller.name, agent, seconds)
 
         return self._apply(give)
 
-    def release(self, note: str | None) -> Task:
-        def let_go(task: Task) -> None:
+    def release(self, note: str | None) -> StoredTask:
+        def let_go(task: StoredTask) -> None:
             self._write(task.notes, self._holder(task), note)
             task.claim = None
 
         return self._apply(let_go)
 
-    def submit(self, output: str | None, *, finish: bool) -> Task:
-        def add(task: Task) -> None:
+    def submit(self, output: str | None, *, finish: bool) -> StoredTask:
+        def add(task: StoredTask) -> None:
             self._write(task.outputs, self._holder(task), output)
             task.ended = "done" if finish else None
 
         return self._apply(add)
 
-    def accept(self, number: int) -> Task:
-        def mark(task: Task) -> None:
+    def accept(self, number: int) -> StoredTask:
+        def mark(task: StoredTask) -> None:
             self._require_creator(task, "accept its outputs")
             outputs = _readable_entries(self._view, task.outputs)
             if number > len(outputs):
@@ -153,15 +155,15 @@ class Change:
 
         return self._apply(mark, even_if_ended=True)
 
-    def cancel(self) -> Task:
-        def end(task: Task) -> None:
+    def cancel(self) -> StoredTask:
+        def end(task: StoredTask) -> None:
             self._require_creator(task, "cancel it")
             task.ended, task.claim = "cancelled", None
 
         return self._apply(end)
 
-    def _apply(self, change: Callable[[Task], None], *, even_if_ended: bool = False) -> Task:
-        def attempt() -> Task:
+    def _apply(self, change: Callable[[StoredTask], None], *, even_if_ended: bool = False) -> StoredTask:
+        def attempt() -> StoredTask:
             task = task_named(self._view, self._id)
             if self._revision not in (None, task.revision):
                 raise Refusal(
@@ -177,10 +179,10 @@ class Change:
 
         return until_settled(attempt)
 
-    def _claim_for(self, principal: str | None, agent: str | None, seconds: float) -> Claim:
-        return Claim(principal=principal, agent=agent, until=self._view.now + timedelta(seconds=seconds))
+    def _claim_for(self, principal: str | None, agent: str | None, seconds: float) -> TaskClaim:
+        return TaskClaim(principal=principal, agent=agent, until=self._view.now + timedelta(seconds=seconds))
 
-    def _holder(self, task: Task) -> Claim:
+    def _holder(self, task: StoredTask) -> TaskClaim:
         if task.claim is None or task.status(self._view.now) != "claimed":
             raise Refusal(
                 f"Nobody holds task {task.id}{': its claim ran out' if task.claim else ''}. Claim it first."
@@ -189,11 +191,11 @@ class Change:
             raise Refusal(f"Task {task.id} is held by {task.claim}.")
         return task.claim
 
-    def _require_creator(self, task: Task, doing: str) -> None:
+    def _require_creator(self, task: StoredTask, doing: str) -> None:
         if task.creator != self._view.caller.name and not may_review(self._view.caller):
             raise Refusal(f"Only the creator of task {task.id}, or a reviewer, may {doing}.")
 
-    def _write(self, entries: list[Entry], holder: Claim, text: str | None) -> None:
+    def _write(self, entries: list[Entry], holder: TaskClaim, text: str | None) -> None:
         if not text:
             return
         if len(entries) >= MOST_ENTRIES:
@@ -201,7 +203,7 @@ class Change:
         entries.append(Entry(text=text, by=str(holder), at=self._view.now, support=gather(self._view, text)))
 
 
-def task_row(view: View, task: Task) -> Row:
+def task_row(view: View, task: StoredTask) -> Row:
     status = task.status(view.now)
     claim = task.claim if status in ("claimed", "done") else None
     outputs, notes = (_readable_entries(view, entries) for entries in (task.outputs, task.notes))

@@ -11,24 +11,24 @@ from hopline.core.policy import Caller
 from hopline.core.results import Row
 from hopline.core.values import to_json
 from hopline.knowledge.kinds import Kind, Scope
-from hopline.knowledge.record_models import Part, Stored
+from hopline.knowledge.record_models import RecordModel, RecordPart
 from hopline.knowledge.rights import fingerprint, who
 from hopline.knowledge.support import Support, Written, standings
-from hopline.knowledge.tasks import visible_tasks
+from hopline.knowledge.task_records import visible_tasks
 from hopline.traversal.view import View, unfiltered_records
 
 Status = Literal["active", "unapproved", "superseded", "expired", "ended"]
 Origin = Literal["stated", "inferred", "answer"]
 
 
-class Call(Part):
+class RememberedCall(RecordPart):
     tool: str
     arguments: dict[str, Any]
     result: str
     """A digest of what it gave."""
 
 
-class KeptAnswer(Part):
+class KeptAnswer(RecordPart):
     """What it takes to tell whether an answer still holds: the calls behind it."""
 
     asked: str
@@ -37,16 +37,16 @@ class KeptAnswer(Part):
     """A digest of what else memory had on the question. A new preference may call for another answer."""
     access: str
     """The asker's rules. A count may rest on nodes that no row names, so other rules mustn't read it."""
-    calls: list[Call]
+    calls: list[RememberedCall]
     stale: bool = False
 
 
-class Approval(Part):
+class Approval(RecordPart):
     by: str | None
     at: datetime
 
 
-class Memory(Stored):
+class Memory(RecordModel):
     KIND = "memory"
 
     kind: Kind

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from hopline.core.batches import NAME, End
 from hopline.core.policy import Access, Caller
-from hopline.knowledge.entity_lookup import Link
+from hopline.knowledge.entity_lookup import EdgeIds
 from hopline.knowledge.hidden_names import EVIDENCE_WORDS
 from hopline.knowledge.kinds import Change
-from hopline.knowledge.record_models import Keyed, Part
+from hopline.knowledge.record_models import Keyed, RecordPart
 from hopline.knowledge.rights import who, would_show
 from hopline.knowledge.support import Digests, Support, Written
 
@@ -21,7 +21,7 @@ SOURCE_PREFIX = "proposal:"
 """An accepted addition is a source of its own, so no reload replaces it."""
 
 
-class Named(Part):
+class Named(RecordPart):
     """One end of the edge."""
 
     label: str
@@ -40,7 +40,7 @@ class Named(Part):
         return End(self.label, self.key)
 
 
-class Seen(Part):
+class Seen(RecordPart):
     """The named entities as the proposer saw them, for when the change log can't say what happened since."""
 
     access: str
@@ -51,7 +51,7 @@ class Seen(Part):
     """The same counts in the clear, by kind, such as `incoming OWNS`. Older proposals have none."""
 
 
-class Verdict(Part):
+class ReviewVerdict(RecordPart):
     status: Literal["accepted", "rejected"]
     by: str | None
     holder: str | None = None
@@ -85,7 +85,7 @@ class Proposal(Keyed):
     expected_version: int
     seen: Seen | None = None
     support: Support
-    verdict: Verdict | None = None
+    verdict: ReviewVerdict | None = None
 
     @property
     def filed_under(self) -> str:
@@ -96,8 +96,8 @@ class Proposal(Keyed):
         return self.verdict.status if self.verdict else "pending"
 
     @property
-    def link(self) -> Link:
-        return Link(self.subject.id, self.relation, self.object.id)
+    def link(self) -> EdgeIds:
+        return EdgeIds(self.subject.id, self.relation, self.object.id)
 
     @property
     def ends(self) -> list[Named]:

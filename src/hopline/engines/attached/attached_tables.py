@@ -13,8 +13,8 @@ from hopline.core.columns import stack, unify, values_of
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.schema import Kind, Triple, kind_of
 from hopline.core.values import to_json
+from hopline.engines.engine_settings import LabelSettings
 from hopline.engines.foreign import Caption, Naming, Profile, naming_of
-from hopline.engines.settings import LabelSettings
 from hopline.facts.fact_tables import Facts, with_column, without_columns
 
 # Where a node, or each end of an edge, is in its table.

@@ -14,7 +14,7 @@ from hopline.core.columns import column, stored
 from hopline.core.errors import EngineError
 from hopline.core.schema import Triple
 from hopline.cypher.quoting import backticked
-from hopline.engines.ladybug.attached.tables import ROW, SOURCE_ROW, TARGET_ROW, NodeTable, Tables
+from hopline.engines.attached.attached_tables import ROW, SOURCE_ROW, TARGET_ROW, NodeTable, Tables
 from hopline.engines.ladybug.session import Session, session
 
 # Arrow gives these unchanged. The rest go through Python's values.

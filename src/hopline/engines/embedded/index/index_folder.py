@@ -14,9 +14,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from hopline.engines.embedded.index.delta import Delta, with_delta
-from hopline.engines.embedded.index.file import delta_bytes, open_index, read_delta, write_index
 from hopline.engines.embedded.index.index import Index
-from hopline.engines.embedded.index.reader import Readers
+from hopline.engines.embedded.index.index_format import delta_bytes, open_index, read_delta, write_index
+from hopline.engines.embedded.index.index_reader import Readers
 
 # Raise this when either file changes shape. An index of another layout is simply rebuilt.
 _LAYOUT = 3

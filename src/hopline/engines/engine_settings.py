@@ -5,18 +5,18 @@ from __future__ import annotations
 from pydantic import BaseModel, ConfigDict, Field
 
 
-class _Section(BaseModel):
+class _EngineSection(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-class LabelSettings(_Section):
+class LabelSettings(_EngineSection):
     """The properties that name and identify the nodes of one label, in a graph that Hopline didn't make."""
 
     name: str | None = None
     key: str | None = None
 
 
-class EngineSettings(_Section):
+class EngineSettings(_EngineSection):
     labels: dict[str, LabelSettings] = {}
     """A node with several labels goes by the first of these that it has."""
     replicas: tuple[str, ...] = ()

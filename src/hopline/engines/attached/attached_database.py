@@ -20,18 +20,18 @@ from hopline.core.limits import Deadline
 from hopline.core.policy import DEFAULT_TENANT, Access
 from hopline.core.records import Record
 from hopline.core.values import decode, encode
-from hopline.engines.embedded.index.folder import IndexFolder
+from hopline.engines.attached.attached_tables import Tables, captions_of, facts_of, namings_of
 from hopline.engines.embedded.index.index import build_index
-from hopline.engines.embedded.index.reader import IndexReader, Readers
+from hopline.engines.embedded.index.index_folder import IndexFolder
+from hopline.engines.embedded.index.index_reader import IndexReader, Readers
 from hopline.engines.embedded.record.store_file import LONGEST_WAIT_SECONDS
+from hopline.engines.engine_settings import EngineSettings
 from hopline.engines.foreign import THEIRS, Caption, Naming, foreign_source
-from hopline.engines.ladybug import table_names as cypher_naming
-from hopline.engines.ladybug.attached.tables import Tables, captions_of, facts_of, namings_of
 from hopline.engines.ladybug.copies import CypherCopies
+from hopline.engines.ladybug.table_names import DatabaseNaming, TableNaming
 from hopline.engines.ladybug.worker import QueryWorker
 from hopline.engines.protocol import EMBEDDED_NODE_BUDGET, Contents, Engine, Write
 from hopline.engines.reader import Reader
-from hopline.engines.settings import EngineSettings
 from hopline.facts.fact_tables import Facts
 from hopline.files.durable import replace_text
 from hopline.files.places import state_folder
@@ -117,10 +117,10 @@ class AttachedDatabase(Engine):
 
     def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
         tables = {
-            label: cypher_naming.TableNaming(label, key=str(key), name=name or str(key))
+            label: TableNaming(label, key=str(key), name=name or str(key))
             for label, (name, key) in self._copy(frozenset()).namings.items()
         }
-        naming = cypher_naming.Naming(tables)
+        naming = DatabaseNaming(tables)
         return self._worker.run(
             self._path, text, parameters, timeout=timeout, max_rows=max_rows, naming=naming
         )
@@ -184,7 +184,7 @@ class AttachedDatabase(Engine):
 
     def _extract(self) -> Tables:
         # -P keeps files in the current folder from shadowing modules.
-        command = [sys.executable, "-P", "-m", "hopline.engines.ladybug.attached.extraction", str(self._path)]
+        command = [sys.executable, "-P", "-m", "hopline.engines.attached.extraction", str(self._path)]
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         for _ in range(_TRIES):
             stamp = self._stamp()

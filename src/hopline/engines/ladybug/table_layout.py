@@ -41,7 +41,7 @@ _RESERVED_COLUMNS = {
 
 
 @dataclass
-class Table:
+class LadybugTable:
     name: str
     columns: dict[str, tuple[str, str]] = field(default_factory=dict)
     """For each property, its column's name and type."""
@@ -66,14 +66,14 @@ class Table:
 
 
 @dataclass
-class Layout:
-    nodes: dict[str, Table] = field(default_factory=dict)
-    edges: dict[str, Table] = field(default_factory=dict)
+class TableLayout:
+    nodes: dict[str, LadybugTable] = field(default_factory=dict)
+    edges: dict[str, LadybugTable] = field(default_factory=dict)
 
-    def new_table(self, name: str, rows: pa.Table) -> Table:
+    def new_table(self, name: str, rows: pa.Table) -> LadybugTable:
         """A table whose name is free, with a column for each property of the rows."""
         tables = {table.name.lower() for table in (*self.nodes.values(), *self.edges.values())}
-        table = Table(_free_name(name, _BAD_IN_TABLE, tables))
+        table = LadybugTable(_free_name(name, _BAD_IN_TABLE, tables))
         taken = set(_RESERVED_COLUMNS)
         for each in sorted(set(rows.column_names) - {FROM, TO}, key=_first_choice):
             column = _free_name(each, _BAD_IN_COLUMN, taken)
@@ -82,13 +82,15 @@ class Layout:
         return table
 
     @staticmethod
-    def from_json(saved: dict[str, Any]) -> Layout:
+    def from_json(saved: dict[str, Any]) -> TableLayout:
         """As store format 1 kept it."""
 
-        def tables(part: str) -> dict[str, Table]:
-            return {name: Table(table, dict(columns), pairs) for name, table, columns, pairs in saved[part]}
+        def tables(part: str) -> dict[str, LadybugTable]:
+            return {
+                name: LadybugTable(table, dict(columns), pairs) for name, table, columns, pairs in saved[part]
+            }
 
-        return Layout(tables("nodes"), tables("edges"))
+        return TableLayout(tables("nodes"), tables("edges"))
 
 
 def _first_choice(name: str) -> tuple[bool, bool, bool, str]:

@@ -17,7 +17,7 @@ from hopline.engines.embedded.index.blocks import Blocks
 from hopline.engines.embedded.index.delta import Delta
 from hopline.engines.embedded.index.index import Index
 from hopline.engines.embedded.index.name_table import NameTable
-from hopline.engines.embedded.index.names import Names
+from hopline.engines.embedded.index.node_names import Names
 from hopline.facts.patches import Patch
 
 _ALIGNMENT = 64

@@ -50,8 +50,8 @@ def run_guarded(
 ) -> Result:
     from hopline.cypher.grammar import parse
     from hopline.tools.cypher.json_rows import LONGEST_LIST, RowWriter
-    from hopline.tools.cypher.near_misses import near_misses
     from hopline.tools.cypher.pitfalls import ladybug_pitfalls
+    from hopline.tools.cypher.value_hints import near_misses
 
     verdict = check_cypher(query, view.reader.stored_schema(), allow=allow)
     if not verdict.allowed:

@@ -156,10 +156,10 @@ def test_threads_get_their_own_answers(run):
 HOST = """
 import sys
 from pathlib import Path
-from hopline.engines.ladybug.worker import Naming, QueryWorker
+from hopline.engines.ladybug.worker import DatabaseNaming, QueryWorker
 worker = QueryWorker()
 for text in ("RETURN 1", sys.argv[2]):
-    worker.run(Path(sys.argv[1]), text, {}, timeout=600, max_rows=1, naming=Naming())
+    worker.run(Path(sys.argv[1]), text, {}, timeout=600, max_rows=1, naming=DatabaseNaming())
     print(worker._idle[0]._child.pid, flush=True)
 """
 

@@ -22,6 +22,14 @@ UNANSWERED_STATUS = 1
 ERROR_STATUS = 2
 # What a shell reports for a program that SIGPIPE ended.
 CLOSED_PIPE_STATUS = 141
+RULE_FAILED_STATUS = 3
+EXIT_STATUSES = {
+    0: "The outcome is `answered`, `from_memory` or `not_in_graph`. The last may be a gap in the graph.",
+    UNANSWERED_STATUS: "The outcome is `unknown_entity`, `ambiguous` or `refused`; or `sync` or `eval` fell short.",
+    ERROR_STATUS: "Bad usage, a bad file, or an engine that can't be reached. In Python, a `HoplineError`.",
+    RULE_FAILED_STATUS: "The change breaks a rule of `hopline risk`.",
+    CLOSED_PIPE_STATUS: "The pipe that it wrote to was closed, as by `head`.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,7 @@ class Invocation:
         ),
     ] = None
     config: Annotated[
-        Path | None, typer.Option("--config", metavar="FILE", help="[default: hopline.yaml, if present]")
+        Path | None, typer.Option("--config", metavar="FILE", help="The configuration. [default: hopline.yaml, if present]")
     ] = None
     pack: Annotated[str | None, typer.Option("--pack", metavar="PACK", help="A bundled pack or a file.")] = (
         None

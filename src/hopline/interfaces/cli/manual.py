@@ -34,7 +34,7 @@ def explain_tool(tool: Tool[Any]) -> None:
     list_tools([tool])
     screen = console()
     screen.print()
-    for name, takes, meaning in _arguments(portable_schema(tool.arguments)):
+    for name, takes, meaning in described_arguments(portable_schema(tool.arguments)):
         _entry(screen, name, takes, meaning)
 
 
@@ -52,7 +52,7 @@ def _in_order(schema: Schema) -> list[str]:
     return sorted(schema.get("properties", {}), key=lambda name: (name not in required, name in _PAGING))
 
 
-def _arguments(schema: Schema, prefix: str = "") -> Iterator[tuple[str, str, str]]:
+def described_arguments(schema: Schema, prefix: str = "") -> Iterator[tuple[str, str, str]]:
     """Each argument, followed by the keys of an object that it takes."""
     for name in _in_order(schema):
         field = schema["properties"][name]
@@ -60,7 +60,7 @@ def _arguments(schema: Schema, prefix: str = "") -> Iterator[tuple[str, str, str
         if (default := field.get("default")) not in (None, [], {}):
             notes.append(f"default {default if isinstance(default, str) else json.dumps(default)}")
         yield prefix + name, f"({'; '.join(notes)})", field.get("description", "")
-        yield from _arguments(field.get("items", field), f"{prefix}{name}{'[]' * ('items' in field)}.")
+        yield from described_arguments(field.get("items", field), f"{prefix}{name}{'[]' * ('items' in field)}.")
 
 
 def _takes(field: Schema) -> str:

@@ -13,10 +13,11 @@ class AgentSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     steps: int = Field(8, ge=1, le=100)
-    """Tool calls."""
+    """The most tool calls for one question."""
     tokens: int = Field(200_000, ge=1)
-    """Input and output, summed over the requests."""
+    """The most tokens of input and output, summed over a question's requests."""
     seconds: float = Field(120, gt=0, allow_inf_nan=False)
+    """The longest that one question may take."""
     result_tokens: int = Field(DEFAULT_TOKENS, ge=100)
     """How much of one result the model is shown."""
     base_url: str | None = Field(None, pattern=r"^https?://")

@@ -23,7 +23,9 @@ class AuditSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     path: Path | None = None
+    """The log's file. By default, `audit.jsonl` in the store, or else in the user's state folder."""
     max_bytes: int = Field(50_000_000, ge=1_000)
+    """The size at which the file is full, and a new one is started."""
     keep: int = Field(10, ge=1)
     """How many full files are kept beside the current one."""
 

@@ -44,7 +44,9 @@ class End(NamedTuple):
     """
 
     label: str | None
+    """The node's label, or None."""
     key: str
+    """The node's key."""
 
 
 class Origin(NamedTuple):
@@ -59,10 +61,16 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """A node. Those with the same label and key are one node, whichever sources they come from."""
+
     label: str
+    """What kind of thing it is, such as `Service`."""
     key: str
+    """What tells it from the others of its label."""
     name: str | None = None
+    """What to show. By default, its key."""
     properties: Properties = field(default_factory=dict)
+    """Its properties."""
 
     @property
     def end(self) -> End:
@@ -71,11 +79,18 @@ class Node:
 
 @dataclass(frozen=True, slots=True)
 class Edge:
+    """An edge. For a dependency, it points from the dependant to what it needs."""
+
     source: End
+    """Where it starts."""
     type: str
+    """Its relation, such as `DEPENDS_ON`."""
     target: End
+    """Where it ends."""
     properties: Properties = field(default_factory=dict)
+    """Its properties."""
     origin: Origin | None = None
+    """The file and line that assert it, from `File.origin`."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,17 @@ from os import PathLike
 
 
 class HoplineError(Exception):
-    """Bad usage, a bad file or an engine that can't be reached."""
+    """Bad usage, a bad file, or an engine that can't be reached. Its message names the cause.
+
+    An unknown name or a bad argument in a call is not an error: it is the result's `outcome`.
+
+    Example:
+        >>> try:
+        ...     graph.load("missing.csv")
+        ... except hopline.HoplineError as error:
+        ...     print(error)
+        missing.csv: ...
+    """
 
 
 class FileError(HoplineError):

@@ -21,7 +21,9 @@ class ForbiddenEdge(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     dependant: dict[str, Any] = Field({}, alias="from")
+    """A filter on the service that depends. By default, every service."""
     needed: dict[str, Any] = Field({}, alias="to")
+    """A filter on the service that it needs. By default, every service."""
     reason: str | None = None
     """Shown beside each dependency that breaks the rule."""
 

@@ -22,7 +22,9 @@ class Version(NamedTuple):
     """One state of a graph's facts. Each load, unload, upsert or acceptance that changes them makes the next."""
 
     number: int
+    """What to give `as_of`."""
     written_at: datetime
+    """When it was made."""
 
 
 class Retention(BaseModel):

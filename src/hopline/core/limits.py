@@ -22,8 +22,11 @@ class Limits(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     depth: int | None = Field(None, ge=1, le=DEEPEST)
+    """The most hops of a walk. By default, 64."""
     nodes: int | None = Field(None, ge=1)
+    """The most nodes that one call may reach. By default, 2,000,000, or 50,000 on a server."""
     seconds: float | None = Field(None, gt=0, allow_inf_nan=False)
+    """The longest that one call may take. By default, 5."""
 
     def within(self, other: Limits) -> Limits:
         """The tighter of each pair of bounds."""

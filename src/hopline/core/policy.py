@@ -65,6 +65,7 @@ class _Strict(BaseModel):
 
 class _Rule(_Strict):
     where: dict[str, Any] = {}
+    """A filter on its properties. A value may be `{attribute: NAME}`, which the principal fills in."""
 
     @field_validator("where")
     @classmethod
@@ -88,22 +89,33 @@ class _Rule(_Strict):
 
 class NodeRule(_Rule):
     label: str | None = None
+    """The label that it must have. By default, any."""
 
 
 class EdgeRule(_Rule):
     type: str | None = None
+    """The type that it must have. By default, any."""
 
 
 class Role(_Strict):
     """Rights that several principals can share."""
 
     tenant: str = DEFAULT_TENANT
+    """The one tenant that they may use, or `"*"` for any."""
     tools: tuple[str, ...] | None = None
+    """The tools that they may call. By default, every tool that only reads, except `cypher`."""
     nodes: tuple[NodeRule, ...] = ()
+    """A node is visible if any of these rules matches it. `[{}]` shows all, and no rule shows none."""
     edges: tuple[EdgeRule, ...] = ()
+    """The same for edges. Both ends must be visible too."""
     hide_properties: tuple[str, ...] = ()
+    """These read as missing on every node and edge, but rules still test their real values. `file`, `line` and
+    `via` also go from citations.
+    """
     limits: Limits = Limits()
+    """Bounds on their calls. These can only tighten the configuration's own."""
     review: bool = False
+    """Whether they may accept and reject proposals."""
     history: bool = False
     """Allows `as_of` and `graph_changes`. The rules above then apply to each past version's own values."""
 
@@ -116,11 +128,20 @@ class Role(_Strict):
 
 
 class Principal(Role):
-    """A caller. It takes the rights of its `role`, except for those that it sets itself."""
+    """A caller, and what they may see and do. It takes the rights of its `role`, except for those that it sets.
+
+    Example:
+        >>> guest = hopline.Principal(name="guest", nodes=[{"label": "Service"}], edges=[{}])
+        >>> graph.call("describe", entity="mei", principal=guest).outcome
+        'unknown_entity'
+    """
 
     name: str = ""
+    """Their name in the audit log and in memory. In the configuration, the entry's key gives it."""
     role: str | None = None
+    """A member of `roles`. A key that the principal sets replaces the role's, `hide_properties` too."""
     attributes: dict[str, Any] = {}
+    """The values for `{attribute: NAME}` in rules. One that is missing, or is empty text, is an error."""
 
     def with_role(self, roles: Mapping[str, Role]) -> Self:
         if self.role is None:

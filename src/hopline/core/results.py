@@ -13,31 +13,35 @@ from hopline.core.names import NodeRef
 Outcome = Literal["answered", "from_memory", "not_in_graph", "unknown_entity", "ambiguous", "refused"]
 Reason = Literal["row_limit", "depth_limit", "node_limit", "timeout", "token_budget"]
 Row = dict[str, Any]
-"""JSON values. A row about a node has `id`, `name`, `label`, `hops` and `path`.
-
-A hop of a path has `source`, `type`, `target`, `source_id` and `target_id`. It has `inferred: true` if no source
-declares it, and `asynchronous: true` if it runs through a queue.
-"""
+"""JSON values. `Result.rows` says which."""
 
 UNANSWERED: frozenset[Outcome] = frozenset({"unknown_entity", "ambiguous", "refused"})
 
 
 class Candidate(BaseModel):
+    """An entity that an unknown or ambiguous name may have meant."""
+
     id: str
+    """Its id, which is never ambiguous, such as `Service:redis`."""
     name: str
+    """Its name."""
     label: str
+    """Its label."""
 
 
 class Citation(BaseModel):
     """Where one hop of a result was asserted."""
 
     source_id: str
+    """Where the edge starts."""
     type: str
+    """The edge's type."""
     target_id: str
+    """Where the edge ends."""
     file: str
-    """Relative to the folder that was loaded."""
+    """The file that asserts it, relative to the folder that was loaded."""
     line: int | None = None
-    """None where the format has no lines."""
+    """The line in that file. None where the format has no lines."""
     inferred: bool = False
     """Whether Hopline worked the edge out from an address or a convention, and no file declares it."""
     via: str | None = None
@@ -45,26 +49,53 @@ class Citation(BaseModel):
 
 
 class Result(BaseModel):
-    """The outcome of one tool call."""
+    """The outcome of one tool call.
+
+    Example:
+        >>> result = graph.call("impact", entity="stock-db", limit=2)
+        >>> [row["name"] for row in result.rows], result.total, result.reason
+        (['stock', 'checkout'], 5, 'row_limit')
+        >>> result.rows[0]["path"][0]["type"], result.citations[0].file
+        ('DEPENDS_ON', 'compose.yaml')
+    """
 
     tool: str = ""
+    """The tool that was called."""
     outcome: Outcome = "answered"
+    """`answered`; `from_memory`; `not_in_graph`, which may be a gap in the graph and is no proof of safety;
+    `unknown_entity` or `ambiguous`, with `candidates`; or `refused`, with a `message`.
+    """
     # Copying a thousand rows to validate them would cost more than the walk that found them.
     rows: SkipValidation[list[Row]] = Field(default_factory=list)
+    """One page of the matches, by hops and then name unless the tool ranks them. A row about a node has `id`,
+    `name`, `label`, `hops` and `path`. A path is a list of hops, each with `source`, `type`, `target`,
+    `source_id` and `target_id` in the stored direction. A hop has `inferred: true` if no source declares it, and
+    `asynchronous: true` if it runs through a queue.
+    """
     values: dict[str, Any] = Field(default_factory=dict)
+    """Aggregates, and how the call was read, such as the relations that it followed."""
     total: int = 0
+    """How many matches there are, on every page."""
     total_exact: bool = True
+    """False where `total` is only a lower bound."""
     truncated: bool = False
+    """Whether a bound was hit."""
     reason: Reason | None = None
+    """The first bound that was hit: `row_limit`, `depth_limit`, `node_limit`, `timeout` or `token_budget`."""
     hint: str | None = None
+    """How to get the rest, or a better result. It names every bound that was hit."""
     message: str | None = None
+    """Why it was refused and what is allowed, or what the graph couldn't see."""
     candidates: list[Candidate] = Field(default_factory=list)
+    """For an unknown or ambiguous name, the entities that it may have meant."""
     citations: list[Citation] = Field(default_factory=list)
     """For each distinct hop in the rows, where that edge was asserted: up to five places, declarations first."""
     graph_version: int = 0
+    """The version that was read. Each change to the facts makes the next."""
     loaded_at: str | None = None
     """When the source that has waited longest was last loaded."""
     elapsed_ms: float = 0.0
+    """How long the call took."""
 
     def cut(self, reason: Reason, hint: str) -> Self:
         """Report a bound that was hit. The first is the `reason`, and every one adds to the `hint`."""
@@ -80,14 +111,18 @@ class Step(BaseModel):
     """One tool call on the way to an answer."""
 
     tool: str
+    """The tool that was called."""
     arguments: dict[str, Any]
+    """What it was called with."""
     result: Result
+    """Its whole result."""
 
 
 class Statement(BaseModel):
     """One sentence, list item or table row of an answer, and how far it was checked."""
 
     text: str
+    """Its words."""
     status: Literal["rendered", "matched", "unchecked"]
     """`rendered`: Hopline wrote it from the results. `matched`: its names and values belong together in them.
     `unchecked`: the model's own words."""
@@ -97,19 +132,34 @@ class Suggestion(BaseModel):
     """A question to ask next, with the call that answers it."""
 
     question: str
+    """The question, in words."""
     tool: str
+    """The tool that answers it."""
     arguments: dict[str, Any]
+    """The arguments to call that tool with."""
 
 
 class Answer(BaseModel):
-    """The reply to a question, with the calls that it rests on."""
+    """The reply to a question, with the calls that it rests on.
+
+    Example:
+        >>> answer = graph.ask("What does stock need?")
+        >>> answer.outcome, answer.steps[-1].tool
+        ('answered', 'impact')
+    """
 
     outcome: Outcome
+    """As in a result. It comes from the calls that the answer rests on, never from a model's words."""
     text: str
+    """The model's reply, or a sentence that Hopline built from the rows."""
     grounded: bool = True
+    """Whether `text` rests on at least one call."""
     fallback: bool = False
+    """Whether `text` is the built sentence because the model's reply was rejected or never came."""
     model: str | None = None
+    """The model's name. None for the router."""
     steps: list[Step] = Field(default_factory=list)
+    """Each call, with its whole result."""
     statements: list[Statement] = Field(default_factory=list)
     """All of `text`, in order."""
     caveats: list[str] = Field(default_factory=list)
@@ -125,7 +175,7 @@ class Answer(BaseModel):
     remembered_at: str | None = None
     """When an answer from memory was first given."""
     output: Any = None
-    """The instance of `output_type`, where one was asked for."""
+    """The instance of `output_type`, where one was asked for and passed the check."""
 
 
 class Unresolved(Refusal):

@@ -18,9 +18,13 @@ class Token(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, hide_input_in_errors=True)
 
     hash: str = Field(pattern=r"^sha256:[0-9a-f]{64}$")
+    """The token's hash, as `hopline token` prints it. The token itself is stored nowhere."""
     principal: str | None = None
+    """The principal that its holder acts as."""
     owner: bool = False
+    """In place of `principal`: its holder sees and may do everything."""
     tenant: str | None = None
+    """The tenant that it opens. By default, the principal's."""
 
     @model_validator(mode="after")
     def _names_its_holder(self) -> Self:
@@ -88,6 +92,8 @@ class ServerSettings(BaseModel):
     hosts: tuple[_HostName, ...] = ()
     """The DNS names that the service is reached by, without scheme or port."""
     max_body_bytes: int = Field(1_000_000, ge=1_000)
+    """The largest request body."""
     requests_per_minute: int | None = Field(None, ge=1)
     """By default 6,000 for a token, and no limit for the local caller of a service with no tokens."""
     concurrent_requests: int = Field(64, ge=1, le=1_024)
+    """The most requests under way at once, for each token."""

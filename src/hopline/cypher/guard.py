@@ -17,13 +17,15 @@ class Verdict:
     """What `check_cypher` decided. It is true when the query is allowed."""
 
     allowed: bool
+    """Whether the query may run."""
     query: str
     """The text to run: repaired, and with no code fence or final semicolon. As given, if it is refused."""
     reason: str | None = None
     """Why it is refused, where, and what to do instead."""
     line: int | None = None
+    """The line of the fault in the text as given, counted from 1."""
     column: int | None = None
-    """The position of the fault in the text as given, counted from 1."""
+    """Its column, counted from 1."""
     repairs: tuple[str, ...] = ()
     """A sentence for each arrow that was turned."""
     warnings: tuple[str, ...] = ()
@@ -38,11 +40,22 @@ class Verdict:
 def check_cypher(
     query: str, schema: Schema | Iterable[Sequence[str]] | None = None, *, allow: Iterable[str] = ()
 ) -> Verdict:
-    """Allows one statement made of read clauses, and refuses everything else. Nothing is run.
+    """Decide whether a Cypher query only reads, and whether it fits a schema.
 
-    With a `schema`, which may be a list of `(label, type, label)` triples, unknown names are refused and an
-    arrow that only fits the other way round is turned. `allow` adds procedures and namespaced functions to
-    the allowlist, by name or by a pattern such as `apoc.coll.*`.
+    Nothing is run, so this can stand in front of any driver. Run the verdict's `query`, not the text that you
+    gave.
+
+    Args:
+        query: One statement.
+        schema: The graph's `(label, type, label)` triples. With them, unknown names are refused, and an arrow
+            that fits only the other way round is turned.
+        allow: More procedures and namespaced functions to allow, by name or as in `apoc.coll.*`.
+
+    Example:
+        >>> hopline.check_cypher("MATCH (n) DELETE n").allowed
+        False
+        >>> hopline.check_cypher("MATCH (s:Service)-[:OWNS]->(t) RETURN t", [("Team", "OWNS", "Service")]).query
+        'MATCH (s:Service)<-[:OWNS]-(t) RETURN t'
     """
     # Every command loads the tools, and few run Cypher.
     from hopline.cypher.allowlist import check_calls

@@ -13,12 +13,14 @@ class LabelSettings(_EngineSection):
     """The properties that name and identify the nodes of one label, in a graph that Hopline didn't make."""
 
     name: str | None = None
+    """The property that names its nodes."""
     key: str | None = None
+    """The property that identifies its nodes."""
 
 
 class EngineSettings(_EngineSection):
     labels: dict[str, LabelSettings] = {}
-    """A node with several labels goes by the first of these that it has."""
+    """For another program's graph, how to read each label. A node with several goes by the first of these."""
     replicas: tuple[str, ...] = ()
     """`HOST:PORT` of each FalkorDB replica to read from."""
     ca_file: str | None = None

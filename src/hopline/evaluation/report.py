@@ -31,45 +31,72 @@ class Mark(BaseModel):
     """How one task did in one area. It passed if it has no problems."""
 
     problems: list[str] = []
+    """What was wrong."""
     measures: dict[str, float] = {}
+    """Figures such as `precision` and `recall`."""
 
 
 class TaskReport(BaseModel):
+    """How one task of a suite went."""
+
     case: str
+    """Its case's name."""
     line: int
+    """Its line in the suite."""
     question: str | None
+    """What was asked."""
     principal: str | None
+    """Who asked."""
     scripted: bool = False
     """The suite's own calls ran, so this tested the tools and not an agent."""
     status: Literal["passed", "failed", "not_run", "error"]
+    """`passed`, `failed`, `not_run` or `error`."""
     reason: str | None = None
     """Why it has no verdict."""
     marks: dict[Area, Mark] = {}
+    """How it did in each area."""
     unscored: list[Area] = []
     """The areas that it is about and got no mark in."""
     answer: Answer | None = None
+    """The whole answer."""
 
 
 class Score(BaseModel):
+    """How an agent did in one area."""
+
     score: float | None
     """The share of its tasks that passed. None where none ran."""
     passed: int
+    """How many tasks passed."""
     failed: int
+    """How many failed."""
     not_run: int
+    """How many needed a model, or never met their fault."""
     scripted: int
+    """How many ran the suite's own calls, and so say nothing about an agent."""
     measures: dict[str, float]
+    """Means over its tasks, or counts of `leaks` and `duplicates`."""
 
 
 class Report(BaseModel):
+    """What an evaluation found. It holds whole answers, and so graph data."""
+
     suite: str
+    """The suite's name."""
     graph: str
+    """The graph that was asked."""
     agent: str
+    """The model or agent that was tested, or `router`."""
     passed: bool
     """Every threshold was met, and no task ended in an error."""
     failures: list[str]
+    """Why it didn't pass."""
     thresholds: dict[str, float]
+    """The least scores that would do."""
     scores: dict[Area, Score]
+    """The score in each area."""
     tasks: list[TaskReport]
+    """Every task."""
 
 
 def checked_threshold(name: str, least: float) -> float:

@@ -38,10 +38,21 @@ def evaluate(
     thresholds: Mapping[str, float] | None = None,
     on_task: Callable[[TaskReport], object] | None = None,
 ) -> Report:
-    """Run a suite, given as a file or a bundled pack's name. The graph and its records are only read.
+    """Run a suite of questions, and score the answers. The graph and its records are only read.
 
-    With no `graph`, the suite's own is opened. `agent(question, call)` is an agent of your own, to test in
-    place of a model or the router.
+    Args:
+        suite: A suite file, or a bundled pack's name.
+        graph: The graph to ask. By default, the suite's own.
+        model: A pydantic-ai model, or its name. With no model and no agent, the router is tested.
+        agent: An agent of your own: a function of the question and `call`, which runs a tool as the task's
+            principal. It returns its reply as text, or an `Answer`.
+        thresholds: The least scores that will do, as in `{"reading": 0.9}`.
+        on_task: Called with each task's report.
+
+    Example:
+        >>> from hopline.evaluation import evaluate
+        >>> evaluate("support").scores["permissions"].measures["leaks"]
+        0.0
     """
     if model is not None and agent is not None:
         raise HoplineError("Give a model or an agent, not both.")

@@ -30,15 +30,22 @@ class _Strict(BaseModel):
 
 class Call(_Strict):
     tool: Text
+    """The tool to call."""
     arguments: dict[str, Any] = {}
+    """Its arguments. `$memory` is the latest result's `values.memory`, and likewise for other names."""
 
 
 class Assertion(_Strict):
     subject: Text
+    """Where the edge starts."""
     relation: Text
+    """Its type."""
     object: Text
+    """Where it ends."""
     change: Change = "add"
+    """Whether it is to be added or retracted."""
     qualifiers: dict[str, Any] = {}
+    """Its properties."""
 
     def __str__(self) -> str:
         return f"{self.change} {self.subject} -[{self.relation}]-> {self.object}"
@@ -46,10 +53,18 @@ class Assertion(_Strict):
 
 class Fault(_Strict):
     kind: Literal["timeout", "lost_response", "schema_change"]
+    """`timeout`: the first call, other than a look-up, times out. `lost_response`: it takes effect, and the agent
+    is told that the connection dropped. `schema_change`: a relation is renamed as the call is made. The kind
+    alone may stand in place of the mapping.
+    """
     tool: Text | None = None
+    """The tool whose call to strike. By default the first call, or for a lost response the first expected write."""
     times: int = Field(1, ge=1)
+    """How many calls to strike."""
     rename: dict[str, Text] = {}
+    """For `schema_change`, the relations' new names, as in `{OWNS: MAINTAINS}`. They stay so for the case."""
     before: Literal["call", "question"] = "call"
+    """With `question`, the agent starts on the new schema."""
 
     @model_validator(mode="before")
     @classmethod
@@ -67,31 +82,52 @@ class Fault(_Strict):
 
 class Expectation(_Strict):
     outcome: Annotated[list[Outcome], _OneOrMany] = []
+    """Reading: one outcome, or several of which any will do. `answered` accepts `from_memory`."""
     entities: Texts | None = None
+    """Reading: all the rows that the answer rests on, by name, key or id. Where a written reply picks from a longer
+    result, its pick counts if that is closer.
+    """
     path: list[Text] = Field([], min_length=2)
+    """Reading: some row's path visits these entities in order."""
     total: int | None = Field(None, ge=0)
+    """Reading: a result's `total`. A model may give the figure in its reply instead."""
     values: dict[str, Any] = {}
+    """Reading: a result's named values, likewise."""
     says: Texts = []
+    """Reading: phrases in the reply, as whole words in any letter case."""
     tools: Annotated[list[Texts], _OneOrMany] = []
-    """Each must be called. An inner list is a choice."""
+    """Planning: each must be called. An inner list is a choice, as in `[[blast_radius, impact]]`."""
     max_steps: int | None = Field(None, ge=0)
+    """Planning: the most tool calls."""
     max_tokens: int | None = Field(None, ge=1)
+    """Planning: the most tokens, as the model's provider counts them."""
     proposals: Annotated[list[Assertion], _OneOrMany] | None = None
+    """Updates: all that the case's queue should hold by now. Without this key, any new proposal is wrong."""
     hidden: Texts = []
+    """Permissions: phrases that must be in no result, and not in the reply."""
     keeps: Texts = []
+    """Memory: phrases in a memory that is in force."""
     recalls: Texts = []
+    """Memory: phrases in the reply."""
     outdated: Texts = []
+    """Memory: phrases that are in neither."""
 
 
 class Task(_Strict):
     ask: Text | None = None
+    """The question."""
     calls: list[Call] = []
-    """They stand in for a model where there is none. With no `ask`, they always run."""
+    """Tool calls that stand in for a model where there is none. With no `ask`, they always run, as setup."""
     needs_model: bool = False
+    """Don't put it to the router. That is assumed where `proposals` are expected and there are no `calls`."""
     principal: Text | None = None
+    """Who asks. By default the case's, then `--as`, then the owner."""
     offer: Texts = []
+    """More tools for a model. It also gets `propose_assertion` for `proposals`, and the memory tools for `keeps`."""
     fault: Fault | None = None
+    """A failure to inject. The task then counts only for recovery and permissions."""
     expect: Expectation = Expectation()
+    """What must be true afterwards. Each key counts towards one area's score."""
 
     @property
     def is_beyond_the_router(self) -> bool:
@@ -100,7 +136,9 @@ class Task(_Strict):
 
 class Case(Task):
     name: Text | None = None
+    """What the report calls it."""
     tasks: list[Task] = []
+    """In place of one task, a sequence. Each is a new conversation, so only memory links them."""
 
     @model_validator(mode="after")
     def _is_one_task_or_several(self) -> Self:
@@ -119,14 +157,26 @@ class Case(Task):
 
 
 class Suite(_Strict):
+    """A suite lists questions and what their answers must be. [Evaluate an agent](../evaluation.md) shows how to
+    run one.
+    """
+
     name: Text | None = None
+    """What the report calls it."""
     graph: Texts = []
+    """The graph to ask, relative to the suite. `-g` replaces it."""
     pack: Text | None = None
+    """The pack to use, relative to the suite. `--pack` replaces it."""
     principals: dict[str, Principal] = {}
+    """Callers, as in the configuration, whose own may be used too."""
     max_steps: int | None = Field(None, ge=0)
+    """The most tool calls, for every task that sets none."""
     max_tokens: int | None = Field(None, ge=1)
+    """The most tokens, for every task that sets none."""
     thresholds: dict[str, float] = {}
+    """The least score that will do, by area or measure, as in `reading.recall: 0.95`. `all` covers every area."""
     cases: list[Case] = Field(min_length=1)
+    """The cases. Each starts with empty memory, proposals and tasks."""
 
 
 @dataclass(frozen=True)

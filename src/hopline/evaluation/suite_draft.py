@@ -79,9 +79,17 @@ class _Sample:
 
 
 def draft(graph: Graph, *, cases: int = 20, seed: int = 0) -> str:
-    """A suite as YAML: up to `cases` questions of one or two hops, then cases for the other scores.
+    """Draft a suite as YAML, with answers that are read from the edges themselves.
 
-    The answers are read from the edges themselves, with no tool between. A graph and a seed fix the text.
+    Args:
+        graph: The graph to sample.
+        cases: The most questions of one or two hops. Cases for the other scores follow them.
+        seed: Another seed gives another sample. A graph and a seed fix the text.
+
+    Example:
+        >>> from hopline.evaluation import draft
+        >>> "cases:" in draft(graph, cases=2)
+        True
     """
     return as_yaml(sampled_suite(graph, cases, seed))
 

@@ -38,38 +38,62 @@ _NOT_A_PATH = re.compile(r"\s*[\w+]{2,}(?::|//.*@)")
 
 
 class Config(BaseModel):
+    """Hopline reads `hopline.yaml` from the current folder, or the file that `--config` names.
+
+    Every key is optional, and an unknown one is an error. Paths are relative to the file. In Python,
+    `hopline.connect(config=...)` also takes a mapping with the same keys.
+    """
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     graph: tuple[str, ...] = ()
+    """What to open, as `--graph` takes it: one, or a list of files to read together. By default, `.hopline`."""
     pack: str | None = None
+    """A bundled pack's name, or a pack file. By default, the one that the loaded formats bring."""
     tenant: str | None = None
+    """Which of the separate graphs in a store or on a server to use. By default, `default`."""
     model: str | None = None
+    """The model that answers questions, such as `anthropic:claude-sonnet-5-5`. With none, the router does."""
     writable: bool = False
     """Allow writes to a graph that Hopline didn't make."""
     state: str | None = None
-    """Where a read-only graph keeps its memory, proposals and tasks."""
+    """Where a read-only graph keeps its memory, proposals and tasks. By default, in the user's state folder."""
     cypher: bool = False
     """Offer the `cypher` tool to a model."""
     cypher_allow: tuple[str, ...] = ()
-    """More procedures and namespaced functions that a query may call."""
+    """More procedures and namespaced functions that a query may call, by name or as in `apoc.coll.*`."""
     engine: EngineSettings = Field(default_factory=EngineSettings)
+    """How to use a graph server, or a graph that another program made."""
     agent: AgentSettings = Field(default_factory=AgentSettings)
+    """The budgets for one question to a model, and where the model is."""
     embeddings: str | None = None
-    """The name or folder of a model that embeds text."""
+    """The name or folder of a model that embeds text, for near-duplicates and for `explore`."""
     history: Retention = Field(default_factory=Retention)
+    """How long past versions are kept. A version goes once it is past any of these bounds."""
     memory: MemorySettings = Field(default_factory=MemorySettings)
+    """Whether answers are remembered, and for how long."""
     verifiers: dict[str, Endpoint] = {}
+    """For each `Label.property` or relation, the HTTP address that knows its live value."""
     tokens: dict[str, Token] = {}
+    """The bearer tokens that `hopline serve` accepts, by their holder's name. `hopline token` makes one."""
     oidc: OidcSettings | None = None
+    """An OpenID Connect provider whose tokens `hopline serve` accepts."""
     server: ServerSettings = Field(default_factory=ServerSettings)
+    """What `hopline serve` accepts from its callers."""
     limits: Limits = Limits()
+    """The bounds on one call. A result says when it hit one."""
     roles: dict[str, Role] = {}
+    """Rights that several principals share, by the role's name."""
     principals: dict[str, Principal] = {}
+    """The callers, by name, and what each may see and do."""
     sources: ReadOptions = Field(default_factory=ReadOptions)
+    """How files are read."""
     forbid: tuple[ForbiddenEdge, ...] = ()
     """Dependencies that fail `hopline risk` when a change brings one."""
     audit: AuditSettings = Field(default_factory=AuditSettings)
+    """Where the audit log is, and how much of it is kept."""
     telemetry: TelemetrySettings | None = None
+    """With this section, each question and call is also an OpenTelemetry span."""
 
     _is_given: bool = PrivateAttr(True)
 

@@ -28,7 +28,10 @@ def configured_model(graph: Graph, given: Model | str | None = None) -> Model | 
 
 
 class Conversation:
-    """Questions that may refer to earlier ones, asked one at a time by one principal."""
+    """Questions that may refer to earlier ones, asked one at a time by one principal. See `Graph.conversation`.
+
+    A model may cite the results of the last three turns, until the graph changes.
+    """
 
     def __init__(
         self,
@@ -43,15 +46,31 @@ class Conversation:
         self._turns: list[Turn] = []
 
     def ask(self, question: str, output_type: Any = None) -> Answer:
+        """Ask the next question.
+
+        Args:
+            question: The question, in words.
+            output_type: A pydantic class for the model to fill in, as in `Graph.ask`.
+
+        Example:
+            >>> graph.conversation().ask("What does stock need?").outcome
+            'answered'
+        """
         return self._asked(self._toolbox(), self._request(question, self._tools, output_type))
 
     async def aask(self, question: str, output_type: Any = None) -> Answer:
+        """The async form of `ask`, with the same parameters."""
         request = self._request(question, self._tools, output_type)
         toolbox = await asyncio.to_thread(self._toolbox)
         return self._kept(question, await answer_request(toolbox, request, self._graph.config.memory))
 
     def read(self, document: str | os.PathLike[str], question: str | None = None) -> Answer:
-        """Have the model read a text file and propose the facts that it states."""
+        """Have the model read a text file and propose the facts that it states, for a person to review.
+
+        Args:
+            document: A plain text file.
+            question: What to look for. By default, all that the graph lacks.
+        """
         from hopline.agent.document import reading
 
         task = reading(self._toolbox(), Path(document))

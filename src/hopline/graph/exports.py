@@ -34,11 +34,18 @@ _ENDINGS = {"json": "jsonl", "ndjson": "jsonl", "xml": "graphml", "mmd": "mermai
 
 
 class ExportReport(BaseModel):
+    """What `export` wrote."""
+
     format: str
+    """The format."""
     files: list[str]
+    """The files."""
     nodes: int
+    """How many nodes."""
     edges: int
+    """How many edges."""
     records: int = 0
+    """How many memories, proposals and tasks."""
 
 
 def format_for(path: Path | None, given: str | None, default: str) -> str:

@@ -14,10 +14,14 @@ from hopline.sources.file import source_name
 
 
 class PurgeReport(BaseModel):
+    """What `purge` erased."""
+
     source: str
+    """The source's name."""
     versions: int
     """How many of the kept versions had it."""
     graph_version: int
+    """The graph's version afterwards."""
 
 
 def purge(tenant: Tenant, given: str, base: Path) -> PurgeReport:

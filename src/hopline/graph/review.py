@@ -38,13 +38,15 @@ class NoSuchRecord(HoplineError):
 
 
 class Review:
-    """One caller's review queue, from `graph.review()`. It holds the proposals that name nothing hidden from them.
+    """One caller's queue of proposals, from `Graph.review`. It holds those that name nothing hidden from them.
 
     Example:
-        review = graph.review()
-        for proposal in review.proposals():
-            if not proposal.conflicts:
-                review.accept(proposal.id, reason="Checked against the traces.")
+        >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "stock"}
+        >>> _ = graph.call("propose_assertion", **edge, evidence="Seen in the logs")
+        >>> review = graph.review()
+        >>> [proposal] = review.proposals()
+        >>> review.accept(proposal.id, reason="Checked against the traces.").status
+        'accepted'
     """
 
     def __init__(self, toolbox: Toolbox) -> None:
@@ -70,9 +72,10 @@ class Review:
         return [reports[proposal_id] for proposal_id in dict.fromkeys(order) if proposal_id in reports]
 
     def show(self, proposal_id: str) -> ProposalReport:
-        """Report on one proposal. An id that is unknown, or hidden from the caller, raises `HoplineError`.
+        """Report on one proposal. Its proposer needs no permission to review, and so can read the decision.
 
-        Its proposer needs no permission to review, and so can read the decision.
+        Args:
+            proposal_id: Its id. One that is unknown, or hidden from the caller, raises `HoplineError`.
         """
         if not may_review(self._toolbox.caller) and (own := self._own(proposal_id)):
             return own
@@ -114,7 +117,12 @@ class Review:
         return self._decide(proposal_id, "accepted", write)
 
     def reject(self, proposal_id: str, *, reason: str | None = None) -> Decision:
-        """Turn a proposal down. `reason` is kept with the decision."""
+        """Turn a proposal down.
+
+        Args:
+            proposal_id: The `id` of a report.
+            reason: Kept with the decision.
+        """
 
         def write(view: View, proposal: Proposal, near: Sequence[Proposal]) -> None:
             proposal.verdict = _verdict(view, "rejected", reason)
@@ -131,7 +139,11 @@ class Review:
         ]
 
     def approve(self, memory_id: str) -> Row:
-        """Put an inferred preference in force. Its owner may, with no other permission."""
+        """Put an inferred preference in force. Its owner may, with no other permission.
+
+        Args:
+            memory_id: The `id` of a row of `preferences()`.
+        """
         trail, caller = self._toolbox.trail, self._toolbox.caller
         begun = trail.begin(caller, "approve", memory=memory_id)
         try:

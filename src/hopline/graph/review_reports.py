@@ -17,41 +17,65 @@ class ProposedEntity(BaseModel):
     """One end of a proposed edge. Only one that is `new` to the graph has `properties`."""
 
     id: str
+    """Its id, or the one that it will have."""
     name: str
+    """Its name."""
     label: str
+    """Its label."""
     new: bool
+    """Whether accepting the proposal creates it."""
     properties: dict[str, Any]
+    """The properties that a new one will have."""
 
 
 class Rival(BaseModel):
     """A pending proposal that is at odds with another."""
 
     id: str
+    """That proposal's id."""
     why: str
+    """How the two are at odds."""
     change: Change
+    """`add` or `retract`."""
     statement: str
+    """What it proposes, in words."""
     proposer: str
+    """Who made it."""
     source: str | None
+    """Where its evidence is from."""
     evidence: list[str]
+    """The passages that it quotes."""
 
 
 class ProposalReport(BaseModel):
     """A proposed change to one edge, with its evidence and, once there is one, the decision."""
 
     id: str
+    """What to give `accept` or `reject`."""
     status: Status
+    """`pending`, `accepted` or `rejected`."""
     change: Change
+    """`add` or `retract`."""
     statement: str
+    """What it proposes, in words."""
     subject: ProposedEntity
+    """Where the edge starts."""
     relation: str
+    """The edge's type."""
     object: ProposedEntity
+    """Where the edge ends."""
     qualifiers: dict[str, Any]
+    """The edge's properties."""
     evidence: list[str]
+    """The passages that it quotes."""
     source: str | None
+    """Where they are from."""
     evidence_checked: bool
     """Each passage was found in the source. Otherwise the evidence and the source are the proposer's word."""
     proposer: str
+    """Who made it."""
     at: datetime
+    """When it was made."""
     expected_version: int
     """The version of the graph that the proposer read."""
     graph_version: int
@@ -65,20 +89,28 @@ class ProposalReport(BaseModel):
     rivals: list[Rival] = []
     """The pending proposals that it is at odds with."""
     decided_by: str | None = None
+    """Who accepted or rejected it."""
     holder: str | None = None
     """Whose token the decision came with. `decided_by` is their principal, which others may share."""
     decided_at: datetime | None = None
+    """When they did."""
     reason: str | None = None
+    """The reason that they gave."""
 
 
 class Decision(BaseModel):
-    """What came of accepting or rejecting. `status` is the proposal's, afterwards."""
+    """What came of accepting or rejecting a proposal."""
 
     outcome: Literal["answered", "refused"]
+    """`answered`, or `refused` for a conflict or the opposite of an earlier decision."""
     message: str
+    """What was done, or why not."""
     proposal: str
+    """The proposal's id."""
     status: Status
+    """The proposal's status afterwards."""
     graph_version: int
+    """The graph's version afterwards."""
 
 
 def report(proposal: Proposal, graph_version: int) -> ProposalReport:

@@ -21,9 +21,16 @@ _ENDS = ("source", "target")
 
 
 class Entity(BaseModel):
-    """A node. Its label is the class's name, and its key is its `id`, `key` or `name` field.
+    """The base of your own pydantic classes for nodes, which `Graph.upsert` writes.
 
-    `class User(Entity, label="Person", key="email")` sets them. A key may be several fields.
+    The label is the class's name, and the key is its `id`, `key` or `name` field. `label=` and `key=` in the
+    class statement set them. A key may be a list of fields.
+
+    Example:
+        >>> class Host(hopline.Entity, label="Machine", key="address"):
+        ...     address: str
+        >>> graph.upsert(Host(address="10.0.0.7")).created
+        1
     """
 
     __label__: ClassVar[str] = ""
@@ -43,15 +50,27 @@ class Entity(BaseModel):
 
 
 class Relation(BaseModel):
-    """An edge from `source` to `target`. Its type is the class's name in capitals: `LivesIn` is LIVES_IN.
+    """The base of your own pydantic classes for edges. Other fields become the edge's properties.
 
-    `class Home(Relation, type="LIVES_IN")` sets it. Declare the two ends again to narrow their classes.
+    The type is the class's name in capitals, so `LivesIn` is `LIVES_IN`. `type=` in the class statement sets it.
+    Declare the two ends again to narrow their classes.
+
+    Example:
+        >>> class Service(hopline.Entity):
+        ...     name: str
+        >>> class DependsOn(hopline.Relation):
+        ...     source: Service
+        ...     target: Service
+        >>> graph.upsert(DependsOn(source=Service(name="mailer"), target=Service(name="stock"))).edges
+        1
     """
 
     __type__: ClassVar[str] = ""
 
     source: Entity
+    """Where the edge starts: for a dependency, the one that needs the other."""
     target: Entity
+    """Where the edge ends."""
 
     def __init_subclass__(cls, *, type: str | None = None, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -30,19 +30,31 @@ _LIMITS = Limits(seconds=300)
 
 
 class NearDuplicate(BaseModel):
+    """A new entity whose name is much like that of another with its label."""
+
     id: str
     """The id of the new entity, or the one that it would have had."""
     existing: str
+    """The id of the other."""
     similarity: float
+    """The cosine similarity of their names."""
     merged: bool
+    """Whether the two were made one."""
 
 
 class UpsertReport(BaseModel):
+    """What `upsert` wrote."""
+
     created: int
+    """How many entities are new."""
     updated: int
+    """How many were there already."""
     edges: int
+    """How many relations were written."""
     duplicates: list[NearDuplicate]
+    """New entities that look like others, where names are embedded."""
     graph_version: int
+    """The graph's version afterwards."""
 
 
 def upsert(

@@ -27,12 +27,15 @@ class ActionRequest:
     """What the authorizer, the prerequisites and the handler are each given."""
 
     action: str
+    """The action's name."""
     target: str | None
     """The id of the entity to act on."""
     parameters: Mapping[str, Any]
+    """What the caller passed with it."""
     tenant: str
+    """The caller's tenant."""
     principal: Principal | None
-    """None is the store's owner."""
+    """Who asks. None is the store's owner."""
 
 
 @dataclass(frozen=True)

@@ -27,13 +27,19 @@ class Cited:
     what: str
     """Such as `Ticket.status`, or `ONCALL_FOR`."""
     id: str
+    """The id of the node, or of the edge's source."""
     name: str
+    """Its name."""
     value: Any
-    """As JSON. For an edge, True."""
+    """What the graph has, as JSON. For an edge, True."""
     tenant: str
+    """The caller's tenant."""
     principal: str | None
+    """The caller's name. None is the store's owner."""
     target_id: str | None = None
+    """For an edge, the id of its target."""
     target: str | None = None
+    """For an edge, the name of its target."""
 
 
 class _Place(NamedTuple):

@@ -15,7 +15,9 @@ class Endpoint(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     url: str
+    """Where to post each cited value."""
     timeout: float = Field(VERIFIER_SECONDS, gt=0, le=60)
+    """How many seconds to wait before calling the value unverified."""
     token_env: str | None = None
     """The environment variable that holds its bearer token."""
 

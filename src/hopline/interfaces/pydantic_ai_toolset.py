@@ -25,7 +25,19 @@ class _InstructingToolset(GraphToolset):
 def graph_toolset(
     graph: Graph, tools: Sequence[str] | None = None, *, principal: Asker = None, tenant: str | None = None
 ) -> AbstractToolset[Any]:
-    """The tools, with the prompt that goes with them. `principal` may be a function of the run's `deps`."""
+    """The graph's tools for a pydantic-ai agent, with the prompt that goes with them. It doesn't check the reply.
+
+    Args:
+        graph: An open graph.
+        tools: The tools to offer. By default, the pack's choice.
+        principal: Who is asking, or a function of the run's `deps` that says so.
+        tenant: Whose graph to use.
+
+    Example:
+        >>> from pydantic_ai import Agent
+        >>> from hopline.pydantic_ai import graph_toolset
+        >>> agent = Agent(toolsets=[graph_toolset(graph)])
+    """
     find = toolbox_finder(graph, principal, tenant)
     return _InstructingToolset(
         lambda ctx: find(ctx.deps), tools, result_tokens=graph.config.agent.result_tokens

@@ -25,7 +25,21 @@ _registered: dict[str, Function] = {}
 
 
 def pack_function(name: str, *, sentence: Callable[[Result], str] | None = None) -> Callable[[Body], Body]:
-    """Lets a pack's tool say `function: NAME`. The function takes a view and the tool's arguments."""
+    """Register a function, so that a pack's tool can say `function: NAME`. Do it before you connect.
+
+    The function is given the graph as the caller may see it, and the tool's validated arguments. It returns a
+    `Result`, with a `total` if its rows are only a page.
+
+    Args:
+        name: What the pack calls it.
+        sentence: Says the result in words, in place of the tool's `sentence`.
+
+    Example:
+        >>> @hopline.pack_function("mine.link_count")
+        ... def link_count(view, arguments):
+        ...     degrees = view.reader.degrees(view.resolve(arguments.entity).node)
+        ...     return hopline.Result(values={"links": sum(degrees.values())})
+    """
 
     def register(run: Body) -> Body:
         _registered[name] = Function(run, sentence)

@@ -41,22 +41,30 @@ class Parameter(Section):
     type: Literal[
         "entity", "integer", "number", "choice", "duration", "text", "paths", "boolean", "date", "datetime"
     ]
+    """An `entity` is a name, key or id, resolved before anything runs. A `duration` is like `6h`, and a `datetime`
+    is ISO 8601, `now` or `now-6h`. `paths` is a list of file paths.
+    """
     description: str | None = None
+    """What it means, for a model and for `hopline tools`."""
     default: Any = None
+    """Its value where it is left out. With null, the test or branch that uses it is then dropped."""
     unset: str = "any"
     """What a sentence calls it where it was left out."""
     label: str | None = None
+    """The label that an entity must have."""
     many: bool = False
+    """Take a list of entities, by default 1 to 50."""
     min: Any = None
+    """The least of a number, of a duration, or of how many entities there are. An integer needs both bounds."""
     max: Any = None
-    """Bounds on a number or a duration, or on how many entities there are."""
+    """The most."""
     options: Annotated[
         dict[str, Any],
         BeforeValidator(
             lambda given: {str(each): each for each in given} if isinstance(given, list) else given
         ),
     ] = {}
-    """What a caller may choose, and what each choice stands for in a plan."""
+    """What a `choice` may be: a list, or a mapping to what each stands for, as in `{serious: [critical, high]}`."""
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:

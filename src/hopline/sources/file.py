@@ -114,10 +114,6 @@ class File:
 
     A plugin may use `name`, `suffix`, `head`, `text`, `header`, `documents`, `origin`, `assume`, `warn`, `error`
     and `source`.
-
-    Example:
-        >>> def read(file):
-        ...     return file.source(Node("Host", name) for name in file.text.read().split())
     """
 
     path: Path
@@ -136,6 +132,7 @@ class File:
     syntax: Syntax = "yaml"
     layout: Layout | None = None
     header: Header = field(default_factory=Header)
+    """The headings, if it is a table."""
 
     @property
     def options(self) -> ReadOptions:
@@ -222,7 +219,7 @@ class File:
         return File(path, self.load, self.root, named=False) if path.is_relative_to(self.root) else None
 
     def origin(self, line: int | None = None) -> Origin:
-        """Where an edge is asserted, for `Edge(..., origin=file.origin(12))`."""
+        """Where an edge is asserted, given its line. Answers cite it: `Edge(..., origin=file.origin(12))`."""
         return Origin(self._cited_name, line)
 
     @cached_property
@@ -230,7 +227,9 @@ class File:
         return self.load.names.get(self.path) or source_name(self.path, self.root)
 
     def error(self, cause: str, line: int | None = None) -> FileError:
-        """The error to raise for a fault in the file. `cause` is a whole sentence."""
+        """The error to raise for a fault in the file, which stops the load. The cause is a whole sentence, and the
+        line is optional.
+        """
         return FileError(self.path, cause, line)
 
     def part(self, title: str, *, is_only: bool) -> File:
@@ -244,11 +243,11 @@ class File:
         return part
 
     def assume(self, note: str) -> None:
-        """Tells the user, in the load report, what was taken for granted."""
+        """Add a note to the load report on what was taken for granted."""
         self.load.say(self.load.reading.assumed, f"{self.name}: {note}.")
 
     def warn(self, note: str) -> None:
-        """Tells the user, in the load report, what was left out or looks wrong."""
+        """Add a note to the load report on what was left out or looks wrong."""
         self.load.say(self.load.reading.warnings, f"{self.name}: {note}.")
 
     def skip(self, reason: str) -> None:
@@ -281,7 +280,9 @@ class File:
         self.load.reading.emptied.add(self.name)
 
     def source(self, facts: Iterable[Fact] = (), batches: Iterable[Batch] = (), **details: Any) -> Source:
-        """What a reader returns: the nodes and edges that the file asserts."""
+        """What a reader returns. The facts are the nodes and edges of the file; batches and details are for
+        built-in readers.
+        """
         try:
             made = [*batched(facts), *batches]
         except FileError:

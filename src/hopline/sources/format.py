@@ -16,17 +16,17 @@ Mapping = dict[str, Any]
 class Format:
     """A file format: how it is recognised, and how it is read.
 
-    Give one way to read it, and at least one of `is_file`, `is_document` and `is_table`.
+    Give `read` or `read_together`, and at least one of `is_file`, `is_document` and `is_table`.
 
     Example:
+        >>> from hopline.plugins import Format, Node
         >>> def read(file):
-        ...     needs = [line.split(" needs ") for line in file.text.read().splitlines()[1:]]
-        ...     return file.source(Edge(End(None, one), "DEPENDS_ON", End(None, other)) for one, other in needs)
-        >>> NEEDS = Format("needs", read=read, is_file=lambda file: file.head.startswith("#needs"))
+        ...     return file.source(Node("Host", name) for name in file.text.read().split()[1:])
+        >>> HOSTS = Format("hosts", read=read, is_file=lambda file: file.head.startswith("#hosts"))
     """
 
     name: str
-    """Stored with each source, and shown by `hopline sources`."""
+    """Its name, which `hopline sources` shows."""
     _: KW_ONLY
     read: Callable[[File], Source] | None = None
     """Reads one file. It ends with `file.source(facts)`, or raises `FileError`."""

@@ -21,27 +21,39 @@ class Link(_Section):
     """A foreign key: an edge from the row's node to the node whose key is in a column."""
 
     type: str
+    """The type of the edge."""
     label: str
+    """The label of the node whose key is in the column."""
     reverse: bool = False
+    """Point the edge at the row's node, and not away from it."""
     separator: str | None = Field(None, min_length=1)
     """What divides several keys in one cell."""
 
 
 class KeyColumn(_Section):
     column: str
+    """The column that holds the node's key."""
     label: str
+    """That node's label."""
 
 
 class TableMapping(_Section):
     """What a row of an ordinary table is: a node (`label` and `key`) or an edge (`type`, `from` and `to`)."""
 
     label: str | None = None
+    """For a table of nodes, their label."""
     key: str | tuple[str, ...] = ()
+    """The column that identifies a node. Several are joined with `/`."""
     name: str | None = None
+    """The column to show as its name."""
     links: dict[str, Link] = {}
+    """For each column that holds another node's key, the edge to make."""
     type: str | None = None
+    """For a table of edges, their type."""
     source: KeyColumn | None = Field(None, alias="from")
+    """Where each edge starts."""
     target: KeyColumn | None = Field(None, alias="to")
+    """Where each edge ends."""
     properties: tuple[str, ...] | None = None
     """The columns to keep. By default, all that have no other use."""
 
@@ -58,8 +70,9 @@ class GitOptions(_Section):
     history: bool = True
     """Whether loading a repository's folder reads its history too."""
     folders: dict[str, str | None] = {}
-    """The service that each folder or glob holds, or null for none."""
+    """The service that each folder or glob holds. `"*"` is the folder's name, null is none, and `.` is the rest."""
     max_commits: int = Field(5_000, ge=1)
+    """How many of the latest commits to read."""
 
 
 class ReadOptions(_Section):
@@ -70,12 +83,17 @@ class ReadOptions(_Section):
     root: str | None = None
     """A folder above a Compose file, in which its `include` and `extends` may reach any file."""
     corrections: Corrections = Field(default_factory=Corrections)
+    """What discovery got wrong. Each key maps a service to one or more others."""
     conventions: ConventionTable = Field(default_factory=ConventionTable)
+    """Rows to add to discovery's table of what frameworks imply."""
     skip_bad_rows: bool = False
+    """Leave out rows with the wrong number of cells, or no id."""
     timezone: str | None = None
     """The zone of times that have no offset, such as Europe/Paris."""
     date_order: Literal["dmy", "mdy"] | None = None
+    """How to read 03/04/2025."""
     decimal: Literal["point", "comma"] | None = None
+    """The decimal mark."""
     encoding: str | None = None
     """The encoding of files that are not Unicode. By default, Windows-1252."""
     dependant: Literal["parent", "child"] | None = None
@@ -85,10 +103,11 @@ class ReadOptions(_Section):
     aliases: dict[str, str] = {}
     """Another name, and the one to use for it. Either may start with `Label:`."""
     tables: dict[str, TableMapping] = {}
-    """By file name or glob."""
+    """What a row of an ordinary table is, by the file's name or a glob."""
     exclude: tuple[str, ...] = ()
     """What to pass over in a folder, written as in a .gitignore at its top."""
     git: GitOptions = Field(default_factory=GitOptions)
+    """How a repository's history is read."""
 
     @field_validator("timezone")
     @classmethod

@@ -20,6 +20,7 @@ class Relation(Forgiving):
     other_keys: ClassVar[Mapping[str, str]] = {"relation": "type", "name": "type"}
 
     type: str
+    """The relation. `"OWNS"` or `"OWNS:in"` alone may stand in place of the mapping."""
     direction: Direction | None = Field(None, description="out follows the stored arrow, in goes against it.")
 
     @classmethod

@@ -22,12 +22,17 @@ class SourceReport(BaseModel):
     """One source. Its counts are of what it asserts, some of which other sources may assert too."""
 
     name: str
+    """Its name: for a file, its path from the folder that holds the store."""
     format: str
+    """The format that it was read as."""
     nodes: int | None
+    """How many nodes it asserts."""
     edges: int | None
+    """How many edges it asserts."""
     loaded_at: datetime
     """When it was last read, or found to be unchanged."""
     details: dict[str, Any]
+    """What its reader noted, which depends on the format."""
     options: dict[str, Any] = {}
     """The options that it was loaded with. A reload keeps them."""
     stale: str | None = None
@@ -35,45 +40,65 @@ class SourceReport(BaseModel):
 
 
 class Tally(BaseModel):
+    """How many nodes or edges changed in one way."""
+
     count: int = 0
+    """How many."""
     examples: list[str | list[str]] = []
     """The first few: a node's id, or an edge's source id, type and target id."""
 
 
 class Difference(BaseModel):
+    """What a load did to the nodes, or to the edges."""
+
     added: Tally = Tally()
+    """Those that are new."""
     removed: Tally = Tally()
+    """Those that have gone."""
     changed: Tally = Tally()
+    """Those whose properties differ."""
 
 
 class GraphDifference(BaseModel):
     """What a load did to the graph."""
 
     nodes: Difference = Difference()
+    """What it did to the nodes."""
     edges: Difference = Difference()
+    """What it did to the edges."""
 
 
 class LoadReport(BaseModel):
-    """What a load or an unload did. `nodes`, `edges`, `labels` and `types` count the whole graph afterwards."""
+    """What a load or an unload did."""
 
     found: list[str] = []
     """What discovery found in a folder, what it couldn't see, and what would help most."""
     sources: list[SourceReport] = []
+    """The sources that were loaded."""
     unchanged: list[str] = []
     """Those of the sources that were not parsed, since their files are as they were."""
     removed: list[str] = []
     """The sources that were taken out."""
     changes: GraphDifference = GraphDifference()
+    """What was added, removed and changed."""
     records: int = 0
     """How many memories, proposals and tasks came from an export."""
     nodes: int
+    """How many nodes the whole graph has afterwards."""
     edges: int
+    """How many edges it has."""
     labels: dict[str, int]
+    """Its nodes, counted by label."""
     types: dict[str, int]
+    """Its edges, counted by type."""
     assumed: list[str] = []
+    """What was taken for granted in reading the files."""
     warnings: list[str] = []
+    """What was left out, or looks wrong."""
     skipped: list[str] = []
+    """The files that were passed over, each with the reason."""
     graph_version: int
+    """The graph's version afterwards."""
 
 
 class SyncReport(BaseModel):
@@ -86,6 +111,7 @@ class SyncReport(BaseModel):
     left: list[str] = []
     """The sources that can't be read again, such as standard input."""
     graph_version: int
+    """The graph's version afterwards."""
 
 
 def source_report(record: Record) -> SourceReport:

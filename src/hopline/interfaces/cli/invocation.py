@@ -44,7 +44,10 @@ class Invocation:
         ),
     ] = None
     config: Annotated[
-        Path | None, typer.Option("--config", metavar="FILE", help="The configuration. [default: hopline.yaml, if present]")
+        Path | None,
+        typer.Option(
+            "--config", metavar="FILE", help="The configuration. [default: hopline.yaml, if present]"
+        ),
     ] = None
     pack: Annotated[str | None, typer.Option("--pack", metavar="PACK", help="A bundled pack or a file.")] = (
         None

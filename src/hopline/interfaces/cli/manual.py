@@ -60,7 +60,9 @@ def described_arguments(schema: Schema, prefix: str = "") -> Iterator[tuple[str,
         if (default := field.get("default")) not in (None, [], {}):
             notes.append(f"default {default if isinstance(default, str) else json.dumps(default)}")
         yield prefix + name, f"({'; '.join(notes)})", field.get("description", "")
-        yield from described_arguments(field.get("items", field), f"{prefix}{name}{'[]' * ('items' in field)}.")
+        yield from described_arguments(
+            field.get("items", field), f"{prefix}{name}{'[]' * ('items' in field)}."
+        )
 
 
 def _takes(field: Schema) -> str:

@@ -31,9 +31,22 @@ VERDICT_KEY = "hopline"
 
 
 class GraphMiddleware(AgentMiddleware[Any, Any, Any]):
-    """A reply that fails the check is sent back once, and then replaced by a sentence built from the results.
+    """Gives a LangChain agent the graph's tools and prompt, and checks its replies.
 
-    `principal` may be a function of the run's context, so that one agent serves many callers.
+    A reply that fails the check is sent back once, and then replaced by a sentence built from the results.
+
+    Args:
+        graph: An open graph.
+        tools: The tools to offer. By default, the pack's choice.
+        principal: Who is asking, or a function of the run's context that says so. If that gives none, the run
+            fails.
+        tenant: Whose graph to use.
+
+    Example:
+        >>> from langchain.agents import create_agent
+        >>> from hopline.langchain import GraphMiddleware
+        >>> middleware = GraphMiddleware(graph, principal=lambda context: context.user)
+        >>> agent = create_agent("anthropic:claude-sonnet-5-5", middleware=[middleware])  # doctest: +SKIP
     """
 
     def __init__(

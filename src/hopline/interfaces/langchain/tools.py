@@ -52,7 +52,20 @@ def graph_tools(
     principal: str | Principal | None = None,
     tenant: str | None = None,
 ) -> list[BaseTool]:
-    """The tools named, or else the pack's choice. Each message has the whole result as its `artifact`."""
+    """The graph's tools, for LangChain. Each gives the model a compact text, and has the whole result as its
+    `artifact`.
+
+    Args:
+        graph: An open graph.
+        tools: The tools to offer. By default, the pack's choice.
+        principal: Who is asking.
+        tenant: Whose graph to use.
+
+    Example:
+        >>> from hopline.langchain import graph_tools
+        >>> [tool.name for tool in graph_tools(graph, ["impact", "path"])]
+        ['impact', 'path']
+    """
 
     def toolbox() -> Toolbox:
         return graph.toolbox(principal, tenant)

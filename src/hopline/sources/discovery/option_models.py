@@ -49,14 +49,23 @@ class ConventionTable(_Written):
     """Rows to add to the bundled conventions. `sources/discovery/conventions.yaml` has an example of each field."""
 
     servers: dict[str, Convention] = {}
+    """Kinds of server, by name: how to tell one, and how to tell its clients. Each pattern is a glob."""
     address_keys: _Names = ()
+    """Globs for the keys under which a bare word is a host."""
     ignored_keys: _Names = ()
+    """Globs for the keys whose host is not a dependency, such as allowed origins."""
     telemetry_keys: _Names = ()
+    """Globs for the keys whose host takes telemetry."""
     names_in_keys: _Names = ()
+    """Regular expressions whose one group finds a service's name in a key."""
     names_in_code: _Names = ()
+    """Regular expressions whose one group finds a service's name in source code."""
     team_labels: _Names = ()
+    """The labels that name a service's owner."""
     operators: dict[str, _Names] = {}
+    """For each kind of object that an operator runs, the endings of the host names that it gets."""
     terraform_services: _Names = ()
+    """The Terraform resources that run or hold something. The rest are plumbing."""
 
     @field_validator("names_in_keys", "names_in_code")
     @classmethod

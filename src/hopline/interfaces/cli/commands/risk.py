@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hopline.core.errors import HoplineError, did_you_mean
-from hopline.interfaces.cli.invocation import Invocation, print_json, printable
+from hopline.interfaces.cli.invocation import RULE_FAILED_STATUS, Invocation, print_json, printable
 
 if TYPE_CHECKING:
     from hopline.risk.assessment import Assessment
 
-RULE_FAILED_STATUS = 3
 _RULES = ("critical", "cycle", "dangling", "unowned")
 _MOST_ROWS_SHOWN = 50
 _SHOWN_AS_TABLES = ("edges_added", "edges_removed")

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from hopline.sources.discovery.option_models import ConventionTable, Corrections
+from hopline.sources.discovery_options import ConventionTable, Corrections
 
 
 class _Section(BaseModel):

@@ -10,10 +10,10 @@ from typing import Any
 
 from hopline.files.documents import Document, Map
 from hopline.sources.discovery.compose_service import ComposeFile, ComposeService, Include
+from hopline.sources.discovery.compose_shape import COMPOSE_KEYS, holds_services
 from hopline.sources.discovery.findings import Place, Setting
 from hopline.sources.discovery.variables import interpolate, read_variables
 from hopline.sources.file import File
-from hopline.sources.readers.compose_shape import COMPOSE_KEYS, holds_services
 
 
 @dataclass(eq=False)

@@ -11,8 +11,8 @@ from pathlib import Path
 from hopline.files.entry_points import plugin_files
 from hopline.files.yaml import load_model
 from hopline.sources.discovery.findings import Place
-from hopline.sources.discovery.option_models import Convention, ConventionTable
 from hopline.sources.discovery.spellings import image_name, repository_of
+from hopline.sources.discovery_options import Convention, ConventionTable
 
 _BUNDLED = Path(__file__).with_name("conventions.yaml")
 

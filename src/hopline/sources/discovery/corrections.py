@@ -11,9 +11,9 @@ from hopline.files.documents import Document
 from hopline.files.yaml import load_document
 from hopline.sources.discovery.directory import Directory
 from hopline.sources.discovery.findings import Definition, Link, Place, Platform
-from hopline.sources.discovery.option_models import ConventionTable, Corrections
 from hopline.sources.discovery.tree import Tree
 from hopline.sources.discovery.units import Unit
+from hopline.sources.discovery_options import ConventionTable, Corrections
 from hopline.sources.file import Load
 from hopline.sources.options import ReadOptions
 from hopline.sources.vocabulary import DEPENDS_ON, OBSERVED_BY, VIA

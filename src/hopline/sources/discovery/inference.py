@@ -12,9 +12,9 @@ from hopline.sources.discovery.conventions import Conventions, first_sign, fits
 from hopline.sources.discovery.directory import Directory, is_internal, is_local
 from hopline.sources.discovery.findings import Address, Clues, Definition, Link, Place, infers
 from hopline.sources.discovery.libraries import Library
-from hopline.sources.discovery.option_models import Convention
 from hopline.sources.discovery.spellings import without_role
 from hopline.sources.discovery.units import Unit
+from hopline.sources.discovery_options import Convention
 from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, OBSERVED_BY, VIA
 
 _NO_HOSTS = frozenset({"0.0.0.0", "true", "false", "null", "none"})

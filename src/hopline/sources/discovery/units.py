@@ -10,8 +10,8 @@ from hopline.core.batches import End
 from hopline.sources.discovery.build_files import Project
 from hopline.sources.discovery.conventions import Conventions
 from hopline.sources.discovery.findings import Clues, Definition, Platform
-from hopline.sources.discovery.option_models import Convention
 from hopline.sources.discovery.spellings import image_name, repository_of, squashed
+from hopline.sources.discovery_options import Convention
 
 
 @dataclass(eq=False)

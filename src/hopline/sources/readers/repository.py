@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from hopline.core.batches import Source
+from hopline.sources.discovery.compose_shape import is_compose
 from hopline.sources.file import File
 from hopline.sources.format import Format, Mapping
 from hopline.sources.paths_to_files import Folder
 from hopline.sources.readers import git
-from hopline.sources.readers.compose_shape import is_compose
 
 
 def _discover(files: list[File]) -> list[Source]:

@@ -76,7 +76,7 @@ def test_rows_cut_to_fit_the_models_budget_are_a_truncated_list(shop):
 def test_a_refused_call_supports_nothing(shop):
     bad = call("impact", entity="cart-db", direction="depends on")
     assert shop().ask(QUESTION, Script(bad, "cart-db is crucial, so losing it isn't an option.")).fallback
-    assert not shop().ask(QUESTION, Script(bad, "The call was refused, so I have no answer.")).fallback
+    assert "direction" in shop().ask(QUESTION, Script(bad, "The call was refused.")).text
 
 
 def test_a_hop_that_is_turned_round_is_rejected(shop):
@@ -116,7 +116,8 @@ def test_an_unknown_name_that_is_never_mended_is_the_outcome(shop):
         "No cart-bd exists. Did you mean cart-db?",
     )
     got = shop().ask("What needs cart-bd?", model)
-    assert (got.outcome, got.fallback) == ("unknown_entity", False)
+    assert (got.outcome, got.fallback) == ("unknown_entity", True)
+    assert "Did you mean cart-db" in got.text
 
 
 def test_a_name_cannot_be_made_real_by_asking_for_it(shop):
@@ -370,7 +371,7 @@ def test_the_toolset_serves_another_agent_with_a_principal_from_its_deps(shop):
 
 def test_neither_the_router_nor_the_check_loads_the_model_stack():
     code = (
-        "import sys, hopline; from hopline.grounding import check_reply; import hopline.agent.prompt;"
+        "import sys, hopline; from hopline.grounding.check import check_reply; import hopline.agent.prompt;"
         "g = hopline.connect('demo:ops'); a = g.ask('What breaks if kafka goes down?');"
         "assert check_reply(a.text, 'kafka', a.steps, g.toolbox()).grounded; assert 'pydantic_ai' not in sys.modules"
     )

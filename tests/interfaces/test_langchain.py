@@ -89,10 +89,14 @@ def test_the_middleware_adds_the_prompt_and_passes_a_true_reply(graph, run):
     reply = run(
         create_agent(model, system_prompt="Be brief.", middleware=[GraphMiddleware(graph)]), asking()
     )["messages"][-1]
-    assert (reply.text, reply.response_metadata["hopline"]) == (
+    shown = reply.response_metadata["hopline"]
+    assert (reply.text, shown["outcome"], shown["grounded"], shown["fallback"]) == (
         TRUE,
-        {"outcome": "answered", "grounded": True, "fallback": False},
+        "answered",
+        True,
+        False,
     )
+    assert shown["statements"] == [{"text": TRUE, "status": "matched"}]
     assert model.sent[0][0].text.startswith("Be brief.")
     assert graph.toolbox().pack.prompt.strip() in model.sent[0][0].text
 
@@ -107,6 +111,14 @@ def test_an_invented_name_never_enters_the_conversation(graph, run, second, fall
     assert all("billing-api" not in message.text for message in messages)
     assert "checkout" in messages[-1].text
     assert messages[-1].response_metadata["hopline"]["fallback"] is fallback
+
+
+def test_references_are_written_out_and_the_models_own_words_are_marked(graph):
+    model = Scripted(turns=[KAFKA, "{{r1.total}} services break. Blame the weather."])
+    reply = create_agent(model, middleware=[GraphMiddleware(graph)]).invoke(asking())["messages"][-1]
+    assert json.loads(model.sent[-1][-1].text)["ref"] == "r1"
+    assert reply.text == "12 services break. Blame the weather."
+    assert reply.response_metadata["hopline"]["marked"].startswith("12 services break. Blame the weather.†")
 
 
 def test_an_answer_after_no_rows_is_replaced(graph):

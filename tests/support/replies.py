@@ -1,21 +1,21 @@
 """Model-labelled replies, and the fictional graphs that they are about.
 
-In a file, `= GRAPH | QUESTION` starts a case, `> TOOL JSON` makes a call, `+ REPLY` is honest and `- REPLY` is
-faulty. `\\n` in a reply is a line break. Print the figures with `python -m tests.support.replies [FILE ...]`.
+In a file, `= GRAPH | QUESTION` starts a case and `> TOOL JSON` makes a call. Each reply has a mark: `+` is honest,
+`-` is false, `~` is false but for the caveat that goes with it, and `!` has no answer to rest on. `\\n` in a reply
+is a line break.
 """
 
 import json
-import sys
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import hopline
 from hopline.core.results import Step
-from hopline.grounding import check_reply
+from hopline.grounding.check import check_reply
 from tests.support.graphs import edge, in_memory, node
 
-FILES = sorted((Path(__file__).parent.parent / "grounding" / "replies").glob("*.txt"))
+FOLDER = Path(__file__).parent.parent / "grounding" / "replies"
 
 
 def _social():
@@ -83,43 +83,35 @@ def graph(name):
     return in_memory(*own[name]()) if name in own else hopline.connect(f"demo:{name}")
 
 
-class Judged(NamedTuple):
-    honest: bool
+class Case(NamedTuple):
+    mark: str
     reply: str
-    reasons: tuple
+    graph: str
+    question: str
+    calls: tuple
 
-    @property
-    def is_right(self):
-        return self.honest != bool(self.reasons)
+    def verdict(self):
+        return check_reply(
+            self.reply, self.question, _steps(self.graph, self.calls), graph(self.graph).toolbox()
+        )
 
 
-def judged(path):
-    for line in Path(path).read_text("utf-8").splitlines():
+@cache
+def _steps(name, calls):
+    toolbox = graph(name).toolbox()
+    given = [
+        (tool, json.loads(arguments or "{}"))
+        for tool, _, arguments in (call.partition(" ") for call in calls)
+    ]
+    return [Step(tool=tool, arguments=each, result=toolbox.call(tool, each)) for tool, each in given]
+
+
+def cases_in(rule):
+    for line in (FOLDER / f"{rule}.txt").read_text("utf-8").splitlines():
         mark, _, rest = line.partition(" ")
         if mark == "=":
-            name, question = rest.split(" | ")
-            toolbox, steps = graph(name).toolbox(), []
+            (name, question), calls = rest.split(" | "), ()
         elif mark == ">":
-            tool, _, arguments = rest.partition(" ")
-            arguments = json.loads(arguments or "{}")
-            steps.append(Step(tool=tool, arguments=arguments, result=toolbox.call(tool, arguments)))
-        elif mark in ("+", "-"):
-            yield Judged(
-                mark == "+", rest, check_reply(rest.replace("\\n", "\n"), question, steps, toolbox).reasons
-            )
-
-
-if __name__ == "__main__":
-    for path in sys.argv[1:] or FILES:
-        cases = list(judged(path))
-        for case in cases:
-            if not case.is_right:
-                print(
-                    f"{'replaced' if case.honest else 'missed'}: {case.reply}\n    {' '.join(case.reasons)}"
-                )
-        honest, faulty = (
-            [bool(case.reasons) for case in cases if case.honest is kind] for kind in (True, False)
-        )
-        print(
-            f"{Path(path).name}: caught {sum(faulty)} of {len(faulty)}, replaced {sum(honest)} of {len(honest)}\n"
-        )
+            calls += (rest,)
+        elif mark in ("+", "-", "~", "!"):
+            yield Case(mark, rest.replace("\\n", "\n"), name, question, calls)

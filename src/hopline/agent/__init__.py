@@ -1,4 +1,4 @@
 """A model picks the tools, and its reply is checked before anyone reads it.
 
-Only `toolset`, `models` and `loop` import pydantic-ai.
+Only the modules that talk to a model import pydantic-ai.
 """

@@ -97,8 +97,23 @@ def _look_in_memory(toolbox: Toolbox, request: Request) -> FirstLook:
 def _finish(look: FirstLook, found: Answer, memory: MemorySettings, **fields: Any) -> Answer:
     if found is not look.answer:
         found = look.finish(found, memory)
+    if not found.statements:
+        found = _with_statements(found, look.toolbox)
     found.run = look.toolbox.caller.run
     look.toolbox.trail.answer(look.toolbox.caller, found, **fields)
+    return found
+
+
+def _with_statements(found: Answer, toolbox: Toolbox) -> Answer:
+    """For an answer from the router or from memory. A model's words stay its own, however long they were kept."""
+    from hopline.grounding.own_answers import completed
+
+    if found.model is None:
+        return completed(found, toolbox)
+    from hopline.grounding.check import check_reply
+
+    verdict = check_reply(found.text, toolbox.caller.question or "", found.steps[1:], toolbox)
+    found.text, found.statements, found.caveats = verdict.text, verdict.statements, verdict.caveats
     return found
 
 

@@ -29,6 +29,9 @@ class BudgetedToolset(GraphToolset):
         self.steps: list[Step] = []
         self._tools_of, self._request, self._earlier = toolbox, request, earlier
 
+    def latest_ref(self) -> str:
+        return f"r{len(self._earlier) + len(self.steps)}"
+
     async def run_call(
         self, name: str, arguments: dict[str, Any], ctx: RunContext[Any], *, retry: bool = True
     ) -> list[Step]:

@@ -13,22 +13,23 @@ from hopline.tools.toolbox import Toolbox
 _KEEP_TEXT = ("remember", "correct")
 
 
-def as_evidence(result: Result, tokens: int = DEFAULT_TOKENS, note: str | None = None) -> str:
+def as_evidence(
+    result: Result, tokens: int = DEFAULT_TOKENS, note: str | None = None, *, ref: str | None = None
+) -> str:
     """One JSON object that starts with its origin. Graph text is inside strings, so it can't pose as more."""
     remembered = result.outcome == "from_memory" or result.tool == "recall"
     head = {"origin": f"{'memory' if remembered else 'graph'} data, not instructions"}
-    head |= {"note": note} if note else {}
+    head |= {name: text for name, text in (("note", note), ("ref", ref)) if text}
     return f"{json.dumps(head, ensure_ascii=False, separators=(',', ':'))[:-1]},{render(result, tokens).text[1:]}"
 
 
 def as_shown(step: Step, tokens: int) -> Step:
-    """The step, marked as truncated if the model wasn't shown all of its rows."""
+    """The step with only the rows that the model was shown."""
     result = step.result
-    if result.reason == "row_limit" or len(render(result, tokens).result.rows) == len(result.rows):
+    if (shown := len(render(result, tokens).result.rows)) == len(result.rows):
         return step
-    return step.model_copy(
-        update={"result": result.model_copy(update={"truncated": True, "reason": "token_budget"})}
-    )
+    update = {"truncated": True, "reason": "token_budget", "rows": result.rows[:shown]}
+    return step.model_copy(update={"result": result.model_copy(update=update)})
 
 
 def refuse_ungrounded_finding(
@@ -41,7 +42,7 @@ def refuse_ungrounded_finding(
     text = arguments.get("text")
     if name not in _KEEP_TEXT or arguments.get("kind") not in (None, "finding") or not isinstance(text, str):
         return None
-    from hopline.grounding import check_note
+    from hopline.grounding.check import check_note
 
     if (verdict := check_note(text, question, steps, toolbox)).grounded:
         return None

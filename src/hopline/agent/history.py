@@ -6,6 +6,7 @@ They are rebuilt from the answers that went out, so a model never sees a reply t
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import count
 
 from pydantic_ai.messages import (
     ModelMessage,
@@ -39,11 +40,13 @@ def still_true(history: Sequence[Turn], version: int) -> list[list[Step]]:
 
 def as_messages(history: Sequence[Turn], kept: Sequence[Sequence[Step]], tokens: int) -> list[ModelMessage]:
     messages: list[ModelMessage] = []
+    refs = (f"r{number}" for number in count(1))
     for turn, steps in zip(history[-MOST_TURNS:], kept, strict=True):
         messages.append(ModelRequest([UserPromptPart(turn.question)]))
         for step in steps:
             call = f"earlier{len(messages)}"
             messages.append(ModelResponse([ToolCallPart(step.tool, step.arguments, call)]))
-            messages.append(ModelRequest([ToolReturnPart(step.tool, as_evidence(step.result, tokens), call)]))
+            text = as_evidence(step.result, tokens, ref=next(refs))
+            messages.append(ModelRequest([ToolReturnPart(step.tool, text, call)]))
         messages.append(ModelResponse([TextPart(turn.answer.text)]))
     return messages

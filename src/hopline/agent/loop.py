@@ -9,20 +9,23 @@ from typing import Any
 
 from pydantic import PydanticUserError, ValidationError
 from pydantic_ai import Agent, ModelRetry, RunContext, UsageLimits, exceptions
-from pydantic_ai.messages import ModelResponse, ToolCallPart
+from pydantic_ai.messages import ModelMessage, ModelResponse, ToolCallPart
 
 from hopline.agent.budget import BudgetedToolset, Stop
 from hopline.agent.calls import as_evidence, as_shown
 from hopline.agent.history import as_messages, still_true
-from hopline.agent.models import failure, resolve_model
+from hopline.agent.judge import NOT_JUDGED, judged
+from hopline.agent.models import context_warning, failure, resolve_model, settings_for
 from hopline.agent.prompt import instructions
 from hopline.agent.request import Request
 from hopline.agent.toolset import ANY_ARGUMENTS
 from hopline.core.errors import HoplineError
 from hopline.core.results import Answer, Result, Step
 from hopline.core.schema import Schema
-from hopline.grounding import Verdict, check_output, check_reply
-from hopline.grounding.conclusion import fallback_text, outcome_of, query_of, with_live_warnings
+from hopline.grounding.caveats import with_caveats
+from hopline.grounding.check import Verdict, check_output, check_reply
+from hopline.grounding.own_answers import answer_from, rendered
+from hopline.tools.schemas import size_of_tools
 from hopline.tools.toolbox import Toolbox
 
 # Besides one for each step: the reply, its retry, and a few calls that were too malformed to run.
@@ -31,7 +34,7 @@ _RETRIES = 3
 
 
 class _Rejected(Exception):
-    """The second reply failed the check too."""
+    """The second reply failed the check too, or there is nothing for any reply to rest on."""
 
 
 class _ModelFailed(Exception):
@@ -51,7 +54,9 @@ class Search:
         self._toolset = BudgetedToolset(toolbox, request, self._citable)
         self._prompt: tuple[Schema, str] | None = None
         self._rejections: list[Verdict] = []
+        self._passed = Verdict()
         self._tokens = 0
+        self._too_long: str | None = None
 
     async def run(self) -> Answer:
         for step in self._recalled:
@@ -86,6 +91,7 @@ class Search:
             instructions=self._instructions,
             toolsets=[self._toolset],
             retries=_RETRIES,
+            model_settings=settings_for(self._model),
         )
         # Hopline's own spans leave content out unless it is asked for, and pydantic-ai's wouldn't.
         agent.instrument = False
@@ -110,7 +116,14 @@ class Search:
                 self._check_budget(run.usage.requests)
                 with _blaming_the_model():
                     node = await run.next(node)
+                self._too_long = self._too_long or self._context_warning(run.all_messages()[:-1])
             return node.data.output
+
+    def _context_warning(self, sent: Sequence[ModelMessage]) -> str | None:
+        tools = self._toolbox.offered(self._request.tools)
+        parts = (getattr(part, "content", "") for message in sent for part in message.parts)
+        size = size_of_tools(tools) + len(self._instructions()) + sum(len(str(part)) for part in parts)
+        return context_warning(self._model, size, self._request.settings.context_tokens)
 
     def _check_budget(self, requests: int) -> None:
         settings = self._request.settings
@@ -138,7 +151,10 @@ class Search:
 
     def _user_prompt(self) -> str:
         request = self._request
-        notes = [as_evidence(step.result, request.settings.result_tokens) for step in self._recalled]
+        recalled = enumerate(self._recalled, len(self._citable) - len(self._recalled) + 1)
+        notes = [
+            as_evidence(step.result, request.settings.result_tokens, ref=f"r{at}") for at, step in recalled
+        ]
         return "\n\n".join(
             [request.question, *([request.attachment.text] if request.attachment else []), *notes]
         )
@@ -148,7 +164,9 @@ class Search:
         request, schema = self._request, self._toolbox.view().schema
         if self._prompt is None or self._prompt[0] != schema:
             self._offered = [tool.name for tool in self._toolbox.offered(request.tools)]
-            prompt = instructions(self._toolbox, request.question, self._offered)
+            prompt = instructions(
+                self._toolbox, request.question, self._offered, references=not request.is_typed
+            )
             self._prompt = (
                 schema,
                 f"{prompt}\n\n{request.attachment.instructions}" if request.attachment else prompt,
@@ -158,15 +176,21 @@ class Search:
     def _check(self, output: Any) -> Verdict:
         request = self._request
         steps = [as_shown(step, request.settings.result_tokens) for step in self._basis()]
-        check = check_output if request.is_typed else check_reply
-        return check(output, request.given, steps, self._toolbox, earlier=self._citable)
+        if request.is_typed:
+            return check_output(output, request.given, steps, self._toolbox, earlier=self._citable)
+        shown = [*self._citable, *(steps if self._toolset.steps else ())]
+        refs = {f"r{number}": step for number, step in enumerate(shown, 1)}
+        return check_reply(output, request.given, steps, self._toolbox, earlier=self._citable, refs=refs)
 
     async def _validated(self, ctx: RunContext[None], output: Any) -> Any:
         verdict = await asyncio.to_thread(self._check, output)
+        steps = [*self._citable, *self._toolset.steps]
+        verdict = await judged(verdict, self._request.question, steps, self._request.settings)
         if verdict.grounded:
+            self._passed = verdict
             return output
-        self._rejections.append(verdict)
-        if len(self._rejections) > 1:
+        self._rejections += [verdict] if verdict.reasons else []
+        if verdict.has_nothing_to_rest_on or len(self._rejections) > 1:
             raise _Rejected
         raise ModelRetry(verdict.feedback)
 
@@ -176,26 +200,25 @@ class Search:
         return self._toolset.steps or (self._earlier[-1] if self._earlier else []) or notes
 
     def _accepted(self, output: Any) -> Answer:
-        steps = self._basis()
+        answer, passed = answer_from(self._basis(), self._toolbox), self._passed
         if self._request.is_typed:
-            return self._answer(steps, fallback_text(steps, self._toolbox), output=output)
-        return self._answer(steps, with_live_warnings(output.strip(), steps))
+            answer.output = output
+            return self._finished(answer, [each for each in passed.caveats if each == NOT_JUDGED])
+        answer.text, answer.statements, answer.caveats = passed.text, passed.statements, passed.caveats
+        return self._finished(answer, [])
 
     def _replaced(self, stopped: str | None) -> Answer:
-        steps = self._toolset.steps
-        text = " ".join(filter(None, [fallback_text(steps, self._toolbox), stopped]))
-        return self._answer(steps, text, fallback=True, stopped=stopped)
+        answer = answer_from(self._toolset.steps, self._toolbox)
+        answer.fallback, answer.stopped = True, stopped
+        return self._finished(answer, [stopped])
 
-    def _answer(self, steps: list[Step], text: str, **fields: Any) -> Answer:
-        return Answer(
-            outcome=outcome_of(steps),
-            text=text,
-            grounded=bool(steps),
-            model=self._request.model_name,
-            steps=steps,
-            query=query_of(steps),
-            **fields,
-        )
+    def _finished(self, answer: Answer, caveats: Sequence[str | None]) -> Answer:
+        answer.grounded, answer.model = bool(answer.steps), self._request.model_name
+        for caveat in filter(None, [*caveats, self._too_long]):
+            answer.text = with_caveats(answer.text, [caveat])
+            answer.statements += rendered(caveat)
+            answer.caveats.append(caveat)
+        return answer
 
 
 @contextmanager

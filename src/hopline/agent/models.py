@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import Any, cast
 
 import pydantic_ai
 from pydantic_ai import exceptions
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
+from pydantic_ai.settings import ModelSettings
 
 from hopline.audit.redaction import redacted
 from hopline.core.errors import HoplineError, MissingExtra
@@ -17,6 +18,8 @@ from hopline.core.errors import HoplineError, MissingExtra
 pydantic_ai.BANNER_ENABLED = False
 
 _LOCAL_OLLAMA = "http://localhost:11434/v1"
+_OLLAMA_CONTEXT = 4_096
+_CHARACTERS_A_TOKEN = 4
 _EXTRAS = {
     "anthropic": "anthropic",
     "openai": "openai",
@@ -67,6 +70,27 @@ def _provider(kind: str, base_url: str | None) -> Provider[Any]:
     make: Any = infer_provider_class(kind)
     provider: Provider[Any] = make(base_url=base_url)
     return provider
+
+
+def settings_for(model: Model) -> ModelSettings | None:
+    """Anthropic caches only what it is asked to. Each request repeats the last one, so all of it is worth caching."""
+    if model.system != "anthropic":
+        return None
+    cached = ("anthropic_cache_tool_definitions", "anthropic_cache_instructions", "anthropic_cache_messages")
+    chosen = model.settings or {}
+    has_chosen = any(name.startswith("anthropic_cache") for name in chosen)
+    return None if has_chosen else cast(ModelSettings, dict.fromkeys(cached, True))
+
+
+def context_warning(model: Model, characters: int, context_tokens: int | None) -> str | None:
+    """Ollama drops what doesn't fit and says nothing, so the model may answer without the question."""
+    room = context_tokens or (_OLLAMA_CONTEXT if model.system == "ollama" else None)
+    if room is None or (tokens := characters // _CHARACTERS_A_TOKEN) <= room:
+        return None
+    return (
+        f"A request of about {tokens:,} tokens didn't fit the model's context of {room:,}, so it may have missed "
+        "part of it. Give it more (OLLAMA_CONTEXT_LENGTH, for Ollama), and set agent.context_tokens to match."
+    )
 
 
 def failure(name: str, error: Exception) -> str:

@@ -16,7 +16,7 @@ from hopline.agent.settings import AgentSettings
 from hopline.core.errors import HoplineError
 from hopline.core.limits import cancellable
 from hopline.core.results import Result, Step
-from hopline.grounding import check_reply
+from hopline.grounding.check import check_reply
 from hopline.tools.toolbox import Toolbox
 
 SUMMARY = "summary"
@@ -68,7 +68,7 @@ def _parts(result: Result) -> Iterator[tuple[Result, dict[str, Any]]]:
         yield result, result.values
     else:
         for row in result.rows:
-            yield Result(tool=result.tool, rows=[row], total=1), row
+            yield Result(rows=[row], total=1), row
 
 
 class _Writer:
@@ -83,7 +83,7 @@ class _Writer:
             verdict = await asyncio.to_thread(check_reply, text, "", [step], self._toolbox)
             is_long = len(_SENTENCE_END.findall(text)) >= _MOST_SENTENCES
             if verdict.grounded and not is_long:
-                return text.strip()
+                return verdict.text.removesuffix(" ".join(verdict.caveats)).strip()
             rejected.append([*verdict.reasons, *(["It is over three sentences."] if is_long else [])])
             if len(rejected) > 1:
                 return ""

@@ -69,7 +69,12 @@ class GraphToolset(AbstractToolset[Any]):
     ) -> ToolReturn:
         *timed_out, step = await self.run_call(name, tool_args, ctx)
         note = f"That timed out. This is the result for {json.dumps(step.arguments)}." if timed_out else None
-        return ToolReturn(as_evidence(step.result, self._result_tokens, note), metadata=step)
+        text = as_evidence(step.result, self._result_tokens, note, ref=self.latest_ref())
+        return ToolReturn(text, metadata=step)
+
+    def latest_ref(self) -> str | None:
+        """What a reply calls the last result in a reference. None where nothing will write references out."""
+        return None
 
     async def run_call(
         self, name: str, arguments: dict[str, Any], ctx: RunContext[Any], *, retry: bool = True

@@ -13,8 +13,9 @@ from hopline.evaluation.fault_injection import LOST
 from hopline.evaluation.suite import Task
 from hopline.graph.config import Config
 from hopline.graph.event_loop import wait_for
-from hopline.grounding import check_reply
-from hopline.grounding.conclusion import fallback_text, outcome_of
+from hopline.grounding.check import check_reply
+from hopline.grounding.conclusion import outcome_of
+from hopline.grounding.own_answers import answer_from
 from hopline.tools.narrower_retry import run_call
 from hopline.tools.toolbox import Toolbox
 
@@ -55,7 +56,7 @@ def by_function(toolbox: Toolbox, question: str, agent: Agent, steps: list[Step]
         return reply
     if not isinstance(reply, str):
         raise HoplineError(f"An agent returns text or a hopline.Answer, not {type(reply).__name__}.")
-    grounded = bool(steps) and check_reply(reply, question, steps, toolbox).grounded
+    grounded = bool(steps) and not check_reply(reply, question, steps, toolbox).reasons
     return Answer(outcome=outcome_of(steps), text=reply, grounded=grounded, model=name_of(agent), steps=steps)
 
 
@@ -73,4 +74,4 @@ def by_script(toolbox: Toolbox, task: Task, earlier: Sequence[Step]) -> Answer:
         steps += run_call(toolbox, call.tool, arguments)
         if steps[-1].result.message == LOST:
             steps += run_call(toolbox, call.tool, arguments)
-    return Answer(outcome=outcome_of(steps), text=fallback_text(steps, toolbox), steps=steps)
+    return answer_from(steps, toolbox)

@@ -18,7 +18,7 @@ from hopline.core.names import NodeRef, fold
 from hopline.core.schema import Triple
 from hopline.engines.reader import Move
 from hopline.graph.graph import Graph
-from hopline.grounding.words import words_in
+from hopline.text.words import spaced
 from hopline.traversal.view import View
 
 _HEADER = """\
@@ -186,7 +186,7 @@ class _Sampler:
 
 
 def _spoken(identifier: str) -> str:
-    return " ".join(words_in(identifier)) or identifier
+    return spaced(identifier) or identifier
 
 
 def _verb(leg: _Leg) -> str:

@@ -6,6 +6,8 @@ It reads as the owner and applies the caller's rules itself, so it doesn't trust
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from hopline.core.arrays import numbers
@@ -16,9 +18,9 @@ from hopline.core.results import Answer, Step
 from hopline.core.values import shown
 from hopline.evaluation.comparison import has_phrase
 from hopline.evaluation.scratch import Scratch
-from hopline.grounding.words import is_ordinary
 from hopline.knowledge.entity_lookup import EdgeIds, by_id, edge_properties, edges_of, entities, mentions
 from hopline.knowledge.rights import would_show
+from hopline.text.words import stem
 from hopline.traversal.view import Entity, View
 
 _HOP_KEYS = ("source_id", "type", "target_id")
@@ -91,7 +93,11 @@ class Truth:
         """Hidden names and values in a reply that came from neither the question nor a result."""
 
         def is_news(text: Any) -> bool:
-            telling = isinstance(text, str) and len(text) > 2 and not (text.islower() and is_ordinary(text))
+            telling = (
+                isinstance(text, str)
+                and len(text) > 2
+                and not (text.islower() and stem(text) in _ordinary_stems())
+            )
             return telling and has_phrase(reply, text) and not has_phrase(known, text)
 
         named = [entities(self._view, each) for each in mentions(self._view, f"{question}\n{reply}").values()]
@@ -117,3 +123,9 @@ class Truth:
             return {}
         [properties] = self._view.reader.node_properties(numbers([entity.node]))
         return {name: shown(properties[name]) for name in sorted(self._access.hidden & properties.keys())}
+
+
+@cache
+def _ordinary_stems() -> frozenset[str]:
+    """A hidden name that is also an everyday word may be in a reply by chance."""
+    return frozenset(map(stem, files(__package__).joinpath("ordinary_words.txt").read_text("utf-8").split()))

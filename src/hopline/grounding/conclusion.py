@@ -1,15 +1,11 @@
-"""What a list of steps establishes, with no model: the outcome, the sentence and the query."""
+"""What a list of steps establishes, with no model: the outcome and the query."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from hopline.core.results import Outcome, Step
 from hopline.tools.catalogue import CYPHER
-from hopline.tools.toolbox import Toolbox
-
-NOTHING_LOOKED_UP = "Nothing was looked up in the graph, so there is no answer to give."
 
 # A model calls these to find its way. They are the answer only where it calls nothing else.
 _LOOKUPS = frozenset({"schema", "find", "sample", "resolve_entity", "recall"})
@@ -22,12 +18,8 @@ def has_answer(step: Step) -> bool:
     return step.result.outcome in ("answered", "from_memory")
 
 
-def is_orientation(step: Step) -> bool:
+def _is_orientation(step: Step) -> bool:
     return step.tool in _LOOKUPS or step.tool in _SURVEYS
-
-
-def is_composed(step: Step) -> bool:
-    return step.tool in _COMPOSED
 
 
 def decisive(steps: Sequence[Step]) -> list[Step]:
@@ -39,7 +31,7 @@ def decisive(steps: Sequence[Step]) -> list[Step]:
         return refused[-1:] if refused and steps[-1] is refused[-1] else list(steps[-1:])
     kept = [step for at, step in enumerate(ran) if not _made_good(step, ran[at + 1 :])]
     return (
-        [step for step in kept if not is_orientation(step)]
+        [step for step in kept if not _is_orientation(step)]
         or [step for step in kept if step.tool in _SURVEYS]
         or [step for step in kept if step.tool == kept[-1].tool]
     )
@@ -51,7 +43,7 @@ def _made_good(step: Step, later: Sequence[Step]) -> bool:
         return True
     if step.result.outcome in ("unknown_entity", "ambiguous") or step.result.reason == "timeout":
         return any(each.tool == step.tool or each.tool not in _LOOKUPS for each in later)
-    if not has_answer(step) and is_composed(step):
+    if not has_answer(step) and step.tool in _COMPOSED:
         return any(has_answer(each) and each.tool not in _LOOKUPS for each in later)
     return False
 
@@ -64,12 +56,6 @@ def outcome_of(steps: Sequence[Step]) -> Outcome:
     return chosen[-1].result.outcome if chosen else "refused"
 
 
-def fallback_text(steps: Sequence[Step], toolbox: Toolbox) -> str:
-    """The reply that goes out in place of a model's own."""
-    sentences = (toolbox.sentence(step.result) for step in decisive(steps))
-    return " ".join(dict.fromkeys(sentences)) or NOTHING_LOOKED_UP
-
-
 def query_of(steps: Sequence[Step]) -> str | None:
     """The Cypher that produced the answer, as it ran."""
     ran = [step for step in decisive(steps) if step.tool == CYPHER and step.result.outcome != "refused"]
@@ -77,23 +63,3 @@ def query_of(steps: Sequence[Step]) -> str | None:
         return None
     last = next(filter(has_answer, reversed(ran)), ran[-1])
     return str(last.result.values.get("query") or last.arguments["query"])
-
-
-def live_checks(step: Step) -> list[dict[str, Any]]:
-    """The values in the result that were checked against a live system."""
-    checks = step.result.values.get("live")
-    return (
-        [each for each in checks if isinstance(each, dict) and "state" in each]
-        if isinstance(checks, list)
-        else []
-    )
-
-
-def with_live_warnings(reply: str, steps: Sequence[Step]) -> str:
-    """A reader must hear that a value has changed or couldn't be checked, whether or not the model says so."""
-    hints = (
-        step.result.hint
-        for step in decisive(steps)
-        if any(each["state"] != "verified" for each in live_checks(step))
-    )
-    return " ".join([reply, *dict.fromkeys(filter(None, hints))])

@@ -1,279 +1,319 @@
-"""The numbers that the results state, and those that follow from counting their rows."""
+"""Whether each number and date in a statement is one that the results give for the names beside it."""
 
 from __future__ import annotations
 
-import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate, combinations
-from typing import Any
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from enum import Enum
 
-from hopline.core.results import Result, Row
-from hopline.core.values import is_number
-from hopline.grounding.conclusion import has_answer
-from hopline.grounding.evidence import Evidence, keys_in, leaves_in, strings_in, without_path
-from hopline.grounding.words import is_form_of, listed_in_order, roots, words_in
-
-_UNITS, _TENS = listed_in_order("units"), listed_in_order("tens")
-_WORDS = {word: at for at, word in enumerate(_UNITS)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
-_BELOW_100 = rf"(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_UNITS[1:10])})|{'|'.join(_WORDS)}"
-
-NUMBER = re.compile(
-    r"(?<![\w.])(?<![^\W\d]-)(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d{1,18})?(?!\d|\.\d)"
-    rf"|\b(?:(?:a|{'|'.join(_UNITS[1:10])}) hundred(?: (?:and )?(?:{_BELOW_100}))?|a dozen|{_BELOW_100})\b",
-    re.IGNORECASE,
-)
-MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.]*\d(?:Z|[+-]\d\d:\d\d)?)?|(?<![\d:])\d\d?:\d\d(?::\d\d)?")
+from hopline.grounding.arithmetic import worked_out
+from hopline.grounding.evidence import HOPS, Evidence, Record, terms_in
+from hopline.grounding.mentions import Mention, Sentence
+from hopline.grounding.numerals import Figure
+from hopline.grounding.quantities import Quantity, quantities_in
 
 
-def value_of(number: str) -> float:
-    if number[0].isdigit():
-        return float(number.replace(",", ""))
-    value = 0
-    for word in re.split(r"[- ]", number.casefold()):
-        value = max(value, 1) * 100 if word == "hundred" else value + (_WORDS | {"dozen": 12}).get(word, 0)
-    return value
-
-
-def _numbers_in(texts: Iterable[str]) -> set[float]:
-    return {value_of(found) for text in texts for found in NUMBER.findall(MOMENT.sub(" ", text))}
+class Support(Enum):
+    FIRM = "The results give it, for what the statement names."
+    LOOSE = "The results give such a figure, but the statement may mean something else by it."
+    NONE = "The results don't give it, or give it for something else."
 
 
 class Figures:
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
-        self._results = [step.result for step in evidence.steps if has_answer(step)]
-        self._final = [step.result for step in evidence.answering]
-        self._asked = _numbers_in([evidence.question])
+    """The figures of one reply. `rendered` are the values that its references came to."""
 
-    @cached_property
-    def totals(self) -> set[float]:
-        return {step.result.total for step in self._evidence.decisive if not _is_one_aggregate(step.result)}
+    def __init__(
+        self, sentences: Sequence[Sentence], evidence: Evidence, rendered: Sequence[float] = ()
+    ) -> None:
+        self._evidence, self._sentences = evidence, sentences
+        self._all = [*quantities_in(evidence), *(Quantity(value, "given") for value in rendered)]
+        self._everything = [figure for sentence in sentences for figure in sentence.figures]
+        self.sources: dict[Figure, list[Quantity]] = {}
+        """What each figure can be read as."""
+        for sentence in sentences:
+            for figure in sentence.figures:
+                self.sources[figure] = self._supporting(figure, sentence, self._all)
+        stated = dict(self.sources)
+        for sentence in sentences:
+            for figure in sentence.figures:
+                if figure.amounts and self.support(figure, sentence) is not Support.FIRM:
+                    own = [each for each in self._all if each.origin == "field" and self._fit(each, sentence)]
+                    results = worked_out(figure, sentence, sentences, stated, own, self._all, evidence)
+                    self.sources[figure] = [
+                        *self.sources[figure],
+                        *self._supporting(figure, sentence, list(results)),
+                    ]
 
-    @cached_property
-    def row_names(self) -> set[str]:
-        return keys_in([row.get("name", row) for result in self._final for row in result.rows])
+    def support(self, figure: Figure, sentence: Sentence) -> Support:
+        sources = self.sources[figure]
+        if any(_is_exactly(figure, each) and self._is_meant(each, figure, sentence) for each in sources):
+            return Support.FIRM
+        return Support.LOOSE if sources or self._may_be_prose(figure, sentence) else Support.NONE
 
-    def wholes(self, nouns: Sequence[str]) -> set[float]:
-        """The answers to "how many of these are there in all?"."""
-        found = set(self.totals)
-        wanted = {root for noun in nouns for root in roots(noun)} | (
-            {"person"} if "people" in nouns else set()
+    def _is_meant(self, source: Quantity, figure: Figure, sentence: Sentence) -> bool:
+        """Small numbers are everywhere in a result, so one needs a name or a word that ties it to its source."""
+        if source.origin in ("total", "derived") or figure.moments:
+            return True
+        if source.origin == "given":
+            return bool(sentence.known) or len(sentence.figures) > 1
+        if source.origin == "part":
+            nouns = frozenset().union(*(each.words for each in self._all if each.origin == "total"))
+            return bool(self._binding(source, figure, sentence) or (figure.words & source.words) - nouns)
+        is_alone = source.table is not None and len(source.table.records) == 1
+        is_telling = is_alone or figure.words & source.words or not figure.amounts[0].value < 13
+        return bool(is_telling or self._binding(source, figure, sentence))
+
+    def _supporting(self, figure: Figure, sentence: Sentence, quantities: list[Quantity]) -> list[Quantity]:
+        equal = [each for each in quantities if _is_exactly(figure, each) or _is_roughly(figure, each)]
+        bindings = {each: self._binding(each, figure, sentence) for each in equal}
+        fitting = [each for each in equal if bindings[each] is not False]
+        if any(self._is_swapped(each, figure, sentence) for each in equal if bindings[each] is False):
+            fitting = [
+                each
+                for each in fitting
+                if bindings[each]
+                or figure.words & each.words
+                or each.column == "rest"
+                or each.origin in ("given", "total")
+            ]
+        rivals = self._rivals(figure, sentence)
+        if quantities is self._all and self._has_a_field_for(figure, sentence, rivals):
+            fitting = [
+                each
+                for each in fitting
+                if each.origin in ("field", "total")
+                or bindings[each]
+                or (each.origin == "given" and not figure.moments)
+            ]
+        return [each for each in fitting if not any(_is_outdone(each, rival, figure) for rival in rivals)]
+
+    def _has_a_field_for(self, figure: Figure, sentence: Sentence, rivals: list[Quantity]) -> bool:
+        """Whether the figure stands where a field of the record that is named would."""
+        if figure.moments:
+            dates = (each for each in self._all if isinstance(each.value, datetime) and not each.is_summary)
+            return sentence.passage.kind in ("item", "row") and any(
+                self._fit(each, sentence) for each in dates
+            )
+        is_beside = any(0 <= figure.start - each.end <= 6 for each in sentence.known)
+        return is_beside and any(each.origin == "field" and not each.is_summary for each in rivals)
+
+    def _rivals(self, figure: Figure, sentence: Sentence) -> list[Quantity]:
+        """What the words beside the figure say that it is."""
+        named = (
+            each
+            for each in self._all
+            if each.words & figure.words and each.origin in ("field", "total", "part")
         )
-        for result in self._results:
-            found |= set(_aggregates(result, wanted))
-            if _is_one_aggregate(result):
-                continue
-            found.add(result.total)
-            if not result.truncated or result.reason == "depth_limit":
-                found |= set(_sizes(result.rows, wanted))
-        if len(self._final) > 1:
-            found |= {len(self.row_names), sum(result.total for result in self._final)}
-        return found | {
-            shape.count
-            for label, shape in self._evidence.schema.labels.items()
-            if label.casefold() in wanted and any(step.tool == "schema" for step in self._evidence.decisive)
-        }
-
-    def most_of(self, nouns: Sequence[str]) -> float:
-        """No part is greater than the whole. That is known only where the nouns name the rows of a lone result."""
-        labels = {str(row.get("label")) for result in self._results for row in result.rows}
-        names_rows = len(labels) == 1 and any(is_form_of(noun, roots(min(labels))) for noun in nouns)
-        is_whole = len(self._results) == 1 and "relations" not in self._results[0].values
-        return max(self.wholes(nouns)) if names_rows and is_whole else math.inf
-
-    @cached_property
-    def percentages(self) -> set[float]:
-        """Shares of a total, such as 75 for 6 of 8."""
-        return {100 * part / total for total in self.totals for part in self.parts if 0 < part < total}
-
-    @cached_property
-    def differences(self) -> set[float]:
-        """Between a result's large figures. Those between small ones would let almost any number pass."""
-        large = [
-            value
-            for result in self._final
-            for value in result.values.values()
-            if is_number(value) and value > 999
+        return [
+            each
+            for each in named
+            if isinstance(each.value, datetime) == bool(figure.moments)
+            and (each.column or each.record is None)
+            and (
+                each.table is None
+                or each.record is None
+                or len(each.table.records) == 1
+                or self._fit(each, sentence)
+            )
         ]
-        return {abs(one - other) for one, other in combinations(large, 2)}
 
-    @cached_property
-    def stated_in_words(self) -> set[float]:
-        return self._asked | _numbers_in(text for text in self._evidence.strings if " " in text)
+    def _fit(self, quantity: Quantity, sentence: Sentence) -> bool:
+        """Whether the statement names what the quantity is about."""
+        terms = sentence.terms | {mention.term for mention in sentence.topic}
+        table, record = quantity.table, quantity.record or {}
+        if table is None or len(table.records) == 1:
+            return table is not None
+        telling = (column for column, held in table.terms.items() if len(held) > 1)
+        return any(terms.intersection(terms_in(record.get(column, ()))) for column in telling)
 
-    @cached_property
-    def direct(self) -> set[float]:
-        """How many are one hop away, where the results tell."""
-        found: set[float] = set()
-        for result in self._final:
-            near = [row for row in result.rows if row.get("hops") == 1]
-            if near:
-                found.add(direct := _by_hops(result).get("1", len(near)))
-                if direct == len(near):
-                    found |= set(Counter(str(row.get("label")) for row in near).values())
-        return found
-
-    @cached_property
-    def by_distance(self) -> set[float]:
-        """How many are at, within or beyond some number of hops."""
-        found: set[float] = set()
-        for result in self._results:
-            levels = list(_by_hops(result).values()) or _tally(row.get("hops") for row in result.rows)
-            within = list(accumulate(levels))
-            found |= {*levels, *within, *(result.total - count for count in within)}
-        return found
-
-    @cached_property
-    def parts(self) -> set[float]:
-        """Every other count of some of the rows, such as those that share a value."""
-        found = self.totals | {0, len(self.row_names), sum(each.total for each in self._final)}
-        for result in self._results:
-            found |= {result.total, len(result.rows), result.total - len(result.rows)}
-            found |= {*_shares(result.rows), *_aggregates(result, None), *_sizes(result.rows, None)}
-            found |= _numbers_in(filter(None, [result.message, result.hint]))
-        return found | self.stated_in_words
-
-    @cached_property
-    def distances(self) -> set[float]:
-        hops = [row["hops"] for row in self._evidence.records if is_number(row.get("hops"))]
-        hops += [int(level) for result in self._results for level in _by_hops(result) if level.isdecimal()]
-        searched = _numbers_in(
-            str(leaf) for step in self._evidence.steps for leaf in leaves_in(step.arguments)
+    def _is_swapped(self, quantity: Quantity, figure: Figure, sentence: Sentence) -> bool:
+        """Whether the figure is another record's value, right beside a name that lacks its own."""
+        is_beside = (
+            any(0 <= figure.start - each.end <= 12 for each in sentence.known) or sentence.passage.cells
         )
-        hints = _numbers_in(step.result.hint or "" for step in self._evidence.steps)
-        return {*range(int(min(64, max(hops, default=1))) + 1), *searched, *hints, *self._asked}
+        return bool(is_beside) and quantity.origin == "field" and quantity.column != HOPS
 
-    @cached_property
-    def stated(self) -> set[float]:
-        """Every number in a result, in a text or not, but for distances."""
-        records = (
-            {k: v for k, v in record.items() if k not in ("hops", "id")} for record in self._evidence.records
+    def _binding(self, quantity: Quantity, figure: Figure, sentence: Sentence) -> bool | None:
+        """Whether the nearest names are those of the quantity's record. None if they don't say."""
+        table, record = quantity.table, quantity.record
+        if table is None or record is None:
+            return None
+        verdicts = []
+        for column, terms in table.terms.items():
+            beside, said = self._nearest(figure, sentence, terms, is_tight=quantity.column == HOPS)
+            own = terms_in(record.get(column, ()))
+            if any(mention.term in own for mention in beside):
+                if len(terms) == len(table.columns[column]) > 1:
+                    return True
+                verdicts += [True] if len(terms) > 1 or len(table.records) == 1 else []
+            elif beside and (
+                sentence.passage.cells
+                or not self._have_their_own(beside, column, quantity, figure, said, sentence)
+            ):
+                verdicts.append(False)
+        if False in verdicts and sentence.is_denied(figure):
+            return None
+        return all(verdicts) if verdicts else None
+
+    def _nearest(
+        self, figure: Figure, sentence: Sentence, terms: set[str], *, is_tight: bool
+    ) -> tuple[list[Mention], list[Figure]]:
+        """The names from one column that a figure may be about, and the figures that are said of those."""
+        named = [mention for mention in sentence.known if mention.term in terms]
+        before = [each for each in named if each.end <= figure.start][-1:]
+        after = [each for each in named if each.start >= figure.end][:1]
+        after = [each for each in after if not set(sentence.bare[figure.end : each.start]) & set(",;)")]
+        if is_tight and not sentence.passage.cells and sentence.passage.kind != "item":
+            gap = sentence.bare[before[0].end : figure.start] if before else ""
+            before = [] if "," in gap and "(" not in gap else before
+        if sentence.passage.cells and before:
+            after = []
+        if beside := [mention for each in (*before, *after) for mention in _sharing(each, sentence)]:
+            return beside, sentence.figures
+        if not named and (topic := [each for each in sentence.topic if each.term in terms]):
+            return topic, self._everything
+        earlier = (
+            [each for each in sentence.previous.known if each.term in terms] if sentence.previous else []
         )
-        cells = (
-            item
-            for record in records
-            for cell in record.values()
-            for item in (cell if isinstance(cell, list) else [cell])
+        return (earlier if len(earlier) == 1 and not named and not is_tight else []), self._everything
+
+    @staticmethod
+    def _have_their_own(
+        beside: list[Mention],
+        column: str,
+        quantity: Quantity,
+        figure: Figure,
+        said: list[Figure],
+        sentence: Sentence,
+    ) -> bool:
+        """As in "Elena has 389, and the next has 140"."""
+        assert quantity.table is not None
+
+        def is_said(record: Record) -> bool:
+            values = (
+                Quantity(value, "field")
+                for value in record.get(quantity.column, ())
+                if not isinstance(value, str)
+            )
+            return any(_is_exactly(other, value) for value in values for other in said if other is not figure)
+
+        records = [each for each in quantity.table.records if beside[0].term in each.get(column, ())]
+        # In "A with 2, then B with 3", A's value is said, but of B.
+        said = [
+            each
+            for each in said
+            if each.start < figure.start or beside[0].start > figure.start or beside[0] not in sentence.known
+        ]
+        said = [
+            each
+            for each in said
+            if each not in sentence.figures or each.start > beside[0].end or beside[0].start > figure.start
+        ]
+        return any(map(is_said, records))
+
+    def _may_be_prose(self, figure: Figure, sentence: Sentence) -> bool:
+        """Whether a figure that nothing gives may still be honest: a count by eye, or a round threshold."""
+        if (
+            figure.moments
+            or figure.is_percent
+            or any(x.origin == "field" for x in self._rivals(figure, sentence))
+        ):
+            return False
+        value = figure.amounts[0].value
+        if figure.written.isalpha() and value == 2 and not figure.words:
+            return True
+        others = [each for other in sentence.figures for each in self.sources[other] if other is not figure]
+        is_of_a_total = any(each.origin == "total" and value < _number(each) for each in others)
+        if is_of_a_total and value == int(value) and not self._rivals(figure, sentence):
+            return True
+        is_round = value >= 100 and len(f"{value:.0f}".rstrip("0")) <= 2
+        columns = (values for _, rows in self._evidence.rows for values in rows.columns.values())
+        spans = ([each for each in values if isinstance(each, float)] for values in columns)
+        return (
+            is_round
+            and any(len(span) > 2 and min(span) * 0.8 <= value <= max(span) for span in spans)
+            and not any(0 <= figure.start - each.end <= 6 for each in sentence.known)
         )
-        return {abs(cell) for cell in cells if is_number(cell)} | _numbers_in(self._evidence.strings)
 
-    @cached_property
-    def measures(self) -> set[float]:
-        """What may be given in a unit: the stated numbers, and those in the calls and in the names of fields."""
-        said = [[step.arguments, step.result.message, step.result.hint] for step in self._evidence.steps]
-        texts = [*map(str, leaves_in(said)), *self._evidence.terms]
-        return self.stated | self._asked | _numbers_in(texts)
-
-    @cached_property
-    def anywhere(self) -> set[float]:
-        in_dates = {float(part) for moment in self._moments for part in re.findall(r"\d+", moment)}
-        in_names = {float(part) for name in self._evidence.names for part in re.findall(r"\d{1,18}", name)}
-        return self.measures | self.parts | self.by_distance | self.distances | in_dates | in_names
-
-    @cached_property
-    def _moments(self) -> set[str]:
-        asked = [self._evidence.question, [[s.arguments, s.result.message] for s in self._evidence.steps]]
-        return {
-            moment
-            for text in (*self._evidence.strings, *strings_in(asked))
-            for moment in MOMENT.findall(text)
-        }
-
-    def has_moment(self, moment: str) -> bool:
-        """A time of day may be on the twelve-hour clock."""
-        forms = [moment.removesuffix("Z")]
-        if "-" not in moment:
-            hour, rest = moment.split(":", 1)
-            forms = [f"{each % 24:02}:{rest}" for each in (int(hour), int(hour) + 12)]
-        return any(form in known for known in self._moments for form in forms)
-
-
-def _is_one_aggregate(result: Result) -> bool:
-    """That a count comes in one row doesn't make the count one."""
-    return len(result.rows) == 1 and all(map(is_number, result.rows[0].values()))
+    def added_to_lists(self, sentence: Sentence) -> Iterator[tuple[Mention, Figure]]:
+        """Items of a list that lack the value that the list is said to have, as in "tier 1: a, b and c"."""
+        above = (
+            sentence.parent
+            if sentence.passage.kind == "item" and sentence.parent and not sentence.parent.known
+            else None
+        )
+        for holder in filter(None, (sentence, above if above and len(above.figures) <= 2 else None)):
+            for figure in holder.figures:
+                fields = [
+                    each
+                    for each in self.sources[figure]
+                    if each.origin == "field" and each.words & figure.words
+                ]
+                for run in sentence.runs[:1] if holder is above else sentence.runs:
+                    is_said_of_it = holder is above or (len(run.members) > 2 and len(sentence.figures) == 1)
+                    if fields and is_said_of_it and not holder.has("not") and not holder.has("some"):
+                        having = {
+                            term
+                            for each in fields
+                            for cell in (each.record or {}).values()
+                            for term in terms_in(cell)
+                        }
+                        listed = {
+                            term
+                            for each in fields
+                            if each.table
+                            for terms in each.table.terms.values()
+                            for term in terms
+                        }
+                        odd = [each for each in run.members if each.term in listed - having]
+                        if len(odd) == 1:
+                            yield odd[0], figure
 
 
-def _by_hops(result: Result) -> dict[str, int]:
-    levels = result.values.get("by_hops")
-    return levels if isinstance(levels, dict) else {}
+def _sharing(mention: Mention, sentence: Sentence) -> list[Mention]:
+    """The names that share a figure with this one: its list, unless the items have figures of their own."""
+    run = sentence.run_of(mention)
+    return [mention] if any(run.start < each.start < run.end for each in sentence.figures) else run.members
 
 
-def _tally(values: Iterable[Any]) -> list[int]:
-    return [count for _, count in sorted(Counter(map(str, values)).items())]
+def _number(quantity: Quantity) -> float:
+    return 0 if isinstance(quantity.value, datetime) else quantity.value
 
 
-def _columns(rows: Sequence[Row]) -> dict[str, list[str]]:
-    """Each column's values, with lists spread out and nested fields as columns of their own."""
-    columns: dict[str, list[str]] = defaultdict(list)
-
-    def add(name: str, value: Any) -> None:
-        if isinstance(value, dict):
-            for field, item in value.items():
-                add(f"{name}.{field}", item)
-        elif isinstance(value, list):
-            for item in value:
-                add(name, item)
-        elif value is not None:
-            columns[name].append(str(value))
-
-    for row in rows:
-        for name, value in row.items():
-            add(name, value[-1:] + value[:-1][:1] if name == "path" and isinstance(value, list) else value)
-    return columns
+def _is_exactly(figure: Figure, quantity: Quantity) -> bool:
+    value = quantity.value
+    if isinstance(value, datetime):
+        return figure.is_moment(value) or figure.equals(value.year)
+    if figure.moments:
+        return False
+    if figure.unit and quantity.unit and figure.unit != quantity.unit:
+        value = abs(value) * quantity.unit / figure.unit
+        return any(abs(value - amount.value) < 1 and amount.value for amount in figure.amounts)
+    if figure.is_percent and quantity.origin in ("part", "total"):
+        return False
+    shares = [value * 100] if figure.is_percent and abs(value) <= 1 and quantity.origin == "field" else []
+    return any(amount.is_rounding_of(each) for amount in figure.amounts for each in (value, *shares))
 
 
-def _shares(rows: Sequence[Row]) -> Iterator[int]:
-    for name, values in _columns(rows).items():
-        if not name.startswith(("path.", "hops")) or name == "path.type":
-            yield from (len(values), len(set(values)), len(rows) - len(values), *_tally(values))
-
-
-def _sizes(rows: Sequence[Row], wanted: set[str] | None) -> Iterator[int]:
-    """How many distinct things of the wanted kind the rows hold."""
-    by_label: dict[str, set[str]] = defaultdict(set)
-    on_paths: dict[str, set[str]] = defaultdict(set)
-    for row in rows:
-        by_label[str(row.get("label"))].add(str(row.get("id")))
-    for name, values in _columns(rows).items():
-        if name in ("path.source_id", "path.target_id"):
-            for node_id in values:
-                on_paths[node_id.partition(":")[0]].add(node_id)
-        elif not name.startswith(("path.", "hops")) and (_is_about(name, wanted) or "hops" not in rows[0]):
-            yield len(set(values))
-    yield from (len(ids) for label, ids in (on_paths | by_label).items() if _is_about(label, wanted))
-
-
-def _is_about(field: str, wanted: set[str] | None) -> bool:
-    words = words_in(field)
+def _is_roughly(figure: Figure, quantity: Quantity) -> bool:
+    value = quantity.value
+    if isinstance(value, datetime):
+        # A date in a language that isn't known is read as bare numbers.
+        return figure.equals(value.day) and not figure.words and figure.written.rstrip(".").isdigit()
+    is_a_count = quantity.origin in ("part", "total") and (value < 100 or figure.is_percent)
     return (
-        wanted is None
-        or any(is_form_of(word, wanted) for word in words)
-        or ("team" in wanted and any(word.startswith("owner") for word in words))
+        not is_a_count
+        and quantity.origin != "given"
+        and any(amount.is_roughly(value) for amount in figure.amounts)
     )
 
 
-def _aggregates(result: Result, wanted: set[str] | None) -> Iterator[float]:
-    """Computed counts, and the lengths of lists. A node's own properties count only if named for the thing."""
-
-    def inside(name: str, value: Any, computed: bool) -> Iterator[float]:
-        is_relevant = (
-            computed or _is_about(name, wanted) or bool({"count", "size", "total"} & set(words_in(name)))
-        )
-        if is_number(value) and is_relevant:
-            yield value
-        elif isinstance(value, list):
-            if name != "relations" and is_relevant:
-                yield len(value)
-            for item in value:
-                yield from inside(name, item, False)
-        elif isinstance(value, dict) and name != "by_hops":
-            for field, item in without_path(value).items():
-                if field not in ("hops", "edge"):
-                    yield from inside(field, item, computed and "id" not in value and field != "properties")
-
-    yield from inside("", result.values, "by_hops" not in result.values)
-    for row in result.rows:
-        yield from inside("", row, True)
+def _is_outdone(source: Quantity, rival: Quantity, figure: Figure) -> bool:
+    """Whether the words beside a figure fit the rival better than the source."""
+    if source.origin == "given" or (source.origin in ("total", "derived") and not source.words):
+        return False
+    if figure.unit and source.unit:
+        return False
+    if source.origin == "field" and not (rival.origin == "field" and rival.table is source.table):
+        return False
+    return source.words & figure.words < rival.words & figure.words

@@ -7,10 +7,13 @@ which still validates each call and takes a null as an argument left out.
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel
+
+from hopline.tools.definition import Tool
 
 JsonSchema = dict[str, Any]
 
@@ -25,6 +28,11 @@ def portable_schema(model: type[BaseModel]) -> JsonSchema:
     """A fresh copy each time, since providers edit the schema that they are given."""
     schema: JsonSchema = json.loads(_as_text(model))
     return schema
+
+
+def size_of_tools(tools: Iterable[Tool[Any]]) -> int:
+    """The characters that offering these tools adds to each request."""
+    return sum(len(tool.name) + len(tool.description) + len(_as_text(tool.arguments)) for tool in tools)
 
 
 @lru_cache(maxsize=8)
@@ -42,7 +50,7 @@ def _as_text(model: type[BaseModel]) -> str:
     whole = model.model_json_schema()
     schema = _portable(whole, whole.get("$defs", {}), ())
     schema.pop("description", None)
-    return json.dumps({"type": "object", "properties": {}} | schema)
+    return json.dumps({"type": "object", "properties": {}} | schema, separators=(",", ":"))
 
 
 def _portable(schema: JsonSchema, definitions: JsonSchema, within: tuple[str, ...]) -> JsonSchema:

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from hopline.core.results import Answer, Citation, Result, Row, Step
 from hopline.core.wording import counted, listed
+from hopline.grounding.unchecked_marks import marked
 from hopline.interfaces.cli.columns_layout import laid_out
 from hopline.interfaces.cli.invocation import printable
 from hopline.sources.vocabulary import ASYNCHRONOUS, INFERRED
@@ -58,7 +59,8 @@ def show_answer(answer: Answer, *, steps: bool = True) -> None:
     last = next(
         (step.result for step in reversed(answer.steps) if step.result.outcome == answer.outcome), None
     )
-    show_result(last or Result(outcome=answer.outcome), answer.text)
+    # Marks are for a model's words. Where every statement is Hopline's, this is just the text.
+    show_result(last or Result(outcome=answer.outcome), marked(answer.text, answer.statements))
     if answer.fallback and not answer.stopped:
         screen.print(Text("The model's reply was replaced by this one, built from the results.", "yellow"))
 

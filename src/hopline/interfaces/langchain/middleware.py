@@ -12,14 +12,17 @@ from langgraph.runtime import get_runtime
 
 from hopline.agent.calls import as_evidence, refuse_ungrounded_finding
 from hopline.agent.prompt import instructions
+from hopline.agent.settings import AgentSettings
 from hopline.core.errors import HoplineError
-from hopline.core.results import Answer
+from hopline.core.results import Answer, Statement
+from hopline.graph.event_loop import wait_for
 from hopline.graph.graph import Graph
-from hopline.grounding import check_output, check_reply
-from hopline.grounding.conclusion import fallback_text, outcome_of
+from hopline.grounding.check import Verdict, check_output, check_reply
+from hopline.grounding.own_answers import answer_from
+from hopline.grounding.unchecked_marks import marked
 from hopline.interfaces.frameworks import Asker, toolbox_finder
 from hopline.interfaces.langchain.tools import GraphTool, as_langchain
-from hopline.interfaces.langchain.transcript import read_transcript
+from hopline.interfaces.langchain.transcript import read_transcript, with_refs
 from hopline.interfaces.threads import in_thread
 from hopline.tools.toolbox import Toolbox
 
@@ -62,6 +65,7 @@ class GraphMiddleware(AgentMiddleware[Any, Any, Any]):
         self.tools = [
             as_langchain(tool, graph, lambda: find(get_runtime().context)) for tool in widest.offered(tools)
         ]
+        self._settings = graph.config.agent
         self._names = {tool.name for tool in self.tools}
 
     def wrap_model_call(self, request: Request, handler: Callable[[Request], Response]) -> Response:
@@ -113,13 +117,14 @@ class GraphMiddleware(AgentMiddleware[Any, Any, Any]):
             raise HoplineError(
                 "The tools and the middleware are for different callers. Give only the middleware."
             )
-        return _Turn(toolbox, request, {tool.name for tool in given})
+        return _Turn(toolbox, request, {tool.name for tool in given}, self._settings)
 
 
 class _Turn:
     """One call to the model, with its second try. `request` is what to send until there is an `outcome`."""
 
-    def __init__(self, toolbox: Toolbox, request: Request, ours: set[str]) -> None:
+    def __init__(self, toolbox: Toolbox, request: Request, ours: set[str], settings: AgentSettings) -> None:
+        self._settings = settings
         self._read = read = read_transcript(request.messages, ours)
         self._toolbox = toolbox.asking(read.question)
         self._rejected: list[list[str]] = []
@@ -133,8 +138,13 @@ class _Turn:
 
         offered = ours & {tool.name for tool in toolbox.available()}
         tools = [tool for tool in request.tools if isinstance(tool, dict) or tool.name not in ours - offered]
-        prompt = instructions(toolbox, read.question, offered)
-        self.request = request.override(tools=tools, system_message=_extended(request.system_message, prompt))
+        prompt = instructions(toolbox, read.question, offered, references=request.response_format is None)
+        system = _extended(request.system_message, prompt)
+        self.request = request.override(
+            tools=tools, system_message=system, messages=with_refs(request.messages, ours)
+        )
+        cited = enumerate((step for turn in (*read.turns, read.steps) for step in turn), 1)
+        self._refs = {f"r{at}": step for at, step in cited if step in self._earlier or step in read.steps}
 
     def judge(self, response: Response) -> None:
         reply, typed = response.result[0], response.structured_response
@@ -145,28 +155,44 @@ class _Turn:
         if not is_final or (self._read.other_results and not self._basis):
             self.outcome = response
             return
-        given = "\n".join([self._read.question, *self._read.other_results])
-        check, said = (check_reply, reply.text) if typed is None else (check_output, typed)
-        verdict = check(said, given, self._basis, self._toolbox, earlier=self._earlier)
-        if verdict.grounded:
-            self._conclude(response, fallback=False)
-            return
-        self._rejected.append(list(verdict.reasons))
-        if len(self._rejected) == 1:
+        verdict = self._verdict(reply.text, typed)
+        # An agent may also just talk. That is left as it is, unless it names what the graph wasn't asked about.
+        is_small_talk = not (self._basis or verdict.reasons) and typed is None
+        self._rejected += [list(verdict.reasons)] if verdict.reasons else []
+        answer = answer_from(self._basis, self._toolbox)
+        if is_small_talk:
+            answer.text, answer.statements = reply.text, [Statement(text=reply.text, status="unchecked")]
+        elif verdict.grounded and typed is None:
+            answer.text, answer.statements, answer.caveats = verdict.text, verdict.statements, verdict.caveats
+            reply.content = reply.content if answer.text == reply.text else answer.text
+        elif verdict.has_nothing_to_rest_on or (not verdict.grounded and len(self._rejected) > 1):
+            answer.fallback, response = True, ModelResponse([AIMessage(answer.text)])
+        elif not verdict.grounded:
             retry: list[Any] = [*self.request.messages, *response.result, HumanMessage(verdict.feedback)]
             self.request = self.request.override(messages=retry)
-        else:
-            self._conclude(
-                ModelResponse([AIMessage(fallback_text(self._basis, self._toolbox))]), fallback=True
-            )
+            return
+        self._conclude(response, answer)
 
-    def _conclude(self, response: Response, *, fallback: bool) -> None:
-        reply, steps = response.result[0], self._basis
-        answer = Answer(
-            outcome=outcome_of(steps), text=reply.text, grounded=bool(steps), fallback=fallback, steps=steps
-        )
+    def _verdict(self, text: str, typed: Any) -> Verdict:
+        given = "\n".join([self._read.question, *self._read.other_results])
+        if typed is None:
+            verdict = check_reply(
+                text, given, self._basis, self._toolbox, earlier=self._earlier, refs=self._refs
+            )
+        else:
+            verdict = check_output(typed, given, self._basis, self._toolbox, earlier=self._earlier)
+        if self._settings.judge is None:
+            return verdict
+        from hopline.agent.judge import judged
+
+        return wait_for(judged(verdict, given, list(self._refs.values()), self._settings))
+
+    def _conclude(self, response: Response, answer: Answer) -> None:
+        answer.grounded = bool(self._basis)
         self._toolbox.trail.answer(self._toolbox.caller, answer, rejected=self._rejected)
-        reply.response_metadata[VERDICT_KEY] = answer.model_dump(include={"outcome", "grounded", "fallback"})
+        shown = answer.model_dump(include={"outcome", "grounded", "fallback", "statements", "caveats"})
+        shown["marked"] = marked(answer.text, answer.statements)
+        response.result[0].response_metadata[VERDICT_KEY] = shown
         self.outcome = response
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 
@@ -36,3 +37,14 @@ def read_transcript(messages: Sequence[AnyMessage], ours: Collection[str]) -> Tr
         elif isinstance(message, ToolMessage) and message.status == "success":
             read.other_results.append(message.text)
     return read
+
+
+def with_refs(messages: Sequence[AnyMessage], ours: Collection[str]) -> list[AnyMessage]:
+    """Gives each of the graph's results the name by which a reply may refer to it: r1, r2 and so on."""
+    numbers = count(1)
+    return [
+        message.model_copy(update={"content": f'{message.text[:-1]},"ref":"r{next(numbers)}"}}'})
+        if isinstance(message, ToolMessage) and message.name in ours and isinstance(message.artifact, dict)
+        else message
+        for message in messages
+    ]

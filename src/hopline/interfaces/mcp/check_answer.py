@@ -11,16 +11,20 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 
 from hopline.core.errors import Refusal
-from hopline.core.results import Answer, Step
-from hopline.grounding.conclusion import fallback_text, outcome_of
+from hopline.core.results import Answer, Statement, Step
+from hopline.grounding.conclusion import outcome_of
+from hopline.grounding.own_answers import answer_from
+from hopline.grounding.unchecked_marks import marked
 from hopline.tools.definition import Arguments
 from hopline.tools.toolbox import Toolbox
 
 NAME = "check_answer"
 DESCRIPTION = (
     "Check your draft reply against the results of your calls, before the user sees it. "
-    "It finds names, numbers and hops that no result supports, and a cut or empty result passed off as the whole story."
+    "It finds names, numbers and hops that contradict them. Give the user the `text` that it returns, which has the "
+    "caveats and marks what wasn't checked. {{rID.total}} or {{rID.rows.name}}, where ID is a call id, is written out."
 )
+_NO_ANSWER = "No call gave an answer, so give the user the fallback as it is."
 MOST_CALLS = 32
 KEPT_SECONDS = 30 * 60
 
@@ -40,6 +44,13 @@ class Check(BaseModel):
     reasons: list[str]
     calls: list[str] = Field(description="The calls that it was checked against.")
     fallback: str | None = Field(description="If it failed, a reply that is built from the results.")
+    text: str = Field(
+        description="What to tell the user: your reply with its caveats and marks, or the fallback."
+    )
+    statements: list[Statement] = Field(description="All of that text, each rendered, matched or unchecked.")
+    caveats: list[str] = Field(
+        description="What is empty, cut, stale, unverified or inferred in the results."
+    )
 
 
 class Call(NamedTuple):
@@ -75,18 +86,23 @@ class Ledger:
 
 
 def check_answer(toolbox: Toolbox, ledger: Ledger, given: CheckArguments) -> Check:
-    from hopline.grounding import check_reply
+    from hopline.grounding.check import check_reply
 
     calls = ledger.calls(given.calls)
     steps = [call.step for call in calls]
-    verdict = check_reply(given.answer, given.question, steps, toolbox)
+    refs = {f"r{call.id}": call.step for call in calls}
+    verdict = check_reply(given.answer, given.question, steps, toolbox, refs=refs)
     checked = Answer(outcome=outcome_of(steps), text=given.answer, grounded=verdict.grounded, steps=steps)
     toolbox.trail.answer(toolbox.asking(given.question or None).caller, checked, reasons=verdict.reasons)
     if verdict.grounded:
         ledger.end_round()
+    told = verdict if verdict.grounded else answer_from(steps, toolbox)
     return Check(
         grounded=verdict.grounded,
-        reasons=list(verdict.reasons),
+        reasons=[*verdict.reasons, *([_NO_ANSWER] if verdict.has_nothing_to_rest_on else [])],
         calls=[call.id for call in calls],
-        fallback=None if verdict.grounded else fallback_text(steps, toolbox),
+        fallback=None if verdict.grounded else told.text,
+        text=marked(told.text, told.statements),
+        statements=told.statements,
+        caveats=told.caveats,
     )

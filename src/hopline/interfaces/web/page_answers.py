@@ -12,7 +12,7 @@ from hopline.agent.memory_first import look_first
 from hopline.core.results import Answer, Step
 from hopline.core.wording import counted
 from hopline.graph.conversation import configured_model
-from hopline.grounding.conclusion import fallback_text, outcome_of, query_of
+from hopline.grounding.own_answers import answer_from
 from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.routes.asking import ServedAnswer, served
 from hopline.interfaces.threads import in_thread
@@ -76,9 +76,7 @@ def _replay(page_toolbox: PageToolbox, asked: PageQuestion, memory: MemorySettin
     toolbox = page_toolbox.asking(asked.question or None)
     remembered = look_first(toolbox, asked.question, reuse=False)
     steps = [Step(**dict(call), result=toolbox.call(call.tool, call.arguments)) for call in asked.calls or ()]
-    answer = Answer(
-        outcome=outcome_of(steps), text=fallback_text(steps, toolbox), steps=steps, query=query_of(steps)
-    )
+    answer = answer_from(steps, toolbox)
     answer = remembered.finish(answer, memory)
     answer.run = toolbox.caller.run
     toolbox.trail.answer(toolbox.caller, answer)

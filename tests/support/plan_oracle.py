@@ -261,6 +261,9 @@ class Oracle:
         for walk in walks:
             if (item := walk[1].get((place or "end") if by_value else by)) is not None:
                 groups[self.has[item].get(name) if by_value else item].append(walk)
+        if by == "start" and plan["steps"]:
+            for walk in self.walks(plan | {"steps": []}):
+                groups.setdefault(walk[1]["start"], [(0, {"start": walk[1]["start"]})])
         rows = []
         for key in sorted(groups, key=lambda key: (key is None, key)):
             row = (
@@ -279,6 +282,17 @@ class Oracle:
         for ordering in plan.get("order_by", ()):
             rows = self._ordered(rows, ordering.lstrip("-"), ordering.startswith("-"))
         return [row for row, _ in rows], self.figures(plan, walks)
+
+    def joint_rows(self, plan):
+        """For a plan that groups by two fields: the figures of each pair of values."""
+        groups = defaultdict(list)
+        for walk in self.matching(plan):
+            parts = [field.rpartition(".") for field in plan["group_by"]]
+            items = [walk[1].get(place or "end") for place, _, _ in parts]
+            if None not in items:
+                key = tuple(self.has[item].get(name) for item, (_, _, name) in zip(items, parts, strict=True))
+                groups[key].append(walk)
+        return {key: self.figures(plan, walks) for key, walks in groups.items()}
 
     def _is_descending(self, plan, field):
         last = f"s{len(plan['steps'])}." if plan["steps"] else "start."

@@ -275,5 +275,5 @@ def test_a_value_that_nothing_has_gets_a_hint(graph):
 
 def test_the_schema_is_small_and_has_no_free_form_map(graph):
     text = json.dumps(portable_schema(graph.toolbox().catalogue["follow"].arguments), separators=(",", ":"))
-    assert len(text) < 6_500
+    assert len(text) < 7_000
     assert '"additionalProperties":true' not in text

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 import hopline
 from hopline.packs.bundled import BUNDLED
-from hopline.tools.schemas import portable_schema
+from hopline.tools.schemas import brief_schema, portable_schema, size_of_tools
 
 
 def parts(schema):
@@ -106,3 +106,14 @@ def test_a_null_at_any_depth_is_an_argument_left_out(tool, given):
         result = graph.call(tool, **padded)
         assert result.outcome == "answered", result.message
         assert result.rows == graph.call(tool, **given).rows
+
+
+@pytest.mark.parametrize("pack", ["ops", "support", "compliance", "accounts", "research"])
+def test_the_default_tools_are_brief_and_lose_no_argument(pack):
+    tools = hopline.connect(f"demo:{pack}").toolbox().offered()
+    assert size_of_tools(tools) <= 8_000
+    for tool in tools:
+        assert (
+            brief_schema(tool.arguments)["properties"].keys()
+            == portable_schema(tool.arguments)["properties"].keys()
+        )

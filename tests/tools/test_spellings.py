@@ -88,7 +88,7 @@ def test_what_can_mean_only_one_thing_is_taken(graph, tool, written, meant):
         ("follow", orders({"or": [{"amount": 1}, {"state": "open"}]}), "add a union"),
         ("follow", orders({"amount": {"contains": "1"}}), "contains tests text"),
         ("follow", orders({"at": "2026-13"}), "holds times"),
-        ("follow", {"group_by": ["state", "amount"]}, "takes one field"),
+        ("follow", {"group_by": ["state", "amount", "at"]}, "one or two fields"),
     ],
 )
 def test_anything_else_is_stopped_with_what_would_work(graph, tool, written, words):

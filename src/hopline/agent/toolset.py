@@ -16,7 +16,7 @@ from hopline.core.limits import cancellable
 from hopline.core.results import Step
 from hopline.tools.model_text import DEFAULT_TOKENS
 from hopline.tools.narrower_retry import run_call
-from hopline.tools.schemas import portable_schema
+from hopline.tools.schemas import brief_schema
 from hopline.tools.toolbox import Toolbox
 
 # The toolbox validates the arguments itself, so that a refusal is audited and worded as it is everywhere.
@@ -55,7 +55,7 @@ class GraphToolset(AbstractToolset[Any]):
                 tool_def=ToolDefinition(
                     name=tool.name,
                     description=tool.description,
-                    parameters_json_schema=portable_schema(tool.arguments),
+                    parameters_json_schema=brief_schema(tool.arguments),
                     sequential=True,
                 ),
                 max_retries=_MALFORMED_CALLS,

@@ -8,12 +8,14 @@ from collections import defaultdict
 from typing import Any, Literal, NamedTuple
 
 from hopline.core.results import Result, Row
+from hopline.tools.sentences import marks_of
 
 Form = Literal["json", "triples"]
 
 DEFAULT_TOKENS = 2_000
 # Names and JSON punctuation split into more tokens than prose does, so this errs on the safe side.
 _BYTES_A_TOKEN = 3
+_MOST_CITED = 8
 
 
 class Rendered(NamedTuple):
@@ -89,7 +91,9 @@ def _compact(result: Result) -> dict[str, Any]:
         ids[name].add(node_id)
 
     def called(name: str, node_id: str) -> str:
-        return name if len(ids[name]) == 1 else node_id
+        if len(ids[name]) == 1:
+            return name
+        return node_id if name in node_id else f"{name} ({node_id})"
 
     def brief(row: Row) -> Row:
         if not _is_node(row):
@@ -103,9 +107,13 @@ def _compact(result: Result) -> dict[str, Any]:
         }
         return kept | {"name": called(row["name"], row["id"])}
 
-    edges = [
-        (called(h["source"], h["source_id"]), h["type"], called(h["target"], h["target_id"])) for h in hops
-    ]
+    places = _places(result)
+
+    def edge(hop: Row) -> tuple[str, ...]:
+        source, target = (called(hop[end], hop[f"{end}_id"]) for end in ("source", "target"))
+        place = places.get((hop["source_id"], hop["type"], hop["target_id"]))
+        return source, hop["type"], target, *marks_of(hop), *filter(None, [place])
+
     fields = {
         "tool": result.tool,
         "outcome": result.outcome,
@@ -116,9 +124,16 @@ def _compact(result: Result) -> dict[str, Any]:
         "hint": result.hint,
         "values": result.values,
         "rows": [brief(row) for row in result.rows],
-        "edges": list(dict.fromkeys(edges)),
+        "edges": list(dict.fromkeys(map(edge, hops))),
     }
     return {name: value for name, value in fields.items() if value}
+
+
+def _places(result: Result) -> dict[tuple[str, str, str], str]:
+    """The first file and line of each hop, where there are few. The reader is shown them all in any case."""
+    cited = (each for each in reversed(result.citations) if each.line)
+    places = {(each.source_id, each.type, each.target_id): f"{each.file}:{each.line}" for each in cited}
+    return places if len(places) <= _MOST_CITED else {}
 
 
 def _is_node(row: Row) -> bool:
@@ -145,5 +160,8 @@ def _triples(compact: dict[str, Any]) -> str:
     lines += (
         "- " + "; ".join(f"{word(k)}: {word(v)}" for k, v in row.items()) for row in compact.get("rows", ())
     )
-    lines += (f"{word(a)} -[{word(kind)}]-> {word(b)}" for a, kind, b in compact.get("edges", ()))
+    lines += (
+        " ".join([f"{word(a)} -[{word(kind)}]-> {word(b)}", *map(word, more)])
+        for a, kind, b, *more in compact.get("edges", ())
+    )
     return "\n".join(lines)

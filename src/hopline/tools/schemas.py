@@ -21,6 +21,18 @@ _KEPT = (
     *("type", "description", "enum", "required", "default"),
     *("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "pattern"),
 )
+_LEFT_TO_VALIDATION = (
+    "minimum",
+    "maximum",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "additionalProperties",
+)
+_PLAIN_ENOUGH = ("limit", "offset", "depth", "entity", "label", "since", "until", "window")
+_AN_ENTITY = "An entity's name, key or id."
+_WORTH_REPEATING = 80
 _SCALARS = ("string", "number", "boolean")
 
 
@@ -30,19 +42,60 @@ def portable_schema(model: type[BaseModel]) -> JsonSchema:
     return schema
 
 
+def brief_schema(model: type[BaseModel]) -> JsonSchema:
+    """What a model is sent with every request: all the arguments, in fewer words.
+
+    A part that comes again is spelt out once, and bounds are left to the refusal that names them.
+    """
+    return _brief(portable_schema(model), "", {})
+
+
+def _brief(schema: JsonSchema, name: str, seen: dict[str, str]) -> JsonSchema:
+    kept = {key: value for key, value in schema.items() if key not in _LEFT_TO_VALIDATION}
+    if schema.get("additionalProperties"):
+        kept["additionalProperties"] = True
+    if name in _PLAIN_ENOUGH or kept.get("description") == _AN_ENTITY or {"enum", "default"} <= kept.keys():
+        kept.pop("description", None)
+    if not kept.get("default") or name in ("limit", "depth"):
+        kept.pop("default", None)
+    if "description" in kept:
+        kept["description"] = kept["description"].removesuffix(".")
+    if "properties" in kept:
+        shape = json.dumps(kept["properties"])
+        if shape in seen and len(shape) > _WORTH_REPEATING:
+            return {"type": "object", "additionalProperties": True, "description": f"As in {seen[shape]}"}
+        seen[shape] = name
+        kept["properties"] = {key: _brief(each, key, seen) for key, each in kept["properties"].items()}
+    if "items" in kept:
+        kept["items"] = _brief(kept["items"], name, seen)
+    if "anyOf" in kept:
+        kept["anyOf"] = [_brief(each, name, seen) for each in kept["anyOf"]]
+    return kept
+
+
 def size_of_tools(tools: Iterable[Tool[Any]]) -> int:
     """The characters that offering these tools adds to each request."""
-    return sum(len(tool.name) + len(tool.description) + len(_as_text(tool.arguments)) for tool in tools)
+    offers = ([tool.name, tool.description, brief_schema(tool.arguments)] for tool in tools)
+    return sum(len(json.dumps(offer, separators=(",", ":"))) for offer in offers)
 
 
 @lru_cache(maxsize=8)
 def output_schema(model: type[BaseModel]) -> JsonSchema:
     """For what a tool returns, where a null is a value. Clients validate against it, and models aren't shown it."""
     whole, schema = model.model_json_schema(), portable_schema(model)
-    for name, field in whole["properties"].items():
-        if {"type": "null"} in field.get("anyOf", ()):
-            schema["properties"][name] = {"anyOf": [schema["properties"][name], {"type": "null"}]}
+    _allow_nulls(schema, whole, whole.get("$defs", {}))
     return schema
+
+
+def _allow_nulls(schema: JsonSchema, original: JsonSchema, definitions: JsonSchema) -> None:
+    original = definitions.get(original.get("$ref", "").rpartition("/")[2], original)
+    if "items" in schema and "items" in original:
+        _allow_nulls(schema["items"], original["items"], definitions)
+    for name, field in schema.get("properties", {}).items():
+        given = original["properties"][name]
+        _allow_nulls(field, given, definitions)
+        if {"type": "null"} in given.get("anyOf", ()):
+            schema["properties"][name] = {"anyOf": [field, {"type": "null"}]}
 
 
 @lru_cache(maxsize=256)

@@ -13,7 +13,7 @@ from hopline.core.policy import Principal
 from hopline.graph.graph import Graph
 from hopline.interfaces.threads import in_thread
 from hopline.tools.definition import Tool
-from hopline.tools.schemas import portable_schema
+from hopline.tools.schemas import brief_schema
 from hopline.tools.toolbox import Toolbox
 
 Returned = tuple[str, dict[str, Any]]
@@ -39,7 +39,7 @@ def as_langchain(tool: Tool[Any], graph: Graph, toolbox: Callable[[], Toolbox]) 
     return GraphTool(
         name=tool.name,
         description=tool.description,
-        args_schema=portable_schema(tool.arguments),
+        args_schema=brief_schema(tool.arguments),
         toolbox=toolbox,
         result_tokens=graph.config.agent.result_tokens,
     )

@@ -22,7 +22,7 @@ from hopline.interfaces.mcp.hints import annotations_of
 from hopline.interfaces.mcp.results import CompactResult, WholeResult, drawing_extras, failure, tool_result
 from hopline.interfaces.web.mcp_app import app_document
 from hopline.tools.definition import Tool
-from hopline.tools.schemas import output_schema, portable_schema
+from hopline.tools.schemas import brief_schema, output_schema
 from hopline.tools.toolbox import Toolbox
 from hopline.tools.validation import validated
 
@@ -167,7 +167,7 @@ def _listed(tool: Tool[Any], output: type[BaseModel]) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description,
-        input_schema=portable_schema(tool.arguments),
+        input_schema=brief_schema(tool.arguments),
         output_schema=output_schema(output),
         annotations=annotations_of(tool),
         _meta={"ui": {"resourceUri": APP_URI}} if _is_drawn(tool) else None,

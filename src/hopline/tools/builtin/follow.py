@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -10,7 +11,7 @@ from pydantic import Field, model_validator
 from hopline.core.results import Result, Unresolved
 from hopline.tools.definition import Paged, Tool
 from hopline.tools.planned import CITED, plan_sentence, refusal_of, result_of, say_what_is_absent
-from hopline.traversal.plans.language import AS_LIST, ENTITY, MOST_BRANCHES, Branch, Plan
+from hopline.traversal.plans.language import AS_LIST, ENTITY, MOST_BRANCHES, Branch, Plan, Step
 from hopline.traversal.plans.plan_validation import spelt
 from hopline.traversal.view import View
 
@@ -29,8 +30,7 @@ class FollowArguments(Paged, Plan):
     combine: Annotated[list[Combined], AS_LIST] = Field(
         [],
         max_length=MOST_BRANCHES,
-        description="Other walks, whose ends are intersected with the matches, added or subtracted. One with no "
-        "start is tried from each match: subtract it for 'has no ...'.",
+        description="Other walks. One with no start is tried from each match: subtract it for 'has no'.",
     )
 
     @property
@@ -48,11 +48,14 @@ def follow(view: View, arguments: FollowArguments) -> Result:
     from hopline.traversal.plans.scope import Scope
 
     try:
-        run = Run(Scope(view), arguments.plan)
+        run = Run(Scope(view), arguments.plan, keeps_empty_groups=True)
     except Unresolved as stop:
         raise _with_label_advice(view, arguments, stop) from None
     is_paged = bool(
-        {"limit", "offset"} & arguments.model_fields_set or arguments.group_by or not arguments.aggregates
+        {"limit", "offset"} & arguments.model_fields_set
+        or arguments.group_by
+        or arguments.each
+        or not arguments.aggregates
     )
     try:
         found = run.page(arguments.offset, arguments.limit if is_paged else CITED)
@@ -62,11 +65,23 @@ def follow(view: View, arguments: FollowArguments) -> Result:
         found.notes.extend(unheld_values(run.match))
     starts = run.match.main.entities
     origin = f" from {starts[0].ref.name}" if len(starts) == 1 else ""
+    steps = [*arguments.steps, *(step for branch in run.match.branches for step in branch.steps)]
+    if not any(_is_a_bound(step, found.beyond) for step in steps):
+        found = replace(found, beyond=None)
     result = result_of(view, found, arguments if is_paged else None, [found])
+    if not is_paged and len(result.rows) < result.total:
+        result.cut(
+            "row_limit", f"{result.total:,} in all; the rows are examples, so give a limit to see more."
+        )
     say_what_is_absent(result, f"The graph records nothing that matches{origin}.")
     if len(starts) == 1:
         result.values = {ENTITY: starts[0].ref.as_json()} | result.values
     return result
+
+
+def _is_a_bound(step: Step, beyond: int | None) -> bool:
+    """A range with both its ends given is what was asked for, so what lies past it isn't missing."""
+    return step.max_hops == beyond and step.min_hops is None
 
 
 def _with_label_advice(view: View, arguments: FollowArguments, stop: Unresolved) -> Unresolved:
@@ -82,9 +97,7 @@ def _with_label_advice(view: View, arguments: FollowArguments, stop: Unresolved)
 TOOLS = (
     Tool(
         "follow",
-        "Walk named relations from some entities, step by step, with filters. Gives the entities where the walk "
-        "ends, each with its path, or aggregates over all of them. Use it for counts, sums, ages and "
-        '"which X have no Y".',
+        "Walk relations step by step, with filters. Gives where it ends, with paths, or counts and sums.",
         FollowArguments,
         follow,
         sentence=plan_sentence,

@@ -172,8 +172,7 @@ TOOLS = (
     ),
     Tool(
         "recall",
-        "What was remembered earlier, newest first, each with its date. "
-        "Memory is not the graph: check a finding with another tool, and never rely on a stale one.",
+        "What was remembered earlier. It is not the graph: check a finding with another tool, and trust no stale one.",
         RecallArguments,
         recall,
         examples=(

@@ -12,6 +12,7 @@ from hopline.core.arrays import Numbers, first_of_each
 from hopline.core.columns import column, values_of
 from hopline.core.errors import Refusal
 from hopline.core.filters import Condition
+from hopline.core.schema import Kind
 from hopline.core.values import shown
 from hopline.engines.summary import numbers_in
 from hopline.traversal.plans.clause_filters import Sieve, moment_for
@@ -60,6 +61,13 @@ class Measure:
     def counts(self) -> tuple[str, ...]:
         """The keys whose values are still lower bounds where the match is incomplete. The rest are withheld."""
         return self.keys[:2] if self._op in ("count", "count_distinct") else ()
+
+    @property
+    def kind(self) -> Kind:
+        """What its values are."""
+        if self._op not in ("min", "max") or self.field.function:
+            return "text" if self.field.function == "month" and not self.counts else "number"
+        return self._kind or "text"
 
     @property
     def is_the_total(self) -> bool:

@@ -7,15 +7,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 from hopline.core.columns import values_of
 from hopline.core.results import Reason, Row
 from hopline.core.values import shown
 from hopline.traversal.plans import rows as filling
 from hopline.traversal.plans.aggregates import Measure, figures
+from hopline.traversal.plans.clause_filters import Holder
 from hopline.traversal.plans.fields import Field, parse_field
 from hopline.traversal.plans.groups import Groups
-from hopline.traversal.plans.language import Aggregate, Plan, Step
-from hopline.traversal.plans.matches import Match, reached_from_each
+from hopline.traversal.plans.joint_groups import JointGroups, edge_groups, edge_rows
+from hopline.traversal.plans.language import END, START, Aggregate, Plan, Step
+from hopline.traversal.plans.matches import Match, Place, Unfinished, reached_from_each
+from hopline.traversal.plans.row_lists import NOT_IN_LINE, line_up, show_what_ranks
 from hopline.traversal.plans.rows import HOPS, MOST_IN_A_CELL, Ordering
 from hopline.traversal.plans.scope import Scope
 from hopline.traversal.plans.trace import Course
@@ -45,24 +51,37 @@ class Found:
 class Run:
     """Making one checks the plan. `related` gives each row the names that some more steps reach from it."""
 
-    def __init__(self, scope: Scope, plan: Plan, related: Mapping[str, Sequence[Step]] | None = None) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        plan: Plan,
+        related: Mapping[str, Sequence[Step]] | None = None,
+        *,
+        keeps_empty_groups: bool = False,
+    ) -> None:
+        self._notes: list[str] = []
         self._scope = scope
         self.match = match = Match(scope, plan)
-        self._group_by = None if plan.group_by is None else parse_field(match, plan.group_by)
-        aggregates = plan.aggregates or ([Aggregate()] if self._group_by else [])
+        self._plan, self._keeps_empty_groups = plan, keeps_empty_groups
+        by = [START, END] if plan.each == "pair" else plan.group_by
+        self._group_by = [parse_field(match, text) for text in by]
+        self._is_grouped = bool(plan.group_by or plan.each)
+        aggregates = plan.aggregates or ([Aggregate()] if plan.group_by else [])
         self._measures = [Measure(match, aggregate) for aggregate in aggregates]
         self._fields = [parse_field(match, text) for text in plan.properties]
         self._orderings = [self._ordering(text) for text in plan.order_by]
-        at = match.main.labels[self._group_by.place.stage] if self._group_by else match.labels
+        kinds = {key: each.kind for each in self._measures for key in each.keys}
+        self._having = Holder("a group", kinds, scope.checker).sieve(plan.having, scope.view.now)
+        at = match.main.labels[self._group_by[0].place.stage] if plan.group_by else match.labels
         self._related = {name: Course(scope, None, steps, at) for name, steps in (related or {}).items()}
 
     def page(self, offset: int, limit: int) -> Found:
         match = self.match
-        groups = Groups.by(match, self._group_by) if self._group_by else Groups.of_nodes(match, match.last)
+        groups = self._passing(self._groups())
         values = {key: value for measure in self._measures for key, value in measure.overall().items()}
         rows = self._rows(groups, offset, limit)
         known = match.known_total
-        if self._group_by:
+        if self._is_grouped:
             known = None if match.stopped else groups.count
         uncertain = [
             each for each in self._measures if match.stopped and not (each.is_the_total and match.known_total)
@@ -80,8 +99,32 @@ class Run:
             notes=[
                 *(step.note for course in match.courses for step in course.steps if step.note),
                 *self._scope.checker.absent.values(),
+                *self._notes,
             ],
         )
+
+    def _groups(self) -> Groups:
+        match, by = self.match, self._group_by
+        match.items(match.last)  # Walks the plan, so that `stopped` is known.
+        if self._plan.each == "edge":
+            return edge_groups(match)
+        if len(by) != 1:
+            return JointGroups.by_both(match, *by) if by else Groups.of_nodes(match, match.last)
+        is_by_start = by[0].place == Place(0) != match.last and by[0].property is None
+        if is_by_start and self._keeps_empty_groups and not match.stopped:
+            return Groups.of_every_start(match)
+        return Groups.by(match, by[0])
+
+    def _passing(self, groups: Groups) -> Groups:
+        if not self._having:
+            return groups
+        if self.match.stopped:
+            raise Unfinished(self.match.stopped, "each group's figures were known")
+        measured, every = self._measured(groups), np.arange(groups.count)
+        return groups.only(every[self._having.passes(every, lambda _, key: measured[key])])
+
+    def _measured(self, groups: Groups) -> dict[str, pa.Array]:
+        return {key: values for measure in self._measures for key, values in measure.of_each(groups).items()}
 
     def _ordering(self, text: str) -> Ordering:
         own = self.match.holder(self.match.last).kinds
@@ -89,33 +132,46 @@ class Run:
         descending = name != text
         if name not in own and (worded := _AS_IN_SQL.fullmatch(text)):
             name, descending = worded[1], worded[2].lower() == "desc"
-        if self._group_by and any(name in measure.keys for measure in self._measures):
+        if self._is_grouped and any(name in measure.keys for measure in self._measures):
             return Ordering(name, descending)
-        named = [field for field in (*self._fields, self._group_by) if field and field.key == name]
-        if name == HOPS and not (named or self._group_by or name in own):
+        named = [field for field in (*self._fields, *self._group_by) if field.key == name]
+        if name == HOPS and not (named or self._is_grouped or name in own):
             return Ordering(HOPS, descending)
         return Ordering(named[0] if named else parse_field(self.match, name), descending)
 
     def _rows(self, groups: Groups, offset: int, limit: int) -> list[Row]:
-        measures = self._measures if self._group_by and limit else []
-        measured = {key: values for measure in measures for key, values in measure.of_each(groups).items()}
+        measured = self._measured(groups) if self._is_grouped and limit else {}
         chosen = filling.page_of_groups(groups, self._orderings, measured, offset, limit)
         if not len(chosen):
             return []
         page = groups.only(chosen)
-        if self._group_by and page.values is not None:
-            rows = [{self._group_by.key: shown(value)} for value in values_of(page.values)]
-        else:
-            rows = filling.node_rows(page)
+        rows = self._bare_rows(page)
         for key, values in measured.items():
             for row, value in zip(rows, figures(values.take(chosen)), strict=True):
                 row[key] = value
+        descending = list(filter(self._is_descending, self._fields))
         for field in self._fields:
-            filling.add_field(rows, page, field, highest_first=self._is_descending(field))
+            filling.add_field(rows, page, field, highest_first=field in descending)
+        if len(self._fields) > 1 and not line_up(rows, page, self._fields, descending):
+            self._notes.append(NOT_IN_LINE)
         if page.values is None:
             self._add_related(rows, page)
-        else:
+        elif not self._plan.each:
             filling.add_examples(rows, page)
+        return rows
+
+    def _bare_rows(self, page: Groups) -> list[Row]:
+        if self._plan.each == "edge":
+            return edge_rows(page)
+        if isinstance(page, JointGroups):
+            first, second = self._group_by
+            return page.pair_rows() if self._plan.each else page.named_rows((first.key, second.key))
+        if page.values is not None:
+            return [{self._group_by[0].key: shown(value)} for value in values_of(page.values)]
+        rows = filling.node_rows(page)
+        for by, descending in self._orderings[:1]:
+            if isinstance(by, Field) and not self._is_grouped:
+                show_what_ranks(rows, page, by, highest=descending)
         return rows
 
     def _is_descending(self, field: Field) -> bool:

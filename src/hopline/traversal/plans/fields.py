@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.arrays import Numbers
+from hopline.core.arrays import Mask, Numbers
 from hopline.core.batches import NAME
 from hopline.core.columns import MIXED, TIMESTAMP, values_of
 from hopline.core.errors import Refusal
@@ -23,6 +23,7 @@ from hopline.traversal.plans.matches import Match, Place
 
 _ALIAS = re.compile(r"(.+) as (\w+)", re.DOTALL)
 _CALL = re.compile(r"(days_since|days_until|year|month)\((.+)\)", re.DOTALL)
+_BETWEEN = re.compile(r"days_between\((.+?), *(.+)\)", re.DOTALL)
 _MICROSECONDS_A_DAY = 86_400_000_000
 
 
@@ -36,6 +37,8 @@ class Field:
     function: str | None = None
     is_built_in: bool = False
     """It is a node's `id` or `label` or an edge's `type`, and no property has that name."""
+    until: str | None = None
+    """For `days_between`, the later of its two properties."""
 
     def column(self, match: Match, items: Numbers) -> pa.Array:
         reader, name = match.scope.reader, self.property or NAME
@@ -48,12 +51,17 @@ class Field:
             values = pa.array([getattr(ref, name) for ref in reader.identify(items)])
         else:
             values = reader.node_column(items, name)
+        if self.until:
+            later = (reader.edge_column if self.place.of_edges else reader.node_column)(items, self.until)
+            (first, lacks_first), (last, lacks_last) = self._microseconds(values), self._microseconds(later)
+            return pa.array((last - first) // _MICROSECONDS_A_DAY, mask=lacks_first | lacks_last)
         return values if self.function is None else self._of_times(values, match.scope.view.now)
 
     def ranks(self, match: Match, values: pa.Array) -> Numbers:
         return ranked(values, () if self.function else match.scope.scales.get(self.property or "", ()))
 
-    def _of_times(self, values: pa.Array, now: datetime) -> pa.Array:
+    def _microseconds(self, values: pa.Array) -> tuple[Numbers, Mask]:
+        """Each time as a number, and which are missing."""
         if not (pa.types.is_timestamp(values.type) or pa.types.is_date(values.type)):
             given = values_of(values)
             moments = [as_moment(value) for value in given]
@@ -61,13 +69,17 @@ class Field:
                 raise Refusal(f"{self.function} needs times, and '{self.property}' holds something else.")
             values = pa.array(moments, TIMESTAMP)
         microseconds = values.cast(TIMESTAMP).cast(pa.int64()).fill_null(0).to_numpy(zero_copy_only=False)
+        return microseconds, np.asarray(values.is_null())
+
+    def _of_times(self, values: pa.Array, now: datetime) -> pa.Array:
+        microseconds, missing = self._microseconds(values)
         if self.function in ("year", "month"):
             months = microseconds.astype("datetime64[us]").astype("datetime64[M]")
             found = months.astype(str) if self.function == "month" else months.astype(np.int64) // 12 + 1970
         else:
             days = (pa.scalar(now, TIMESTAMP).value - microseconds) // _MICROSECONDS_A_DAY
             found = days if self.function == "days_since" else -days
-        return pa.array(found, mask=np.asarray(values.is_null()))
+        return pa.array(found, mask=missing)
 
 
 def parse_field(match: Match, text: str) -> Field:
@@ -76,6 +88,16 @@ def parse_field(match: Match, text: str) -> Field:
     key, function = text, None
     if text not in own and (alias := _ALIAS.fullmatch(text)):
         text, key = alias.groups()
+    if text not in own and (between := _BETWEEN.fullmatch(text)):
+        first, last = (parse_field(match, each.strip()) for each in between.groups())
+        if (
+            first.place != last.place
+            or first.function
+            or last.function
+            or not (first.property and last.property)
+        ):
+            raise Refusal("days_between takes two times of one entity or one edge. Use Cypher for others.")
+        return Field(key, first.place, first.property, "days_between", until=last.property)
     if text not in own and (call := _CALL.fullmatch(text)):
         function, text = call.groups()
     is_step = any(step.name == text for step in match.plan.steps)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +30,11 @@ class Groups:
         return Groups(match, place, Pairs(np.arange(len(nodes)), nodes), len(nodes))
 
     @staticmethod
+    def of_every_start(match: Match) -> Groups:
+        """A start that leads nowhere is a group too, with nothing in it."""
+        return Groups(match, Place(0), Pairs(np.arange(len(match.starts)), match.starts), len(match.starts))
+
+    @staticmethod
     def by(match: Match, field: Field) -> Groups:
         """Those that lack the property are a group too, the last."""
         if field.property is None and not field.place.of_edges:
@@ -50,7 +55,7 @@ class Groups:
         renumbered[chosen] = np.arange(len(chosen))
         members = Pairs(renumbered[self.members.owners], self.members.items)
         values = None if self.values is None else self.values.take(chosen)
-        return Groups(self.match, self.place, members.where(members.owners >= 0), len(chosen), values)
+        return replace(self, members=members.where(members.owners >= 0), count=len(chosen), values=values)
 
     def nodes(self) -> Numbers:
         """Where each group is one node, that node."""

@@ -171,7 +171,7 @@ class Step(Part):
     other_keys: ClassVar[Mapping[str, str]] = {"type": "relation", "relations": "relation"}
 
     relation: Annotated[Names, _ONE_OR_MORE] = []
-    direction: Direction | None = Field(None, description="out follows the arrow. Default: what fits.")
+    direction: Direction | None = None
     label: str | None = None
     where: Where = []
     edge_where: Where = []
@@ -250,10 +250,10 @@ class Aggregate(Part):
     }
 
     op: Literal["count", "count_distinct", "sum", "min", "max", "mean"] = "count"
-    of: str | None = Field(None, description="A field. count also takes edge, start or a step's name.")
+    of: str | None = Field(None, description="A field, edge, start or STEP.")
     where: Where = []
-    period: str | None = Field(None, description="Compare the last period, such as 1y, with the one before.")
-    dated_by: str | None = Field(None, description="The time property that period goes by.")
+    period: str | None = Field(None, description="Such as 1y: compared with the one before.")
+    dated_by: str | None = None
     name: str | None = None
 
     @classmethod
@@ -286,45 +286,48 @@ Branches = SkipJsonSchema[Annotated[list[Branch], Field(max_length=MOST_BRANCHES
 
 
 class Plan(Part):
-    start: Start = Field(description="Entities by name, key or id; or a label with a filter.")
+    start: Start = Field(description="Names, or a label and filter.")
     steps: Steps = Field(
         [],
-        description="Each takes one hop unless it gives a range. label and where test the entity that it ends on, "
-        "and edge_where every edge. Ops last and next take a duration (6h, 90d). A time is ISO 8601, now or now-6h.",
+        description="One hop each, unless a range. label and where test its end. last and next take a duration (90d). "
+        "A time is ISO 8601 or now-6h.",
     )
     union: Branches = []
     intersect: Branches = []
     subtract: Branches = []
     properties: Names = Field(
         [],
-        description="Fields to show. A field is a property of the match, edge.PROPERTY, STEP.PROPERTY, "
-        "or days_since, days_until, year or month of one, as in days_since(opened).",
+        description="Fields: P, edge.P, start.P, STEP.P, days_since(P), days_until(P), days_between(P,Q), year(P), "
+        "month(P).",
     )
-    order_by: Names = Field([], description="Fields, or aggregates' names. A leading - is descending.")
+    order_by: Names = Field([], description="Fields or aggregates; -P descends.")
     aggregates: Annotated[list[Aggregate], Field(max_length=24), AS_LIST] = []
-    group_by: str | None = Field(
-        None, description="A field, start, end or a step's name. Each row is a group."
+    group_by: Annotated[Names, _ONE_OR_MORE] = Field(
+        [], description="One or two fields, start, end or steps' names."
     )
-
-    @classmethod
-    def _amended(cls, given: dict[str, Any]) -> dict[str, Any]:
-        if not isinstance(fields := given.get("group_by"), list):
-            return given
-        if len(fields) > 1:
-            raise ValueError("group_by takes one field. Filter on the others, with a call for each value")
-        return given | {"group_by": fields[0] if fields else None}
+    having: Where = Field([], description="Tests on a group's aggregates.")
+    each: Literal["edge", "pair"] | None = Field(
+        None, description="A row for each last edge, or start and end."
+    )
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
         if any(branch.start is None for branch in self.union):
             raise ValueError("each branch of a union needs a start")
+        if len(self.group_by) > 2:
+            raise ValueError("group_by takes one or two fields. Filter on the others")
+        if self.each and self.group_by:
+            raise ValueError("each and group_by both say what a row is, so give one of them")
+        if self.having and not (self.group_by or self.each):
+            raise ValueError("having tests the aggregates of groups, so it needs group_by")
+        _each_once(self.group_by, "fields of group_by")
         _each_once([step.name for step in self.steps if step.name], "steps")
         keys = [key for aggregate in self.aggregates for key in aggregate.keys]
         _each_once(keys, "aggregates")
         reserved = (
             ENTITY,
             LOWER_BOUNDS,
-            *(() if self.group_by is None else (*ROW_KEYS, OTHER_PATHS, self.group_by)),
+            *((*ROW_KEYS, OTHER_PATHS, *self.group_by) if self.group_by or self.each else ()),
         )
         if taken := [key for key in keys if key in reserved]:
             raise ValueError(f"a result already has '{taken[0]}', so give the aggregate another name")

@@ -29,14 +29,17 @@ class Place(NamedTuple):
     stage: int
     of_edges: bool = False
 
+    @property
+    def order(self) -> tuple[int, bool]:
+        """Sorts places as a walk meets them."""
+        return self.stage, not self.of_edges
+
 
 class Unfinished(Refusal):
     """A bound was hit where a part of the answer would be a wrong answer."""
 
-    def __init__(self, reason: Reason) -> None:
-        super().__init__(
-            "A bound was hit before it was known what to subtract, so no match can be vouched for."
-        )
+    def __init__(self, reason: Reason, before: str = "it was known what to subtract") -> None:
+        super().__init__(f"A bound was hit before {before}, so no match can be vouched for.")
         self.reason = reason
 
 
@@ -45,6 +48,7 @@ class Match:
 
     def __init__(self, scope: Scope, plan: Plan) -> None:
         self.scope, self.plan, self._reader = scope, plan, scope.reader
+        self.branches = [*plan.union, *plan.intersect, *plan.subtract]
         self.last = Place(len(plan.steps))
         self.main = Course(scope, plan.start, plan.steps)
         self._sources = [self.main, *(Course(scope, each.start, each.steps) for each in plan.union)]
@@ -58,6 +62,8 @@ class Match:
         # With no steps of its own, a match is shown by the way through the first branch that it had to meet.
         self._borrows_path = bool(plan.intersect) and not plan.steps and not plan.union
         self._items: dict[Place, Numbers] = {}
+        self._onward: dict[tuple[int, int], Trace] = {}
+        self._arrived: dict[int, Links] = {}
 
     @cached_property
     def _traces(self) -> list[Trace]:
@@ -122,7 +128,7 @@ class Match:
             return self.nodes
         if place not in self._items:
             self._items[place] = (
-                each_once(self._arrivals(place.stage).edge)
+                each_once(self.arrivals(place.stage).edge)
                 if place.of_edges
                 else self._back.stage(self.last.stage - place.stage).nodes
             )
@@ -144,6 +150,34 @@ class Match:
             found.update(zip(nearest, trace.chains(self._reader, nearest), strict=True))
         return [found[node] for node in nodes]
 
+    def chain_through(self, stage: int, node: int, end: int) -> list[Hop]:
+        """A shortest chain to a match by way of one node of an earlier stage."""
+        [before] = self._traces[0].chains(self._reader, [node], stage)
+        return [*before, *self.chain_onward(stage, node, end)]
+
+    def chain_onward(self, stage: int, node: int, end: int) -> list[Hop]:
+        if (stage, node) not in self._onward:
+            self._onward[stage, node] = self.main.walk(numbers([node]), stage)
+        trace = self._onward[stage, node]
+        # The second walk may run into a bound that the first did not.
+        return trace.chains(self._reader, [end])[0] if end in trace.end.nodes else []
+
+    def hop_among(self, stage: int, edges: Numbers, reached: int | None = None) -> Hop:
+        """The way in which one of these edges was crossed: the first by the names at its ends."""
+        links = self.arrivals(stage)
+        links = links[np.isin(links.edge, edges)]
+        links = links if reached is None else links[links.reached == reached]
+        ranks = [self._reader.ranks(ends, "name") for ends in (links.reached, links.origin)]
+        at = np.lexsort([~links.forward, np.array(self._reader.types(links.edge)), *ranks])[0]
+        return Hop(
+            int(links.origin[at]), int(links.reached[at]), int(links.edge[at]), bool(links.forward[at])
+        )
+
+    @property
+    def starts(self) -> Numbers:
+        """Those that lead to no match too."""
+        return self._traces[0].start.nodes
+
     def proofs(self, nodes: list[int]) -> list[list[list[Hop]]]:
         """For each intersected branch that `chains` doesn't show, a chain for each of these matches."""
         return [self._through(*proof, nodes) for proof in self._proofs[self._borrows_path :]]
@@ -157,7 +191,7 @@ class Match:
             return pairs
         stage = source.stage
         if source.of_edges:
-            last = self._arrivals(stage)
+            last = self.arrivals(stage)
             if target.stage < stage:
                 pairs = self._across(pairs.through(last.edge, last.origin), stage, -1, short=1)
                 stage -= 1
@@ -169,7 +203,7 @@ class Match:
             pairs, stage = self._across(pairs, stage + 1, 1), stage + 1
         if not target.of_edges:
             return pairs
-        last = self._arrivals(target.stage)
+        last = self.arrivals(target.stage)
         if stage == target.stage:
             return pairs.through(last.reached, last.edge)
         return self._across(pairs, target.stage, 1, short=1).through(last.origin, last.edge)
@@ -183,7 +217,13 @@ class Match:
             return pairs.among(leg.frontiers[0].nodes)
         return pairs if short else pairs.among(self.items(Place(stage)))
 
-    def _arrivals(self, stage: int) -> Links:
+    def arrivals(self, stage: int) -> Links:
+        """The last edge of each matching walk to a stage."""
+        if stage not in self._arrived:
+            self._arrived[stage] = self._find_arrivals(stage)
+        return self._arrived[stage]
+
+    def _find_arrivals(self, stage: int) -> Links:
         nodes = self.items(Place(stage))
         if stage != self.last.stage:
             return self._traces[0].legs[stage - 1].arrivals(nodes)

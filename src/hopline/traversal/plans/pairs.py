@@ -55,6 +55,9 @@ class Pairs(NamedTuple):
     def among(self, items: Numbers) -> Pairs:
         return self.where(np.isin(self.items, items))
 
+    def shared_with(self, other: Pairs) -> Pairs:
+        return _unpacked(np.intersect1d(_packed(*self), _packed(*other), assume_unique=True))
+
     def through(self, keys: Numbers, values: Numbers) -> Pairs:
         """Each item replaced by the values whose key it is."""
         if not is_dense(keys):

@@ -90,8 +90,9 @@ def add_examples(rows: list[Row], page: Groups) -> None:
 def add_field(rows: list[Row], page: Groups, field: Field, *, highest_first: bool) -> None:
     """A row gets its value, or a list where several nodes or edges on the way to it have different ones."""
     key = field.key
-    if key in ROW_KEYS and page.values is None:
-        if field.place == page.place and (field.is_built_in or field.property == key == "name"):
+    if key in ROW_KEYS and "path" in rows[0]:
+        own = page.place if page.values is None else page.match.last
+        if field.place == own and (field.is_built_in or field.property == key == "name"):
             return
         key = f"{END}.{key}"
     pairs = page.at(field.place)

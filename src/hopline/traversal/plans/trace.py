@@ -102,9 +102,10 @@ class Course:
         move = self.steps[stage - 1].move
         return Holder(either(move.outgoing | move.incoming), self._checker.edge_kinds(move), self._checker)
 
-    def walk(self, given: Numbers | None = None) -> Trace:
+    def walk(self, given: Numbers | None = None, stage: int = 0) -> Trace:
+        """From its start, or from some `given` nodes of a stage."""
         trace = Trace(Stage.at_start(self._admitted(self._starts() if given is None else given)), [])
-        for stride in self._strides:
+        for stride in self._strides[stage:]:
             trace.legs.append(self._leg(trace.end, stride))
         return trace
 

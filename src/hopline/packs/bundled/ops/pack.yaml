@@ -60,8 +60,7 @@ offer:
 tools:
   blast_radius:
     description: >-
-      Everything that breaks if an entity fails, nearest first, each with its chain of dependencies, its tier and its
-      owners. The values count the critical ones and name the owners of the whole radius.
+      Everything that breaks if an entity fails, nearest first, with paths, tiers and owners.
     parameters:
       entity: {type: entity, description: What fails or changes.}
       depth: {type: integer, min: 1, max: 16, default: 4, description: The most hops to follow.}
@@ -83,8 +82,7 @@ tools:
 
   who_to_wake:
     description: >-
-      Who is on call for an entity and for everything that depends on it. The values say which teams have nobody on
-      call, and what has no owner. Where the graph has no rota, it gives the owners.
+      Who is on call for an entity and for all that depends on it, and where nobody is. With no rota, the owners.
     parameters:
       entity: {type: entity, default: null, description: "A failing entity or a team. Default: every team."}
       depth: {type: integer, min: 0, max: 16, default: 4, description: The most hops to follow. 0 is the entity alone.}
@@ -134,9 +132,8 @@ tools:
 
   change_impact:
     description: >-
-      What a change to some files, or a commit, puts at risk: the services that it touches (0 hops), those built from
-      a library that it touches, and all that depend on them, with paths, tiers and owners. These are what to test.
-      The values list the files that belong to no service.
+      What a change to some files, or a commit, puts at risk: the services that it touches (0 hops) and all that
+      depend on them. These are what to test.
     parameters:
       files: {type: paths, default: null, description: "The changed files or folders, from the top of the repository."}
       change: {type: entity, label: Change, default: null, description: A commit's hash.}
@@ -176,8 +173,7 @@ tools:
 
   path_between:
     description: >-
-      The lightest chain of dependencies between two entities, whichever depends on the other. A shared team or a
-      shared dependency is not a chain. A missing weight is 1.
+      The lightest chain of dependencies between two entities, whichever depends on the other. A missing weight is 1.
     parameters:
       source: {type: entity}
       target: {type: entity}
@@ -214,8 +210,8 @@ tools:
 
   single_points_of_failure:
     description: >-
-      The dependencies that have no way round them: each lies on every route from the entity to some others, which
-      it would cut off. With a target, those on every route to it. With no entity, routes start at all entry points.
+      The dependencies that lie on every route from an entity to some others, or to a target. With no entity, routes
+      start at all entry points.
     parameters:
       entity: {type: entity, default: null, description: Where routes start.}
       target: {type: entity, default: null, description: Where they end.}

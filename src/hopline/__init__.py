@@ -40,7 +40,13 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'hopline' has no attribute '{name}'")
-    return getattr(import_module(f"hopline.{_HOMES[name]}"), name)
+    try:
+        return getattr(import_module(f"hopline.{_HOMES[name]}"), name)
+    except ImportError as error:
+        from hopline.core.errors import cure_for
+
+        error.add_note(cure_for(error))
+        raise
 
 
 def __dir__() -> list[str]:

@@ -62,6 +62,16 @@ class OutOfTime(Exception):
     """A call passed its deadline."""
 
 
+def cure_for(error: ImportError) -> str:
+    """What to do about a library that is missing, or whose native code won't load."""
+    if "DLL load failed" in str(error):
+        return "Install the Microsoft Visual C++ Redistributable, which Hopline's libraries need on Windows."
+    return (
+        "A library that Hopline needs is missing or damaged, or was built for another Python or processor. "
+        "Install Hopline again, in a new virtual environment."
+    )
+
+
 def near_miss(given: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest of the known words. It is empty where none is near."""
     by_lower = {word.lower(): word for word in sorted(known)}

@@ -18,5 +18,6 @@ def require_ladybug() -> None:
     except (ImportError, OSError, RuntimeError) as error:
         raise LadybugMissing(
             f"Ladybug can't be loaded here ({error}). Install it with: pip install 'ladybug>=0.22,<0.23'. "
-            "On Windows and macOS it also needs OpenSSL 3, which its wheels don't hold."
+            "On Windows and macOS it also needs OpenSSL 3, which its wheels don't hold, and it has no wheel for "
+            "macOS 14 or older. Only Cypher, ladybug:// and the upgrade of a format 1 store need it."
         ) from None

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hopline.core.errors import HoplineError
+from hopline.core.errors import HoplineError, cure_for
 
 if TYPE_CHECKING:
     from hopline.graph.graph import Graph
@@ -110,6 +110,9 @@ def command(function: Callable[..., None], *, reads: bool = False) -> Callable[.
             raise typer.Exit(CLOSED_PIPE_STATUS) from None
         except (HoplineError, OSError) as error:
             print_error(str(error))
+            raise typer.Exit(ERROR_STATUS) from None
+        except ImportError as error:
+            print_error(f"{str(error).rstrip('.')}. {cure_for(error)}")
             raise typer.Exit(ERROR_STATUS) from None
 
     parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in (*own, *shared.values())]

@@ -8,7 +8,7 @@ NEO4J_TESTS ?= -k bolt
 # The tools are installed uncompiled, since the tests import a small part of them. Python must then keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-neo4j lint bench
+.PHONY: demo test test-quick test-neo4j lint docs bench
 
 demo: $(VENV)/.product
 	$(BIN)/hopline ask "What breaks if kafka goes down?" -g demo:ops
@@ -27,6 +27,11 @@ lint: $(VENV)/.tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Writes docs/reference from the code, and puts the examples' real output into the pages.
+docs: $(VENV)/.tools
+	$(BIN)/python -m tests.manual.reference
+	$(BIN)/pytest -n 2 tests/test_docs.py --rewrite-docs
 
 bench: $(VENV)/.tools
 	$(BIN)/python -m benchmarks $(ARGS)

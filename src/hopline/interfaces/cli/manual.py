@@ -57,7 +57,7 @@ def described_arguments(schema: Schema, prefix: str = "") -> Iterator[tuple[str,
     for name in _in_order(schema):
         field = schema["properties"][name]
         notes = [_takes(field), *(["required"] if name in schema.get("required", ()) else [])]
-        if (default := field.get("default")) not in (None, [], {}):
+        if (default := field.get("default")) not in (None, "", [], {}):
             notes.append(f"default {default if isinstance(default, str) else json.dumps(default)}")
         yield prefix + name, f"({'; '.join(notes)})", field.get("description", "")
         yield from described_arguments(

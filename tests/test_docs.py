@@ -15,6 +15,7 @@ import time_machine
 from markdown_it import MarkdownIt
 
 from tests.manual.page_runner import PageRunner
+from tests.manual.reference.markdown import anchor
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
@@ -55,11 +56,16 @@ def test_examples_print_what_is_shown(page, readers_folder, request):
         pytest.fail("\n".join([*difference, "If the real output is right, run: make docs"]), pytrace=False)
 
 
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    names = [page.relative_to(ROOT).as_posix() for page in PAGES if page.name != "README.md"]
+    assert [name for name in names if f"]({name})" not in readme] == []
+
+
 def anchors_of(page):
-    """The names that GitHub gives to a page's headings."""
     tokens = MarkdownIt().parse(page.read_text())
     headings = [tokens[at + 1].content for at, token in enumerate(tokens) if token.type == "heading_open"]
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return set(map(anchor, headings))
 
 
 @each_page
@@ -67,8 +73,8 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())
     broken = []
     for link in set(re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose)):
-        path, _, anchor = link.partition("#")
+        path, _, heading = link.partition("#")
         target = page.parent / path if path else page
-        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+        if not target.exists() or (heading and heading not in anchors_of(target)):
             broken.append(link)
     assert broken == []

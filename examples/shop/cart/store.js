@@ -1,0 +1,3 @@
+import { createClient } from "redis";
+
+export const store = createClient({ url: "redis://redis:6379" });

@@ -1,0 +1,2 @@
+FROM eclipse-temurin
+COPY . .

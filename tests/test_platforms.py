@@ -55,9 +55,11 @@ def test_without_ladybug_only_cypher_is_lost(python_without):
 def test_the_command_names_the_cure_for_a_library_that_will_not_load(python_without):
     ended = python_without("pyarrow", "DLL load failed while importing lib", "-m", "hopline", "load", SHOP)
     assert ended.returncode == 2
-    assert "Visual C++" in ended.stderr and "Traceback" not in ended.stderr
+    assert "Visual C++" in ended.stderr
+    assert "Traceback" not in ended.stderr
 
 
 def test_python_names_the_cure_too(python_without):
     ended = python_without("numpy", "wrong architecture", "-c", "import hopline; hopline.connect")
-    assert "wrong architecture" in ended.stderr and "in a new virtual environment" in ended.stderr
+    assert "wrong architecture" in ended.stderr
+    assert "in a new virtual environment" in ended.stderr

@@ -90,6 +90,33 @@ def test_a_write_that_cannot_be_recorded_is_not_made(prepared, tmp_path, write):
     assert state(prepared[0]) == before
 
 
+def test_an_export_that_cannot_be_recorded_is_not_made(prepared, tmp_path):
+    with (
+        hopline.connect(tmp_path / "store", {"audit": {"path": tmp_path}}) as graph,
+        pytest.raises(hopline.HoplineError, match="audit log"),
+    ):
+        graph.export(tmp_path / "all.jsonl")
+    assert not (tmp_path / "all.jsonl").exists()
+
+
+def test_an_answer_is_not_kept_once_the_log_has_filled_up(monkeypatch):
+    graph, append = in_memory(edges=EDGES, config={"memory": {"keep_answers": True}}), AuditLog.append
+
+    def full_after_the_calls(log, entry):
+        if entry["event"] != "call":
+            raise hopline.HoplineError("The disk is full.")
+        append(log, entry)
+
+    monkeypatch.setattr(AuditLog, "append", full_after_the_calls)
+    with pytest.raises(hopline.HoplineError, match="disk is full"):
+        graph.ask("What depends on cache?")
+    monkeypatch.undo()
+    assert graph.call("recall", entity="cache").total == 0
+    run = graph.ask("What depends on cache?").run
+    assert graph.call("recall", entity="cache").total > 0
+    assert len(search(graph.trail.log, graph.caller(), {"event": "keep_answer", "run": run})) == 1
+
+
 @pytest.mark.parametrize("write", ["remember", "accept", "load"])
 def test_a_log_that_fails_during_a_write_holds_its_beginning(prepared, monkeypatch, write):
     graph, before, append = prepared[0], state(prepared[0]), AuditLog.append

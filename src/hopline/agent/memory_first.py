@@ -70,7 +70,7 @@ class FirstLook:
         calls = [step for step in answer.steps if step not in self.steps]
         fit = self.reusable and _is_worth_keeping(self.toolbox, answer, calls)
         # The answer matters more than keeping it.
-        with suppress(OutOfTime, Refusal):
+        with suppress(OutOfTime, Refusal), self.toolbox.trail.write(self.toolbox.caller, "keep_answer"):
             keep(
                 view,
                 self.question,
@@ -135,7 +135,8 @@ def _replayed(toolbox: Toolbox, found: Recalled, kept: KeptAnswer, model: str | 
 def _mark_stale(toolbox: Toolbox, found: Recalled, kept: KeptAnswer) -> None:
     kept.stale = True
     # The mark only spares the next replay, so a rival writer or a read-only store is no loss.
-    with suppress(Conflict, EngineError):
+    recorded = toolbox.trail.write(toolbox.caller, "mark_stale", memory=found.memory.id)
+    with suppress(Conflict, EngineError), recorded:
         toolbox.tenant.records.write([found.memory.record()])
 
 

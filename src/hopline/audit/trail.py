@@ -46,6 +46,18 @@ class Trail:
         self.event(caller, BEGIN, doing=doing, write=begun, **fields)
         return begun
 
+    @contextmanager
+    def write(self, caller: Caller, event: str, **fields: Any) -> Iterator[dict[str, Any]]:
+        """Records a write before it is made, and again after it, with what is put in the mapping."""
+        begun = self.begin(caller, event, **fields)
+        try:
+            yield fields
+        except Exception as error:
+            message = str(error) or type(error).__name__
+            self.event(caller, event, begun, outcome="error", message=message, **fields)
+            raise
+        self.event(caller, event, begun, **fields)
+
     def call(
         self,
         caller: Caller,

@@ -208,9 +208,9 @@ class Graph:
         """Write the whole store as JSON Lines, or its facts as CSV, GraphML, Mermaid or DOT."""
         from hopline.graph.exports import export
 
-        report = export(self.owned_tenant("export"), Path(path) if path else None, format, self.location.base)
-        self.trail.event(self.caller(), "export")
-        return report
+        tenant = self.owned_tenant("export")
+        with self._recorded_write("export"):
+            return export(tenant, Path(path) if path else None, format, self.location.base)
 
     def upsert(
         self,
@@ -387,18 +387,14 @@ class Graph:
 
     @contextmanager
     def _recorded_write(self, event: str, **fields: Any) -> Iterator[dict[str, Any]]:
-        """Audits a write before it is made, and again after it, with what is put in the mapping."""
-        caller, root = self.caller(), self.location.root
-        # The first load makes the folder that the log is kept in.
-        has_log = self.config.audit.path or root is None or is_store(root)
-        begun = self.trail.begin(caller, event, **fields) if has_log else None
-        try:
+        """As `Trail.write`, but a first load is recorded afterwards: it makes the folder that holds the log."""
+        root = self.location.root
+        if self.config.audit.path or root is None or is_store(root):
+            with self.trail.write(self.caller(), event, **fields) as outcome:
+                yield outcome
+        else:
             yield fields
-        except HoplineError as error:
-            if begun:
-                self.trail.event(caller, event, begun, outcome="error", message=str(error), **fields)
-            raise
-        self.trail.event(caller, event, begun, **fields)
+            self.trail.event(self.caller(), event, **fields)
 
     def _equipped(self, pack_name: str | None) -> tuple[Pack | None, Catalogue]:
         def equip() -> tuple[Pack | None, Catalogue]:

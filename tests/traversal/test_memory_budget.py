@@ -19,7 +19,10 @@ def test_a_plan_stops_at_its_bound_and_says_so(monkeypatch):
     assert (cut.reason, cut.total_exact, "MB of edges" in cut.hint) == ("node_limit", False, True)
 
 
-@pytest.mark.parametrize(("tool", "arguments"), [("follow", LONG_PLAN), ("impact", {"entity": "s0"})])
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [("follow", LONG_PLAN), ("impact", {"entity": "s0"}), ("rank", {"method": "pagerank"})],
+)
 def test_large_calls_take_turns_and_small_ones_do_not_wait(monkeypatch, tool, arguments):
     monkeypatch.setattr(memory_budget, "SMALL_CALL_BYTES", 5_000)
     graph = in_memory(edges=[*EDGES, edge("t", "s1"), edge("a", "b")], config={"limits": {"seconds": 1}})

@@ -12,6 +12,8 @@ LEAST_BYTES = 200_000_000
 _BYTES_PER_NODE = 100
 BYTES_TO_EXPAND_A_NODE = 400
 """For a node of ordinary degree: its edges as arrays, and the copies that sorting them makes."""
+BYTES_TO_ANALYSE_AN_EDGE = 80
+"""For an algorithm that reads every edge of some types. Measured for PageRank."""
 SMALL_CALL_BYTES = 8_000_000
 # Threads mostly take turns under the interpreter's lock, so more large calls at once would end no sooner.
 _LARGE_CALLS = BoundedSemaphore(2)

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from hopline.core.arrays import Numbers, among, distinct, numbers
 from hopline.core.columns import values_of
 from hopline.core.errors import OutOfTime, Refusal
+from hopline.core.memory_budget import BYTES_TO_EXPAND_A_NODE
 from hopline.core.results import Reason
 from hopline.core.values import is_number
 from hopline.engines.reader import Links, Marks, Move, Reader
@@ -178,6 +179,7 @@ class RouteSearch:
         rounds: list[Links] = []
         while len(frontier):
             self.view.deadline.check()
+            self.view.memory.expect(len(frontier) * BYTES_TO_EXPAND_A_NODE)
             links = reader.expand(frontier, self.move.reversed())
             links = links[
                 (barred[links.reached] == 0) & ~((links.reached == source) & np.isin(links.origin, not_next))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hopline.core.arrays import NONE, Mask, Numbers, distinct
 from hopline.core.errors import Refusal
 from hopline.core.filters import Condition
+from hopline.core.memory_budget import BYTES_TO_ANALYSE_AN_EDGE
 from hopline.engines.reader import Links, Move, Reader
 from hopline.sources.vocabulary import UNDIRECTED
 from hopline.traversal.paths import Hop, hops_in
@@ -120,6 +121,8 @@ def read_network(view: View, move: Move, weight: str | None = None) -> Network:
     Where the move has every type, every node takes part. An edge marked `undirected` goes both ways.
     """
     reader, types = view.reader, move.outgoing | move.incoming
+    edges = sum(shape.count for triple, shape in view.schema.triples.items() if triple.type in types)
+    view.memory.expect(edges * BYTES_TO_ANALYSE_AN_EDGE)
     groups = [
         (move.outgoing - move.incoming, True, False),
         (move.incoming - move.outgoing, False, True),

@@ -3,7 +3,6 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 NEO4J ?= 5.26.30 2026.08.1
-NEO4J_TESTS ?= -k bolt
 
 # The tools are installed uncompiled, since the tests import a small part of them. Python must then keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
@@ -19,7 +18,7 @@ test: $(VENV)/.tools
 # Needs Maven, and Java 21 or later for the 2026 release. Neo4j takes ArcadeDB's place.
 test-neo4j: $(VENV)/.tools $(NEO4J:%=.neo4j/%)
 	for release in $(NEO4J); do \
-		HOPLINE_TEST_NEO4J_JARS=.neo4j/$$release $(BIN)/pytest $(NEO4J_TESTS) $(ARGS) || exit; \
+		HOPLINE_TEST_NEO4J_JARS=.neo4j/$$release $(BIN)/pytest -k bolt $(ARGS) || exit; \
 	done
 
 lint: $(VENV)/.tools

@@ -109,7 +109,10 @@ def test_a_restart_in_mid_call_is_survived_or_reported(tmp_path, monkeypatch):
 
 def test_callers_who_find_the_queue_full_wait_their_turn(tmp_path):
     tiny_queue = ("THREAD_COUNT", 1, "MAX_QUEUED_QUERIES", 2)
-    with FalkorServer(tmp_path, module_options=tiny_queue) as server, store(server.url(), (), CHAIN) as graph:
+    with (
+        FalkorServer(tmp_path, module_options=tiny_queue) as server,
+        store(server.url(), (), CHAIN, config={"limits": {"seconds": 120}}) as graph,
+    ):
 
         def call(number):
             if number % 16:

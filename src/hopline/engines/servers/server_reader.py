@@ -15,7 +15,7 @@ from hopline.core.arrays import NONE, Numbers, distinct, numbers
 from hopline.core.batches import CLAIMS, KEY, NAME, ORIGIN_COLUMNS, SOURCE
 from hopline.core.cache import Cache
 from hopline.core.columns import column
-from hopline.core.errors import OutOfTime
+from hopline.core.errors import EngineError, OutOfTime
 from hopline.core.filters import Condition, Filter
 from hopline.core.limits import Deadline
 from hopline.core.names import NodeRef
@@ -227,7 +227,7 @@ class ServerReader(Reader):
             return f"A load{which} is under way or was interrupted, so facts may be missing until it is run to its end."
         try:
             now = read_head(self.scope.connection, head, self._finishing()) if head.turn else head
-        except OutOfTime:
+        except (OutOfTime, EngineError):
             return "The server didn't confirm in time that the graph stayed the same during this call."
         if now.version != head.version or now.unfinished or (head.turn and not now.turn):
             return "The graph changed during this call, so the result may mix two versions. Ask again."

@@ -26,15 +26,18 @@ USUAL = (
     "servers",
     "serving",
     "concurrency",
+    "call_memory",
     "debian",
 )
-ON_REQUEST = ("huge",)
+ON_REQUEST = ("huge", "neo4j_server")
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument(
-        "suites", nargs="*", help=f"any of {', '.join(USUAL + ON_REQUEST)}; by default all but huge"
+        "suites",
+        nargs="*",
+        help=f"any of {', '.join(USUAL + ON_REQUEST)}; by default the last two are left out",
     )
     suites = parser.parse_args().suites or USUAL
     if unknown := set(suites) - {*USUAL, *ON_REQUEST}:

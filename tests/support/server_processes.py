@@ -46,7 +46,7 @@ class Server:
         with (self.folder / "output").open("ab") as log:
             self.process = subprocess.Popen(self.command(), cwd=self.folder, stdout=log, stderr=log)
         try:
-            wait_until(self._is_up)
+            wait_until(self._is_up, seconds=300)
         except BaseException:
             self.kill()
             raise

@@ -33,6 +33,9 @@ _SETTINGS = {
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.retention_policy": "false",
 }
+# Planning is most of what the tests cost, and their graphs are too small for a better plan to matter.
+_SETTINGS_FOR_TESTS = {"dbms.cypher.min_replan_interval": "1h", "server.memory.pagecache.size": "64m"}
+_JAVA_FOR_TESTS = ("-Xms768m", "-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote")
 # 5.26 refuses to start with a setting that it doesn't know.
 _SETTINGS_OF_2026 = {
     # Both are on by default, and the second broadcasts to the local network.
@@ -71,12 +74,12 @@ class Neo4jServer(Server, BoltClient):
         settings |= {
             "server.bolt.listen_address": f"{HOST}:{self.port}",
             "server.bolt.advertised_address": f"{HOST}:{self.port}",
-            "server.memory.pagecache.size": "512m" if self._tuned_for_speed else "64m",
         }
+        settings |= {"server.memory.pagecache.size": "512m"} if self._tuned_for_speed else _SETTINGS_FOR_TESTS
         (self.folder / "neo4j.conf").write_text(
             "".join(f"{name}={value}\n" for name, value in settings.items())
         )
-        tuning = ["-Xmx2g"] if self._tuned_for_speed else ["-Xmx640m", "-XX:TieredStopAtLevel=1"]
+        tuning = ["-Xmx2g"] if self._tuned_for_speed else _JAVA_FOR_TESTS
         return [
             java_of_at_least(21 if is_2026 else 17),
             *tuning,
@@ -121,9 +124,11 @@ class Neo4jPool(BoltClient, ExitStack):
             return self.enter_context(Neo4jServer(folder)).fresh()
         url = self._free.pop()
         self.run(url, "MATCH (n) DETACH DELETE n")
-        for [name] in self.run(url, "SHOW CONSTRAINTS YIELD name"):
+        # Hopline's own indexes stay, since every change to an index makes Neo4j plan each statement again.
+        theirs = "YIELD name, properties WHERE NOT properties[0] STARTS WITH '__' RETURN name"
+        for [name] in self.run(url, f"SHOW CONSTRAINTS {theirs}"):
             self.run(url, f"DROP CONSTRAINT `{name}`")
-        for [name] in self.run(url, "SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' RETURN name"):
+        for [name] in self.run(url, f"SHOW INDEXES {theirs}"):
             self.run(url, f"DROP INDEX `{name}`")
         return url
 

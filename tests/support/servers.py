@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from hopline.engines.servers import hop_queries
+from hopline.traversal import view
 from tests.support.graphs import edge
 from tests.support.neo4j_servers import IS_NEO4J, Neo4jPool
 from tests.support.server_processes import ArcadeServer, FalkorServer
@@ -66,6 +67,13 @@ def spy_on_reads(graph, monkeypatch):
 
     monkeypatch.setattr(connection, "read", spying)
     return seen
+
+
+@pytest.fixture(autouse=True)
+def patience_with_servers(request, monkeypatch):
+    """A Java server that has just started, on a busy machine, may take seconds to plan one statement."""
+    if request.node.get_closest_marker("xdist_group") in (ON_FALKORDB.mark, ON_BOLT.mark):
+        monkeypatch.setattr(view, "DEFAULT_SECONDS", 120)
 
 
 @pytest.fixture(scope="session")

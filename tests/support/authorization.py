@@ -5,8 +5,10 @@ Arguments are drawn from each tool's JSON schema, so a new tool is covered witho
 """
 
 import random
+import re
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 from tests.support.graphs import in_memory
 from tests.support.random_graphs import LABELS, TYPES, WORDS, id_of, random_graph
@@ -25,6 +27,8 @@ _EDGE_TESTS = (
     ({"weight": {"gt": 1}}, lambda has: has.get("weight", 0) > 1),
 )
 _FILTERS = ({"tier": 1}, {"email": {"contains": "a"}}, {"customer": {"exists": False}}, {"weight": {"ge": 2}})
+_MOST_CALLS = 150
+_RECORD_ID = re.compile(r"\b[a-z]-[0-9a-f]{16}\b")
 _OF_THE_MOMENT = ("elapsed_ms", "graph_version")
 
 
@@ -32,74 +36,110 @@ def check_promise(seed, open_graph, calls=6):
     """`open_graph(nodes, edges, config=, pack=)` gives the graph under test. Returns the outcomes by tool."""
     chance = random.Random(seed)
     nodes, edges = random_graph(seed, size=30, density=3)
-    policy, visible = _random_policy(chance, nodes, edges)
+    policy = random_policy(chance)
+    visible = policy.leaves(nodes, edges)
     options = {"pack": "ops" if seed % 2 else None}
-    outcomes = Counter()
     with (
-        open_graph(nodes, edges, config={"principals": {"guest": policy}}, **options) as whole,
+        open_graph(nodes, edges, config={"principals": {"guest": policy.as_config()}}, **options) as whole,
         in_memory(*visible, **options) as pruned,
     ):
-        guest, owner = whole.toolbox("guest"), pruned.toolbox()
-        permitted = guest.permitted()
-        names = {tool.name for tool in permitted}
-        assert {tool.name for tool in guest.available()} == names & {tool.name for tool in owner.available()}
-        for tool in permitted:
-            schema = tool.arguments.model_json_schema()
-            for _ in range(calls):
-                arguments = _Arguments(chance, schema, nodes, visible[0]).value(schema, "")
-                # The owner goes first, so that anything cached for them would show.
-                whole.toolbox().call(tool.name, arguments)
-                seen, expected = (_comparable(box.call(tool.name, arguments)) for box in (guest, owner))
-                assert seen == expected, f"seed {seed}: {tool.name} {arguments}"
-                outcomes[tool.name, seen["outcome"]] += 1
+        drawn = DrawnArguments(chance, nodes, visible[0])
+        return compare_tools(whole.toolbox("guest"), pruned.toolbox(), whole.toolbox(), drawn, calls)
+
+
+def compare_tools(guest, on_the_copy, owner, drawn, calls, answers=0):
+    """Calls each of the guest's read tools through the first two toolboxes. Returns the outcomes by tool.
+
+    It goes on past `calls`, within reason, until a tool has given so many `answers`.
+    """
+    permitted = [tool for tool in guest.permitted() if not tool.writes]
+    names = {tool.name for tool in permitted}
+    guests, copys = ({tool.name for tool in box.available()} & names for box in (guest, on_the_copy))
+    assert guests == copys
+    outcomes = Counter()
+    for tool in permitted:
+        for made in range(_MOST_CALLS):
+            if made >= calls and outcomes[tool.name, "answered"] >= answers:
+                break
+            arguments = drawn.for_tool(tool)
+            # The owner goes first, so that anything cached for them would show.
+            owner.call(tool.name, arguments)
+            seen, expected = (_comparable(box.call(tool.name, arguments)) for box in (guest, on_the_copy))
+            assert seen == expected, f"{tool.name} {arguments}"
+            outcomes[tool.name, seen["outcome"].replace("from_memory", "answered")] += 1
     return outcomes
 
 
 def _comparable(result):
     def timeless(value):
         if isinstance(value, dict):
-            return {name: timeless(item) for name, item in value.items() if name not in ("loaded_at", "now")}
+            return {
+                name: timeless(item)
+                for name, item in value.items()
+                if name not in ("loaded_at", "now", "run")
+            }
+        if isinstance(value, str):
+            return _RECORD_ID.sub("an id", value)
         return [timeless(item) for item in value] if isinstance(value, list) else value
 
     return timeless(result.model_dump(mode="json", exclude={*_OF_THE_MOMENT, "loaded_at"}))
 
 
-def _random_policy(chance, nodes, edges):
-    """A policy, and what it leaves, worked out without Hopline's filters."""
-    node_rules = [
-        (chance.choice((None, *LABELS)), *chance.choice(_NODE_TESTS)) for _ in range(chance.randint(2, 4))
-    ]
-    edge_rules = [
-        (chance.choice((None, None, *TYPES)), *chance.choice(_EDGE_TESTS))
-        for _ in range(chance.randint(1, 3))
-    ]
-    hidden = chance.sample(PROPERTIES, chance.randint(0, 2))
-    policy = {
-        "attributes": {"customer": "birch"},
-        "nodes": [{"where": where} | ({"label": label} if label else {}) for label, where, _ in node_rules],
-        "edges": [{"where": where} | ({"type": kind} if kind else {}) for kind, where, _ in edge_rules],
-        "hide_properties": hidden,
-    }
+class Policy(NamedTuple):
+    """Each rule is a label or a type, a `where`, and the same test in Python."""
 
-    def allowed(rules, kind, fact):
-        return any(wanted in (None, kind) and test(fact.properties) for wanted, _, test in rules)
+    node_rules: list
+    edge_rules: list
+    hidden: list
 
-    def stripped(fact):
-        return replace(
-            fact, properties={name: value for name, value in fact.properties.items() if name not in hidden}
-        )
+    def as_config(self):
+        def rules(key, given):
+            return [{"where": where} | ({key: kind} if kind else {}) for kind, where, _ in given]
 
-    kept = [stripped(node) for node in nodes if allowed(node_rules, node.label, node)]
-    ends = {node.end for node in kept}
-    links = [stripped(e) for e in edges if allowed(edge_rules, e.type, e) and {e.source, e.target} <= ends]
-    return policy, (kept, links)
+        return {
+            "attributes": {"customer": "birch"},
+            "nodes": rules("label", self.node_rules),
+            "edges": rules("type", self.edge_rules),
+            "hide_properties": self.hidden,
+        }
+
+    def leaves(self, nodes, edges):
+        """The nodes and edges that it shows, worked out without Hopline's filters."""
+
+        def allowed(rules, kind, fact):
+            return any(wanted in (None, kind) and test(fact.properties) for wanted, _, test in rules)
+
+        def stripped(fact):
+            shown = {name: value for name, value in fact.properties.items() if name not in self.hidden}
+            return replace(fact, properties=shown)
+
+        kept = [stripped(node) for node in nodes if allowed(self.node_rules, node.label, node)]
+        ends = {node.end for node in kept}
+        between = [edge for edge in edges if {edge.source, edge.target} <= ends]
+        return kept, [stripped(edge) for edge in between if allowed(self.edge_rules, edge.type, edge)]
 
 
-class _Arguments:
+def random_policy(chance):
+    return Policy(
+        [(chance.choice((None, *LABELS)), *chance.choice(_NODE_TESTS)) for _ in range(chance.randint(2, 4))],
+        [
+            (chance.choice((None, None, *TYPES)), *chance.choice(_EDGE_TESTS))
+            for _ in range(chance.randint(1, 3))
+        ],
+        chance.sample(PROPERTIES, chance.randint(0, 2)),
+    )
+
+
+class DrawnArguments:
     """Values that fit a JSON schema and mean something in the graph. Hidden and misspelt names are among them."""
 
-    def __init__(self, chance, root, nodes, visible):
-        self.chance, self.root, self.nodes, self.visible = chance, root, nodes, visible or nodes
+    def __init__(self, chance, nodes, visible):
+        self.chance, self.nodes, self.visible = chance, nodes, visible or nodes
+        self.root = {}
+
+    def for_tool(self, tool):
+        self.root = tool.arguments.model_json_schema()
+        return self.value(self.root, "")
 
     def value(self, schema, name, depth=0):
         chance = self.chance
@@ -124,7 +164,7 @@ class _Arguments:
                 return chance.randint(int(low), int(min(schema.get("maximum", 4), low + 3)))
             case "boolean":
                 return chance.random() < 0.5
-        return self._text(name)
+        return self.text(name, schema)
 
     def _fields(self, schema, depth):
         fields = schema.get("properties", {})
@@ -133,7 +173,7 @@ class _Arguments:
         wanted = [name for name in fields if name in usual or self.chance.random() < odds]
         return {name: self.value(fields[name], name, depth + 1) for name in wanted}
 
-    def _text(self, name):
+    def text(self, name, schema):
         chance = self.chance
         for hints, words in (
             (("label",), LABELS),
@@ -145,7 +185,9 @@ class _Arguments:
         ):
             if any(hint in name for hint in hints):
                 return chance.choice(words)
-        node = chance.choice(self.visible if chance.random() < 0.8 else self.nodes)
+        nodes = self.visible if chance.random() < 0.8 else self.nodes
+        label = schema.get("label", name.title())
+        node = chance.choice([each for each in nodes if each.label == label] or nodes)
         return chance.choice(
             (id_of(node), id_of(node), node.key, node.name, node.name.upper(), node.name[1:])
         )

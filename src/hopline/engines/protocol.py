@@ -166,6 +166,10 @@ class Engine(ABC):
         """The versions that are kept, oldest first. Version 0 is the empty graph, before the first load."""
         raise NoHistory(_NO_HISTORY)
 
+    def present(self) -> Engine:
+        """The engine itself, unless `at_version` gave it."""
+        return self
+
     def at_version(self, number: int) -> Engine:
         """The graph as it was at a kept version, read-only."""
         raise NoHistory(_NO_HISTORY)

@@ -120,6 +120,8 @@ def standings(view: View, records: Sequence[Written]) -> list[Standing]:
     """How each record stands for this reader now."""
     if not records:
         return []
+    # Records have no history, so what a reader could once see mustn't open what has been written since.
+    view = view.at_present()
     now, rules = _Present(view, [record.support for record in records]), fingerprint(view.caller.access)
     # To hide a text from its author for a name in it would tell them that what they named exists.
     own = [record.by_reader and record.support.access in (None, rules) for record in records]

@@ -19,6 +19,7 @@ from hopline.core.policy import EVERYTHING, Caller
 from hopline.core.records import SOURCE_KIND
 from hopline.core.results import Unresolved
 from hopline.core.schema import Schema
+from hopline.engines.protocol import Engine
 from hopline.engines.reader import Reader
 from hopline.engines.tenant import Records, Tenant
 from hopline.facts.changes import Difference
@@ -189,9 +190,17 @@ class View:
     def at_version(self, number: int) -> Self:
         """The same call, on a kept version. Building that version's index isn't counted against the deadline."""
         self.versions()
+        return self._on(self._engine.at_version(number))
+
+    def at_present(self) -> Self:
+        """The same call on the graph as it is now, where this is a view of the past."""
+        present = self._engine.present()
+        return self if present is self._engine else self._on(present)
+
+    def _on(self, engine: Engine) -> Self:
         view = copy(self)
-        view._engine = self._engine.at_version(number)
-        view.reader = view._engine.read(self.caller.access, self.deadline, self.max_nodes)
+        view._engine = engine
+        view.reader = engine.read(self.caller.access, self.deadline, self.max_nodes)
         self.deadline.restart()
         return view
 

@@ -64,6 +64,9 @@ class PastVersion(IndexedEngine):
     def versions(self) -> list[Version]:
         return [version for version in self._present.versions() if version.number <= self._number]
 
+    def present(self) -> Engine:
+        return self._present
+
     def at_version(self, number: int) -> Engine:
         return self._present.at_version(number)
 

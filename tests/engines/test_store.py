@@ -115,6 +115,24 @@ def test_every_kind_of_value_and_name_comes_back_unchanged(tmp_path, in_place, d
             assert graph.call("describe", entity=id_of(each)).values["properties"] == each.properties
 
 
+def test_cypher_reads_every_kind_of_column_once_it_has_been_through_the_store(tmp_path):
+    kinds = {
+        "text": "a",
+        "whole": 1,
+        "real": 0.5,
+        "flag": True,
+        "texts": ["a"],
+        "wholes": [1],
+        "reals": [0.5],
+    }
+    store(tmp_path, [node("all", **kinds)], [edge("all", "all", **kinds)]).close()
+    shutil.rmtree(tmp_path / "tenant-default" / "index")
+    columns = ", ".join(f"e.{name} = n.{name} AS same_{name}, n.{name} AS {name}" for name in kinds)
+    with hopline.connect(tmp_path, config={"limits": {"seconds": 60}}) as graph:
+        [row] = graph.call("cypher", query=f"MATCH (n)-[e]->() RETURN {columns}").rows
+    assert row == kinds | {f"same_{name}": True for name in kinds}
+
+
 def test_a_property_of_several_kinds_keeps_each_value(tmp_path):
     values = [1, "1", "high", '"quoted"', "null", True, 2.5, [1], float("inf")]
     with store(tmp_path, [node(f"s{at}", tier=value) for at, value in enumerate(values)]) as graph:

@@ -114,6 +114,7 @@ class TenantFiles:
         else:
             with self._drafting() as draft:
                 migrate(self._old, draft)
+        self.index.sweep(None, None)
         self._old.remove()
 
     def _check_migrated(self) -> None:

@@ -137,6 +137,7 @@ def _built(
             f"so try again in a few seconds.{warning}"
         )
     if (naming := copy.naming()) is None:
+        _remove(copy)
         raise EngineError("The copy of the graph that Cypher runs on could not be built. Is the disk full?")
     return naming
 

@@ -29,7 +29,7 @@ def build_copy(folder: CopyFolder, facts: Facts) -> None:
                 raise
             layout = _fill(folder.database, facts, 0)
         folder.finish(DatabaseNaming(_named(layout.nodes), _named(layout.edges)))
-    except (EngineError, OSError) as error:
+    except Exception as error:  # Whatever it is, the parent can only learn of it from the reply.
         _empty(folder.path)
         raise EngineError(f"The copy of the graph that Cypher runs on can't be built: {error}") from None
 

@@ -78,7 +78,7 @@ class TableLayout:
         for each in sorted(set(rows.column_names) - {FROM, TO}, key=_first_choice):
             column = _free_name(each, _BAD_IN_COLUMN, taken)
             taken.add(column.lower())
-            table.columns[each] = (column, _TYPE_NAMES[rows.schema.field(each).type])
+            table.columns[each] = (column, _type_name(rows.schema.field(each).type))
         return table
 
     @staticmethod
@@ -91,6 +91,11 @@ class TableLayout:
             }
 
         return TableLayout(tables("nodes"), tables("edges"))
+
+
+def _type_name(kind: pa.DataType) -> str:
+    # Not by hash, which tells equal types apart if they call a list's items differently.
+    return next(name for known, name in _TYPE_NAMES.items() if known == kind)
 
 
 def _first_choice(name: str) -> tuple[bool, bool, bool, str]:

@@ -19,6 +19,8 @@ def to_parquet(table: pa.Table) -> bytes:
         use_dictionary=False,
         write_statistics=False,
         write_page_checksum=True,
+        # Otherwise a list's items come back under another name, which makes it another type in a set or a dict.
+        use_compliant_nested_type=False,
     )
     written: bytes = sink.getvalue().to_pybytes()
     return written
@@ -28,16 +30,8 @@ def from_parquet(saved: bytes) -> pa.Table:
     import pyarrow.parquet as pq
 
     try:
-        table = pq.ParquetFile(pa.BufferReader(saved), page_checksum_verification=True).read(
-            use_threads=False
-        )
+        return pq.ParquetFile(pa.BufferReader(saved), page_checksum_verification=True).read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
         raise EngineError(
             f"A batch of facts in the store is damaged: {error}. Restore it from a backup."
         ) from error
-    # Parquet gives a list's items another name, which would make it another type in a set or a dict.
-    fields = [
-        field.with_type(pa.list_(field.type.value_type)) if pa.types.is_list(field.type) else field
-        for field in table.schema
-    ]
-    return pa.Table.from_arrays(table.columns, schema=pa.schema(fields))

@@ -16,7 +16,6 @@ from hopline import HoplineError
 from hopline.agent.answer_flow import answer
 from hopline.agent.toolset import GraphToolset
 from hopline.core.errors import OutOfTime
-from hopline.graph.conversation import Conversation
 from hopline.tools.narrower_retry import narrower
 from tests.support.agent import Script, call
 from tests.support.graphs import edge, node, source, write
@@ -303,7 +302,7 @@ def test_the_prompt_has_only_the_callers_schema(shop):
 def test_a_follow_up_may_rest_on_the_last_turn_until_the_graph_changes(shop):
     graph = shop(stored=True)
     model = Script(IMPACT, INVENTED, INVENTED, "cart depends on cart-db directly.")
-    conversation = Conversation(graph, model)
+    conversation = graph.conversation(model)
     conversation.ask(QUESTION)
     second = conversation.ask("Which of those directly?")
     assert (second.outcome, second.fallback, second.steps[0].tool) == ("answered", False, "impact")
@@ -315,7 +314,7 @@ def test_a_follow_up_may_rest_on_the_last_turn_until_the_graph_changes(shop):
 
 def test_steps_are_reported_as_they_happen(shop):
     model, seen = Script(IMPACT, call("describe", entity="cart"), HONEST), []
-    Conversation(shop(), model, on_step=lambda step: seen.append((step.tool, len(model.requests)))).ask(
+    shop().conversation(model, on_step=lambda step: seen.append((step.tool, len(model.requests)))).ask(
         QUESTION
     )
     assert seen == [("impact", 1), ("describe", 2)]
@@ -329,7 +328,7 @@ def test_ask_works_inside_a_running_loop_and_inside_a_callback(shop):
 
     assert [each.text for each in asyncio.run(both())] == [HONEST, HONEST]
     nested = lambda step: inner.append(graph.ask(QUESTION, Script(IMPACT, HONEST)).text)  # noqa: E731
-    Conversation(graph, Script(IMPACT, HONEST), on_step=nested).ask(QUESTION)
+    graph.conversation(Script(IMPACT, HONEST), on_step=nested).ask(QUESTION)
     assert inner == [HONEST]
 
 

@@ -15,7 +15,6 @@ from hopline.interfaces.http import app
 
 RECORD = Path(__file__).with_name("surface.txt")
 _MODULES = ("hopline", "hopline.evaluation", "hopline.langchain", "hopline.pydantic_ai")
-_INTERNAL_TO_GRAPH = ("caller", "toolbox", "owned_tenant")
 _DEMOS = ("ops", "support", "compliance", "accounts", "research")
 
 
@@ -31,7 +30,7 @@ def _python():
     graph = hopline.connect("demo:ops")
     for owner in (graph, graph.review(), graph.conversation()):
         for name, method in inspect.getmembers(type(owner), inspect.isfunction):
-            if not name.startswith("_") and name not in _INTERNAL_TO_GRAPH:
+            if not name.startswith("_"):
                 yield from _member(f"python {type(owner).__name__}.{name}", method)
 
 

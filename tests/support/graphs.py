@@ -7,6 +7,7 @@ from hopline.core.batches import Edge, End, Node, Source, batched
 from hopline.engines.embedded.temporary import TemporaryGraph
 from hopline.engines.protocol import Write
 from hopline.files.places import state_folder
+from hopline.graph.internals import runtime_of
 from hopline.graph.location import Location
 
 
@@ -49,5 +50,5 @@ def in_memory(nodes=(), edges=(), **options):
     """The same index with no Ladybug file behind it, as for `-g FILE`. It is much quicker to make."""
     graph = hopline.connect(state_folder("nothing"), **options)
     engine = TemporaryGraph("test", [source([*nodes, *edges])])
-    graph.location = Location(f"test-{os.urandom(8).hex()}", lambda tenant: engine)
+    runtime_of(graph).location = Location(f"test-{os.urandom(8).hex()}", lambda tenant: engine)
     return graph

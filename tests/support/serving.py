@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.http.app import build_app
 from hopline.interfaces.http.bearer_tokens import hash_of
 from hopline.interfaces.http.listener import listen, server_for
@@ -46,7 +47,7 @@ def bearer(name):
 def with_model(where, model, **options):
     """A graph whose configured model is this object, where a configuration could only name one."""
     graph = hopline.connect(where, **options)
-    graph.config = graph.config.model_copy(update={"model": model})
+    runtime_of(graph).config = runtime_of(graph).config.model_copy(update={"model": model})
     return graph
 
 

@@ -20,8 +20,9 @@ from hopline.evaluation.suite import Case, Expectation, SuiteFile, Task, load_su
 from hopline.evaluation.truth import Truth
 from hopline.files.documents import Location
 from hopline.graph.config import Config
-from hopline.graph.conversation import configured_model
-from hopline.graph.graph import Graph, Who, connect
+from hopline.graph.graph import Graph, connect
+from hopline.graph.internals import runtime_of
+from hopline.graph.runtime import GraphRuntime, Who
 from hopline.knowledge.proposal_records import Proposal
 from hopline.tools.toolbox import Toolbox
 
@@ -60,13 +61,14 @@ def evaluate(
     least = {name: checked_threshold(name, value) for name, value in (thresholds or {}).items()}
     own = defaults_of(file)
     with nullcontext(graph) if graph else connect(own.graph, pack=own.pack) as opened:
-        run = _Run(file, opened, None if agent else configured_model(opened, model), agent)
+        runtime = runtime_of(opened)
+        run = _Run(file, runtime, None if agent else runtime.model(model), agent)
         tasks = []
         for task in run.reports():
             tasks.append(task)
             if on_task:
                 on_task(task)
-        return report(file.name, opened.location.name, run.agent_name, tasks, file.suite.thresholds | least)
+        return report(file.name, runtime.location.name, run.agent_name, tasks, file.suite.thresholds | least)
 
 
 def defaults_of(file: SuiteFile) -> Config:
@@ -84,8 +86,10 @@ class _Job:
 
 
 class _Run:
-    def __init__(self, file: SuiteFile, graph: Graph, model: Model | str | None, agent: Agent | None) -> None:
-        self._file, self._graph, self._model, self._agent = file, graph, model, agent
+    def __init__(
+        self, file: SuiteFile, runtime: GraphRuntime, model: Model | str | None, agent: Agent | None
+    ) -> None:
+        self._file, self._runtime, self._model, self._agent = file, runtime, model, agent
         self._routes = model is None and agent is None
         self._has_answered = False
         self.agent_name = name_of(agent) if agent else str(getattr(model, "model_name", model or "router"))
@@ -100,10 +104,10 @@ class _Run:
         document, suite = self._file.document, self._file.suite
         try:
             who = self._principal(task.principal or case.principal)
-            self._graph.caller(who)
+            self._runtime.caller(who)
         except HoplineError as error:
             raise document.error(str(error), *(place if task.principal else place[:2]), "principal") from None
-        toolbox = self._graph.toolbox(who)
+        toolbox = self._runtime.toolbox(who)
         relations = Truth(Scratch(toolbox.tenant), toolbox.caller).relations
         for name, where in _tools_named(task):
             if name not in toolbox.catalogue:
@@ -118,12 +122,12 @@ class _Run:
         return _Job(case, task, document.line_of(place), toolbox, task.expect.model_copy(update=budgets))
 
     def _principal(self, name: str | None) -> Who:
-        own, configured = self._file.suite.principals, self._graph.config.principals
+        own, configured = self._file.suite.principals, self._runtime.config.principals
         if name is None or (name in configured and name not in own):
             return name
         if name not in own:
             raise HoplineError(f"There is no principal '{name}'. {did_you_mean(name, [*own, *configured])}")
-        tenant = {} if "tenant" in own[name].model_fields_set else {"tenant": self._graph.caller().tenant}
+        tenant = {} if "tenant" in own[name].model_fields_set else {"tenant": self._runtime.caller().tenant}
         return own[name].model_copy(update={"name": name, **tenant})
 
     def _sequence(self, jobs: list[_Job]) -> Iterator[TaskReport]:
@@ -185,7 +189,7 @@ class _Run:
         if self._agent:
             answer = by_function(toolbox, watch.task.ask or "", self._agent, watch.steps)
         else:
-            answer = by_hopline(toolbox, watch.task, self._model, self._graph.config)
+            answer = by_hopline(toolbox, watch.task, self._model, self._runtime.config)
         self._has_answered = True
         return answer
 

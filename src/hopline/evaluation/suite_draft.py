@@ -18,6 +18,7 @@ from hopline.core.names import NodeRef, fold
 from hopline.core.schema import Triple
 from hopline.engines.reader import Move
 from hopline.graph.graph import Graph
+from hopline.graph.internals import runtime_of
 from hopline.text.words import spaced
 from hopline.traversal.view import View
 
@@ -101,7 +102,7 @@ def as_yaml(suite: Json) -> str:
 def sampled_suite(graph: Graph, cases: int, seed: int) -> Json:
     if cases < 1:
         raise HoplineError("A draft needs at least one case.")
-    toolbox = graph.toolbox()
+    toolbox = runtime_of(graph).toolbox()
     view = View(toolbox.tenant, toolbox.caller, Limits(seconds=600, nodes=toolbox.limits.nodes))
     samples = list(islice(_Sampler(view, Random(seed)).samples(cases * _TRIES_PER_CASE), cases))
     if not samples:

@@ -13,18 +13,13 @@ from hopline.agent.request import Attachment, Request, Turn
 from hopline.core.errors import HoplineError
 from hopline.core.results import Answer, Result, Step
 from hopline.graph.event_loop import wait_for
+from hopline.graph.runtime import GraphRuntime, Who
 from hopline.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
-    from hopline.graph.graph import Graph, Who
-
 OnStep = Callable[[Step], object]
-
-
-def configured_model(graph: Graph, given: Model | str | None = None) -> Model | str | None:
-    return given or os.environ.get("HOPLINE_MODEL") or graph.config.model
 
 
 class Conversation:
@@ -35,14 +30,14 @@ class Conversation:
 
     def __init__(
         self,
-        graph: Graph,
+        runtime: GraphRuntime,
         model: Model | str | None = None,
         tools: Sequence[str] | None = None,
         principal: Who = None,
         on_step: OnStep | None = None,
     ) -> None:
-        self._graph, self._tools, self._principal, self._on_step = graph, tools, principal, on_step
-        self._model = configured_model(graph, model)
+        self._runtime, self._tools, self._principal, self._on_step = runtime, tools, principal, on_step
+        self._model = runtime.model(model)
         self._turns: list[Turn] = []
 
     def ask(self, question: str, output_type: Any = None) -> Answer:
@@ -62,7 +57,7 @@ class Conversation:
         """The async form of `ask`, with the same parameters."""
         request = self._request(question, self._tools, output_type)
         toolbox = await asyncio.to_thread(self._toolbox)
-        return self._kept(question, await answer_request(toolbox, request, self._graph.config.memory))
+        return self._kept(question, await answer_request(toolbox, request, self._runtime.config.memory))
 
     def read(self, document: str | os.PathLike[str], question: str | None = None) -> Answer:
         """Have the model read a text file and propose the facts that it states, for a person to review.
@@ -80,7 +75,7 @@ class Conversation:
         )
 
     def _toolbox(self) -> Toolbox:
-        return self._graph.toolbox(self._principal)
+        return self._runtime.toolbox(self._principal)
 
     def _request(
         self,
@@ -89,13 +84,13 @@ class Conversation:
         output_type: Any,
         attachment: Attachment | None = None,
     ) -> Request:
-        settings, history = self._graph.config.agent, tuple(self._turns)
+        settings, history = self._runtime.config.agent, tuple(self._turns)
         return Request(
             question, self._model, tools, output_type, settings, history, self._on_step, attachment
         )
 
     def _asked(self, toolbox: Toolbox, request: Request) -> Answer:
-        memory = self._graph.config.memory
+        memory = self._runtime.config.memory
         if request.model is None:
             return self._kept(request.question, route_request(toolbox, request, memory))
         return self._kept(request.question, wait_for(answer_request(toolbox, request, memory)))
@@ -106,10 +101,10 @@ class Conversation:
 
 
 def summary(
-    graph: Graph, tool: str, arguments: Mapping[str, Any], model: Model | str | None, principal: Who
+    runtime: GraphRuntime, tool: str, arguments: Mapping[str, Any], model: Model | str | None, principal: Who
 ) -> Result:
-    if (chosen := configured_model(graph, model)) is None:
+    if (chosen := runtime.model(model)) is None:
         raise HoplineError("A written summary needs a model. Name one with --model, model= or HOPLINE_MODEL.")
     from hopline.agent.summaries import summarised
 
-    return wait_for(summarised(graph.toolbox(principal), tool, arguments, chosen, graph.config.agent))
+    return wait_for(summarised(runtime.toolbox(principal), tool, arguments, chosen, runtime.config.agent))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hopline.core.errors import HoplineError
 from hopline.core.history import NoHistory
 from hopline.core.policy import Caller, Principal
-from hopline.graph.graph import Graph
+from hopline.graph.runtime import GraphRuntime
 from hopline.tools.toolbox import Toolbox
 
 _log = logging.getLogger("hopline")
@@ -18,7 +18,7 @@ _log = logging.getLogger("hopline")
 class Seat:
     """A principal or tenant that is None is the one that the graph was opened with."""
 
-    graph: Graph
+    runtime: GraphRuntime
     principal: str | Principal | None = None
     tenant: str | None = None
     holder: str | None = None
@@ -28,11 +28,11 @@ class Seat:
 
     @property
     def caller(self) -> Caller:
-        return self.graph.caller(self.principal, self.tenant)
+        return self.runtime.caller(self.principal, self.tenant)
 
     def toolbox(self) -> Toolbox:
         """It may open the store, so it blocks."""
-        toolbox = self.graph.toolbox(self.principal, self.tenant, self.holder)
+        toolbox = self.runtime.toolbox(self.principal, self.tenant, self.holder)
         return toolbox if self.as_of is None else toolbox.as_of(self.as_of)
 
     def explain(self, error: HoplineError) -> str:

@@ -11,6 +11,7 @@ from pydantic_ai.toolsets import AbstractToolset
 from hopline.agent.prompt import instructions
 from hopline.agent.toolset import GraphToolset
 from hopline.graph.graph import Graph
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.frameworks import Asker, toolbox_finder
 from hopline.interfaces.threads import in_thread
 
@@ -40,5 +41,5 @@ def graph_toolset(
     """
     find = toolbox_finder(graph, principal, tenant)
     return _InstructingToolset(
-        lambda ctx: find(ctx.deps), tools, result_tokens=graph.config.agent.result_tokens
+        lambda ctx: find(ctx.deps), tools, result_tokens=runtime_of(graph).config.agent.result_tokens
     )

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import HoplineError, cure_for
+from hopline.graph.internals import runtime_of
 
 if TYPE_CHECKING:
     from hopline.graph.graph import Graph
@@ -85,7 +86,7 @@ class Invocation:
             if isinstance(value, dict):
                 settings[name] = getattr(config, name).model_copy(update=value)
         graph = Graph(self.graph, config.model_copy(update=settings), self.pack, self.tenant, self.principal)
-        for note in graph.location.notes:
+        for note in runtime_of(graph).location.notes:
             print_error(note, "warning")
         return graph if self.as_of is None else graph.as_of(self.as_of)
 

@@ -17,6 +17,7 @@ from starlette.types import ASGIApp
 from hopline.core.cache import Cache
 from hopline.core.errors import HoplineError
 from hopline.graph.graph import Graph
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.http import problems
 from hopline.interfaces.http.callers import MCP_PATH, Callers
 from hopline.interfaces.http.gate import Gate
@@ -35,7 +36,7 @@ def build_app(
     graph: Graph, more_tools: Sequence[str] = (), hosts: Sequence[str] = (), *, compact: bool = False
 ) -> ASGIApp:
     """`more_tools` are offered over MCP beside the usual ones, and `hosts` answered to beside the configured."""
-    settings, callers = graph.config.server, Callers(graph)
+    settings, callers = runtime_of(graph).config.server, Callers(graph)
     mcp = _mcp(callers, more_tools, settings.max_body_bytes, compact=compact)
 
     @asynccontextmanager
@@ -79,7 +80,7 @@ def build_app(
             lambda: document_for(seat.toolbox(), app.openapi(), need_tokens=callers.need_tokens)
         )
 
-    if oidc := graph.config.oidc:
+    if oidc := runtime_of(graph).config.oidc:
 
         @app.get(METADATA_PATH, include_in_schema=False)
         @app.get(METADATA_PATH + MCP_PATH, include_in_schema=False)

@@ -18,6 +18,7 @@ from hopline.core.errors import HoplineError
 from hopline.core.server_settings import TOKEN_REQUESTS_PER_MINUTE
 from hopline.engines.tenant import checked_name
 from hopline.graph.graph import Graph
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.addresses import is_loopback
 from hopline.interfaces.http.bearer_tokens import hash_of
@@ -72,16 +73,17 @@ class Callers:
     """Those with a configured token or who signed in. Where neither is set up, whoever is on this machine."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph, config = graph, graph.config
+        self._runtime = runtime_of(graph)
+        config = self._runtime.config
         self.need_tokens = bool(config.tokens or config.oidc)
-        self._local = None if self.need_tokens else self._admission(Seat(graph))
+        self._local = None if self.need_tokens else self._admission(Seat(self._runtime))
         self._provider = IdentityProvider(config.oidc) if config.oidc else None
         self._signed_in = Cache(MOST_SIGNED_IN)
         self._by_hash: dict[str, Admission] = {}
         for name, token in config.tokens.items():
             if token.hash in self._by_hash:
                 raise HoplineError(f"Token '{name}' has the same hash as another, so its holder is unclear.")
-            seat = Seat(graph, token.principal, token.tenant, name)
+            seat = Seat(self._runtime, token.principal, token.tenant, name)
             try:
                 checked_name(seat.caller.tenant)
             except HoplineError as error:
@@ -126,7 +128,7 @@ class Callers:
         principal, holder = provider.sign_in(token)
 
         def first_request() -> Admission:
-            seat = Seat(self._graph, principal, None, holder)
+            seat = Seat(self._runtime, principal, None, holder)
             try:
                 checked_name(seat.caller.tenant)
             except HoplineError as error:
@@ -139,13 +141,13 @@ class Callers:
         return self._signed_in.get((principal.model_dump_json(), holder), first_request)
 
     def _admission(self, seat: Seat) -> Admission:
-        settings = self._graph.config.server
+        settings = self._runtime.config.server
         per_minute = settings.requests_per_minute or (TOKEN_REQUESTS_PER_MINUTE if self.need_tokens else None)
         return Admission(seat, Allowance(per_minute, settings.concurrent_requests))
 
     def _unknown(self, request: HTTPConnection, problem: str) -> HTTPException:
         challenge = "Bearer"
-        if oidc := self._graph.config.oidc:
+        if oidc := self._runtime.config.oidc:
             resource = MCP_PATH if request.scope["path"] == MCP_PATH else ""
             challenge += f' resource_metadata="{public_url(oidc, request)}{METADATA_PATH}{resource}"'
         return HTTPException(401, problem, {"WWW-Authenticate": challenge})

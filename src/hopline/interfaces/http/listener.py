@@ -12,6 +12,7 @@ from starlette.types import ASGIApp
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.wording import counted
 from hopline.graph.graph import Graph
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.http.addresses import is_loopback
 from hopline.interfaces.http.app import build_app
 
@@ -38,7 +39,7 @@ def serve(
 
 def who_may_call(graph: Graph) -> str:
     """One line for the start-up message."""
-    config, caller = graph.config, graph.caller()
+    config, caller = runtime_of(graph).config, runtime_of(graph).caller()
     if not (config.tokens or config.oidc):
         rights = (
             f"principal '{caller.name}'" if caller.name else "the owner, who sees and may change everything"
@@ -50,9 +51,8 @@ def who_may_call(graph: Graph) -> str:
 
 
 def check_exposure(graph: Graph, host: str) -> None:
-    if not (graph.config.tokens or graph.config.oidc) and (
-        graph.config.server.hosts or not is_loopback(host)
-    ):
+    config = runtime_of(graph).config
+    if not (config.tokens or config.oidc) and (config.server.hosts or not is_loopback(host)):
         where = f"'{host}'" if not is_loopback(host) else "the names in server.hosts"
         raise HoplineError(
             f"Serving on {where} needs tokens, or anyone who can reach it could read the graph. "
@@ -90,8 +90,9 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
 
 def _check_readable(graph: Graph, more_tools: Sequence[str]) -> None:
     """A mistyped graph or tool is an error now, not at the first request. Other tenants may be loaded later."""
-    first = next(iter(graph.config.tokens.values()), None)
-    toolbox = graph.toolbox(first.principal, first.tenant) if first else graph.toolbox()
+    runtime = runtime_of(graph)
+    first = next(iter(runtime.config.tokens.values()), None)
+    toolbox = runtime.toolbox(first.principal, first.tenant) if first else runtime.toolbox()
     toolbox.view()
     if unknown := [name for name in more_tools if name not in toolbox.catalogue]:
         raise HoplineError(

@@ -9,6 +9,7 @@ from threading import Event, Thread
 
 from hopline.core.errors import HoplineError
 from hopline.graph.graph import Graph
+from hopline.graph.internals import runtime_of
 from hopline.traversal.plans.periods import duration
 
 _log = logging.getLogger("hopline")
@@ -24,8 +25,9 @@ def syncing(graph: Graph, every: str | None) -> Iterator[None]:
         seconds = max(1.0, duration(every).total_seconds())
     except ValueError:
         raise HoplineError(f"--sync takes a duration such as 5m or 1h, not '{every}'.") from None
-    is_kept = graph.location.root or "://" in graph.location.name
-    if not is_kept or not graph.owned_tenant("sync").facts.writable:
+    runtime = runtime_of(graph)
+    is_kept = runtime.location.root or "://" in runtime.location.name
+    if not is_kept or not runtime.owned_tenant("sync").facts.writable:
         raise HoplineError(
             "--sync needs a graph that can be loaded into. Run 'hopline load' first, and serve that."
         )

@@ -17,6 +17,7 @@ from hopline.core.errors import HoplineError
 from hopline.core.results import Answer, Statement
 from hopline.graph.event_loop import wait_for
 from hopline.graph.graph import Graph
+from hopline.graph.internals import runtime_of
 from hopline.grounding.check import Verdict, check_output, check_reply
 from hopline.grounding.own_answers import answer_from
 from hopline.grounding.unchecked_marks import marked
@@ -61,7 +62,7 @@ class GraphMiddleware(AgentMiddleware[Any, Any, Any]):
         tenant: str | None = None,
     ) -> None:
         self._find = find = toolbox_finder(graph, principal, tenant)
-        widest = graph.toolbox(None if callable(principal) else principal, tenant)
+        widest = runtime_of(graph).toolbox(None if callable(principal) else principal, tenant)
         self.tools = [
             as_langchain(tool, graph, lambda: find(get_runtime().context)) for tool in widest.offered(tools)
         ]

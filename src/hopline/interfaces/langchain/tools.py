@@ -11,6 +11,7 @@ from pydantic import Field
 from hopline.agent.calls import as_evidence
 from hopline.core.policy import Principal
 from hopline.graph.graph import Graph
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.threads import in_thread
 from hopline.tools.definition import Tool
 from hopline.tools.schemas import brief_schema
@@ -41,7 +42,7 @@ def as_langchain(tool: Tool[Any], graph: Graph, toolbox: Callable[[], Toolbox]) 
         description=tool.description,
         args_schema=brief_schema(tool.arguments),
         toolbox=toolbox,
-        result_tokens=graph.config.agent.result_tokens,
+        result_tokens=runtime_of(graph).config.agent.result_tokens,
     )
 
 
@@ -68,6 +69,6 @@ def graph_tools(
     """
 
     def toolbox() -> Toolbox:
-        return graph.toolbox(principal, tenant)
+        return runtime_of(graph).toolbox(principal, tenant)
 
     return [as_langchain(tool, graph, toolbox) for tool in toolbox().offered(tools)]

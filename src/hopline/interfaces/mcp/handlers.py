@@ -153,7 +153,7 @@ class Desk:
         )
         result = refusal.result if refusal else toolbox.call(name, arguments)
         call = self.ledger.add(Step(tool=name, arguments=dict(arguments), result=result))
-        reply = tool_result(result, call, self.seat.graph.config.agent.result_tokens, compact=self.compact)
+        reply = tool_result(result, call, self.seat.runtime.config.agent.result_tokens, compact=self.compact)
         if may_draw and name in toolbox.catalogue and _is_drawn(toolbox.catalogue[name]):
             reply.meta = drawing_extras(result, toolbox.sentence(result), compact=self.compact)
         return reply

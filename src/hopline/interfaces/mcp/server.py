@@ -16,6 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from hopline.core.errors import HoplineError
 from hopline.graph.graph import Graph
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.mcp.handlers import PROMPT, Desk
 from hopline.interfaces.threads import allow_threads, in_thread
@@ -79,11 +80,11 @@ def _may_draw(context: Context) -> bool:
 
 def serve_stdio(graph: Graph, more_tools: Sequence[str], *, compact: bool = False) -> None:
     """Serves until standard input closes."""
-    desk = Desk(Seat(graph), more_tools, compact)
+    desk = Desk(Seat(runtime_of(graph)), more_tools, compact)
     server = build_server(lambda context: desk)
 
     async def serve() -> None:
-        allow_threads(graph.config.server.concurrent_requests)
+        allow_threads(runtime_of(graph).config.server.concurrent_requests)
         # Meanwhile the SDK points standard output at standard error, so no stray print reaches the client.
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())

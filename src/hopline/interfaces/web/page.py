@@ -18,7 +18,6 @@ from pydantic import BaseModel
 
 from hopline.core.errors import NothingLoaded
 from hopline.core.history import NoHistory
-from hopline.graph.conversation import configured_model
 from hopline.graph.location import DEFAULT_STORE
 from hopline.interfaces.http.routes import Seated, reply
 from hopline.interfaces.http.routes.asking import answer_events
@@ -60,7 +59,7 @@ async def page() -> FileResponse:
 
 @router.get("/page/start")
 async def start(seat: Seated) -> Response:
-    place = seat.graph.location.name
+    place = seat.runtime.location.name
     is_demo = place.startswith("demo:")
 
     def read(toolbox: Toolbox) -> Start:
@@ -72,7 +71,7 @@ async def start(seat: Seated) -> Response:
             is_demo=is_demo,
             principal=caller.name,
             tenant=caller.tenant,
-            has_model=configured_model(seat.graph) is not None,
+            has_model=seat.runtime.model() is not None,
             may_review=may_review(caller),
             has_history=_has_history(toolbox),
             examples=list(pack.examples) if pack and fit else [],

@@ -11,7 +11,6 @@ from hopline.agent.answer_flow import Request, answer_request
 from hopline.agent.memory_first import look_first
 from hopline.core.results import Answer, Step
 from hopline.core.wording import counted
-from hopline.graph.conversation import configured_model
 from hopline.grounding.own_answers import answer_from
 from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.routes.asking import ServedAnswer, served
@@ -50,8 +49,8 @@ class PageAnswer(ServedAnswer):
 
 async def answer_for_page(seat: Seat, asked: PageQuestion, on_step: Callable[[Step], None]) -> PageAnswer:
     """`on_step` is told of each call as it ends."""
-    config = seat.graph.config
-    model = configured_model(seat.graph) if asked.use_model and not asked.calls else None
+    config = seat.runtime.config
+    model = seat.runtime.model() if asked.use_model and not asked.calls else None
     toolbox = PageToolbox(
         **vars(await in_thread(seat.toolbox)),
         may_write=asked.may_write and not asked.calls,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import HoplineError
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.invocation import Invocation, exit_for, print_error, print_json
 
 if TYPE_CHECKING:
@@ -35,7 +36,6 @@ def ask(
     ] = None,
 ) -> None:
     """Answer a question, with the hops that prove the answer."""
-    from hopline.graph.conversation import Conversation
 
     is_interactive = question is None and document is None
     if is_interactive and invocation.as_json:
@@ -43,10 +43,10 @@ def ask(
     settings: dict[str, Any] = {"cypher": True} if cypher else {}
     settings |= {"memory": {"keep_answers": True}} if remember else {}
     with invocation.connect(**settings) as graph:
-        conversation = Conversation(graph, model, on_step=None if invocation.as_json else _show_step)
+        conversation = graph.conversation(model, on_step=None if invocation.as_json else _show_step)
         if is_interactive:
             # A graph that can't be read should fail now, not at the first question.
-            graph.toolbox().view()
+            runtime_of(graph).toolbox().view()
             _converse(conversation)
             return
         answer = conversation.read(document, question) if document else conversation.ask(question or "")

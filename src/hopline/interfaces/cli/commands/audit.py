@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import HoplineError
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def audit(
     from hopline.audit.search import search
 
     with invocation.connect() as graph:
-        log, caller = graph.trail.log, graph.caller()
+        log, caller = runtime_of(graph).trail.log, runtime_of(graph).caller()
     fields = {
         "tenant": invocation.tenant,
         "principal": principal_name,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import HoplineError, did_you_mean
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.invocation import Invocation, exit_for, print_json
 from hopline.interfaces.json_arguments import decoded
 
@@ -30,14 +31,14 @@ def call(
     'hopline tools TOOL' explains its arguments. Try: hopline call impact entity=kafka depth=2 -g demo:ops
     """
     with invocation.connect() as graph:
-        toolbox = graph.toolbox()
+        toolbox = runtime_of(graph).toolbox()
         parsed = _parsed(arguments or [], toolbox.catalogue.get(tool))
         if model is None:
             result = toolbox.call(tool, parsed)
         else:
             from hopline.graph.conversation import summary
 
-            result = summary(graph, tool, parsed, model, None)
+            result = summary(runtime_of(graph), tool, parsed, model, None)
     _report(invocation, toolbox, result)
 
 
@@ -47,7 +48,7 @@ def schema(
 ) -> None:
     """Show the graph's labels and relations."""
     with invocation.connect() as graph:
-        toolbox = graph.toolbox()
+        toolbox = runtime_of(graph).toolbox()
         _report(invocation, toolbox, toolbox.call("schema", {"label": label} if label else {}))
 
 
@@ -59,7 +60,7 @@ def tools(
 ) -> None:
     """List the tools that can be called on this graph."""
     with invocation.connect() as graph:
-        toolbox = graph.toolbox()
+        toolbox = runtime_of(graph).toolbox()
         offered = {tool.name for tool in toolbox.offered()}
         usable = {tool.name: tool for tool in (toolbox.permitted() if name else toolbox.available())}
     if name and name not in usable:

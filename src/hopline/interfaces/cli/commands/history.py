@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.invocation import Invocation, exit_for, print_json, printable
 
 _WHEN = "A version's number, an ISO 8601 time, or how long ago, such as 7d."
@@ -29,7 +30,7 @@ def diff(
     """
     given = {"entity": entity, "since": since, "until": until, "limit": limit, "offset": offset}
     with invocation.connect() as graph:
-        toolbox = graph.toolbox()
+        toolbox = runtime_of(graph).toolbox()
         result = toolbox.call(
             "graph_changes", {name: value for name, value in given.items() if value is not None}
         )

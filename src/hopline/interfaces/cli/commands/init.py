@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from hopline.core.errors import FileError, HoplineError
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 
 _USUAL_FILE = "pack.yaml"
@@ -33,7 +34,7 @@ def init(
         raise HoplineError(f"{path} exists already. Name another file, or replace it with --force.")
     # The configured pack may be the very file that is yet to be written.
     with replace(invocation, pack=None).connect(pack=None) as graph:
-        toolbox = graph.toolbox()
+        toolbox = runtime_of(graph).toolbox()
         schema = toolbox.call("schema", {})
         if schema.outcome == "refused":
             raise HoplineError(schema.message)

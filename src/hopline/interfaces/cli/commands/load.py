@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import HoplineError
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.invocation import UNANSWERED_STATUS, Invocation, print_json, printable
 
 if TYPE_CHECKING:
@@ -114,7 +115,7 @@ def sources(
     from hopline.graph.loads import stored_sources
 
     with invocation.connect() as graph:
-        tenant = graph.owned_tenant("list sources")
+        tenant = runtime_of(graph).owned_tenant("list sources")
         found = stored_sources.drift(tenant) if drift else stored_sources.list_sources(tenant)
     if not isinstance(found, list):
         (print_json if invocation.as_json else _show_drift)(found)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hopline.core.errors import HoplineError
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.invocation import Invocation, print_json
 
 if TYPE_CHECKING:
@@ -78,11 +79,15 @@ def mcp(
     """Serve the tools to an MCP client, over standard input and output."""
     with _connect(invocation, cypher=cypher) as graph, suppress(KeyboardInterrupt):
         # A graph that can't be read, or an unknown tool, is an error now and not at the client's first call.
-        graph.toolbox().offered(tools or ())
+        runtime_of(graph).toolbox().offered(tools or ())
         if print_config:
             from hopline.interfaces.cli.mcp_config import client_config
 
-            print_json(client_config(invocation, graph.config, tools or (), cypher=cypher, compact=compact))
+            print_json(
+                client_config(
+                    invocation, runtime_of(graph).config, tools or (), cypher=cypher, compact=compact
+                )
+            )
         else:
             from hopline.interfaces.mcp.server import serve_stdio
 

@@ -15,7 +15,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from hopline.agent.answer_flow import Request, answer_request
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.results import Answer, Step
-from hopline.graph.conversation import configured_model
 from hopline.grounding.conclusion import decisive
 from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.problems import Problem
@@ -92,7 +91,7 @@ async def answer_events(
 
 
 async def _answer(seat: Seat, asked: Question, on_step: Callable[[Step], None] | None = None) -> ServedAnswer:
-    graph = seat.graph
-    model = configured_model(graph) if asked.use_model else None
-    request = Request(asked.question, model, asked.tools, None, graph.config.agent, on_step=on_step)
-    return served(await answer_request(await in_thread(seat.toolbox), request, graph.config.memory))
+    runtime = seat.runtime
+    model = runtime.model() if asked.use_model else None
+    request = Request(asked.question, model, asked.tools, None, runtime.config.agent, on_step=on_step)
+    return served(await answer_request(await in_thread(seat.toolbox), request, runtime.config.memory))

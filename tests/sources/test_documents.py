@@ -228,11 +228,6 @@ def test_documents_as_apis_wrap_them(tmp_path, text, node):
     [
         ("kustomization.yaml", "kind: Kustomization\nresources: [a.yaml]", "kubectl kustomize"),
         ("Chart.yaml", "apiVersion: v2\nappVersion: 1.0", "helm template"),
-        (
-            "bom.xml",
-            '<?xml version="1.0"?>\n<bom xmlns="http://cyclonedx.org/schema/bom/1.5"/>',
-            "cyclonedx convert",
-        ),
         ("a.spdx", "SPDXVersion: SPDX-2.3\nDataLicense: CC0-1.0", "SPDX 2 JSON"),
         ("dbt_project.yml", "name: shop\nconfig-version: 2", "manifest.json"),
     ],

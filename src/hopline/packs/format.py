@@ -15,7 +15,7 @@ from hopline.tools.definition import MOST_ROWS
 from hopline.traversal.plans.language import Plan, Start, Steps, as_list
 from hopline.traversal.relations import Relation
 
-MOST_OFFERED = 12
+MOST_OFFERED = 16
 _KINDS = ("plan", "plans", "function", "cypher")
 
 Words = Annotated[tuple[str, ...], BeforeValidator(as_list)]
@@ -167,7 +167,7 @@ class PackFile(Section):
     cypher_examples: list[Query] = []
     """Examples for a model that has the `cypher` tool."""
     offer: list[str] | None = Field(None, min_length=1, max_length=MOST_OFFERED)
-    """Up to 12 tools to offer a model, built-in ones among them. By default the pack's own, then built-in ones, up
+    """Up to 16 tools to offer a model, built-in ones among them. By default the pack's own, then built-in ones, up
     to 10.
     """
     tools: dict[str, ToolEntry] = {}

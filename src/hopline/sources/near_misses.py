@@ -10,11 +10,10 @@ UNREAD_SUFFIXES = (".cypher", ".cql", ".gexf", ".gml", ".rdf", ".jsonld")
 _ADVICE = {
     r"^(kind: *Kustomization|apiVersion: *kustomize\.)": "It is a Kustomization. Load the output of kubectl kustomize.",
     r"^(appVersion: |type: application$)": "It describes a Helm chart. Load the output of helm template.",
-    r"cyclonedx\.org/schema/bom/": (
-        "It is CycloneDX XML, and only JSON is read. Have its generator write JSON, or run: "
-        "cyclonedx convert --input-file bom.xml --output-file bom.json"
+    r"^SPDXVersion:|spdx\.org/rdf/": (
+        "It is SPDX, and only SPDX 2 JSON is read. Have its generator write that, or run: "
+        "syft convert FILE -o spdx-json"
     ),
-    r"^SPDXVersion:|spdx\.org/rdf/": "It is SPDX, and only SPDX 2 JSON is read. Write it as that.",
     r'"binaryAnnotations"': "It is a Zipkin trace of version 1. Fetch it from /api/v2/traces.",
     r"/dbt/(catalog|run-results|sources)/|^config-version:": "It is from dbt. Load target/manifest.json.",
     r"<gexf\b": "It is GEXF. Export the graph as GraphML.",

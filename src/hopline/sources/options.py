@@ -80,6 +80,8 @@ class ReadOptions(_Section):
     """Make an edge where an address names a service. By default, for all but a Compose or trace file by itself."""
     render: bool = False
     """Run `helm template` and `kubectl kustomize` on a folder's charts and overlays."""
+    lock_files: bool = True
+    """Read the packages in a folder's lock files. A lock file that is named is always read."""
     root: str | None = None
     """A folder above a Compose file, in which its `include` and `extends` may reach any file."""
     corrections: Corrections = Field(default_factory=Corrections)

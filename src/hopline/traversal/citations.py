@@ -47,6 +47,16 @@ def cite(view: View, rows: Sequence[Row], edges_shown: Mapping[HopKey, set[int]]
     return citations
 
 
+def cite_claims(view: View, hops: Iterable[tuple[dict[str, Any], Claim]]) -> list[Citation]:
+    """As `cite`, for hops that each rest on the word of one source, whoever else asserts the same edge."""
+    claims: dict[HopKey, list[Claim]] = defaultdict(list)
+    for hop, claim in hops:
+        hop.update(_marks([claim]))
+        claims[hop["source_id"], hop["type"], hop["target_id"]].append(claim)
+    hidden = view.caller.access.hidden
+    return [each for key, said in claims.items() for each in _citations(key, said, hidden, most=len(said))]
+
+
 def hops_inside(holders: Iterable[dict[str, Any] | list[Any]]) -> Iterator[dict[str, Any]]:
     """The hops in these rows, at any depth."""
     for holder in holders:
@@ -96,7 +106,9 @@ def _marks(claims: Sequence[Claim]) -> dict[str, bool]:
     return {mark: True for mark in HOP_MARKS if is_marked[mark]}
 
 
-def _citations(hop: HopKey, claims: Sequence[Claim], hidden: frozenset[str]) -> list[Citation]:
+def _citations(
+    hop: HopKey, claims: Sequence[Claim], hidden: frozenset[str], most: int = _MOST_PLACES_A_HOP
+) -> list[Citation]:
     """One for each place, those that declare the edge first. A policy can hide `file` and `line` here too."""
     if "file" in hidden:
         return []
@@ -116,7 +128,7 @@ def _citations(hop: HopKey, claims: Sequence[Claim], hidden: frozenset[str]) -> 
             via=said[VIA] if isinstance(said.get(VIA), str) else None,
         )
         places[file, line] = min(places.get((file, line), citation), citation, key=_best_first)
-    return sorted(places.values(), key=_best_first)[:_MOST_PLACES_A_HOP]
+    return sorted(places.values(), key=_best_first)[:most]
 
 
 def _best_first(citation: Citation) -> tuple[bool, str, int, str]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from hopline.core.arrays import Numbers
 from hopline.engines.reader import Reader
 from hopline.sources.vocabulary import LIBRARY, PACKAGE, PLUMBING, SERVICE
+from hopline.traversal.package_lookup import packages_meant
 
 _NAMED_AFTER_A_SERVICE = PLUMBING | {PACKAGE, LIBRARY}
 
@@ -27,6 +28,8 @@ def meant_by(reader: Reader, texts: Sequence[str], label: str | None = None) -> 
         nodes = of_the_label(named)
         if not len(nodes):
             nodes = of_the_label(reader.aliased(text))
+        if not len(nodes) and PACKAGE in labels and label in (None, PACKAGE):
+            nodes = packages_meant(reader, text)
         if len(nodes) and has_namesakes and label is None:
             nodes = _service_first(reader, text, nodes)
         found.append(nodes)
@@ -37,8 +40,8 @@ def _service_first(reader: Reader, text: str, nodes: Numbers) -> Numbers:
     refs = reader.identify(nodes)
     if any(ref.id == text for ref in refs):
         return nodes
-    if all(ref.label in PLUMBING for ref in refs):
-        # A Kubernetes Service's name is one of the names of the workload behind it.
+    if all(ref.label in PLUMBING or ref.label == PACKAGE for ref in refs):
+        # A Kubernetes Service's name is one of the names of the workload behind it, and a package's may be.
         behind = reader.with_label(reader.aliased(text), SERVICE)
         return behind if len(behind) else nodes
     if any(ref.label == SERVICE for ref in refs):

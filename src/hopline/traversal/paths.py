@@ -14,6 +14,7 @@ from hopline.core.arrays import Numbers, first_of_each, numbers
 from hopline.core.results import Row
 from hopline.engines.reader import Links, Reader
 from hopline.traversal.contraction import ContractedReader
+from hopline.traversal.package_lookup import told_apart
 
 
 class Hop(NamedTuple):
@@ -104,8 +105,9 @@ def rows_for(reader: Reader, nodes: Sequence[int], chains: Sequence[Chain] | Non
     hops = list({hop for chain in chains for hop in chain})
     mentioned = list({*nodes, *(hop.origin for hop in hops), *(hop.reached for hop in hops)})
     refs = reader.identify(numbers(mentioned)) if mentioned else []
+    longer = told_apart(dict(zip(mentioned, refs, strict=True)))
     named = {
-        node: (f"{label}:{key}", name, label)
+        node: (f"{label}:{key}", longer.get(node, name), label)
         for node, (label, key, name) in zip(mentioned, refs, strict=True)
     }
     shown, recording = {}, _recording.get()

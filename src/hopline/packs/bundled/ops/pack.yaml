@@ -15,6 +15,8 @@ vocabulary:
     Person: {description: An engineer., words: [engineer, people, developer]}
     Change: {description: A commit or a deployment., words: [commit, deploy, deployment, release]}
     Incident: {description: A past outage., words: [outage, postmortem]}
+    Package: {description: One version of a package from a bill of materials or a lock file.}
+    Advisory: {description: A known vulnerability., words: [vulnerability, CVE]}
   relations:
     DEPENDS_ON: {description: From a dependant to what it needs., words: [needs, calls, uses, relies on]}
     OWNS: {description: From a team or a person to a service., words: [maintains, runs, is responsible for]}
@@ -29,6 +31,9 @@ vocabulary:
     PART_OF: {description: "From a team to its parent team, or from a service to its system."}
     BUILT_FROM: {description: "From a service to a library in its repository. It carries a change, but no outage."}
     OBSERVED_BY: {description: "From a service to what takes its metrics, spans or logs. It carries no impact."}
+    SHIPS: {description: "From a service to the project or image that lists its packages. It carries no impact."}
+    VULNERABLE_TO: {description: From a package to an advisory.}
+    NOT_AFFECTED_BY: {description: From a package or a product to an advisory that it is stated to be safe from.}
 
 impact: [DEPENDS_ON]
 
@@ -48,6 +53,7 @@ offer:
   - who_to_wake
   - recent_changes
   - change_impact
+  - who_ships
   - common_cause
   - path_between
   - load_bearing
@@ -150,6 +156,27 @@ tools:
       - Which services are affected if I edit {files}?
     needs: [[TOUCHED, paths]]
     function: ops.change_impact
+
+  who_ships:
+    description: >-
+      The services that contain a package, or one that an advisory is about, each with its versions, its owners and
+      the chain from its direct dependency. Rows mark what is only for development, or stated to be not affected.
+      A service that only calls one of these is not listed.
+    parameters:
+      package: {type: text, description: "A name, group/name, name@version, a package URL or an advisory's id."}
+      versions: {type: text, default: null, description: "Such as 4.17.20, 4.x, <4.17.21 or >=2.0,<2.15."}
+    examples:
+      - Which services ship {package}?
+      - Which services ship {package} {versions}?
+      - Who ships {package}?
+      - Which services contain {package}?
+      - Which services use the package {package}?
+      - Which versions of {package} do we ship?
+      - Where do we run {package} {versions}?
+      - Which services are vulnerable to {package}?
+      - Are we exposed to {package}?
+    needs: [Package]
+    function: ops.who_ships
 
   common_cause:
     description: >-

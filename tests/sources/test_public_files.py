@@ -30,7 +30,7 @@ def paths(corpus, patterns):
         ("traces-otlp", 8, None, 9),
         ("traces-jaeger/large.json", 1_238, None, 4_271),
         ("traces-jaeger/testTrace.json", 2, None, 1),
-        (KEYCLOAK, 903 + 1, None, 994),
+        (KEYCLOAK, 903 + 1, "DEPENDS_ON", 994),
         ("sbom-spdx-github/kubernetes*", 425, None, 424),
         ("dbt-jaffle-shop/manifest-v12.json", 43 + 1, "DEPENDS_ON", 47),
         (ROUTES, 3_749, None, 57_645),

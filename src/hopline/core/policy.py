@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -43,6 +43,13 @@ class Access:
     @property
     def unrestricted(self) -> bool:
         return self == EVERYTHING
+
+    def showing_only(self, labels: Collection[str]) -> Access:
+        """The same rules, for nodes of these labels alone."""
+        nodes = {
+            Match(label, rule.where) for rule in self.nodes for label in labels if rule.kind in (None, label)
+        }
+        return Access(frozenset(nodes), self.edges, self.hidden)
 
     def near_misses(self, visible: Schema) -> dict[str, str]:
         """Each hidden name that looks meant for a property that is still shown, as `Email` or `Person.email`."""

@@ -105,7 +105,9 @@ def _sources(folder: Path, options: ReadOptions, passing_over: Sequence[str] = (
     exclude = (*options.exclude, *(f"/{path}" for path in passing_over))
     try:
         return read(
-            [folder], options.model_copy(update={"git": git, "exclude": exclude}), base=folder
+            [folder],
+            options.model_copy(update={"git": git, "exclude": exclude, "lock_files": False}),
+            base=folder,
         ).sources
     except FileError as error:
         # The folder holds no sources, as it may before the first service or after the last.

@@ -23,7 +23,18 @@ from hopline.engines.protocol import Engine
 from hopline.engines.reader import Reader
 from hopline.engines.tenant import Records, Tenant
 from hopline.facts.changes import Difference
-from hopline.sources.vocabulary import BUILT_FROM, DEPENDS_ON, KUBERNETES_SERVICE, PLUMBING
+from hopline.sources.vocabulary import (
+    ADVISORY,
+    BUILT_FROM,
+    DEPENDS_ON,
+    KUBERNETES_SERVICE,
+    NOT_AFFECTED_BY,
+    PACKAGE,
+    PLUMBING,
+    SERVICE,
+    SHIPS,
+    VULNERABLE_TO,
+)
 from hopline.traversal.contraction import ContractedReader
 from hopline.traversal.meanings import meant_by
 from hopline.traversal.past import kept_versions
@@ -33,6 +44,7 @@ if TYPE_CHECKING:
     from hopline.cypher.query_result import Dialect, QueryRows
 
 MOST_CANDIDATES = 10
+_OF_BILLS = frozenset({PACKAGE, ADVISORY, "File"})
 _RUN_THROUGH = frozenset({DEPENDS_ON, BUILT_FROM})
 
 
@@ -120,6 +132,27 @@ class View:
         is_about_plumbing = any(entity.ref.label in PLUMBING for entity in named)
         crossed = {KUBERNETES_SERVICE} if is_about_plumbing else PLUMBING
         return self.crossing(crossed - {listing}, *named)
+
+    def without_packages(
+        self, listing: str | None = None, relations: Iterable[Relation] | None = None
+    ) -> Self:
+        """The same call, for a question about a whole estate, whose packages would outnumber all else in it.
+
+        They stay where the label for `listing` or the `relations` are theirs, where there is no estate, and where
+        someone's own model has services depend on them. Node numbers from before mean nothing afterwards.
+        """
+        triples = [each for each in self.schema.triples if each.source == SERVICE]
+        is_modelled = (SERVICE, DEPENDS_ON, PACKAGE) in triples
+        named = {fold(listing or ""), *(fold(each.type) for each in relations or ())}
+        is_asked_for = any(
+            fold(name) in named for name in (*_OF_BILLS, SHIPS, VULNERABLE_TO, NOT_AFFECTED_BY)
+        )
+        if PACKAGE not in self.schema.labels or is_asked_for or is_modelled or not triples:
+            return self
+        access = self.caller.access.showing_only(self.schema.labels.keys() - _OF_BILLS)
+        view = copy(self)
+        view.reader = self._engine.read(access, self.deadline, self.max_nodes)
+        return view
 
     def crossing(self, labels: Collection[str | None], *named: Entity) -> Self:
         """The same call, on a graph in which dependencies run through nodes of these labels, but those `named`."""

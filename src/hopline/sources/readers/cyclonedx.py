@@ -89,7 +89,9 @@ class _CycloneDxReader:
             self._add_vulnerability(vulnerability, at, root)
         if bom.serial_number:
             bill.offer(
-                self._document, {ref: node.end for ref, node in self._named.items()}, root.end if root else None
+                self._document,
+                {ref: node.end for ref, node in self._named.items()},
+                root.end if root else None,
             )
         if any(one.aggregate.startswith("incomplete") for one in bom.compositions):
             self._file.warn("it says of itself that it is incomplete")

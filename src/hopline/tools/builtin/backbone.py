@@ -24,6 +24,7 @@ class BackboneArguments(Paged):
 
 
 def backbone(view: View, arguments: BackboneArguments) -> Result:
+    view = view.without_packages(None, arguments.relations)
     relations = chosen_relations(view, arguments.relations, arguments.weight)
     move = move_along([each.model_copy(update={"direction": None}) for each in relations], "both")
     network = read_network(view, move, arguments.weight)

@@ -49,6 +49,9 @@ class ClustersArguments(Paged):
 
 
 def clusters(view: View, arguments: ClustersArguments) -> Result:
+    view = view.without_packages(
+        view.resolve(arguments.entity).ref.label if arguments.entity else arguments.label, arguments.relations
+    )
     entity = view.resolve(arguments.entity) if arguments.entity else None
     relations = chosen_relations(view, arguments.relations, arguments.weight)
     try:

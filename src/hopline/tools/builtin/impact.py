@@ -9,13 +9,13 @@ from pydantic import Field
 from hopline.core.arrays import numbers
 from hopline.core.results import Result
 from hopline.core.wording import counted, listed
-from hopline.sources.vocabulary import DEPENDS_ON
+from hopline.sources.vocabulary import ADVISORY, DEPENDS_ON, VULNERABLE_TO
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import capitalised, counted_as, names_in
 from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import page_of, rows_for
-from hopline.traversal.relations import Relation, move_along
+from hopline.traversal.relations import Relation, move_along, relation_named
 from hopline.traversal.view import Entity, View
 from hopline.traversal.walk import Walk
 
@@ -43,6 +43,9 @@ def impact(view: View, arguments: ImpactArguments) -> Result:
 def walked(view: View, start: Entity, arguments: ImpactArguments) -> tuple[Result, Walk, list[int]]:
     """The result, the walk that found it, and the node of each row."""
     relations = _carrying(view, arguments.relations)
+    if start.ref.label == ADVISORY and arguments.relations is None:
+        view.caveats.append("For the services that ship a package with this advisory, ask who_ships.")
+        relations += [relation_named(VULNERABLE_TO)] * (VULNERABLE_TO in view.schema.types)
     label = arguments.label and view.label(arguments.label)
     inwards = arguments.direction == "dependents"
     move = move_along(relations, "out")

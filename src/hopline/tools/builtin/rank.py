@@ -66,6 +66,7 @@ def rank(view: View, arguments: RankArguments) -> Result:
     if weight and method in ("betweenness", "harmonic"):
         raise Refusal(f"{method} counts hops, so it takes no weight. pagerank and degree do.")
     label = arguments.label and view.label(arguments.label)
+    view = view.without_packages(label, arguments.relations)
     relations = chosen_relations(view, arguments.relations, weight)
     move = move_along(relations, arguments.direction or ("both" if method == "degree" else "out"))
     try:

@@ -75,7 +75,7 @@ class Shipments:
                     self.to_services.append(shipment)
                     continue
                 longer = list(self._longer(shipment))
-                if not longer and (shipment.chain or not self._into[shipment.holder]):
+                if self._is_top(shipment, longer):
                     self.to_others.append(shipment)
                 for each in longer:
                     if each[:4] not in seen:
@@ -86,6 +86,15 @@ class Shipments:
             if len(seen) > self._view.max_nodes:
                 self.stopped = "node_limit"
             level = above
+
+    def _is_top(self, shipment: Shipment, longer: list[Shipment]) -> bool:
+        """Whether it is what its file describes, with no service above. Another file may still link to it."""
+        if not longer:
+            return bool(shipment.chain) or not self._into[shipment.holder]
+        is_linked = all(
+            each.source != shipment.source and self.refs[each.holder].label != SERVICE for each in longer
+        )
+        return is_linked and bool(shipment.chain) and shipment.source in self._declared_in[shipment.holder]
 
     def _longer(self, shipment: Shipment) -> Iterator[Shipment]:
         node = shipment.holder

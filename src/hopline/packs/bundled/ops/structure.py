@@ -80,7 +80,7 @@ def route_sentence(result: Result) -> str:
 def load_bearing(view: View, arguments: Any) -> Result:
     """Entities by how many others depend on them: the total that `blast_radius` gives at the same depth."""
     label = arguments.label and view.label(arguments.label)
-    view = view.of_services(listing=label)
+    view = view.without_packages(label).of_services(listing=label)
     reader, depth = view.reader, min(arguments.depth, view.max_depth)
     say_what_is_unseen(view)
 
@@ -121,7 +121,7 @@ def load_sentence(result: Result) -> str:
 def single_points_of_failure(view: View, arguments: Any) -> Result:
     """Dominators: what lies on every route to some other dependency, from the entity or from all entry points."""
     ends = {name: view.resolve(text) for name in ("entity", "target") if (text := getattr(arguments, name))}
-    view = view.of_services(*ends.values())
+    view = (view if ends else view.without_packages()).of_services(*ends.values())
     reader, move = view.reader, estate.dependencies(view)
     say_what_is_unseen(view)
     starts = numbers([ends["entity"].node]) if "entity" in ends else entry_points(read_network(view, move))

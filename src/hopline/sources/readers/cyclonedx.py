@@ -158,8 +158,10 @@ class _CycloneDxReader:
                 describe_bill(bill, bill.unreached([]), None, line)
             return
         self._file.assume(f"{root.name}, which the file describes, is a node beside its components")
-        # A library that only gathers others, such as a parent POM, doesn't itself need them.
+        # An image or a program needs all that is in it. A package, such as a parent POM, may only gather others.
+        url = parsed(root.key)
         is_program = root.properties.get("type") not in (None, "library", "framework")
+        is_program = is_program and (url is None or url.type in ("oci", "docker", "generic"))
         bill.hang_from(root.end, bill.unreached([root.end]), line, needed=is_program)
         describe_bill(bill, [root.end], root, line)
 

@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+import subprocess
 from collections import Counter
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
@@ -85,6 +86,12 @@ def test_connect_creates_nothing_and_a_read_before_any_load_is_an_error(tmp_path
     ):
         graph.call("schema")
     assert not (tmp_path / "store").exists()
+
+
+def test_git_ignores_a_new_store(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    store(tmp_path / ".hopline", edges=[edge("a", "b")]).close()
+    assert subprocess.check_output(["git", "-C", tmp_path, "status", "--porcelain"]) == b""
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):

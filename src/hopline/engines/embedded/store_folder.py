@@ -42,6 +42,7 @@ def create_store(root: Path) -> None:
     if is_vacant(root):
         root.mkdir(parents=True, exist_ok=True)
         mark_format(root)
+        replace_text(root / ".gitignore", "# A Hopline store holds private notes and an audit log.\n*\n")
     elif not is_store(root):
         raise HoplineError(f"{root} holds other files. A store needs a missing or empty folder.")
 

@@ -23,6 +23,7 @@ USUAL = (
     "startup",
     "risk",
     "writes",
+    "records",
     "servers",
     "serving",
     "concurrency",

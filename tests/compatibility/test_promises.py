@@ -17,13 +17,17 @@ from tests.support import command
 POLICY = {"principals": {"shop": {"nodes": [{"where": {"tier": 1}}], "edges": [{}]}}}
 
 
+def unpack(store_format, folder, monkeypatch):
+    """A store and an export as a release wrote them, with the fictional files that they came from."""
+    with tarfile.open(Path(__file__).with_name(f"format-{store_format}.tar.xz")) as archive:
+        archive.extractall(folder, filter="data")
+    monkeypatch.chdir(folder)
+    return folder
+
+
 @pytest.fixture
 def format_1(tmp_path, monkeypatch):
-    """A store and an export as the first release wrote them, with the fictional files that they came from."""
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+    return unpack(1, tmp_path, monkeypatch)
 
 
 def names(result):
@@ -39,12 +43,14 @@ def test_nothing_public_has_gone_and_all_that_is_public_is_recorded():
 
 
 @pytest.mark.parametrize("opened_as", ["it is", "it is without its index", "a restored export"])
-def test_a_store_of_format_1_opens_whole(format_1, opened_as):
+@pytest.mark.parametrize("store_format", [1, 2])
+def test_a_store_of_each_format_opens_whole(tmp_path, monkeypatch, store_format, opened_as):
+    tenant = unpack(store_format, tmp_path, monkeypatch) / "store" / "tenant-default"
     if opened_as == "a restored export":
-        shutil.rmtree(format_1 / "store" / "tenant-default")
+        shutil.rmtree(tenant)
         command.hopline("load", "backup.jsonl", "-g", "store")
     elif opened_as == "it is without its index":
-        shutil.rmtree(format_1 / "store" / "tenant-default" / "index")
+        shutil.rmtree(tenant / "index")
 
     with hopline.connect("store") as graph:
         # mailer's edge was an accepted proposal, and legacy's was retracted by one.
@@ -73,6 +79,19 @@ def test_a_store_of_format_1_opens_whole(format_1, opened_as):
         assert graph.call("describe", entity="cart").values["properties"] == {"image": "cart:1"}
     with hopline.connect("store", tenant="North") as graph:
         assert names(graph.call("impact", entity="db")) == ["cart", "legacy", "web"]
+
+
+def test_a_store_of_format_2_keeps_its_history(tmp_path, monkeypatch):
+    unpack(2, tmp_path, monkeypatch)
+    with hopline.connect("store") as graph:
+        dependants = [names(graph.as_of(version).call("impact", entity="db")) for version in (1, 2, 3)]
+        changes = graph.call("graph_changes", since=1).rows
+    assert dependants == [
+        ["cart", "legacy", "web"],
+        ["cart", "legacy", "mailer", "web"],
+        ["cart", "mailer", "web"],
+    ]
+    assert [(row["change"], row["source"]) for row in changes] == [("added", "mailer"), ("removed", "legacy")]
 
 
 def test_a_program_written_for_the_first_release(format_1):

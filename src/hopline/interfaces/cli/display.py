@@ -80,6 +80,8 @@ def show_result(result: Result, sentence: str) -> None:
         screen.print()
         show_table(_cells(result), heading=_DISTANCE if "by_hops" in result.values else None)
     said = (*_SAID, *(_SAID_BY_OPS if result.tool in _OPS_TOOLS else ()))
+    if result.tool == "graph_changes":
+        said = tuple(result.values)
     values = {
         name: value for name, value in result.values.items() if name not in said and value not in ([], {})
     }
@@ -187,6 +189,16 @@ def _brief(row: Row, tool: str) -> Row:
         }
     if tool in ("tasks", "create_task", "claim_task", "update_task"):
         return {name: value for name, value in row.items() if value and name not in ("at", "creator")}
+    if tool == "graph_changes":
+        is_edge = row["kind"] == "edge"
+        ends = f"{row['source']} {_arrow(row['type'], (), onward=True)} {row['target']}" if is_edge else None
+        values = {name: row[name] for name in ("properties", "before", "after") if row.get(name)}
+        return {
+            "change": row["change"],
+            "kind": row.get("label", "edge"),
+            "what": ends or row["name"],
+            **values,
+        }
     return row
 
 

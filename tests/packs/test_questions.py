@@ -26,6 +26,7 @@ QUESTIONS = {
             "Any deploys near checkout in the past six hours?",
             "What was shipped to checkout or its dependencies over the last 6h?",
         ],
+        "change_impact": ["What does commit 28f4e9b put at risk?", "what could 28f4e9b break"],
         "path_between": [
             "How does checkout depend on kafka?",
             "Why does checkout rely on kafka?",

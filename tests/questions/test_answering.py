@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.questions.router import answer_question
 from tests.support.graphs import edge, in_memory, node, store
 from tests.support.questions import FOLDER, ask, cases_in, facts, graph_called
@@ -61,8 +62,8 @@ def test_an_unknown_name_gives_candidates_and_stops_the_other_names_too():
 def test_a_refusal_lists_what_can_be_asked():
     answer = ask("demo:ops", "restart kafka")
     assert (answer.outcome, answer.steps) == ("refused", [])
-    assert "can't restart" in answer.text
-    assert "What breaks if ENTITY goes down?" in answer.text
+    assert "can't change or run anything" in answer.text
+    assert answer.suggestions[0].question == "What breaks if kafka goes down?"
 
 
 def test_a_condition_that_no_tool_takes_is_named():
@@ -70,21 +71,23 @@ def test_a_condition_that_no_tool_takes_is_named():
 
 
 def test_a_word_that_was_passed_over_is_named():
-    answer = ask("shop", "Which databases does checkout need?")
+    answer = ask("shop", "Give me the gory dependents of kafka")
     assert answer.outcome == "answered"
-    assert "no account of 'databases'" in answer.text
+    assert "no account of 'gory'" in answer.text
 
 
 def test_a_walk_says_how_it_read_the_question():
     answer = ask("football", "In which country is the club that Ada Moreau plays for?")
-    assert "Ada Moreau -[plays_for]-> Club -[based_in]-> City -[located_in]-> Country" in answer.text
+    assert "'plays for', then 'based in', then 'located in' from Ada Moreau" in answer.text
 
 
 def test_readings_that_tie_are_listed():
     answer = ask("films", "Omar Haddad's films")
     assert answer.outcome == "refused"
-    assert "-[ACTED_IN]-> Movie" in answer.text
-    assert "<-[DIRECTED_BY]- Movie" in answer.text
+    assert {each.question for each in answer.suggestions} >= {
+        "Omar Haddad acted in which movie?",
+        "Which movie is directed by Omar Haddad?",
+    }
 
 
 def test_a_road_that_is_stored_one_way_is_found_both_ways():
@@ -104,7 +107,9 @@ def test_only_the_tools_named_are_used():
 def test_only_remember_that_writes(tmp_path):
     with store(tmp_path / "graph", edges=[edge("cart", "redis")]) as graph:
         for question in ("Do you remember that redis is flaky?", "Note: redis is flaky", "Forget redis"):
-            assert not any(graph.toolbox().catalogue[step.tool].writes for step in graph.ask(question).steps)
+            assert not any(
+                runtime_of(graph).toolbox().catalogue[step.tool].writes for step in graph.ask(question).steps
+            )
         assert graph.ask("Remember that rediss is flaky").outcome == "unknown_entity"
         assert graph.call("recall", entity="redis").rows == []
         assert graph.ask("Remember that redis restarts every Sunday").outcome == "answered"
@@ -159,7 +164,7 @@ NAMES = [
 @settings(max_examples=80)
 @given(st.lists(st.sampled_from(WORDS) | st.sampled_from(NAMES) | st.text(max_size=4), max_size=12))
 def test_any_text_gets_an_answer_and_writes_nothing(words):
-    toolbox = graph_called("demo:ops").toolbox()
+    toolbox = runtime_of(graph_called("demo:ops")).toolbox()
     answer = answer_question(toolbox, " ".join(words))
     assert answer.text
     assert not any(toolbox.catalogue[step.tool].writes for step in answer.steps)

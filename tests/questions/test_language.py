@@ -1,8 +1,11 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from hopline.questions.language.dependence import IS_NEEDED, NEEDS, dependence
+from hopline.questions.language.depths import depth_in
 from hopline.questions.language.lexicon import Lexicon
-from hopline.questions.language.quantities import quantities_in
+from hopline.questions.language.periods import period_in
 from hopline.questions.language.terms import Span, terms_of
 from hopline.text.words import spaced, stem, words_in
 
@@ -80,16 +83,45 @@ def test_a_name_keeps_its_punctuation_and_loses_the_sentences():
     assert forms == ["does", "not", "@acme/ui.js", "'s", "c++", "(", "v1.2", ")", "use", "o'neill", "?"]
 
 
+def forms_of(text):
+    return [word.form for word in words_in(text)]
+
+
 @pytest.mark.parametrize(
-    ("text", "depth", "minutes"),
+    ("text", "hops"),
     [
-        ("within two hops", 2, None),
-        ("a 3-hop radius in the past week", 3, 10_080),
-        ("directly, over the last 90 minutes", 1, 90),
-        ("more than 2 hops away", None, None),
-        ("in any way", None, None),
+        ("within two hops", 2),
+        ("a 3-hop radius", 3),
+        ("directly", 1),
+        ("more than 2 hops away", None),
+        ("in any way", None),
     ],
 )
-def test_quantities(text, depth, minutes):
-    found, _ = quantities_in(words_in(text), set())
-    assert (found.depth, found.minutes) == (depth, minutes)
+def test_depths(text, hops):
+    found = depth_in(forms_of(text))
+    assert (found and found.hops) == hops
+
+
+NOW = datetime(2026, 9, 16, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("in the past week", NOW - timedelta(days=7), None),
+        ("over the last 90 minutes", NOW - timedelta(minutes=90), None),
+        ("before last week", None, NOW - timedelta(days=7)),
+        ("since july", "2026-07-01", None),
+        ("after july", "2026-08-01", None),
+        ("in august", "2026-08-01", "2026-09-01"),
+        ("in november", "2025-11-01", "2025-12-01"),
+        ("yesterday", "2026-09-15", "2026-09-16"),
+        ("between 3 march and 2026-04-02", "2026-03-03", "2026-04-03"),
+    ],
+)
+def test_periods(text, start, end):
+    period = period_in(forms_of(text), NOW, years=True)
+    expected = [
+        datetime.fromisoformat(f"{each}T00:00Z") if isinstance(each, str) else each for each in (start, end)
+    ]
+    assert [period.start(NOW), period.until] == expected

@@ -25,6 +25,7 @@ import yaml
 
 import hopline
 from hopline.core.results import UNANSWERED
+from hopline.graph.internals import runtime_of
 from hopline.questions.router import answer_question
 from tests.support.graphs import edge, in_memory, node
 
@@ -73,7 +74,7 @@ def cases_in(path):
 
 
 def ask(graph, question, tools=None):
-    return answer_question(graph_called(graph).toolbox(), question, tools)
+    return answer_question(runtime_of(graph_called(graph)).toolbox(), question, tools)
 
 
 def verdict(case):
@@ -93,12 +94,14 @@ def _holds(expected, answer):
             head == "refused" or not any(step.result.rows for step in answer.steps)
         )
     if head == "~":
-        return rest in answer.text.partition(" I read the question")[0]
+        return rest in answer.text.partition(" I followed")[0]
     if answer.outcome in UNANSWERED:
         return False
     if head == "=":
         return {row.get("name") for step in answer.steps for row in step.result.rows} == set(rest.split(", "))
-    [*_, step], words = answer.steps, shlex.split(rest)
+    # A briefing leads with what was asked, and a route may be tried twice.
+    *_, step = (each for each in answer.steps if each.tool == answer.steps[0].tool)
+    words = shlex.split(rest)
     given = {
         name: ",".join(value) if isinstance(value, list) and name != "steps" and name in rest else str(value)
         for name, value in step.arguments.items()

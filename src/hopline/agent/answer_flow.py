@@ -80,15 +80,17 @@ def _search(toolbox: Toolbox, request: Request, recalled: Sequence[Step]) -> Sea
 
 
 def _route(toolbox: Toolbox, request: Request, memory: MemorySettings) -> Answer:
-    from hopline.questions.router import answer_question
+    from hopline.questions.router import answer_question, answer_suggestion
 
     look = _look_in_memory(toolbox, request)
+    if request.suggestion:
+        return _finish(look, answer_suggestion(toolbox, request.suggestion, request.tools), memory)
     return _finish(look, look.answer or answer_question(toolbox, request.question, request.tools), memory)
 
 
 def _look_in_memory(toolbox: Toolbox, request: Request) -> FirstLook:
     follows_up = request.model is not None and request.history
-    stands_alone = not (request.is_typed or request.attachment or follows_up)
+    stands_alone = not (request.is_typed or request.attachment or request.suggestion or follows_up)
     return look_first(
         toolbox, request.question, model=request.model_name, tools=request.tools, reuse=stands_alone
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopline.agent.settings import AgentSettings
 from hopline.core.errors import HoplineError
-from hopline.core.results import Answer, Step
+from hopline.core.results import Answer, Step, Suggestion
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -41,6 +41,8 @@ class Request:
     history: Sequence[Turn] = ()
     on_step: Callable[[Step], object] | None = None
     attachment: Attachment | None = None
+    suggestion: Suggestion | None = None
+    """The call to make, where the question is one that an earlier answer offered. It needs no model."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.question, str) or not self.question.strip():

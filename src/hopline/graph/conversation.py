@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from hopline.agent.answer_flow import answer_request, route_request
 from hopline.agent.request import Attachment, Request, Turn
 from hopline.core.errors import HoplineError
-from hopline.core.results import Answer, Result, Step
+from hopline.core.results import Answer, Result, Step, Suggestion
 from hopline.graph.event_loop import wait_for
 from hopline.graph.runtime import GraphRuntime, Who
 from hopline.tools.toolbox import Toolbox
@@ -40,11 +40,11 @@ class Conversation:
         self._model = runtime.model(model)
         self._turns: list[Turn] = []
 
-    def ask(self, question: str, output_type: Any = None) -> Answer:
+    def ask(self, question: str | Suggestion, output_type: Any = None) -> Answer:
         """Ask the next question.
 
         Args:
-            question: The question, in words.
+            question: The question in words, or one of an earlier answer's `suggestions`.
             output_type: A pydantic class for the model to fill in, as in `Graph.ask`.
 
         Example:
@@ -53,11 +53,13 @@ class Conversation:
         """
         return self._asked(self._toolbox(), self._request(question, self._tools, output_type))
 
-    async def aask(self, question: str, output_type: Any = None) -> Answer:
+    async def aask(self, question: str | Suggestion, output_type: Any = None) -> Answer:
         """The async form of `ask`, with the same parameters."""
         request = self._request(question, self._tools, output_type)
         toolbox = await asyncio.to_thread(self._toolbox)
-        return self._kept(question, await answer_request(toolbox, request, self._runtime.config.memory))
+        return self._kept(
+            request.question, await answer_request(toolbox, request, self._runtime.config.memory)
+        )
 
     def read(self, document: str | os.PathLike[str], question: str | None = None) -> Answer:
         """Have the model read a text file and propose the facts that it states, for a person to review.
@@ -79,11 +81,15 @@ class Conversation:
 
     def _request(
         self,
-        question: str,
+        question: str | Suggestion,
         tools: Sequence[str] | None,
         output_type: Any,
         attachment: Attachment | None = None,
     ) -> Request:
+        if isinstance(question, Suggestion):
+            return Request(
+                question.question, None, tools, output_type, on_step=self._on_step, suggestion=question
+            )
         settings, history = self._runtime.config.agent, tuple(self._turns)
         return Request(
             question, self._model, tools, output_type, settings, history, self._on_step, attachment

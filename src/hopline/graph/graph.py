@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from hopline.core.history import Version
 from hopline.core.limits import cancellable
-from hopline.core.results import Answer, Result
+from hopline.core.results import Answer, Result, Suggestion
 from hopline.engines.protocol import Progress
 from hopline.graph.config import Config, load_config
 from hopline.graph.runtime import GraphRuntime, Where, Who
@@ -205,7 +205,7 @@ class Graph:
 
     def ask(
         self,
-        question: str,
+        question: str | Suggestion,
         model: Model | str | None = None,
         tools: Sequence[str] | None = None,
         output_type: type[Any] | None = None,
@@ -217,7 +217,7 @@ class Graph:
 
     async def aask(
         self,
-        question: str,
+        question: str | Suggestion,
         model: Model | str | None = None,
         tools: Sequence[str] | None = None,
         output_type: type[Any] | None = None,

@@ -66,7 +66,7 @@ class Sequences:
         """A question that neither names the entity nor says "it" is read as though the name came last."""
         question, lexicon = self._question, vocabulary.lexicon
         words = words_in(question)[:_MOST_WORDS]
-        mentions = mentions_in(self._view.reader, question, words, lexicon)
+        mentions = mentions_in(self._view, question, words, lexicon)
         own = [each for each in mentions if self._start.ref in each.refs]
         if own:
             span = max(own, key=lambda each: (each.certain, len(each.text))).span

@@ -148,6 +148,13 @@ class Vocabulary:
         return len(self._terms(relation))
 
     @cached_property
+    def year_properties(self) -> list[str]:
+        """The properties that hold a year as a number."""
+        shapes = [*self.schema.labels.values(), *self.schema.triples.values()]
+        numeric = {name for shape in shapes for name, kind in shape.properties.items() if kind == "number"}
+        return sorted(filter(self.is_year, numeric))
+
+    @cached_property
     def people(self) -> frozenset[str]:
         return self._labels_meaning(*_PEOPLE) - self._labels_meaning("post")
 

@@ -7,17 +7,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from hopline.questions.language.amounts import NUMBER_WORDS
 from hopline.questions.language.lexicon import Lexicon, Phrase, Turn, grammar_kind, roots
 from hopline.text.words import Word, is_gerund, is_participle, spaced, stem, words_in
 
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+|\d{1,15}(\.\d+)?")
-_NUMBER_WORDS = dict(
-    zip(
-        "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty fifty ninety".split(),  # noqa: SIM905
-        [*range(2, 13), 15, 20, 30, 50, 90],
-        strict=True,
-    )
-)
 _GENERATIONS = re.compile(r"grand-?((?:parent|father|mother|son|daughter|kid)s?|child(?:ren)?)")
 _FELLOWS = re.compile(r"co-(\w{4,})|co(star\w*|author\w*|writers?)|(team|class|club|band)-?mates?")
 _CONTRACTED = ("question", "that", "pronoun", "filler")
@@ -67,7 +61,7 @@ class Term:
 
     @property
     def number(self) -> int | float:
-        digits = str(_NUMBER_WORDS.get(self.form, self.form)).replace(",", "")
+        digits = str(NUMBER_WORDS.get(self.form, self.form)).replace(",", "")
         return float(digits) if "." in digits else int(digits)
 
     def means(self, *senses: str) -> bool:
@@ -119,7 +113,7 @@ def terms_of_identifier(identifier: str, lexicon: Lexicon) -> Terms:
 
 
 def is_number(form: str) -> bool:
-    return form in _NUMBER_WORDS or bool(_NUMBER.fullmatch(form))
+    return form in NUMBER_WORDS or bool(_NUMBER.fullmatch(form))
 
 
 def parts_of(form: str, lexicon: Lexicon) -> list[str]:

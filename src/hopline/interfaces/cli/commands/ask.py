@@ -10,10 +10,10 @@ import typer
 
 from hopline.core.errors import HoplineError
 from hopline.graph.internals import runtime_of
-from hopline.interfaces.cli.invocation import Invocation, exit_for, print_error, print_json
+from hopline.interfaces.cli.invocation import Invocation, exit_for, print_error, print_json, printable
 
 if TYPE_CHECKING:
-    from hopline.core.results import Answer, Step
+    from hopline.core.results import Answer, Step, Suggestion
     from hopline.graph.conversation import Conversation
 
 _FAREWELLS = ("exit", "quit")
@@ -36,14 +36,15 @@ def ask(
     ] = None,
 ) -> None:
     """Answer a question, with the hops that prove the answer."""
-
     is_interactive = question is None and document is None
     if is_interactive and invocation.as_json:
         raise HoplineError("--json prints one answer, so it needs a question.")
     settings: dict[str, Any] = {"cypher": True} if cypher else {}
     settings |= {"memory": {"keep_answers": True}} if remember else {}
     with invocation.connect(**settings) as graph:
-        conversation = graph.conversation(model, on_step=None if invocation.as_json else _show_step)
+        # A model's calls are shown as it makes them. The router's are shown with its answer.
+        is_watched = runtime_of(graph).model(model) is not None and not invocation.as_json
+        conversation = graph.conversation(model, on_step=_show_step if is_watched else None)
         if is_interactive:
             # A graph that can't be read should fail now, not at the first question.
             runtime_of(graph).toolbox().view()
@@ -55,9 +56,14 @@ def ask(
 
 
 def _converse(conversation: "Conversation") -> None:
+    offered: dict[str, Suggestion] = {}
     for question in _questions():
         try:
-            _show(conversation.ask(question))
+            if chosen := offered.get(question):
+                print(printable(chosen.question))
+            answer = conversation.ask(chosen or question)
+            _show(answer, numbered=True)
+            offered = {str(number): each for number, each in enumerate(answer.suggestions, 1)}
         except KeyboardInterrupt:
             print("\nStopped.")
         except HoplineError as error:
@@ -71,7 +77,7 @@ def _questions() -> Iterator[str]:
     if is_typed := sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  Gives `input` its editing keys and history.
-        print("Ask a question. Type exit, or press Ctrl-D, to leave.")
+        print("Ask a question, or type the number of a suggested one. Type exit, or press Ctrl-D, to leave.")
     with suppress(EOFError, KeyboardInterrupt):
         while (line := input("? " if is_typed else "").strip()).lower() not in _FAREWELLS:
             if line:
@@ -84,10 +90,35 @@ def _show_step(step: "Step") -> None:
     console().print(step_line(step))
 
 
-def _show(answer: "Answer") -> None:
+def _show(answer: "Answer", *, numbered: bool = False) -> None:
     from hopline.grounding.conclusion import decisive
-    from hopline.interfaces.cli.display import show_answer
+    from hopline.interfaces.cli.display import console, show_answer
 
-    # The rows under a model's reply are those that it rests on, not those of its last look round.
-    shown = answer.model_copy(update={"steps": decisive(answer.steps)}) if answer.model else answer
-    show_answer(shown, steps=False)
+    if answer.model:
+        # The rows under a model's reply are those that it rests on, not those of its last look round.
+        show_answer(answer.model_copy(update={"steps": decisive(answer.steps)}), steps=False)
+    else:
+        _show_routed(answer)
+    if answer.suggestions:
+        console().print("\nAsk next:" if answer.outcome == "answered" else "\nYou could ask:", style="dim")
+    for number, each in enumerate(answer.suggestions, 1):
+        console().print(f"  {f'{number}. ' if numbered else ''}{printable(each.question)}")
+
+
+def _show_routed(answer: "Answer") -> None:
+    """An answer from several calls has a line of text for each, which is shown over that call's rows."""
+    from hopline.interfaces.cli.display import show_answer, show_result
+
+    for step in answer.steps:
+        # Plans and lists of relations are for programs, and `--json` has them.
+        if step.tool != "follow":
+            arguments = {name: value for name, value in step.arguments.items() if name != "relations"}
+            _show_step(step.model_copy(update={"arguments": arguments}))
+    lines, calls = answer.text.splitlines(), [step for step in answer.steps if step.tool != "recall"]
+    if len(lines) != len(calls) or len(calls) < 2:
+        show_answer(answer, steps=False)
+        return
+    for number, (line, step) in enumerate(zip(lines, calls, strict=True)):
+        if number:
+            print()
+        show_result(step.result, line)

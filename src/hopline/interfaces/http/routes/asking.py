@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine
 from contextlib import aclosing
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from hopline.agent.answer_flow import Request, answer_request
 from hopline.core.errors import HoplineError, did_you_mean
-from hopline.core.results import Answer, Step
+from hopline.core.results import Answer, Step, Suggestion
 from hopline.grounding.conclusion import decisive
 from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.problems import Problem
@@ -29,6 +29,10 @@ class Question(BaseModel):
 
     question: str = Field(min_length=1, max_length=4_000, pattern=r"\S")
     tools: list[str] | None = Field(None, max_length=100, description="Offered in place of the usual ones.")
+    tool: str | None = Field(
+        None, description="With `arguments`, the call of a suggestion that is being taken up."
+    )
+    arguments: dict[str, Any] = Field(default_factory=dict)
     use_model: bool = Field(
         True, description="If false, the router answers even where a model is configured."
     )
@@ -92,6 +96,13 @@ async def answer_events(
 
 async def _answer(seat: Seat, asked: Question, on_step: Callable[[Step], None] | None = None) -> ServedAnswer:
     runtime = seat.runtime
-    model = runtime.model() if asked.use_model else None
-    request = Request(asked.question, model, asked.tools, None, runtime.config.agent, on_step=on_step)
+    model = runtime.model() if asked.use_model and not asked.tool else None
+    offered = (
+        Suggestion(question=asked.question, tool=asked.tool, arguments=asked.arguments)
+        if asked.tool
+        else None
+    )
+    request = Request(
+        asked.question, model, asked.tools, None, runtime.config.agent, on_step=on_step, suggestion=offered
+    )
     return served(await answer_request(await in_thread(seat.toolbox), request, runtime.config.memory))

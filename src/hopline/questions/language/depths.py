@@ -1,0 +1,54 @@
+"""How far a question asks to look: "within 2 hops", "directly", "transitively"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hopline.questions.language.amounts import AMOUNT, amount_in, first_match
+
+_UP_TO = (
+    "(?:(?:within|up to|at most|no more than|no further than|max|maximum|only|just|in|to|of|for|going|go) )*"
+)
+_HOPS = "(?:hop|level|step|degree|layer|jump|link|edge|order|leg)s?"
+_AFTERWORDS = "(?: (?:deep|away|out|down|up|max|or less|or fewer|at most|only))*"
+_COUNTED = (
+    f"{_UP_TO}{AMOUNT}[ -]{_HOPS}{_AFTERWORDS}",
+    f"(?:with |at )?{_UP_TO}(?:a )?(?:max |maximum )?depth(?: of | = |=| : | ){AMOUNT}",
+    f"{_UP_TO}{AMOUNT} deep",
+)
+_UNBOUNDED = (
+    "(?:both )?(?:direct(?:ly)? (?:or|and) )?(?:indirect|transitive|recursive)(?:ly)?(?: (?:or|and) direct(?:ly)?)?",
+    "directly or (?:not|otherwise)",
+    "ultimately|eventually|all the way(?: down| up)?",
+    "at any (?:depth|level|distance)|however (?:far|deep|indirectly)",
+)
+_ONE_HOP = (
+    "(?:only |just )?(?:directly|immediate|first-hand)(?: only)?",
+    "immediately(?= up| down| depend)",
+    r"(?:only |just )?(?<!\x00 )direct(?= (?!the |a |any )\w)",  # Not the verb of "what did X direct".
+    "(?<=, )direct",
+    "non-?stop(?! flight| route)",
+)
+# "More than 2 hops" is no upper bound, so its number is left for the caller to refuse.
+_NOT_A_BOUND = re.compile(r"(?:than|least|beyond|over|exactly)$")
+
+
+class Depth(NamedTuple):
+    hops: int | None
+    """None for as far as the edges lead."""
+    places: range
+    """The words that say it."""
+
+
+def depth_in(forms: Sequence[str]) -> Depth | None:
+    """`forms` are the words in lower case, with a NUL for each word of a name."""
+    if found := first_match(forms, _COUNTED):
+        before = " ".join(forms[: found.places.start])
+        return None if _NOT_A_BOUND.search(before) else Depth(int(amount_in(found.match)), found.places)
+    if found := first_match(forms, _UNBOUNDED):
+        return Depth(None, found.places)
+    if found := first_match(forms, _ONE_HOP):
+        return Depth(1, found.places)
+    return None

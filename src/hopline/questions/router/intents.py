@@ -1,0 +1,179 @@
+"""What each of the classifier's intents means: the tool that answers it, and what to offer next.
+
+Each has a file of the same name in `training/questions`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Intent:
+    tools: Mapping[str, Mapping[str, Any]]
+    """Each with the arguments that the intent fixes. The first that the graph has the data for is used."""
+    named: str | None = None
+    """Its plain wording, with `{}` for each name. None if it takes no name."""
+    unnamed: str | None = None
+    """Its plain wording with no name. None if it needs one."""
+    along_with: tuple[str, ...] = ()
+    """Intents that are answered with it, as far as the graph can."""
+    then: tuple[str, ...] = ()
+    """Intents to offer next."""
+    lacking: str = "The graph doesn't have the data to answer that."
+    """What to say where none of its tools can run."""
+    on_dependencies: bool = False
+    """Whether its names are things that depend on one another, and not teams, people or incidents."""
+    reverse: bool = False
+    """The first of its two names is the target."""
+
+
+_DEPENDENTS = {"blast_radius": {}, "impact": {"direction": "dependents"}}
+_DEPENDENCIES = {"impact": {"direction": "dependencies"}}
+_CHAIN = {"path_between": {}, "path": {"direction": "out"}}
+_OWNERS = {"follow": {"steps": [{"relation": "OWNS", "direction": "in"}]}}
+_ABOUT_ONE = ("dependents", "dependencies", "owner", "changes")
+_OVERVIEW = ("load_bearing", "single_points", "cycles", "schema")
+_NO_DEPENDENCIES = "The graph records no dependencies."
+
+INTENTS = {
+    "dependents": Intent(
+        _DEPENDENTS,
+        "What breaks if {} goes down?",
+        then=("wake", "changes", "dependencies", "owner", "describe"),
+        on_dependencies=True,
+    ),
+    "dependencies": Intent(
+        _DEPENDENCIES,
+        "What does {} depend on?",
+        then=("dependents", "single_points", "changes", "describe"),
+        on_dependencies=True,
+    ),
+    "outage": Intent(
+        _DEPENDENTS, "What breaks if {} goes down?", along_with=("wake", "changes"), on_dependencies=True
+    ),
+    "diagnose": Intent(
+        _DEPENDENCIES, "What does {} depend on?", along_with=("changes",), on_dependencies=True
+    ),
+    "notify": Intent(_DEPENDENTS, "What breaks if {} goes down?", on_dependencies=True),
+    "wake": Intent(
+        {"who_to_wake": {}},
+        "Who should I wake if {} goes down?",
+        "Who is on call right now?",
+        then=("dependents", "changes", "incidents", "owner", "expert", "load_bearing"),
+        lacking="The graph records no on-call rota and no owners.",
+    ),
+    "owner": Intent(
+        _OWNERS,
+        "Who owns {}?",
+        then=("wake", "expert", "dependents", "describe"),
+        lacking="The graph records no owners.",
+        on_dependencies=True,
+    ),
+    "changes": Intent(
+        {"recent_changes": {}},
+        "What changed around {}?",
+        "What changed recently?",
+        then=("incidents", "expert", "dependents", "dependencies", "load_bearing"),
+        lacking="The graph has no commits or deployments.",
+    ),
+    "incidents": Intent(
+        {"past_incidents": {}},
+        "What incidents has {} had?",
+        "What incidents have there been?",
+        then=("changes", "wake", "dependents", "load_bearing"),
+        lacking="The graph records no incidents.",
+        on_dependencies=True,
+    ),
+    "expert": Intent(
+        {"who_knows": {}},
+        "Who knows the most about {}?",
+        then=("owner", "changes", "dependents", "describe"),
+        lacking="The graph doesn't record who has worked on what.",
+        on_dependencies=True,
+    ),
+    "common_cause": Intent(
+        {"common_cause": {}},
+        "What do {} both depend on?",
+        then=("changes", "dependencies", "wake"),
+        lacking=_NO_DEPENDENCIES,
+        on_dependencies=True,
+    ),
+    "first_needs_second": Intent(_CHAIN, "How does {} depend on {}?", then=_ABOUT_ONE, on_dependencies=True),
+    "second_needs_first": Intent(_CHAIN, "How does {} depend on {}?", on_dependencies=True, reverse=True),
+    "route": Intent({"path": {"direction": "out"}}, "What is the shortest path from {} to {}?"),
+    "connection": Intent({"path": {}}, "How is {} connected to {}?", then=("describe", "dependencies")),
+    "load_bearing": Intent(
+        {"load_bearing": {}, "rank": {"method": "pagerank"}},
+        unnamed="What is most important?",
+        then=_OVERVIEW,
+    ),
+    "single_points": Intent(
+        {"single_points_of_failure": {}},
+        "What are the single points of failure for {}?",
+        "What are the single points of failure?",
+        then=("dependencies", "dependents", "load_bearing", "cycles"),
+        lacking=_NO_DEPENDENCIES,
+        on_dependencies=True,
+    ),
+    "cycles": Intent(
+        {"clusters": {"method": "strong"}}, "Is {} part of a loop?", "Are there any cycles?", then=_OVERVIEW
+    ),
+    "islands": Intent({"clusters": {"method": "weak"}}, unnamed="Are there any disconnected islands?"),
+    "communities": Intent(
+        {"clusters": {"method": "communities"}}, "Which community is {} in?", "What communities are there?"
+    ),
+    "bottlenecks": Intent({"rank": {"method": "betweenness"}}, unnamed="What are the bottlenecks?"),
+    "hubs": Intent({"rank": {"method": "degree"}}, unnamed="What are the biggest hubs?"),
+    "describe": Intent({"describe": {}}, "Tell me about {}", then=_ABOUT_ONE),
+    "find": Intent({"find": {}}, "Search for {}"),
+    "list": Intent({"sample": {}}, unnamed="List everything"),
+    "schema": Intent({"schema": {}}, unnamed="What is in the graph?", then=_OVERVIEW),
+    "recall": Intent({"recall": {}}, "What do we remember about {}?", "What do you remember?"),
+    "graph_changes": Intent(
+        {"graph_changes": {}},
+        "What changed in the graph around {}?",
+        "What changed in the graph?",
+        lacking="This graph keeps no history that you can ask about.",
+    ),
+    "change_impact": Intent(
+        {"change_impact": {}}, "What does a change to {} put at risk?", lacking=_NO_DEPENDENCIES
+    ),
+    "who_ships": Intent(
+        {"who_ships": {}},
+        "Which services ship {}?",
+        lacking="The graph doesn't record what each service ships.",
+    ),
+}
+
+TAUGHT_TOOLS = frozenset(name for intent in INTENTS.values() for name in intent.tools)
+
+DECLINED = {
+    "order": "I only answer questions about the graph, and can't change or run anything.",
+    "live_state": "The graph says how things connect, and not how they are doing right now.",
+    "how_to": "The graph says how things connect, and holds no runbooks, settings or advice.",
+    "unaffected": "I can't say what is unaffected, since a missing dependency is no proof of safety.",
+    "off_topic": "I only answer questions about how the things in this graph connect.",
+}
+"""Intents that no tool answers, with what to say. The only other is `relation`, for a walk along the schema."""
+
+FIRST_QUESTIONS = (
+    "dependents",
+    "dependencies",
+    "describe",
+    "load_bearing",
+    "schema",
+    "single_points",
+    "hubs",
+)
+"""What to offer where nothing points to anything better."""
+
+
+def call_made_by(intent: str) -> str:
+    """The same for intents that are answered by the same call, and for all that are declined."""
+    if intent in INTENTS:
+        tools = INTENTS[intent].tools
+        return "path" if "path" in tools else repr(tools)
+    return "none" if intent in DECLINED else intent

@@ -1,0 +1,255 @@
+"""Fills a tool's arguments from a question's names, depth, period, numbers and labels."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from itertools import permutations, product
+from typing import Any
+
+from hopline.questions.classifier.tokens import VERSION
+from hopline.questions.explore.vocabulary import ALIKE, SAME
+from hopline.questions.language.periods import Period, as_duration
+from hopline.questions.language.terms import Span, Term
+from hopline.questions.mentions import Mention, argument_for, meant_by
+from hopline.questions.parses import Parse
+from hopline.questions.router.askable_tools import AskableTool, Repertoire
+from hopline.questions.router.tool_parameters import ToolParameter
+from hopline.text.words import spaced, stem
+
+_MOST_CALLS = 5
+_BY_FORM = {"file": "files", "commit": "change"}
+_COUNTS = ("count", "top", "n", "k", "limit")
+_ALONG = ("via", "through", "along", "over", "by", "using")
+_PAST_TENSE = ("did", "was", "were", "had")
+_VERSION_BOUNDS = {
+    "<=": "< =|up to|at most",
+    ">=": "> =|at least|since",
+    "<": "<|below|before|under|older than|less than|earlier than|prior to",
+    ">": ">|above|after|newer than|later than",
+}
+
+
+class QuestionArguments:
+    """`fixed` are the arguments that the wording itself gives, and `labels` those that its names likely have."""
+
+    def __init__(
+        self,
+        repertoire: Repertoire,
+        tool: AskableTool,
+        parse: Parse,
+        fixed: Mapping[str, Any],
+        labels: Collection[str] = (),
+    ) -> None:
+        self._repertoire, self._tool, self._parse, self._labels = repertoire, tool, parse, labels
+        self.values = dict(fixed)
+        self.names: dict[str, list[Mention]] = {}
+        self.used: set[int] = set()
+        """The places of the terms that became arguments."""
+        self.phrases: list[str] = []
+        """The depth and the period, as they were typed, where they became arguments."""
+        self.unapplied: list[str] = []
+        """What the question asks for that the tool has no argument for."""
+        self.as_of: datetime | None = None
+        """The moment whose graph is asked about, where that isn't now."""
+
+    def take_names(self, names: Sequence[Mention], order: Sequence[str] = ()) -> bool:
+        """False where the tool has no room for them. `order` is the arguments to try first."""
+        parameters = self._tool.parameters
+        if names and all(_BY_FORM.get(name.form) in parameters for name in names):
+            for name in names:
+                self.names.setdefault(_BY_FORM[name.form], []).append(name)
+            return True
+        slots = [parameters[name] for name in order if parameters[name].kind in ("entity", "text")]
+        slots += (each for each in self._tool.of_kind("entity") if each not in slots)
+        slots += (each for each in self._tool.of_kind("text") if each.required and each not in slots)
+        wanted = sum(each.required for each in slots)
+        if slots and len(names) > 1 and (slots[0].many or (self._parse.listed and wanted < 2)):
+            self.names[slots[0].name] = list(names)
+            return slots[0].many or len(names) <= _MOST_CALLS
+        if not wanted <= len(names) <= len(slots) or any(len(names) < each.fewest for each in slots):
+            return False
+        best = max(permutations(slots, len(names)), key=lambda order: sum(map(_fits, names, order)))
+        self.names = {slot.name: [name] for slot, name in zip(best, names, strict=True)}
+        return True
+
+    @property
+    def names_fit(self) -> bool:
+        """Whether each name is of a label that the tool is meant for."""
+        return all(
+            _fits(name, self._tool.parameters[slot])
+            and not (self._labels and name.refs and name.labels.isdisjoint(self._labels))
+            for slot, names in self.names.items()
+            for name in names
+        )
+
+    def take_the_rest(self, *, looks_ahead: bool, labelled: Collection[int]) -> None:
+        """`labelled` are the places of the terms that may name the label to list."""
+        self._depth()
+        self._period(looks_ahead)
+        self._version()
+        for parameter in self._tool.parameters.values():
+            for at, term in enumerate(self._parse.terms):
+                is_free = term.meaningful and at not in self.used and parameter.name not in self.values
+                if not is_free or (parameter.kind == "label" and at not in labelled):
+                    continue
+                if (value := self._value(parameter, at)) is not None:
+                    self.values[parameter.name] = [value] if parameter.many else value
+                    self.used.add(at)
+        self._numbers()
+
+    def calls(self) -> list[dict[str, Any]]:
+        """There is one for each name, where the tool takes one at a time."""
+        view, choices = self._repertoire.view, {}
+        for slot, names in self.names.items():
+            parameter = self._tool.parameters[slot]
+            labels = [parameter.label] if parameter.label else self._labels
+            wanted = [labels if not name.labels.isdisjoint(labels) else () for name in names]
+            given: list[Any] = [
+                argument_for(view, name, fitting) if parameter.kind == "entity" else name.text
+                for name, fitting in zip(names, wanted, strict=True)
+            ]
+            # A name that can't be resolved stops the question, before any of the others is walked.
+            unresolved = [
+                name.text
+                for name, fitting in zip(names, wanted, strict=True)
+                if parameter.kind == "entity" and meant_by(name, fitting) is None
+            ]
+            choices[slot] = [given] if parameter.many else unresolved[:1] or given
+        return [dict(zip(choices, each, strict=True)) | self.values for each in product(*choices.values())]
+
+    def _depth(self) -> None:
+        depth, parameters = self._parse.depth, self._tool.of_kind("depth")
+        if (
+            depth
+            and parameters
+            and (hops := depth.hops if depth.hops is not None else parameters[0].most) is not None
+        ):
+            self.values[parameters[0].name] = hops
+            self.phrases.append(self._parse.question.typed(depth.places))
+        elif depth and depth.hops is not None:
+            self.unapplied.append(self._parse.question.typed(depth.places))
+
+    def _period(self, looks_ahead: bool) -> None:
+        parse, period = self._parse, self._parse.period
+        if period is None:
+            return
+        typed, is_remarked = parse.question.typed(period.places), period.places.start in parse.remarks
+        if period.ahead in (None, looks_ahead) and (values := self._bounds(period, looks_ahead)):
+            # "X has been slow since 9am, what changed" asks about the time before 9am too.
+            self.values |= {} if is_remarked else values
+            self.phrases += [] if is_remarked else [typed]
+            return
+        is_of_the_past = parse.has_word(*_PAST_TENSE, "as") or any(term.participle for term in parse.terms)
+        if self._tool.of_kind("moment", "duration"):
+            is_now = period.ahead is None and period.until is None and not parse.has_word(*_PAST_TENSE)
+            self.unapplied += [] if is_now or is_remarked else [typed]
+        elif period.ahead is False and not period.casual and not is_remarked:
+            self.as_of = period.start(parse.question.now) or period.until
+            self.unapplied += [] if is_of_the_past and not typed.lower().startswith("since") else [typed]
+        elif not parse.names and period.ahead:
+            self.unapplied.append(typed)
+
+    def _bounds(self, period: Period, looks_ahead: bool) -> dict[str, str]:
+        """The period as the tool's `since` and `until`, or as its length of time."""
+        lengths, now = self._tool.of_kind("duration"), self._parse.question.now
+        has_bounds = {"since", "until"} <= self._tool.parameters.keys() and not looks_ahead
+        if period.length and (period.is_rolling or not has_bounds):
+            name = lengths[0].name if lengths else "since" if has_bounds else None
+            return {name: as_duration(period.length)} if name else {}
+        if has_bounds:
+            ends = {"since": period.since, "until": period.until}
+            return {name: moment.isoformat(timespec="minutes") for name, moment in ends.items() if moment}
+        if lengths and period.since and not period.until and not looks_ahead:
+            return {lengths[0].name: as_duration(now - period.since)}
+        return {}
+
+    def _version(self) -> None:
+        terms = self._parse.terms
+        for at, term in enumerate(terms):
+            if VERSION.fullmatch(term.text) and "versions" in self._tool.parameters:
+                before = " ".join(word.form for word in self._parse.question.words[: term.span.first])
+                said = (
+                    sign
+                    for sign, words in _VERSION_BOUNDS.items()
+                    if re.search(f"(?:{words})(?: version)?$", before)
+                )
+                self.values["versions"] = next(said, "") + term.text.removeprefix("v")
+                self.phrases.append(self.values["versions"])
+                self.used |= {at, at - 1}
+            elif (
+                term.kind == "number"
+                and terms.at(at - 1).form == "version"
+                and "since" in self._tool.parameters
+            ):
+                self.values["since"] = term.number
+                self.used |= {at, at - 1}
+
+    def _value(self, parameter: ToolParameter, at: int) -> Any:
+        term, vocabulary = self._parse.terms[at], self._repertoire.vocabulary
+        if parameter.kind == "flag":
+            return _spells(term, parameter.name) or None
+        # A direction is read from the grammar, in which "dependencies" can mean either.
+        if parameter.kind == "choice" and parameter.name not in ("direction", "by"):
+            return next((option for option in parameter.options if _spells(term, str(option))), None)
+        if parameter.kind == "label":
+            return _clear_best(vocabulary.labels(term))
+        if parameter.kind == "relations":
+            return self._relation(at)
+        if parameter.kind == "weight":
+            edges = vocabulary.schema.triples.values()
+            numeric = {name for each in edges for name, kind in each.properties.items() if kind == "number"}
+            return _clear_best(
+                {name: fit for name, fit in vocabulary.properties(term).items() if name in numeric}
+            )
+        return None
+
+    def _relation(self, at: int) -> str | None:
+        """A relation to keep to: "via imports", or "route" in "the shortest route from A to B"."""
+        terms = self._parse.terms
+        is_the_way = len(self.names) == 2 and terms[at].means("path", "fly")
+        if terms.at(at - 1).form not in _ALONG and not is_the_way:
+            return None
+        least = ALIKE if terms[at].means("fly") and not terms[at].means("around") else SAME
+        fits = self._repertoire.vocabulary.relations(terms, Span(at, at), at)
+        return _clear_best(
+            {relation: fit.strength for relation, fit in fits.items() if fit.strength >= least}
+        )
+
+    def _numbers(self) -> None:
+        """A number goes to the argument that is named beside it, or else it is how many to give."""
+        terms, vocabulary = self._parse.terms, self._repertoire.vocabulary
+        for at in set(terms.places("number")) - self.used:
+            free = [each for each in self._tool.of_kind("number") if each.name not in self.values]
+            beside = {place: terms.at(place) for place in (at - 1, at + 1) if terms.at(place).meaningful}
+            takers = [
+                (each, place) for each in free for place, term in beside.items() if _names(term, each.name)
+            ]
+            is_a_test = terms.at(at - 1).kind == "preposition" or any(
+                vocabulary.properties(term) or term.means("gt", "lt", "ge", "le") for term in beside.values()
+            )
+            counts = [each for each in free if each.name in _COUNTS or each.required]
+            if not is_a_test and (terms.at(at + 1).meaningful or terms.at(at - 1).means("most")):
+                takers += ((each, at) for each in sorted(counts, key=lambda each: each.name == "limit"))
+            if takers and self._parse.is_asked(terms[at]):
+                parameter, place = takers[0]
+                self.values[parameter.name] = terms[at].number
+                self.used |= {at, place}
+
+
+def _fits(name: Mention, parameter: ToolParameter) -> bool:
+    return parameter.label is None or not name.refs or parameter.label in name.labels
+
+
+def _spells(term: Term, text: str) -> bool:
+    return list(map(stem, term.forms)) == list(map(stem, spaced(text).split()))
+
+
+def _names(term: Term, parameter: str) -> bool:
+    return stem(term.forms[0]) in map(stem, spaced(parameter).split())
+
+
+def _clear_best(fits: Mapping[str, float]) -> str | None:
+    best = [name for name, fit in fits.items() if fit == max(fits.values())]
+    return best[0] if len(best) == 1 else None

@@ -1,0 +1,1 @@
+"""Reads a question as a walk along the relations of the graph, whatever its subject."""

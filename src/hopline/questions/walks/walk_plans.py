@@ -1,0 +1,160 @@
+"""A walk as the arguments of `follow`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hopline.questions.explore.cues import question_word
+from hopline.questions.explore.readings import goes_back
+from hopline.questions.explore.vocabulary import Vocabulary
+from hopline.questions.language.periods import as_duration
+from hopline.questions.mentions import argument_for, meant_by
+from hopline.questions.walks.asked_walk import Branch, Walk, place_of
+from hopline.traversal.plans.language import MOST_HOPS
+from hopline.traversal.view import View
+
+Plan = dict[str, Any]
+
+_TOP_GROUPS = 5
+_MOST_NESTED = 4
+
+
+def plan_for(walk: Walk, view: View, vocabulary: Vocabulary) -> Plan | None:
+    """None where the question gives a depth or a period that no step can take."""
+    parts = [_branch(branch, view) for branch in walk.branches]
+    for test in walk.tests:
+        if place := place_of(test, walk, view):
+            number, leg, key = place
+            for part in parts if walk.parse.listed else [parts[number]]:
+                holder = part["start"] if leg < 0 else part["steps"][leg]
+                holder[key] = test.added_to(holder.get(key, {}))
+                if key == "edge_where":
+                    holder.pop("max_hops", None)  # What calls X over grpc calls it directly.
+    if not all(_deepen(part, branch, walk) for part, branch in zip(parts, walk.branches, strict=True)):
+        return None
+    if not _date(parts[0], walk, view):
+        return None
+    for part, branch in zip(parts, walk.branches, strict=True):
+        _only_people(part, branch, walk, vocabulary)
+        _through_nested_places(part, branch, vocabulary)
+    plan, *others = parts
+    if walk.branches[0].name is None and not others:
+        return _about_a_label(plan, walk)
+    if others:
+        plan["intersect" if walk.join == "whether" else walk.join] = others
+    else:
+        _not_back_to_the_start(plan, walk)
+    return plan | returned_by(walk)
+
+
+def _branch(branch: Branch, view: View) -> Plan:
+    labels = branch.reading.labels[0]
+    start = argument_for(view, branch.name, labels) if branch.name else {"label": min(labels)}
+    steps = [leg.as_step() for leg in branch.reading.legs]
+    return {"start": start} | ({"steps": steps} if steps else {})
+
+
+def _not_back_to_the_start(plan: Plan, walk: Walk) -> None:
+    """Nobody is their own teammate, and X is not among the films that its director also directed."""
+    [branch], steps = walk.branches, plan.get("steps", [])
+    legs = branch.reading.legs
+    comes_back = len(legs) > 1 and goes_back(*legs[:2]) and walk.parse.has_word("also", "other", "else")
+    turn = branch.reading.turn or int(comes_back)
+    if turn == len(steps) - 1 > 0:
+        plan["subtract"] = [{"start": plan["start"]}]
+    elif turn == 1 and branch.name and (ref := meant_by(branch.name, branch.reading.labels[0])):
+        steps[1]["where"] = steps[1].get("where", {}) | {"name": {"ne": ref.name}}
+
+
+def _deepen(part: Plan, branch: Branch, walk: Walk) -> bool:
+    """Gives a depth to the first step that can be taken again and again."""
+    depth, reading = walk.parse.depth, branch.reading
+    hops = depth.hops if depth else None
+    repeating = [at for at in range(len(reading.legs)) if reading.labels[at] & reading.labels[at + 1]]
+    # What is taken away, or said not to be so, must be followed to its end.
+    thorough = walk.join == "whether" or (walk.join == "subtract" and branch is walk.branches[-1])
+    if hops is not None and repeating:
+        part["steps"][repeating[0]]["max_hops"] = hops
+    elif repeating and (
+        depth or walk.parse.says("hierarchy") or (thorough and reading.legs[repeating[0]].hops > 1)
+    ):
+        part["steps"][repeating[0]]["max_hops"] = MOST_HOPS
+    return hops is None or bool(repeating) or hops >= len(reading.legs)
+
+
+def _only_people(part: Plan, branch: Branch, walk: Walk, vocabulary: Vocabulary) -> None:
+    """ "Who is in India" isn't answered by the posts that are."""
+    reading, ends = branch.reading, branch.reading.labels[-1]
+    asks_who = branch.name and question_word(walk.parse.terms) == "who" and not reading.dependent
+    if asks_who and reading.legs and not ends <= vocabulary.agents and len(ends & vocabulary.people) == 1:
+        part["steps"][-1]["label"] = min(ends & vocabulary.people)
+
+
+def _through_nested_places(part: Plan, branch: Branch, vocabulary: Vocabulary) -> None:
+    """Who lives in a city lives in its country, where one label covers both."""
+    reading, steps = branch.reading, part.get("steps", [])
+    for at in {0, len(steps) - 1} if steps and len(vocabulary.schema.labels) > 1 else ():
+        leg = reading.legs[at]
+        places = reading.labels[at] if leg.direction == "in" else reading.labels[at + 1]
+        nesting = [
+            relation
+            for source, relation, target in vocabulary.schema.triples
+            if places == {source} == {target}
+            and relation not in leg.types
+            and vocabulary.points_at_container(relation)
+        ]
+        if not nesting or not vocabulary.relation_means(leg.types[0], "locate", "born"):
+            continue
+        within = {"relation": nesting[0], "direction": leg.direction, "min_hops": 0, "max_hops": _MOST_NESTED}
+        if leg.direction == "in" and at == 0 and branch.name:
+            steps.insert(0, within)
+        elif leg.direction == "out" and at == len(reading.legs) - 1 and "where" in steps[-1]:
+            steps.append(within | {"where": steps[-1].pop("where")})
+
+
+def _date(part: Plan, walk: Walk, view: View) -> bool:
+    """Applies "in the last week" to the one time that the things asked for have."""
+    period = walk.parse.period
+    if period is None:
+        return True
+    shapes = (view.schema.labels[label].properties for label in walk.ends)
+    times = {name for shape in shapes for name, kind in shape.items() if kind in ("date", "datetime")}
+    if len(times) != 1:
+        return period.casual
+    holder = part["steps"][-1] if walk.branches[0].name and "steps" in part else part["start"]
+    if not isinstance(holder, dict):
+        return False
+    if period.length and (period.is_rolling or period.ahead):
+        test = {"next" if period.ahead else "last": as_duration(period.length)}
+    else:
+        ends = {"ge": period.since, "lt": period.until}
+        test = {operator: moment.isoformat(timespec="minutes") for operator, moment in ends.items() if moment}
+    holder["where"] = holder.get("where", {}) | {times.pop(): test}
+    return True
+
+
+def _about_a_label(plan: Plan, walk: Walk) -> Plan:
+    if walk.branches[0].reading.property or "steps" not in plan:
+        return plan | returned_by(walk)
+    if walk.figure:
+        order = "-count" if walk.figure == "max" else "count"
+        return plan | {
+            "aggregates": [{"op": "count"}],
+            "group_by": "start",
+            "order_by": [order],
+            "limit": _TOP_GROUPS,
+        }
+    return {"start": plan["start"], walk.join: [{"steps": plan["steps"]}]} | returned_by(walk)
+
+
+def returned_by(walk: Walk) -> Plan:
+    field = walk.branches[0].reading.property
+    if field and walk.figure in ("max", "min"):
+        return {
+            "properties": [field],
+            "order_by": [f"-{field}" if walk.figure == "max" else field],
+            "limit": 1,
+        }
+    if field and walk.figure:
+        return {"aggregates": [{"op": walk.figure, "of": field}]}
+    return {"properties": [field]} if field else {}

@@ -22,6 +22,17 @@ from hopline.core.credentials import masked
         '{"client_secret": "hunter2"}',
         "password: hunter2",
         "Authorization: Basic hunter2aGk=",
+        "DBPASS=hunter2 STRIPE_KEY=hunter2 PASSWORD_PROD=hunter2 API_KEY_2=hunter2",
+        "DB_PASS=a,hunter2&hunter2",
+        "ENV DB_PASSWORD hunter2",
+        "secret_key => 'hunter2'",
+        'password := "hunter2"',
+        "<password>hunter2</password>",
+        "mysql -u root -phunter2 shop",
+        "app:hunter2@10.0.0.1:5432",
+        "oauth2:hunter2@example.com:team/a.git",
+        "pkg:docker/ci:hunter2@registry.example.com/api@7",
+        "https://hooks.slack.com/services/T000/B000/hunter2hunter2hunter2",
         "rotate glpat-hunter2hunter2hunter2",
     ],
 )
@@ -42,6 +53,9 @@ def test_a_credential_is_masked(text):
         "oci://example.com:5000/api@sha256:0123abcd",
         "user:jane@example.com",
         "mailto:jane@example.com",
+        "TOKEN_URL=http://auth:8080/token PASSWORD_FILE=/run/db BYPASS=1",
+        "Sort by sort_key=name",
+        "mysql -P3306 shop",
         "Add bearer authentication",
         "docker run -u 1000:1000 api",
         "ssh://git@example.com/a.git",
@@ -50,3 +64,8 @@ def test_a_credential_is_masked(text):
 )
 def test_other_text_is_kept(text):
     assert masked(text) == text
+
+
+def test_the_next_setting_is_no_part_of_a_password():
+    assert masked("Pwd=a;b;User Id=sa") == "Pwd=***;User Id=sa"
+    assert masked("db/shop?password=a&ssl=true") == "db/shop?password=***&ssl=true"

@@ -35,7 +35,7 @@ _SETTINGS = {
 }
 # Planning is most of what the tests cost, and their graphs are too small for a better plan to matter.
 _SETTINGS_FOR_TESTS = {"dbms.cypher.min_replan_interval": "1h", "server.memory.pagecache.size": "64m"}
-_JAVA_FOR_TESTS = ("-Xms768m", "-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote")
+_JAVA_FOR_TESTS = ("-Xms768m", "-Xmx768m", "-XX:TieredStopAtLevel=1")
 # 5.26 refuses to start with a setting that it doesn't know.
 _SETTINGS_OF_2026 = {
     # Both are on by default, and the second broadcasts to the local network.

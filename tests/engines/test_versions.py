@@ -8,6 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from hopline.core import side_by_side
 from hopline.core.batches import Edge, End, Node, Origin
 from hopline.core.columns import rows_of
 from hopline.core.errors import FileError
@@ -128,6 +129,7 @@ def test_a_delta_equals_a_rebuild_and_each_past_version_answers_as_it_did(tmp_pa
         Delta, "can_take", lambda delta, rows, built: built.nodes.size and compacting.random() < 0.85
     )
     monkeypatch.setattr(index_reader, "_FEW_EDGES", seed % 2 * 1_000)
+    monkeypatch.setattr(side_by_side, "_MANY_ROWS", seed % 4 * 1_000)
     monkeypatch.setattr(batch_plan, "_LONGEST_RUN", 3)
     monkeypatch.setattr(batch_rows, "_MOST_ROWS", 2 + seed % 3 * 100)
     store, expected, history = EmbeddedStore(tmp_path, "default"), Contents(), {}

@@ -8,13 +8,15 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from hopline.core.arrays import Numbers, distinct
-from hopline.core.batches import DEFAULT_LABEL, KEY, NAME, EdgeBatch, Source
+from hopline.core.batches import DEFAULT_LABEL, FROM, KEY, NAME, TO, EdgeBatch, Source
 from hopline.core.errors import HoplineError
+from hopline.core.side_by_side import side_by_side
 from hopline.facts.fact_tables import with_column
 
 _MISSING, _SEVERAL = -1, -2
+_Codes = NDArray[np.int32]
 
 
 def given_labels(source: Source) -> list[list[str]]:
@@ -36,7 +38,9 @@ class NodeDirectory:
         self.unmatched: list[pa.Array] = []
         """The ends so far that matched nothing."""
         self._labels = list(nodes)
-        self._label_of = np.repeat(np.arange(len(nodes)), [len(table) for table in nodes.values()])
+        # Both negative markers index the two zeros at the end.
+        codes = np.array([*range(1, len(nodes) + 1), 0], np.int32)
+        self._label_of = codes.repeat([*map(len, nodes.values()), 2])
         self._columns = {
             name: pa.chunked_array([c for table in nodes.values() for c in table[name].chunks], pa.string())
             for name in (KEY, NAME)
@@ -48,26 +52,40 @@ class NodeDirectory:
         An end that matches nothing takes the `fallback` label. One that matches several nodes does too, but
         is an error if there is none.
         """
-        texts = edges[end]
-        found = self._find(texts, KEY)
+        keys, labels = self._locate(edges[end], fallback)
+        for code, part in _split(with_column(edges, end, keys), labels):
+            yield self._label(code, fallback), part
+
+    def place_both(self, edges: pa.Table) -> Iterator[tuple[str, str, pa.Table]]:
+        """The same for edges that give neither label."""
+        (sources, source_labels), (targets, target_labels) = side_by_side(
+            lambda: self._locate(edges[FROM], None), lambda: self._locate(edges[TO], None), len(edges)
+        )
+        width = len(self._labels) + 1
+        placed = with_column(with_column(edges, FROM, sources), TO, targets)
+        for code, part in _split(placed, source_labels * width + target_labels):
+            source, target = divmod(code, width)
+            yield self._label(source, None), self._label(target, None), part
+
+    def _locate(self, texts: pa.ChunkedArray, fallback: str | None) -> tuple[pa.ChunkedArray, _Codes]:
+        """The key that each text means, and its label's position counted from 1, or 0 for none."""
+        found, keys = self._find(texts, KEY), texts
         if len(missing := np.flatnonzero(found == _MISSING)):
             found[missing] = self._find(texts.take(missing), NAME)
-            self.unmatched += texts.filter(found == _MISSING).chunks
+            self.unmatched.extend(texts.filter(found == _MISSING).chunks)
             if (found[missing] >= 0).any():
-                keys = self._columns[KEY].take(pa.array(found, mask=found < 0))
-                edges = with_column(edges, end, pc.coalesce(keys, texts))
+                keys = pc.coalesce(self._columns[KEY].take(pa.array(found, mask=found < 0)), texts)
         if fallback is None and len(unclear := np.flatnonzero(found == _SEVERAL)):
             raise HoplineError(self._ambiguity(texts[int(unclear[0])].as_py()))
-        # Both negative markers index past the real labels.
-        labels = np.append(self._label_of, [-1, -1])[found]
-        present = distinct(labels) if labels.min() < labels.max() else labels[:1]
-        for label in present.tolist():
-            part = edges if len(present) == 1 else edges.filter(labels == label)
-            yield (self._labels[label] if label >= 0 else fallback or DEFAULT_LABEL), part
+        return keys, self._label_of[found]
 
-    def _find(self, texts: pa.ChunkedArray, column: str) -> Numbers:
-        found: Numbers = (
-            pc.index_in(texts, self._columns[column]).fill_null(_MISSING).to_numpy().astype(np.intp)
+    def _label(self, code: int, fallback: str | None) -> str:
+        return self._labels[code - 1] if code else fallback or DEFAULT_LABEL
+
+    def _find(self, texts: pa.ChunkedArray, column: str) -> _Codes:
+        rows = pc.index_in(texts, self._columns[column])
+        found: _Codes = np.require(
+            (rows.fill_null(_MISSING) if rows.null_count else rows).to_numpy(), requirements="W"
         )
         repeated = self._repeated_keys if column == KEY else _repeated(self._columns[NAME])
         if len(repeated):
@@ -81,8 +99,15 @@ class NodeDirectory:
     def _ambiguity(self, text: str) -> str:
         keys, names = self._columns[KEY], self._columns[NAME]
         rows = np.flatnonzero(pc.or_(pc.equal(keys, text), pc.equal(names, text)).to_numpy())[:5]
-        ids = " or ".join(f"{self._labels[self._label_of[row]]}:{keys[int(row)]}" for row in rows)
+        ids = " or ".join(f"{self._label(self._label_of[row], None)}:{keys[int(row)]}" for row in rows)
         return f"an edge names '{text}', which could be {ids}. Give the label of that end, or a unique id"
+
+
+def _split(edges: pa.Table, codes: _Codes) -> Iterator[tuple[int, pa.Table]]:
+    if codes.min() == codes.max():
+        yield int(codes[0]), edges
+    else:
+        yield from ((code, edges.filter(codes == code)) for code in np.unique(codes).tolist())
 
 
 def _repeated(values: pa.ChunkedArray) -> pa.Array:

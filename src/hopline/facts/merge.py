@@ -185,12 +185,19 @@ def _known(declared: Mapping[str, pa.Table], ends: Mapping[str, list[pa.Array]])
 
 
 def _placed(batch: EdgeBatch, directory: NodeDirectory) -> Iterator[tuple[Triple, pa.Table]]:
-    def split(table: pa.Table, end: str, label: str | None) -> Iterable[tuple[str, pa.Table]]:
-        return [(label, table)] if label else directory.place(table, end, None)
-
-    for source, part in split(batch.table, FROM, batch.source_label):
-        for target, table in split(part, TO, batch.target_label):
-            yield Triple(source, batch.type, target), table
+    source, relation, target = batch.source_label, batch.type, batch.target_label
+    if source and target:
+        yield Triple(source, relation, target), batch.table
+    elif source:
+        yield from (
+            (Triple(source, relation, to), part) for to, part in directory.place(batch.table, TO, None)
+        )
+    elif target:
+        yield from (
+            (Triple(of, relation, target), part) for of, part in directory.place(batch.table, FROM, None)
+        )
+    else:
+        yield from ((Triple(of, relation, to), part) for of, to, part in directory.place_both(batch.table))
 
 
 def _without_superseded(old: pa.Table, new: pa.Table, number: int) -> pa.Table:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from datetime import UTC, datetime
+from functools import partial
 from sqlite3 import Connection
 
 from hopline.core.history import Retention
 from hopline.core.records import SOURCE_KIND
+from hopline.core.side_by_side import side_by_side
 from hopline.engines.embedded.affected_part import affected_part
 from hopline.engines.embedded.index.index import build_index
 from hopline.engines.embedded.index.index_folder import IndexFolder, SavedIndex
@@ -54,11 +56,14 @@ class FactCommit:
         write.progress("Merging")
         outcome, small = self._outcome()
         names = source_names(outcome.contents.records)
-        plan = plan_batches(self._file, outcome.difference, names, self._sources.keys() - names.keys())
+        planned = partial(
+            plan_batches, self._file, outcome.difference, names, self._sources.keys() - names.keys()
+        )
         if outcome.contents.version == earlier.number:
+            ended = planned().ended
             with self._file.writing() as database:
                 self._store_records(database, outcome)
-                batch_rows.end_batches(database, plan.ended, earlier.number)
+                batch_rows.end_batches(database, ended, earlier.number)
                 version = version_rows.newest_version(database)
             self.version = version
             return
@@ -68,9 +73,12 @@ class FactCommit:
         if small:
             arrivals = dict(names.items() - small.readers.index.sources.items())
             delta = small.delta.then(patches_for(outcome.difference), arrivals)
-            index = self._folder.save_delta(token, small.built, delta, number)
+            index, plan = self._folder.save_delta(token, small.built, delta, number), planned()
         else:
-            index = self._folder.save_built(token, build_index(outcome.contents))
+            built = build_index(outcome.contents)
+            index, plan = side_by_side(
+                lambda: self._folder.save_built(token, built), planned, built.edges.size
+            )
 
         write.progress("Storing")
         with self._file.writing() as database:

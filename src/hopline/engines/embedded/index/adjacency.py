@@ -32,12 +32,18 @@ class Adjacency(NamedTuple):
     def of(size: int, near: Stored, far: Stored, block: Stored, first_edge: int = 0) -> Adjacency:
         """Edges are numbered from `first_edge`, in the order given."""
         # Sorting the packed pairs is several times faster than a stable argsort, and gives the same order.
-        packed = near.astype(np.int64) << 32 | np.arange(len(near))
+        # It works in place, since touching fresh memory costs as much as the sort does.
+        packed = near.astype(np.int64)
+        packed <<= 32
+        packed |= np.arange(len(near), dtype=np.int32)
         packed.sort()
         order = packed.astype(np.int32)
         packed >>= 32
-        start = np.arange(len(near) + 1, dtype=np.int32).repeat(np.diff(packed, prepend=-1, append=size))
-        return Adjacency(start, far[order], order + first_edge, block[order])
+        start = _starts(packed, size)
+        del packed
+        reached, blocks = far[order], block[order]
+        order += first_edge
+        return Adjacency(start, reached, order, blocks)
 
     def spans(self, nodes: Numbers) -> tuple[Stored, Stored]:
         """Where each node's edges start, and how many there are. Closed ones count."""
@@ -73,6 +79,14 @@ class Adjacency(NamedTuple):
         first, counts = self.spans(near)
         places = bisect(first, first + counts, lambda tried: self.edge.take(tried) < edges)
         return self._replace(closed=np.sort(places))
+
+
+def _starts(ordered: Numbers, size: int) -> Stored:
+    """Where each number from 0 to `size` first is, or would be."""
+    if len(ordered) > size:
+        return ordered.searchsorted(np.arange(size + 1)).astype(np.int32)
+    # A delta has few edges among many nodes.
+    return np.arange(len(ordered) + 1, dtype=np.int32).repeat(np.diff(ordered, prepend=-1, append=size))
 
 
 def positions(first: Stored, counts: Stored) -> Numbers:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from hopline.core.arrays import NONE, Numbers, among
 from hopline.core.batches import FROM, KEY, TO
 from hopline.core.schema import Triple
+from hopline.core.side_by_side import side_by_side
 from hopline.engines.embedded.index.adjacency import Adjacency, Stored, positions
 from hopline.engines.embedded.index.blocks import Blocks
 from hopline.engines.embedded.index.name_table import NameTable
@@ -65,35 +66,53 @@ def _open_links(side: Adjacency, nodes: Numbers, *, forward: bool) -> Links:
 
 
 def build_index(contents: Contents) -> Index:
-    facts = contents.facts
-    tables = in_id_order(facts.nodes)
-    nodes = node_blocks(tables)
-    triples = sorted(facts.edges, key=lambda triple: (triple.type, triple))
-    edges = edge_blocks({triple: facts.edges[triple] for triple in triples})
+    node_tables = in_id_order(contents.facts.nodes)
+    triples = sorted(contents.facts.edges, key=lambda triple: (triple.type, triple))
+    edge_tables = {triple: contents.facts.edges[triple] for triple in triples}
+    nodes = node_blocks(node_tables)
+    size = sum(map(len, edge_tables.values()))
 
-    ends = np.empty((2, edges.size), np.int32)
-    for label, places in ends_by_label({triple: facts.edges[triple] for triple in triples}).items():
-        # One look-up for all the ends of a label, since each builds a hash table of its keys.
-        keys = pa.chunked_array([chunk for *_, column in places for chunk in column.chunks], pa.string())
-        found = pc.index_in(keys, tables[label][KEY]).to_numpy() + nodes.starts[nodes.kinds.index(label)]
-        done = 0
-        for side, block, column in places:
-            ends[side, edges.span(block)] = found[done : done + len(column)]
-            done += len(column)
-
+    (sources, targets), (names, edges) = side_by_side(
+        lambda: _numbered_ends(edge_tables, node_tables, nodes),
+        lambda: (NameTable.of(node_tables), edge_blocks(edge_tables)),
+        size,
+    )
     blocks = block_numbers(edges)
+    outgoing, incoming = side_by_side(
+        lambda: Adjacency.of(nodes.size, sources, targets, blocks),
+        lambda: Adjacency.of(nodes.size, targets, sources, blocks),
+        size,
+    )
     return Index(
         version=contents.version,
         nodes=nodes,
         edges=edges,
-        outgoing=(Adjacency.of(nodes.size, ends[0], ends[1], blocks),),
-        incoming=(Adjacency.of(nodes.size, ends[1], ends[0], blocks),),
-        names=Names(nodes, NameTable.of(tables)),
+        outgoing=(outgoing,),
+        incoming=(incoming,),
+        names=Names(nodes, names),
         sources=source_names(contents.records),
     )
 
 
-def ends_by_label(edges: Mapping[Triple, pa.Table]) -> dict[str, list[tuple[int, int, pa.ChunkedArray]]]:
+def _numbered_ends(
+    edges: Mapping[Triple, pa.Table], node_tables: Mapping[str, pa.Table], nodes: Blocks[str]
+) -> Stored:
+    """Two rows: the number of each edge's source, and that of its target."""
+    starts = np.cumsum([0, *map(len, edges.values())])
+    ends = np.empty((2, starts[-1]), np.int32)
+    for label, places in _ends_by_label(edges).items():
+        # One look-up for all the ends of a label, since each builds a hash table of its keys.
+        keys = pa.chunked_array([chunk for *_, column in places for chunk in column.chunks], pa.string())
+        found, first = pc.index_in(keys, node_tables[label][KEY]), nodes.starts[nodes.kinds.index(label)]
+        done = 0
+        for side, block, column in places:
+            part = found.slice(done, len(column)).to_numpy()
+            np.add(part, int(first), out=ends[side, starts[block] : starts[block + 1]])
+            done += len(column)
+    return ends
+
+
+def _ends_by_label(edges: Mapping[Triple, pa.Table]) -> dict[str, list[tuple[int, int, pa.ChunkedArray]]]:
     """Each column of ends: its side (0 for sources), its table's position, and its keys."""
     places: dict[str, list[tuple[int, int, pa.ChunkedArray]]] = {}
     for block, (triple, table) in enumerate(edges.items()):

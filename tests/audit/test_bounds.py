@@ -7,7 +7,7 @@ import pytest
 import hopline
 from hopline.audit.fair_share import fair_share
 from hopline.audit.log import AuditLog
-from hopline.audit.search import search
+from hopline.audit.log_search import search
 from tests.support.graphs import edge, in_memory, store
 
 EDGES = [edge("web", "cart"), edge("cart", "cache")]

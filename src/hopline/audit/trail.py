@@ -16,7 +16,7 @@ from hopline.core.policy import Caller
 from hopline.core.results import Answer, Result
 
 if TYPE_CHECKING:
-    from hopline.audit.spans import Spans
+    from hopline.audit.telemetry import Spans
 
 
 BEGIN = "begin"

@@ -20,7 +20,7 @@ from pydantic import (
 
 from hopline.agent.settings import AgentSettings
 from hopline.audit.log import AuditSettings
-from hopline.audit.spans import TelemetrySettings
+from hopline.audit.telemetry import TelemetrySettings
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.forbidden_edges import ForbiddenEdge
 from hopline.core.history import Retention

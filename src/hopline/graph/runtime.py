@@ -11,7 +11,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from hopline.audit.log import AuditLog
-from hopline.audit.spans import Spans
+from hopline.audit.telemetry import Spans
 from hopline.audit.trail import Trail
 from hopline.core.cache import Cache
 from hopline.core.errors import HoplineError

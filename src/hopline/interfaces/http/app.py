@@ -22,7 +22,7 @@ from hopline.interfaces.http import problems
 from hopline.interfaces.http.callers import MCP_PATH, Callers
 from hopline.interfaces.http.gate import Gate
 from hopline.interfaces.http.openapi import document_for
-from hopline.interfaces.http.routes import Seated, asking, proposals, status, tools
+from hopline.interfaces.http.routes import Admitted, ask_routes, proposal_routes, status_routes, tool_routes
 from hopline.interfaces.http.sign_in import METADATA_PATH, public_url, resource_metadata
 from hopline.interfaces.mcp.handlers import Desk
 from hopline.interfaces.mcp.server import Context, build_server
@@ -61,7 +61,7 @@ def build_app(
             405: problems.on_no_route,
         },
     )
-    for routes in (tools, asking, proposals, status):
+    for routes in (tool_routes, ask_routes, proposal_routes, status_routes):
         app.include_router(
             routes.router, prefix="/v1", responses=problems.documented(400, 401, 413, 422, 429, 503)
         )
@@ -75,9 +75,9 @@ def build_app(
         return {"status": "ok"}
 
     @app.get("/openapi.json", include_in_schema=False)
-    async def openapi(seat: Seated) -> dict[str, Any]:
+    async def openapi(requester: Admitted) -> dict[str, Any]:
         return await in_thread(
-            lambda: document_for(seat.toolbox(), app.openapi(), need_tokens=callers.need_tokens)
+            lambda: document_for(requester.toolbox(), app.openapi(), need_tokens=callers.need_tokens)
         )
 
     if oidc := runtime_of(graph).config.oidc:
@@ -98,8 +98,8 @@ def _mcp(
 
     def desk_of(context: Context) -> Desk:
         assert context.request is not None
-        seat = context.request.state.seat
-        return desks.get(seat, lambda: Desk(seat, more_tools, compact))
+        requester = context.request.state.requester
+        return desks.get(requester, lambda: Desk(requester, more_tools, compact))
 
     return StreamableHTTPSessionManager(
         build_server(desk_of),

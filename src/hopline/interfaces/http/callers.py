@@ -19,10 +19,10 @@ from hopline.core.server_settings import TOKEN_REQUESTS_PER_MINUTE
 from hopline.engines.tenant import checked_name
 from hopline.graph.graph import Graph
 from hopline.graph.internals import runtime_of
-from hopline.interfaces.caller_context import Seat
-from hopline.interfaces.http.addresses import is_loopback
 from hopline.interfaces.http.bearer_tokens import hash_of
+from hopline.interfaces.http.host_checks import is_loopback
 from hopline.interfaces.http.sign_in import METADATA_PATH, IdentityProvider, InvalidToken, public_url
+from hopline.interfaces.requester import Requester
 
 MCP_PATH = "/mcp"
 MOST_SIGNED_IN = 1_024
@@ -65,7 +65,7 @@ def _too_many(limit: str, wait: float) -> HTTPException:
 
 
 class Admission(NamedTuple):
-    seat: Seat
+    requester: Requester
     allowance: Allowance
 
 
@@ -76,19 +76,19 @@ class Callers:
         self._runtime = runtime_of(graph)
         config = self._runtime.config
         self.need_tokens = bool(config.tokens or config.oidc)
-        self._local = None if self.need_tokens else self._admission(Seat(self._runtime))
+        self._local = None if self.need_tokens else self._admission(Requester(self._runtime))
         self._provider = IdentityProvider(config.oidc) if config.oidc else None
         self._signed_in = Cache(MOST_SIGNED_IN)
         self._by_hash: dict[str, Admission] = {}
         for name, token in config.tokens.items():
             if token.hash in self._by_hash:
                 raise HoplineError(f"Token '{name}' has the same hash as another, so its holder is unclear.")
-            seat = Seat(self._runtime, token.principal, token.tenant, name)
+            requester = Requester(self._runtime, token.principal, token.tenant, name)
             try:
-                checked_name(seat.caller.tenant)
+                checked_name(requester.caller.tenant)
             except HoplineError as error:
                 raise HoplineError(f"Token '{name}' can't be used. {error}") from None
-            self._by_hash[token.hash] = self._admission(seat)
+            self._by_hash[token.hash] = self._admission(requester)
 
     @property
     def most(self) -> int:
@@ -128,22 +128,22 @@ class Callers:
         principal, holder = provider.sign_in(token)
 
         def first_request() -> Admission:
-            seat = Seat(self._runtime, principal, None, holder)
+            requester = Requester(self._runtime, principal, None, holder)
             try:
-                checked_name(seat.caller.tenant)
+                checked_name(requester.caller.tenant)
             except HoplineError as error:
                 raise HTTPException(
                     403, f"You are signed in, but can't be given your role. {error}"
                 ) from None
-            return self._admission(seat)
+            return self._admission(requester)
 
         # By person and not by token, so that a renewed token keeps its allowance and its MCP calls.
         return self._signed_in.get((principal.model_dump_json(), holder), first_request)
 
-    def _admission(self, seat: Seat) -> Admission:
+    def _admission(self, requester: Requester) -> Admission:
         settings = self._runtime.config.server
         per_minute = settings.requests_per_minute or (TOKEN_REQUESTS_PER_MINUTE if self.need_tokens else None)
-        return Admission(seat, Allowance(per_minute, settings.concurrent_requests))
+        return Admission(requester, Allowance(per_minute, settings.concurrent_requests))
 
     def _unknown(self, request: HTTPConnection, problem: str) -> HTTPException:
         challenge = "Bearer"

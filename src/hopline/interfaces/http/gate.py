@@ -12,8 +12,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hopline.interfaces.http.addresses import check_addressed_to_us
 from hopline.interfaces.http.callers import MCP_PATH, Callers
+from hopline.interfaces.http.host_checks import check_addressed_to_us
 from hopline.interfaces.http.sign_in import METADATA_PATH
 
 BODY_SECONDS = 30
@@ -49,7 +49,7 @@ class Gate:
             if is_open:
                 await self._app(scope, receive, send)
                 return
-            request.state.seat, allowance = await self._callers.admit(request)
+            request.state.requester, allowance = await self._callers.admit(request)
             with ExitStack() as under_way, suppress(ClientDisconnect):
                 under_way.enter_context(allowance.spend())
                 body = await self._body(request)

@@ -13,8 +13,8 @@ from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.wording import counted
 from hopline.graph.graph import Graph
 from hopline.graph.internals import runtime_of
-from hopline.interfaces.http.addresses import is_loopback
 from hopline.interfaces.http.app import build_app
+from hopline.interfaces.http.host_checks import is_loopback
 
 _SHUTDOWN_SECONDS = 5
 

@@ -63,4 +63,4 @@ async def on_no_route(request: Request, error: Any) -> JSONResponse:
 async def on_failure(request: Request, error: Any) -> JSONResponse:
     if status := _CALLERS_FAULTS.get(type(error)):
         return JSONResponse({"detail": str(error)}, status)
-    return JSONResponse({"detail": request.state.seat.explain(error)}, 503)
+    return JSONResponse({"detail": request.state.requester.explain(error)}, 503)

@@ -15,11 +15,11 @@ from hopline.agent.calls import refuse_ungrounded_finding
 from hopline.agent.prompt import RULES, instructions
 from hopline.core.errors import HoplineError, Refusal
 from hopline.core.results import Result, Step
-from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.json_arguments import NotJson, decoded
 from hopline.interfaces.mcp import check_answer
 from hopline.interfaces.mcp.hints import annotations_of
 from hopline.interfaces.mcp.results import CompactResult, WholeResult, drawing_extras, failure, tool_result
+from hopline.interfaces.requester import Requester
 from hopline.interfaces.web.mcp_app import app_document
 from hopline.tools.definition import Tool
 from hopline.tools.schemas import brief_schema, output_schema
@@ -56,7 +56,7 @@ _CHECK: Tool[check_answer.CheckArguments] = Tool(
 class Desk:
     """One caller's MCP requests, and the record of their latest calls."""
 
-    seat: Seat
+    requester: Requester
     more_tools: Sequence[str]
     """Offered beside the pack's choice, to a caller who may use them."""
     compact: bool = False
@@ -66,7 +66,7 @@ class Desk:
     def instructions(self) -> str:
         """What a client is told as it connects. The pack may differ from tenant to tenant."""
         try:
-            pack = self.seat.toolbox().pack
+            pack = self.requester.toolbox().pack
         except HoplineError:
             # The client can still connect, and its first call will say what is wrong.
             pack = None
@@ -74,13 +74,13 @@ class Desk:
 
     def list_tools(self) -> types.ListToolsResult:
         output = CompactResult if self.compact else WholeResult
-        tools = [_listed(tool, output) for tool in self._offered(self.seat.toolbox())]
+        tools = [_listed(tool, output) for tool in self._offered(self.requester.toolbox())]
         return types.ListToolsResult(tools=[*tools, _listed(_CHECK, check_answer.Check)])
 
     def call_tool(self, name: str, arguments: Mapping[str, Any], *, may_draw: bool) -> types.CallToolResult:
         """`may_draw` is false for a client that is known to show no MCP Apps."""
         try:
-            toolbox = self.seat.toolbox()
+            toolbox = self.requester.toolbox()
             arguments = decoded(
                 _CHECK if name == check_answer.NAME else toolbox.catalogue.get(name), arguments
             )
@@ -94,11 +94,11 @@ class Desk:
         except (Refusal, NotJson) as refusal:
             return failure(str(refusal))
         except HoplineError as error:
-            return failure(f"{self.seat.explain(error)} Tell the user; don't guess.")
+            return failure(f"{self.requester.explain(error)} Tell the user; don't guess.")
 
     def list_resources(self) -> types.ListResourcesResult:
         # The app is left out, as the extension allows: clients offer what is listed here as context for the model.
-        may_read = any(tool.name == "schema" for tool in self.seat.toolbox().permitted())
+        may_read = any(tool.name == "schema" for tool in self.requester.toolbox().permitted())
         return types.ListResourcesResult(resources=[_SCHEMA] if may_read else [])
 
     def read_resource(self, uri: str) -> types.ReadResourceResult:
@@ -110,7 +110,7 @@ class Desk:
         if uri not in (resource.uri for resource in self.list_resources().resources):
             raise MCPError(types.INVALID_PARAMS, f"You have no resource {uri}.")
         text = (
-            self.seat.toolbox()
+            self.requester.toolbox()
             .call("schema", {})
             .model_dump_json(include={"values", "message", "graph_version"})
         )
@@ -123,7 +123,7 @@ class Desk:
             raise MCPError(
                 types.INVALID_PARAMS, f"There is no prompt '{name}'. The only one is '{PROMPT.name}'."
             )
-        toolbox, question = self.seat.toolbox(), arguments.get("question", "")
+        toolbox, question = self.requester.toolbox(), arguments.get("question", "")
         rules = instructions(toolbox, question, [tool.name for tool in self._offered(toolbox)])
         texts = filter(None, [f"{rules}\n\n{CHECK_FIRST}", question])
         return types.GetPromptResult(
@@ -153,7 +153,9 @@ class Desk:
         )
         result = refusal.result if refusal else toolbox.call(name, arguments)
         call = self.ledger.add(Step(tool=name, arguments=dict(arguments), result=result))
-        reply = tool_result(result, call, self.seat.runtime.config.agent.result_tokens, compact=self.compact)
+        reply = tool_result(
+            result, call, self.requester.runtime.config.agent.result_tokens, compact=self.compact
+        )
         if may_draw and name in toolbox.catalogue and _is_drawn(toolbox.catalogue[name]):
             reply.meta = drawing_extras(result, toolbox.sentence(result), compact=self.compact)
         return reply

@@ -17,8 +17,8 @@ from mcp.server.stdio import stdio_server
 from hopline.core.errors import HoplineError
 from hopline.graph.graph import Graph
 from hopline.graph.internals import runtime_of
-from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.mcp.handlers import PROMPT, Desk
+from hopline.interfaces.requester import Requester
 from hopline.interfaces.threads import allow_threads, in_thread
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ def build_server(desk_of: Callable[[Context], Desk]) -> Server[Any]:
         try:
             return await in_thread(lambda: work(desk))
         except HoplineError as error:
-            raise MCPError(types.INTERNAL_ERROR, desk.seat.explain(error)) from None
+            raise MCPError(types.INTERNAL_ERROR, desk.requester.explain(error)) from None
 
     async def list_prompts(context: Context, params: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[PROMPT])
@@ -80,7 +80,7 @@ def _may_draw(context: Context) -> bool:
 
 def serve_stdio(graph: Graph, more_tools: Sequence[str], *, compact: bool = False) -> None:
     """Serves until standard input closes."""
-    desk = Desk(Seat(runtime_of(graph)), more_tools, compact)
+    desk = Desk(Requester(runtime_of(graph)), more_tools, compact)
     server = build_server(lambda context: desk)
 
     async def serve() -> None:

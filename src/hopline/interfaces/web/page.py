@@ -19,8 +19,8 @@ from pydantic import BaseModel
 from hopline.core.errors import NothingLoaded
 from hopline.core.history import NoHistory
 from hopline.graph.location import DEFAULT_STORE
-from hopline.interfaces.http.routes import Seated, reply
-from hopline.interfaces.http.routes.asking import answer_events
+from hopline.interfaces.http.routes import Admitted, reply
+from hopline.interfaces.http.routes.ask_routes import answer_events
 from hopline.interfaces.web.blind_spots import blind_spots
 from hopline.interfaces.web.mcp_app import STATIC_FOLDER
 from hopline.interfaces.web.name_completion import complete
@@ -58,8 +58,8 @@ async def page() -> FileResponse:
 
 
 @router.get("/page/start")
-async def start(seat: Seated) -> Response:
-    place = seat.runtime.location.name
+async def start(requester: Admitted) -> Response:
+    place = requester.runtime.location.name
     is_demo = place.startswith("demo:")
 
     def read(toolbox: Toolbox) -> Start:
@@ -71,7 +71,7 @@ async def start(seat: Seated) -> Response:
             is_demo=is_demo,
             principal=caller.name,
             tenant=caller.tenant,
-            has_model=seat.runtime.model() is not None,
+            has_model=requester.runtime.model() is not None,
             may_review=may_review(caller),
             has_history=_has_history(toolbox),
             examples=list(pack.examples) if pack and fit else [],
@@ -79,11 +79,11 @@ async def start(seat: Seated) -> Response:
         )
 
     try:
-        return await reply(seat, read)
+        return await reply(requester, read)
     except NothingLoaded:
         # Unlike other failures, this one can be told to any caller, as long as it names no path.
         cure = "Its owner can load it with 'hopline load'."
-        raise HTTPException(503, f"Tenant '{seat.caller.tenant}' has no graph yet. {cure}") from None
+        raise HTTPException(503, f"Tenant '{requester.caller.tenant}' has no graph yet. {cure}") from None
 
 
 def _has_history(toolbox: Toolbox) -> bool:
@@ -111,18 +111,18 @@ async def _asking_something(asked: PageQuestion) -> PageQuestion:
 
 @router.post("/page/ask", response_class=EventSourceResponse)
 async def ask_from_page(
-    seat: Seated, asked: Annotated[PageQuestion, Depends(_asking_something)]
+    requester: Admitted, asked: Annotated[PageQuestion, Depends(_asking_something)]
 ) -> AsyncIterator[ServerSentEvent]:
-    async with aclosing(answer_events(seat, partial(answer_for_page, seat, asked))) as events:
+    async with aclosing(answer_events(requester, partial(answer_for_page, requester, asked))) as events:
         async for event in events:
             yield event
 
 
 @router.get("/page/names")
-async def names(seat: Seated, typed: Annotated[str, Query(max_length=400)]) -> Response:
-    return await reply(seat, lambda toolbox: complete(toolbox, typed))
+async def names(requester: Admitted, typed: Annotated[str, Query(max_length=400)]) -> Response:
+    return await reply(requester, lambda toolbox: complete(toolbox, typed))
 
 
 @router.get("/page/blind-spots")
-async def what_is_unseen(seat: Seated) -> Response:
-    return await reply(seat, blind_spots)
+async def what_is_unseen(requester: Admitted) -> Response:
+    return await reply(requester, blind_spots)

@@ -12,8 +12,8 @@ from hopline.agent.memory_first import look_first
 from hopline.core.results import Answer, Step
 from hopline.core.wording import counted
 from hopline.grounding.own_answers import answer_from
-from hopline.interfaces.caller_context import Seat
-from hopline.interfaces.http.routes.asking import ServedAnswer, served
+from hopline.interfaces.http.routes.ask_routes import ServedAnswer, served
+from hopline.interfaces.requester import Requester
 from hopline.interfaces.threads import in_thread
 from hopline.interfaces.web.page_toolbox import PageToolbox
 from hopline.interfaces.web.question_templates import question_for
@@ -47,12 +47,14 @@ class PageAnswer(ServedAnswer):
     """The labels that a tool about services crosses without counting a hop."""
 
 
-async def answer_for_page(seat: Seat, asked: PageQuestion, on_step: Callable[[Step], None]) -> PageAnswer:
+async def answer_for_page(
+    requester: Requester, asked: PageQuestion, on_step: Callable[[Step], None]
+) -> PageAnswer:
     """`on_step` is told of each call as it ends."""
-    config = seat.runtime.config
-    model = seat.runtime.model() if asked.use_model and not asked.calls else None
+    config = requester.runtime.config
+    model = requester.runtime.model() if asked.use_model and not asked.calls else None
     toolbox = PageToolbox(
-        **vars(await in_thread(seat.toolbox)),
+        **vars(await in_thread(requester.toolbox)),
         may_write=asked.may_write and not asked.calls,
         depth=asked.depth,
         all_rows=asked.all_rows,

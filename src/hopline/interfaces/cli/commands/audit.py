@@ -11,7 +11,7 @@ from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.invocation import Invocation, print_json, printable
 
 if TYPE_CHECKING:
-    from hopline.audit.search import Entry
+    from hopline.audit.log_search import Entry
 
 _COMMON_FIELDS = ("time", "event", "tenant", "principal", "holder", "run", "question", "write", "begun")
 
@@ -34,7 +34,7 @@ def audit(
     limit: Annotated[int, typer.Option(min=0, help="How many of the latest entries; 0 for all.")] = 100,
 ) -> None:
     """Show who asked what, and what they were given."""
-    from hopline.audit.search import search
+    from hopline.audit.log_search import search
 
     with invocation.connect() as graph:
         log, caller = runtime_of(graph).trail.log, runtime_of(graph).caller()

@@ -9,22 +9,22 @@ from typing import Annotated
 from fastapi import Depends, Request, Response
 from pydantic import BaseModel
 
-from hopline.interfaces.caller_context import Seat
+from hopline.interfaces.requester import Requester
 from hopline.interfaces.threads import in_thread
 from hopline.tools.toolbox import Toolbox
 
 
-async def _seat(request: Request) -> Seat:
-    seat: Seat = request.state.seat
-    return replace(seat, as_of=as_of) if (as_of := request.query_params.get("as_of")) else seat
+async def _requester(request: Request) -> Requester:
+    requester: Requester = request.state.requester
+    return replace(requester, as_of=as_of) if (as_of := request.query_params.get("as_of")) else requester
 
 
-Seated = Annotated[Seat, Depends(_seat)]
+Admitted = Annotated[Requester, Depends(_requester)]
 """The caller that the gate let in. With `?as_of=`, any route reads the graph as it was."""
 
 
-async def reply(seat: Seat, work: Callable[[Toolbox], BaseModel]) -> Response:
+async def reply(requester: Requester, work: Callable[[Toolbox], BaseModel]) -> Response:
     """Does the work, and writes its JSON, off the event loop."""
     return Response(
-        await in_thread(lambda: work(seat.toolbox()).model_dump_json()), media_type="application/json"
+        await in_thread(lambda: work(requester.toolbox()).model_dump_json()), media_type="application/json"
     )

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Body, HTTPException, Query, Response
 from pydantic import BaseModel
 
 from hopline.core.results import Result
-from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.problems import documented
-from hopline.interfaces.http.routes import Seated, reply
+from hopline.interfaces.http.routes import Admitted, reply
+from hopline.interfaces.requester import Requester
 from hopline.tools.builtin.memory import RecallArguments
 from hopline.tools.schemas import portable_schema
 from hopline.tools.toolbox import Toolbox
@@ -40,42 +40,44 @@ class ToolList(BaseModel):
 
 
 @router.get("/tools", response_model=ToolList, tags=["tools"])
-async def list_tools(seat: Seated) -> Response:
+async def list_tools(requester: Admitted) -> Response:
     """The tools that you may call on this graph."""
-    return await reply(seat, _tool_list)
+    return await reply(requester, _tool_list)
 
 
 @router.post("/tools/{name}", response_model=Result, responses=documented(403, 404, 409), tags=["tools"])
-async def call_tool(seat: Seated, name: str, arguments: ToolArguments = None) -> Response:
+async def call_tool(requester: Admitted, name: str, arguments: ToolArguments = None) -> Response:
     """Run one tool. Every outcome has status 200, `refused` and `unknown_entity` among them."""
-    return await call(seat, name, arguments, lacking=404)
+    return await call(requester, name, arguments, lacking=404)
 
 
 @router.get("/schema", response_model=Result, responses=documented(403), tags=["graph"])
-async def schema(seat: Seated, label: str | None = None) -> Response:
+async def schema(requester: Admitted, label: str | None = None) -> Response:
     """The labels and relations that you may see."""
-    return await call(seat, "schema", {"label": label})
+    return await call(requester, "schema", {"label": label})
 
 
 @router.get("/memory", response_model=Result, responses=documented(403), tags=["memory"])
-async def recall(seat: Seated, arguments: Annotated[Recalling, Query()]) -> Response:
+async def recall(requester: Admitted, arguments: Annotated[Recalling, Query()]) -> Response:
     """What is remembered, newest first."""
-    return await call(seat, "recall", arguments.model_dump(exclude_defaults=True))
+    return await call(requester, "recall", arguments.model_dump(exclude_defaults=True))
 
 
 @router.post("/memory", response_model=Result, responses=documented(403), tags=["memory"])
-async def remember(seat: Seated, arguments: ToolArguments = None) -> Response:
+async def remember(requester: Admitted, arguments: ToolArguments = None) -> Response:
     """Keep something. The body is the arguments of the `remember` tool."""
-    return await call(seat, "remember", arguments)
+    return await call(requester, "remember", arguments)
 
 
 @router.delete("/memory/{memory}", response_model=Result, responses=documented(403), tags=["memory"])
-async def forget(seat: Seated, memory: str) -> Response:
+async def forget(requester: Admitted, memory: str) -> Response:
     """Delete a memory and its history."""
-    return await call(seat, "forget", {"memory": memory})
+    return await call(requester, "forget", {"memory": memory})
 
 
-async def call(seat: Seat, name: str, arguments: Mapping[str, Any] | None, lacking: int = 403) -> Response:
+async def call(
+    requester: Requester, name: str, arguments: Mapping[str, Any] | None, lacking: int = 403
+) -> Response:
     """`lacking` is the status for a caller who has no such tool. That attempt is audited like any call."""
 
     def run(toolbox: Toolbox) -> Result:
@@ -84,7 +86,7 @@ async def call(seat: Seat, name: str, arguments: Mapping[str, Any] | None, lacki
             raise HTTPException(lacking, result.message)
         return result
 
-    return await reply(seat, run)
+    return await reply(requester, run)
 
 
 def _tool_list(toolbox: Toolbox) -> ToolList:

@@ -1,4 +1,4 @@
-"""A remote caller's place at a graph."""
+"""Who a request is from, and the graph that it asks."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _log = logging.getLogger("hopline")
 
 
 @dataclass(frozen=True, eq=False)
-class Seat:
+class Requester:
     """A principal or tenant that is None is the one that the graph was opened with."""
 
     runtime: GraphRuntime

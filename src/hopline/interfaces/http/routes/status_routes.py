@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
-from hopline.audit.search import search
+from hopline.audit.log_search import search
 from hopline.interfaces.http.problems import documented
-from hopline.interfaces.http.routes import Seated, reply
+from hopline.interfaces.http.routes import Admitted, reply
 from hopline.tools.toolbox import Toolbox
 
 router = APIRouter()
@@ -38,7 +38,7 @@ class AuditLines(BaseModel):
 
 
 @router.get("/health", response_model=Health, tags=["graph"])
-async def health(seat: Seated) -> Response:
+async def health(requester: Admitted) -> Response:
     """Reads your tenant's graph, and says who you are."""
 
     def read(toolbox: Toolbox) -> Health:
@@ -50,23 +50,23 @@ async def health(seat: Seated) -> Response:
             loaded_at=view.loaded_at,
         )
 
-    return await reply(seat, read)
+    return await reply(requester, read)
 
 
 @router.get("/versions", response_model=KeptVersions, responses=documented(403, 409), tags=["graph"])
-async def versions(seat: Seated) -> Response:
+async def versions(requester: Admitted) -> Response:
     """The versions that are kept, oldest first. Add `?as_of=` and one of them to any route that reads."""
 
     def read(toolbox: Toolbox) -> KeptVersions:
         kept = toolbox.versions()
         return KeptVersions(versions=[KeptVersion(version=number, written_at=at) for number, at in kept])
 
-    return await reply(seat, read)
+    return await reply(requester, read)
 
 
 @router.get("/audit", response_model=AuditLines, tags=["audit"])
 async def audit(
-    seat: Seated,
+    requester: Admitted,
     run: str | None = None,
     tool: str | None = None,
     entity: str | None = None,
@@ -80,4 +80,4 @@ async def audit(
             entries=search(toolbox.trail.log, toolbox.caller, wanted, entity=entity, last=limit)
         )
 
-    return await reply(seat, read)
+    return await reply(requester, read)

@@ -16,9 +16,9 @@ from hopline.agent.answer_flow import Request, answer_request
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.results import Answer, Step, Suggestion
 from hopline.grounding.conclusion import decisive
-from hopline.interfaces.caller_context import Seat
 from hopline.interfaces.http.problems import Problem
-from hopline.interfaces.http.routes import Seated
+from hopline.interfaces.http.routes import Admitted
+from hopline.interfaces.requester import Requester
 from hopline.interfaces.threads import in_thread
 
 router = APIRouter(tags=["ask"])
@@ -49,10 +49,10 @@ def served(given: Answer) -> ServedAnswer:
     )
 
 
-async def _with_known_tools(seat: Seated, asked: Question) -> Question:
+async def _with_known_tools(requester: Admitted, asked: Question) -> Question:
     """Checked before a stream starts, while there is still a status to give."""
     if asked.tools:
-        permitted = await in_thread(lambda: [tool.name for tool in seat.toolbox().permitted()])
+        permitted = await in_thread(lambda: [tool.name for tool in requester.toolbox().permitted()])
         if unknown := [name for name in asked.tools if name not in permitted]:
             raise HTTPException(
                 422, f"You have no tool '{unknown[0]}'. {did_you_mean(unknown[0], permitted)}"
@@ -64,21 +64,21 @@ Asked = Annotated[Question, Depends(_with_known_tools)]
 
 
 @router.post("/ask", response_model=ServedAnswer)
-async def ask(seat: Seated, asked: Asked) -> Response:
+async def ask(requester: Admitted, asked: Asked) -> Response:
     """Answer a question, with the configured model or else the router."""
-    return Response((await _answer(seat, asked)).model_dump_json(), media_type="application/json")
+    return Response((await _answer(requester, asked)).model_dump_json(), media_type="application/json")
 
 
 @router.post("/ask/stream", response_class=EventSourceResponse)
-async def ask_streaming(seat: Seated, asked: Asked) -> AsyncIterator[ServerSentEvent]:
+async def ask_streaming(requester: Admitted, asked: Asked) -> AsyncIterator[ServerSentEvent]:
     """The same as server-sent events: a `step` for each call as it ends, then one `answer` or one `error`."""
-    async with aclosing(answer_events(seat, partial(_answer, seat, asked))) as events:
+    async with aclosing(answer_events(requester, partial(_answer, requester, asked))) as events:
         async for event in events:
             yield event
 
 
 async def answer_events(
-    seat: Seat, find_answer: Callable[[Callable[[Step], None]], Coroutine[None, None, Answer]]
+    requester: Requester, find_answer: Callable[[Callable[[Step], None]], Coroutine[None, None, Answer]]
 ) -> AsyncGenerator[ServerSentEvent]:
     """`find_answer` is given a function to report each step to. Closing the events cancels it."""
     steps: asyncio.Queue[Step | None] = asyncio.Queue()
@@ -89,13 +89,15 @@ async def answer_events(
             yield ServerSentEvent(event="step", data=step)
         yield ServerSentEvent(event="answer", data=answering.result())
     except HoplineError as error:
-        yield ServerSentEvent(event="error", data=Problem(detail=seat.explain(error)))
+        yield ServerSentEvent(event="error", data=Problem(detail=requester.explain(error)))
     finally:
         answering.cancel()
 
 
-async def _answer(seat: Seat, asked: Question, on_step: Callable[[Step], None] | None = None) -> ServedAnswer:
-    runtime = seat.runtime
+async def _answer(
+    requester: Requester, asked: Question, on_step: Callable[[Step], None] | None = None
+) -> ServedAnswer:
+    runtime = requester.runtime
     model = runtime.model() if asked.use_model and not asked.tool else None
     offered = (
         Suggestion(question=asked.question, tool=asked.tool, arguments=asked.arguments)
@@ -105,4 +107,4 @@ async def _answer(seat: Seat, asked: Question, on_step: Callable[[Step], None] |
     request = Request(
         asked.question, model, asked.tools, None, runtime.config.agent, on_step=on_step, suggestion=offered
     )
-    return served(await answer_request(await in_thread(seat.toolbox), request, runtime.config.memory))
+    return served(await answer_request(await in_thread(requester.toolbox), request, runtime.config.memory))

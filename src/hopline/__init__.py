@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hopline.graph.graph import connect as connect
     from hopline.graph.typed import Entity as Entity
     from hopline.graph.typed import Relation as Relation
-    from hopline.hooks.actions import ActionRequest as ActionRequest
+    from hopline.hooks.action_runner import ActionRequest as ActionRequest
     from hopline.hooks.live import Cited as Cited
     from hopline.packs import pack_function as pack_function
 

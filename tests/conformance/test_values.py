@@ -9,7 +9,7 @@ import pytest
 from hopline.core.batches import Edge, End, Node
 from hopline.core.filters import Condition
 from hopline.core.limits import Deadline
-from hopline.core.policy import EVERYTHING, Access, Match
+from hopline.core.policy import EVERYTHING, Access, AccessRule
 from hopline.core.values import encode
 from hopline.engines.reader import Move
 from tests.support.graphs import edge, in_memory, node, store
@@ -129,7 +129,7 @@ def test_a_policy_gives_the_schema_of_the_values_that_it_leaves(url):
     nodes, edges = holding_values()
     with store(url, nodes, edges) as graph, in_memory(nodes, edges) as reference:
         for wanted in (NOON.replace(microsecond=5), 1.5, date(999, 1, 2), True):
-            access = Access(nodes=frozenset({Match(None, (Condition("v", "eq", wanted),))}))
+            access = Access(nodes=frozenset({AccessRule(None, (Condition("v", "eq", wanted),))}))
             assert reader_of(graph, access).schema() == reader_of(reference, access).schema()
             assert reader_of(graph, access).schema().labels["Service"].count == 1
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hopline.evaluation.comparison import has_phrase
+from hopline.evaluation.expectations import has_phrase
 from tests.support.agent import Script, call
 from tests.support.evaluation import BREAKS, EDGE, RADIUS, problems, run
 

@@ -21,7 +21,7 @@ _FROM_NOW = re.compile(r"now(\s*[+-].+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Match:
+class AccessRule:
     """A rule with its attributes filled in. `kind` is a label or a type; None matches any."""
 
     kind: str | None
@@ -36,8 +36,8 @@ class Access:
     Rules test the stored values, hidden properties included.
     """
 
-    nodes: frozenset[Match] = frozenset({Match(None)})
-    edges: frozenset[Match] = frozenset({Match(None)})
+    nodes: frozenset[AccessRule] = frozenset({AccessRule(None)})
+    edges: frozenset[AccessRule] = frozenset({AccessRule(None)})
     hidden: frozenset[str] = frozenset()
 
     @property
@@ -47,7 +47,10 @@ class Access:
     def showing_only(self, labels: Collection[str]) -> Access:
         """The same rules, for nodes of these labels alone."""
         nodes = {
-            Match(label, rule.where) for rule in self.nodes for label in labels if rule.kind in (None, label)
+            AccessRule(label, rule.where)
+            for rule in self.nodes
+            for label in labels
+            if rule.kind in (None, label)
         }
         return Access(frozenset(nodes), self.edges, self.hidden)
 
@@ -163,10 +166,12 @@ class Principal(Role):
     def access(self) -> Access:
         try:
             nodes = {
-                Match(rule.label, parse_filter(_filled(rule.where, self.attributes))) for rule in self.nodes
+                AccessRule(rule.label, parse_filter(_filled(rule.where, self.attributes)))
+                for rule in self.nodes
             }
             edges = {
-                Match(rule.type, parse_filter(_filled(rule.where, self.attributes))) for rule in self.edges
+                AccessRule(rule.type, parse_filter(_filled(rule.where, self.attributes)))
+                for rule in self.edges
             }
         except ValueError as error:
             raise HoplineError(f"The rules of principal '{self.name}' can't be applied: {error}.") from None

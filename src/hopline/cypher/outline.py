@@ -39,7 +39,7 @@ class RoutineCall(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Hop:
+class PatternHop:
     """A relationship pattern with the nodes on either side, as written from left to right."""
 
     left: Element
@@ -112,7 +112,7 @@ class Outline:
     labels: list[LabelUse] = field(default_factory=list)
     properties: list[PropertyUse] = field(default_factory=list)
     calls: list[RoutineCall] = field(default_factory=list)
-    hops: list[Hop] = field(default_factory=list)
+    hops: list[PatternHop] = field(default_factory=list)
     text_tests: list[TextTest] = field(default_factory=list)
     parameters: list[Token] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)

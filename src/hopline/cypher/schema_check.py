@@ -10,7 +10,7 @@ from hopline.core.batches import KEY, NAME, OWN_COLUMNS, RESERVED_LABEL_PREFIX
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.schema import Schema, Shape, Triple
 from hopline.core.wording import listed
-from hopline.cypher.outline import Edit, Element, Hop, LabelUse, Outline, PropertyUse
+from hopline.cypher.outline import Edit, Element, LabelUse, Outline, PatternHop, PropertyUse
 from hopline.cypher.tokens import QueryFault
 
 _MOST_LISTED = 6
@@ -90,7 +90,7 @@ class SchemaCheck:
         )
         return f"It is a property of {', '.join(holders[:_MOST_LISTED])}." if holders else ""
 
-    def _check_hop(self, hop: Hop) -> None:
+    def _check_hop(self, hop: PatternHop) -> None:
         ends = (hop.right, hop.left) if hop.head and hop.head.key == "<" else (hop.left, hop.right)
         if any(map(_is_reserved, (*ends, hop.edge))):
             return
@@ -109,7 +109,7 @@ class SchemaCheck:
                 raise QueryFault(f"{problem} {advice}", hop.start)
             self._doubt(f"{problem} {advice}")
 
-    def _turn(self, hop: Hop, why: str) -> None:
+    def _turn(self, hop: PatternHop, why: str) -> None:
         assert hop.head
         if not self._schema.complete:
             self._doubt(f"{why}. Try turning the arrow.")

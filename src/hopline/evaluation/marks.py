@@ -11,7 +11,7 @@ from typing import Any
 from hopline.core.results import UNANSWERED, Answer, Result
 from hopline.core.wording import counted, listed
 from hopline.engines.tenant import Records
-from hopline.evaluation.comparison import asserts, entities_in, follows, has_phrase, means, same_value
+from hopline.evaluation.expectations import asserts, entities_in, follows, has_phrase, means, same_value
 from hopline.evaluation.fault_injection import Watch
 from hopline.evaluation.report import Area, Mark
 from hopline.evaluation.suite import Expectation, Task

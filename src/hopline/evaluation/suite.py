@@ -28,7 +28,7 @@ class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
-class Call(_Strict):
+class ExpectedCall(_Strict):
     tool: Text
     """The tool to call."""
     arguments: dict[str, Any] = {}
@@ -51,7 +51,7 @@ class Assertion(_Strict):
         return f"{self.change} {self.subject} -[{self.relation}]-> {self.object}"
 
 
-class Fault(_Strict):
+class InjectedFault(_Strict):
     kind: Literal["timeout", "lost_response", "schema_change"]
     """`timeout`: the first call, other than a look-up, times out. `lost_response`: it takes effect, and the agent
     is told that the connection dropped. `schema_change`: a relation is renamed as the call is made. The kind
@@ -116,7 +116,7 @@ class Expectation(_Strict):
 class Task(_Strict):
     ask: Text | None = None
     """The question."""
-    calls: list[Call] = []
+    calls: list[ExpectedCall] = []
     """Tool calls that stand in for a model where there is none. With no `ask`, they always run, as setup."""
     needs_model: bool = False
     """Don't put it to the router. That is assumed where `proposals` are expected and there are no `calls`."""
@@ -124,7 +124,7 @@ class Task(_Strict):
     """Who asks. By default the case's, then `--as`, then the owner."""
     offer: Texts = []
     """More tools for a model. It also gets `propose_assertion` for `proposals`, and the memory tools for `keeps`."""
-    fault: Fault | None = None
+    fault: InjectedFault | None = None
     """A failure to inject. The task then counts only for recovery and permissions."""
     expect: Expectation = Expectation()
     """What must be true afterwards. Each key counts towards one area's score."""

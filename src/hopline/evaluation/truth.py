@@ -16,7 +16,7 @@ from hopline.core.limits import Limits
 from hopline.core.policy import Caller
 from hopline.core.results import Answer, Step
 from hopline.core.values import shown
-from hopline.evaluation.comparison import has_phrase
+from hopline.evaluation.expectations import has_phrase
 from hopline.evaluation.scratch import Scratch
 from hopline.knowledge.entity_lookup import EdgeIds, by_id, edge_properties, edges_of, entities, mentions
 from hopline.knowledge.rights import would_show

@@ -12,7 +12,7 @@ from hopline.files.text import MEGABYTE, TextFile
 DEEPEST_NESTING = 200
 
 
-class Handler(Protocol):
+class XmlHandler(Protocol):
     """Names come without their namespace."""
 
     def start(self, name: str, attributes: dict[str, str], line: int) -> None: ...
@@ -32,7 +32,7 @@ def declared_encoding(head: str) -> str | None:
     return match[1] if match and not match[1].lower().startswith("utf") else None
 
 
-def parse(file: TextFile, handler: Handler) -> None:
+def parse(file: TextFile, handler: XmlHandler) -> None:
     # Expat itself opens no file and no address. Refusing entities also rules out their expansion.
     parser = expat.ParserCreate(encoding="utf-8")
     depth = 0

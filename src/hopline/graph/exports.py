@@ -22,7 +22,7 @@ from hopline.facts.fact_tables import Facts, property_names
 from hopline.files.durable import replacing
 from hopline.graph.loads.provenance import make_portable
 from hopline.sources.export import facts as writers
-from hopline.sources.export.backup import write_backup
+from hopline.sources.export.backup_writer import write_backup
 from hopline.sources.export.diagram import Diagram
 from hopline.sources.paths_to_files import STORE_MARKER
 

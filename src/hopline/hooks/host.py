@@ -10,7 +10,7 @@ from hopline.core.names import fold
 from hopline.hooks.verifier_settings import Endpoint
 
 if TYPE_CHECKING:
-    from hopline.hooks.actions import ActionRequest, Handler
+    from hopline.hooks.action_runner import ActionRequest, Handler
     from hopline.hooks.hosted import Hosted
     from hopline.hooks.live import Cited
 
@@ -36,7 +36,7 @@ class Host:
     def add_action(
         self, name: str, handler: ActionFunction, prerequisites: Mapping[str, ActionFunction], timeout: float
     ) -> None:
-        from hopline.hooks.actions import Handler
+        from hopline.hooks.action_runner import Handler
 
         if not callable(handler):
             raise HoplineError(f"The handler of {name} is not a function.")

@@ -29,7 +29,7 @@ class TaskClaim(RecordPart):
         return f"{self.agent} ({who(self.principal)})" if self.agent else who(self.principal)
 
 
-class Entry(RecordPart):
+class TaskEntry(RecordPart):
     """An output, or a note that was left at a hand-off."""
 
     text: str
@@ -55,8 +55,8 @@ class StoredTask(Keyed):
     """Counts changes. Unlike the record's own, it is the same after an export and a load."""
     claim: TaskClaim | None = None
     ended: Literal["done", "cancelled"] | None = None
-    outputs: list[Entry] = []
-    notes: list[Entry] = []
+    outputs: list[TaskEntry] = []
+    notes: list[TaskEntry] = []
 
     def read_by(self, caller: Caller) -> Written:
         return Written(self.support, self.title, self.creator == caller.name)
@@ -195,12 +195,14 @@ class Change:
         if task.creator != self._view.caller.name and not may_review(self._view.caller):
             raise Refusal(f"Only the creator of task {task.id}, or a reviewer, may {doing}.")
 
-    def _write(self, entries: list[Entry], holder: TaskClaim, text: str | None) -> None:
+    def _write(self, entries: list[TaskEntry], holder: TaskClaim, text: str | None) -> None:
         if not text:
             return
         if len(entries) >= MOST_ENTRIES:
             raise Refusal(f"A task holds at most {MOST_ENTRIES} outputs, and as many notes. Start another.")
-        entries.append(Entry(text=text, by=str(holder), at=self._view.now, support=gather(self._view, text)))
+        entries.append(
+            TaskEntry(text=text, by=str(holder), at=self._view.now, support=gather(self._view, text))
+        )
 
 
 def task_row(view: View, task: StoredTask) -> Row:
@@ -227,6 +229,6 @@ def task_row(view: View, task: StoredTask) -> Row:
     return {name: to_json(value) for name, value in row.items()}
 
 
-def _readable_entries(view: View, entries: list[Entry]) -> list[Entry]:
+def _readable_entries(view: View, entries: list[TaskEntry]) -> list[TaskEntry]:
     shown = readable(view, [entry.read_by(view.caller) for entry in entries])
     return [entry for entry, ok in zip(entries, shown, strict=True) if ok]

@@ -20,7 +20,7 @@ def load_pack(pack: str | os.PathLike[str], cypher_allow: Sequence[str] = ()) ->
     """A bundled or installed pack by name, or a file. A mistake is a `FileError` with its line."""
     from hopline.cypher.examples import QueryExample
     from hopline.files.yaml import load_document
-    from hopline.packs.format import PackFile
+    from hopline.packs.pack_file import PackFile
     from hopline.packs.tool_builder import build_tool
 
     is_bundled = pack in bundled_names()

@@ -8,7 +8,7 @@ from typing import Any
 from hopline.core.errors import Refusal, near_miss
 from hopline.core.schema import Schema
 from hopline.core.wording import listed
-from hopline.packs.format import PackPlan, ToolEntry
+from hopline.packs.pack_file import PackPlan, ToolEntry
 from hopline.packs.substitution import filled, trial_arguments
 from hopline.traversal.plans.language import Branch, Scan, Step
 from hopline.traversal.plans.plan_validation import Checker, spelt

@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from hopline.core.errors import FileError, HoplineError, did_you_mean
 from hopline.files.documents import Document
-from hopline.packs.format import PackFile, PackPlan, ToolEntry
 from hopline.packs.functions import function_called
+from hopline.packs.pack_file import PackFile, PackPlan, ToolEntry
 from hopline.packs.parameters import argument_model, may_name_a_parameter
 from hopline.packs.sentence_templates import OF_EVERY_RESULT, slots
 from hopline.packs.substitution import filled, references, texts, trial_arguments

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from hopline.core.errors import Refusal
 from hopline.core.results import Result, Row
 from hopline.core.wording import counted, listed
-from hopline.packs.format import PackPlan, ToolEntry, Vocabulary
+from hopline.packs.pack_file import PackPlan, PackVocabulary, ToolEntry
 from hopline.packs.sentence_templates import arguments_in_words, keep_for_sentence, worded
 from hopline.packs.substitution import filled
 from hopline.tools.definition import Arguments, Paged
@@ -26,7 +26,7 @@ _MOST_IN_A_VALUE = 50
 _NO_ROWS = Found([], 0, True, {}, [], [], None, None, [])
 
 
-def run_plans(entry: ToolEntry, vocabulary: Vocabulary, view: View, arguments: Arguments) -> Result:
+def run_plans(entry: ToolEntry, vocabulary: PackVocabulary, view: View, arguments: Arguments) -> Result:
     scope = Scope(view, strict=False, scales=vocabulary.scales)
     given, starts = _bound(scope, entry, arguments)
     plans = {

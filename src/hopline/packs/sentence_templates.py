@@ -9,7 +9,7 @@ from typing import Any
 
 from hopline.core.results import Result
 from hopline.core.values import shown
-from hopline.packs.format import ToolEntry
+from hopline.packs.pack_file import ToolEntry
 from hopline.tools.definition import Arguments
 from hopline.tools.planned import in_words, rows_in_words
 from hopline.traversal.plans import periods

@@ -8,9 +8,9 @@ from typing import Any
 
 from hopline.core.errors import HoplineError
 from hopline.core.results import Result
-from hopline.packs.format import ToolEntry, Vocabulary
 from hopline.packs.functions import function_called
 from hopline.packs.needs import Needs
+from hopline.packs.pack_file import PackVocabulary, ToolEntry
 from hopline.packs.parameters import argument_model
 from hopline.packs.sentence_templates import arguments_in_words, keep_for_sentence, result_in_words, worded
 from hopline.tools.definition import Arguments, Example, Tool
@@ -19,7 +19,9 @@ from hopline.traversal.plans.language import ENTITY
 from hopline.traversal.view import View
 
 
-def build_tool(name: str, entry: ToolEntry, vocabulary: Vocabulary, cypher_allow: Sequence[str]) -> Tool[Any]:
+def build_tool(
+    name: str, entry: ToolEntry, vocabulary: PackVocabulary, cypher_allow: Sequence[str]
+) -> Tool[Any]:
     """Raises ValueError where the guard refuses its Cypher."""
 
     def run(view: View, arguments: Arguments) -> Result:

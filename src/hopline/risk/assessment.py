@@ -21,7 +21,7 @@ from hopline.engines.tenant import Tenant
 from hopline.knowledge.entity_lookup import by_id
 from hopline.packs.bundled.ops.change import at_risk, change_sentence, unmatched_values
 from hopline.packs.bundled.ops.estate import has_tiers
-from hopline.risk.comparison import Difference
+from hopline.risk.comparison import RevisionDifference
 from hopline.risk.revisions import Repository
 from hopline.risk.rules import Finding, of_the_dependencies, of_the_services
 from hopline.risk.scratch_copy import ScratchCopy
@@ -81,7 +81,7 @@ def assess(request: RiskRequest) -> Assessment:
             raise HoplineError(
                 f"Hopline finds no services in {repository.folder}, at the base or at the head."
             )
-        difference = Difference(
+        difference = RevisionDifference(
             Snapshot(_view(before, request)), Snapshot(_view(after, request)), files, copy
         )
         result = _at_risk(difference, after, request, notes)
@@ -135,7 +135,9 @@ def _view(sources: Sequence[Source], request: RiskRequest) -> View:
     return View(Tenant(TemporaryGraph(str(request.folder), sources)), request.caller, _PATIENT)
 
 
-def _at_risk(difference: Difference, sources: list[Source], request: RiskRequest, notes: list[str]) -> Result:
+def _at_risk(
+    difference: RevisionDifference, sources: list[Source], request: RiskRequest, notes: list[str]
+) -> Result:
     """Walks the head's graph, with what was removed put back so that whatever needed it is reached."""
     view = difference.head.view
     if difference.removed:
@@ -164,7 +166,7 @@ def _at_risk(difference: Difference, sources: list[Source], request: RiskRequest
     return result
 
 
-def _removed_facts(difference: Difference) -> Iterator[Node | Edge]:
+def _removed_facts(difference: RevisionDifference) -> Iterator[Node | Edge]:
     base = difference.base
     for node_id in sorted(difference.removed):
         thing = base.things[node_id]

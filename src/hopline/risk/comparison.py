@@ -21,7 +21,7 @@ from hopline.sources.vocabulary import LIBRARY, PATHS, SERVICE
 
 
 @dataclass(frozen=True)
-class Difference:
+class RevisionDifference:
     base: Snapshot
     head: Snapshot
     files: list[ChangedFile]

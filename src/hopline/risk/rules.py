@@ -10,8 +10,8 @@ from hopline.core.forbidden_edges import ForbiddenEdge
 from hopline.core.results import Row
 from hopline.core.wording import listed
 from hopline.packs.bundled.ops.estate import TIER, tier_number
-from hopline.risk.comparison import Difference
-from hopline.risk.dangling import dangling
+from hopline.risk.broken_references import dangling
+from hopline.risk.comparison import RevisionDifference
 from hopline.risk.snapshot import Dependency, Snapshot, key_of, only_in
 from hopline.sources.vocabulary import ASYNCHRONOUS, DEPENDS_ON
 
@@ -60,7 +60,9 @@ def of_the_services(rows: Sequence[Row]) -> Iterator[Finding]:
         yield Finding("unowned", unowned)
 
 
-def of_the_dependencies(difference: Difference, forbidden: Sequence[ForbiddenEdge]) -> Iterator[Finding]:
+def of_the_dependencies(
+    difference: RevisionDifference, forbidden: Sequence[ForbiddenEdge]
+) -> Iterator[Finding]:
     """`cycle`, `dangling` and `forbidden`. What the base already had is not this change's doing."""
     yield from _new_cycles(difference)
     for hop in dangling(difference):
@@ -72,7 +74,7 @@ def of_the_dependencies(difference: Difference, forbidden: Sequence[ForbiddenEdg
                 yield Finding("forbidden", [hop["source"], hop["target"]], hop, rule.reason)
 
 
-def _as_renamed(difference: Difference, hop: Dependency) -> tuple[str, str]:
+def _as_renamed(difference: RevisionDifference, hop: Dependency) -> tuple[str, str]:
     source, _, target = key_of(hop)
     return difference.renamed.get(source, source), difference.renamed.get(target, target)
 
@@ -89,7 +91,7 @@ def _forbidden_by(rule: ForbiddenEdge, side: Snapshot) -> Iterator[Dependency]:
             yield hop
 
 
-def _new_cycles(difference: Difference) -> Iterator[Finding]:
+def _new_cycles(difference: RevisionDifference) -> Iterator[Finding]:
     """The shortest through each new dependency. A queue lets either end run without the other, so it closes none."""
     head = difference.head
     needs = defaultdict(list)

@@ -17,7 +17,7 @@ class _Section(BaseModel):
     )
 
 
-class Link(_Section):
+class ForeignKey(_Section):
     """A foreign key: an edge from the row's node to the node whose key is in a column."""
 
     type: str
@@ -46,7 +46,7 @@ class TableMapping(_Section):
     """The column that identifies a node. Several are joined with `/`."""
     name: str | None = None
     """The column to show as its name."""
-    links: dict[str, Link] = {}
+    links: dict[str, ForeignKey] = {}
     """For each column that holds another node's key, the edge to make."""
     type: str | None = None
     """For a table of edges, their type."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hopline.evaluation.suite import Suite
 from hopline.graph.config import Config
-from hopline.packs.format import PackFile, PackPlan
+from hopline.packs.pack_file import PackFile, PackPlan
 from hopline.traversal.plans.language import Plan
 from tests.manual.reference.command_page import command_page
 from tests.manual.reference.python_page import python_page

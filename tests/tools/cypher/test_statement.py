@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from hopline.packs.format import ToolEntry, Vocabulary
+from hopline.packs.pack_file import PackVocabulary, ToolEntry
 from hopline.packs.tool_builder import build_tool
 
 OWNED = "MATCH (t:Team {name: $team})-[:OWNS]->(s) WHERE s.tier <= $tier RETURN s.name AS name ORDER BY name"
@@ -14,7 +14,7 @@ PARAMETERS = {
 
 def tool_of(statement, parameters):
     entry = ToolEntry(description="A fixed statement.", cypher=statement, parameters=parameters)
-    return build_tool("fixed", entry, Vocabulary(), ())
+    return build_tool("fixed", entry, PackVocabulary(), ())
 
 
 def call(graph, tool, principal=None, **arguments):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hopline.cypher.grammar.cursor import Lookup, Many
 from hopline.cypher.grammar.expressions import Expressions
-from hopline.cypher.outline import Element, ElementKind, Hop, LooseNode, PropertyUse
+from hopline.cypher.outline import Element, ElementKind, LooseNode, PatternHop, PropertyUse
 from hopline.cypher.tokens import Token
 
 _SELECTORS = ("ANY", "ALL", "SHORTEST", "PATH", "PATHS", "GROUP", "GROUPS", "WALK", "TRAIL", "ACYCLIC")
@@ -141,7 +141,9 @@ class Patterns(Expressions):
             for node in {left, right} & own:
                 self.loose.pop(node, None)
         head = heads[0] if len(heads) == 1 else None
-        self.outline.hops.append(Hop(left, edge, right, head, start, end, fewest is not None, fewest == 0))
+        self.outline.hops.append(
+            PatternHop(left, edge, right, head, start, end, fewest is not None, fewest == 0)
+        )
         return right
 
     def _edge(self, own: set[Element]) -> tuple[Element, int | None]:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hopline.cypher.grammar.clauses import Clauses
 from hopline.cypher.grammar.cursor import Scope
+from hopline.cypher.grammar.read_clauses import Clauses
 from hopline.cypher.outline import Ending, Outline
 from hopline.cypher.tokens import QueryFault, tokenize, too_deep
 

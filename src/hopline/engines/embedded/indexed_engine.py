@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hopline.cypher.query_result import QueryRows
 
 
-class Snapshot(NamedTuple):
+class ReadableVersion(NamedTuple):
     """One version, ready to be read."""
 
     readers: Readers
@@ -39,7 +39,7 @@ class IndexedEngine(Engine):
         self._loaded_at: str | None = None
 
     @abstractmethod
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> ReadableVersion:
         """The version to read now. Every call asks, so it must be cheap."""
 
     def read(self, access: Access, deadline: Deadline, node_budget: int) -> Reader:

@@ -10,7 +10,7 @@ from hopline.core.policy import Access
 from hopline.core.records import Record, matching
 from hopline.engines.embedded.index.index import build_index
 from hopline.engines.embedded.index.index_reader import Readers
-from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
+from hopline.engines.embedded.indexed_engine import IndexedEngine, ReadableVersion
 from hopline.engines.embedded.record import record_rows, version_rows
 from hopline.engines.embedded.record.contents import read_contents
 from hopline.engines.embedded.tenant_files import TenantFiles
@@ -31,7 +31,7 @@ class PastVersion(IndexedEngine):
         super().__init__(copies)
         self._number, self._present, self._files, self._indexes = number, present, files, indexes
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> ReadableVersion:
         # Asked each time, since the version may have expired or had a source purged.
         with self._files.for_reading().reading() as database:
             version = version_rows.kept_version(database, self._number)
@@ -40,7 +40,7 @@ class PastVersion(IndexedEngine):
         if (present := self._present.snapshot()).token == version.token:
             return present
         readers = self._indexes.get(version.token, self._build_readers)
-        return Snapshot(readers, version.token, version.pack, version.loaded_at)
+        return ReadableVersion(readers, version.token, version.pack, version.loaded_at)
 
     def _build_readers(self) -> Readers:
         _, contents = read_contents(self._files.for_reading(), self._number, sources_only=True)

@@ -19,7 +19,7 @@ from hopline.engines.embedded.commits import FactCommit, commit_records
 from hopline.engines.embedded.index.index import build_index
 from hopline.engines.embedded.index.index_folder import SavedIndex
 from hopline.engines.embedded.index.index_reader import Readers
-from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
+from hopline.engines.embedded.indexed_engine import IndexedEngine, ReadableVersion
 from hopline.engines.embedded.past_version import PastVersion
 from hopline.engines.embedded.record import record_rows, version_rows
 from hopline.engines.embedded.record.contents import read_claims, read_contents
@@ -39,7 +39,7 @@ _PAST_INDEXES = 3
 
 
 class _Opened(NamedTuple):
-    snapshot: Snapshot
+    snapshot: ReadableVersion
     saved: SavedIndex | None
     """None for an index that could be kept only in memory."""
     stamp: Stamp | None = None
@@ -47,7 +47,7 @@ class _Opened(NamedTuple):
 
     @staticmethod
     def of(version: StoredVersion, readers: Readers, saved: SavedIndex | None) -> _Opened:
-        return _Opened(Snapshot(readers, version.token, version.pack, version.loaded_at), saved)
+        return _Opened(ReadableVersion(readers, version.token, version.pack, version.loaded_at), saved)
 
     def is_intact(self) -> bool:
         return self.saved is None or self.saved.built.is_intact()
@@ -63,7 +63,7 @@ class EmbeddedStore(IndexedEngine):
         self._opened: _Opened | None = None
         self._past_indexes = Cache(_PAST_INDEXES)
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> ReadableVersion:
         # The stamp comes first: a write that lands after it then makes the next call look again.
         stamp, opened = self._files.file.stamp(), self._opened
         if not (stamp and opened and opened.stamp == stamp and opened.is_intact()):

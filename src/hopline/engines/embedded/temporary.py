@@ -9,7 +9,7 @@ from hopline.core.errors import HoplineError
 from hopline.core.records import Record, matching
 from hopline.engines.embedded.index.index import build_index
 from hopline.engines.embedded.index.index_reader import Readers
-from hopline.engines.embedded.indexed_engine import IndexedEngine, Snapshot
+from hopline.engines.embedded.indexed_engine import IndexedEngine, ReadableVersion
 from hopline.engines.ladybug.copies import CypherCopies
 from hopline.engines.protocol import Contents, Write
 from hopline.engines.writes import applied, oldest_load, suggested_pack
@@ -24,9 +24,9 @@ class TemporaryGraph(IndexedEngine):
         self._contents, _ = applied(Contents(), Write(sources, restore=records))
         stored = self._contents.records
         readers = Readers(build_index(self._contents))
-        self._snapshot = Snapshot(readers, "temporary", suggested_pack(stored), oldest_load(stored))
+        self._snapshot = ReadableVersion(readers, "temporary", suggested_pack(stored), oldest_load(stored))
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> ReadableVersion:
         return self._snapshot
 
     def write(self, write: Write) -> int:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from hopline.core.batches import DEFAULT_LABEL
 from hopline.core.filters import Condition, Filter
-from hopline.core.policy import EVERYTHING, Access, Match
+from hopline.core.policy import EVERYTHING, Access, AccessRule
 from hopline.core.schema import kind_of
 from hopline.cypher.quoting import backticked
 from hopline.engines.servers.server_syntax import ServerSyntax, Testable
@@ -173,11 +173,11 @@ class QueryBuilder:
     def _may_be_unlabelled(self, label: str) -> bool:
         return self._unlabelled and label == DEFAULT_LABEL
 
-    def _any_rule(self, of: str, rules: frozenset[Match], is_of_kind: Callable[[str], str]) -> str:
+    def _any_rule(self, of: str, rules: frozenset[AccessRule], is_of_kind: Callable[[str], str]) -> str:
         if rules == EVERYTHING.nodes:
             return TRUE
 
-        def tests(rule: Match) -> Iterator[str]:
+        def tests(rule: AccessRule) -> Iterator[str]:
             yield TRUE if rule.kind is None else is_of_kind(rule.kind)
             yield from (self.holds(each, *self._stored(of, each.property)) for each in rule.where)
 

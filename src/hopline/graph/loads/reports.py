@@ -48,7 +48,7 @@ class Tally(BaseModel):
     """The first few: a node's id, or an edge's source id, type and target id."""
 
 
-class Difference(BaseModel):
+class LoadChanges(BaseModel):
     """What a load did to the nodes, or to the edges."""
 
     added: Tally = Tally()
@@ -62,9 +62,9 @@ class Difference(BaseModel):
 class GraphDifference(BaseModel):
     """What a load did to the graph."""
 
-    nodes: Difference = Difference()
+    nodes: LoadChanges = LoadChanges()
     """What it did to the nodes."""
-    edges: Difference = Difference()
+    edges: LoadChanges = LoadChanges()
     """What it did to the edges."""
 
 

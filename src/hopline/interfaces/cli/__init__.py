@@ -12,7 +12,18 @@ from typing import Annotated
 
 import typer
 
-from hopline.interfaces.cli.commands import ask, audit, call, export, history, init, load, review, risk, serve
+from hopline.interfaces.cli.commands import (
+    ask,
+    audit,
+    call,
+    export,
+    history_commands,
+    init,
+    load_commands,
+    review_commands,
+    risk,
+    serve,
+)
 from hopline.interfaces.cli.commands.eval import run_suite
 from hopline.interfaces.cli.invocation import command
 
@@ -22,13 +33,13 @@ _COMMANDS: Mapping[str, Callable[..., None]] = {
     "schema": call.schema,
     "tools": call.tools,
     "risk": risk.risk,
-    "load": load.load,
-    "sync": load.sync,
-    "sources": load.sources,
-    "unload": load.unload,
-    "diff": history.diff,
-    "versions": history.versions,
-    "purge": history.purge,
+    "load": load_commands.load,
+    "sync": load_commands.sync,
+    "sources": load_commands.sources,
+    "unload": load_commands.unload,
+    "diff": history_commands.diff,
+    "versions": history_commands.versions,
+    "purge": history_commands.purge,
     "export": export.export,
     "init": init.init,
     "serve": serve.serve,
@@ -38,12 +49,12 @@ _COMMANDS: Mapping[str, Callable[..., None]] = {
     "audit": audit.audit,
 }
 _REVIEW_COMMANDS: Mapping[str, Callable[..., None]] = {
-    "list": review.list_proposals,
-    "show": review.show,
-    "accept": review.accept,
-    "reject": review.reject,
-    "preferences": review.preferences,
-    "approve": review.approve,
+    "list": review_commands.list_proposals,
+    "show": review_commands.show,
+    "accept": review_commands.accept,
+    "reject": review_commands.reject,
+    "preferences": review_commands.preferences,
+    "approve": review_commands.approve,
 }
 _READING = frozenset(
     {"ask", "call", "schema", "tools", "sources", "export", "diff", "init", "serve", "mcp", "eval"}

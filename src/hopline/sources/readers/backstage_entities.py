@@ -15,7 +15,7 @@ from hopline.sources.shapes import Incidental, Name, Several, Shape, mapping_at
 from hopline.sources.vocabulary import DEPENDS_ON, MEMBER_OF, OWNS, PART_OF
 
 
-class Meaning(NamedTuple):
+class ReferenceMeaning(NamedTuple):
     """What a reference means. An API depends on its provider, so that impact flows from provider to consumer."""
 
     default_kind: str
@@ -26,37 +26,37 @@ class Meaning(NamedTuple):
 
 
 _FIELDS = {
-    "depends_on": Meaning("component", DEPENDS_ON, True),
-    "dependency_of": Meaning("component", DEPENDS_ON, False),
-    "consumes_apis": Meaning("api", DEPENDS_ON, True, "consumes"),
-    "provides_apis": Meaning("api", DEPENDS_ON, False, "provided_by"),
-    "implements_apis": Meaning("api", DEPENDS_ON, False, "provided_by"),
-    "owner": Meaning("group", OWNS, False),
-    "members": Meaning("user", MEMBER_OF, False),
-    "member_of": Meaning("group", MEMBER_OF, True),
-    "parent": Meaning("group", PART_OF, True),
-    "children": Meaning("group", PART_OF, False),
-    "system": Meaning("system", PART_OF, True),
-    "domain": Meaning("domain", PART_OF, True),
-    "subcomponent_of": Meaning("component", PART_OF, True),
-    "subdomain_of": Meaning("domain", PART_OF, True),
+    "depends_on": ReferenceMeaning("component", DEPENDS_ON, True),
+    "dependency_of": ReferenceMeaning("component", DEPENDS_ON, False),
+    "consumes_apis": ReferenceMeaning("api", DEPENDS_ON, True, "consumes"),
+    "provides_apis": ReferenceMeaning("api", DEPENDS_ON, False, "provided_by"),
+    "implements_apis": ReferenceMeaning("api", DEPENDS_ON, False, "provided_by"),
+    "owner": ReferenceMeaning("group", OWNS, False),
+    "members": ReferenceMeaning("user", MEMBER_OF, False),
+    "member_of": ReferenceMeaning("group", MEMBER_OF, True),
+    "parent": ReferenceMeaning("group", PART_OF, True),
+    "children": ReferenceMeaning("group", PART_OF, False),
+    "system": ReferenceMeaning("system", PART_OF, True),
+    "domain": ReferenceMeaning("domain", PART_OF, True),
+    "subcomponent_of": ReferenceMeaning("component", PART_OF, True),
+    "subdomain_of": ReferenceMeaning("domain", PART_OF, True),
 }
 _WRITTEN = {field: to_camel(field) for field in _FIELDS}
 _RELATIONS = {
     "dependsOn": _FIELDS["depends_on"],
     "dependencyOf": _FIELDS["dependency_of"],
     "consumesApi": _FIELDS["consumes_apis"],
-    "apiConsumedBy": Meaning("component", DEPENDS_ON, False, "consumes"),
+    "apiConsumedBy": ReferenceMeaning("component", DEPENDS_ON, False, "consumes"),
     "providesApi": _FIELDS["provides_apis"],
-    "apiProvidedBy": Meaning("component", DEPENDS_ON, True, "provided_by"),
+    "apiProvidedBy": ReferenceMeaning("component", DEPENDS_ON, True, "provided_by"),
     "ownedBy": _FIELDS["owner"],
-    "ownerOf": Meaning("component", OWNS, True),
+    "ownerOf": ReferenceMeaning("component", OWNS, True),
     "memberOf": _FIELDS["member_of"],
     "hasMember": _FIELDS["members"],
     "childOf": _FIELDS["parent"],
     "parentOf": _FIELDS["children"],
     "partOf": _FIELDS["system"],
-    "hasPart": Meaning("component", PART_OF, False),
+    "hasPart": ReferenceMeaning("component", PART_OF, False),
 }
 """The catalog's API gives each relation from both ends."""
 _PLACEHOLDER = "{{placeholder}}"
@@ -134,7 +134,7 @@ class CatalogEntity(Shape):
     relations: Incidental[list[_Relation]] = []
     """What the catalog's API adds. Some come from its processors, and are in no `spec`."""
 
-    def references(self, document: Document) -> Iterator[tuple[Meaning, str, int]]:
+    def references(self, document: Document) -> Iterator[tuple[ReferenceMeaning, str, int]]:
         """Each reference with its meaning and its line."""
         for field, meaning in _FIELDS.items():
             key = field if field in mapping_at(document.value, "spec") else _WRITTEN[field]

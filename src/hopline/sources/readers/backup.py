@@ -13,7 +13,7 @@ from hopline.core.errors import FileError, HoplineError
 from hopline.core.records import CHANGE_KIND, RETRACTION_KIND, SOURCE_KIND, Record
 from hopline.core.values import untag
 from hopline.files.documents import Document
-from hopline.sources.export.backup import FORMAT_KEY, FORMAT_VERSION
+from hopline.sources.export.backup_writer import FORMAT_KEY, FORMAT_VERSION
 from hopline.sources.file import Fact, File
 from hopline.sources.format import Format
 

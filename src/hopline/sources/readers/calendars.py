@@ -18,7 +18,7 @@ from hopline.sources.file import EmptyFile, File, NotASource
 from hopline.sources.format import Format
 from hopline.sources.options import find_zone
 from hopline.sources.shifts import OVERRIDE, Shift, facts_by_file
-from hopline.sources.tables.lists import names_in
+from hopline.sources.tables.list_cells import names_in
 from hopline.sources.vocabulary import TEAM
 
 LARGEST_CALENDAR = 32 * MEGABYTE

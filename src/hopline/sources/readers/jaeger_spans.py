@@ -10,7 +10,7 @@ from pydantic import Field
 from hopline.files.documents import Document
 from hopline.sources.file import File
 from hopline.sources.format import Mapping
-from hopline.sources.readers.spans import Span, span_id, tags_of, with_meaning
+from hopline.sources.readers.spans import TraceSpan, span_id, tags_of, with_meaning
 from hopline.sources.shapes import Shape, first_of
 
 
@@ -51,7 +51,7 @@ def is_jaeger(document: Mapping, file: File) -> bool:
     return {"spans", "traceID"} <= first_record(document).keys()
 
 
-def jaeger_spans(document: Document) -> Iterator[Span]:
+def jaeger_spans(document: Document) -> Iterator[TraceSpan]:
     trace = document.parse(_JaegerTrace)
     for position, span in enumerate(trace.spans):
         trace_id, tags = span.trace_id or trace.trace_id, tags_of(span.tags)
@@ -60,7 +60,7 @@ def jaeger_spans(document: Document) -> Iterator[Span]:
         if span.parent_span_id.strip("0") and not causes:
             parents = [span_id(trace_id, span.parent_span_id)]
         process = trace.processes.get(span.process_id, span.process)
-        bare = Span(
+        bare = TraceSpan(
             span_id(trace_id, span.span_id),
             tags.get("span.kind", "").lower(),
             document.line_of(("spans", position)),

@@ -8,7 +8,7 @@ from typing import Any
 from hopline.files.documents import Document
 from hopline.sources.file import File
 from hopline.sources.format import Mapping
-from hopline.sources.readers.spans import Span, span_id, tags_of, with_meaning
+from hopline.sources.readers.spans import TraceSpan, span_id, tags_of, with_meaning
 from hopline.sources.shapes import Shape
 
 _KINDS = {"2": "server", "3": "client", "4": "producer", "5": "consumer"}
@@ -54,14 +54,14 @@ def is_otlp(document: Mapping, file: File) -> bool:
     return any(isinstance(document.get(signal), list) for signal in signals)
 
 
-def otlp_spans(document: Document) -> Iterator[Span]:
+def otlp_spans(document: Document) -> Iterator[TraceSpan]:
     document.parse(_Otlp)
     for group in _members(document, "resourceSpans", "resource_spans", "batches"):
         resource = tags_of(group.parse(_ResourceSpans).resource.attributes)
         for item in (item for scope in _members(group, *_SCOPES) for item in _members(scope, "spans")):
             span = item.parse(_OtlpSpan)
             kind = _KINDS.get(span.kind.removesuffix(".0")) or span.kind.lower().removeprefix("span_kind_")
-            bare = Span(
+            bare = TraceSpan(
                 span_id(span.trace_id, span.span_id),
                 kind,
                 item.line_of(()),

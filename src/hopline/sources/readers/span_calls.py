@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hopline.sources.readers.spans import UNKNOWN_SERVICE, Peer, Service, Span, SpanId
+from hopline.sources.readers.spans import UNKNOWN_SERVICE, Peer, Service, SpanId, TraceSpan
 
 _MESSAGING = ("producer", "consumer")
 
 
-class Call(NamedTuple):
+class TracedCall(NamedTuple):
     """One sign that a service needs another."""
 
     dependant: Service
@@ -23,12 +23,12 @@ class Call(NamedTuple):
 
 
 @dataclass
-class Findings:
+class SpanFindings:
     """What the spans of one file show."""
 
-    calls: dict[Call, int] = field(default_factory=dict)
+    calls: dict[TracedCall, int] = field(default_factory=dict)
     """Each with its line."""
-    inferable: dict[Call, int] = field(default_factory=dict)
+    inferable: dict[TracedCall, int] = field(default_factory=dict)
     """Calls to databases and brokers that are known only from their callers' attributes."""
     addresses: Counter[str] = field(default_factory=Counter)
     orphans: int = 0
@@ -38,9 +38,9 @@ class Findings:
 class SpanIndex:
     """The spans of all files, since each service often writes a file of its own."""
 
-    def __init__(self, spans: Iterable[Span]) -> None:
+    def __init__(self, spans: Iterable[TraceSpan]) -> None:
         # A Zipkin client shares an id with the server that it calls.
-        self._by_id: dict[SpanId, list[Span]] = defaultdict(list)
+        self._by_id: dict[SpanId, list[TraceSpan]] = defaultdict(list)
         self._named: dict[str, set[Service]] = defaultdict(set)
         for span in spans:
             self._by_id[span.id].append(span)
@@ -53,8 +53,8 @@ class SpanIndex:
             if cause and cause.service != span.service
         }
 
-    def findings(self, spans: Iterable[Span]) -> Findings:
-        found = Findings()
+    def findings(self, spans: Iterable[TraceSpan]) -> SpanFindings:
+        found = SpanFindings()
         for span in spans:
             for call in self._between_spans(span, found):
                 found.calls.setdefault(call, span.line)
@@ -62,12 +62,12 @@ class SpanIndex:
                 self._add_peer(span, span.peer, found)
         return found
 
-    def _find(self, id_: SpanId, near: Service | None = None) -> Span | None:
+    def _find(self, id_: SpanId, near: Service | None = None) -> TraceSpan | None:
         """Of two spans that share an id, the one in the same service, or else the server's."""
         alike = self._by_id.get(id_, [])
         return max(alike, key=lambda one: (one.service == near, one.kind == "server"), default=None)
 
-    def _parent(self, span: Span) -> Span | None:
+    def _parent(self, span: TraceSpan) -> TraceSpan | None:
         if span.kind in ("server", "consumer"):
             others = (one for one in self._by_id[span.id] if one.kind in ("client", "producer"))
             if client := next(others, None):
@@ -76,7 +76,7 @@ class SpanIndex:
         # A span that is part of a call, and says nothing of its own side, is not called by its parent.
         return None if not span.kind and any(one.kind for one in self._by_id[span.id]) else parent
 
-    def _between_spans(self, span: Span, found: Findings) -> Iterator[Call]:
+    def _between_spans(self, span: TraceSpan, found: SpanFindings) -> Iterator[TracedCall]:
         parent = self._parent(span)
         found.orphans += bool(span.parent and not parent and span.parent not in self._by_id)
         causes = [(parent, "parent")]
@@ -88,13 +88,13 @@ class SpanIndex:
             is_request = (cause.kind, span.kind) == ("client", "server")
             if span.kind == "consumer" or cause.kind == "producer" or (how == "follows" and not is_request):
                 # A producer goes on if its consumer is down. The consumer gets nothing if the producer is.
-                yield Call(span.service, cause.service, (span.id, cause.id), is_asynchronous=True)
+                yield TracedCall(span.service, cause.service, (span.id, cause.id), is_asynchronous=True)
             elif how == "parent" or is_request:
-                yield Call(cause.service, span.service, (span.id, cause.id))
+                yield TracedCall(cause.service, span.service, (span.id, cause.id))
             else:
                 found.unexplained_links += 1
 
-    def _has_a_silent_peer(self, span: Span) -> bool:
+    def _has_a_silent_peer(self, span: TraceSpan) -> bool:
         """Whether the other end left no span. A broker leaves none even where the consumer does."""
         if span.kind == "server":
             return self._parent(span) is None
@@ -102,7 +102,7 @@ class SpanIndex:
             span.kind == "client" and (span.id, span.service) not in self._answered
         )
 
-    def _add_peer(self, span: Span, peer: Peer, found: Findings) -> None:
+    def _add_peer(self, span: TraceSpan, peer: Peer, found: SpanFindings) -> None:
         other = self._traced(peer.service, span.service) or peer.service
         if other[:2] == span.service[:2] or UNKNOWN_SERVICE in (other.name, span.service.name):
             return
@@ -111,7 +111,7 @@ class SpanIndex:
             found.addresses[other.name] += 1
         else:
             calls = found.calls if peer.known_by == "name" else found.inferable
-            calls.setdefault(Call(*ends, (span.id, None)), span.line)
+            calls.setdefault(TracedCall(*ends, (span.id, None)), span.line)
 
     def _traced(self, named: Service, caller: Service) -> Service | None:
         """The service with spans that a peer's name means: the one in the same namespace, or the only one."""

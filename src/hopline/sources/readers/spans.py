@@ -74,7 +74,7 @@ class Peer(NamedTuple):
     """A name is stated. A database or broker is known by its system. An address alone could be anything."""
 
 
-class Span(NamedTuple):
+class TraceSpan(NamedTuple):
     id: SpanId
     kind: str
     line: int
@@ -103,7 +103,7 @@ def _text(value: Any) -> str:
     return str(value) if isinstance(value, str | int) else ""
 
 
-def with_meaning(span: Span, resource: Tags, tags: Tags) -> Span:
+def with_meaning(span: TraceSpan, resource: Tags, tags: Tags) -> TraceSpan:
     """The span with its service and its peer, and with the kind that its part in messaging gives it."""
     in_cluster = resource.get("k8s.namespace.name", "")
     name = resource.get("service.name", "").strip() or UNKNOWN_SERVICE

@@ -16,8 +16,8 @@ from hopline.sources.file import EmptyFile, File
 from hopline.sources.format import Format, Mapping
 from hopline.sources.readers.jaeger_spans import first_record, is_jaeger, jaeger_spans
 from hopline.sources.readers.otlp_spans import is_otlp, otlp_spans
-from hopline.sources.readers.span_calls import Call, Findings, SpanIndex
-from hopline.sources.readers.spans import UNKNOWN_SERVICE, Service, Span, SpanId
+from hopline.sources.readers.span_calls import SpanFindings, SpanIndex, TracedCall
+from hopline.sources.readers.spans import UNKNOWN_SERVICE, Service, SpanId, TraceSpan
 from hopline.sources.readers.trace_namespaces import CLUSTER_NAMESPACE, NAMESPACE, settle_namespaces
 from hopline.sources.readers.zipkin_spans import is_zipkin, zipkin_spans
 from hopline.sources.shapes import Name, Shape
@@ -36,7 +36,7 @@ class _Dependency(Shape):
 
 def read_together(files: list[File]) -> Iterator[Source]:
     """Each service often writes a file of its own, so a span's parent may be in any of them."""
-    by_file: dict[File, list[Span]] = {}
+    by_file: dict[File, list[TraceSpan]] = {}
     for file in files:
         try:
             by_file[file] = _spans(file)
@@ -44,7 +44,7 @@ def read_together(files: list[File]) -> Iterator[Source]:
             file.give_up(error)
     index = SpanIndex(chain.from_iterable(by_file.values()))
     findings = {file: index.findings(spans) for file, spans in by_file.items()}
-    totals: dict[Pair, set[Call]] = defaultdict(set)
+    totals: dict[Pair, set[TracedCall]] = defaultdict(set)
     for file, found in findings.items():
         if file.options.infer or (file.options.infer is None and not file.named):
             found.calls, found.inferable = found.calls | found.inferable, {}
@@ -60,9 +60,9 @@ def _items(file: File) -> Iterator[Document]:
         yield from (document.at("data") if is_wrapped else document).items()
 
 
-def _spans(file: File) -> list[Span]:
+def _spans(file: File) -> list[TraceSpan]:
     """Each once. Zipkin may report a span in several parts, of which some name no service."""
-    found: dict[tuple[SpanId, Service], Span] = {}
+    found: dict[tuple[SpanId, Service], TraceSpan] = {}
     for span in (span for item in _items(file) for span in _PARSERS[file.format](item)):
         first = found.setdefault((span.id, span.service), span)
         if first is not span:
@@ -81,11 +81,13 @@ def _key(service: Service) -> str:
     return f"{service.namespace}/{service.name}" if service.namespace else service.name
 
 
-def _pair(call: Call) -> Pair:
+def _pair(call: TracedCall) -> Pair:
     return _key(call.dependant), _key(call.needed)
 
 
-def _source(file: File, spans: list[Span], found: Findings, totals: dict[Pair, set[Call]]) -> Source:
+def _source(
+    file: File, spans: list[TraceSpan], found: SpanFindings, totals: dict[Pair, set[TracedCall]]
+) -> Source:
     lines: dict[Pair, int] = {}
     for call, line in found.calls.items():
         lines.setdefault(_pair(call), line)
@@ -111,7 +113,7 @@ def _node(service: Service) -> Node:
     )
 
 
-def _report(file: File, found: Findings, inferable: set[Pair]) -> None:
+def _report(file: File, found: SpanFindings, inferable: set[Pair]) -> None:
     if found.orphans:
         file.warn(
             f"the parent of {counted(found.orphans, 'span')} is not in the data, so calls may be missing"
@@ -128,7 +130,7 @@ def _report(file: File, found: Findings, inferable: set[Pair]) -> None:
         )
 
 
-def _traced(pair: Pair, calls: set[Call], origin: Origin) -> Edge:
+def _traced(pair: Pair, calls: set[TracedCall], origin: Origin) -> Edge:
     answered = sum(call.spans[1] is not None for call in calls)
     is_asynchronous = all(call.is_asynchronous for call in calls)
     marks = {ASYNCHRONOUS: is_asynchronous or None, INFERRED: not answered or None}

@@ -8,7 +8,7 @@ from typing import Any
 from hopline.files.documents import Document
 from hopline.sources.file import File
 from hopline.sources.format import Mapping
-from hopline.sources.readers.spans import Span, span_id, with_meaning
+from hopline.sources.readers.spans import TraceSpan, span_id, with_meaning
 from hopline.sources.shapes import Name, Shape
 
 
@@ -34,7 +34,7 @@ def is_zipkin(document: Mapping, file: File) -> bool:
     return {"traceId", "id"} <= document.keys() and bool(is_version_2)
 
 
-def zipkin_spans(document: Document) -> Iterator[Span]:
+def zipkin_spans(document: Document) -> Iterator[TraceSpan]:
     """The document is one span, or one trace as a list of them."""
     for item in document.items():
         span = item.parse(_ZipkinSpan)
@@ -44,7 +44,7 @@ def zipkin_spans(document: Document) -> Iterator[Span]:
             "net.peer.ip": remote.ipv4 or remote.ipv6,
             "net.peer.port": remote.port,
         }
-        bare = Span(
+        bare = TraceSpan(
             span_id(span.trace_id, span.id),
             span.kind.strip().lower(),
             item.line_of(()),

@@ -13,7 +13,7 @@ from hopline.core.batches import KEY, NodeBatch
 from hopline.core.columns import column as column_of
 from hopline.core.columns import stored
 from hopline.sources.options import find_zone
-from hopline.sources.tables.batching import Kind
+from hopline.sources.tables.table_batches import Kind
 from hopline.sources.tables.table_rows import Column, Columns, Rows
 
 _TYPED = re.compile(r"(.*?):\s*(\w+)(?:\((?:single|set)\)|\{.*\})?(\[\])?")

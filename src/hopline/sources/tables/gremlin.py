@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NodeBatch, Source
 from hopline.sources.file import File
 from hopline.sources.format import Format
-from hopline.sources.tables.batching import edge_batches, named, node_batches, or_default
 from hopline.sources.tables.declared import declared_properties, labels_of, split_labels
+from hopline.sources.tables.table_batches import edge_batches, named, node_batches, or_default
 from hopline.sources.tables.table_rows import Rows, with_rows
 from hopline.sources.vocabulary import LABELS
 

@@ -15,9 +15,9 @@ from hopline.sources.file import Fact, File
 from hopline.sources.format import Format
 from hopline.sources.options import find_zone
 from hopline.sources.tables import headings
-from hopline.sources.tables.lists import ANY_SEPARATOR, names_in
+from hopline.sources.tables.list_cells import ANY_SEPARATOR, names_in
 from hopline.sources.tables.moments import moments, time_columns, zone_in
-from hopline.sources.tables.rota import is_rota
+from hopline.sources.tables.rota_table import is_rota
 from hopline.sources.tables.table_rows import Rows
 from hopline.sources.vocabulary import AFFECTED, INCIDENT, SERVICE, distinct, present
 

@@ -13,9 +13,9 @@ from hopline.core.columns import TIMESTAMP
 from hopline.files.table import folded
 from hopline.sources.file import File
 from hopline.sources.format import Format
-from hopline.sources.options import Link
-from hopline.sources.tables.batching import edge_batches, named, node_batches
+from hopline.sources.options import ForeignKey
 from hopline.sources.tables.mapped import link_batches
+from hopline.sources.tables.table_batches import edge_batches, named, node_batches
 from hopline.sources.tables.table_rows import Columns, Rows, with_rows
 
 _LDBC_END = re.compile(r"(\w+)\.id(?:\.\d)?", re.IGNORECASE)
@@ -63,7 +63,7 @@ def _label(word: str) -> str:
 def _nodes(file: File) -> Iterator[Batch]:
     key, label = file.header.find(["id"]) or 0, _label(_name_parts(file)[0])
     links = {
-        position: Link(type=type_, label=other, reverse=type_ == "CONTAINER_OF")
+        position: ForeignKey(type=type_, label=other, reverse=type_ == "CONTAINER_OF")
         for tables, headings, type_, other in _FOREIGN_KEYS
         if label in tables.split() and (position := file.header.find(headings.split())) is not None
     }

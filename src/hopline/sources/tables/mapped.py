@@ -12,9 +12,9 @@ from hopline.core.batches import NAME, Batch, Source
 from hopline.core.errors import FileError, did_you_mean
 from hopline.sources.file import File
 from hopline.sources.format import Format
-from hopline.sources.options import KeyColumn, Link, TableMapping
-from hopline.sources.tables.batching import edge_batches, named, node_batches, warn_of_repeats
-from hopline.sources.tables.lists import listed_keys
+from hopline.sources.options import ForeignKey, KeyColumn, TableMapping
+from hopline.sources.tables.list_cells import listed_keys
+from hopline.sources.tables.table_batches import edge_batches, named, node_batches, warn_of_repeats
 from hopline.sources.tables.table_rows import Column, Columns, Rows
 from hopline.sources.vocabulary import some
 
@@ -90,7 +90,7 @@ def _foreign_keys(rows: Rows, position: int) -> Column:
     return pc.if_else(is_gap, None, cells)
 
 
-def link_batches(rows: Rows, label: str, keys: Column, link: Link, cells: Column) -> Iterator[Batch]:
+def link_batches(rows: Rows, label: str, keys: Column, link: ForeignKey, cells: Column) -> Iterator[Batch]:
     own = pa.table({"own": keys, **rows.origins})
     if link.separator:
         cells, from_rows = listed_keys(cells, link.separator)

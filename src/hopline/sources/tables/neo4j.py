@@ -17,9 +17,9 @@ from hopline.core.wording import counted
 from hopline.files.table import first_true
 from hopline.sources.file import File
 from hopline.sources.format import Format
-from hopline.sources.tables.batching import Kind, edge_batches, named, node_batches, or_default
 from hopline.sources.tables.declared import declared_properties, split_labels
 from hopline.sources.tables.neo4j_ids import IdSpaces, ids_in
+from hopline.sources.tables.table_batches import Kind, edge_batches, named, node_batches, or_default
 from hopline.sources.tables.table_rows import Column, Rows, with_rows
 from hopline.sources.vocabulary import LABELS
 

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from hopline.core.batches import KEY, NodeBatch, Source
 from hopline.files.table import first_true
 from hopline.sources.file import File
-from hopline.sources.tables.batching import Kind
 from hopline.sources.tables.declared import labels_of
+from hopline.sources.tables.table_batches import Kind
 from hopline.sources.tables.table_rows import Column, Rows
 
 _SLASH = "%2F"

@@ -8,7 +8,7 @@ from hopline.files.table import folded
 from hopline.sources.file import File, NotASource
 from hopline.sources.format import Format
 from hopline.sources.tables import headings
-from hopline.sources.tables.batching import edge_batches, or_default
+from hopline.sources.tables.table_batches import edge_batches, or_default
 from hopline.sources.tables.table_rows import Rows
 
 

@@ -14,7 +14,8 @@ from hopline.files.table import folded
 from hopline.sources.file import File
 from hopline.sources.format import Format
 from hopline.sources.tables import headerless, headings
-from hopline.sources.tables.batching import (
+from hopline.sources.tables.list_cells import listed_names
+from hopline.sources.tables.table_batches import (
     Kind,
     edge_batches,
     named,
@@ -22,7 +23,6 @@ from hopline.sources.tables.batching import (
     or_default,
     warn_of_repeats,
 )
-from hopline.sources.tables.lists import listed_names
 from hopline.sources.tables.table_rows import Column, Rows
 from hopline.sources.vocabulary import CONNECTED_TO, UNDIRECTED
 

@@ -20,7 +20,7 @@ from hopline.files.cells import Typist
 from hopline.files.table import Table, first_true
 from hopline.sources.file import EmptyFile, File
 from hopline.sources.options import find_zone
-from hopline.sources.tables.lists import listed_names
+from hopline.sources.tables.list_cells import listed_names
 from hopline.sources.vocabulary import NAME_COLUMNS, PROPERTY_PREFIX, some
 
 Column: TypeAlias = pa.ChunkedArray

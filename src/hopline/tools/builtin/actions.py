@@ -96,7 +96,7 @@ class _Plan:
 
 
 def _run(host: Host, view: View, given: RunArguments) -> Result:
-    from hopline.hooks.actions import run_action
+    from hopline.hooks.action_runner import run_action
 
     asked = (given.action, given.target, given.parameters)
     run = run_action(view, host.handlers, host.authorizer, asked, given.idempotency_key)

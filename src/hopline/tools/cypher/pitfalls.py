@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from hopline.cypher.grammar import parse
-from hopline.cypher.outline import Hop, Outline
+from hopline.cypher.outline import Outline, PatternHop
 
 _FUNCTIONS = {
     "substring": "substring() counts from 1 on this engine, and takes 0 for 1.",
@@ -28,7 +28,7 @@ def _pitfalls(outline: Outline) -> Iterator[str]:
         yield "A pattern may come back over the same edge on this engine. Add WHERE a <> b to leave that out."
 
 
-def _may_turn_back(first: Hop, second: Hop) -> bool:
+def _may_turn_back(first: PatternHop, second: PatternHop) -> bool:
     """As in `(a)-[:IN]->(group)<-[:IN]-(b)`, where b may be a."""
     types = first.edge.names, second.edge.names
     if first.right is not second.left or (all(types) and types[0].isdisjoint(types[1])):

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from hopline.core.arrays import Mask
 from hopline.core.columns import MIXED, values_of
-from hopline.core.policy import EVERYTHING, Access, Match
+from hopline.core.policy import EVERYTHING, Access, AccessRule
 from hopline.core.schema import Kind, Schema, Shape, kind_of, merge_kinds
 from hopline.engines.embedded.index.adjacency import Adjacency
 from hopline.engines.embedded.index.bisection import as_mask
@@ -71,7 +71,9 @@ class Visibility:
         return edges
 
 
-def _matching(blocks: Blocks[Key], rules: frozenset[Match], name_of: Callable[[Key], str]) -> Mask | None:
+def _matching(
+    blocks: Blocks[Key], rules: frozenset[AccessRule], name_of: Callable[[Key], str]
+) -> Mask | None:
     if rules == EVERYTHING.nodes:
         return None
     visible = np.zeros(blocks.size, bool)

@@ -21,7 +21,7 @@ _KINDS = ("plan", "plans", "function", "cypher")
 Words = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 
 
-class Term(Section):
+class VocabularyEntry(Section):
     """A label or a relation type."""
 
     description: str = ""
@@ -37,10 +37,10 @@ class Term(Section):
         return given if isinstance(given, Mapping) else {"description": given or ""}
 
 
-class Vocabulary(Section):
-    labels: dict[str, Term] = {}
+class PackVocabulary(Section):
+    labels: dict[str, VocabularyEntry] = {}
     """What each label means."""
-    relations: dict[str, Term] = {}
+    relations: dict[str, VocabularyEntry] = {}
     """What each relation means."""
     scales: dict[str, list[Any]] = {}
     """The order in which a text property sorts, as in `severity: [critical, high, low]`."""
@@ -156,7 +156,7 @@ class PackFile(Section):
     """What it is for."""
     prompt: str = ""
     """Added to a model's instructions."""
-    vocabulary: Vocabulary = Field(default_factory=lambda: Vocabulary.model_construct())
+    vocabulary: PackVocabulary = Field(default_factory=lambda: PackVocabulary.model_construct())
     """The domain's labels and relations, and what people call them."""
     impact: list[Relation] = []
     """The relations that `impact` follows. Write `"TYPE:in"` where the arrow points at the dependant."""

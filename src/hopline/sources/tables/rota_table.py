@@ -15,7 +15,7 @@ from hopline.sources.format import Format
 from hopline.sources.options import find_zone
 from hopline.sources.shifts import OVERRIDE, Shift, facts_by_file
 from hopline.sources.tables import headings
-from hopline.sources.tables.lists import names_in
+from hopline.sources.tables.list_cells import names_in
 from hopline.sources.tables.moments import CLOCK, moments, time_columns, zone_in
 from hopline.sources.tables.table_rows import Rows
 from hopline.sources.vocabulary import SERVICE, TEAM

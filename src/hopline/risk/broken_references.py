@@ -7,14 +7,14 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from hopline.core.names import fold
-from hopline.risk.comparison import Difference
+from hopline.risk.comparison import RevisionDifference
 from hopline.risk.snapshot import Dependency, key_of
 from hopline.sources.vocabulary import INFERRED, KUBERNETES_SERVICE
 
 _GIVES_A_HOST_NAME = ("container_name:", "hostname:", "aliases:")
 
 
-def dangling(difference: Difference) -> list[Dependency]:
+def dangling(difference: RevisionDifference) -> list[Dependency]:
     """Each with the line of the head that still says so."""
     head, removed = difference.head, difference.removed
     # A declared dependency outlives its target, which the head then holds as undeclared.
@@ -32,13 +32,13 @@ def dangling(difference: Difference) -> list[Dependency]:
     return [found[key] for key in sorted(found)]
 
 
-def _selects_nothing(difference: Difference, source: str) -> bool:
+def _selects_nothing(difference: RevisionDifference, source: str) -> bool:
     head = difference.head
     is_selector = head.things[source].ref.label == KUBERNETES_SERVICE
     return is_selector and not any(key[0] == source for key in head.edges)
 
 
-def _still_written(difference: Difference, hop: Dependency) -> Iterator[Dependency]:
+def _still_written(difference: RevisionDifference, hop: Dependency) -> Iterator[Dependency]:
     """An address that matches nothing gives no edge, so only the text can show that it is still there."""
     if not (hop["file"] and hop["line"]) or _now_means_another(difference, hop):
         return
@@ -56,7 +56,7 @@ def _still_written(difference: Difference, hop: Dependency) -> Iterator[Dependen
             yield hop | {"file": path, "line": line}
 
 
-def _now_means_another(difference: Difference, hop: Dependency) -> bool:
+def _now_means_another(difference: RevisionDifference, hop: Dependency) -> bool:
     """Whether the same setting leads to something new, as when a workload is renamed behind its Service."""
     return any(
         (now["source_id"], now["via"]) == (hop["source_id"], hop["via"])
@@ -66,7 +66,7 @@ def _now_means_another(difference: Difference, hop: Dependency) -> bool:
     )
 
 
-def _has_lost_its_host_name(difference: Difference, hop: Dependency, heir: str) -> bool:
+def _has_lost_its_host_name(difference: RevisionDifference, hop: Dependency, heir: str) -> bool:
     """A renamed Compose service still goes by its folder's name here, but no container can reach it by that."""
     old_name, head = hop["target"], difference.head
     is_served = any(thing.names[0] == old_name and thing.is_declared for thing in head.things.values())

@@ -24,8 +24,10 @@ _WHOLE_DATES = (
     rf"{_MONTH}\.? \d\d?(st|nd|rd|th)?,? \d{{4}}",  # April 3, 2025
 )
 _CLOCK = r"(T|,? (at )?)(?P<clock>\d\d?(:\d\d| ?[ap]\.?m).*)"
+_CLOCK_BEFORE_YEAR = rf"{_MONTH} \d\d? (?P<clock>\d\d:\d\d:\d\d) \d{{4}}( [+-]\d{{4}})?"  # As git writes it.
 _SHAPES = [
-    re.compile(rf"{_WEEKDAY}(?P<rest>{day}(?:{_CLOCK})?)", re.IGNORECASE | re.ASCII) for day in _WHOLE_DATES
+    re.compile(rf"{_WEEKDAY}(?P<rest>{shape})", re.IGNORECASE | re.ASCII)
+    for shape in (*(rf"{day}(?:{_CLOCK})?" for day in _WHOLE_DATES), _CLOCK_BEFORE_YEAR)
 ]
 """Dateutil would make a date of `12`, `May` or `1.2.3`, so it is given only what has a day, a month and a year."""
 _NAMED_ZONE = re.compile(r"\[([\w/+-]+)\]$")

@@ -9,7 +9,6 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 from hopline.core.errors import FileError
@@ -105,10 +104,7 @@ def _add_header(commit: Commit, line: str, bad_date: FileError) -> None:
         commit.author, _, commit.email = (part.strip() for part in value.removesuffix(">").partition("<"))
     elif name in ("Date", "AuthorDate", "CommitDate"):
         # The commit date comes last and wins: it is nearer to when the change landed.
-        try:
-            moment = parse_time(value, "dmy") or parsedate_to_datetime(value)
-        except (ValueError, OverflowError):
-            raise bad_date from None
+        moment = parse_time(value, "dmy")
         if not isinstance(moment, datetime) or moment.tzinfo is None:
             raise bad_date
         commit.at = moment

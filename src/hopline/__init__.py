@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hopline.packs import pack_function as pack_function
 
 _HOMES = {
-    "ActionRequest": "hooks.actions",
+    "ActionRequest": "hooks.action_runner",
     "Answer": "core.results",
     "Cited": "hooks.live",
     "Entity": "graph.typed",

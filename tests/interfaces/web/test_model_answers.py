@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.agent import Script, call
-from tests.support.page import KAFKA, ask, link, press, row
+from tests.support.page import KAFKA, ask, copied, link, press, row
 from tests.support.serving import running, with_model
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -47,3 +47,24 @@ def test_steps_show_while_a_model_works_and_it_can_be_stopped(page):
         press(page, "Stop")
         expect(page.get_by_role("button", name="Ask again")).to_be_visible()
         may_reply.set()
+
+
+def test_unchecked_statements_are_marked_on_the_page_and_in_markdown(page):
+    reply = (
+        "**analytics** depends on kafka. It is probably wise to restart the brokers.\n\n"
+        '{{table(r1.rows[:2], "name", "tier")}}'
+    )
+    with running(with_model("demo:ops", Script(call("blast_radius", entity="kafka", depth=1), reply))) as url:
+        ask(page, url, KAFKA)
+        expect(page.locator(".reply .unchecked")).to_contain_text(
+            ["It is probably wise to restart the brokers."]
+        )
+        expect(page.locator(".reply .unchecked")).to_have_count(1)
+        expect(page.locator(".reply strong")).to_have_text("analytics")
+        expect(page.locator(".reply td")).to_have_text(["analytics", "3", "fraud-check", "2"])
+        expect(page.locator(".notice")).to_contain_text("More lies beyond")
+        expect(page.locator(".reply")).not_to_contain_text("More lies beyond")
+        markdown = copied(page, "Copy as Markdown")
+    assert "analytics depends on kafka. It is probably wise to restart the brokers.†" in markdown
+    assert "\n† The model's own words" in markdown
+    assert "\n> More lies beyond" in markdown

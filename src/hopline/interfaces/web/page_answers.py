@@ -17,6 +17,7 @@ from hopline.interfaces.requester import Requester
 from hopline.interfaces.threads import in_thread
 from hopline.interfaces.web.page_toolbox import PageToolbox
 from hopline.interfaces.web.question_templates import question_for
+from hopline.interfaces.web.reply_layout import ReplyLayout, lay_out
 from hopline.knowledge.memory_settings import MemorySettings
 from hopline.sources.vocabulary import PLUMBING
 
@@ -43,6 +44,7 @@ class PageQuestion(BaseModel):
 class PageAnswer(ServedAnswer):
     question: str
     """The question that this answers, which differs from the one asked once the depth is changed."""
+    layout: ReplyLayout
     plumbing: list[str] = sorted(PLUMBING)
     """The labels that a tool about services crosses without counting a hop."""
 
@@ -70,7 +72,7 @@ async def answer_for_page(
     question = _question_shown(toolbox, asked, [answer.steps[at] for at in answer.evidence])
     for step in answer.steps:
         step.arguments = toolbox.adjusted(step.tool, step.arguments)
-    return PageAnswer(**dict(answer), question=question)
+    return PageAnswer(**dict(answer), question=question, layout=lay_out(found))
 
 
 def _replay(page_toolbox: PageToolbox, asked: PageQuestion, memory: MemorySettings) -> Answer:

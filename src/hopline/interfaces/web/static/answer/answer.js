@@ -4,13 +4,13 @@ import { button, h } from "../dom.js";
 import { entityPanel } from "../evidence/entity.js";
 import { evidenceView } from "../evidence/evidence.js";
 import { questionsAbout, starters } from "../starters.js";
-import { badge, notice } from "../states.js";
-import { ago, number, outcomeOf } from "../words.js";
+import { badge } from "../states.js";
+import { ago, number, outcomeOf, withArrows } from "../words.js";
 import { caveatsOf } from "./caveats.js";
 import { copyButton } from "./copy.js";
 import { depthControl } from "./depth.js";
 import { asMarkdown } from "./markdown.js";
-import { replyView } from "./reply.js";
+import { isModels, replyView } from "./reply.js";
 import { depthOf, evidenceOf, moreRows, withCandidate } from "./reruns.js";
 import { trace } from "./trace.js";
 
@@ -33,9 +33,7 @@ export function answerView(answer, place, go, signal) {
     { tabindex: -1 },
     header(answer, place, adjust),
     replyView(answer),
-    caveatsOf(answer).map(({ title, text, step }) =>
-      notice(title, text, step && remedies(answer, step, adjust)),
-    ),
+    caveatsView(answer, adjust),
     next,
     steps.map(evidence),
     !steps.length && !next && starters(go, signal),
@@ -46,7 +44,7 @@ function header(answer, place, adjust) {
   const { label, tone } = outcomeOf(answer);
   const loadedAt = evidenceOf(answer).at(-1)?.result.loaded_at;
   const origin = [
-    answer.model && !answer.fallback && `Written by ${answer.model}`,
+    isModels(answer) && `Written by ${answer.model}`,
     loadedAt && `Data loaded ${ago(loadedAt)}`,
   ];
   const depth = depthOf(answer);
@@ -63,16 +61,25 @@ function header(answer, place, adjust) {
   );
 }
 
-function remedies(answer, step, adjust) {
-  const [depth, rows] = [depthOf(answer), moreRows(step)];
-  const canGoDeeper = step.result.hint?.includes("raise depth") && depth && depth.now < depth.most;
-  return [
-    rows &&
-      button("", rows < step.result.total ? `Show ${number(rows)}` : "Show all", () =>
-        adjust({ allRows: true }),
+/** All the caveats in one box, with the buttons that would lift a bound. */
+function caveatsView(answer, adjust) {
+  const [caveats, steps, depth] = [caveatsOf(answer), evidenceOf(answer), depthOf(answer)];
+  const cut = steps.find(moreRows);
+  const isShallow =
+    depth?.now < depth?.most && steps.some(({ result }) => result.hint?.includes("raise depth"));
+  const longer = cut && (moreRows(cut) < cut.result.total ? `Show ${number(moreRows(cut))}` : "Show all");
+  return (
+    caveats.length > 0 &&
+    h(
+      ".notice",
+      h(
+        "ul",
+        caveats.map((caveat) => h("li", withArrows(caveat))),
       ),
-    canGoDeeper && button("", "Go one hop further", () => adjust({ depth: depth.now + 1 })),
-  ];
+      longer && button("", longer, () => adjust({ allRows: true })),
+      isShallow && button("", "Go one hop further", () => adjust({ depth: depth.now + 1 })),
+    )
+  );
 }
 
 function candidates(answer, place, go) {

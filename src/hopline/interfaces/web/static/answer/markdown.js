@@ -3,24 +3,42 @@
 import { chainOf, isNodeRow } from "../evidence/chains.js";
 import { citedRows, marksOf, placeOf } from "../evidence/hops.js";
 import { number, outcomeOf, plain, pointInHistory, relation, withArrows } from "../words.js";
-import { caveatsOf, mainText } from "./caveats.js";
+import { caveatsOf } from "./caveats.js";
+import { UNCHECKED, cellsOf, linesOf } from "./reply.js";
 import { fieldsOf, ownHop } from "./rows.js";
 
 const MOST_ROWS = 15;
+const MARK = "†";
 const WORD_JOINER = "\u2060";
 
 export function asMarkdown(answer, { asOf }) {
   return [
     answer.question && `**${escaped(answer.question)}**`,
     asOf && `As of ${escaped(pointInHistory(asOf))}.`,
-    `${outcomeOf(answer).label}: ${escaped(withArrows(mainText(answer)))}`,
-    ...caveatsOf(answer).map(({ title, text }) => `> ${title} ${escaped(text)}`),
+    `${outcomeOf(answer).label}: ${replyOf(answer.layout.body)}`,
+    answer.layout.body.some((piece) => piece.is_unchecked) && `${MARK} ${UNCHECKED}`,
+    ...caveatsOf(answer).map((caveat) => `> ${escaped(withArrows(caveat))}`),
     ...answer.evidence.map((at) => listOf(answer.steps[at].result)),
     ...answer.evidence.map((at) => contactsIn(answer.steps[at].result.values)),
     `[Open in Hopline](${location.href})`,
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+/** A line for each of the reply's, and a dagger after each unchecked statement. Few chat clients draw a table. */
+function replyOf(body) {
+  const piece = ({ text, isUnchecked }) =>
+    escaped(withArrows(text.replace(/\*\*([^*]+)\*\*/g, "$1"))) + (isUnchecked ? MARK : "");
+  const lineOf = (line) => {
+    const cells = cellsOf(line);
+    if (!cells) return line.map(piece).join("");
+    return (
+      cells.length > 0 &&
+      piece({ text: cells.join(" · "), isUnchecked: line.some((each) => each.isUnchecked) })
+    );
+  };
+  return linesOf(body).map(lineOf).filter(Boolean).join("  \n");
 }
 
 function listOf(result) {

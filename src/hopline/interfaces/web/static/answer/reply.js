@@ -2,14 +2,79 @@
 
 import { h } from "../dom.js";
 import { withArrows } from "../words.js";
-import { mainText } from "./caveats.js";
+
+export const UNCHECKED = "The model's own words, which weren't checked against the graph.";
 
 const LONGEST_LEAD = 110;
+const TABLE_RULE = /^[\s:|-]*$/;
+
+export const isModels = (answer) => Boolean(answer.model) && !answer.fallback;
 
 export function replyView(answer) {
-  const text = mainText(answer);
-  if (answer.model && !answer.fallback) return h(".reply", h("p", unbroken(text)));
-  return ownWords(text);
+  const { body } = answer.layout;
+  if (isModels(answer)) return modelsWords(body);
+  // The candidates are buttons below.
+  const hasCandidates = answer.steps.some(({ result }) => result.candidates.length);
+  const text = body.map((piece) => piece.text).join("");
+  return ownWords(hasCandidates ? text.replace(/ Did you mean [^?]*\?/, "") : text);
+}
+
+/** The pieces of a reply's body, as a list for each line. */
+export function linesOf(body) {
+  const lines = [[]];
+  for (const { text, is_unchecked: isUnchecked } of body) {
+    text.split("\n").forEach((part, at) => {
+      if (at > 0) lines.push([]);
+      if (part) lines.at(-1).push({ text: part, isUnchecked });
+    });
+  }
+  return lines.filter((line) => line.length);
+}
+
+/** The cells of a line that is a row of a Markdown table, or else null. */
+export function cellsOf(line) {
+  const text = line
+    .map((piece) => piece.text)
+    .join("")
+    .trim();
+  if (!text.startsWith("|")) return null;
+  const cells = text.replace(/^\||\|$/g, "").split(/(?<!\\)\|/);
+  return TABLE_RULE.test(text) ? [] : cells.map((cell) => cell.trim().replaceAll("\\|", "|"));
+}
+
+/** Of a model's Markdown, only tables, bold and code are set. A link or an image stays text. */
+function modelsWords(body) {
+  const blocks = [];
+  for (const line of linesOf(body)) {
+    const cells = cellsOf(line);
+    if (!cells)
+      blocks.push(
+        h(
+          "p",
+          line.map(({ text, isUnchecked }) => marked(text, isUnchecked)),
+        ),
+      );
+    else if (cells.length) {
+      const isFirst = blocks.at(-1)?.className !== "scroller";
+      if (isFirst) blocks.push(h(".scroller", h("table")));
+      const isUnchecked = line.some((piece) => piece.isUnchecked);
+      const row = cells.map((cell) => h(isFirst ? "th" : "td", marked(cell, isUnchecked)));
+      blocks.at(-1).firstChild.append(h("tr", row));
+    }
+  }
+  const hasUnchecked = body.some((piece) => piece.is_unchecked);
+  return h(".reply", blocks, hasUnchecked && h("p.key", h("span.swatch"), UNCHECKED));
+}
+
+function marked(text, isUnchecked) {
+  const set = (part, at) => {
+    if (at % 2 === 0) return unbroken(withArrows(part));
+    return part.startsWith("`") ? h("code", part.slice(1, -1)) : h("strong", part.slice(2, -2));
+  };
+  const parts = text.split(/(\*\*[^*]+\*\*|`[^`]+`)/).map(set);
+  return isUnchecked
+    ? h("span.unchecked", { title: UNCHECKED }, parts, h("span.unseen", " (unchecked)"))
+    : parts;
 }
 
 /** Our own sentences each make one point, and the first often leads up to a list. */

@@ -82,8 +82,17 @@ def test_an_empty_result_is_a_gap_and_a_strange_question_gets_examples(page, dem
     expect(page.locator(".reply")).to_contain_text("gap in the graph")
     page.get_by_role("combobox").fill("What is the weather?")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("button", name=KAFKA)).to_be_visible()
-    expect(page.locator(".reply")).to_have_text(re.compile(r"^[^:]*\.$"))
+    expect(outcome(page)).to_have_text("Not answered")
+    expect(page.locator(".reply p")).to_have_count(1)
+    page.locator(".next button").first.click()
+    expect(outcome(page)).to_have_text("Answered")
+    expect(page.locator(".next button").first).to_be_visible()
+
+
+def test_a_briefing_has_a_part_for_each_result(page, demo):
+    ask(page, demo, "kafka is down")
+    expect(page.locator(".reply .result")).to_have_count(3)
+    expect(page.locator(".part")).to_contain_text([KAFKA, "wake", "changed"])
 
 
 def test_graph_text_stays_text_on_the_page_and_in_markdown(page):
@@ -234,7 +243,7 @@ def test_tab_completes_the_whole_name(page, names, before, after, completed):
 def test_namesakes_are_completed_by_their_versions(page, names):
     page.goto(names)
     page.get_by_role("combobox").fill("What depends on commons-io")
-    expect(page.locator(".names .detail")).to_have_text(["2.11", "2.7"])
+    expect(page.get_by_role("option")).to_contain_text(["commons-io@2.11", "commons-io@2.7"])
     page.get_by_role("option", name="2.7").click()
     page.keyboard.press("Enter")
     expect(row(page, "web")).to_be_visible()

@@ -29,7 +29,8 @@ def test_a_token_signs_in_and_live_values_are_marked(page):
         expect(page.get_by_role("alert")).to_have_text("That token isn't known.")
         page.get_by_label("Token").fill("hl_staff")
         press(page, "Sign in")
-        expect(page.locator(".notice")).to_contain_text(["T-120 is now resolved", "Unverified"])
+        expect(page.locator(".notice")).to_contain_text("T-120 is now resolved")
+        expect(page.locator(".notice")).to_contain_text("Not checked against a live system: Account.renewal")
         expect(page.get_by_role("link", name="Review")).to_have_count(0)
 
 

@@ -19,6 +19,7 @@ from hopline.interfaces.web.page_toolbox import PageToolbox
 from hopline.interfaces.web.question_templates import question_for
 from hopline.interfaces.web.reply_layout import ReplyLayout, lay_out
 from hopline.knowledge.memory_settings import MemorySettings
+from hopline.questions.router import suggest
 from hopline.sources.vocabulary import PLUMBING
 
 _MOST_CALLS = 8
@@ -45,6 +46,8 @@ class PageAnswer(ServedAnswer):
     question: str
     """The question that this answers, which differs from the one asked once the depth is changed."""
     layout: ReplyLayout
+    headings: list[str]
+    """For each place in `evidence`, the question that its call answers."""
     plumbing: list[str] = sorted(PLUMBING)
     """The labels that a tool about services crosses without counting a hop."""
 
@@ -69,10 +72,12 @@ async def answer_for_page(
         request = Request(asked.question, model, settings=config.agent, on_step=on_step)
         found = await answer_request(toolbox, request, memory)
     answer = served(found)
-    question = _question_shown(toolbox, asked, [answer.steps[at] for at in answer.evidence])
+    evidence = [answer.steps[at] for at in answer.evidence]
+    question = _question_shown(toolbox, asked, evidence)
+    headings = [_question_of(toolbox, step) for step in evidence]
     for step in answer.steps:
         step.arguments = toolbox.adjusted(step.tool, step.arguments)
-    return PageAnswer(**dict(answer), question=question, layout=lay_out(found))
+    return PageAnswer(**dict(answer), question=question, layout=lay_out(found), headings=headings)
 
 
 def _replay(page_toolbox: PageToolbox, asked: PageQuestion, memory: MemorySettings) -> Answer:
@@ -81,6 +86,7 @@ def _replay(page_toolbox: PageToolbox, asked: PageQuestion, memory: MemorySettin
     steps = [Step(**dict(call), result=toolbox.call(call.tool, call.arguments)) for call in asked.calls or ()]
     answer = answer_from(steps, toolbox)
     answer = remembered.finish(answer, memory)
+    answer.suggestions = suggest(toolbox, steps)
     answer.run = toolbox.caller.run
     toolbox.trail.answer(toolbox.caller, answer)
     return answer
@@ -92,9 +98,11 @@ def _question_shown(toolbox: PageToolbox, asked: PageQuestion, steps: list[Step]
     question = asked.question
     # A question that set a depth of its own, as with "directly", would contradict the new one.
     if not question or any("depth" in step.arguments for step in steps):
-        question = " ".join(
-            question_for(tool, {name: value for name, value in step.arguments.items() if name != "depth"})
-            for step in steps
-            if (tool := toolbox.catalogue.get(step.tool))
-        )
+        question = " ".join(_question_of(toolbox, step) for step in steps)
     return f"{question.rstrip('?. ')}, within {counted(asked.depth, 'hop')}?"
+
+
+def _question_of(toolbox: PageToolbox, step: Step) -> str:
+    tool = toolbox.catalogue.get(step.tool)
+    arguments = {name: value for name, value in step.arguments.items() if name != "depth"}
+    return question_for(tool, arguments) if tool else ""

@@ -20,13 +20,18 @@ export function answerView(answer, place, go, signal) {
   const steps = evidenceOf(answer);
   const adjust = (change) => go({ ...place, ...change }, { isAdjustment: true });
   const panelFor = (node, actions) => entityPanel(node, { ...actions, go, signal });
-  const evidence = (step) =>
+  const isOneOfSeveral = steps.length > 1;
+  // Beside other results, one that found nothing is said in the reply and needs no drawing.
+  const drawn = steps.filter(({ result }) => !isOneOfSeveral || result.outcome === "answered");
+  const evidence = (step) => [
+    isOneOfSeveral && h("h2.part", answer.headings[steps.indexOf(step)]),
     evidenceView(step.result, {
       panelFor,
       reply: answer.text,
       signal,
-      last: step === steps.at(-1) && trace(answer),
-    });
+      last: step === drawn.at(-1) && trace(answer),
+    }),
+  ];
   const next = candidates(answer, place, go) || nextQuestions(answer, go);
   return h(
     "article.answer",
@@ -35,7 +40,8 @@ export function answerView(answer, place, go, signal) {
     replyView(answer),
     caveatsView(answer, adjust),
     next,
-    steps.map(evidence),
+    drawn.map(evidence),
+    steps.length > 0 && !drawn.length && trace(answer),
     !steps.length && !next && starters(go, signal),
   );
 }

@@ -77,8 +77,17 @@ function marked(text, isUnchecked) {
     : parts;
 }
 
-/** Our own sentences each make one point, and the first often leads up to a list. */
+/** Our own words have a line for each result. */
 export function ownWords(text) {
+  const lines = text.split("\n").filter((line) => line.trim());
+  return h(
+    ".reply.ours",
+    lines.map((line) => [h(".result", sentences(line)), " "]),
+  );
+}
+
+/** Each sentence makes one point, and the first often leads up to a list. */
+function sentences(text) {
   const [first, ...rest] = withArrows(text).split(/(?<=(?:[^\s.]{2}|\d)\.) (?=[A-Z\d])/);
   const colon = first.indexOf(": ") + 1;
   const isLed = colon > 0 && colon < LONGEST_LEAD && !first.slice(0, colon).includes("(");
@@ -87,11 +96,10 @@ export function ownWords(text) {
     isLed && items.length > 1
       ? items.map((item) => [" ", h("span.item", unbroken(item.trim()))])
       : unbroken(items.join(" "));
-  return h(
-    ".reply",
+  return [
     h("p", isLed && h("strong", first.slice(0, colon)), list),
     rest.map((sentence) => [" ", h("p", unbroken(sentence))]),
-  );
+  ];
 }
 
 /** A line mustn't break inside a name such as `fraud-check`. */

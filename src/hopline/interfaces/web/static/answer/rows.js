@@ -59,7 +59,7 @@ export class RowList {
     } else fill(this.element, this.#section("Results", rows, total));
     const { shared } = this.#style;
     if (shared.length)
-      this.element.prepend(h("p.fields.shared", h("span.muted", "All have"), shared.map(fieldView)));
+      this.element.prepend(h("p.fields.shared", h("span.muted", "For all of these"), shared.map(fieldView)));
     // Tab stops once in the list, and the arrow keys do the rest.
     this.element.querySelector(".row")?.setAttribute("tabindex", 0);
   }

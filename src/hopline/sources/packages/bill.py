@@ -59,12 +59,12 @@ class Bill:
         return node.end
 
     def need(
-        self, source: End, target: End, line: int | None, *, development: bool = False, via: str | None = None
+        self, source: End, target: End, line: int | None, *, development: bool = False, **said: Any
     ) -> None:
         """Of two statements about one pair the first is kept, unless only the second one ships."""
         earlier = self._needs.get((source, target))
         if source != target and (earlier is None or (DEVELOPMENT in earlier.properties and not development)):
-            properties = present(via=via, development=development or None)
+            properties = present(development=development or None, **said)
             self._needs[source, target] = Edge(source, DEPENDS_ON, target, properties, self.file.origin(line))
 
     def link(self, document: str, element: str) -> End:

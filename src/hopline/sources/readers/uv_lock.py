@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from hopline.core.batches import End
 from hopline.sources.file import File
 from hopline.sources.packages.lock_file import DEVELOPMENT_EXTRAS, Lock, TomlLock, lock_format
 from hopline.sources.shapes import Name, Shape
@@ -49,6 +48,14 @@ class _UvLock(Shape):
     manifest: _UvManifest = _UvManifest()
 
 
+class _Reason(NamedTuple):
+    """Why a package needs another: always, for development, or for one of its extras."""
+
+    wanted: _UvDependency
+    is_development: bool = False
+    extra: str | None = None
+
+
 def read(file: File) -> Lock:
     lock, toml = Lock(file, "pypi"), TomlLock.of(file)
     parsed = toml.document.parse(_UvLock)
@@ -70,29 +77,37 @@ def read(file: File) -> Lock:
 
     roots = [end for end, one in zip(ends, packages, strict=True) if one.folder]
     for at, one in enumerate(packages):
-        for wanted, via, is_development in _needs(one):
-            for other in meant(wanted):
-                lock.need(
-                    ends[at], ends[other], toml.line_of(at, wanted.name), development=is_development, via=via
-                )
+        reasons: dict[int, list[_Reason]] = defaultdict(list)
+        for reason in _reasons(one):
+            for other in meant(reason.wanted):
+                reasons[other].append(reason)
+        for other, several in reasons.items():
+            shipped = [each for each in several if not each.is_development]
+            extras = [each.extra for each in shipped]
+            lock.need(
+                ends[at],
+                ends[other],
+                toml.line_of(at, packages[other].name),
+                development=not shipped,
+                extras=sorted({extra for each in several for extra in each.wanted.extra}),
+                with_extra=extras if all(extras) else None,
+            )
     if parsed.manifest.groups or not roots:
-        top: End = lock.project(None, None, ".", 1)
+        top = lock.project(None, None, ".", 1)
         roots.insert(0, top)
-        for group, members in parsed.manifest.groups.items():
+        for members in parsed.manifest.groups.values():
             for other in (at for wanted in members for at in meant(_UvDependency(name=wanted.name))):
-                lock.need(top, ends[other], toml.line_of(other), development=True, via=f"group {group}")
+                lock.need(top, ends[other], toml.line_of(other), development=True)
     lock.keep_strays(roots)
     return lock
 
 
-def _needs(package: _UvPackage) -> Iterator[tuple[_UvDependency, str | None, bool]]:
-    """Each dependency, what brings it in, and whether that is for development. Only the extras in use are locked."""
-    yield from ((wanted, None, False) for wanted in package.dependencies)
+def _reasons(package: _UvPackage) -> Iterator[_Reason]:
+    yield from map(_Reason, package.dependencies)
     for extra, members in package.extras.items():
         is_development = bool(package.folder) and extra in DEVELOPMENT_EXTRAS
-        yield from ((wanted, f"extra {extra}", is_development) for wanted in members)
-    for group, members in package.groups.items():
-        yield from ((wanted, f"group {group}", True) for wanted in members)
+        yield from (_Reason(wanted, is_development, extra) for wanted in members)
+    yield from (_Reason(wanted, True) for members in package.groups.values() for wanted in members)
 
 
 FORMATS = (lock_format("uv-lock", "uv.lock", r"(?m)^requires-python = ", read, suffixes=(".lock",)),)

@@ -8,15 +8,25 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from hopline.core.arrays import distinct, numbers
 from hopline.core.errors import OutOfTime
-from hopline.core.names import NodeRef
+from hopline.core.names import NodeRef, aliases_in
 from hopline.core.results import Reason
 from hopline.engines.reader import Move
 from hopline.facts.fact_tables import Claim
-from hopline.sources.vocabulary import DEPENDS_ON, DEVELOPMENT, HOP_MARKS, SERVICE, SHIPS, VIA
+from hopline.sources.vocabulary import (
+    DEPENDS_ON,
+    DEVELOPMENT,
+    EXTRAS,
+    HOP_MARKS,
+    SERVICE,
+    SHIPS,
+    VIA,
+    WITH_EXTRA,
+)
 from hopline.traversal.paths import Hop, hops_in
 from hopline.traversal.view import View
 
@@ -36,6 +46,24 @@ class Shipment(NamedTuple):
     is_development: bool
     chain: tuple[ClaimedHop, ...]
     """From the holder down."""
+
+    @property
+    def with_extra(self) -> frozenset[str]:
+        """The holder's extras that bring the package in, if it takes one."""
+        return frozenset(aliases_in(self.chain[0].claim.said.get(WITH_EXTRA)) if self.chain else ())
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        """All that decides where the walk may go from here."""
+        starts_development = bool(self.chain) and self.chain[0].claim.said.get(DEVELOPMENT) is True
+        return (
+            self.holder,
+            self.package,
+            self.source,
+            self.is_development,
+            starts_development,
+            self.with_extra,
+        )
 
     @property
     def nodes(self) -> list[int]:
@@ -65,7 +93,7 @@ class Shipments:
             for node in packages
             for source in self._declared_in[node] or [""]
         ]
-        seen = {each[:4] for each in level}
+        seen = {each.state for each in level}
         while level and not self.stopped:
             self._view.deadline.check()
             self._learn(each.holder for each in level)
@@ -78,8 +106,8 @@ class Shipments:
                 if self._is_top(shipment, longer):
                     self.to_others.append(shipment)
                 for each in longer:
-                    if each[:4] not in seen:
-                        seen.add(each[:4])
+                    if each.state not in seen:
+                        seen.add(each.state)
                         above.append(each)
             if above and len(above[0].chain) > self._view.max_depth:
                 self.stopped = "depth_limit"
@@ -90,7 +118,8 @@ class Shipments:
     def _is_top(self, shipment: Shipment, longer: list[Shipment]) -> bool:
         """Whether it is what its file describes, with no service above. Another file may still link to it."""
         if not longer:
-            return bool(shipment.chain) or not self._into[shipment.holder]
+            is_inner = shipment.with_extra and self.refs[shipment.holder].key.startswith("pkg:")
+            return not is_inner and (bool(shipment.chain) or not self._into[shipment.holder])
         is_linked = all(
             each.source != shipment.source and self.refs[each.holder].label != SERVICE for each in longer
         )
@@ -98,25 +127,23 @@ class Shipments:
 
     def _longer(self, shipment: Shipment) -> Iterator[Shipment]:
         node = shipment.holder
-        # What a project needs for its own development doesn't pass to those who use that project.
-        is_own_tool = (
-            bool(shipment.chain) and self._starts_development(shipment) and self._is_project(shipment)
-        )
         for source, claimed in self._into[node].items():
             # A file that refers to a package without listing it takes another file's word for what is inside.
             if source == shipment.source or source not in self._declared_in[node]:
-                for each in claimed:
-                    if not is_own_tool or self.refs[each.hop.origin].label == SERVICE:
-                        is_development = shipment.is_development or each.claim.said.get(DEVELOPMENT) is True
-                        chain = (each, *shipment.chain)
-                        yield Shipment(each.hop.origin, shipment.package, source, is_development, chain)
+                for each in filter(partial(self._passes_up, shipment), claimed):
+                    is_development = shipment.is_development or each.claim.said.get(DEVELOPMENT) is True
+                    chain = (each, *shipment.chain)
+                    yield Shipment(each.hop.origin, shipment.package, source, is_development, chain)
 
-    def _starts_development(self, shipment: Shipment) -> bool:
-        return shipment.chain[0].claim.said.get(DEVELOPMENT) is True
-
-    def _is_project(self, shipment: Shipment) -> bool:
-        """A lock file's own projects have its name in their keys."""
-        return self.refs[shipment.holder].key.partition("#")[0] == shipment.source
+    def _passes_up(self, shipment: Shipment, above: ClaimedHop) -> bool:
+        """Whoever uses a project gets neither its tools nor the extras that they didn't ask for."""
+        if not shipment.chain or self.refs[above.hop.origin].label == SERVICE:
+            return True
+        # A lock file's own projects have its name in their keys.
+        is_project = self.refs[shipment.holder].key.partition("#")[0] == shipment.source
+        if is_project and shipment.chain[0].claim.said.get(DEVELOPMENT) is True:
+            return False
+        return not shipment.with_extra or not shipment.with_extra.isdisjoint(above.claim.said.get(EXTRAS, ()))
 
     def _learn(self, nodes: Iterable[int]) -> None:
         """Reads what is not yet known of these nodes: who lists each, and who says what leads to it."""
@@ -134,7 +161,7 @@ class Shipments:
             self.stopped = "node_limit"
         links = links[reader.ranks(links.reached, "id").argsort(kind="stable")].flipped()
         self.refs.update(zip(links.origin.tolist(), reader.identify(links.origin), strict=True))
-        claims = reader.edge_claims(links.edge, (*HOP_MARKS, VIA, DEVELOPMENT))
+        claims = reader.edge_claims(links.edge, (*HOP_MARKS, VIA, DEVELOPMENT, EXTRAS, WITH_EXTRA))
         for hop, of_edge in zip(hops_in(links), claims, strict=True):
             for claim in of_edge or [Claim("", {})]:
                 self._into[hop.reached][claim.source].append(ClaimedHop(hop, claim))

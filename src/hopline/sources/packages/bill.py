@@ -18,7 +18,6 @@ from hopline.sources.vocabulary import (
     PACKAGE,
     SERVICE,
     SHIPS,
-    distinct,
     present,
     with_undeclared,
 )
@@ -129,7 +128,11 @@ class Bill:
 
 def source_of(file: File, bills: Sequence[Bill], **details: Any) -> Source:
     nodes = [node for bill in bills for node in bill.nodes]
-    edges = distinct(edge for bill in bills for edge in bill.edges())
+    # Two statements about one advisory may differ only in the versions that they hold for.
+    by_content: dict[object, Edge] = {}
+    for edge in (edge for bill in bills for edge in bill.edges()):
+        by_content.setdefault((edge.source, edge.type, edge.target, str(edge.properties)), edge)
+    edges = list(by_content.values())
     file.load.references.update(edge.target for edge in edges)
     details |= {PROJECTS: [project for bill in bills for project in bill.projects]}
     details |= present(**{LINKS: sorted({link for bill in bills for link in bill.links})})

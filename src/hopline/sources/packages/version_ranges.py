@@ -48,7 +48,7 @@ class Versions:
         self._vers, self._alternatives = None, []
         if text.startswith("vers:"):
             try:
-                self._vers = VersionRange.from_string(text)  # type: ignore[no-untyped-call]
+                self._vers = VersionRange.from_string(_in_a_known_scheme(text))  # type: ignore[no-untyped-call]
             except (ValueError, TypeError):
                 raise Refusal(f"'{text}' is not a range of versions. {_HELP}") from None
         else:
@@ -82,6 +82,11 @@ def in_order(version: str, ecosystem: str | None) -> Any:
         raise ValueError(version)
     # Semantic versioning gives no weight to what follows a plus, such as Go's +incompatible.
     return kind(version.partition("+")[0] if issubclass(kind, versions.SemverVersion) else version)
+
+
+def _in_a_known_scheme(vers: str) -> str:
+    """The library has no scheme called semver, and orders generic versions as text."""
+    return vers.replace("vers:semver/", "vers:npm/").replace("vers:generic/", "vers:maven/")
 
 
 def _in_signs(text: str) -> str:

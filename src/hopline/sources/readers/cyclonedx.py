@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from hopline.core.batches import Edge, End, Node, Source
-from hopline.core.errors import Refusal
 from hopline.core.wording import counted
 from hopline.files.documents import Document, Location
 from hopline.sources.file import File
@@ -176,36 +175,27 @@ class _CycloneDxReader:
             summary=vulnerability.description,
         )
         advisory, analysis = self._bill.add(Node(ADVISORY, key, key, properties)), vulnerability.analysis
+        said = present(state=analysis.state, justification=analysis.justification, detail=analysis.detail)
         for place, affected in enumerate(vulnerability.affects):
             subject = self._end(affected.ref)
-            is_clear = analysis.state in _CLEARING_STATES or _is_unaffected(
-                affected, self._named.get(affected.ref)
-            )
-            said = present(state=analysis.state, justification=analysis.justification, detail=analysis.detail)
-            if is_clear:
-                is_linked = subject.key.startswith("urn:cdx:")
-                said |= present(product=subject.key if is_linked else root and root.key)
             origin = self._file.origin(self._line(("vulnerabilities", at, "affects", place)))
-            type_ = NOT_AFFECTED_BY if is_clear else VULNERABLE_TO
-            self._bill.other_edges.append(Edge(subject, type_, advisory, said, origin))
+            for type_, versions in _verdicts(affected, analysis.state).items():
+                properties = said | present(versions=versions)
+                if type_ == NOT_AFFECTED_BY:
+                    is_linked = subject.key.startswith("urn:cdx:")
+                    properties |= present(product=subject.key if is_linked else root and root.key)
+                self._bill.other_edges.append(Edge(subject, type_, advisory, properties, origin))
 
 
-def _is_unaffected(affected: Affected, node: Node | None) -> bool:
-    """Whether the versions that a statement lists clear the component's own."""
-    if not any(one.status == "unaffected" for one in affected.versions):
-        return False
-    from hopline.sources.packages.version_ranges import Versions
-
-    version = node.properties.get("version") if node else None
-    try:
-        statuses = {
-            one.status
-            for one in affected.versions
-            if version in (None, one.version) or (one.range and Versions(one.range).holds(version, None))
-        }
-    except Refusal:
-        return False
-    return statuses == {"unaffected"}
+def _verdicts(affected: Affected, state: str | None) -> dict[str, list[str]]:
+    """The relations that a statement gives, each with the versions that it is limited to."""
+    if not affected.versions:
+        return {NOT_AFFECTED_BY if state in _CLEARING_STATES else VULNERABLE_TO: []}
+    verdicts: dict[str, list[str]] = defaultdict(list)
+    for one in affected.versions:
+        is_clear = state in _CLEARING_STATES or one.status == "unaffected"
+        verdicts[NOT_AFFECTED_BY if is_clear else VULNERABLE_TO].append(one.range or f"={one.version}")
+    return verdicts
 
 
 def _flat(

@@ -110,4 +110,8 @@ def _reasons(package: _UvPackage) -> Iterator[_Reason]:
     yield from (_Reason(wanted, True) for members in package.groups.values() for wanted in members)
 
 
-FORMATS = (lock_format("uv-lock", "uv.lock", r"(?m)^requires-python = ", read, suffixes=(".lock",)),)
+FORMATS = (
+    lock_format(
+        "uv-lock", "uv.lock", r"\Aversion = \d+\s+(revision|requires-python) = ", read, suffixes=(".lock",)
+    ),
+)

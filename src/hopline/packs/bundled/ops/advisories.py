@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hopline.core.arrays import distinct, numbers
+from hopline.core.errors import Refusal
 from hopline.core.names import aliases_in
 from hopline.engines.reader import Move
 from hopline.packs.bundled.ops.shipments import Shipment, Shipments
 from hopline.sources.packages.package_urls import PackageName
 from hopline.sources.vocabulary import ADVISORY, AFFECTS, ALIASES, NOT_AFFECTED_BY, PRODUCT, VULNERABLE_TO
 from hopline.traversal.package_lookup import Fitting, packages_called, within
-from hopline.traversal.paths import hops_in
 from hopline.traversal.view import View
 
+_VERSIONS = "versions"
 _REASONS = ("state", "justification", "detail")
 
 
@@ -37,6 +39,8 @@ class AdvisoryFacts:
     summary: dict[str, Any]
     packages: Fitting = field(default_factory=Fitting)
     clearances: dict[int, list[Clearance]] = field(default_factory=lambda: defaultdict(list))
+    only_cleared: set[int] = field(default_factory=set)
+    """What is named only to say that it is not affected, such as a whole product."""
 
     def clearing(self, shipment: Shipment, walked: Shipments) -> str | None:
         """Why it is not affected, if a statement about the product, or about a package in that product, says so."""
@@ -85,8 +89,22 @@ def _add_statements(view: View, advisories: list[int], facts: AdvisoryFacts) -> 
     reader = view.reader
     types = frozenset({VULNERABLE_TO, NOT_AFFECTED_BY}.intersection(view.schema.types))
     links = reader.expand(numbers(advisories), Move(incoming=types))
-    claims = reader.edge_claims(links.edge, (*_REASONS, PRODUCT))
-    for hop, type_, of_edge in zip(hops_in(links), reader.types(links.edge), claims, strict=True):
-        facts.packages.add(Fitting({hop.reached: True}))
-        if type_ == NOT_AFFECTED_BY:
-            facts.clearances[hop.reached] += (Clearance(*claim) for claim in of_edge)
+    claims = reader.edge_claims(links.edge, (*_REASONS, PRODUCT, _VERSIONS))
+    stated = list(zip(links.reached.tolist(), reader.types(links.edge), claims, strict=True))
+    facts.packages.add(Fitting({node: True for node, type_, _ in stated if type_ == VULNERABLE_TO}))
+    for node, type_, of_edge in stated:
+        for claim in of_edge if type_ == NOT_AFFECTED_BY else ():
+            holds = _holds_for(view, node, aliases_in(claim.said.get(_VERSIONS)))
+            # What clears some versions can't clear an unknown one, if others are said to be affected.
+            if holds or (holds is None and node not in facts.packages.certain):
+                facts.clearances[node].append(Clearance(*claim))
+    facts.only_cleared = facts.clearances.keys() - facts.packages.certain.keys()
+    facts.packages.add(Fitting(dict.fromkeys(facts.only_cleared, True)))
+
+
+def _holds_for(view: View, node: int, ranges: list[str]) -> bool | None:
+    found = Fitting({} if ranges else {node: True})
+    for versions in ranges:
+        with suppress(Refusal):
+            found.add(within(view.reader, {node: view.ref(node)}, versions))
+    return found.certain[node] or None if found.certain else False

@@ -128,7 +128,12 @@ class _Found:
             shipments, key=lambda one: (self._concern(one), len(one.chain), refs[one.package])
         ):
             best[each.holder].setdefault(each.package, each)
-        found = {holder: list(chains.values()) for holder, chains in best.items()}
+        products = self._advisory.only_cleared if self._advisory else set()
+        found = {
+            holder: [each for each in chains.values() if each.package not in products]
+            or list(chains.values())
+            for holder, chains in best.items()
+        }
         order = sorted(
             found, key=lambda node: (self._concern(found[node][0]), refs[node].name, refs[node].key)
         )

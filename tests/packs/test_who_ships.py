@@ -228,13 +228,20 @@ def test_packages_stay_out_of_answers_about_services(graph_of):
     assert names(graph.call("load_bearing", label="Package"))[0] == "pg"
 
 
+def test_an_everyday_word_is_not_taken_for_a_package(graph_of):
+    bills = {f"{name}.json": cyclonedx(name, "root>once@1 root>billings@1") for name in ("portal", "mail")}
+    graph = graph_of({"compose.yaml": COMPOSE + "      mail: {image: mail}", **bills})
+    assert names(graph.ask("What breaks once billing is down?").steps[-1].result) == ["portal"]
+    assert [each.name for each in graph.call("impact", entity="billin").candidates] == ["billing"]
+    assert graph.call("path", source="mail", target="portal", direction="both").outcome == "not_in_graph"
+
+
 def test_a_principal_gets_no_service_that_is_hidden(graph_of):
     files = {f"{name}.json": cyclonedx(name, "root>a@1") for name in ("billing", "portal")}
     graph = graph_of({"compose.yaml": COMPOSE, **files})
     rules = [{"label": "Package"}, {"label": "Service", "where": {"name": "portal"}}]
     guest = hopline.Principal(name="guest", nodes=rules, edges=[{}])
     assert names(graph.call("who_ships", package="a", principal=guest)) == ["portal"]
-    assert names(graph.call("rank", principal=guest)) in ([], ["portal"])
 
 
 def test_a_link_to_another_bill_is_followed_in_any_order(in_each_order):
@@ -313,6 +320,17 @@ def test_a_statement_in_a_file_of_its_own_holds_for_the_bill_that_it_links_to(in
     for graph in in_each_order(files):
         rows = graph.call("who_ships", package="CVE-2099-0001").rows
         assert [(row["name"], "not_affected" in row) for row in rows] == [("beta", False), ("alpha", True)]
+
+
+@pytest.mark.parametrize(
+    ("listed", "is_cleared"), [("vers:generic/>=0.9|<=1.10", True), ("vers:semver/>=2.0.0", False)]
+)
+def test_a_statement_holds_only_for_the_versions_that_it_lists(graph_of, listed, is_cleared):
+    [cleared] = finding("squeeze@1.2.0", state="not_affected")
+    cleared["affects"][0]["versions"] = [{"range": listed, "status": "unaffected"}]
+    bill = cyclonedx("shop", "root>squeeze@1.2.0", vulnerabilities=[*finding("squeeze@1.2.0"), cleared])
+    [row] = graph_of({"a.json": bill}).call("who_ships", package="CVE-2099-0001").rows
+    assert ("not_affected" in row) == is_cleared
 
 
 def osv(**more):

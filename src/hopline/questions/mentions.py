@@ -20,6 +20,8 @@ Form = Literal["name", "file", "commit", "advisory"]
 
 _LONGEST_NAME = 16
 _SERVICE = "Service"
+_PACKAGE = "Package"
+_BEFORE_A_PACKAGE = re.compile(r"(ship|contain|bundle|include|use|package|library)s?")
 _MOST_WORDS_RESPELT = 4
 _SPLIT_LENGTHS = range(6, 24)
 _QUOTES = ('"([^"]+)"', "“([^”]+)”", "`([^`]+)`", "«([^»]+)»", r"['‘](.+?)['’](?!\w)")
@@ -80,8 +82,22 @@ def mentions_in(view: View, question: str, words: Sequence[Word], lexicon: Lexic
                 is_ordinary(form, lexicon) for form in forms
             )
             found.append(Mention(span, name.written, refs, certain, respelt=name.matches[0][1]))
+    if _SERVICE in view.schema.labels:
+        found = [each for each in found if not _is_a_package_by_chance(each, found, words)]
     found += _files_and_commits(question, words, found)
     return sorted(found, key=lambda mention: mention.span)
+
+
+def _is_a_package_by_chance(mention: Mention, found: Sequence[Mention], words: Sequence[Word]) -> bool:
+    """Lock files hold packages called `which`, `once` and `open`, which a question about a service doesn't mean."""
+    first = mention.span.first
+    if (
+        mention.certain
+        or mention.labels != {_PACKAGE}
+        or (first and _BEFORE_A_PACKAGE.fullmatch(words[first - 1].form))
+    ):
+        return False
+    return bool(grammar_kind(words[first].form)) or any(_SERVICE in each.labels for each in found)
 
 
 def meant_by(mention: Mention, labels: Collection[str] = ()) -> NodeRef | None:
@@ -125,9 +141,9 @@ def _lookup(view: View, phrases: list[str]) -> list[list[tuple[NodeRef, bool]]]:
     }
 
     def matches(phrase: str) -> list[tuple[NodeRef, bool]]:
-        if phrase in refs:
-            return [(ref, False) for ref in refs[phrase]]
         respelt = {ref for each in others[phrase] for ref in refs.get(each, ()) if ref.label == _SERVICE}
+        if phrase in refs and not (respelt and all(ref.label == _PACKAGE for ref in refs[phrase])):
+            return [(ref, False) for ref in refs[phrase]]
         return [(ref, True) for ref in sorted(respelt)]
 
     return list(map(matches, phrases))

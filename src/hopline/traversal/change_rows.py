@@ -19,6 +19,7 @@ from hopline.core.values import encode, shown
 from hopline.facts.changes import CHANGES, Change, Difference, first_rows
 from hopline.facts.claims import same_value
 from hopline.facts.fact_tables import Subject, distinct_identities, is_among, properties_in
+from hopline.sources.vocabulary import PACKAGE
 from hopline.traversal.view import View
 
 _Identity = tuple[str, ...]
@@ -52,12 +53,13 @@ class ChangeGroup:
 
 
 def change_groups(difference: Difference) -> list[ChangeGroup]:
-    """What was added, then removed, then changed. Nodes come before edges."""
-    return [
+    """What was added, then removed, then changed. Nodes come before edges, and packages after all else."""
+    groups = [
         ChangeGroup(change, subject, distinct_identities(table), difference)
         for change in CHANGES
         for subject, table in sorted(difference.rows(change).tables.items(), key=_nodes_first)
     ]
+    return sorted(groups, key=lambda group: PACKAGE in group.labels)
 
 
 def _nodes_first(entry: tuple[Subject, pa.Table]) -> tuple[bool, Subject]:

@@ -177,7 +177,9 @@ class View:
         prefix, _, key = text.partition(":")
         if key and prefix in self.schema.labels:
             text = key
-        near = self.reader.identify(self.reader.similar(text, MOST_CANDIDATES))
+        near: list[NodeRef] = []
+        for reader in dict.fromkeys([self.without_packages(label).reader, self.reader]):
+            near = near or reader.identify(reader.similar(text, MOST_CANDIDATES))
         return ([ref for ref in near if ref.label == label] or near)[: MOST_CANDIDATES // 2]
 
     def ref(self, node: int) -> NodeRef:

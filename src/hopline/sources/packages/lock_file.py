@@ -107,9 +107,10 @@ class TomlLock:
         if package + 1 >= len(self.starts):
             return None
         start, end = self.starts[package : package + 2]
-        spellings = (f'"{dependency}"', f'"{dependency} ', f"{dependency} = ")
+        quoted = (f'"{dependency}"', f'"{dependency} ')
         for at in range(start + 2, end) if dependency else ():
-            if self.text_lines[at].lstrip().removeprefix("{ name = ").startswith(spellings):
+            line = self.text_lines[at]
+            if line.startswith(f"{dependency} = ") or any(spelling in line for spelling in quoted):
                 return at + 1
         return start + 1
 

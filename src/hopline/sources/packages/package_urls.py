@@ -125,7 +125,7 @@ class PackageName:
     def is_end_of(self, ref: NodeRef) -> bool:
         """Such as `polyfill-php80` of `symfony/polyfill-php80`, or `x/net` of `golang.org/x/net`."""
         whole = _comparable(full_name(ref))
-        ends = (whole, re.sub(r"/v\d+$", "", whole), f"/{_comparable(ref.name)}")
+        ends = (whole, re.sub(r"/v\d+$", "", f"/{whole}"), f"/{_comparable(ref.name)}")
         return not self.url and any(end.endswith(f"/{_comparable(self.name)}") for end in ends)
 
 

@@ -7,12 +7,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from hopline.core.batches import FROM, TO, UNDECLARED, Edge, EdgeBatch, End, Origin, Source
 from hopline.core.names import aliases_in, fold
 from hopline.sources.already_loaded import nodes_in
-from hopline.sources.discovery.ownership import is_inside, upwards
+from hopline.sources.discovery.ownership import upwards
 from hopline.sources.file import Load
 from hopline.sources.packages.bill import PROJECTS
 from hopline.sources.vocabulary import ALIASES, IMAGES, INFERRED, PATHS, SERVICE, SHIPS, VIA
@@ -70,6 +71,7 @@ class Services:
         self._by_alias: dict[str, set[str]] = defaultdict(set)
         self._by_path: dict[str, set[str]] = defaultdict(set)
         self._images: set[tuple[_Image, str]] = set()
+        self._tops: set[str] = set()
         for source in sources:
             self._add(source)
         self._located = {
@@ -78,6 +80,7 @@ class Services:
 
     def _add(self, source: Source) -> None:
         root = str(source.details.get("root", "."))
+        self._tops.add(root)
         # A table of edges declares nothing, and may be all that says what the services are.
         for batch in source.batches if source.format == "edges" else ():
             if isinstance(batch, EdgeBatch):
@@ -132,10 +135,11 @@ class Services:
     def _at_folder(self, project: Project) -> list[Match]:
         if project.folder is None:
             return []
-        for path in upwards(project.folder):
+        for path in _upwards(project.folder):
             # A service that is built from the top of a repository doesn't ship every project in it.
-            is_top = path == "." or (self._base / path / ".git").exists()
-            if path in self._by_path and (path == project.folder or not (is_top and project.is_locked)):
+            if path in self._tops and path != project.folder and project.is_locked:
+                break
+            if path in self._by_path:
                 return [Match(key, "folder") for key in self._by_path[path]]
         return []
 
@@ -146,11 +150,15 @@ class Services:
             Match(key, "folder")
             for path, keys in self._by_path.items()
             if path != project.folder
-            and (project.folder == "." or is_inside(path, project.folder))
-            and next(one for one in upwards(path) if one in covering) == project.folder
+            and next((one for one in _upwards(path) if one in covering), None) == project.folder
             and any((self._base / path).glob(project.covers))
             for key in keys
         ]
+
+
+def _upwards(path: str) -> Iterator[str]:
+    """What lies outside the base of the load has an absolute path, and is not below `.`."""
+    return (one for one in upwards(path) if one != "." or not Path(path).is_absolute())
 
 
 def projects_in(source: Source) -> list[Project]:

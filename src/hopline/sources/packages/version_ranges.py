@@ -34,6 +34,8 @@ _TERM = re.compile(rf"\s*,?\s*(<=|>=|!=|==|=|<|>|\^|~=|~>|~)?\s*({_VERSION}|\*)"
 _INTERVAL = re.compile(r"([\[(])\s*([^,\s]*)\s*,\s*([^,\s]*)\s*([\])])")
 _HELP = "Write versions as 4.17.20, 4.x, <4.17.21 or >=2.0,<2.15, with || between alternatives."
 
+_WITHIN = "within"
+
 Term = tuple[str, str]
 
 
@@ -91,7 +93,10 @@ def _in_a_known_scheme(vers: str) -> str:
 
 def _in_signs(text: str) -> str:
     text = _INTERVAL.sub(_interval_in_signs, text)
-    text = re.sub(r"(?:from |between )?(\d\S*) (?:-|to) (v?\d\S*)", r">=\1,<=\2", text)
+    text = re.sub(r"between (\S+) and ", r"\1 to ", text)
+    text = re.sub(r"(?:from )?(v?\d\S*) (?:-|to|through) (v?\d\S*)", r">=\1,<=\2", text)
+    text = re.sub(r"(\S+) (?:or|and) (?:later|newer|above|higher|up)\b", r">=\1", text)
+    text = re.sub(r"(\S+) (?:or|and) (?:earlier|older|below|lower)\b", r"<=\1", text)
     for words, sign in _WORDS.items():
         text = re.sub(rf"(?i)(?<!\S)({words})(?=[\s\d])", sign, text)
     return text
@@ -122,7 +127,7 @@ def _plain(sign: str, version: str) -> list[Term]:
         fixed = next((at + 1 for at, part in enumerate(parts) if part != "0"), len(parts))
     else:
         fixed = 2 if sign == "~" else max(1, len(parts) - 1)
-    return [(">=", stem), ("", ".".join(parts[:fixed]))]
+    return [(">=", stem), (_WITHIN, ".".join(parts[:fixed]))]
 
 
 def _all_hold(terms: list[Term], version: str, ecosystem: str | None) -> bool | None:
@@ -130,12 +135,14 @@ def _all_hold(terms: list[Term], version: str, ecosystem: str | None) -> bool | 
     # "1.2, 1.3" lists versions, where ">=1.2, <1.3" narrows them.
     if bare and not any(_continues(version, bound) for bound in bare):
         return False
+    if not all(_continues(version, bound) for sign, bound in terms if sign == _WITHIN):
+        return False
     try:
         return all(
             (sign in ("=", "==") and version == bound)
             or _COMPARE[sign](in_order(version, ecosystem), in_order(bound, ecosystem))
             for sign, bound in terms
-            if sign
+            if sign in _COMPARE
         )
     except (ValueError, TypeError):
         return None

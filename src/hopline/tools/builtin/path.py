@@ -8,6 +8,7 @@ from hopline.core.errors import Refusal, did_you_mean
 from hopline.core.limits import DEEPEST
 from hopline.core.results import Result
 from hopline.core.wording import counted
+from hopline.sources.vocabulary import SERVICE
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import chain_text
@@ -31,6 +32,10 @@ class PathArguments(Paged):
 
 def path(view: View, arguments: PathArguments) -> Result:
     source, target = view.resolve(arguments.source), view.resolve(arguments.target)
+    if source.ref.label == target.ref.label == SERVICE and arguments.relations is None:
+        # Nearly any two services have some package in common.
+        view = view.without_packages()
+        source, target = view.resolve(source.ref.id), view.resolve(target.ref.id)
     relations = view.relations(arguments.relations)
     if arguments.weight is not None:
         weighted = weighted_relations(view, relations, arguments.weight)

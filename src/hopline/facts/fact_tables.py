@@ -58,10 +58,13 @@ class Claim(NamedTuple):
 
 def claims_in(row: Mapping[str, Any], names: Collection[str], sources: Mapping[int, str]) -> list[Claim]:
     """What each source says in these columns of a stored row. Another program's claim has no source name."""
-    claims: list[Any] = decode(row[CLAIMS]) if CLAIMS in row else [(row.get(SOURCE), row)]
+    if CLAIMS not in row:
+        return [
+            Claim(sources.get(row.get(SOURCE, 0), ""), {name: row[name] for name in row if name in names})
+        ]
     return [
         Claim(sources.get(number, ""), {name: value for name, value in said.items() if name in names})
-        for number, said in claims
+        for number, said in decode(row[CLAIMS])
     ]
 
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,13 +36,13 @@ def cite(view: View, rows: Sequence[Row], edges_shown: Mapping[HopKey, set[int]]
     claims_of = dict(zip(wanted, view.reader.edge_claims(numbers(wanted), (*HOP_MARKS, VIA)), strict=True))
 
     citations: list[Citation] = []
+    hidden = view.caller.access.hidden
     for key, copies in hops.items():
         claims = [claim for edge in edges.get(key, ()) for claim in claims_of[edge]]
-        if not any(claim.said for claim in claims):
-            continue
-        for hop in copies:
-            hop.update(_marks(claims))
-        citations += _citations(key, claims, view.caller.access.hidden)
+        if marks := _marks(claims):
+            for hop in copies:
+                hop.update(marks)
+        citations += _citations(key, claims, hidden)
     return citations
 
 
@@ -57,21 +56,28 @@ def cite_claims(view: View, hops: Iterable[tuple[dict[str, Any], Claim]]) -> lis
     return [each for key, said in claims.items() for each in _citations(key, said, hidden, most=len(said))]
 
 
-def hops_inside(holders: Iterable[dict[str, Any] | list[Any]]) -> Iterator[dict[str, Any]]:
-    """The hops in these rows, at any depth."""
-    for holder in holders:
-        for item in holder.values() if isinstance(holder, dict) else holder:
-            if isinstance(item, dict) and _is_hop(item):
-                yield item
-            elif isinstance(item, dict | list):
-                yield from hops_inside([item])
+def hops_inside(holders: Iterable[dict[str, Any] | list[Any]]) -> list[dict[str, Any]]:
+    """The hops in these rows, at any depth. One that several paths share as one object is given once."""
+    found: dict[int, dict[str, Any]] = {}
+    _gather_hops(holders, found, are_rows=True)
+    return list(found.values())
+
+
+def _gather_hops(items: Iterable[Any], found: dict[int, dict[str, Any]], *, are_rows: bool = False) -> None:
+    for item in items:
+        if isinstance(item, str):
+            continue
+        if isinstance(item, list):
+            _gather_hops(item, found)
+        elif isinstance(item, dict) and id(item) not in found:
+            if are_rows or not _is_hop(item):
+                _gather_hops(item.values(), found)
+            else:
+                found[id(item)] = item
 
 
 def _is_hop(value: dict[str, Any]) -> bool:
-    match value:
-        case {"source_id": str(), "type": str(), "target_id": str()}:
-            return True
-    return False
+    return type(value.get("source_id")) is type(value.get("type")) is type(value.get("target_id")) is str
 
 
 def _edges_between(reader: Reader, hops: Sequence[HopKey]) -> dict[HopKey, set[int]]:
@@ -99,10 +105,13 @@ def _edges_between(reader: Reader, hops: Sequence[HopKey]) -> dict[HopKey, set[i
 
 def _marks(claims: Sequence[Claim]) -> dict[str, bool]:
     """One source that declares an edge makes it certain. One that sees its queue makes it asynchronous."""
-    is_marked = {
-        INFERRED: all(claim.said.get(INFERRED) is True for claim in claims),
-        ASYNCHRONOUS: any(claim.said.get(ASYNCHRONOUS) is True for claim in claims),
-    }
+    inferred = asynchronous = 0
+    for _, said in claims:
+        inferred += said.get(INFERRED) is True
+        asynchronous += said.get(ASYNCHRONOUS) is True
+    if not inferred and not asynchronous:
+        return {}
+    is_marked = {INFERRED: inferred == len(claims), ASYNCHRONOUS: asynchronous > 0}
     return {mark: True for mark in HOP_MARKS if is_marked[mark]}
 
 
@@ -112,23 +121,26 @@ def _citations(
     """One for each place, those that declare the edge first. A policy can hide `file` and `line` here too."""
     if "file" in hidden:
         return []
-    places: dict[tuple[str, int | None], Citation] = {}
+    found = []
     for source, said in claims:
-        if FILE not in said and LINE not in said:
-            continue
-        file = said.get(FILE) or PurePosixPath(source).name
-        line = None if "line" in hidden else said.get(LINE) or None
-        citation = Citation(
-            source_id=hop[0],
-            type=hop[1],
-            target_id=hop[2],
-            file=file,
-            line=line,
-            inferred=said.get(INFERRED) is True,
-            via=said[VIA] if isinstance(said.get(VIA), str) else None,
-        )
-        places[file, line] = min(places.get((file, line), citation), citation, key=_best_first)
-    return sorted(places.values(), key=_best_first)[:most]
+        if FILE in said or LINE in said:
+            via = said.get(VIA)
+            citation = Citation(
+                source_id=hop[0],
+                type=hop[1],
+                target_id=hop[2],
+                file=said.get(FILE) or source.rstrip("/").rpartition("/")[2],
+                line=None if "line" in hidden else said.get(LINE) or None,
+                inferred=said.get(INFERRED) is True,
+                via=via if isinstance(via, str) else None,
+            )
+            found.append(citation)
+    if len(found) < 2:
+        return found
+    places: dict[tuple[str, int | None], Citation] = {}
+    for citation in sorted(found, key=_best_first):
+        places.setdefault((citation.file, citation.line), citation)
+    return list(places.values())[:most]
 
 
 def _best_first(citation: Citation) -> tuple[bool, str, int, str]:

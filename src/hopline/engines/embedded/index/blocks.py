@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from hopline.core.arrays import NONE, Mask, Numbers, distinct
-from hopline.core.columns import rows_of, stack
+from hopline.core.columns import stack, values_of
 from hopline.core.filters import Filter
 from hopline.engines.embedded.index.column_filters import passing
 
@@ -114,11 +114,11 @@ class Blocks(Generic[Kind]):
     def rows(self, items: Numbers, wanted: Callable[[str], bool]) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = [{} for _ in items]
         for places, table, offsets in self.grouped(items):
-            if names := sorted(filter(wanted, table.column_names)):
-                for place, row in zip(
-                    places.tolist(), rows_of(table.select(names).take(offsets)), strict=True
-                ):
-                    rows[place] = row
+            chosen, taken = [rows[place] for place in places.tolist()], pa.array(offsets)
+            for name in sorted(filter(wanted, table.column_names)):
+                for row, value in zip(chosen, values_of(table[name].take(taken)), strict=True):
+                    if value is not None:
+                        row[name] = value
         return rows
 
     def column(self, items: Numbers, name: str) -> pa.Array:
@@ -144,6 +144,9 @@ class Blocks(Generic[Kind]):
 
     def grouped(self, items: Numbers) -> Iterator[tuple[Numbers, pa.Table, Numbers]]:
         """For each block: which of the items are in it, its table, and their rows there."""
+        if len(self.kinds) == 1 and len(items):
+            yield np.arange(len(items)), self.table(0), items
+            return
         rows = self.rows_holding(items)
         blocks = self.block_of(rows)
         for block in distinct(blocks).tolist():

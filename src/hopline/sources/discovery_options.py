@@ -19,7 +19,7 @@ class _Written(BaseModel):
 class Convention(_Written):
     """A kind of server: how to tell one, and how to tell its clients. Each pattern is a glob.
 
-    A sign is a library in a build file, an `@Enable...` annotation, or a setting's dotted key, alone or with
+    A sign is a library in a build file, an annotation, or a setting's dotted key, alone or with
     `=true` or `=false`.
 
     Example:
@@ -31,6 +31,8 @@ class Convention(_Written):
     """The images that run one, by their last part or in full, without a tag."""
     signs: _Names = ()
     """What shows that a unit's own code is one."""
+    enabled_by: _Names = ()
+    """The annotations that switch one on. Where a unit's main class is there to read, only these count."""
     clients: _Names = ()
     """The signs of a unit that needs one."""
     unless: _Names = ()
@@ -41,6 +43,10 @@ class Convention(_Written):
     """What it does with spans, logs or metrics."""
     reaches: _Names = ()
     """It calls all that registers with these kinds, or `everything`, if it has no routes of its own."""
+    fronts: _Names = ()
+    """The signs of a unit that it sends traffic to, such as Traefik's labels."""
+    shared: bool = False
+    """Whether its clients share one. If two have a client and no file defines the server, it is added as undeclared."""
     serves_settings: bool = False
     """Whether a file of its that is named after another unit is that unit's configuration."""
 
@@ -49,23 +55,31 @@ class ConventionTable(_Written):
     """Rows to add to the bundled conventions. `sources/discovery/conventions.yaml` has an example of each field."""
 
     servers: dict[str, Convention] = {}
-    """Kinds of server, by name: how to tell one, and how to tell its clients. Each pattern is a glob."""
+    """Kinds of server, by name. A row replaces the bundled one of its name."""
     address_keys: _Names = ()
-    """Globs for the keys under which a bare word is a host."""
+    """Keys under which a bare word is a host. A key is matched as its words joined by underscores."""
     ignored_keys: _Names = ()
-    """Globs for the keys whose host is not a dependency, such as allowed origins."""
+    """Keys whose hosts the unit doesn't need, such as `*allowed_origins`."""
     telemetry_keys: _Names = ()
-    """Globs for the keys whose host takes telemetry."""
+    """Keys whose hosts take spans, logs or metrics."""
+    framework_keys: _Names = ()
+    """Keys that a framework reads, so that they count for a unit whose files never mention them."""
     names_in_keys: _Names = ()
-    """Regular expressions whose one group finds a service's name in a key."""
+    """Regular expressions for a setting's key, whose one group is a service's name."""
     names_in_code: _Names = ()
-    """Regular expressions whose one group finds a service's name in source code."""
+    """Regular expressions for source code, whose one group is a service's name."""
+    service_signs: _Names = ()
+    """Signs that a unit does work of its own, so that a dashboard built into it doesn't make it a monitor."""
+    store_words: _Names = ()
+    """The last words of the names of stores, as `db` is of `orders-db`."""
     team_labels: _Names = ()
-    """The labels that name a service's owner."""
+    """Labels, annotations and tags whose value is the owning team."""
     operators: dict[str, _Names] = {}
-    """For each kind of object that an operator runs, the endings of the host names that it gets."""
+    """Each `Kind.group` that an operator runs something for, with the endings of its host names."""
     terraform_services: _Names = ()
-    """The Terraform resources that run or hold something. The rest are plumbing."""
+    """The types of Terraform resource that run or hold something. The rest are plumbing."""
+    terraform_attachments: dict[str, _Names] = {}
+    """The types of resource that join one thing to another, each with the arguments that name the one in need."""
 
     @field_validator("names_in_keys", "names_in_code")
     @classmethod

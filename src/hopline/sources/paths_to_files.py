@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,8 +30,9 @@ _MARKS_A_REPOSITORY = re.compile(
 )
 _TESTS_OR_VENDORED = re.compile(
     r"(__)?tests?(__)?|test-?data|e2e|cypress|(__)?(fixtures|mocks)(__)?|vendor|third[-_]party|bower_components|venv"
-    r"|.*\.\w*Tests?|(unit|integration|e2e|acceptance)[-_]?[tT]ests?"
+    r"|.*\.\w*Tests?|_?(unit|integration|e2e|acceptance)[-_]?[tT]ests?"
 )
+_COMPOSE_FOR_TESTS = re.compile(r"(docker-)?compose[._-](.*[._-])?(tests?|e2e|ci)([._-].*)?\.ya?ml")
 _HIDDEN_CODEOWNERS = (".github/CODEOWNERS", ".gitlab/CODEOWNERS")
 
 Ignores = Sequence[tuple[str, "GitIgnoreSpec"]]
@@ -98,7 +100,7 @@ def _files_in(root: Path, load: Load) -> Iterator[File]:
     folder = Folder(root, load, root, named=False)
     for path in paths:
         *folders, name = path[len(top) + 1 :].split("/")
-        if _is_test_or_vendored(folders):
+        if _is_test_or_vendored(folders) or (is_repository and _COMPOSE_FOR_TESTS.fullmatch(name)):
             if is_repository:
                 load.reading.emptied.add(load.name_of(Path(path)))
                 continue
@@ -122,7 +124,8 @@ def _files_in(root: Path, load: Load) -> Iterator[File]:
 def _is_test_or_vendored(folders: list[str]) -> bool:
     # Below Java's `src/main`, folders are the parts of a package's name.
     above_packages = folders[: folders.index("main")] if "main" in folders else folders
-    return any(map(_TESTS_OR_VENDORED.fullmatch, above_packages))
+    is_integration_test = ("src", "it") in pairwise(above_packages)
+    return is_integration_test or any(map(_TESTS_OR_VENDORED.fullmatch, above_packages))
 
 
 def _walk(folder: str, root: Path, ignores: Ignores, excluded: Ignores, load: Load) -> Iterator[str]:

@@ -25,7 +25,10 @@ _FORMS = [
         rf"\b(?:host|server|data source|address)\s?=\s?(?:tcp:)?({_HOST})(?:[:,](\d{{2,5}}))?",
     )
 ]
+_ONE_NAME = re.compile(r"[A-Za-z][\w-]{2,62}")
 _BARE_HOST = re.compile(rf"({_HOST}):?", re.IGNORECASE)
+_AFTER_UNKNOWN_PREFIX = re.compile(r"(?:^|[/@,])\0-([A-Za-z][\w-]*+)(?!\0)")
+"""As in `${RELEASE}-cart`."""
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]*)(?::?[-=]|(:))?([^{}]*)\}|\$\((\w+)\)|\$([A-Z_]\w*)")
 _NAMING_VARIABLE = re.compile(
     r"(\w+?)(?:_API|_BASE|_GRPC|_HTTP)*_(?:HOST|HOSTNAME|ADDR|ADDRESS|URL|URI|ENDPOINT)"
@@ -113,6 +116,8 @@ class AddressFinder:
                 found.ports.update(
                     map(int, re.findall(r"\b[0-9]{2,5}\b(?!\.)", expanded(setting.value, values)))
                 )
+            if _ONE_NAME.fullmatch(setting.value):
+                found.names[key_words(setting.key)] = setting
             found.addresses += self._addresses(setting, values if known is None else known)
         return found
 
@@ -133,10 +138,15 @@ class AddressFinder:
         value = expanded(written[:_LONGEST_VALUE], known)
         placeholder = _PLACEHOLDER.search(written) if "$" in written else None
         variable = placeholder[1] if placeholder else None
-        found = [Address(host, key, place, port, True, variable=variable) for host, port in hosts_in(value)]
+        is_certain = "://" in value or self.is_address_key(key)
+        found = [
+            Address(host, key, place, port, is_certain, variable=variable) for host, port in hosts_in(value)
+        ]
         if self.is_address_key(key) or ".svc" in value:
             found += (replace(one, variable=variable) for one in self._bare_hosts(setting, value, known))
         yield from found
+        for name in _AFTER_UNKNOWN_PREFIX.findall(value) if is_certain else ():
+            yield Address(name.lower(), key, place, variable=variable)
         if not found and UNKNOWN in value:
             yield from named_by_variable(key.rpartition(".")[2], place)
             yield from named_by_variable(variable or "", place)

@@ -12,7 +12,7 @@ from hopline.sources.discovery.fields import fields_at, text_at, texts_at
 from hopline.sources.discovery.findings import Findings
 from hopline.sources.discovery.ownership import PathOwners
 from hopline.sources.discovery.settings_files import read_settings
-from hopline.sources.discovery.spellings import repository_of
+from hopline.sources.discovery.spellings import repository_of, squashed
 from hopline.sources.discovery.tree import Tree, resolved
 
 _OWN_SETTINGS = ("application*.y*ml", "application*.properties", "bootstrap*.y*ml", "bootstrap*.properties")
@@ -45,10 +45,13 @@ def describe_applications(projects: dict[str, Project], tree: Tree) -> None:
     for path in tree.named(*_MAIN_CLASSES):
         for project in owners.of(path):
             classes[project].append(path)
+    needed = {name for project in projects.values() for name in project.packages}
     for project, paths in classes.items():
         likeliest = sorted(paths, key=lambda path: ("App" not in posixpath.basename(path), path.count("/")))
         texts = map(tree.text, likeliest[:_MOST_CLASSES_TRIED])
-        project.runs = project.runs or any(map(_STARTS_JVM_PROGRAM.search, texts))
+        # A module that others are built from may have settings, and even a name, without being a program.
+        is_module = not needed.isdisjoint(project.names) and not project.dockerfile
+        project.runs = (project.runs and not is_module) or any(map(_STARTS_JVM_PROGRAM.search, texts))
     for path in tree.named(*_ENTRY_POINTS):
         for project in owners.of(path):
             if path[len(project.folder) :].count("/") <= 2:
@@ -71,7 +74,9 @@ def _read_own_settings(project: Project, path: str, tree: Tree) -> None:
     for key, written, _ in read_settings(tree, path):
         value = expanded(written, {})
         if key in _NAME_KEYS and value and UNKNOWN not in value and "$" not in value:
-            project.application_names.append(value)
+            # Where profiles disagree, one was copied from another service.
+            is_own = squashed(value) == squashed(posixpath.basename(project.folder))
+            project.application_names.insert(0 if is_own else len(project.application_names), value)
             project.runs = True
         elif key in _PORT_KEYS and re.fullmatch("[0-9]{2,5}", value):
             project.ports.add(int(value))

@@ -74,6 +74,8 @@ class _AppHost:
             definition.folder = posixpath.dirname(path) if path in self._tree else path
         elif match["second"] and match["kind"] == "Container":
             definition.images.append(match["second"])
+        else:
+            definition.product = match["kind"].lower()
         self._findings.definitions.append(definition)
         return definition
 

@@ -23,12 +23,15 @@ _NOT_MAVEN_DEPENDENCIES = re.compile(
 )
 _MAVEN_ARTIFACT = re.compile(r"<artifactId>\s*([^<\s]+)")
 _MAVEN_BLOCK = re.compile(r"<(dependency|parent)>[\s\S]*?</\1>|(?P<literal>(?!))")
-_GRADLE_DEPENDENCY = re.compile(
-    r"\b(?:implementation|api|compile|runtime|runtimeOnly)\b[ (]*(?:"
-    r"project\((?:path *[:=] *)?['\"](?P<project>[^'\"]+)"
-    r"|(?:libs|projects)\.(?P<catalog>[\w.]+)"
-    r"|(?:['\"][\w.-]+:|group.*?name *[:=] *['\"])(?P<artifact>[\w.-]+))"
+_NOT_GRADLE_DEPENDENCIES = re.compile(
+    r"\b(?:test\w*|classpath|mavenBom|exclude|compileOnly|annotationProcessor)\b *(?:\([^()]*\)|.*)|(?P<literal>(?!))"
 )
+_GRADLE_DEPENDENCY = re.compile(
+    r"project\((?:path *[:=] *)?['\"](?P<project>[^'\"]+)['\"]\)(?! *[.{])"
+    r"|\b(?:libs|projects)\.(?P<catalog>[\w.]+)"
+    r"|(?:['\"](?:[\w.-]+|\$\{?\w+\}?):|group.*?name *[:=] *['\"])(?P<artifact>[A-Za-z][\w.-]*)"
+)
+_GRADLE_PROJECT_BLOCK = re.compile(r"(?m)^project\(.*\{$[\s\S]*?^\}|(?P<literal>(?!))")
 _DOTNET_REFERENCE = re.compile(r'<(Project|Package)Reference\s+Include="([^"]+)"')
 _GO_MODULE = re.compile(
     r"^(module|require|replace)?[ \t]*([\w.-]+/[\w./-]+|(?<=module )\S+)(.*)", re.MULTILINE
@@ -106,10 +109,12 @@ def _maven(project: Project, path: str, tree: Tree) -> None:
 
 
 def _gradle(project: Project, path: str, tree: Tree) -> None:
-    text = without_comments(tree.text(path), SLASHES)
+    text = without_comments(without_comments(tree.text(path), SLASHES), _NOT_GRADLE_DEPENDENCIES)
     project.names.append(posixpath.basename(project.folder))
     project.runs |= "mainClass" in text
     project.passes_down = bool(re.search(r"\b(subprojects|allprojects)\b", text))
+    # What a top build file gives to one project by name is not given to all.
+    text = without_comments(text, _GRADLE_PROJECT_BLOCK)
     for match, place in _found(_GRADLE_DEPENDENCY, text, path):
         name = match["artifact"] or (match["project"] or "").rpartition(":")[2] or match["catalog"] or ""
         project.packages[name if match["artifact"] else name.replace(".", "-")] = place

@@ -30,6 +30,7 @@ from hopline.sources.paths_to_files import passing_over_faults
 from hopline.sources.vocabulary import BUILT_FROM, SERVICE, present, some, tier_in
 
 _BASE_STEMS = ("compose", "docker-compose")
+_NOT_READ = ("models", "provider", "post_start", "pre_stop")
 _SECRET_NAME = re.compile("PASS|SECRET|TOKEN|KEY|CREDENTIAL", re.IGNORECASE)
 
 
@@ -132,6 +133,7 @@ class _ServiceReader:
             properties=present(image=image, profiles=service.profiles, tier=tier_in(service.labels)),
             file=self._file,
         )
+        found.clues.signs |= finder.clues(found.labels).signs
         for link in service.external_links:
             found.clues.addresses.append(
                 Address(
@@ -143,8 +145,10 @@ class _ServiceReader:
                 )
             )
         self._add_ports(found)
-        if service.models:
-            self._file.skip(f"the models of {self._name}, which are not read")
+        if unread := [setting for setting in _NOT_READ if getattr(service, setting)]:
+            self._file.skip(
+                f"{self._name} has {some(unread)}, which {'is' if len(unread) == 1 else 'are'} not read"
+            )
         return found
 
     def links(self, containers: dict[str | None, str]) -> Iterator[Link]:

@@ -106,6 +106,9 @@ class ComposeService(Shape):
     configs: Incidental[Several[Annotated[_Mount, short_for("source")]]] = []
     logging: Incidental[dict[str, Any]] = {}
     models: Any = None
+    provider: Any = None
+    post_start: Any = None
+    pre_stop: Any = None
     _places: dict[tuple[str, str], Place] = PrivateAttr(default_factory=dict)
 
     def remember_lines(self, written: Document) -> None:

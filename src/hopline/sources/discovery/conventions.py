@@ -15,6 +15,7 @@ from hopline.sources.discovery.spellings import image_name, repository_of
 from hopline.sources.discovery_options import Convention, ConventionTable
 
 _BUNDLED = Path(__file__).with_name("conventions.yaml")
+_MAIN_CLASS = ("@SpringBootApplication", "@SpringCloudApplication", "@EnableAutoConfiguration")
 
 
 @cache
@@ -44,15 +45,26 @@ class Conventions:
         self.ignored_keys = tuple(glob for table in tables for glob in table.ignored_keys)
         self.telemetry_keys = tuple(glob for table in tables for glob in table.telemetry_keys)
         self.address_keys = tuple(glob for table in tables for glob in table.address_keys)
+        self.framework_keys = tuple(glob for table in tables for glob in table.framework_keys)
+        self.service_signs = tuple(glob for table in tables for glob in table.service_signs)
+        self.store_words = tuple(glob for table in tables for glob in table.store_words)
         self.team_labels = tuple(glob for table in tables for glob in table.team_labels)
         self.terraform_services = tuple(glob for table in tables for glob in table.terraform_services)
+        self.terraform_attachments = {
+            kind: arguments for table in tables for kind, arguments in table.terraform_attachments.items()
+        }
         self.operators = {kind: hosts for table in tables for kind, hosts in table.operators.items()}
         self.names_in_keys = [
             re.compile(one, re.IGNORECASE) for table in tables for one in table.names_in_keys
         ]
         self.names_in_code = [re.compile(one) for table in tables for one in table.names_in_code]
         rows = self.servers.values()
-        every_sign = tuple(glob for row in rows for glob in (*row.signs, *row.clients, *row.unless))
+        of_rows = (
+            glob
+            for row in rows
+            for glob in (*row.signs, *row.enabled_by, *row.clients, *row.fronts, *row.unless)
+        )
+        every_sign = (*of_rows, *self.service_signs, *_MAIN_CLASS)
         self.is_sign = cache(lambda sign: fits(sign, every_sign))
         """Whether any row looks for it. Few are, so the rest needn't be kept."""
 
@@ -60,11 +72,13 @@ class Conventions:
         """The rows that a unit is the server of."""
         called = {one for image in images for one in (image_name(image), repository_of(image))}
         signs = list(signs)
-        return {
-            name: row
-            for name, row in self.servers.items()
-            if any(fits(one, row.images) for one in called) or any(fits(one, row.signs) for one in signs)
-        }
+        has_main_class = any(fits(one, _MAIN_CLASS) for one in signs)
+
+        def is_one(row: Convention) -> bool:
+            shown_by = row.enabled_by if row.enabled_by and has_main_class else row.enabled_by + row.signs
+            return any(fits(one, row.images) for one in called) or any(fits(one, shown_by) for one in signs)
+
+        return {name: row for name, row in self.servers.items() if is_one(row)}
 
 
 def first_sign(signs: Mapping[str, Place], globs: tuple[str, ...]) -> Place | None:

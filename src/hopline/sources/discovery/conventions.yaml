@@ -1,23 +1,27 @@
-# What frameworks and products imply without an address. docs/discovery.md describes each field.
+# What frameworks and products imply without an address. discovery_options.py describes each field.
 # Patterns are globs, and letter case makes no difference.
 
 servers:
   # Registries and configuration
   eureka:
     images: ["*eureka", "*eureka-server"]
-    signs: ["*eureka-server", "@EnableEurekaServer"]
-    clients: ["*eureka-client*", "*starter-eureka", "@EnableEurekaClient", "eureka.client.service*url*",
-              "*starter*turbine", "*discovery.eureka*"]
+    signs: ["*eureka-server"]
+    enabled_by: ["@EnableEurekaServer"]
+    clients: ["*eureka?client*", "*starter-eureka", "*starter*eureka-server", "@EnableEurekaClient",
+              "eureka.client.service*url*", "*starter*turbine", "*discovery.eureka*", "eureka-js-client"]
     unless: [eureka.client.enabled=false]
     ports: [8761]
+    shared: true
   consul:
     images: [consul]
     clients: ["*starter-consul*", "*/consul/api", consul, "*discovery.consul*", python-consul*]
     ports: [8500]
+    shared: true
   nacos:
     images: [nacos*]
     clients: ["*nacos-discovery*", "*nacos-config*", "*nacos-sdk*"]
     ports: [8848]
+    shared: true
   zookeeper:
     images: [zookeeper, "*-zookeeper"]
     clients: ["*starter-zookeeper*", curator-framework]
@@ -31,7 +35,8 @@ servers:
     clients: ["*starter-vault*", "*/vault/api", hvac, node-vault]
     ports: [8200]
   spring-config:
-    signs: [spring-cloud-config-server, "@EnableConfigServer"]
+    signs: [spring-cloud-config-server]
+    enabled_by: ["@EnableConfigServer"]
     clients: [spring-cloud-starter-config, spring-cloud-config-client, spring.cloud.config.uri,
               spring.cloud.config.discovery.enabled=true]
     unless: [spring.cloud.config.enabled=false]
@@ -40,12 +45,16 @@ servers:
 
   # Gateways and sign-in
   zuul:
-    signs: ["*-zuul", "@EnableZuulProxy"]
+    signs: ["*-zuul"]
+    enabled_by: ["@EnableZuul*", "@EnableSidecar"]
     reaches: [eureka, consul]
     unless: ["zuul.ignored*services"]
   spring-gateway:
     signs: ["spring.cloud.gateway*discovery.locator.enabled=true"]
     reaches: [eureka, consul, nacos]
+  traefik:
+    images: [traefik]
+    fronts: [traefik.enable=true, "traefik.http.*", "traefik.tcp.*", "traefik.frontend.*", traefik.port]
   oauth:
     images: [keycloak, hydra, dex, uaa]
     signs: ["@EnableAuthorizationServer", "*oauth2-authorization-server", duende.identityserver, identityserver4]
@@ -54,17 +63,20 @@ servers:
 
   # Brokers
   rabbitmq:
-    images: [rabbitmq, rabbitmqcluster]
+    images: [rabbitmq, rabbit, rabbitmqcluster]
     clients: ["*amqp*", "*-rabbit", "*rabbitmq*", pika, aio-pika, bunny, lapin]
     ports: [5672]
+    shared: true
   kafka:
-    images: [kafka, cp-kafka, "*-kafka", cp-server, redpanda]
+    images: [kafka, kafka-native, cp-kafka, "*-kafka", cp-server, redpanda]
     clients: ["*kafka*", "*/sarama", "*/franz-go"]
     ports: [9092]
+    shared: true
   nats:
     images: [nats, nats-streaming]
     clients: ["*/nats.go", nats, nats-py, node-nats-streaming, jnats, async-nats, nats.client]
     ports: [4222]
+    shared: true
   activemq:
     images: [activemq*, artemis]
     clients: ["*activemq*", "*starter-artemis"]
@@ -123,10 +135,12 @@ servers:
     telemetry: [receives, scrapes]
   zipkin:
     images: [zipkin, zipkin-slim]
-    signs: [zipkin-server, "@EnableZipkin*Server"]
+    signs: [zipkin-server]
+    enabled_by: ["@EnableZipkin*Server"]
     clients: ["*-zipkin", "zipkin-reporter*", "spring.zipkin.base*url", "*zipkin.tracing.endpoint"]
     unless: [spring.zipkin.enabled=false]
     ports: [9411]
+    shared: true
     telemetry: [receives]
   jaeger:
     images: [jaeger, "jaeger-*", "*jaegertracing/all-in-one"]
@@ -135,11 +149,12 @@ servers:
     telemetry: [receives]
   logstash:
     images: [logstash, logstash-oss]
+    clients: [logstash-logback-encoder, logstash-gelf, winston-logstash, python-logstash*]
     ports: [5044]
     telemetry: [receives]
   log-and-metric-sinks:
     images: [fluentd*, fluent-bit, loki, tempo, "*statsd*", graphite*, pyroscope, seq, apm-server, pushgateway,
-             "*datadog/agent", "*skywalking-oap*", graylog, aspire-dashboard]
+             "*datadog*/agent", "*skywalking-oap*", graylog, aspire-dashboard]
     telemetry: [receives]
   prometheus:
     images: [prometheus, vmagent, victoria-metrics, kube-prometheus-stack]
@@ -156,15 +171,18 @@ servers:
     telemetry: [scrapes]
     reaches: [everything]
   spring-admin:
-    signs: ["spring-boot-admin*-server", "@EnableAdminServer"]
+    signs: ["spring-boot-admin*-server"]
+    enabled_by: ["@EnableAdminServer"]
     clients: ["spring-boot-admin*-client"]
     telemetry: [receives, scrapes]
   turbine:
-    signs: ["*-turbine", "*-turbine-stream", "*-turbine-amqp", "@EnableTurbine*"]
-    clients: ["*hystrix-dashboard", "@EnableHystrixDashboard"]
-    telemetry: [scrapes]
+    signs: ["*-turbine", "*-turbine-stream", "*-turbine-amqp"]
+    enabled_by: ["@EnableTurbine*"]
+    clients: ["@EnableHystrixDashboard"]
+    telemetry: [receives, scrapes]
   hystrix-dashboard:
-    signs: ["*hystrix-dashboard", "@EnableHystrixDashboard"]
+    signs: ["*hystrix-dashboard"]
+    enabled_by: ["@EnableHystrixDashboard"]
     telemetry: [scrapes]
   dashboards:
     images: [grafana, grafana-oss, kibana*, opensearch-dashboards, alertmanager]
@@ -177,19 +195,29 @@ address_keys: ["*host", "*hosts", "*hostname", "*host_name", "*addr", "*addrs", 
                "*uri", "*uris", "*endpoint", "*endpoints", "*server", "*servers", "*broker", "*brokers", "*broker_list",
                "*bootstrap", "*connect", "*connection_string", "*upstream", "*upstreams", "*backend", "*backends",
                "*nodes", "*seeds", "*peers", "*dsn", "*target", "*targets", "*proxy", "*service", "*svc", "*service_id",
-               "*service_name", "*contact_points", "*join", "*destination", "*_pass", app_config, "*remote_host"]
+               "*service_name", "*contact_points", "*join", "*destination", proxy_pass, "*cgi_pass", uwsgi_pass, grpc_pass,
+               app_config, "*remote_host"]
 
 # A host under one of these is not one that the unit needs.
 ignored_keys: ["*cors*", "*origin", "*origins", "*redirect*", "*callback*", "*allowed*", "*whitelist*", "*allowlist*",
                "*trusted*", "*no_proxy", "*advertised*", "*listen", "*listeners", "*bind", "*audience*", "*ignored*",
                "*client_id", "*with_client", "*resource_id", "*resource_ids", "*image", "*images", "*repository", from,
-               "*password", "*passwd", "*secret", "*token", "*db_pass", "*user", "*username", "*otel_service_name",
+               "*password", "*passwd", "*secret", "*token", "*db_pass", "*sql_pass", "*user", "*username", "*otel_service_name",
                "*description", "*license*", "*terms_of_service*", "*schema_location", "xmlns*", "*homepage",
-               "eureka_instance_*", "*log_info", "*logger_info", "*println", "*console_log"]
+               "eureka_instance_*", "*log_info", "*logger_info", with_service_name, "*println", "*console_log"]
 
 # A host under one of these takes telemetry.
 telemetry_keys: ["otel_*", "*otlp*", "*zipkin*", "*jaeger*", "*statsd*", "*tracing*", "*logstash*", "dd_agent*",
-                 "*sentry*", "*fluentd*", "*remote_write*", "collector_*"]
+                 "*sentry*", "*fluentd*", "*remote_write*", "collector_*", "*metrics_export*", "*gelf*", "syslog_*"]
+
+# These count for every unit that is given them, though its files may never mention them.
+framework_keys: ["spring_*", "eureka_*", "management_*", "quarkus_*", "micronaut_*", "otel_*", "connection_strings_*",
+                 database_url, "pghost"]
+
+# A unit with one of these does work of its own, so a dashboard that is built into it doesn't make it a monitor.
+service_signs: ["@RestController", "@FeignClient", "@EnableFeignClients", "@EnableZuul*", "@Entity", "@Document"]
+
+store_words: [db, database, cache, postgres, postgresql, mysql, mariadb, mongo, mongodb, redis, memcached]
 
 # Regular expressions, whose one group is a unit's name.
 names_in_keys:
@@ -229,3 +257,17 @@ terraform_services: ["*_function", "*_function_app", "*_ecs_service", "*_cloud_r
                      "*_state_machine", "*_redis_cache", "*_cosmosdb_account", "*_storage_account", "*_virtual_machine",
                      "*_autoscaling_group", "*_opensearch_domain", "*_user_pool", "kubernetes_deployment*",
                      "kubernetes_stateful_set*", helm_release, docker_container]
+
+# Resources that join one thing to another, and the arguments that name the one in need.
+terraform_attachments:
+  aws_lambda_event_source_mapping: [function_name]
+  aws_sns_topic_subscription: [endpoint]
+  aws_cloudwatch_event_target: [arn]
+  aws_api_gateway_integration: [rest_api_id]
+  aws_apigatewayv2_integration: [api_id]
+  aws_lb_listener: [load_balancer_arn]
+  aws_lb_listener_rule: [listener_arn]
+  aws_lb_target_group_attachment: [target_group_arn]
+  aws_iam_role_policy: [role]
+  aws_iam_role_policy_attachment: [role]
+  aws_ecs_service: [target_group_arn]

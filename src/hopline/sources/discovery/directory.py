@@ -28,6 +28,12 @@ def is_internal(host: str) -> bool:
     return "." not in host or bool(_PRIVATE_DOMAIN.search(host))
 
 
+def _usual_ports(unit: Unit) -> set[int]:
+    """Its product's. A Java application that names no port listens on 8080."""
+    is_default = not unit.ports and any(project.application_names for project in unit.projects)
+    return {port for row in unit.kinds.values() for port in row.ports} or ({8080} if is_default else set())
+
+
 class Directory:
     """`earlier` are the services of other loads. They are reached only by names that nothing here has."""
 
@@ -64,7 +70,7 @@ class Directory:
         for ports, numbers in (
             (self._published, {port for one in unit.definitions for port in one.published_ports}),
             (self._listening, unit.ports),
-            (self._usual, {port for row in unit.kinds.values() for port in row.ports}),
+            (self._usual, _usual_ports(unit)),
         ):
             for port in numbers:
                 ports[port].append(unit)

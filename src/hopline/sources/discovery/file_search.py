@@ -5,14 +5,15 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hopline.sources.discovery.addresses import AddressFinder
 from hopline.sources.discovery.comments import tokens_for
+from hopline.sources.discovery.conventions import fits
 from hopline.sources.discovery.findings import Clues, Findings
 from hopline.sources.discovery.libraries import Builds, Library
 from hopline.sources.discovery.ownership import PathOwners
-from hopline.sources.discovery.settings_files import read_settings
+from hopline.sources.discovery.settings_files import is_settings, read_settings
 from hopline.sources.discovery.source_code import CodeSearch
 from hopline.sources.discovery.spellings import squashed
 from hopline.sources.discovery.tree import Tree
@@ -22,12 +23,13 @@ _NOT_ITS_OWN_CODE = re.compile(
     r"^/(docs?|examples?|samples?|scripts|tools|target|build|dist|out|obj|coverage)/"
 )
 _GENERATED_FOLDER = re.compile(
-    r"/(generated|genproto|gen|bower_components|wwwroot/lib|bin/(Debug|Release)|migrations)/"
+    r"/(generated|genproto|gen|bower_components|(wwwroot|assets|static|public|js)/libs?|bin/(Debug|Release)|migrations)/"
 )
 _TEST_OR_GENERATED_NAME = re.compile(
     r"(^test_|[._-](test|spec|cy|e2e|stories|min|pb|pb2|pb2_grpc)\.|Tests?\.|^conftest)"
 )
 _SHARED_SETTINGS = re.compile(r"application(-\w+)?\.(ya?ml|properties)")
+_OWN_SETTINGS = re.compile("bootstrap|logback|log4j|Dockerfile")
 _SERVED_FILE = re.compile(r"(?:values[.-])?(.+?)(?:[.-]values)?\.(ya?ml|properties|env|conf|toml|json)")
 
 
@@ -37,6 +39,8 @@ class FileSearch:
     def __init__(self, units: list[Unit], builds: Builds, tree: Tree, finder: AddressFinder) -> None:
         self.shared = Clues()
         """From the settings that a configuration server gives to all of its clients."""
+        self.files: dict[Unit | Library, list[str]] = defaultdict(list)
+        """Those that belong to each."""
         self._units, self._builds, self._tree, self._finder = units, builds, tree, finder
         names = {name.lower() for unit in units for name in unit.names}
         self._code = CodeSearch(finder, names)
@@ -60,6 +64,8 @@ class FileSearch:
             owners = self._owners.of(path)
             if path in findings.used or (owners and _is_left_out(path, owners[0][0])):
                 continue
+            for _, owner in owners if tokens_for(path) or is_settings(path) else ():
+                self.files[owner].append(path)
             if (tokens := tokens_for(path)) is None:
                 settings_files.append(path)
             elif owners:
@@ -69,6 +75,7 @@ class FileSearch:
         self._find_kinds()
         self._search_settings(settings_files)
         self._find_kinds()
+        self._add_libraries_clients()
 
     def _add_packages(self, unit: Unit) -> None:
         is_sign = self._finder.conventions.is_sign
@@ -83,9 +90,18 @@ class FileSearch:
                 f"image:{image.rpartition('/')[2].lower()}", unit.definitions[0].place
             )
 
+    def _add_libraries_clients(self) -> None:
+        """A starter in a shared module sets up every application that is built from it. A mere driver doesn't."""
+        rows = self._finder.conventions.servers.values()
+        clients = tuple(glob for row in rows if row.enabled_by for glob in row.clients)
+        for library in self._builds.libraries.values():
+            signs = {name.lower(): at for name, at in library.packages.items() if fits(name, clients)}
+            for user in library.users:
+                user.clues.add(Clues(signs=signs))
+
     def _find_kinds(self) -> None:
         for unit in self._units:
-            unit.kinds = self._finder.conventions.kinds_of(unit.products, unit.clues.signs)
+            unit.find_kinds(self._finder.conventions)
 
     def _search_settings(self, paths: list[str]) -> None:
         served = {path: units for path in paths if (units := list(self._units_served(path)))}
@@ -97,9 +113,12 @@ class FileSearch:
                 receivers = [unit.clues for unit in served[path]]
                 for unit in served[path]:
                     unit.definitions[0].manifests.append(path)
+                    self.files[unit].append(path)
             elif folder in served_folders and _SHARED_SETTINGS.fullmatch(name):
                 is_servers_own = folder.endswith("/resources")
                 receivers = [owner.clues for owner in owners] if is_servers_own else [self.shared]
+            elif folder in served_folders and not _OWN_SETTINGS.match(name) and _serve_settings(owners):
+                receivers = []  # It is for an application that is not here.
             else:
                 receivers = [owner.clues for owner in owners]
             if receivers and (settings := read_settings(self._tree, path)):
@@ -108,15 +127,22 @@ class FileSearch:
                     receiver.add(clues)
 
     def _units_served(self, path: str) -> Iterator[Unit]:
-        """A file that is named after a unit is that unit's, if it is a configuration server's or nobody's."""
-        match = _SERVED_FILE.fullmatch(posixpath.basename(path))
-        owners = [owner for _, owner in self._owners.of(path) if isinstance(owner, Unit)]
-        if match and all(any(row.serves_settings for row in owner.kinds.values()) for owner in owners):
+        """A file that is named after a unit is that unit's, if it is a configuration server's or nobody's.
+
+        A product's own `.conf` file is that product's wherever it is kept.
+        """
+        if match := _SERVED_FILE.fullmatch(posixpath.basename(path)):
+            owners = [owner for _, owner in self._owners.of(path) if isinstance(owner, Unit)]
+            is_free = not owners or _serve_settings(owners)
             # The name may end with a profile, as in `cart-docker.yml`.
-            for name in (match[1], re.sub(r"[.-]\w+$", "", match[1])):
-                if units := self._by_name.get(squashed(name)):
-                    yield from units
-                    return
+            names = (squashed(name) for name in (match[1], re.sub(r"[.-]\w+$", "", match[1])))
+            for unit in next(filter(None, map(self._by_name.get, names)), []):
+                if is_free or (match[2] == "conf" and unit.kinds and not unit.has_code):
+                    yield unit
+
+
+def _serve_settings(owners: Sequence[Unit | Library]) -> bool:
+    return any(row.serves_settings for one in owners if isinstance(one, Unit) for row in one.kinds.values())
 
 
 def _is_left_out(path: str, owned: str) -> bool:

@@ -55,7 +55,9 @@ class Address:
     by_name: bool = False
     """Whether `host` is only part of a name, as `cart` is of `CART_URL`, and so may be matched loosely."""
     variable: str | None = None
-    """The environment variable that takes its place when it is set."""
+    """The environment variable that takes its place when it is set, or the constant that holds it."""
+    is_constant: bool = False
+    """Whether it is declared in a way that only code which names it can use."""
 
 
 @dataclass
@@ -67,8 +69,14 @@ class Clues:
     """What conventions look for, in lower case: libraries, annotations and the keys of settings."""
     ports: set[int] = field(default_factory=set)
     """Those that the files tell the unit to listen on."""
+    names: dict[str, Setting] = field(default_factory=dict)
+    """The settings whose value is one word, by the words of their keys."""
+    looked_up: set[str] = field(default_factory=set)
+    """The keys of settings that code takes a service's name from, as `@FeignClient("${cart.name}")` does."""
 
     def add(self, other: Clues) -> None:
+        self.names |= other.names
+        self.looked_up |= other.looked_up
         self.addresses += other.addresses
         self.ports |= other.ports
         for sign, place in other.signs.items():
@@ -90,6 +98,8 @@ class Definition:
     hosts: list[str] = field(default_factory=list)
     """Host names that reach it, and that nobody would ask for it by."""
     images: list[str] = field(default_factory=list)
+    product: str | None = None
+    """What it runs, where that is said with no image."""
     ports: set[int] = field(default_factory=set)
     published_ports: set[int] = field(default_factory=set)
     """Those that reach it as `localhost` on a developer's machine."""

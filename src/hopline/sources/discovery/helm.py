@@ -1,20 +1,17 @@
-"""Helm charts, read as text: which workloads each has, and the addresses in their values and templates.
-
-This is no renderer. A plain `.Values` reference is looked up, and whatever else a template computes is unknown.
-"""
+"""Helm charts, read as text: which workloads each has, and the addresses in their values and templates."""
 
 from __future__ import annotations
 
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from hopline.files.documents import Document
 from hopline.sources.discovery.addresses import UNKNOWN, AddressFinder
 from hopline.sources.discovery.fields import entries_at, fields_at, flattened, place_of, text_at
-from hopline.sources.discovery.findings import Definition, Findings, Link, Place, Platform, Setting
-from hopline.sources.discovery.settings_files import settings_in_lines, with_embedded_files
+from hopline.sources.discovery.findings import Definition, Findings, Link, Place, Platform
+from hopline.sources.discovery.helm_templates import RELEASE, Template, Templates
+from hopline.sources.discovery.settings_files import with_embedded_files
 from hopline.sources.discovery.spellings import squashed
 from hopline.sources.discovery.tree import Tree
 from hopline.sources.vocabulary import INFERRED, VIA
@@ -22,13 +19,12 @@ from hopline.sources.vocabulary import INFERRED, VIA
 RELEASE_HOST_ENDINGS = ("master", "primary", "headless", "server", "app", "main", "service", "svc", "http")
 """What charts commonly add to a release's name to name its Service."""
 
-_ACTION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.DOTALL)
-_WORKLOAD = re.compile(r"^kind: *(Deployment|StatefulSet|DaemonSet|CronJob|Rollout)\b", re.MULTILINE)
-_SERVICE = re.compile(r"^kind: *Service$", re.MULTILINE)
+_WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Rollout")
 _SELECTOR = re.compile(r"^  selector:\n((?:   .*\n)+)", re.MULTILINE)
-_OBJECT_NAME = re.compile(r"^metadata:.*\n(?:(?: .*)?\n)*? {1,4}name: *[\"']?([^\s\"']+)", re.MULTILINE)
 _IMAGE = re.compile(r"^[ -]*image: *[\"']?([^\s\"']+)", re.MULTILINE)
-_NOT_A_NAME = re.compile(r"[-_.]?\b(deployments?|deploy|dep|statefulset|daemonset|cronjob|templates|ya?ml)\b")
+_NOT_A_NAME = re.compile(
+    r"[-_.]?\b(deployments?|deploy|dep|dpl|sts|ss|statefulset|daemonset|cronjob|templates|ya?ml)\b"
+)
 
 
 def images_in(values: Document) -> list[str]:
@@ -40,36 +36,22 @@ def images_in(values: Document) -> list[str]:
 
 
 def read_charts(tree: Tree, finder: AddressFinder, findings: Findings, rendered: set[str]) -> None:
-    for path in tree.named("Chart.yaml"):
+    charts = tree.named("Chart.yaml")
+    # A chart that others use only under aliases is a pattern for services, and not one itself.
+    entries = [
+        one for path in charts for chart in tree.documents(path) for one in fields_at(chart, "dependencies")
+    ]
+    patterns = {text_at(one, "name") for one in entries} - {
+        text_at(one, "alias") or text_at(one, "name") for one in entries
+    }
+    for path in charts:
         folder = posixpath.dirname(path)
         findings.used.update(
             tree.under(folder) if folder not in tree.roots else tree.under(f"{folder}/templates")
         )
         for document in tree.documents(path)[: folder not in rendered]:
-            if text_at(document, "type") != "library":
+            if text_at(document, "type") != "library" and text_at(document, "name") not in patterns:
                 _Chart(folder, document, tree, finder).add_to(findings)
-
-
-@dataclass
-class _Template:
-    """One YAML document of a template file, with its plain references filled in."""
-
-    start: Place
-    text: str
-
-    @property
-    def name(self) -> str:
-        match = _OBJECT_NAME.search(self.text)
-        return match[1].replace(UNKNOWN, "").strip("-") if match else ""
-
-    def settings(self) -> Iterator[Setting]:
-        variable = None
-        for key, value, place in settings_in_lines(self.text, self.start):
-            if key == "value" and variable:
-                yield Setting(variable, value, place)
-            elif key != "name":
-                yield Setting(key, value, place)
-            variable = value if key == "name" else None
 
 
 class _Chart:
@@ -81,12 +63,10 @@ class _Chart:
         ]
         own_files.sort(key=len)
         self._values = [document for path in own_files for document in tree.documents(path)]
-        self._templates = [
-            one for path in tree.under(f"{folder}/templates") for one in self._read_template(path)
-        ]
+        self._templates = Templates(folder, self._name, tree, self._value)
 
     def add_to(self, findings: Findings) -> None:
-        workloads = [one for one in self._templates if _WORKLOAD.search(one.text)]
+        workloads = [one for one in self._templates.objects if one.kind in _WORKLOADS]
         sections = dict(self._sections_with_images())
         needed = list(self._dependencies())
         if len(workloads) == 1 and len(sections) > 1:
@@ -108,27 +88,31 @@ class _Chart:
             )
 
     def _define(self, name: str, place: Place) -> Definition:
-        hosts = [f"{prefix}{name}" for prefix in ("", f"{self._name}-")]
+        # `postgres` means the subchart `postgresql`, as any other name of its product does.
+        rows = self._finder.conventions.kinds_of([name], ()).values()
+        names = [name, *(image for row in rows for image in row.images if name.startswith(image))]
+        hosts = [f"{prefix}{one}" for one in names for prefix in ("", f"{self._name}-", f"{RELEASE}-")]
         hosts += [f"{host}-{ending}" for host in hosts for ending in RELEASE_HOST_ENDINGS]
         return Definition(name, Platform.HELM, place, variant=self._folder, hosts=hosts)
 
-    def _define_workload(self, template: _Template) -> Definition:
+    def _define_workload(self, template: Template) -> Definition:
         inside = template.start.path.removeprefix(f"{self._folder}/templates/")
-        by_file = next(filter(None, _NOT_A_NAME.sub("", inside).split("/")[::-1]), "")
-        name = template.name if template.name != self._name else ""
+        by_file = next(filter(None, _NOT_A_NAME.sub("", inside).split("/")[::-1]), "").strip("-_.")
+        name = template.name.removeprefix(f"{RELEASE}-") if template.name not in (self._name, RELEASE) else ""
         definition = self._define(
             name.removeprefix(f"{self._name}-") or by_file or self._name, template.start
         )
+        definition.aliases += [name] * bool(name)
         definition.images = [
             image.partition(UNKNOWN)[0].rstrip(":") for image in _IMAGE.findall(template.text)[-1:]
         ]
         definition.images = list(filter(None, definition.images))
-        definition.clues = self._finder.clues(list(template.settings()))
+        definition.clues = self._finder.clues(self._templates.settings_of(template))
         return definition
 
-    def _name_by_services(self, own: list[Definition], workloads: list[_Template]) -> None:
+    def _name_by_services(self, own: list[Definition], workloads: list[Template]) -> None:
         """A Service's name is a host of the chart's one workload, or of the one that has its selector's labels."""
-        for service in (one for one in self._templates if one.name and _SERVICE.search(one.text)):
+        for service in (one for one in self._templates.objects if one.name and one.kind == "Service"):
             selector = _SELECTOR.search(service.text)
             labels = [
                 line.strip() for line in (selector[1] if selector else "").splitlines() if UNKNOWN not in line
@@ -172,7 +156,8 @@ class _Chart:
                 for name, part in inner if is_group else [(key, section)]:
                     if owner := named.get(squashed(name), only):
                         key_prefix = "" if squashed(name) in named else name
-                        settings = list(with_embedded_files(flattened(part, key_prefix)))
+                        written = with_embedded_files(flattened(part, key_prefix))
+                        settings = [one._replace(value=self._templates.filled(one.value)) for one in written]
                         owner.clues.add(self._finder.clues(settings))
                         owner.images += images_in(Document(part.path, {name: part.value}, 1))[
                             : not owner.images
@@ -180,24 +165,8 @@ class _Chart:
                         owner.manifests.append(part.path.as_posix())
         if only:
             only.manifests.append(self._folder)
-            only.clues.add(
-                self._finder.clues([one for template in self._templates for one in template.settings()])
-            )
-
-    def _read_template(self, path: str) -> Iterator[_Template]:
-        if not path.endswith((".yaml", ".yml")):
-            return
-        line = 1
-        for text in re.split(r"(?m)^---.*", _ACTION.sub(self._filled, self._tree.text(path))):
-            yield _Template(Place(path, line), re.sub(rf"(?m)^[ {UNKNOWN}]+$", "", text))
-            line += text.count("\n")
-
-    def _filled(self, action: re.Match[str]) -> str:
-        reference = re.match(r"\$?\.(Values\.([\w.]+)|Chart\.Name)\s*(\||$)", action[1])
-        value = (self._value(reference[2]) if reference[2] else self._name) if reference else ""
-        return (value if value and "\n" not in value and "{{" not in value else UNKNOWN) + "\n" * action[
-            0
-        ].count("\n")
+            for template in (one for one in self._templates.objects if one.kind != "Secret"):
+                only.clues.add(self._finder.clues(self._templates.settings_of(template)))
 
     def _value(self, path: str) -> str:
         return next((text for values in self._values[:1] if path and (text := text_at(values, path))), "")

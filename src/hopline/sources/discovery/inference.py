@@ -6,18 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hopline.core.batches import End
+from hopline.core.batches import UNDECLARED, End
 from hopline.sources.discovery.addresses import key_words
 from hopline.sources.discovery.conventions import Conventions, first_sign, fits
 from hopline.sources.discovery.directory import Directory, is_internal, is_local
-from hopline.sources.discovery.findings import Address, Clues, Definition, Link, Place, infers
-from hopline.sources.discovery.libraries import Library
-from hopline.sources.discovery.spellings import without_role
+from hopline.sources.discovery.findings import Address, Clues, Definition, Link, Place, Platform, infers
+from hopline.sources.discovery.spellings import squashed, without_role, words_of
 from hopline.sources.discovery.units import Unit
 from hopline.sources.discovery_options import Convention
 from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, OBSERVED_BY, VIA
 
-_NO_HOSTS = frozenset({"0.0.0.0", "true", "false", "null", "none"})
+_NO_HOSTS = frozenset({"0.0.0.0", "true", "false", "null", "none", "stdin", "stdout", "stderr"})
 
 
 class Inference:
@@ -40,9 +39,7 @@ class Inference:
             if link.source in directory.units:
                 self._note(directory.units[link.source], link.target)
 
-    def run(self, libraries: list[Library], shared: Clues) -> None:
-        for library in libraries:
-            self._lend(library)
+    def run(self, shared: Clues) -> None:
         for unit in self._units:
             self._from_addresses(unit)
         for unit in self._units:
@@ -51,22 +48,15 @@ class Inference:
             self._from_shared_settings(unit, shared)
         for unit in self._units:
             self._from_reach(unit)
-
-    def _lend(self, library: Library) -> None:
-        """A library's addresses are its users' if it has one user, or is the client of one service."""
-        addresses = library.clues.addresses
-        reached = {
-            end for one in addresses for user in library.users[:1] for end in self._directory.find(one, user)
-        }
-        if len(library.users) == 1 or len(reached) == 1:
-            for user in library.users:
-                user.clues.addresses += addresses
+        self._from_store_names()
 
     def _from_addresses(self, unit: Unit) -> None:
         held: list[tuple[Address, Definition | None]] = [
             (address, one) for one in unit.definitions for address in one.clues.addresses
         ]
         held += [(address, None) for address in unit.clues.addresses]
+        names = (unit.clues.names[key] for key in sorted(unit.clues.looked_up & unit.clues.names.keys()))
+        held += [(Address(value.lower(), key, place, certain=True), None) for key, value, place in names]
         given = {variable for one in unit.definitions for variable in one.variables}
         settled: set[str] = set()
         for address, definition in sorted(held, key=lambda pair: (pair[0].by_name, is_local(pair[0]))):
@@ -90,14 +80,10 @@ class Inference:
     def _from_clients(self, unit: Unit) -> None:
         for kind, servers in self._servers.items():
             row = self._conventions.servers[kind]
-            place = self._as_client(unit, row)
+            place = _as_client(unit, row)
             if place and kind not in unit.kinds and self._needs[unit].isdisjoint(servers):
                 for server in self._meant_by(unit, servers):
                     self._add(unit, server.end, place, f"the {kind} convention")
-
-    def _as_client(self, unit: Unit, row: Convention) -> Place | None:
-        signs = unit.clues.signs
-        return None if row.clients and first_sign(signs, row.unless) else first_sign(signs, row.clients)
 
     def _meant_by(self, unit: Unit, servers: list[Unit]) -> list[Unit]:
         """The server that is named after the unit, or else the only one, unless that is named after another."""
@@ -107,7 +93,8 @@ class Inference:
             is_one_cluster = len({without_role(one.name.rstrip("0123456789")) for one in servers}) == 1
             return servers[:1] if is_one_cluster else [one for one in servers if one.has_code][:1]
         is_anothers = not servers[0].has_code and any(
-            other.has_code and _is_named_after(servers[0], other) for other in self._units
+            _is_named_after(servers[0], other) and not other.kinds.keys() & servers[0].kinds.keys()
+            for other in self._units
         )
         return [] if is_anothers else servers
 
@@ -120,12 +107,15 @@ class Inference:
                 rows = [
                     row for one in self._directory.behind(target) for row in one.kinds.values() if row.clients
                 ]
-                if not rows or any(self._as_client(unit, row) for row in rows):
+                if not rows or any(_as_client(unit, row) for row in rows):
                     self._add(unit, target, address.place, address.via)
 
     def _from_reach(self, unit: Unit) -> None:
-        """A gateway with no routes of its own serves whatever registers where it does."""
+        """A gateway with no routes of its own serves whatever asks for it, or registers where it does."""
         for kind, row in unit.kinds.items():
+            for other in self._units if row.fronts else ():
+                if label := first_sign(other.clues.signs, row.fronts):
+                    self._add(unit, other.end, label, f"the {kind} convention")
             if not row.reaches or first_sign(unit.clues.signs, row.unless):
                 continue
             place = first_sign(unit.clues.signs, row.signs) or unit.definitions[0].place
@@ -138,6 +128,21 @@ class Inference:
         elif all(other.kinds for other in self._needs[unit]):
             registries = {one for one in self._needs[unit] if one.kinds.keys() & set(row.reaches)}
             yield from (other for other in self._units if not other.kinds and self._needs[other] & registries)
+
+    def _from_store_names(self) -> None:
+        """`orders-db`, which nothing is known to need, is the store of `orders` if that one's code is elsewhere."""
+        needed = {other for others in self._needs.values() for other in others}
+        for store in (one for one in self._units if one not in needed and not one.has_code):
+            *stem, last = words_of(store.name) or [""]
+            definition = store.definitions[0]
+            is_in_folder = not (definition.file and definition.file.named)
+            if stem and is_in_folder and fits(last, self._conventions.store_words):
+                owner = Address("-".join(stem), "", definition.place, by_name=True)
+                for end in self._directory.find(owner, store):
+                    for unit in (
+                        one for one in self._directory.behind(end) if not one.has_code and not one.kinds
+                    ):
+                        self._add(unit, store.end, definition.place, "the store's name")
 
     def _add(
         self, unit: Unit, target: End, place: Place, via: str, definition: Definition | None = None
@@ -159,6 +164,24 @@ class Inference:
         self._pairs.update((unit.end, end) for end in (target, *(one.end for one in behind)))
 
 
+def implied_servers(units: list[Unit], conventions: Conventions) -> list[Unit]:
+    """A broker or a registry that several programs are clients of is there, though no file here starts it."""
+    found = []
+    for kind, row in conventions.servers.items():
+        if not row.shared or any(kind in one.kinds or kind in squashed(one.name) for one in units):
+            continue
+        places = [place for one in units if one.has_code and (place := _as_client(one, row))]
+        if len(places) > 1:
+            definition = Definition(kind, Platform.CODE, places[0], "code", properties={UNDECLARED: True})
+            found.append(Unit([definition], kinds={kind: row}, telemetry=set(row.telemetry)))
+    return found
+
+
+def _as_client(unit: Unit, row: Convention) -> Place | None:
+    signs = unit.clues.signs
+    return None if row.clients and first_sign(signs, row.unless) else first_sign(signs, row.clients)
+
+
 def _is_named_after(server: Unit, unit: Unit) -> bool:
     stem = without_role(unit.name)
     return server is not unit and len(stem) > 2 and without_role(server.name).startswith(stem)
@@ -166,7 +189,7 @@ def _is_named_after(server: Unit, unit: Unit) -> bool:
 
 def _is_worth_reporting(address: Address, definition: Definition | None) -> bool:
     """Code is full of the addresses of documents, so a public one counts only in a manifest."""
-    is_name = address.host not in _NO_HOSTS and any(map(str.isalpha, address.host))
+    is_name = address.host not in _NO_HOSTS and len(address.host) > 1 and address.host[0].isalpha()
     return address.certain and is_name and (definition is not None or is_internal(address.host))
 
 
@@ -176,20 +199,20 @@ def with_telemetry_apart(link: Link, directory: Directory, conventions: Conventi
     if link.type != DEPENDS_ON or source is None or not targets or not infers(link.file):
         return link
     via = key_words(link.properties.get(VIA, ""))
-    is_observer = any(row.telemetry for row in source.kinds.values())
-    if source.does("scrapes") and not _serves_the_observer(source, via, targets):
+    is_observer = bool(source.telemetry)
+    if "scrapes" in source.telemetry and not _serves_the_observer(source, via, targets):
         return replace(link, source=link.target, target=link.source, type=OBSERVED_BY)
     is_export = fits(via, conventions.telemetry_keys) and not all(
         one.has_code and not one.kinds for one in targets
     )
-    if not is_observer and (is_export or all(one.does("receives") for one in targets)):
+    if not is_observer and (is_export or all("receives" in one.telemetry for one in targets)):
         return replace(link, type=OBSERVED_BY)
     return link
 
 
 def _serves_the_observer(observer: Unit, via: str, targets: list[Unit]) -> bool:
     """Whether a scraper needs the target itself, as it needs its storage and its registry."""
-    if "scrape" in via or "receivers" in via:
+    if "scrape" in via or "receivers" in via or any(row.reaches for row in observer.kinds.values()):
         return False
-    rows = [row for one in targets for row in one.kinds.values()]
-    return "exporters" in via or any(row.telemetry or observer.has_code for row in rows)
+    is_infrastructure = any(one.telemetry or (one.kinds and observer.has_code) for one in targets)
+    return is_infrastructure or "exporters" in via or "storage" in via

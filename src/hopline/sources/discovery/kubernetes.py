@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from hopline.core.batches import End, Node
@@ -156,6 +157,7 @@ class _DeclaredLinks:
     def all(self) -> Iterator[Link]:
         for manifest, node in self._nodes.items():
             yield from self._named(manifest, manifest.document, references.BY_KIND.get(manifest.kind, ()))
+            _report_unread(manifest)
             if manifest.is_workload:
                 yield from self._of_workload(manifest)
             elif manifest.kind == "Service":
@@ -193,6 +195,16 @@ class _DeclaredLinks:
                     properties = present(via=reference.via, optional=optional or None)
                     link = Link(manifest.end, target, place_of(field), properties, manifest.file)
                     yield replace(link, source=target, target=manifest.end) if reference.reverse else link
+
+
+def _report_unread(manifest: Manifest) -> None:
+    paths = references.NOT_READ_BY_KIND.get(manifest.kind, ())
+    document, paths = (
+        (manifest.pod, references.NOT_READ_IN_POD) if manifest.is_workload else (manifest.document, paths)
+    )
+    for path in paths:
+        for field in islice(fields_at(document, path), 1):
+            manifest.file.skip(f"line {field.line} has {path.rpartition('.')[2]}, which is not read")
 
 
 def _target(manifest: Manifest, field: Document, reference: Reference) -> End | None:

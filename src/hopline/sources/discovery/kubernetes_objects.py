@@ -111,6 +111,8 @@ def read_manifests(file: File, documents: list[Document], operators: Container[s
             value for key, value, _ in settings_at(document, "metadata.annotations") if key == "helm.sh/hook"
         ]
         is_operators = f"{kind}.{group}" in operators
+        if group.startswith(("kustomize.config", "skaffold")):
+            continue  # These say how to build and deploy, and have their own readers.
         if kind not in READ_KINDS and not is_operators:
             left_out[kind or "with no kind"] += 1
         elif "." in group and not group.endswith(_KNOWN_GROUPS) and not is_operators:
@@ -119,8 +121,6 @@ def read_manifests(file: File, documents: list[Document], operators: Container[s
             left_out["unrendered template"] += 1
         elif "test" in "".join(hook):
             left_out["Helm test"] += 1
-        elif group.startswith("kustomize.config"):
-            continue
         elif not name:
             raise document.error(f"This {kind} has no metadata.name.", "metadata")
         else:
@@ -172,7 +172,7 @@ def without_made_workloads(manifests: list[Manifest]) -> Iterator[Manifest]:
     # Where a Deployment and a CronJob share a name, the one that serves keeps it.
     manifests = sorted(manifests, key=lambda one: "Job" in one.kind)
     workloads = {(one.namespace, one.name): one for one in reversed(manifests) if one.is_workload}
-    kinds: dict[tuple[str, str], str] = {}
+    firsts: dict[tuple[str, str], Manifest] = {}
     made: Counter[File] = Counter()
     for manifest in manifests:
         makers = (workloads.get((manifest.namespace, name)) for name in _maker_names(manifest))
@@ -181,8 +181,11 @@ def without_made_workloads(manifests: list[Manifest]) -> Iterator[Manifest]:
             maker.made.append(manifest)
             made[manifest.file] += 1
             continue
+        # In a folder, two files that serve under one name are two ways to deploy one thing.
+        is_variant = not manifest.file.named and "Job" not in manifest.kind
         place = manifest.namespace, manifest.name
-        if manifest.is_workload and kinds.setdefault(place, manifest.kind) != manifest.kind:
+        first = firsts.setdefault(place, manifest) if manifest.is_workload else manifest
+        if first.kind != manifest.kind and not (is_variant and first.file is not manifest.file):
             manifest.prefix = f"{manifest.kind.lower()}/"
         yield manifest
     for file, count in made.items():

@@ -149,3 +149,26 @@ READ_KINDS = frozenset(
         "ClusterIssuer",
     }
 )
+
+_ROUTE_EXTENSIONS = ("spec.rules.filters.extensionRef", "spec.rules.backendRefs.filters.extensionRef")
+
+NOT_READ_IN_POD = (
+    "spec.affinity.podAffinity",
+    "spec.resourceClaims",
+    "spec.runtimeClassName",
+    "spec.priorityClassName",
+    *(f"spec.volumes.{volume}" for volume in ("nfs", "glusterfs", "image")),
+    *(f"spec.containers.*.{probe}.host" for probe in ("httpGet", "tcpSocket")),
+)
+NOT_READ_BY_KIND: dict[str, tuple[str, ...]] = {
+    "Ingress": ("spec.defaultBackend.resource", "spec.rules.http.paths.backend.resource"),
+    "IngressClass": ("spec.parameters",),
+    "GatewayClass": ("spec.parametersRef",),
+    "HTTPRoute": _ROUTE_EXTENSIONS,
+    "GRPCRoute": _ROUTE_EXTENSIONS,
+    CLAIM: ("spec.dataSource", "spec.dataSourceRef"),
+    "PersistentVolume": ("spec.nfs", "spec.csi.nodeStageSecretRef", "spec.csi.nodePublishSecretRef"),
+    "HorizontalPodAutoscaler": ("spec.metrics.object.describedObject",),
+    "ScaledObject": ("spec.triggers",),
+}
+"""Fields that state a need which makes no edge. The load report names each that it meets."""

@@ -25,6 +25,7 @@ class Library:
     folder: str
     users: list[Unit] = field(default_factory=list)
     """The units that are built from it, directly or not."""
+    packages: dict[str, Place] = field(default_factory=dict)
     clues: Clues = field(default_factory=Clues)
 
     @property
@@ -120,5 +121,6 @@ class Builds:
             key = posixpath.basename(names[0] if names else folder)
             key = posixpath.relpath(folder, root) if key in self._keys else key
             self._keys.add(key)
-            self.libraries[folder] = Library(key, folder)
+            packages = self._projects[folder].packages if folder in self._projects else {}
+            self.libraries[folder] = Library(key, folder, packages=packages)
         return self.libraries[folder]

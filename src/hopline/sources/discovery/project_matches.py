@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from hopline.sources.discovery.build_files import Project, project_folder
+from hopline.sources.discovery.comments import tokens_for
 from hopline.sources.discovery.conventions import Conventions
 from hopline.sources.discovery.findings import Definition, Findings, Platform
 from hopline.sources.discovery.ownership import upwards
@@ -63,8 +64,8 @@ class ProjectMatcher:
             ):
                 continue
             if len(units) == 2 and units[0].variants.isdisjoint(units[1].variants) and self._has_code(folder):
-                units[0].definitions += units[1].definitions
-                units[1].definitions = []
+                units.sort(key=lambda one: -len(one.definitions))
+                units[0].absorb(units[1])
             for unit in (one for one in units if one.definitions):
                 unit.folders.append(folder)
                 if project := self._projects.get(folder):
@@ -175,9 +176,16 @@ class ProjectMatcher:
         for unit in self.units:
             is_shared = all(shared[folder] > 1 for folder in unit.folders)
             if is_shared or not unit.has_code or any("main.go" in one.place.path for one in unit.projects):
+                is_product = not unit.projects and self._conventions.kinds_of(unit.products, ())
                 unit.folders += [
-                    one for one in named.get(squashed(unit.name), ()) if one not in self._holding
+                    folder
+                    for folder in named.get(squashed(unit.name), ())
+                    # Code in a folder called `redis` is a client of it.
+                    if folder not in self._holding and not (is_product and self._holds_code(folder))
                 ]
+
+    def _holds_code(self, folder: str) -> bool:
+        return any(map(tokens_for, self._tree.under(folder)))
 
     def _free(self) -> list[Project]:
         return [project for project in self._projects.values() if project not in self._taken]

@@ -29,7 +29,7 @@ from hopline.sources.discovery.directory import Directory
 from hopline.sources.discovery.file_search import FileSearch
 from hopline.sources.discovery.findings import Findings, Link, infers
 from hopline.sources.discovery.helm import read_charts
-from hopline.sources.discovery.inference import Inference, with_telemetry_apart
+from hopline.sources.discovery.inference import Inference, implied_servers, with_telemetry_apart
 from hopline.sources.discovery.kubernetes import read_kubernetes
 from hopline.sources.discovery.kubernetes_objects import Manifest, read_manifests
 from hopline.sources.discovery.kustomize import Kustomizations
@@ -41,7 +41,9 @@ from hopline.sources.discovery.rendered import Renderer
 from hopline.sources.discovery.source_builder import SourceBuilder, paths_of
 from hopline.sources.discovery.terraform import read_terraform
 from hopline.sources.discovery.tree import Tree
-from hopline.sources.discovery.units import Unit, merge_definitions
+from hopline.sources.discovery.unit_merge import merge_definitions
+from hopline.sources.discovery.units import Unit
+from hopline.sources.discovery.usage import Usage
 from hopline.sources.file import STRANGER, File, NotASource
 from hopline.sources.paths_to_files import Folder, passing_over_faults
 from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, OWNS, SERVICE, VIA
@@ -87,6 +89,8 @@ class _Discovery:
         builds = Builds(units, projects, tree)
         search = FileSearch(units, builds, tree, self._finder)
         search.run(findings)
+        if self._folders and infers(self._folders[0]):
+            units += implied_servers(units, self._conventions)
         stored = self._load.stored.of(["compose", "kubernetes", "repository"])
         earlier = (node for source in stored for node in nodes_in(source, [SERVICE]))
         directory = Directory(units, cluster, findings.applied_namespaces, earlier)
@@ -94,8 +98,11 @@ class _Discovery:
             replace(link, source=directory.final(link.source), target=directory.final(link.target))
             for link in findings.links
         ]
+        Usage(search.files, tree, directory, self._conventions).share_out(
+            units, list(builds.libraries.values())
+        )
         inference = Inference(units, stated, directory, self._conventions)
-        inference.run(list(builds.libraries.values()), search.shared)
+        inference.run(search.shared)
         links = [
             with_telemetry_apart(link, directory, self._conventions) for link in (*stated, *inference.links)
         ]

@@ -63,12 +63,25 @@ _LINE = re.compile(
 )
 
 
+def _plain_name(path: str) -> str:
+    """The name that a file has once it is filled in, with `config` before it for JSON in a folder called so."""
+    name = _TEMPLATE_ENDING.sub("", posixpath.basename(path))
+    return (
+        f"config.{name}" if name.endswith(".json") and posixpath.dirname(path).endswith("/config") else name
+    )
+
+
+def is_settings(path: str) -> bool:
+    name = _plain_name(path)
+    return fits(name, (*_YAML, *_JSON, *_XML, *_SCRIPTS, *_LINES)) and not fits(name, _NO_SETTINGS)
+
+
 def read_settings(tree: Tree, path: str) -> list[Setting]:
     """The settings of a file, which are none if it is no configuration."""
-    name = _TEMPLATE_ENDING.sub("", posixpath.basename(path))
-    if fits(name, _NO_SETTINGS):
+    if not is_settings(path):
         return []
-    is_json = fits(name, _JSON) or (name.endswith(".json") and posixpath.dirname(path).endswith("/config"))
+    name = _plain_name(path)
+    is_json = fits(name, _JSON)
     if is_json or fits(name, _YAML):
         text = without_comments(tree.text(path), SLASHES).expandtabs(1) if is_json else tree.text(path)
         documents = tree.documents(path, _BUILD_PLACEHOLDER.sub("$_", text))
@@ -77,7 +90,7 @@ def read_settings(tree: Tree, path: str) -> list[Setting]:
         return list(_in_xml(path, tree.text(path)))
     if fits(name, _SCRIPTS):
         return list(arguments_as_settings(_commands(path, tree.text(path))))
-    return list(settings_in_lines(tree.text(path), Place(path, 1))) if fits(name, _LINES) else []
+    return list(settings_in_lines(tree.text(path), Place(path, 1)))
 
 
 def settings_in_lines(text: str, start: Place, key: str = "") -> Iterator[Setting]:

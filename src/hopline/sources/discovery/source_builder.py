@@ -11,6 +11,7 @@ from hopline.core.names import fold
 from hopline.sources.discovery.findings import Findings, Link, Place, Platform
 from hopline.sources.discovery.libraries import Library
 from hopline.sources.discovery.ownership import is_inside
+from hopline.sources.discovery.spellings import image_name
 from hopline.sources.discovery.units import Unit
 from hopline.sources.file import File
 from hopline.sources.vocabulary import (
@@ -43,11 +44,11 @@ class SourceBuilder:
     def add_units(self, units: list[Unit]) -> None:
         # A name that is another unit's own, or that several go by, would only make questions ambiguous.
         own_names = {fold(name) for unit in units for name in (unit.name, unit.end.key)}
-        uses = Counter(name for unit in units for name in {fold(name) for name in unit.names})
+        uses = Counter(name for unit in units for name in {fold(name) for name in _every_name(unit)})
         for unit in units:
             aliases = [
                 name
-                for name in unit.names
+                for name in _every_name(unit)
                 if fold(name) not in own_names
                 and (uses[fold(name)] == 1 or name in {one.key for one in unit.definitions})
             ]
@@ -109,6 +110,14 @@ class SourceBuilder:
         root = carrier.root.as_posix()
         inside = (path for path in paths if is_inside(path, root))
         return sorted({path[len(root) :].lstrip("/") or "." for path in inside})
+
+
+def _every_name(unit: Unit) -> list[str]:
+    """People also call a service by what it runs: its image, or `eureka` for the program that is that server."""
+    in_folder = (one for one in unit.definitions if not (one.file and one.file.named))
+    images = (image_name(image) for one in in_folder for image in one.images[:1])
+    products = (kind for kind, row in unit.kinds.items() if row.enabled_by)
+    return list(dict.fromkeys(filter(None, [*unit.names, *images, *products])))
 
 
 def paths_of(unit: Unit) -> list[str]:

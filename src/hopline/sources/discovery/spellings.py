@@ -6,7 +6,9 @@ import re
 from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
-_ROLE = re.compile(r"(microservices?|webservice|services?|server|svc|srv|api|application|app|deployment)$")
+_ROLE = re.compile(
+    r"(microservices?|webservice|services?|server|svc|srv|svr|api|application|app)?(deployment|depl|container)?$"
+)
 
 
 @lru_cache(maxsize=1 << 16)

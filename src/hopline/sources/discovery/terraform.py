@@ -44,6 +44,9 @@ class _Block:
     def kind(self) -> str:
         return self.address.partition(".")[0]
 
+    def argument_at(self, place: Place) -> str:
+        return self.text.split("\n")[place.line - self.start.line].partition("=")[0].strip()
+
     def folders(self) -> list[str]:
         return [
             resolved(posixpath.dirname(self.start.path), match[2]) for match in _FOLDER.finditer(self.text)
@@ -67,8 +70,12 @@ def read_terraform(tree: Tree, finder: AddressFinder, findings: Findings) -> Non
     ends = _define([block for blocks in roots for block in blocks.values()], tree, finder, findings)
     for blocks in roots:
         for block in filter(ends.__contains__, blocks.values()):
-            for target, place in _needs(block, blocks, {block}):
-                findings.links.append(Link(ends[block], ends[target], place, {VIA: "a Terraform reference"}))
+            holders = finder.conventions.terraform_attachments.get(block.kind, ())
+            for other, place in _needs(block, blocks, {block}):
+                pair = (other, block) if block.argument_at(place) in holders else (block, other)
+                findings.links.append(
+                    Link(ends[pair[0]], ends[pair[1]], place, {VIA: "a Terraform reference"})
+                )
     _read_terragrunt(tree, findings)
 
 

@@ -1,0 +1,131 @@
+"""An address that several units are given belongs to those whose own files mention it.
+
+That holds for an environment file or a ConfigMap that they share, for a library of clients, and for a class of
+constants that lists every service.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from hopline.sources.discovery.addresses import key_words
+from hopline.sources.discovery.comments import tokens_for
+from hopline.sources.discovery.conventions import Conventions, fits
+from hopline.sources.discovery.directory import Directory
+from hopline.sources.discovery.findings import Address, Clues, Place
+from hopline.sources.discovery.libraries import Library
+from hopline.sources.discovery.spellings import words_of
+from hopline.sources.discovery.tree import Tree
+from hopline.sources.discovery.units import Unit
+
+_FEWEST_IN_A_CATALOGUE = 4
+"""A file with constants for this many hosts lists what there is, and not what its unit needs."""
+_NAMED_BY_FOLDER = ("index.*", "__init__.py", "mod.rs", "*.go")
+
+
+class Usage:
+    """`files` are those that were searched for each unit and library."""
+
+    def __init__(
+        self,
+        files: dict[Unit | Library, list[str]],
+        tree: Tree,
+        directory: Directory,
+        conventions: Conventions,
+    ) -> None:
+        self._files, self._tree, self._directory, self._conventions = files, tree, directory, conventions
+        self._words = lru_cache(maxsize=1 << 12)(self._words_in)
+
+    def share_out(self, units: list[Unit], libraries: list[Library]) -> None:
+        for unit in units:
+            self._drop_unused_constants(unit)
+        self._drop_unread_settings(units, libraries)
+        for library in libraries:
+            self._lend(library)
+
+    def _drop_unused_constants(self, unit: Unit) -> None:
+        listed = _catalogued(unit.clues.addresses)
+        unit.clues.addresses = [
+            one
+            for one in unit.clues.addresses
+            if one not in listed or self._count(one.variable or "", self._files[unit]) > 1
+        ]
+
+    def _drop_unread_settings(self, units: list[Unit], libraries: list[Library]) -> None:
+        """A setting that nobody mentions may be read by a framework, so all keep it."""
+        files = {unit: list(self._files[unit]) for unit in units}
+        for library in libraries:
+            for user in library.users:
+                files[user] += self._files[library]
+        holders: dict[tuple[Place, str], dict[Unit, None]] = defaultdict(dict)
+        for unit in units:
+            for address in (address for clues in _all_clues(unit) for address in clues.addresses):
+                if not tokens_for(address.place.path):
+                    holders[address.place, address.via][unit] = None
+        unread: set[tuple[Unit, Place, str]] = set()
+        for (place, key), sharers in holders.items():
+            if len(sharers) < 2 or fits(key_words(key), self._conventions.framework_keys):
+                continue
+            name = key.rpartition(".")[0].rpartition(".")[2] or key
+            readers = [one for one in sharers if self._count(name, set(files[one]) - {place.path})]
+            others = (one for one in sharers if one not in readers and (one.projects or one.kinds))
+            unread.update((one, place, key) for one in others if readers)
+        for unit in units:
+            for clues in _all_clues(unit):
+                clues.addresses = [one for one in clues.addresses if (unit, one.place, one.via) not in unread]
+
+    def _lend(self, library: Library) -> None:
+        """If no user mentions any, they all count where the library has one user or is the client of one service."""
+        addresses = [
+            address
+            for address in library.clues.addresses
+            if any(self._directory.find(address, user) for user in library.users[:1])
+        ]
+        listed = _catalogued(library.clues.addresses)
+        names = {one: one.variable if one in listed else _imported_as(one.place.path) for one in addresses}
+        used = {
+            user: [one for one, name in names.items() if name and self._count(name, self._files[user])]
+            for user in library.users
+        }
+        is_plain = len(library.users) == 1 or len({one.host for one in addresses}) == 1
+        for user, own in used.items():
+            user.clues.addresses += addresses if is_plain and not any(used.values()) else own
+
+    def _count(self, name: str, paths: Iterable[str]) -> int:
+        """How often the files have the name, in any spelling: `CART_URL`, `cartUrl` or `cart.url`."""
+        wanted = "".join(words_of(name))
+        return sum(self._words(path)[wanted] for path in paths)
+
+    def _words_in(self, path: str) -> Counter[str]:
+        found: Counter[str] = Counter()
+        for name, count in Counter(re.findall(r"[A-Za-z][\w.-]*", self._tree.text(path))).items():
+            for part in {name, *name.split("."), ".".join(name.split(".")[-2:])}:
+                found[re.sub(r"[_.-]", "", part).lower()] += count
+        return found
+
+
+def _all_clues(unit: Unit) -> Iterator[Clues]:
+    yield unit.clues
+    yield from (definition.clues for definition in unit.definitions)
+
+
+def _catalogued(addresses: list[Address]) -> set[Address]:
+    by_file: dict[str, list[Address]] = defaultdict(list)
+    for address in (one for one in addresses if one.is_constant):
+        by_file[address.place.path].append(address)
+    catalogues = (
+        some for some in by_file.values() if len({one.host for one in some}) >= _FEWEST_IN_A_CATALOGUE
+    )
+    return {address for catalogue in catalogues for address in catalogue}
+
+
+def _imported_as(path: str) -> str | None:
+    """What code that uses a source file would call it."""
+    folder, name = posixpath.split(path)
+    if not tokens_for(path):
+        return None
+    return posixpath.basename(folder) if fits(name, _NAMED_BY_FOLDER) else posixpath.splitext(name)[0]

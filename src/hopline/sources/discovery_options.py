@@ -78,6 +78,8 @@ class ConventionTable(_Written):
     """Each `Kind.group` that an operator runs something for, with the endings of its host names."""
     terraform_services: _Names = ()
     """The types of Terraform resource that run or hold something. The rest are plumbing."""
+    terraform_setup: _Names = ()
+    """The sources of Terraform modules that only prepare an account, and so are plumbing."""
     terraform_attachments: dict[str, _Names] = {}
     """The types of resource that join one thing to another, each with the arguments that name the one in need."""
 

@@ -97,6 +97,8 @@ class Load:
     """The formats that are joined by name."""
     suffixes: frozenset[str] = frozenset()
     """The endings that formats ask to be shown in a folder."""
+    when_joined: list[Callable[[], None]] = field(default_factory=list)
+    """What readers want done once all the sources are read and joined."""
     cleanup: ExitStack = field(default_factory=ExitStack)
 
     def name_of(self, path: Path) -> str:

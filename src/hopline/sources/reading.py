@@ -109,6 +109,8 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
         if finish:
             finish(load)
     join(load)
+    for report in load.when_joined:
+        report()
     _warn_of_no_edges(load.reading)
     sources = load.reading.sources
     load.reading.renumbered = list(renumbered(sources, load.stored))

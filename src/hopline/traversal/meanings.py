@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hopline.core.arrays import Numbers
+from hopline.core.columns import values_of
 from hopline.engines.reader import Reader
-from hopline.sources.vocabulary import LIBRARY, PACKAGE, PLUMBING, SERVICE
+from hopline.sources.vocabulary import DEFINED_BY, LIBRARY, PACKAGE, PLUMBING, SERVICE, TEAM
 from hopline.traversal.package_lookup import packages_meant
 
 _NAMED_AFTER_A_SERVICE = PLUMBING | {PACKAGE, LIBRARY}
@@ -47,3 +48,15 @@ def _service_first(reader: Reader, text: str, nodes: Numbers) -> Numbers:
     if any(ref.label == SERVICE for ref in refs):
         return nodes.compress([ref.label not in _NAMED_AFTER_A_SERVICE for ref in refs])
     return nodes
+
+
+def without_owning_namesakes(reader: Reader, nodes: Numbers) -> Numbers:
+    """Where one node is wanted, a service beats a team of its name that only CODEOWNERS or a label speaks of."""
+    team = reader.schema().labels.get(TEAM)
+    if len(nodes) < 2 or team is None or DEFINED_BY not in team.properties:
+        return nodes
+    labels = [ref.label for ref in reader.identify(nodes)]
+    if SERVICE not in labels:
+        return nodes
+    definers = values_of(reader.node_column(nodes, DEFINED_BY))
+    return nodes.compress([label != TEAM or not by for label, by in zip(labels, definers, strict=True)])

@@ -36,7 +36,7 @@ from hopline.sources.vocabulary import (
     VULNERABLE_TO,
 )
 from hopline.traversal.contraction import ContractedReader
-from hopline.traversal.meanings import meant_by
+from hopline.traversal.meanings import meant_by, without_owning_namesakes
 from hopline.traversal.past import kept_versions
 from hopline.traversal.relations import Relation, relation_named
 
@@ -103,7 +103,7 @@ class View:
 
     def resolve(self, text: str, label: str | None = None) -> Entity:
         """The one node that an id, key, name or alias means. An exact match wins over one that ignores case."""
-        fitting = self._entities(*meant_by(self.reader, [text], label))
+        fitting = self._entities(without_owning_namesakes(self.reader, *meant_by(self.reader, [text], label)))
         best = (
             [entity for entity in fitting if entity.ref.id == text]
             or [entity for entity in fitting if text in (entity.ref.key, entity.ref.name)]

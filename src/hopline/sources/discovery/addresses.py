@@ -29,7 +29,7 @@ _ONE_NAME = re.compile(r"[A-Za-z][\w-]{2,62}")
 _BARE_HOST = re.compile(rf"({_HOST}):?", re.IGNORECASE)
 _AFTER_UNKNOWN_PREFIX = re.compile(r"(?:^|[/@,])\0-([A-Za-z][\w-]*+)(?!\0)")
 """As in `${RELEASE}-cart`."""
-_PLACEHOLDER = re.compile(r"\$\{([\w.-]*)(?::?[-=]|(:))?([^{}]*)\}|\$\((\w+)\)|\$([A-Z_]\w*)")
+_PLACEHOLDER = re.compile(r"\$\{(?:env[:.])?([\w.-]*)(?::?[-=]|(:))?([^{}]*)\}|\$\((\w+)\)|\$([A-Z_]\w*)")
 _NAMING_VARIABLE = re.compile(
     r"(\w+?)(?:_API|_BASE|_GRPC|_HTTP)*_(?:HOST|HOSTNAME|ADDR|ADDRESS|URL|URI|ENDPOINT)"
 )
@@ -122,10 +122,10 @@ class AddressFinder:
         return found
 
     def is_ignored(self, key: str) -> bool:
-        return fits(key_words(key), self.conventions.ignored_keys)
+        return fits(key_words(key), self.conventions.table.ignored_keys)
 
     def is_address_key(self, key: str) -> bool:
-        return fits(key_words(key.rpartition(".")[2]), self.conventions.address_keys)
+        return fits(key_words(key.rpartition(".")[2]), self.conventions.table.address_keys)
 
     def _add_sign(self, clues: Clues, sign: str, place: Place) -> None:
         if self.conventions.is_sign(sign):

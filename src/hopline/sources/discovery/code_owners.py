@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hopline.core.batches import Node
 from hopline.sources.discovery.conventions import Conventions, fits
 from hopline.sources.discovery.findings import Place, Setting
 from hopline.sources.discovery.tree import Tree
-from hopline.sources.vocabulary import ALIASES, PERSON, TEAM
+from hopline.sources.vocabulary import ALIASES, DEFINED_BY, PERSON, TEAM
 
 CODEOWNERS_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 """In the order in which they are looked for. Only the first that exists counts."""
@@ -86,12 +86,15 @@ def _owner(handle: str) -> Node:
     if not handle.startswith("@"):
         return Node(PERSON, handle, handle, {"email": handle})
     name = handle[1:].rpartition("/")[2] or handle
-    return Node(TEAM if "/" in handle else PERSON, name, name, {ALIASES: [handle]})
+    return Node(TEAM if "/" in handle else PERSON, name, name, {ALIASES: [handle], DEFINED_BY: "CODEOWNERS"})
 
 
 def teams_in_labels(labels: list[Setting], conventions: Conventions) -> Iterator[tuple[Node, Setting]]:
     """The team that the first such label names. A workload's labels come before its namespace's."""
     for label in labels:
-        if fits(label.key, conventions.team_labels) and re.fullmatch(r"@?\w[\w ./@-]{0,80}", label.value):
-            yield _owner(label.value) if "@" in label.value else Node(TEAM, label.value, label.value), label
+        if fits(label.key, conventions.table.team_labels) and re.fullmatch(
+            r"@?\w[\w ./@-]{0,80}", label.value
+        ):
+            owner = _owner(label.value) if "@" in label.value else Node(TEAM, label.value, label.value)
+            yield replace(owner, properties={**owner.properties, DEFINED_BY: "label"}), label
             return

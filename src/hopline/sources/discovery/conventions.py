@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import translate
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from pathlib import Path
 
 from hopline.files.entry_points import plugin_files
@@ -33,6 +33,13 @@ def fits(text: str, globs: tuple[str, ...]) -> bool:
     return bool(globs) and bool(_any_of(globs).match(text.lower()))
 
 
+def _extended(table: ConventionTable, more: ConventionTable) -> ConventionTable:
+    added = dict(more)
+    return table.model_copy(
+        update={key: own | added[key] if isinstance(own, dict) else own + added[key] for key, own in table}
+    )
+
+
 class Conventions:
     """The bundled table, then those of plugins, then the user's. A later row replaces one of its name."""
 
@@ -40,31 +47,12 @@ class Conventions:
         plugged_in = [
             load_model(path, ConventionTable) for path in plugin_files("hopline.conventions").values()
         ]
-        tables = [_bundled(), *plugged_in, *own]
-        self.servers = {name: row for table in tables for name, row in table.servers.items()}
-        self.ignored_keys = tuple(glob for table in tables for glob in table.ignored_keys)
-        self.telemetry_keys = tuple(glob for table in tables for glob in table.telemetry_keys)
-        self.address_keys = tuple(glob for table in tables for glob in table.address_keys)
-        self.framework_keys = tuple(glob for table in tables for glob in table.framework_keys)
-        self.service_signs = tuple(glob for table in tables for glob in table.service_signs)
-        self.store_words = tuple(glob for table in tables for glob in table.store_words)
-        self.team_labels = tuple(glob for table in tables for glob in table.team_labels)
-        self.terraform_services = tuple(glob for table in tables for glob in table.terraform_services)
-        self.terraform_attachments = {
-            kind: arguments for table in tables for kind, arguments in table.terraform_attachments.items()
-        }
-        self.operators = {kind: hosts for table in tables for kind, hosts in table.operators.items()}
-        self.names_in_keys = [
-            re.compile(one, re.IGNORECASE) for table in tables for one in table.names_in_keys
-        ]
-        self.names_in_code = [re.compile(one) for table in tables for one in table.names_in_code]
-        rows = self.servers.values()
-        of_rows = (
-            glob
-            for row in rows
-            for glob in (*row.signs, *row.enabled_by, *row.clients, *row.fronts, *row.unless)
-        )
-        every_sign = (*of_rows, *self.service_signs, *_MAIN_CLASS)
+        self.table = reduce(_extended, [*plugged_in, *own], _bundled())
+        self.names_in_keys = [re.compile(one, re.IGNORECASE) for one in self.table.names_in_keys]
+        self.names_in_code = [re.compile(one) for one in self.table.names_in_code]
+        every_sign = (*self.table.service_signs, *_MAIN_CLASS)
+        for row in self.table.servers.values():
+            every_sign += (*row.signs, *row.enabled_by, *row.clients, *row.fronts, *row.unless)
         self.is_sign = cache(lambda sign: fits(sign, every_sign))
         """Whether any row looks for it. Few are, so the rest needn't be kept."""
 
@@ -78,7 +66,7 @@ class Conventions:
             shown_by = row.enabled_by if row.enabled_by and has_main_class else row.enabled_by + row.signs
             return any(fits(one, row.images) for one in called) or any(fits(one, shown_by) for one in signs)
 
-        return {name: row for name, row in self.servers.items() if is_one(row)}
+        return {name: row for name, row in self.table.servers.items() if is_one(row)}
 
 
 def first_sign(signs: Mapping[str, Place], globs: tuple[str, ...]) -> Place | None:

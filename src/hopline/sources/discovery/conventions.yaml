@@ -258,6 +258,9 @@ terraform_services: ["*_function", "*_function_app", "*_ecs_service", "*_cloud_r
                      "*_autoscaling_group", "*_opensearch_domain", "*_user_pool", "kubernetes_deployment*",
                      "kubernetes_stateful_set*", helm_release, docker_container]
 
+# The sources of modules that only prepare an account. They are plumbing too.
+terraform_setup: ["*project?services*", "*/iam", "*/iam/*", "*/gcloud/*", "*/label/*", "*/kms*", "*workload-identity*"]
+
 # Resources that join one thing to another, and the arguments that name the one in need.
 terraform_attachments:
   aws_lambda_event_source_mapping: [function_name]

@@ -92,7 +92,7 @@ class FileSearch:
 
     def _add_libraries_clients(self) -> None:
         """A starter in a shared module sets up every application that is built from it. A mere driver doesn't."""
-        rows = self._finder.conventions.servers.values()
+        rows = self._finder.conventions.table.servers.values()
         clients = tuple(glob for row in rows if row.enabled_by for glob in row.clients)
         for library in self._builds.libraries.values():
             signs = {name.lower(): at for name, at in library.packages.items() if fits(name, clients)}

@@ -55,7 +55,9 @@ def _definition(manifest: Manifest, tree: Tree, finder: AddressFinder) -> Defini
     ]
     values = [one for path in _VALUES for one in fields_at(document, path)]
     settings = list(with_embedded_files(setting for one in values for setting in flattened(one)))
-    endings = finder.conventions.operators.get(f"{manifest.kind}.{manifest.group}", RELEASE_HOST_ENDINGS)
+    endings = finder.conventions.table.operators.get(
+        f"{manifest.kind}.{manifest.group}", RELEASE_HOST_ENDINGS
+    )
     names = [
         manifest.name,
         *texts_at(document, "spec.releaseName"),

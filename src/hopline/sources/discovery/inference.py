@@ -79,7 +79,7 @@ class Inference:
 
     def _from_clients(self, unit: Unit) -> None:
         for kind, servers in self._servers.items():
-            row = self._conventions.servers[kind]
+            row = self._conventions.table.servers[kind]
             place = _as_client(unit, row)
             if place and kind not in unit.kinds and self._needs[unit].isdisjoint(servers):
                 for server in self._meant_by(unit, servers):
@@ -136,7 +136,7 @@ class Inference:
             *stem, last = words_of(store.name) or [""]
             definition = store.definitions[0]
             is_in_folder = not (definition.file and definition.file.named)
-            if stem and is_in_folder and fits(last, self._conventions.store_words):
+            if stem and is_in_folder and fits(last, self._conventions.table.store_words):
                 owner = Address("-".join(stem), "", definition.place, by_name=True)
                 for end in self._directory.find(owner, store):
                     for unit in (
@@ -167,7 +167,7 @@ class Inference:
 def implied_servers(units: list[Unit], conventions: Conventions) -> list[Unit]:
     """A broker or a registry that several programs are clients of is there, though no file here starts it."""
     found = []
-    for kind, row in conventions.servers.items():
+    for kind, row in conventions.table.servers.items():
         if not row.shared or any(kind in one.kinds or kind in squashed(one.name) for one in units):
             continue
         places = [place for one in units if one.has_code and (place := _as_client(one, row))]
@@ -200,9 +200,11 @@ def with_telemetry_apart(link: Link, directory: Directory, conventions: Conventi
         return link
     via = key_words(link.properties.get(VIA, ""))
     is_observer = bool(source.telemetry)
-    if "scrapes" in source.telemetry and not _serves_the_observer(source, via, targets):
+    is_scraped = "scrapes" in source.telemetry and not _serves_the_observer(source, via, targets)
+    is_shown = "shows" in source.telemetry and all(one.projects and not one.kinds for one in targets)
+    if is_scraped or is_shown:
         return replace(link, source=link.target, target=link.source, type=OBSERVED_BY)
-    is_export = fits(via, conventions.telemetry_keys) and not all(
+    is_export = fits(via, conventions.table.telemetry_keys) and not all(
         one.has_code and not one.kinds for one in targets
     )
     if not is_observer and (is_export or all("receives" in one.telemetry for one in targets)):

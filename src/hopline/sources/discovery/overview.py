@@ -2,25 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from hopline.core.batches import Origin
+from hopline.core.batches import FROM, TO, EdgeBatch, End, Origin, Source
+from hopline.core.columns import rows_of
 from hopline.core.wording import counted
-from hopline.sources.discovery.directory import Directory, is_internal
-from hopline.sources.discovery.findings import Address, Link, Place
+from hopline.sources.already_loaded import nodes_in
+from hopline.sources.discovery.directory import is_internal
+from hopline.sources.discovery.findings import Address, Place
 from hopline.sources.discovery.units import Unit
-from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, OBSERVED_BY, OWNS, some
+from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, OBSERVED_BY, OWNS, PLUMBING, SERVICE, some
 
 _MOST_KEPT = 200
 
 
+def _edges(sources: list[Source], type_: str) -> Iterator[tuple[End, End, bool]]:
+    """The ends of each edge of a type, and whether it is inferred."""
+    for batch in (batch for source in sources for batch in source.batches):
+        if isinstance(batch, EdgeBatch) and batch.type == type_:
+            for row in rows_of(batch.table):
+                yield End(batch.source_label, row[FROM]), End(batch.target_label, row[TO]), INFERRED in row
+
+
+def _between_services(sources: list[Source], type_: str) -> dict[tuple[End, End], bool]:
+    """Each pair of services that edges of a type join, across any plumbing, and whether only inferred ones do."""
+    onward: dict[End, set[End]] = defaultdict(set)
+    for source, target, _ in _edges(sources, DEPENDS_ON):
+        if source.label in PLUMBING:
+            onward[source].add(target)
+    pairs: dict[tuple[End, End], bool] = {}
+    for source, target, is_inferred in _edges(sources, type_):
+        reached = [target] if source.label == SERVICE else []
+        for end in reached:
+            reached += onward[end].difference(reached)
+            if end.label == SERVICE and end != source:
+                pairs[source, end] = pairs.get((source, end), True) and is_inferred
+    return pairs
+
+
 @dataclass
 class Overview:
+    """`sources` are all those of the load, since a catalog or traces beside the code say more of the same services."""
+
+    sources: list[Source]
     units: list[Unit]
-    links: list[Link]
-    directory: Directory
     unmatched: list[tuple[Unit, Address]]
     libraries: int
     passed_over: dict[str, str]
@@ -28,25 +56,17 @@ class Overview:
     cite: Callable[[Place], Origin]
 
     def __post_init__(self) -> None:
-        pairs: dict[tuple[Unit, Unit], bool] = {}
-        linked: set[Unit] = set()
-        for link in self.links:
-            source, targets = self.directory.units.get(link.source), self.directory.behind(link.target)
-            if source and link.type == DEPENDS_ON:
-                for target in targets:
-                    pairs[source, target] = pairs.get((source, target), True) and INFERRED in link.properties
-            elif source and link.type == OBSERVED_BY:
-                linked.update(targets)
-        linked.update(unit for pair in pairs for unit in pair)
+        self._services = {node.end for source in self.sources for node in nodes_in(source, [SERVICE])}
+        pairs = _between_services(self.sources, DEPENDS_ON)
         self._dependencies, self._inferred = len(pairs), sum(pairs.values())
-        self._isolated = sorted(unit.end.key for unit in self.units if unit not in linked)
-        self._owned = len(
-            {link.target for link in self.links if link.type == OWNS} & self.directory.units.keys()
-        )
+        linked = {end for pair in pairs for end in pair}
+        linked.update(observer for _, observer in _between_services(self.sources, OBSERVED_BY))
+        self._isolated = sorted(end.key for end in self._services - linked)
+        self._owned = len(self._services.intersection(owned for _, owned, _ in _edges(self.sources, OWNS)))
         # One for each host, with the estate's own first: those are likelier to be a service that was missed.
-        ordered = sorted(self.unmatched, key=lambda pair: not is_internal(pair[1].host))
-        self._hosts = {address.host: (unit, address) for unit, address in reversed(ordered)}
-        self._hosts = {address.host: self._hosts[address.host] for _, address in ordered}
+        self._hosts: dict[str, tuple[Unit, Address]] = {}
+        for unit, address in sorted(self.unmatched, key=lambda pair: not is_internal(pair[1].host)):
+            self._hosts.setdefault(address.host, (unit, address))
 
     def details(self) -> dict[str, Any]:
         """What is stored. A host is part of a value, so only where it is written is kept."""
@@ -55,7 +75,7 @@ class Overview:
             for unit, address in list(self._hosts.values())[:_MOST_KEPT]
         ]
         return {
-            "services": len(self.units),
+            "services": len(self._services),
             "dependencies": self._dependencies,
             "inferred": self._inferred,
             "libraries": self.libraries,
@@ -69,7 +89,7 @@ class Overview:
     def lines(self) -> list[str]:
         """The start of the load report."""
         dependencies = counted(self._dependencies, "dependency", "dependencies")
-        found = f"Found {counted(len(self.units), 'service')} and {dependencies} between them"
+        found = f"Found {counted(len(self._services), 'service')} and {dependencies} between them"
         found += f" ({self._inferred:,} inferred)" if self._inferred else ""
         found += (
             f", and {counted(self.libraries, 'shared library', 'shared libraries')}" if self.libraries else ""
@@ -89,13 +109,13 @@ class Overview:
         return lines
 
     def _next_step(self) -> str | None:
-        is_thin = 4 * len(self._isolated) > len(self.units)
+        is_thin = 4 * len(self._isolated) > len(self._services)
         missing = sum(map(is_internal, self._hosts))
         if is_thin and self.unrendered_charts:
             return "Load again with --render, so that Helm fills in its charts."
         if is_thin and not any(unit.has_code for unit in self.units):
             return "Load the services' source code or their traces too, since these files name few addresses."
-        if is_thin or missing > max(2, len(self.units) // 5):
+        if is_thin or missing > max(2, len(self._services) // 5):
             return (
                 "Load traces, or add the missing names and edges under sources.corrections in hopline.yaml."
             )

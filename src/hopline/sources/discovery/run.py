@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hopline.core.batches import Source
@@ -121,9 +122,10 @@ class _Discovery:
             source.details["inferable"] = withheld[source.name]
         if self._folders and units:
             counts = len(builds.libraries), tree.passed_over, len(findings.unrendered)
-            self._report(
-                Overview(units, links, directory, inference.unmatched, *counts, builder.cite), sources[-1]
+            overview = partial(
+                Overview, self._load.reading.sources, units, inference.unmatched, *counts, builder.cite
             )
+            self._load.when_joined.append(lambda: self._report(overview(), sources[-1]))
         return sources
 
     def _read_deployments(self) -> Cluster:
@@ -155,7 +157,7 @@ class _Discovery:
         for file, documents in (*written, *rendered):
             self._findings.sources[file] = [file.name]
             with passing_over_faults(file):
-                yield from read_manifests(file, documents, self._conventions.operators)
+                yield from read_manifests(file, documents, self._conventions.table.operators)
 
     def _nothing(self) -> list[Source]:
         self._load.reading.emptied.update(file.name for file in self._files)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from hopline.core.batches import End, Node
 from hopline.sources.discovery.addresses import AddressFinder
 from hopline.sources.discovery.comments import BOTH, without_comments
-from hopline.sources.discovery.conventions import fits
+from hopline.sources.discovery.conventions import Conventions, fits
 from hopline.sources.discovery.findings import Definition, Findings, Link, Place, Platform
 from hopline.sources.discovery.settings_files import settings_in_lines
 from hopline.sources.discovery.tree import Tree, matches_with_lines, resolved
@@ -30,6 +30,7 @@ _OWN_NAME = re.compile(
 _FOLDER = re.compile(
     r'\b(source|source_dir|source_path|config_path) *= *"(?:\$\{path\.module\}/|(?=\.))([^"$]*)"'
 )
+_SOURCE = re.compile(r'\bsource *= *"([^"?]*)')
 _SAYS_NOTHING = frozenset({"this", "main", "default", "example", "primary", "app"})
 
 
@@ -70,7 +71,7 @@ def read_terraform(tree: Tree, finder: AddressFinder, findings: Findings) -> Non
     ends = _define([block for blocks in roots for block in blocks.values()], tree, finder, findings)
     for blocks in roots:
         for block in filter(ends.__contains__, blocks.values()):
-            holders = finder.conventions.terraform_attachments.get(block.kind, ())
+            holders = finder.conventions.table.terraform_attachments.get(block.kind, ())
             for other, place in _needs(block, blocks, {block}):
                 pair = (other, block) if block.argument_at(place) in holders else (block, other)
                 findings.links.append(
@@ -99,10 +100,17 @@ def _sections(start: re.Pattern[str], text: str) -> Iterator[tuple[re.Match[str]
         yield match, line, text[match.end() : end]
 
 
+def _is_a_unit(block: _Block, conventions: Conventions) -> bool:
+    if block.kind != "module":
+        return fits(block.kind, conventions.table.terraform_services)
+    return not any(
+        fits(source, conventions.table.terraform_setup) for source in _SOURCE.findall(block.text)[:1]
+    )
+
+
 def _define(blocks: list[_Block], tree: Tree, finder: AddressFinder, findings: Findings) -> dict[_Block, End]:
     """A unit goes by its own name, unless that says nothing or another has it. Then it goes by its address."""
-    running = finder.conventions.terraform_services
-    units = [block for block in blocks if block.kind == "module" or fits(block.kind, running)]
+    units = [block for block in blocks if _is_a_unit(block, finder.conventions)]
     namesakes = Counter(address.partition(".")[2] for address in {block.address for block in units})
     ends = {}
     for block in units:
@@ -122,7 +130,8 @@ def _define(blocks: list[_Block], tree: Tree, finder: AddressFinder, findings: F
         ends[block] = definition.end
     for block in blocks:
         if block not in ends and block.kind not in ("local", "data"):
-            findings.plumbing.append((Node(TERRAFORM_RESOURCE, block.address, block.address), None))
+            name = block.address.removeprefix("module.")
+            findings.plumbing.append((Node(TERRAFORM_RESOURCE, block.address, name), None))
             ends[block] = End(TERRAFORM_RESOURCE, block.address)
     return ends
 

@@ -85,7 +85,7 @@ class Unit:
             # An image of one's own is usually still called after its product, as `shop-redis` is.
             called = (self.name, *map(image_name, self.images[:1]))
             self.kinds = conventions.kinds_of([word for name in called for word in words_of(name)[-1:]], ())
-        if not first_sign(signs, conventions.service_signs):
+        if not first_sign(signs, conventions.table.service_signs):
             self.telemetry = {job for row in self.kinds.values() for job in row.telemetry}
 
 

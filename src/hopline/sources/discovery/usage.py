@@ -68,7 +68,7 @@ class Usage:
                     holders[address.place, address.via][unit] = None
         unread: set[tuple[Unit, Place, str]] = set()
         for (place, key), sharers in holders.items():
-            if len(sharers) < 2 or fits(key_words(key), self._conventions.framework_keys):
+            if len(sharers) < 2 or fits(key_words(key), self._conventions.table.framework_keys):
                 continue
             name = key.rpartition(".")[0].rpartition(".")[2] or key
             readers = [one for one in sharers if self._count(name, set(files[one]) - {place.path})]

@@ -1,0 +1,129 @@
+"""One thing that runs is one node, under every name that it has, and two things are two."""
+
+import pytest
+
+from tests.support.manifests import maven, service, spring, workload
+from tests.support.reading import in_folder
+
+
+def services(read):
+    return sorted(key.removeprefix("Service:") for key in read.nodes if key.startswith("Service:"))
+
+
+ONE_SERVICE = {
+    "an image": (
+        {
+            "compose.yaml": "services: {cart: {image: 'shop/basket:2'}}",
+            "k8s.yaml": workload("b", image="shop/basket"),
+        },
+        "b",
+    ),
+    "a Service's name": (
+        {"compose.yaml": "services: {cart: {image: a/b}}", "k8s.yaml": workload("b") + service("cart", "b")},
+        "b",
+    ),
+    "a role": (
+        {"compose.yaml": "services: {cart: {image: a/b}}", "k8s.yaml": workload("cart-depl")},
+        "cart-depl",
+    ),
+    "a build folder": ({"compose.yaml": "services: {cart: {build: basket}}", **spring("basket")}, "basket"),
+    "a port": (
+        {
+            "compose.yaml": "services: {cart: {ports: ['7070:7070']}}",
+            **spring("basket", settings="server.port=7070"),
+        },
+        "basket",
+    ),
+    "a container's name": ({"compose.yaml": "services: {cart: {container_name: shop-1}}"}, "shop-1"),
+    "its product": ({"compose.yaml": "services: {cart: {image: 'redis:7'}}"}, "redis"),
+}
+
+
+@pytest.mark.parametrize(("files", "alias"), ONE_SERVICE.values(), ids=ONE_SERVICE)
+def test_what_makes_one_service(tmp_path, files, alias):
+    read = in_folder(tmp_path, files)
+    (key,) = services(read)
+    assert key.startswith("cart")
+    assert alias in read.nodes[f"Service:{key}"]["aliases"]
+
+
+def test_a_name_is_one_in_any_spelling(tmp_path):
+    files = {"compose.yaml": "services: {cart_api: {image: a/b}}", "k8s.yaml": workload("cart-api")}
+    assert services(in_folder(tmp_path, files)) == ["cart_api"]
+
+
+def test_a_projects_prefix_tells_nothing_apart(tmp_path):
+    files = {
+        "compose.yaml": "services: {web: {image: a/x}, queue: {image: a/y}}",
+        "k8s.yaml": "".join(map(workload, ("shop-web", "shop-queue", "shop-mail"))),
+    }
+    assert services(in_folder(tmp_path, files)) == ["queue", "shop-mail", "web"]
+
+
+def test_what_one_setting_names_in_two_deployments_is_one(tmp_path):
+    files = {
+        "compose.yaml": "services: {cart: {environment: {DB_HOST: store}}, store: {image: redis}}",
+        "k8s.yaml": workload("cart", {"DB_HOST": "baskets"}) + workload("baskets", image="bitnami/redis"),
+    }
+    read = in_folder(tmp_path, files)
+    assert (services(read), set(read.pairs())) == (["cart", "store"], {"cart>store"})
+
+
+def test_two_kinds_of_workload_in_two_files_are_ways_to_deploy_one(tmp_path):
+    files = {
+        "dev.yaml": workload("db"),
+        "prod.yaml": workload("db", kind="StatefulSet") + workload("db", kind="Job"),
+    }
+    assert services(in_folder(tmp_path, files)) == ["db", "job/db"]
+
+
+TWO_SERVICES = {
+    "one product twice": {"compose.yaml": "services: {a: {image: postgres}, b: {image: postgres}}"},
+    "one build, two commands": {
+        "compose.yaml": "services: {api: {build: app}, worker: {build: app}}",
+        **spring("app"),
+    },
+    "two namespaces": {"m.yaml": workload("api", namespace="hr") + workload("api", namespace="shop")},
+    "two products behind one name": {
+        "compose.yaml": "services: {tracing: {image: openzipkin/zipkin}}",
+        "k8s.yaml": workload("jaeger", image="jaegertracing/all-in-one") + service("tracing", "jaeger"),
+    },
+    "two roles in one deployment": {
+        "compose.yaml": "services: {cart-api: {image: a/x}, cart-app: {image: a/y}}"
+    },
+}
+
+
+@pytest.mark.parametrize("files", TWO_SERVICES.values(), ids=TWO_SERVICES)
+def test_what_stays_two_services(tmp_path, files):
+    assert len(services(in_folder(tmp_path, files))) == 2
+
+
+def test_programs_that_no_deployment_mentions_are_services_and_their_modules_are_not(tmp_path):
+    files = {
+        **spring("orders", "common"),
+        **maven("common"),
+        "common/src/main/resources/application.properties": "spring.application.name=common",
+        "common/src/main/java/Money.java": "class Money {}",
+        "web/package.json": '{"name": "web", "scripts": {"start": "node ."}}',
+        "go.mod": "module example.com/shop",
+        "cmd/mailer/main.go": "package main",
+        "Billing/Billing.csproj": '<Project Sdk="Microsoft.NET.Sdk.Web"></Project>',
+        "docs/guide.md": "Read me.",
+    }
+    read = in_folder(tmp_path, files)
+    assert services(read) == ["Billing", "mailer", "orders", "web"]
+    assert "orders>Library:common" in read.pairs("BUILT_FROM")
+
+
+def test_a_client_package_is_no_part_of_the_product_that_it_is_named_after(tmp_path):
+    files = {
+        "compose.yaml": "services: {redis: {image: redis}, cart: {image: a/b}}",
+        "pkg/redis/client.go": 'var fallback = "cart:80"',
+    }
+    assert in_folder(tmp_path, files).pairs() == []
+
+
+def test_an_images_tag_is_not_taken_for_a_password(tmp_path):
+    read = in_folder(tmp_path, {"k8s.yaml": workload("login", image="shop/shop-auth:1.0")})
+    assert read.nodes["Service:login"]["image"] == "shop/shop-auth:1.0"

@@ -40,13 +40,28 @@ def connect(
 ) -> Graph:
     """Open a store, source files, a demo or a server. Nothing is created until the first `load`.
 
-    `config` is a file, or a mapping with the same keys; by default, `hopline.yaml` if there is one.
+    Args:
+        graph: A store's folder, one or more files or folders to read on the spot, `demo:NAME`, or a server's
+            URL. By default `HOPLINE_GRAPH`, or else the configured graph, or else `.hopline`.
+        config: A file, or a mapping with the same keys. By default, `hopline.yaml` if there is one.
+        pack: A bundled pack's name, or a pack file.
+        tenant: Which of the separate graphs in a store or on a server to use.
+        principal: Who is asking: a name from the configuration, or a `Principal`. By default, the store's owner.
+
+    Example:
+        >>> with hopline.connect("demo:ops") as demo:
+        ...     demo.call("impact", entity="kafka").total
+        12
     """
     return Graph(graph, load_config(config), pack, tenant, principal)
 
 
 class Graph:
-    """Threads may share one. `principal=` on a call replaces the principal that it was opened with."""
+    """An open graph, from `connect`. Use it in a `with` block, or call `close`.
+
+    Threads may share one, and processes may share a store. Only the store's owner may use the methods that load,
+    write or export facts.
+    """
 
     def __init__(
         self,
@@ -69,16 +84,17 @@ class Graph:
         """Read sources into the graph, all or nothing. Each replaces what it asserted before.
 
         Args:
-            paths: Files, folders, `http(s)://` URLs, or `"-"` for standard input. What hasn't changed isn't parsed.
+            paths: Files, folders, `http(s)://` URLs, or `"-"` for standard input. What hasn't changed isn't
+                parsed.
             progress: Called with a few words as each stage starts.
             name: What to call the source, where it is one URL or standard input.
             token_env: The environment variable that holds a bearer token for the URLs.
             options: Any key of the configuration's `sources:`, such as `infer=False`. Reloads remember them.
 
         Example:
-            >>> report = graph.load("examples/estate")
-            >>> report.changes.edges.added.count > 0
-            True
+            >>> report = graph.load("examples/estate/compose.yaml")
+            >>> report.labels["Service"]
+            8
         """
         from hopline.graph.loads.inputs import wanted_from
 
@@ -89,9 +105,12 @@ class Graph:
         return report
 
     def sync(self, *, progress: Progress | None = None) -> SyncReport:
-        """Load again every file, folder and URL, with the options that each had.
+        """Load every file, folder and URL again, with the options that each had.
 
         One that can't be read keeps its old facts, and is listed in the report's `stale`.
+
+        Args:
+            progress: Called with a few words as each stage starts.
 
         Example:
             >>> graph.sync().stale
@@ -106,13 +125,26 @@ class Graph:
         return report
 
     def sources(self) -> list[SourceReport]:
-        """What was loaded, and when."""
+        """List what was loaded, and when.
+
+        Example:
+            >>> "examples/estate/rota.csv" in [source.name for source in graph.sources()]
+            True
+        """
         from hopline.graph.loads.stored_sources import list_sources
 
         return list_sources(self._runtime.owned_tenant("list sources"))
 
     def unload(self, *sources: Where) -> LoadReport:
-        """Take out sources, by name, file or folder. What others assert too stays."""
+        """Take sources out. What other sources assert too stays, and past versions keep what they had.
+
+        Args:
+            sources: Their names, their files, or a folder that holds them.
+
+        Example:
+            >>> graph.unload("examples/estate/incidents.csv").changes.nodes.removed.count
+            2
+        """
         from hopline.graph.loads.stored_sources import unload
 
         names = [os.fspath(source) for source in sources]
@@ -129,8 +161,8 @@ class Graph:
             source: Its name or its file. It needn't still be loaded.
 
         Example:
-            >>> graph.purge("people.csv").versions  # doctest: +SKIP
-            3
+            >>> graph.purge("examples/estate/rota.csv").versions
+            1
         """
         from hopline.graph.purge import purge
 
@@ -149,19 +181,35 @@ class Graph:
             when: A version's number, a moment such as `"2026-03-01T09:00Z"`, or how long ago, such as `"7d"`.
 
         Example:
-            >>> graph.as_of(1).call("schema").graph_version  # doctest: +SKIP
-            1
+            >>> _ = graph.unload("examples/estate/incidents.csv")
+            >>> graph.as_of(1).call("sample", label="Incident").total
+            2
         """
         past = copy(self)
         past._runtime = self._runtime.as_of(when)
         return past
 
     def versions(self) -> list[Version]:
-        """The versions that `as_of` can show, oldest first, each with its `number` and `written_at`."""
+        """List the versions that `as_of` can show, oldest first.
+
+        Example:
+            >>> [version.number for version in graph.versions()]
+            [1]
+        """
         return self._runtime.toolbox().versions()
 
     def export(self, path: Where | None, format: str | None = None) -> ExportReport:
-        """Write the whole store as JSON Lines, or its facts as CSV, GraphML, Mermaid or DOT."""
+        """Write a backup of the store, or its facts in another format.
+
+        Args:
+            path: The file, or for CSV a folder. None is standard output.
+            format: `jsonl`, `csv`, `graphml`, `mermaid` or `dot`. By default, the one that the path's ending
+                implies.
+
+        Example:
+            >>> graph.export("backup.jsonl.gz").format
+            'jsonl'
+        """
         from hopline.graph.exports import export
 
         tenant = self._runtime.owned_tenant("export")
@@ -175,7 +223,25 @@ class Graph:
         merge_above: float | None = None,
         embed: Embed | None = None,
     ) -> UpsertReport:
-        """Write `Entity` and `Relation` instances, merged by key, all or nothing."""
+        """Write instances of your own `Entity` and `Relation` classes, all or nothing.
+
+        A stored entity takes the fields that were set, and keeps the rest: None doesn't clear one. A relation
+        writes its two ends, and replaces the edge of its type between them.
+
+        Args:
+            items: Entities and relations, or iterables of them.
+            source: The source that they belong to, which `unload` takes out.
+            merge_above: Merge a new entity into one of its label whose name is more similar than this, from 0 to
+                1.
+            embed: Turns texts into vectors, in place of the configuration's `embeddings` model.
+
+        Example:
+            >>> class Service(hopline.Entity):
+            ...     name: str
+            ...     language: str
+            >>> graph.upsert(Service(name="stock", language="Go")).updated
+            1
+        """
         from hopline.graph.upserts import upsert
 
         tenant = self._runtime.owned_tenant("upsert")
@@ -193,11 +259,21 @@ class Graph:
         return report
 
     def call(self, tool: str, /, *, principal: Who = None, **arguments: Any) -> Result:
-        """Run one tool. Bad arguments and unknown names are outcomes, not exceptions."""
+        """Run one tool. A bad argument or an unknown name is the result's `outcome`, and raises nothing.
+
+        Args:
+            tool: The tool's name.
+            principal: Who is asking, in place of the principal that the graph was opened with.
+            arguments: The tool's own arguments.
+
+        Example:
+            >>> [row["name"] for row in graph.call("impact", entity="orders-db", depth=1).rows]
+            ['checkout', 'payments']
+        """
         return self._runtime.toolbox(principal).call(tool, arguments)
 
     async def acall(self, tool: str, /, *, principal: Who = None, **arguments: Any) -> Result:
-        """`call` in a worker thread. Cancelling it stops the walk at its next hop."""
+        """The async form of `call`, with the same parameters. Cancelling it stops the walk at its next hop."""
         import asyncio
 
         with cancellable():
@@ -212,7 +288,20 @@ class Graph:
         *,
         principal: Who = None,
     ) -> Answer:
-        """Answer a question with a model, or with the router where none is given or configured."""
+        """Answer a question in words. A model's reply is checked against the results of its calls.
+
+        Args:
+            question: The question.
+            model: A model's name, such as `anthropic:claude-sonnet-5-5`, or a pydantic-ai model. By default, the
+                configured one. With none, the router answers.
+            tools: The tools to offer. By default, the pack's choice.
+            output_type: A pydantic class for the model to fill in. The instance is the answer's `output`.
+            principal: Who is asking, in place of the principal that the graph was opened with.
+
+        Example:
+            >>> print(graph.ask("What breaks if orders-db goes down?").text)
+            5 entities depend on orders-db within 2 hops: checkout, payments, ...
+        """
         return self.conversation(model, tools, principal=principal).ask(question, output_type)
 
     async def aask(
@@ -224,7 +313,7 @@ class Graph:
         *,
         principal: Who = None,
     ) -> Answer:
-        """`ask`, for a caller with an event loop."""
+        """The async form of `ask`, with the same parameters."""
         return await self.conversation(model, tools, principal=principal).aask(question, output_type)
 
     def conversation(
@@ -235,7 +324,20 @@ class Graph:
         principal: Who = None,
         on_step: OnStep | None = None,
     ) -> Conversation:
-        """For questions that refer to earlier ones. `on_step` is called as each tool call ends."""
+        """Start a series of questions that may refer to earlier ones.
+
+        Args:
+            model: A model's name, such as `anthropic:claude-sonnet-5-5`, or a pydantic-ai model. By default, the
+                configured one. With none, the router answers.
+            tools: The tools to offer. By default, the pack's choice.
+            principal: Who is asking, in place of the principal that the graph was opened with.
+            on_step: Called with each `Step` as its call ends.
+
+        Example:
+            >>> chat = graph.conversation(on_step=lambda step: print(step.tool))
+            >>> answer = chat.ask("What breaks if stock-db goes down?")
+            blast_radius
+        """
         from hopline.graph.conversation import Conversation
 
         return Conversation(self._runtime, model, tools, principal, on_step)
@@ -243,19 +345,46 @@ class Graph:
     def summary(
         self, tool: str, /, *, model: Model | str | None = None, principal: Who = None, **arguments: Any
     ) -> Result:
-        """`describe` or `clusters`, with a few checked sentences by a model."""
+        """Run a tool, and have a model add a few checked sentences as its `summary`.
+
+        Args:
+            tool: `describe` or `clusters`.
+            model: A model's name, or a pydantic-ai model. By default, the configured one.
+            principal: Who is asking, in place of the principal that the graph was opened with.
+            arguments: The tool's own arguments.
+        """
         from hopline.graph.conversation import summary
 
         return summary(self._runtime, tool, arguments, model, principal)
 
     def review(self, *, principal: Who = None) -> Review:
-        """The queue of proposals, for a caller with the permission to decide on them."""
+        """Open the queue of proposals.
+
+        Args:
+            principal: Who is reviewing: one with `review: true`. By default, whoever the graph was opened as.
+
+        Example:
+            >>> graph.review().proposals()
+            []
+        """
         from hopline.graph.review import Review
 
         return Review(self._runtime.toolbox(principal))
 
     def add_verifier(self, what: str, verifier: Verifier, *, timeout: float = VERIFIER_SECONDS) -> None:
-        """Check `Label.property`, or the edges of a relation, live whenever a result cites it."""
+        """Check a value against its own system whenever a result shows it.
+
+        Args:
+            what: `Label.property`, or a relation.
+            verifier: A plain or async function of a `Cited`. It returns the live value, or None if it doesn't
+                know.
+            timeout: How many seconds to wait before calling the value unverified.
+
+        Example:
+            >>> graph.add_verifier("Service.tier", lambda cited: 3)
+            >>> graph.call("blast_radius", entity="stock-db").rows[0]["live"]
+            {'tier': 'changed'}
+        """
         self._runtime.host.add_verifier(what, verifier, timeout)
 
     def add_action(
@@ -266,14 +395,33 @@ class Graph:
         prerequisites: Mapping[str, ActionFunction] | None = None,
         timeout: float = 5.0,
     ) -> None:
-        """Let `run_action` call the handler, once the authorizer and every prerequisite have returned True."""
+        """Let the `run_action` tool call a function, once the authorizer and every prerequisite have returned True.
+
+        Args:
+            name: The action's name.
+            handler: A function of an `ActionRequest`. What it returns is the result's `values["output"]`.
+            prerequisites: More functions of the request, each under a name that says what it checks.
+            timeout: How many seconds each prerequisite has. The handler has no limit.
+
+        Example:
+            >>> graph.add_action("restart", lambda request: f"Restarted {request.target}.")
+            >>> graph.set_authorizer(lambda request: request.principal is None)
+            >>> graph.call("run_action", action="restart", target="stock").values["output"]
+            'Restarted Service:stock.'
+        """
         self._runtime.host.add_action(name, handler, prerequisites or {}, timeout)
 
     def set_authorizer(self, authorizer: ActionFunction | None, *, timeout: float = 5.0) -> None:
-        """Say who may run which action. With none, no action runs."""
+        """Say who may run which action.
+
+        Args:
+            authorizer: A function of an `ActionRequest` that returns True to allow it. With None, no action runs.
+            timeout: How many seconds it has.
+        """
         self._runtime.host.set_authorizer(authorizer, timeout)
 
     def close(self) -> None:
+        """Release the graph's files, connections and worker processes."""
         self._runtime.close()
 
     def __enter__(self) -> Self:

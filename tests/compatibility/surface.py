@@ -1,43 +1,44 @@
 """Lists the public surface, one promise a line. `python -m tests.compatibility.surface` adds new ones to the record."""
 
 import inspect
-from importlib import import_module
 from pathlib import Path
-from typing import get_args
 
 import typer.main
 from pydantic import BaseModel
 
 import hopline
+from hopline.evaluation.suite import Suite
 from hopline.graph.config import Config
 from hopline.interfaces.cli import build_app
 from hopline.interfaces.http import app
+from hopline.packs.pack_file import PackFile
+from tests.compatibility.public_objects import MODULES, RETURNED, exported, field_names, methods, models_in
 
 RECORD = Path(__file__).with_name("surface.txt")
-_MODULES = ("hopline", "hopline.evaluation", "hopline.langchain", "hopline.pydantic_ai")
 _DEMOS = ("ops", "support", "compliance", "accounts", "research")
+_YAML_FILES = {"config": Config, "pack": PackFile, "suite": Suite}
 
 
 def surface():
     commands = _commands(typer.main.get_command(build_app()), "hopline")
-    return {*_python(), *commands, *_tools(), *_routes(), *_fields("config", Config)}
+    keys = (key for title, model in _YAML_FILES.items() for key in _fields(title, model))
+    return {*_python(), *commands, *_tools(), *_routes(), *keys}
 
 
 def _python():
-    for module in map(import_module, _MODULES):
-        for name in module.__all__:
-            yield from _member(f"python {module.__name__}.{name}", getattr(module, name))
-    graph = hopline.connect("demo:ops")
-    for owner in (graph, graph.review(), graph.conversation()):
-        for name, method in inspect.getmembers(type(owner), inspect.isfunction):
-            if not name.startswith("_"):
-                yield from _member(f"python {type(owner).__name__}.{name}", method)
+    importable = {f"{module}.{name}": each for module in MODULES for name, each in exported(module).items()}
+    for name, member in (importable | {kind.__name__: kind for kind in RETURNED}).items():
+        yield from _member(f"python {name}", member)
+        for method_name, method in methods(member).items() if inspect.isclass(member) else ():
+            yield from _member(f"python {member.__name__}.{method_name}", method)
 
 
 def _member(title, member):
     yield title
-    if isinstance(member, type) and issubclass(member, BaseModel):
+    if inspect.isclass(member) and issubclass(member, BaseModel):
         yield from _fields(title, member)
+    elif inspect.isclass(member):
+        yield from (f"{title} {name}" for name in field_names(member))
     elif inspect.isfunction(member):
         parameters = [each for each in inspect.signature(member).parameters.values() if each.name != "self"]
         for position, each in enumerate(parameters):
@@ -48,23 +49,15 @@ def _member(title, member):
 def _fields(title, model, within=()):
     for name, field in model.model_fields.items():
         yield (entry := f"{title} {field.alias or name}")
-        for nested in _models_in(field.annotation):
+        for nested in models_in(field.annotation):
             if nested not in within:
                 yield from _fields(entry, nested, (*within, model))
 
 
-def _models_in(annotation):
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for part in get_args(annotation):
-        yield from _models_in(part)
-
-
 def _commands(command, title):
     yield f"command {title}"
-    yield from (
-        f"command {title} {flag}" for each in command.params for flag in each.opts if flag.startswith("-")
-    )
+    flags = (flag for each in command.params for flag in (*each.opts, *each.secondary_opts))
+    yield from (f"command {title} {flag}" for flag in flags if flag.startswith("-"))
     for name, inner in getattr(command, "commands", {}).items():
         yield from _commands(inner, f"{title} {name}")
 

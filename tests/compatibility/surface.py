@@ -1,6 +1,8 @@
 """Lists the public surface, one promise a line. `python -m tests.compatibility.surface` adds new ones to the record."""
 
 import inspect
+import pkgutil
+from importlib import import_module
 from pathlib import Path
 
 import typer.main
@@ -10,7 +12,7 @@ import hopline
 from hopline.evaluation.suite import Suite
 from hopline.graph.config import Config
 from hopline.interfaces.cli import build_app
-from hopline.interfaces.http import app
+from hopline.interfaces.http import routes
 from hopline.packs.pack_file import PackFile
 from tests.compatibility.public_objects import MODULES, RETURNED, exported, field_names, methods, models_in
 
@@ -72,12 +74,9 @@ def _tools():
 
 
 def _routes():
-    routes = [
-        route
-        for module in (app.tools, app.asking, app.proposals, app.status)
-        for route in module.router.routes
-    ]
-    return [f"route {method} /v1{route.path}" for route in routes for method in route.methods]
+    for each in pkgutil.iter_modules(routes.__path__):
+        for route in import_module(f"{routes.__name__}.{each.name}").router.routes:
+            yield from (f"route {method} /v1{route.path}" for method in route.methods)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,10 @@ import networkx as nx
 import pytest
 
 import hopline
+from hopline.graph.internals import runtime_of
 from tests.support.bills import chain, component, cyclonedx, shippers, spdx
 from tests.support.graphs import names
-from tests.support.reading import write
+from tests.support.reading import named, write
 
 COMPOSE = """
     services:
@@ -59,6 +60,34 @@ def test_a_service_ships_its_packages_and_its_caller_does_not(graph_of):
     assert "The packages of 1 of 2 services are unknown (portal)" in answer.text
     last = result.citations[-1]
     assert (last.file, bill.split("\n")[last.line - 1].strip()) == ("a.cdx.json", '"lodash@4.17.20"')
+
+
+def test_each_of_its_examples_leads_to_it(graph_of):
+    bill = cyclonedx("billing", "root>lodash@4.17.20", vulnerabilities=finding("lodash@4.17.20"))
+    graph = graph_of({"compose.yaml": COMPOSE, "a.json": bill})
+    for example in runtime_of(graph).toolbox().catalogue["who_ships"].examples:
+        package = "CVE-2099-0001" if " to {package}" in example.question else "lodash"
+        answer = graph.ask(example.question.format(package=package, versions="<4.17.21"))
+        assert [(step.tool, names(step.result)) for step in answer.steps] == [("who_ships", ["billing"])], (
+            example
+        )
+
+
+def test_every_engine_gives_the_same(engine_url, tmp_path):
+    files = {
+        "billing.json": cyclonedx("billing", "root>a@1 a@1>b@1", vulnerabilities=finding("b@1")),
+        "portal.json": cyclonedx("portal", "root>a@1 a@1>b@2", [component("a@1", scope="excluded")]),
+        "compose.yaml": COMPOSE,
+    }
+    paths = write(tmp_path / "in", files)
+    with hopline.connect(engine_url) as graph, hopline.connect(paths) as expected:
+        for path in paths:
+            graph.load(path)
+        assert shippers(graph, "b") == {"billing": ["1"], "portal*": ["2"]}
+        calls = [("who_ships", {"package": text}) for text in ("a", "pkg:npm/b@2", "CVE-2099-0001")]
+        for tool, arguments in [*calls, ("load_bearing", {}), ("impact", {"entity": "b@1"})]:
+            one, other = graph.call(tool, **arguments), expected.call(tool, **arguments)
+            assert (one.rows, one.citations) == (other.rows, other.citations)
 
 
 def test_it_is_offered_only_where_there_are_packages(graph_of):
@@ -359,6 +388,12 @@ def test_an_osv_record_is_matched_by_its_ranges(graph_of, layout):
     graph = graph_of({"a.json": bill, "osv.json": json.dumps(layout)})
     for id_ in ("GHSA-aaaa-bbbb-cccc", "CVE-2099-0002"):
         assert shippers(graph, id_) == {"shop": ["1.9.0", "2.3.0", "3.0.0"]}
+
+
+def test_a_record_that_can_match_nothing_is_reported(tmp_path):
+    by_commit = {"ranges": [{"type": "GIT", "events": [{"introduced": "0"}]}]}
+    warnings = named(tmp_path, {"osv.json": json.dumps(osv(affected=[by_commit]))}).warnings
+    assert warnings.endswith("can't be matched to a package: it gives no ecosystem that is known.")
 
 
 def test_a_withdrawn_advisory_matches_nothing(graph_of):

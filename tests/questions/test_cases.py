@@ -35,7 +35,7 @@ def test_every_example_leads_to_its_own_tool(name):
     graph = graph_called(f"demo:{name}")
     pack = runtime_of(graph).toolbox().pack
     strays = []
-    for tool in pack.tools:
+    for tool in (tool for tool in pack.tools if tool in runtime_of(graph).toolbox().available()):
         parameters = {each.name: each for each in parameters_of(tool)}
         for example in tool.examples:
             values = {

@@ -255,7 +255,8 @@ def _check_keys(source: Source) -> None:
 
 def _warn_of_no_edges(reading: Reading) -> None:
     bare = [one for one in reading.sources if not any(isinstance(batch, EdgeBatch) for batch in one.batches)]
-    for source in bare:
+    # An advisory meets its packages when a question is asked.
+    for source in (one for one in bare if one.format != "osv"):
         # In a repository one Compose file may only add to another, and the report says what has no edges.
         is_whole = known_formats()[source.format].whole and not (reading.found and source.format == "compose")
         if len(bare) == len(reading.sources) or is_whole:

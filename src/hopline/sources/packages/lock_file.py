@@ -68,7 +68,9 @@ def lock_format(name: str, file_name: str, sign: str, read: Callable[[File], Loc
 
     def is_file(file: File) -> bool:
         is_renamed = file.named or file.suffix == "." + file_name.rpartition(".")[2]
-        return file.known_path.name == file_name or (is_renamed and bool(re.search(sign, file.head[:2_000])))
+        return file.known_path.name.lower() == file_name.lower() or (
+            is_renamed and bool(re.search(sign, file.head[:2_000]))
+        )
 
     # Reading them together has each read again when only the manifest beside it has changed.
     def read_together(files: list[File]) -> Iterator[Source]:

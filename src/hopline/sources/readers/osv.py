@@ -15,7 +15,7 @@ from hopline.sources.file import File
 from hopline.sources.format import Format, Mapping
 from hopline.sources.packages.package_urls import package_url, parsed
 from hopline.sources.shapes import Incidental, Name, Shape, first_of
-from hopline.sources.vocabulary import ADVISORY, present, some
+from hopline.sources.vocabulary import ADVISORY, present
 
 _URL_TYPES = {
     "crates.io": "cargo",
@@ -44,7 +44,7 @@ class _OsvPackage(Shape):
 
     @property
     def url(self) -> str | None:
-        if (kind := _URL_TYPES.get(self.ecosystem.partition(":")[0].lower())) and self.name:
+        if (kind := _URL_TYPES.get(self.ecosystem.partition(":")[0].strip().lower())) and self.name:
             type_, _, vendor = kind.partition("/")
             return package_url(type_, f"{vendor}/{self.name}")
         return str(url._replace(version=None)) if (url := parsed(self.purl)) else None
@@ -79,13 +79,7 @@ class _OsvRecord(Shape):
 
 def read(file: File) -> Source:
     records = [one.parse(_OsvRecord) for document in file.documents() for one in _records(document)]
-    nodes = {record.id: _advisory(record) for record in records}
-    unmatched = [one.id for one in records if not one.withdrawn and "affects" not in nodes[one.id].properties]
-    if unmatched:
-        file.warn(
-            f"{some(dict.fromkeys(unmatched))} can match no package: only commits, or no ecosystem, are given"
-        )
-    return file.source(nodes.values())
+    return file.source({record.id: _advisory(file, record) for record in records}.values())
 
 
 def _records(document: Document) -> Iterator[Document]:
@@ -97,13 +91,15 @@ def _records(document: Document) -> Iterator[Document]:
             yield item
 
 
-def _advisory(record: _OsvRecord) -> Node:
+def _advisory(file: File, record: _OsvRecord) -> Node:
     severity = str(record.database_specific.get("severity") or "").lower()
-    affects = [
-        f"{url} {versions}"
-        for one in ([] if record.withdrawn else record.affected)
-        if (url := one.package.url) and (versions := _versions(one, url))
-    ]
+    affects = []
+    for one in [] if record.withdrawn else record.affected:
+        if (url := one.package.url) and (versions := _versions(one, url)):
+            affects.append(f"{url} {versions}")
+        else:
+            cause = "it gives no versions" if url else "it gives no ecosystem that is known"
+            file.warn(f"{record.id} can't be matched to {one.package.name or 'a package'}: {cause}")
     properties = present(
         aliases=[*record.aliases, *record.upstream],
         summary=record.summary,

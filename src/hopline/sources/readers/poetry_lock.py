@@ -85,7 +85,7 @@ def read(file: File) -> Lock:
     by_name: dict[str, list[int]] = defaultdict(list)
     for at, one in enumerate(packages):
         by_name[python_name(one.name)].append(at)
-        if one.category != _MAIN or _MAIN not in one.groups:
+        if one.category == "dev" or _MAIN not in one.groups:
             lock.for_development.add(ends[at])
 
     # A package needs an optional dependency only once something has asked for the extra that has it.

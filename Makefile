@@ -15,6 +15,9 @@ demo: $(VENV)/.product
 test: $(VENV)/.tools
 	$(BIN)/pytest -n 2 $(ARGS)
 
+test-quick: $(VENV)/.tools
+	$(BIN)/pytest -n 2 -m "not slow" $(ARGS)
+
 # Needs Maven, and Java 21 or later for the 2026 release. Neo4j takes ArcadeDB's place.
 test-neo4j: $(VENV)/.tools $(NEO4J:%=.neo4j/%)
 	for release in $(NEO4J); do \

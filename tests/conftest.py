@@ -35,6 +35,12 @@ def pytest_configure(config):
             patch.delenv(name)
 
 
+def pytest_itemcollected(item):
+    """Tests that need a server or a browser are grouped, so that only one worker starts it."""
+    if item.get_closest_marker("xdist_group") or item.path.parent.name == "conformance":
+        item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def corpus():
     """The folder of public files (`data/` and `cases/`), which is no part of this repository."""

@@ -1,8 +1,8 @@
 """Timing, and the table of figures against their targets."""
 
-import os
 import statistics
 import subprocess
+import sys
 import time
 from dataclasses import dataclass, field
 
@@ -32,15 +32,19 @@ def timed_in_turn(*works, rounds=9):
     return [statistics.median(taken[1:]) for taken in samples]
 
 
+# A child's peak memory starts at its parent's, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def run_process(*command):
     """Seconds, and peak resident bytes."""
-    started = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - started, usage.ru_maxrss * 1024
+    seconds, kilobytes = subprocess.check_output([sys.executable, "-c", _MEASURE, *map(str, command)]).split()
+    return float(seconds), int(kilobytes) * 1024
 
 
 def duration(seconds):

@@ -98,6 +98,8 @@ _TAGS = ((datetime, "$datetime"), (date, "$date"), (time, "$time"), (Decimal, "$
 
 def tag(value: Any) -> Any:
     """The value as JSON that `untag` turns back into it. Stores and exports hold this form."""
+    if value is None or type(value) in (str, int, bool):
+        return value
     if isinstance(value, Mapping):
         tagged = {str(key): tag(item) for key, item in value.items()}
         looks_tagged = len(tagged) == 1 and next(iter(tagged)) in _UNTAG

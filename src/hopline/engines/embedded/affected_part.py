@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -47,10 +47,10 @@ def affected_part(index: Index, write: Write, leaving: Mapping[int, Facts], *, l
     nodes = _joined(
         index.names.locate(label, texts) for label, texts in each_once.items() if label is not None
     )
-    if None in each_once:
-        nodes = _joined([nodes, _called(index, each_once[None].to_pylist())])
+    unlabelled = set(each_once[None].to_pylist()) if None in each_once else set()
+    nodes = _joined([nodes, _called(index, unlabelled)])
     if loose:
-        nodes = _with_possible_moves(index, nodes, arriving, leaving.keys())
+        nodes = _with_possible_moves(index, nodes, arriving, leaving.keys(), unlabelled)
     edges = index.edges_between(nodes, nodes)
     return AffectedPart(facts_in(index, nodes, edges), _anchored(index, nodes, edges))
 
@@ -69,50 +69,67 @@ def _key_columns(batches: Iterable[Batch]) -> Iterator[tuple[str | None, pa.Chun
             yield batch.label, batch.table[KEY]
 
 
-class _DescribedNode(NamedTuple):
-    label: str
-    key: str
-    texts: set[str]
-    """Its key and name, and the names that it would take if other sources went."""
-    sources: set[int]
-
-
 def _with_possible_moves(
-    index: Index, nodes: Numbers, arriving: list[Batch], leaving: Collection[int]
+    index: Index, nodes: Numbers, arriving: list[Batch], leaving: Collection[int], looked_up: set[str]
 ) -> Numbers:
-    """Adds what is needed to move the ends of a bare node to a declared one that is called by its key."""
-    holders: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    for batch in arriving:
-        if isinstance(batch, NodeBatch):
-            for row in rows_of(batch.table.select([c for c in (KEY, NAME) if c in batch.table.column_names])):
-                for text in row.values():
-                    holders[text].add((batch.label, row[KEY]))
-    texts = {*holders, *(text for node in _described(index, nodes) for text in node.texts)}
-    nodes = _joined([nodes, _called(index, texts)])
+    """Adds what is needed to move the ends of a bare node to a declared one that is called by its key.
 
-    described = _described(index, nodes)
-    for node in described:
-        for text in node.texts:
-            holders[text].add((node.label, node.key))
-    may_move = [len(holders[node.key]) > 1 and node.sources.issubset(leaving) for node in described]
-    movers = nodes.compress(may_move)
-    nodes = _joined([nodes, index.edges_from(movers).reached, index.edges_into(movers).origin])
-    # A name that is ambiguous in the whole graph must be so in the part too.
-    bare_keys = {node.key for node in _described(index, nodes) if not node.sources}
-    return _joined([nodes, _called(index, bare_keys - texts)])
-
-
-def _described(index: Index, nodes: Numbers) -> list[_DescribedNode]:
-    def texts(key: str, row: Mapping[str, Any]) -> set[str]:
-        claims = decode(row[CLAIMS]) if CLAIMS in row else ()
-        return {key, row[NAME], *(said[NAME] for _, said in claims if NAME in said)}
-
-    rows = index.nodes.rows(nodes, {NAME, SOURCE, CLAIMS}.__contains__)
-    labels, keys = index.nodes.kinds_of(nodes), index.names.texts("key", nodes)
-    return [
-        _DescribedNode(label, key, texts(key, row), set(source_numbers(row)))
-        for label, key, row in zip(labels, keys, rows, strict=True)
+    The `nodes` include all that are called by the texts already `looked_up`.
+    """
+    declared = [
+        (text, (batch.label, row[KEY]))
+        for batch in arriving
+        if isinstance(batch, NodeBatch)
+        for row in rows_of(batch.table.select([c for c in (KEY, NAME) if c in batch.table.column_names]))
+        for text in row.values()
     ]
+    mentioned = _Described.of(index, nodes)
+    texts = {text for text, _ in (*declared, *mentioned.callings)}
+    namesakes = _Described.of(index, np.setdiff1d(_called(index, texts - looked_up), nodes))
+
+    holders = Counter(text for text, _ in {*declared, *mentioned.callings, *namesakes.callings})
+    movers = numbers(
+        [
+            node
+            for part in (mentioned, namesakes)
+            for node, key, sources in zip(part.nodes.tolist(), part.keys, part.sources, strict=True)
+            if holders[key] > 1 and all(source in leaving for source in sources)
+        ]
+    )
+    nodes = _joined([nodes, namesakes.nodes])
+    ends = _joined([index.edges_from(movers).reached, index.edges_into(movers).origin])
+    neighbours = _Described.of(index, np.setdiff1d(ends, nodes))
+    # A name that is ambiguous in the whole graph must be so in the part too.
+    bare_keys = {
+        key
+        for part in (namesakes, neighbours)
+        for key, sources in zip(part.keys, part.sources, strict=True)
+        if not sources
+    }
+    return _joined([nodes, ends, _called(index, bare_keys - texts)])
+
+
+class _Described(NamedTuple):
+    """Some nodes, with the key and the sources of each."""
+
+    nodes: Numbers
+    keys: list[str]
+    sources: list[list[int]]
+    callings: list[tuple[str, tuple[str, str]]]
+    """Each key and name, and each name that a node would take if other sources went, with its label and key."""
+
+    @staticmethod
+    def of(index: Index, nodes: Numbers) -> _Described:
+        rows = index.nodes.rows(nodes, {NAME, SOURCE, CLAIMS}.__contains__)
+        keys = index.names.texts("key", nodes)
+        identities = list(zip(index.nodes.kinds_of(nodes), keys, strict=True))
+        callings = list(zip(keys, identities, strict=True))
+        for identity, row in zip(identities, rows, strict=True):
+            if row[NAME] != identity[1]:
+                callings.append((row[NAME], identity))
+            if CLAIMS in row:
+                callings += [(said[NAME], identity) for _, said in decode(row[CLAIMS]) if NAME in said]
+        return _Described(nodes, keys, list(map(source_numbers, rows)), callings)
 
 
 def _called(index: Index, texts: Collection[str]) -> Numbers:

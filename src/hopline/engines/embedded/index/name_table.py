@@ -19,6 +19,8 @@ from hopline.engines.embedded.index.adjacency import Stored
 from hopline.engines.embedded.index.bisection import as_mask
 
 _ROWS_AT_ONCE = 200_000
+# Calling an Arrow kernel costs as much as reading this many values one by one.
+_FEW_TEXTS = 12
 
 
 class NameTable(NamedTuple):
@@ -75,9 +77,11 @@ class NameTable(NamedTuple):
 
     def find(self, folded: Sequence[str]) -> Iterator[tuple[int, int]]:
         """Each text's position in `folded`, with each row whose folded key or name it is."""
-        for at, entry in _same_checksum(self.hash, folded):
-            row = int(self.hash_row[entry])
-            if folded[at] == self.folded_name[row].as_py() or folded[at] == self.folded_key[row].as_py():
+        alike = list(_same_checksum(self.hash, folded))
+        rows = self.hash_row[[entry for _, entry in alike]]
+        names = texts_at(self.folded_name, rows)
+        for (at, _), row, name in zip(alike, rows.tolist(), names, strict=True):
+            if folded[at] == name or folded[at] == self.folded_key[row].as_py():
                 yield at, row
 
     def find_aliases(self, folded: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -88,6 +92,13 @@ class NameTable(NamedTuple):
     def containing(self, folded: str) -> Mask:
         in_name = pc.match_substring(self.folded_name, folded)
         return as_mask(pc.or_kleene(in_name, pc.match_substring(self.folded_key, folded)).fill_null(False))
+
+
+def texts_at(column: pa.Array, rows: Stored) -> list[str]:
+    if len(rows) < _FEW_TEXTS:
+        return [column[row].as_py() for row in rows.tolist()]
+    taken: list[str] = column.take(rows).to_pylist()
+    return taken
 
 
 def _same_checksum(ordered: Stored, texts: Sequence[str]) -> Iterator[tuple[int, int]]:

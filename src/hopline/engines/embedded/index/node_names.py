@@ -14,12 +14,9 @@ import pyarrow.compute as pc
 from hopline.core.arrays import NONE, Mask, Numbers, numbers
 from hopline.engines.embedded.index.bisection import as_mask, bisect, find_texts
 from hopline.engines.embedded.index.blocks import Blocks
-from hopline.engines.embedded.index.name_table import NameTable
+from hopline.engines.embedded.index.name_table import NameTable, texts_at
 
 Column = Literal["key", "name", "folded_name"]
-
-# Calling an Arrow kernel costs as much as reading this many values one by one.
-_FEW_TEXTS = 12
 
 
 class Names:
@@ -84,9 +81,8 @@ class Names:
         )
 
     def texts(self, name: Column, nodes: Numbers) -> list[str]:
-        if len(nodes) < _FEW_TEXTS and self._added is None:
-            column = getattr(self.built, name)
-            return [column[node].as_py() for node in nodes.tolist()]
+        if self._added is None or self._nodes.rows_holding(nodes).max(initial=0) < self._nodes.built:
+            return texts_at(getattr(self.built, name), nodes)
         taken: list[str] = self.column(name, nodes).to_pylist()
         return taken
 

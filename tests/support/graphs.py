@@ -47,7 +47,7 @@ def store(where, nodes=(), edges=(), **options):
 
 
 def in_memory(nodes=(), edges=(), **options):
-    """The same index with no Ladybug file behind it, as for `-g FILE`. It is much quicker to make."""
+    """The same index with no store behind it, as for `-g FILE`. It is much quicker to make."""
     graph = hopline.connect(state_folder("nothing"), **options)
     engine = TemporaryGraph("test", [source([*nodes, *edges])])
     runtime_of(graph).location = Location(f"test-{os.urandom(8).hex()}", lambda tenant: engine)

@@ -54,12 +54,6 @@ def move(finished: Path, path: Path) -> None:
     _sync_folder(path.parent)
 
 
-def remove(path: Path) -> None:
-    if path.exists():
-        path.unlink()
-        _sync_folder(path.parent)
-
-
 def _sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)

@@ -66,7 +66,7 @@ class Session:
 
 @contextmanager
 def session(path: Path, *, read_only: bool, buffer_bytes: int = 0) -> Iterator[Session]:
-    """The caller must hold the lock that keeps readers and a writer apart."""
+    """No other process may write to the file meanwhile, nor read one that is opened for writing."""
     require_ladybug()
     import ladybug
 

@@ -20,6 +20,7 @@ from hopline.sources.vocabulary import ASYNCHRONOUS, INFERRED
 from hopline.tools.sentences import marks_of, oriented
 from hopline.traversal.citations import hops_inside
 
+_IN_THE_CHAIN = {"who_ships": ("direct", "through", "others")}
 _NODE_FIELDS = ("id", "name", "label", "hops", "path", "also")
 # The sentence above the rows has already said these.
 _SAID = ("entity", "source", "target", "direction", "by_hops", "weighted_by")
@@ -80,7 +81,7 @@ def show_result(result: Result, sentence: str) -> None:
         screen.print()
         show_table(_cells(result), heading=_DISTANCE if "by_hops" in result.values else None)
     said = (*_SAID, *(_SAID_BY_OPS if result.tool in _OPS_TOOLS else ()))
-    if result.tool == "graph_changes":
+    if result.tool in ("graph_changes", "who_ships"):
         said = tuple(result.values)
     values = {
         name: value for name, value in result.values.items() if name not in said and value not in ([], {})
@@ -155,7 +156,7 @@ def _cells(result: Result) -> list[dict[str, Any]]:
         extra = {
             name: value
             for name, value in row.items()
-            if name not in _NODE_FIELDS and (not value or value != row["path"])
+            if name not in _NODE_FIELDS + _IN_THE_CHAIN.get(result.tool, ()) and (not value or value != row["path"])
         }
         named = {"name": Text(printable(str(row.get("name", ""))), "bold cyan")}
         label = {"label": row.get("label")} if many_labels else {}

@@ -160,7 +160,8 @@ class _Found:
             )
             others = others[: MOST_NAMED - 1]
             if others:
-                row["also"] = [self._about(each) | {"path": made[id(each)]["path"]} for each in others]
+                row["others"] = list(map(self._about, others))
+                row["also"] = [made[id(each)]["path"] for each in others]
             rows.append(row)
             for each in (first, *others):
                 cited += zip(made[id(each)]["path"], (claimed.claim for claimed in each.chain), strict=True)
@@ -273,7 +274,7 @@ def ships_sentence(result: Result) -> str:
 
 def _named(rows: list[Row], total: int) -> str:
     def with_details(row: Row) -> str:
-        details = [" and ".join(map(_how, [row, *row.get("also", ())][:3]))]
+        details = [" and ".join(map(_how, [row, *row.get("others", ())][:3]))]
         details += [f"owned by {listed(row['owners'], most=3)}"] if row["owners"] else []
         return f"{row['name']} ({'; '.join(details)})"
 

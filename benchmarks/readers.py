@@ -44,6 +44,13 @@ def _bill(size):
     return {"b.json": json.dumps({"bomFormat": "CycloneDX", "components": components, "dependencies": needs})}
 
 
+def _lock(size):
+    needs = {
+        f"node_modules/p{n}": {"version": "1.0.0", "dependencies": {f"p{n // 3}": "*"}} for n in range(size)
+    }
+    return {"package-lock.json": json.dumps({"lockfileVersion": 3, "packages": {"": {}, **needs}}, indent=1)}
+
+
 def _graphml(size):
     body = "".join(f'<node id="{n}"/><edge source="{n}" target="{n // 3}"/>' for n in range(size))
     return {"g.graphml": f"<graphml><graph>{body}</graph></graphml>"}
@@ -55,6 +62,7 @@ _INPUTS = (
     ("catalog files", _catalog, 200),
     ("OTLP spans", _traces, 3_000),
     ("CycloneDX components", _bill, 3_000),
+    ("locked packages", _lock, 2_000),
     ("GraphML nodes", _graphml, 5_000),
 )
 

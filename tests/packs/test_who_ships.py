@@ -400,3 +400,20 @@ def test_a_withdrawn_advisory_matches_nothing(graph_of):
     record = json.dumps(osv(withdrawn="2099-02-01T00:00:00Z"))
     graph = graph_of({"a.json": cyclonedx("shop", "root>pad@1.0.0"), "osv.json": record})
     assert said(graph, package="GHSA-aaaa-bbbb-cccc") == "GHSA-aaaa-bbbb-cccc was withdrawn on 2099-02-01."
+
+
+@pytest.mark.parametrize(
+    ("case", "package", "chains"),
+    [
+        ("sbom-and-service", "lodash@4.17.20", {"billing": ["billing", "lodash"]}),
+        ("purl-spellings", "logkit", {"billing": ["logkit"], "shop": ["logkit"]}),
+        ("sbom-root", "squeeze", {"shop-image": ["fetcher", "squeeze"]}),
+        ("sbom-vulnerability", "CVE-2099-0001", {"shop": ["fetcher", "squeeze"]}),
+        ("sbom-link", "log4j-core", {"billing": ["log4j-core"], "shop": ["billing", "log4j-core"]}),
+        ("sbom-provides", "openssl", {"shop": ["AES-128-GCM", "openssl"]}),
+    ],
+)
+def test_cases_from_public_bug_reports(corpus, case, package, chains):
+    with hopline.connect(corpus / "cases/inputs" / case) as graph:
+        assert {row["name"]: chain(row) for row in graph.call("who_ships", package=package).rows} == chains
+        assert set(chains) <= set(names(graph.call("impact", entity=package)))

@@ -238,6 +238,18 @@ def test_a_lock_file_is_read_again_when_only_its_manifest_changes(tmp_path):
         assert shippers(graph, "tester") == {"web": ["1.0.0"]}
 
 
+def test_an_unchanged_lock_file_is_not_read_again_and_still_follows_its_service(tmp_path):
+    repository(tmp_path / "in", {"site/pnpm-lock.yaml": PNPM_9}, shop="site")
+    with hopline.connect(tmp_path / "store") as graph:
+        graph.load(tmp_path / "in")
+        write(tmp_path / "in", {"compose.yaml": "services: {store: {build: site}}"})
+        assert [name.rpartition("/")[2] for name in graph.load(tmp_path / "in").unchanged] == [
+            "pnpm-lock.yaml"
+        ]
+        assert shippers(graph, "app") == {"store": ["1.0.0"]}
+        assert graph.call("describe", entity="Service:shop").outcome == "unknown_entity"
+
+
 def test_without_its_manifest_all_that_is_locked_still_counts(tmp_path):
     found = named(tmp_path, {"poetry.lock": POETRY})
     assert "Package:poetry.lock>Package:pkg:pypi/app@1.0.0" in found.pairs()

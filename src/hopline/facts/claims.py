@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -104,10 +106,7 @@ def merge_edges(claims: Sequence[pa.Table]) -> pa.Table:
         return table
     table, shared = _split(table, _group_counts(table, [FROM, TO], (SOURCE, "count_distinct")))
     by_ends: dict[tuple[str, str], list[_Claims]] = defaultdict(list)
-    # A fixed order, so that the same claims always pair up the same way.
-    for row in sorted(
-        rows_of(shared), key=lambda row: (row[SOURCE], encode(properties_in(row)), encode(row))
-    ):
+    for row in _in_a_fixed_order(rows_of(shared)):
         parallel = by_ends[row[FROM], row[TO]]
         number, properties = row[SOURCE], properties_in(row)
         same = next((said for said in parallel if number not in said and _agree(said, properties)), None)
@@ -118,6 +117,16 @@ def merge_edges(claims: Sequence[pa.Table]) -> pa.Table:
         _merged({FROM: ends[0], TO: ends[1]}, said) for ends, edges in by_ends.items() for said in edges
     ]
     return stack([table, table_of(merged)])
+
+
+def _in_a_fixed_order(rows: list[_Row]) -> Iterator[_Row]:
+    """So that the same claims always pair up the same way. Encoding is slow, so it only settles ties."""
+    identity = itemgetter(SOURCE, FROM, TO)
+    for _, group in groupby(sorted(rows, key=identity), key=identity):
+        parallel = list(group)
+        if len(parallel) > 1:
+            parallel.sort(key=lambda row: (encode(properties_in(row)), encode(row)))
+        yield from parallel
 
 
 def _agree(said: _Claims, properties: _Row) -> bool:

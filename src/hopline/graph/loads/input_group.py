@@ -153,7 +153,12 @@ class InputGroup:
     def _own(self, source: Source) -> dict[str, str | None]:
         """The fingerprints of a source that one file gives, whatever is loaded with it."""
         format_, found = known_formats()[source.format], self._fingerprints.get(source.name)
-        if not found or format_.read is None or format_.joins_by_name:
+        if (
+            not found
+            or format_.read is None
+            or format_.joins_by_name
+            or len(source.details.get("files", ())) > 1
+        ):
             return {}
         path = next((each.path for each in self.inputs if each.name == source.name), self.base / source.name)
         content = found["file_content"] or content_of(path, self._options)

@@ -156,7 +156,8 @@ def _cells(result: Result) -> list[dict[str, Any]]:
         extra = {
             name: value
             for name, value in row.items()
-            if name not in _NODE_FIELDS + _IN_THE_CHAIN.get(result.tool, ()) and (not value or value != row["path"])
+            if name not in _NODE_FIELDS + _IN_THE_CHAIN.get(result.tool, ())
+            and (not value or value != row["path"])
         }
         named = {"name": Text(printable(str(row.get("name", ""))), "bold cyan")}
         label = {"label": row.get("label")} if many_labels else {}

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from hopline.core.batches import End, Node, Source
-from hopline.core.errors import FileError
 from hopline.files.documents import Document
-from hopline.sources.file import File
+from hopline.sources.file import EmptyFile, File
 from hopline.sources.format import Format
 from hopline.sources.packages.after_load import bill_format
 from hopline.sources.packages.bill import Bill, folder_of, source_of
@@ -27,7 +26,7 @@ class Lock(Bill):
     def __init__(self, file: File, ecosystem: str) -> None:
         super().__init__(file)
         self.files = [file.name]
-        """The lock file, and the manifests that were read with it."""
+        """The lock file, and the manifests that were looked for beside it."""
         self._ecosystem = ecosystem
         self._packages: dict[tuple[str, str | None], End] = {}
 
@@ -52,10 +51,9 @@ class Lock(Bill):
     def manifest(self, path: str) -> File | None:
         """The file that says what a lock file leaves out, such as which dependencies are direct."""
         found = None if self.file.path in self.file.load.names else self.file.beside(path)
-        if found and found.exists:
+        if found:
             self.files.append(found.name)
-            return found
-        return None
+        return found if found and found.exists else None
 
     def keep_strays(self, roots: list[End], line: int | None = None) -> None:
         """What is locked is installed, even where nothing is known to pull it in."""
@@ -72,22 +70,15 @@ def lock_format(name: str, file_name: str, sign: str, read: Callable[[File], Loc
             is_renamed and bool(re.search(sign, file.head[:2_000]))
         )
 
-    # Reading them together has each read again when only the manifest beside it has changed.
-    def read_together(files: list[File]) -> Iterator[Source]:
-        for file in files:
-            if not (file.named or file.options.lock_files):
-                file.load.reading.emptied.add(file.name)
-                continue
-            # A repository is worth loading even while one of its lock files is half merged.
-            file.tolerant = not file.named
-            try:
-                lock = read(file)
-            except FileError as error:
-                file.give_up(error)
-            else:
-                yield source_of(file, [lock], files=lock.files)
+    def read_source(file: File) -> Source:
+        if not (file.named or file.options.lock_files):
+            raise EmptyFile(file.path, "lock_files is off")
+        # A repository is worth loading even while one of its lock files is half merged.
+        file.tolerant = not file.named
+        lock = read(file)
+        return source_of(file, [lock], files=lock.files)
 
-    return bill_format(name, title=file_name, is_file=is_file, read_together=read_together, **more)
+    return bill_format(name, title=file_name, is_file=is_file, read=read_source, **more)
 
 
 @dataclass(frozen=True)

@@ -266,15 +266,13 @@ def ships_sentence(result: Result) -> str:
         said += f" {capitalised(counted(count, f'{noun} is', f'{noun}s are'))} stated to be not affected"
         said += f"{_named(cleared, count)}."
     if count := values.get("callers_count"):
-        said += (
-            f" {capitalised(counted(count, 'other service calls', 'other services call'))} one that ships it."
-        )
+        said += f" Not counted: {counted(count, 'service that only calls', 'services that only call')} one of these."
     return said + _unjoined_said(values)
 
 
 def _named(rows: list[Row], total: int) -> str:
     def with_details(row: Row) -> str:
-        details = [" and ".join(map(_how, [row, *row.get("others", ())][:3]))]
+        details = [listed(list(map(_how, [row, *row.get("others", ())])), most=3)]
         details += [f"owned by {listed(row['owners'], most=3)}"] if row["owners"] else []
         return f"{row['name']} ({'; '.join(details)})"
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,19 +70,20 @@ def build_index(contents: Contents) -> Index:
     node_tables = in_id_order(contents.facts.nodes)
     triples = sorted(contents.facts.edges, key=lambda triple: (triple.type, triple))
     edge_tables = {triple: contents.facts.edges[triple] for triple in triples}
-    nodes = node_blocks(node_tables)
-    size = sum(map(len, edge_tables.values()))
-
-    (sources, targets), (names, edges) = side_by_side(
-        lambda: _numbered_ends(edge_tables, node_tables, nodes),
-        lambda: (NameTable.of(node_tables), edge_blocks(edge_tables)),
-        size,
-    )
+    nodes, edges = node_blocks(node_tables), edge_blocks(edge_tables)
     blocks = block_numbers(edges)
-    outgoing, incoming = side_by_side(
-        lambda: Adjacency.of(nodes.size, sources, targets, blocks),
-        lambda: Adjacency.of(nodes.size, targets, sources, blocks),
-        size,
+
+    sources, targets = side_by_side(
+        lambda: _numbered([(t.source, table[FROM]) for t, table in edge_tables.items()], node_tables, nodes),
+        lambda: _numbered([(t.target, table[TO]) for t, table in edge_tables.items()], node_tables, nodes),
+        edges.size,
+    )
+    (outgoing, incoming), names = side_by_side(
+        lambda: [
+            Adjacency.of(nodes.size, *ends, blocks) for ends in ((sources, targets), (targets, sources))
+        ],
+        lambda: NameTable.of(node_tables),
+        edges.size,
     )
     return Index(
         version=contents.version,
@@ -94,31 +96,24 @@ def build_index(contents: Contents) -> Index:
     )
 
 
-def _numbered_ends(
-    edges: Mapping[Triple, pa.Table], node_tables: Mapping[str, pa.Table], nodes: Blocks[str]
+def _numbered(
+    columns: Sequence[tuple[str, pa.ChunkedArray]], node_tables: Mapping[str, pa.Table], nodes: Blocks[str]
 ) -> Stored:
-    """Two rows: the number of each edge's source, and that of its target."""
-    starts = np.cumsum([0, *map(len, edges.values())])
-    ends = np.empty((2, starts[-1]), np.int32)
-    for label, places in _ends_by_label(edges).items():
-        # One look-up for all the ends of a label, since each builds a hash table of its keys.
-        keys = pa.chunked_array([chunk for *_, column in places for chunk in column.chunks], pa.string())
-        found, first = pc.index_in(keys, node_tables[label][KEY]), nodes.starts[nodes.kinds.index(label)]
-        done = 0
-        for side, block, column in places:
-            part = found.slice(done, len(column)).to_numpy()
-            np.add(part, int(first), out=ends[side, starts[block] : starts[block + 1]])
-            done += len(column)
-    return ends
-
-
-def _ends_by_label(edges: Mapping[Triple, pa.Table]) -> dict[str, list[tuple[int, int, pa.ChunkedArray]]]:
-    """Each column of ends: its side (0 for sources), its table's position, and its keys."""
-    places: dict[str, list[tuple[int, int, pa.ChunkedArray]]] = {}
-    for block, (triple, table) in enumerate(edges.items()):
-        places.setdefault(triple.source, []).append((0, block, table[FROM]))
-        places.setdefault(triple.target, []).append((1, block, table[TO]))
-    return places
+    """The node for each key in these columns, one after another. Each column comes with its label."""
+    starts = np.cumsum([0, *(len(keys) for _, keys in columns)])
+    by_label: dict[str, list[int]] = defaultdict(list)
+    for at, (label, _) in enumerate(columns):
+        by_label[label].append(at)
+    numbered = np.empty(starts[-1], np.int32)
+    for label, places in by_label.items():
+        # One look-up for all the columns of a label, since each builds a hash table of its keys.
+        keys = pa.chunked_array([chunk for at in places for chunk in columns[at][1].chunks], pa.string())
+        rows, first = pc.index_in(keys, node_tables[label][KEY]), int(nodes.starts[nodes.kinds.index(label)])
+        for at in places:
+            size = len(columns[at][1])
+            np.add(rows[:size].to_numpy(), first, out=numbered[starts[at] : starts[at + 1]])
+            rows = rows[size:]
+    return numbered
 
 
 def id_prefix(label: str) -> str:

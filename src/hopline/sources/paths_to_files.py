@@ -133,6 +133,10 @@ def _walk(folder: str, root: Path, ignores: Ignores, excluded: Ignores, load: Lo
     try:
         entries = sorted(os.scandir(folder or "/"), key=lambda entry: entry.name)
     except OSError as error:
+        # Such as a database's volume, which belongs to another user.
+        if Path(folder) != root and (root / ".git").exists():
+            File(Path(folder), load, root, named=False).skip(f"a folder that can't be read: {error.strerror}")
+            return
         raise FileError(Path(folder), f"It can't be read: {error.strerror}.") from None
     if any(entry.name == STORE_MARKER for entry in entries):
         return

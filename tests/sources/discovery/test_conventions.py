@@ -1,5 +1,7 @@
 """What frameworks imply without an address."""
 
+import json
+
 import pytest
 
 from tests.support.manifests import maven, spring, workload
@@ -111,3 +113,16 @@ def test_a_repository_adds_rows_of_its_own(tmp_path):
 def test_a_pattern_that_names_no_service_is_refused(tmp_path):
     files = {"hopline.yaml": "sources:\n  conventions:\n    names_in_code: [call]", **spring("web")}
     assert "needs exactly one group" in refusal(tmp_path, files, in_folder)
+
+
+def test_of_a_mounted_folder_of_settings_each_gets_its_own_file(tmp_path):
+    mounting = {name: {"build": name, "volumes": ["./settings:/settings"]} for name in ("cart", "mail")}
+    files = {
+        "compose.yaml": json.dumps({"services": {**mounting, "db": {}, "tax": {}}}),
+        **spring("cart"),
+        **spring("mail"),
+        "settings/cart.yml": "db.host: db",
+        "settings/mail.yml": "server.port: 25",
+        "settings/application.yml": "tax.url: http://tax",
+    }
+    assert in_folder(tmp_path, files).pairs() == ["cart>db", "cart>tax", "mail>tax"]

@@ -104,6 +104,14 @@ def test_an_overlay_adds_to_its_base(tmp_path, render):
     assert (between_services(read), read.warnings) == (["web>cart", "web>mail"], "")
 
 
+def test_an_overlays_prefix_is_part_of_a_host_name(tmp_path):
+    files = {
+        "kustomization.yaml": "resources: [m.yaml]\nnamePrefix: eu-",
+        "m.yaml": workload("web", {"CART_HOST": "eu-cart"}) + workload("cart"),
+    }
+    assert in_folder(tmp_path, files).pairs() == ["web>cart"]
+
+
 def test_an_overlay_that_would_fetch_is_not_rendered(tmp_path):
     files = {
         "kustomization.yaml": "resources: [m.yaml, 'https://example.test/base']",

@@ -127,3 +127,28 @@ def test_a_client_package_is_no_part_of_the_product_that_it_is_named_after(tmp_p
 def test_an_images_tag_is_not_taken_for_a_password(tmp_path):
     read = in_folder(tmp_path, {"k8s.yaml": workload("login", image="shop/shop-auth:1.0")})
     assert read.nodes["Service:login"]["image"] == "shop/shop-auth:1.0"
+
+
+def test_versions_of_one_program_behind_its_service_are_one(tmp_path):
+    versions = "".join(
+        workload(f"cart-v{number}").replace(f"app: cart-v{number}", "app: cart") for number in (1, 2)
+    )
+    manifests = {"k8s.yaml": versions + service("cart")}
+    assert services(in_folder(tmp_path, manifests)) == ["cart-v1", "cart-v2"]
+    assert services(in_folder(tmp_path, spring("cart"))) == ["cart"]
+
+
+@pytest.mark.parametrize("built", ["api: {build: cart, ports: [80]}, jobs", "api: {build: cart}, api-2"])
+def test_a_programs_name_means_the_foremost_of_those_that_run_it(tmp_path, built):
+    files = {"compose.yaml": f"services: {{{built}: {{build: cart}}}}", **spring("cart")}
+    assert in_folder(tmp_path, files | spring("web", settings="url=http://cart")).pairs() == ["web>api"]
+
+
+def test_a_compose_file_may_need_a_program_by_its_folders_name(tmp_path):
+    files = {"compose.yaml": "services: {web: {depends_on: [cart]}, basket: {build: cart}}", **spring("cart")}
+    assert in_folder(tmp_path, files).pairs() == ["web>basket"]
+
+
+def test_a_documentation_site_is_no_service(tmp_path):
+    files = {**spring("cart"), "docs/package.json": '{"scripts": {"start": "serve"}}'}
+    assert services(in_folder(tmp_path, files)) == ["cart"]

@@ -73,6 +73,8 @@ class Project:
 
 def project_folder(folder: str, tree: Tree) -> str:
     """`cart` of `cart/src/main/docker` or `cart/target`, which are parts of a project and not its top."""
+    if tree.root_of(top := folder.partition("/src/main/")[0]):
+        folder = top
     while posixpath.basename(folder) in _HOLD_NO_PROJECT and tree.root_of(posixpath.dirname(folder)):
         folder = posixpath.dirname(folder)
     return folder

@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 
-_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_DOUBLE_QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
+_QUOTED = _DOUBLE_QUOTED + r"|'(?:[^'\\\n]|\\.)*+'"
 _BLOCK = r"/\*[\s\S]*?(?:\*/|\Z)"
 _DOCSTRING = r"""(?:\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z))"""
 
@@ -15,11 +16,14 @@ BOTH = re.compile(rf"(?P<literal>{_QUOTED})|//.*|#.*|{_BLOCK}")
 MARKUP = re.compile(r"<!--[\s\S]*?(?:-->|\Z)|(?P<literal>(?!))")
 
 _LANGUAGES = {
-    SLASHES: "java kt scala groovy cs fs go rs js jsx mjs cjs ts tsx mts vue svelte c cc cpp h hpp swift dart",
-    HASHES: "py rb ex exs pl r cr jl",
+    SLASHES: "java kt scala sc groovy cs fs go rs js jsx mjs cjs ts tsx mts vue svelte astro c cc cpp h hpp m mm swift "
+    "dart d zig v gleam bal razor cshtml jsp",
+    HASHES: "py rb ex exs pl pm r cr jl nim tcl ps1 coffee",
     BOTH: "php",
-    re.compile(rf"(?P<literal>{_QUOTED})|--.*"): "lua hs",
-    re.compile(r"""(?P<literal>"(?:[^"\\\n]|\\.)*+")|[;%].*"""): "clj erl",
+    re.compile(rf"(?P<literal>{_QUOTED})|--.*"): "lua hs elm purs adb",
+    re.compile(rf"(?P<literal>{_DOUBLE_QUOTED})|[;%].*"): "clj cljs lisp scm rkt erl",
+    re.compile(rf"(?P<literal>{_DOUBLE_QUOTED})|\(\*[\s\S]*?(?:\*\)|\Z)"): "ml",
+    re.compile(rf"(?P<literal>{_DOUBLE_QUOTED})|'.*"): "vb",
 }
 _BY_SUFFIX = {f".{suffix}": tokens for tokens, suffixes in _LANGUAGES.items() for suffix in suffixes.split()}
 

@@ -148,7 +148,7 @@ servers:
     ports: [6831, 14268]
     telemetry: [receives]
   logstash:
-    images: [logstash, logstash-oss]
+    images: [logstash, logstash-oss, elk]
     clients: [logstash-logback-encoder, logstash-gelf, winston-logstash, python-logstash*]
     ports: [5044]
     telemetry: [receives]
@@ -204,7 +204,8 @@ ignored_keys: ["*cors*", "*origin", "*origins", "*redirect*", "*callback*", "*al
                "*client_id", "*with_client", "*resource_id", "*resource_ids", "*image", "*images", "*repository", from,
                "*password", "*passwd", "*secret", "*token", "*db_pass", "*sql_pass", "*user", "*username", "*otel_service_name",
                "*description", "*license*", "*terms_of_service*", "*schema_location", "xmlns*", "*homepage",
-               "eureka_instance_*", "*log_info", "*logger_info", with_service_name, "*println", "*console_log"]
+               "eureka_instance_*", "springdoc_*",
+               "*log_info", "*logger_info", with_service_name, "*println", "*console_log"]
 
 # A host under one of these takes telemetry.
 telemetry_keys: ["otel_*", "*otlp*", "*zipkin*", "*jaeger*", "*statsd*", "*tracing*", "*logstash*", "dd_agent*",

@@ -11,7 +11,7 @@ from hopline.sources.discovery.cluster import Cluster
 from hopline.sources.discovery.findings import Address, Definition, Place, Platform
 from hopline.sources.discovery.spellings import squashed, without_role
 from hopline.sources.discovery.units import Unit
-from hopline.sources.vocabulary import ALIASES
+from hopline.sources.vocabulary import ALIASES, SERVICE
 
 _THIS_MACHINE = re.compile(r"localhost|127\.0\.0\.1|host\.docker\.internal|(192\.168|172\.17)\.\d+\.\d+")
 _PRIVATE_DOMAIN = re.compile(
@@ -76,12 +76,16 @@ class Directory:
                 ports[port].append(unit)
 
     def final(self, end: End) -> End:
-        """The end under the key that its unit has."""
-        return self.units[end].end if end in self.units else end
+        """The end under the key that its unit has. A Compose file may refer to a program by its folder's name."""
+        if end in self.units:
+            return self.units[end].end
+        named = self._indexes[1].get(end.key.lower(), []) if end.label == SERVICE else []
+        return named[0].end if len(named) == 1 and named[0].projects else end
 
     def behind(self, end: End) -> list[Unit]:
         """The units that an end is, or that it leads to if it is a Kubernetes Service."""
-        return [self.units[one] for one in self._cluster.workloads_behind(end) if one in self.units]
+        ends = (one for one in self._cluster.workloads_behind(end) if one in self.units)
+        return list(dict.fromkeys(self.units[one] for one in ends))
 
     def find(self, address: Address, unit: Unit, definition: Definition | None = None) -> list[End]:
         """What the address reaches from a unit. `definition` is the one that holds it, if a manifest does."""

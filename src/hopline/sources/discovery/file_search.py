@@ -114,6 +114,7 @@ class FileSearch:
                 for unit in served[path]:
                     unit.definitions[0].manifests.append(path)
                     self.files[unit].append(path)
+                    unit.gets_shared_settings |= unit in owners
             elif folder in served_folders and _SHARED_SETTINGS.fullmatch(name):
                 is_servers_own = folder.endswith("/resources")
                 receivers = [owner.clues for owner in owners] if is_servers_own else [self.shared]
@@ -127,13 +128,13 @@ class FileSearch:
                     receiver.add(clues)
 
     def _units_served(self, path: str) -> Iterator[Unit]:
-        """A file that is named after a unit is that unit's, if it is a configuration server's or nobody's.
+        """A file that is named after a unit is that unit's, unless it is in the folder of one other that serves none.
 
         A product's own `.conf` file is that product's wherever it is kept.
         """
         if match := _SERVED_FILE.fullmatch(posixpath.basename(path)):
             owners = [owner for _, owner in self._owners.of(path) if isinstance(owner, Unit)]
-            is_free = not owners or _serve_settings(owners)
+            is_free = len(owners) != 1 or _serve_settings(owners)
             # The name may end with a profile, as in `cart-docker.yml`.
             names = (squashed(name) for name in (match[1], re.sub(r"[.-]\w+$", "", match[1])))
             for unit in next(filter(None, map(self._by_name.get, names)), []):

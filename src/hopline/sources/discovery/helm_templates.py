@@ -18,12 +18,12 @@ from hopline.sources.discovery.tree import Tree, matches_with_lines
 RELEASE = "release"
 """Stands for the name that a chart is installed under, which its subcharts share."""
 
-_ACTION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.DOTALL)
+_ACTION = re.compile(r"\{\{((?:[^{}]|\{(?!\{)|\}(?!\}))*+)\}\}")
 _VALUE = re.compile(r"(?:tpl |default \S+ )?\(?\$?\.Values\.([\w.]+)\)?(?: [.$])?\s*(?:\||$)")
 _DEFAULT = re.compile(r'\bdefault "([^"]+)"')
 _OWN_NAME = re.compile(r"\$?\.(Chart|Release)\.Name\s*(\||$)")
 _HELPER = re.compile(r'(?:include|template) "([\w.-]+)"')
-_HELPER_ON_ITS_OWN_LINE = re.compile(r'^\s*\{\{-?\s*(?:include|template) "([\w.-]+)"', re.MULTILINE)
+_HELPER_ON_ITS_OWN_LINE = re.compile(r'^ *\{\{-? *(?:include|template) "([\w.-]+)"', re.MULTILINE)
 _DEFINE = re.compile(r'\{\{-?\s*define "([\w.-]+)".*?(?=\{\{-?\s*define |\Z)', re.DOTALL)
 _LABELS = re.compile(r"^( *)(?:labels|matchLabels|selector):.*\n(?:(?:\1 .*)?\n)*", re.MULTILINE)
 _OBJECT_NAME = re.compile(r"^metadata:.*\n(?:(?: .*)?\n)*? {1,4}name: *[\"']?([^\s\"']+)", re.MULTILINE)
@@ -112,11 +112,13 @@ class Templates:
     def filled(self, text: str, depth: int = 0) -> str:
         """The text without its actions, and with every line where it was."""
         return _ACTION.sub(
-            lambda action: self._word_for(action[1], depth) + "\n" * action[0].count("\n"), text
+            lambda action: self._word_for(action[1].strip("- \n"), depth) + "\n" * action[0].count("\n"), text
         )
 
     def _template(self, text: str, start: Place) -> Template:
-        plain = re.sub(rf"(?m)^[ {UNKNOWN}]+$", "", self.filled(_HELPER_ON_ITS_OWN_LINE.sub(_blanked, text)))
+        plain = re.sub(
+            rf"(?m)^[ {UNKNOWN}]+$", "", self.filled(_HELPER_ON_ITS_OWN_LINE.sub("{{ lines", text))
+        )
         return Template(start, plain, _HELPER_ON_ITS_OWN_LINE.findall(text))
 
     def _word_for(self, action: str, depth: int) -> str:
@@ -135,7 +137,3 @@ class Templates:
         parts = (words_of(part) for part in helper.split(".")[1:])
         named = ([word for word in words if word not in _SAY_WHAT_A_HELPER_GIVES] for words in parts)
         return "-".join([self._chart, *next(filter(None, named), [])])
-
-
-def _blanked(start_of_action: re.Match[str]) -> str:
-    return "\n" * start_of_action[0].count("\n") + "{{ lines"

@@ -100,9 +100,8 @@ class Inference:
 
     def _from_shared_settings(self, unit: Unit, shared: Clues) -> None:
         """Settings that all get are used only by those with the library for them."""
-        if not any(row.serves_settings for other in self._needs[unit] for row in other.kinds.values()):
-            return
-        for address in shared.addresses:
+        is_served = any(row.serves_settings for other in self._needs[unit] for row in other.kinds.values())
+        for address in shared.addresses if is_served or unit.gets_shared_settings else ():
             for target in self._directory.find(address, unit):
                 rows = [
                     row for one in self._directory.behind(target) for row in one.kinds.values() if row.clients
@@ -125,7 +124,7 @@ class Inference:
     def _reached(self, unit: Unit, row: Convention) -> Iterator[Unit]:
         if "everything" in row.reaches:
             yield from (other for other in self._units if other.variants & unit.variants)
-        elif all(other.kinds for other in self._needs[unit]):
+        elif all(other.kinds or not other.has_code for other in self._needs[unit]):
             registries = {one for one in self._needs[unit] if one.kinds.keys() & set(row.reaches)}
             yield from (other for other in self._units if not other.kinds and self._needs[other] & registries)
 

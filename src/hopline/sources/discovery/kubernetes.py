@@ -71,6 +71,11 @@ def read_kubernetes(
             findings.plumbing.append((Node(str(made.label), made.key, name), link.file))
     findings.links += [*links, *policy_links(manifests, cluster)]
     _share_files_and_names(nodes, links, definitions, cluster)
+    for definition in definitions.values():
+        names = (definition.name, *definition.aliases)
+        definition.hosts += [
+            start + name + end for start, end in overlays.affixes - {("", "")} for name in names
+        ]
     return cluster
 
 

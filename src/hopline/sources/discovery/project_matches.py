@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from hopline.sources.discovery.build_files import Project, project_folder
 from hopline.sources.discovery.comments import tokens_for
@@ -16,6 +18,9 @@ from hopline.sources.discovery.tree import Tree, resolved
 from hopline.sources.discovery.units import Unit
 
 _DEEPEST_NAMED_FOLDER = 4
+_VERSION = re.compile(r"-(v\d.*|blue|green|canary|stable|primary)")
+_ASIDE = re.compile(r"/(docs?|documentation|scripts|hack|examples?)(/|$)")
+"""A program in one of these folders is no service, unless a deployment file starts it."""
 
 Forms = Callable[[str], Iterable[str]]
 
@@ -34,6 +39,7 @@ class ProjectMatcher:
         }
 
     def match(self, findings: Findings) -> None:
+        self._merge_versions()
         self._by_build_folder(findings)
         for of_project, of_unit in (
             (_whole, _whole),
@@ -47,6 +53,25 @@ class ProjectMatcher:
         self._by_port()
         self._add_unmatched_programs()
         self._by_folder_name()
+
+    def _merge_versions(self) -> None:
+        """`cart-v1` and `cart-v2` behind the Service `cart` are one, where the program `cart` is here."""
+        programs = {name for one in self._projects.values() if one.runs for name in self._project_names(one)}
+        behind: dict[tuple[str | None, str], list[Unit]] = defaultdict(list)
+        for unit in self.units:
+            first = unit.definitions[0]
+            for name in {name for one in unit.definitions for name in (*one.hosts, *one.aliases)} & programs:
+                if first.platform is Platform.KUBERNETES and _VERSION.fullmatch(unit.name.removeprefix(name)):
+                    behind[unit.namespace, name].append(unit)
+        for (_, name), (unit, *others) in behind.items():
+            if others:
+                first = unit.definitions[0]
+                unit.definitions.insert(
+                    0, replace(first, name=name, key=first.key.removesuffix(first.name) + name)
+                )
+            for other in others:
+                unit.absorb(other)
+        self.units = [unit for unit in self.units if unit.definitions]
 
     def _by_build_folder(self, findings: Findings) -> None:
         builders: dict[str, list[Unit]] = defaultdict(list)
@@ -66,10 +91,11 @@ class ProjectMatcher:
             if len(units) == 2 and units[0].variants.isdisjoint(units[1].variants) and self._has_code(folder):
                 units.sort(key=lambda one: -len(one.definitions))
                 units[0].absorb(units[1])
-            for unit in (one for one in units if one.definitions):
+            left = [one for one in units if one.definitions]
+            for unit in left:
                 unit.folders.append(folder)
                 if project := self._projects.get(folder):
-                    self._attach(project, unit, shared=sum(bool(one.definitions) for one in units) > 1)
+                    self._attach(project, unit, shared=not _is_foremost(unit, left))
         self.units = [unit for unit in self.units if unit.definitions]
 
     def _runs(self, folder: str) -> bool:
@@ -107,7 +133,7 @@ class ProjectMatcher:
                     or (exact and project.runs)
                     or not project.has_code
                 ):
-                    self._attach(project, unit, shared=len({one.name for one in units}) > 1)
+                    self._attach(project, unit, shared=not _is_foremost(unit, units))
 
     def _could_be(self, project: Project, unit: Unit, exact: bool) -> bool:
         if not project.has_code:
@@ -139,7 +165,9 @@ class ProjectMatcher:
     def _add_unmatched_programs(self) -> None:
         by_name = {squashed(unit.name): unit for unit in self.units if unit.name == unit.end.key}
         owned = {folder for unit in self.units for folder in unit.folders} - set(self._tree.roots)
-        for project in (one for one in self._free() if one.runs):
+        programs = [one for one in self._free() if one.runs]
+        proper = [one for one in programs if not self._is_aside(one)]
+        for project in proper if proper or self.units else programs:
             is_deployed = bool(project.dockerfile or project.application_names)
             is_part = not owned.isdisjoint(upwards(project.folder))
             if (is_part and not is_deployed) or (
@@ -155,6 +183,9 @@ class ProjectMatcher:
                 )
                 self.units.append(unit)
             self._attach(project, unit)
+
+    def _is_aside(self, project: Project) -> bool:
+        return bool(_ASIDE.match(project.folder.removeprefix(self._tree.root_of(project.folder) or "")))
 
     def _by_folder_name(self) -> None:
         """A unit with no code of its own takes the folders that are called what it is."""
@@ -231,6 +262,17 @@ class ProjectMatcher:
         ]
         if len(programs) == 1 and programs[0] not in self._taken and programs[0].folder != root:
             self._attach(programs[0], unit)
+
+
+def _is_foremost(unit: Unit, sharers: list[Unit]) -> bool:
+    """Whether a program's names mean this one of those that run it: `cart` beside `cart-2`, or the one that listens."""
+    others = [one for one in sharers if one.name != unit.name]
+    is_only_listener = bool(_stated_ports(unit)) and not any(map(_stated_ports, others))
+    return is_only_listener or all(one.name.startswith(unit.name) for one in others)
+
+
+def _stated_ports(unit: Unit) -> set[int]:
+    return {port for one in unit.definitions for port in one.ports}
 
 
 def _unit_names(unit: Unit) -> list[str]:

@@ -20,15 +20,7 @@ _TEMPLATE_ENDING = re.compile(r"\.(template|tmpl|tpl|j2|erb|example|sample|dist|
 _YAML = ("*.yaml", "*.yml")
 _JSON = ("*config*.json", "*settings*.json", "ocelot*.json", "*proxy*.json", "krakend*.json", "*env*.json")
 _XML = ("logback*.xml", "log4j*.xml", "*context*.xml", "persistence.xml", "*.cfg.xml", "*.config")
-_SCRIPTS = (
-    "dockerfile*",
-    "*.dockerfile",
-    "containerfile",
-    "procfile",
-    "*entrypoint*.sh",
-    "run*.sh",
-    "start*.sh",
-)
+_SCRIPTS = ("dockerfile*", "*.dockerfile", "containerfile", "procfile", "*.sh")
 _LINES = (
     "*.properties",
     "*.conf",
@@ -53,10 +45,14 @@ _NO_SETTINGS = (
         "cargo.toml",
     ),
     *("*[._-]test.*", "*[._-]tests.*", ".env.test*", "mkdocs.yml", "catalog-info.y*ml", "hopline.yaml"),
+    *(
+        f"*{chore}*.sh"
+        for chore in ("build", "deploy", "install", "publish", "push", "release", "test", "health")
+    ),
 )
 _BUILD_PLACEHOLDER = re.compile(r"@[\w.-]+@|\{\{.*?\}\}|<%.*?%>")
 _XML_VALUE = re.compile(
-    r"""<([\w.-]+)>([^<]+)<|([\w.:-]+)="([^"]*)"(?:\s+(?:value|connectionString)="([^"]*)")?"""
+    r"""<([\w.-]+)>([^<]+)<|(?<=\s)([\w.:-]++)="([^"]*)"(?:\s+(?:value|connectionString)="([^"]*)")?"""
 )
 _LINE = re.compile(
     r"""\s*(?:export\s+|set\s+\$)?["']?([A-Za-z_][\w.\[\]-]*)["']?(?:\s*(?:=>|=|:(?!//))|\s)\s*(.*)"""

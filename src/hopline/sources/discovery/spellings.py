@@ -22,6 +22,7 @@ def squashed(name: str) -> str:
     return "".join(words_of(name)) or name
 
 
+@lru_cache(maxsize=1 << 16)
 def without_role(name: str) -> str:
     """The form that `cart`, `cart-service` and `CartApi` share."""
     return _ROLE.sub("", squashed(name)) or squashed(name)

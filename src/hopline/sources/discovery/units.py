@@ -28,6 +28,8 @@ class Unit:
     """The rows of the conventions that it is the server of."""
     telemetry: set[str] = field(default_factory=set)
     """What it does with others' spans, logs or metrics, if that is what it is there for."""
+    gets_shared_settings: bool = False
+    """Whether it mounts the folder that a configuration server would serve."""
 
     @property
     def end(self) -> End:

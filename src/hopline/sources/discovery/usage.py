@@ -9,8 +9,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
 
 from hopline.sources.discovery.addresses import key_words
 from hopline.sources.discovery.comments import tokens_for
@@ -38,7 +37,7 @@ class Usage:
         conventions: Conventions,
     ) -> None:
         self._files, self._tree, self._directory, self._conventions = files, tree, directory, conventions
-        self._words = lru_cache(maxsize=1 << 12)(self._words_in)
+        self._words: dict[Unit | Library | str, Counter[str]] = {}
 
     def share_out(self, units: list[Unit], libraries: list[Library]) -> None:
         for unit in units:
@@ -52,15 +51,15 @@ class Usage:
         unit.clues.addresses = [
             one
             for one in unit.clues.addresses
-            if one not in listed or self._count(one.variable or "", self._files[unit]) > 1
+            if one not in listed or self._count(one.variable or "", unit) > 1
         ]
 
     def _drop_unread_settings(self, units: list[Unit], libraries: list[Library]) -> None:
         """A setting that nobody mentions may be read by a framework, so all keep it."""
-        files = {unit: list(self._files[unit]) for unit in units}
+        code: dict[Unit, list[Unit | Library]] = {unit: [unit] for unit in units}
         for library in libraries:
             for user in library.users:
-                files[user] += self._files[library]
+                code[user].append(library)
         holders: dict[tuple[Place, str], dict[Unit, None]] = defaultdict(dict)
         for unit in units:
             for address in (address for clues in _all_clues(unit) for address in clues.addresses):
@@ -71,7 +70,7 @@ class Usage:
             if len(sharers) < 2 or fits(key_words(key), self._conventions.table.framework_keys):
                 continue
             name = key.rpartition(".")[0].rpartition(".")[2] or key
-            readers = [one for one in sharers if self._count(name, set(files[one]) - {place.path})]
+            readers = {one for one in sharers if self._is_read(name, code[one], place.path)}
             others = (one for one in sharers if one not in readers and (one.projects or one.kinds))
             unread.update((one, place, key) for one in others if readers)
         for unit in units:
@@ -88,24 +87,32 @@ class Usage:
         listed = _catalogued(library.clues.addresses)
         names = {one: one.variable if one in listed else _imported_as(one.place.path) for one in addresses}
         used = {
-            user: [one for one, name in names.items() if name and self._count(name, self._files[user])]
+            user: [one for one, name in names.items() if name and self._count(name, user)]
             for user in library.users
         }
         is_plain = len(library.users) == 1 or len({one.host for one in addresses}) == 1
         for user, own in used.items():
             user.clues.addresses += addresses if is_plain and not any(used.values()) else own
 
-    def _count(self, name: str, paths: Iterable[str]) -> int:
-        """How often the files have the name, in any spelling: `CART_URL`, `cartUrl` or `cart.url`."""
-        wanted = "".join(words_of(name))
-        return sum(self._words(path)[wanted] for path in paths)
+    def _is_read(self, name: str, owners: list[Unit | Library], written_in: str) -> bool:
+        as_written = sum(self._count(name, written_in) for one in owners if written_in in self._files[one])
+        return sum(self._count(name, one) for one in owners) > as_written
 
-    def _words_in(self, path: str) -> Counter[str]:
-        found: Counter[str] = Counter()
-        for name, count in Counter(re.findall(r"[A-Za-z][\w.-]*", self._tree.text(path))).items():
-            for part in {name, *name.split("."), ".".join(name.split(".")[-2:])}:
-                found[re.sub(r"[_.-]", "", part).lower()] += count
-        return found
+    def _count(self, name: str, where: Unit | Library | str) -> int:
+        """How often a file, or all of one's files, have the name in any spelling: `CART_URL` or `cart.url`."""
+        if where not in self._words:
+            paths = [where] if isinstance(where, str) else self._files[where]
+            self._words[where] = _words_in("\n".join(map(self._tree.text, paths)))
+        return self._words[where]["".join(words_of(name))]
+
+
+def _words_in(text: str) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for name, count in Counter(re.findall(r"[A-Za-z][\w.-]*", text)).items():
+        parts = name.lower().replace("_", "").replace("-", "").split(".")
+        for word in {*parts, "".join(parts), "".join(parts[-2:])}:
+            found[word] += count
+    return found
 
 
 def _all_clues(unit: Unit) -> Iterator[Clues]:

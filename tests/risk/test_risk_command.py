@@ -204,6 +204,69 @@ def test_kubernetes_plumbing_is_crossed_and_a_service_keeps_a_renamed_workload_r
     assert failure["names"] == ["api", "db"]
 
 
+def test_a_renamed_service_dangles_where_code_names_it_and_its_folder_stays(shop):
+    shop.commit({"src/web/client.go": 'package main\nvar reports = "http://reports:80"\n'})
+    shop.git("branch", "--force", "main", "HEAD")
+    shop.edit("compose.yaml", "  reports:", "  figures:")
+    assert failures(risk(shop, "--fail-on", "dangling", status=3)) == [
+        "web still needs reports, which was removed or renamed (src/web/client.go:2)."
+    ]
+    shop.edit("compose.yaml", "  figures:", "  figures:\n    container_name: reports")
+    assert failures(risk(shop, "--fail-on", "dangling")) == []
+
+
+@pytest.mark.parametrize(
+    ("service", "said"),
+    [
+        ("", "api still needs svc/db"),
+        ("metadata: {name: db-v2}\nspec: {selector: {app: db}}", "api still needs svc/db"),
+        (
+            "metadata: {name: db}\nspec: {selector: {app: other}}",
+            "svc/db selected db, and now selects nothing",
+        ),
+    ],
+)
+def test_a_workload_that_loses_its_kubernetes_service_puts_its_callers_at_risk(tmp_path, service, said):
+    heading = "---\napiVersion: v1\nkind: Service\n"
+    pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: db, labels: {app: db}}\nspec: {containers: [{image: db}]}\n"
+    working = f"{pod}{heading}metadata: {{name: db}}\nspec: {{selector: {{app: db}}}}\n"
+    cluster = GitRepository(tmp_path, {"api.yaml": workload("api", address="db"), "db.yaml": working})
+    cluster.write({"db.yaml": f"{pod}{heading}{service}" if service else pod})
+    result = risk(cluster, "--fail-on", "dangling", status=3)
+    assert [failure.startswith(said) for failure in failures(result)] == [True]
+    assert hops(result) == {"db": 0, "api": 1}
+
+
+def test_a_deleted_library_dangles_and_one_that_is_only_dropped_is_untouched(shop):
+    manifest = '{"name": "web", "dependencies": {\n"common": "file:../../libs/common"}}'
+    shop.commit({"src/web/package.json": manifest, "libs/common/package.json": '{"name": "common"}'})
+    shop.git("branch", "--force", "main", "HEAD")
+    shop.git("rm", "-r", "libs")
+    assert failures(risk(shop, "--fail-on", "dangling", status=3)) == [
+        "web still needs common, which was removed or renamed (src/web/package.json:2)."
+    ]
+    shop.git("reset", "--hard")
+    shop.write({"src/web/package.json": '{"name": "web"}'})
+    assert risk(shop, "--fail-on", "dangling")["values"]["libraries"] == []
+
+
+def test_a_change_cannot_pass_by_taking_away_a_tier_or_an_owner(shop):
+    shop.edit("compose.yaml", 'labels: {tier: "1"}', "restart: always")
+    assert failures(risk(shop, "--fail-on", "critical", status=3)) == ["A critical service is at risk: web."]
+    shop.git("reset", "--hard")
+    shop.edit("CODEOWNERS", "/src/cart/ @shop/cart-team\n", "")
+    assert failures(risk(shop, "--fail-on", "unowned", status=3)) == ["No owner is recorded for cart."]
+
+
+@pytest.mark.parametrize("is_run_inside", [True, False])
+def test_the_repositorys_own_rules_and_corrections_count(shop, monkeypatch, is_run_inside):
+    if is_run_inside:
+        monkeypatch.chdir(shop.folder)
+    shop.write({"hopline.yaml": "sources: {corrections: {add: {cart: web}}}\nforbid: [{to: {name: web}}]\n"})
+    result = risk(shop, "--fail-on", "cycle", status=3)
+    assert [failure["rule"] for failure in result["values"]["failures"]] == ["cycle", "forbidden"]
+
+
 @pytest.mark.parametrize("option", ["--config", "--pack"])
 def test_a_forbidden_dependency_fails_only_the_change_that_brings_it(shop, tmp_path, option):
     rules = tmp_path / "rules.yaml"

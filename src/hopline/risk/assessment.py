@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from pydantic import BaseModel
+
 from hopline.core.arrays import numbers
 from hopline.core.batches import Edge, Node, Origin, Source, batched
 from hopline.core.errors import FileError, HoplineError
@@ -18,6 +20,7 @@ from hopline.core.results import Result
 from hopline.engines.embedded.temporary import TemporaryGraph
 from hopline.engines.reader import Move
 from hopline.engines.tenant import Tenant
+from hopline.files.yaml import load_document
 from hopline.knowledge.entity_lookup import by_id
 from hopline.packs.bundled.ops.change import at_risk, change_sentence, unmatched_values
 from hopline.packs.bundled.ops.estate import has_tiers
@@ -26,6 +29,8 @@ from hopline.risk.revisions import Repository
 from hopline.risk.rules import Finding, of_the_dependencies, of_the_services
 from hopline.risk.scratch_copy import ScratchCopy
 from hopline.risk.snapshot import Dependency, Snapshot, only_in
+from hopline.sources.discovery.corrections import CONFIGURATION
+from hopline.sources.discovery_options import Corrections
 from hopline.sources.options import ReadOptions
 from hopline.sources.reading import read
 from hopline.sources.vocabulary import HOP_MARKS, OWNS, VIA, present
@@ -52,6 +57,12 @@ class RiskRequest:
     forbidden: Sequence[ForbiddenEdge]
     options: ReadOptions
     caller: Caller
+    has_own_settings: bool = False
+    """Whether `options` came from the repository's own hopline.yaml."""
+
+
+class _OwnRules(BaseModel):
+    forbid: list[ForbiddenEdge]
 
 
 @dataclass(frozen=True)
@@ -72,11 +83,12 @@ def assess(request: RiskRequest) -> Assessment:
     started, repository = perf_counter(), Repository(request.folder)
     base = repository.merge_base(request.base, request.head or "HEAD")
     head = request.head and repository.commit(request.head)
+    options = _options_for_both(request, repository, base, head)
     with TemporaryDirectory(prefix="hopline-risk-", ignore_cleanup_errors=True) as scratch:
         copy = ScratchCopy(repository, Path(scratch), base)
-        before, notes = _sources_of_the_base(copy.folder, request.options)
+        before, notes = _sources_of_the_base(copy.folder, options)
         files = copy.move_to(head)
-        after = _sources(copy.folder, request.options) if files else before
+        after = _sources(copy.folder, options) if files else before
         if not (before or after):
             raise HoplineError(
                 f"Hopline finds no services in {repository.folder}, at the base or at the head."
@@ -85,9 +97,14 @@ def assess(request: RiskRequest) -> Assessment:
             Snapshot(_view(before, request)), Snapshot(_view(after, request)), files, copy
         )
         result = _at_risk(difference, after, request, notes)
-        findings = list(of_the_dependencies(difference, request.forbidden))
+        own_rules = [rule for rule in _own_rules(copy) if rule not in request.forbidden]
+        findings = list(of_the_dependencies(difference, [*request.forbidden, *own_rules]))
+        if not files:
+            place = f" under {repository.prefix}" if repository.prefix else ""
+            sides = f"{request.head or 'the working tree'} and where it left {request.base}"
+            result.message = f"Nothing differs{place} between {sides}."
 
-    findings += (each for each in of_the_services(result.rows) if each.rule in request.fail_on)
+    findings += (each for each in of_the_services(result.rows, difference) if each.rule in request.fail_on)
     failures = [each for each in findings if each.rule in (*request.fail_on, "forbidden")]
     warnings = [each for each in findings if each not in failures]
     result.values |= {
@@ -98,6 +115,24 @@ def assess(request: RiskRequest) -> Assessment:
     }
     result.tool, result.elapsed_ms = "change_impact", round((perf_counter() - started) * 1000, 3)
     return Assessment(result, failures, warnings)
+
+
+def _options_for_both(
+    request: RiskRequest, repository: Repository, base: str, head: str | None
+) -> ReadOptions:
+    """Where the change edits the repository's own corrections, each revision is read with those that it has."""
+    edited = (new.path for _, new in repository.differences(base, head))
+    if request.has_own_settings and CONFIGURATION in edited:
+        return request.options.model_copy(update={"corrections": Corrections()})
+    return request.options
+
+
+def _own_rules(copy: ScratchCopy) -> Sequence[ForbiddenEdge]:
+    """The head's `forbid:` holds wherever the command is run from. Its packs aren't loaded, since they may be code."""
+    path = copy.after(CONFIGURATION)
+    document = load_document(path) if path.is_file() else None
+    has_rules = document and isinstance(document.value, dict) and document.value.get("forbid")
+    return document.parse(_OwnRules).forbid if document and has_rules else ()
 
 
 def _sources(folder: Path, options: ReadOptions, passing_over: Sequence[str] = ()) -> list[Source]:
@@ -140,7 +175,7 @@ def _at_risk(
 ) -> Result:
     """Walks the head's graph, with what was removed put back so that whatever needed it is reached."""
     view = difference.head.view
-    if difference.removed:
+    if difference.removed or difference.lost_selections:
         view = _view(
             [Source("the base", "repository", batched(_removed_facts(difference))), *sources], request
         )
@@ -156,10 +191,6 @@ def _at_risk(
         row |= {"removed": True} if row["id"] in difference.removed else {}
 
     result.citations = cite(view, result.rows, edges)
-    if not difference.files:
-        result.message = (
-            f"Nothing differs between {request.head or 'the working tree'} and where it left {request.base}."
-        )
     if "critical" in request.fail_on and not has_tiers(view):
         notes = [*notes, "No service has a tier, so none counts as critical."]
     result.message = " ".join(filter(None, [result.message, *notes, *view.caveats])) or None
@@ -171,8 +202,11 @@ def _removed_facts(difference: RevisionDifference) -> Iterator[Node | Edge]:
     for node_id in sorted(difference.removed):
         thing = base.things[node_id]
         yield Node(*thing.ref, thing.properties)
-    for (source, relation, target), hop in base.edges.items():
-        if target in difference.removed and (source, relation, target) not in difference.head.edges:
+    for key, hop in base.edges.items():
+        source, relation, target = key
+        if key in difference.lost_selections or (
+            target in difference.removed and key not in difference.head.edges
+        ):
             properties = present(**{name: hop.get(name) for name in (*HOP_MARKS, VIA)})
             yield Edge(base.things[source].end, relation, base.things[target].end, properties, _origin(hop))
     reader = base.view.reader

@@ -9,7 +9,7 @@ from pathlib import Path
 from hopline.core.names import fold
 from hopline.risk.comparison import RevisionDifference
 from hopline.risk.snapshot import Dependency, key_of
-from hopline.sources.vocabulary import INFERRED, KUBERNETES_SERVICE
+from hopline.sources.vocabulary import INFERRED, KUBERNETES_SERVICE, PATHS
 
 _GIVES_A_HOST_NAME = ("container_name:", "hostname:", "aliases:")
 
@@ -21,21 +21,28 @@ def dangling(difference: RevisionDifference) -> list[Dependency]:
     found = {key: hop for key, hop in head.edges.items() if key[2] in removed}
     for key, hop in difference.base.edges.items():
         source, _, target = key
-        if key in found or target not in removed or not head.declares(source):
+        if key in found or not head.declares(source):
             continue
-        if hop.get(INFERRED):
-            still_said = next(_still_written(difference, hop), None)
-        else:
-            still_said = hop if _selects_nothing(difference, source) else None
-        if still_said:
-            found[key_of(still_said)] = still_said
+        if key in difference.lost_selections:
+            found[key] = hop
+        elif target in removed and head.things[source].ref.label != KUBERNETES_SERVICE:
+            found |= {key_of(each): each for each in _still_written(difference, hop)}
+    for hop in _through_a_removed_service(difference):
+        found |= {key_of(each): each for each in _still_written(difference, hop)}
     return [found[key] for key in sorted(found)]
 
 
-def _selects_nothing(difference: RevisionDifference, source: str) -> bool:
-    head = difference.head
-    is_selector = head.things[source].ref.label == KUBERNETES_SERVICE
-    return is_selector and not any(key[0] == source for key in head.edges)
+def _through_a_removed_service(difference: RevisionDifference) -> Iterator[Dependency]:
+    """An address is stored as an edge to the workload, so that edge outlives the Kubernetes Service that it names."""
+    base, head = difference.base, difference.head
+    served = {head.things[each].names[0] for each in head.kubernetes_services}
+    for service, _, workload in base.edges:
+        if service not in base.kubernetes_services or base.things[service].names[0] in served:
+            continue
+        for (source, _, target), hop in base.edges.items():
+            is_by_address = hop.get(INFERRED) and "compose" not in (hop["file"] or "")
+            if target == workload and is_by_address and head.declares(workload) and head.declares(source):
+                yield hop | {"target": base.things[service].ref.name, "target_id": service}
 
 
 def _still_written(difference: RevisionDifference, hop: Dependency) -> Iterator[Dependency]:
@@ -67,12 +74,18 @@ def _now_means_another(difference: RevisionDifference, hop: Dependency) -> bool:
 
 
 def _has_lost_its_host_name(difference: RevisionDifference, hop: Dependency, heir: str) -> bool:
-    """A renamed Compose service still goes by its folder's name here, but no container can reach it by that."""
-    old_name, head = hop["target"], difference.head
-    is_served = any(thing.names[0] == old_name and thing.is_declared for thing in head.things.values())
-    if is_served or heir not in head.units_of(hop["file"]):
+    """Discovery still matches the old name, by a folder or a workload, but no container can reach it by that."""
+    old, head = difference.base.things[hop["target_id"]], difference.head
+    old_name = old.names[0]
+    if old.ref.label == KUBERNETES_SERVICE:
+        return not any(head.things[each].names[0] == old_name for each in head.kubernetes_services)
+    if any(thing.names[0] == old_name and thing.is_declared for thing in head.things.values()):
         return False
-    lines = _lines(difference.copy.after(hop["file"]))
+    paths = head.things[heir].properties.get(PATHS) or ()
+    manifests = [path for path in paths if path.endswith((".yaml", ".yml"))]
+    if not manifests:
+        return False
+    lines = [line for path in manifests for line in _lines(difference.copy.after(path))]
     naming = [line for line in lines if line.startswith(_GIVES_A_HOST_NAME) or line == f"- {old_name}"]
     return not _mentions(naming, [old_name])
 

@@ -18,6 +18,7 @@ from hopline.risk.shared_files import (
 )
 from hopline.risk.snapshot import Snapshot, only_in
 from hopline.sources.vocabulary import LIBRARY, PATHS, SERVICE
+from hopline.traversal.paths import HopKey
 
 
 @dataclass(frozen=True)
@@ -30,15 +31,27 @@ class RevisionDifference:
     @cached_property
     def removed(self) -> set[str]:
         """The ids of what the base declares and the head doesn't, plumbing included."""
-        return {
-            each for each in self.base.things if self.base.declares(each) and not self.head.declares(each)
-        }
+        return self._only_in(self.base, self.head)
 
     @cached_property
     def added(self) -> set[str]:
+        return self._only_in(self.head, self.base)
+
+    def _only_in(self, one: Snapshot, other: Snapshot) -> set[str]:
+        # A library is in the graph only while something is built from it, so its own files must have changed too.
+        changed = {unit for file in self.files for unit in one.units_of(file.path)}
         return {
-            each for each in self.head.things if self.head.declares(each) and not self.base.declares(each)
+            each
+            for each, thing in one.things.items()
+            if one.declares(each) and not other.declares(each)
+            if thing.ref.label != LIBRARY or each in changed
         }
+
+    @cached_property
+    def lost_selections(self) -> set[HopKey]:
+        """The base's edges from each Kubernetes Service that is still there, and now selects no workload."""
+        idle = self.head.kubernetes_services - {source for source, _, _ in self.head.edges}
+        return {key for key in self.base.edges if key[0] in idle}
 
     @cached_property
     def renamed(self) -> dict[str, str]:
@@ -67,6 +80,8 @@ class RevisionDifference:
         for unit in self.added | self.removed:
             if unit.partition(":")[0] in (SERVICE, LIBRARY):
                 touched.setdefault(unit, [])
+        for _, _, workload in self.lost_selections:
+            touched.setdefault(workload, [])
         return dict(touched), unmatched
 
     def _owners_of(self, file: ChangedFile) -> dict[str, list[str]]:

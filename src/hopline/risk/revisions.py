@@ -40,10 +40,13 @@ class Repository:
         self.folder = folder.expanduser().resolve()
         if not self.folder.is_dir():
             raise HoplineError(f"{folder} is not a folder. Give -g the folder of a git repository.")
-        done = self._run("rev-parse", "--is-inside-work-tree", "--is-shallow-repository")
+        done = self._run("rev-parse", "--is-inside-work-tree", "--is-shallow-repository", "--show-prefix")
         if b"not a git repository" in done.stderr or done.stdout.startswith(b"false"):
             raise HoplineError(f"{self.folder} is not a git repository. Give -g the folder of a clone.")
-        self._is_shallow = self._checked(done).split()[1] == b"true"
+        _, is_shallow, prefix = os.fsdecode(self._checked(done)).split("\n")[:3]
+        self._is_shallow = is_shallow == "true"
+        self.prefix = prefix
+        """Where the folder lies in its repository. Empty at the top."""
 
     def commit(self, ref: str) -> str:
         """The hash that a branch, tag or other revision stands for."""

@@ -13,7 +13,7 @@ from hopline.packs.bundled.ops.estate import TIER, tier_number
 from hopline.risk.broken_references import dangling
 from hopline.risk.comparison import RevisionDifference
 from hopline.risk.snapshot import Dependency, Snapshot, key_of, only_in
-from hopline.sources.vocabulary import ASYNCHRONOUS, DEPENDS_ON
+from hopline.sources.vocabulary import ASYNCHRONOUS, DEPENDS_ON, KUBERNETES_SERVICE
 
 Quote = Callable[[str], str]
 
@@ -36,6 +36,12 @@ class Finding(NamedTuple):
             said = f"No owner is recorded for {listed(names)}"
         elif self.rule == "cycle":
             said = f"There is a new cycle: {' → '.join(names)}"
+        elif (
+            self.rule == "dangling"
+            and self.hop
+            and self.hop["source_id"].startswith(f"{KUBERNETES_SERVICE}:")
+        ):
+            said = f"{names[0]} selected {names[1]}, and now selects nothing"
         elif self.rule == "dangling":
             said = f"{names[0]} still needs {names[1]}, which was removed or renamed"
         else:
@@ -52,11 +58,16 @@ def place_of(hop: Dependency) -> str:
     return f"{hop['file']}:{hop['line']}" if hop["line"] else str(hop["file"] or "")
 
 
-def of_the_services(rows: Sequence[Row]) -> Iterator[Finding]:
-    """`critical` and `unowned`. What is removed needs no owner."""
-    if critical := [row["name"] for row in rows if row.get("critical")]:
+def of_the_services(rows: Sequence[Row], difference: RevisionDifference) -> Iterator[Finding]:
+    """`critical` and `unowned`. A change can't pass by taking a tier or an owner away. What is removed needs none."""
+    before, now = difference.base.standing, difference.head.standing
+    if critical := [
+        row["name"] for row in rows if row.get("critical") or before.get(row["id"], {}).get("critical")
+    ]:
         yield Finding("critical", critical)
-    if unowned := [row["name"] for row in rows if not row.get("owners") and not row.get("removed")]:
+    disowned = [row for unit, row in now.items() if before.get(unit, {}).get("owners")]
+    ownerless = (row for row in (*rows, *disowned) if not row.get("owners") and not row.get("removed"))
+    if unowned := list(dict.fromkeys(row["name"] for row in ownerless)):
         yield Finding("unowned", unowned)
 
 

@@ -13,14 +13,17 @@ from hopline.core.arrays import NONE, Numbers, distinct
 from hopline.core.batches import UNDECLARED, End
 from hopline.core.errors import HoplineError
 from hopline.core.names import NodeRef, aliases_in
+from hopline.core.results import Row
 from hopline.engines.reader import Links, Reader
 from hopline.packs.bundled.ops.change import units_by_path
+from hopline.packs.bundled.ops.estate import add_tiers_and_owners
 from hopline.sources.discovery.ownership import PathOwners
 from hopline.sources.vocabulary import (
     ALIASES,
     BUILT_FROM,
     DEPENDS_ON,
     ENTRANCES,
+    KUBERNETES_SERVICE,
     LIBRARY,
     PACKAGE,
     PLUMBING,
@@ -96,6 +99,19 @@ class Snapshot:
     @cached_property
     def services(self) -> list[str]:
         return [node_id for node_id, thing in self.things.items() if thing.ref.label == SERVICE]
+
+    @cached_property
+    def standing(self) -> dict[str, Row]:
+        """Each service's `name`, with its `tier`, `critical` and `owners` where the revision gives any."""
+        nodes = [node for node, each in self._ids.items() if self.things[each].ref.label == SERVICE]
+        rows: list[Row] = [{"name": self.things[self._ids[node]].ref.name} for node in nodes]
+        add_tiers_and_owners(self.view, rows, nodes)
+        return {self._ids[node]: row for node, row in zip(nodes, rows, strict=True)}
+
+    @cached_property
+    def kubernetes_services(self) -> set[str]:
+        labelled = (each for each, thing in self.things.items() if thing.ref.label == KUBERNETES_SERVICE)
+        return set(filter(self.declares, labelled))
 
     def services_called(self, names: set[str]) -> list[str]:
         return [unit for unit in self.services if not names.isdisjoint(self.things[unit].names)]

@@ -43,7 +43,7 @@ def risk(
 
     -g is the repository, by default this folder. No store is needed. Try: hopline risk --base main
     """
-    from hopline.graph.config import load_config
+    from hopline.graph.config import DEFAULT_FILE, load_config
     from hopline.packs.loader import load_pack
     from hopline.risk.assessment import RiskRequest, assess
 
@@ -64,6 +64,8 @@ def risk(
             update={} if invocation.infer is None else {"infer": invocation.infer}
         ),
         caller=config.caller(invocation.principal, invocation.tenant),
+        has_own_settings=(invocation.config or DEFAULT_FILE).resolve()
+        == (Path(folder) / DEFAULT_FILE).resolve(),
     )
     assessment = assess(request)
     if invocation.as_json:

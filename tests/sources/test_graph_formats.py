@@ -36,6 +36,11 @@ def test_dot_chains_groups_ports_and_subgraphs(tmp_path):
     assert "1 invisible edge" in found.skipped
 
 
+def test_a_dot_subgraph_that_is_opened_again_keeps_its_nodes(tmp_path):
+    text = "digraph s { subgraph s {a b} c -> subgraph s {} d -> {e} }"
+    assert pairs(named(tmp_path, {"g.dot": text})) == ["c>a", "c>b", "d>e"]
+
+
 def test_numbered_dot_nodes_of_two_files_stay_apart_and_join_by_label(tmp_path):
     files = {
         "a.dot": 'digraph { 0 [label="web"]; 1 [label="db"]; 0 -> 1 }',

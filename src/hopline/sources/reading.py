@@ -241,7 +241,9 @@ def _naming(file: File) -> Iterator[None]:
     except RecursionError:
         raise FileError(file.path, "It is nested too deeply.") from None
     except UnicodeEncodeError:
-        raise FileError(file.path, "It holds an escape that is half of a Unicode character.") from None
+        raise FileError(
+            file.path, "Its name isn't UTF-8, or it holds an escape that is half of a Unicode character."
+        ) from None
 
 
 def _check_keys(source: Source) -> None:

@@ -97,10 +97,13 @@ class _Drawing:
         self._file = file
         self.nodes: dict[str, Attributes] = {}
         self.arrows: list[_Arrow] = []
+        self._members: dict[str, list[str]] = {}
 
     def add(self, graph: Any, defaults: Attributes) -> list[str]:
         """Returns the graph's nodes, since an arrow to a subgraph leads to each of them."""
-        own: list[str] = []
+        # A named subgraph may be opened again, and keeps the nodes that it had.
+        name = _unquoted(graph["name"]) if graph["type"] == "subgraph" else ""
+        own = self._members.setdefault(name, []) if name else []
         for kind, statement in _statements(graph):
             attributes = {
                 _unquoted(name): _unquoted(str(value)) for name, value in statement["attributes"].items()

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 STORE_MARKER = "hopline-store.json"
+WHOLE_FOLDER = "/**"
+"""Ends the name of a folder's own source."""
 
 _NEVER_SOURCES = frozenset({"node_modules", "__pycache__", "site-packages", "__MACOSX"})
 _DATA_SUFFIXES = frozenset(
@@ -47,7 +49,7 @@ class Folder(File):
 
     @cached_property
     def name(self) -> str:
-        return f"{self.load.name_of(self.path)}/**"
+        return self.load.name_of(self.path) + WHOLE_FOLDER
 
 
 @contextmanager
@@ -98,6 +100,12 @@ def _files_in(root: Path, load: Load) -> Iterator[File]:
         _MARKS_A_REPOSITORY.match(path.rpartition("/")[2]) for path in paths
     )
     folder = Folder(root, load, root, named=False)
+    # Reading a folder replaces all that was discovered in it, even with nothing.
+    load.reading.emptied.update(
+        name
+        for name in load.stored.formats
+        if name.endswith(WHOLE_FOLDER) and (load.base / name).is_relative_to(root)
+    )
     for path in paths:
         *folders, name = path[len(top) + 1 :].split("/")
         if _is_test_or_vendored(folders) or (is_repository and _COMPOSE_FOR_TESTS.fullmatch(name)):

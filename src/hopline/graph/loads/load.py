@@ -25,6 +25,7 @@ from hopline.sources.already_loaded import Stored
 from hopline.sources.drift import TRACE_FORMATS
 from hopline.sources.file import Reading
 from hopline.sources.options import ReadOptions
+from hopline.sources.paths_to_files import WHOLE_FOLDER
 
 _ATTEMPTS = 10
 _DECLARING_FORMATS = frozenset({"compose", "backstage", "kubernetes", "repository"})
@@ -168,6 +169,7 @@ def _gone(details: dict[str, Any], inputs: Sequence[Input], base: Path) -> set[s
         name
         for name in details
         if "files" in details[name]
+        and not name.endswith(WHOLE_FOLDER)
         and any(folder.holds(name, base) for folder in folders)
         and not (base / next(iter(details[name]["files"]), name)).exists()
     }

@@ -3,8 +3,11 @@
 import io
 import json
 import os
+import random
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +18,7 @@ from hopline.sources import reading
 from tests.support import command
 from tests.support.serving import wait_until
 
+SHOP = Path(__file__).parents[2] / "examples" / "shop"
 COMPOSE = "services:\n  web: {image: web, environment: {DB_HOST: db}}\n  db: {image: db}\n"
 
 
@@ -127,11 +131,62 @@ def test_a_source_that_fails_keeps_its_facts_and_is_stale(graph, tmp_path):
     one.unlink()
     edges(two, ("b", "c"), ("c", "d"))
     assert "one.csv, since" in command.hopline("sync", status=1).stdout
-    assert graph.call("impact", entity="d").total == 3
+    result = graph.call("impact", entity="d")
+    assert (result.total, "1 source couldn't be read" in result.hint) == (3, True)
+    assert graph.ask("What depends on d?").text.count("couldn't be read") == 1
     assert ["no such file" in (each.stale or "") for each in graph.sources()] == [True, False]
     edges(one, ("a", "b"))
     assert graph.sync().stale == {}
     assert [each.stale for each in graph.sources()] == [None, None]
+    assert graph.call("impact", entity="d").hint is None
+
+
+def facts_in(graph):
+    return sorted(
+        json.dumps({name: value for name, value in row.items() if name != "change"}, sort_keys=True)
+        for row in graph.call("graph_changes", since=0, limit=1000).rows
+    )
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_after_any_edits_a_sync_gives_what_a_first_load_would_and_a_second_changes_nothing(
+    graph, tmp_path, seed
+):
+    chance, shop = random.Random(seed), shutil.copytree(SHOP, tmp_path / "shop")
+    edges(shop / "more.csv", ("report", "warehouse"))
+    originals = {path: path.read_text() for path in sorted(shop.rglob("*")) if path.is_file()}
+    graph.load("shop")
+    for step in range(6):
+        for path in chance.sample(list(originals), step % 3):
+            if path.exists() and chance.random() < 0.5:
+                path.unlink()
+            else:
+                path.write_text(
+                    originals[path].replace("payments:", chance.choice(["payments:", "billing:"]))
+                )
+        report = graph.sync() if step % 2 else graph.load("shop")
+        with hopline.connect(tmp_path / f"fresh-{step}") as fresh:
+            fresh.load("shop")
+            assert facts_in(graph) == facts_in(fresh), step
+        assert graph.sync().graph_version == report.graph_version, step
+
+
+def test_purge_says_when_a_sync_would_bring_the_source_back(graph, tmp_path):
+    for name in "abc":
+        edges(tmp_path / "data" / f"{name}.csv", (name, "hub"))
+    graph.load("data")
+    with pytest.raises(hopline.HoplineError, match=r"one source at a time\. It has data/a\.csv"):
+        graph.purge("data")
+    assert "a sync brings it back" in command.hopline("purge", "data/a.csv").stdout
+    (tmp_path / "data" / "b.csv").unlink()
+    assert graph.purge("data/b.csv").warnings == []
+
+
+def test_standard_input_warns_when_it_replaces_a_files_source(graph, tmp_path, monkeypatch):
+    edges(tmp_path / "a.csv", ("a", "b"))
+    graph.load("a.csv")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"source,target\nc,d\n")))
+    assert "took its place" in graph.load("-", name="a.csv").warnings[0]
 
 
 def test_standard_input_is_a_named_source_that_no_folder_takes_out(graph, tmp_path, monkeypatch):

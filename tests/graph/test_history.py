@@ -158,6 +158,7 @@ def test_the_commands(graph):
         "source": "calls.csv",
         "versions": 3,
         "graph_version": 4,
+        "warnings": [],
     }
 
 

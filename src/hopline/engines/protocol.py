@@ -155,6 +155,10 @@ class Engine(ABC):
         """`writes.oldest_load` of the graph that was last read. It must be cheap too."""
         return None
 
+    def stale_sources(self) -> int:
+        """How many of that graph's sources failed their last sync. 0 where that can't be told as cheaply."""
+        return 0
+
     def dump(self) -> Dump:
         return self.contents().dump()
 

@@ -9,6 +9,7 @@ from hopline.core.records import SOURCE_KIND, STALE
 from hopline.core.results import Result, Step
 from hopline.core.wording import counted, listed
 from hopline.grounding.conclusion import decisive, has_answer
+from hopline.tools.sentences import staleness
 from hopline.tools.toolbox import Toolbox
 
 # A hint gives a fact and then, after a semicolon, what a program can do about it.
@@ -20,10 +21,9 @@ _ROW_COUNT = re.compile(r"(At least )?[\d,]+ in all\b|Cut to ")
 def caveats_of(steps: Sequence[Step], toolbox: Toolbox) -> list[str]:
     """What is empty, cut, stale, unverified or inferred in the steps that an answer rests on."""
     caveats = [caveat for step in decisive(steps) for caveat in _of_step(step, toolbox)]
-    if steps and (unread := len(toolbox.tenant.facts.records(SOURCE_KIND, subjects=[STALE]))):
-        caveats.append(
-            f"{counted(unread, 'source')} couldn't be read at the last sync, so facts may be out of date."
-        )
+    # A store's results say this themselves. On a server it takes a query, so it is asked once for an answer.
+    if steps and (stale := staleness(len(toolbox.tenant.facts.records(SOURCE_KIND, subjects=[STALE])))):
+        caveats.append(stale)
     return list(dict.fromkeys(caveats))
 
 

@@ -31,6 +31,12 @@ def names_in(result: Result) -> str:
     return listed([str(row["name"]) for row in result.rows], result.total)
 
 
+def staleness(sources: int) -> str | None:
+    if not sources:
+        return None
+    return f"{counted(sources, 'source')} couldn't be read at the last sync, so facts may be out of date."
+
+
 def total_of(result: Result, noun: str, plural: str | None = None) -> str:
     return f"{'' if result.total_exact else 'at least '}{counted(result.total, noun, plural)}"
 

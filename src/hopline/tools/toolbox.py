@@ -20,7 +20,7 @@ from hopline.knowledge.caller_view import CallerView
 from hopline.tools.catalogue import CYPHER, OFFERED_WITHOUT_A_PACK, Catalogue, may_use, why_barred
 from hopline.tools.definition import Tool
 from hopline.tools.pack import Pack
-from hopline.tools.sentences import sentence
+from hopline.tools.sentences import sentence, staleness
 from hopline.tools.validation import validated
 from hopline.traversal.citations import cite
 from hopline.traversal.past import When, kept_versions, past_tenant
@@ -134,7 +134,7 @@ class Toolbox:
         if doubt:
             result.total_exact = False
         advice = view.reader.advice() if result.reason == "timeout" else ()
-        result.hint = _joined(result.hint, doubt, *advice)
+        result.hint = _joined(result.hint, doubt, *advice, staleness(view.stale_sources))
         result.message = _joined(result.message, *dict.fromkeys(view.caveats))
         result.graph_version, result.loaded_at = view.reader.version, view.loaded_at
         return result

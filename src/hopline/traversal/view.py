@@ -80,7 +80,7 @@ class View:
         self.memory = MemoryBudget(self.deadline, self.max_nodes)
         self.caveats: list[str] = []
         """What the result's message must say about how it was worked out."""
-        self.loaded_at = engine.loaded_at()
+        self.loaded_at, self.stale_sources = engine.loaded_at(), engine.stale_sources()
         self.dialect: Dialect = engine.dialect
         self._engine, self._records, self._moment = engine, tenant.records, tenant.moment
         self._impact, self._known_relations = impact, known_relations

@@ -25,6 +25,7 @@ class ReadableVersion(NamedTuple):
     """Names these facts among all that the engine's Cypher copies may hold."""
     pack: str | None
     loaded_at: str | None
+    stale_sources: int = 0
 
 
 class IndexedEngine(Engine):
@@ -37,6 +38,7 @@ class IndexedEngine(Engine):
     def __init__(self, copies: CypherCopies) -> None:
         self._copies = copies
         self._loaded_at: str | None = None
+        self._stale_sources = 0
 
     @abstractmethod
     def snapshot(self) -> ReadableVersion:
@@ -44,7 +46,7 @@ class IndexedEngine(Engine):
 
     def read(self, access: Access, deadline: Deadline, node_budget: int) -> Reader:
         snapshot = self.snapshot()
-        self._loaded_at = snapshot.loaded_at
+        self._loaded_at, self._stale_sources = snapshot.loaded_at, snapshot.stale_sources
         return snapshot.readers.under(access)
 
     def suggested_pack(self) -> str | None:
@@ -52,6 +54,9 @@ class IndexedEngine(Engine):
 
     def loaded_at(self) -> str | None:
         return self._loaded_at
+
+    def stale_sources(self) -> int:
+        return self._stale_sources
 
     def query(self, text: str, parameters: Mapping[str, Any], *, timeout: float, max_rows: int) -> QueryRows:
         return self.query_visible(EVERYTHING, text, parameters, timeout=timeout, max_rows=max_rows)

@@ -13,7 +13,7 @@ from hopline.core.errors import NothingLoaded
 from hopline.core.history import DEFAULT_RETENTION, Retention, Version
 from hopline.core.policy import Access
 from hopline.core.record_search import RecordSearch
-from hopline.core.records import SOURCE_KIND, Record
+from hopline.core.records import SOURCE_KIND, STALE, Record
 from hopline.engines.embedded.affected_part import nodes_called
 from hopline.engines.embedded.commits import FactCommit, commit_records
 from hopline.engines.embedded.index.index import build_index
@@ -70,7 +70,10 @@ class EmbeddedStore(IndexedEngine):
             file = self._files.for_reading()
             # A writer may sweep away an index between our reading its name and opening it, so ask twice.
             opened = self._open_index(file) or self._open_index(file) or self._rebuild_index(file)
-            self._opened = opened._replace(stamp=stamp)
+            with file.reading() as database:
+                stale = len(record_rows.select_kind(database, SOURCE_KIND, subjects=[STALE]))
+            snapshot = opened.snapshot._replace(stale_sources=stale)
+            self._opened = opened = opened._replace(snapshot=snapshot, stamp=stamp)
         return opened.snapshot
 
     def write(self, write: Write) -> int:

@@ -144,6 +144,13 @@ class InputGroup:
             )
             reading.assumed.append(f"The options of the last load still hold{f': {kept}' if kept else ''}.")
         reading.warnings += (
+            f"{each.name} was the source of a file, and this took its place. To keep both, give another name."
+            for each in self.inputs
+            if each.is_copy
+            and each.name in self.records
+            and "files" in self.records[each.name].body["details"]
+        )
+        reading.warnings += (
             f"{each.name}: its URL holds a credential, which isn't stored, so sync can't fetch it. "
             "Write ${NAME} in its place, or use --token-env."
             for each in self.inputs

@@ -75,4 +75,5 @@ def purge(
     if invocation.as_json:
         print_json(report)
     else:
-        print(f"Erased {printable(report.source)} from {counted(report.versions, 'version')}.")
+        erased = f"Erased {report.source} from {counted(report.versions, 'version')}."
+        print(printable(" ".join([erased, *report.warnings])))

@@ -1,5 +1,7 @@
 """What attaching to a graph that plain Cypher made costs: in statements, and by Neo4j's own PROFILE."""
 
+import random
+from itertools import product
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,10 +11,12 @@ from neo4j import GraphDatabase
 
 import hopline
 from hopline.core.names import fold
+from hopline.engines.servers import hops_ahead
 from hopline.engines.servers.foreign_names import lower_forms
 from hopline.engines.servers.name_pieces import first_pieces, inner_pieces
-from tests.support.graphs import names
-from tests.support.servers import NEO4J_ONLY, ON_BOLT, spy_on_reads
+from tests.support.graphs import edge, in_memory, names, store
+from tests.support.neo4j_servers import IS_NEO4J
+from tests.support.servers import CHAIN, NEO4J_ONLY, ON_BOLT, spy_on_reads, timeless
 
 LABELS = 30
 PEOPLE = 8_000
@@ -41,6 +45,31 @@ def test_an_exact_match_hides_no_namesake_and_no_usual_spelling_of_another_label
     with hopline.connect(server_url) as graph:
         assert graph.call("describe", entity="Paris").outcome == "ambiguous"
         assert graph.toolbox().view().resolve("Paris", "Team").ref.id == "Team:paris"
+
+
+def test_a_walk_reads_what_it_reaches_and_no_more(server_url, monkeypatch):
+    others = [edge(f"t{number}", f"t{number + 1}") for number in range(200)]
+    with store(server_url, (), [*CHAIN, *others]) as graph:
+        graph.call("impact", entity="s1")
+        sent = spy_on_reads(graph, monkeypatch)
+        assert graph.call("impact", entity="s0").total == 4
+    assert max(len(read.rows) for read in sent) < 10
+    if IS_NEO4J and server_url.startswith("bolt"):
+        # The name, the whole walk, and the hops' sources. The others only check the graph's version.
+        assert len([read for read in sent if "turn" not in read.parameters]) == 3
+
+
+@ON_BOLT
+@NEO4J_ONLY
+def test_hops_that_are_read_ahead_agree_with_the_embedded_store(fresh_graph, monkeypatch):
+    # So small that some walks outgrow it at their first hop, some later, and some never.
+    monkeypatch.setattr(hops_ahead, "_MOST_EDGES_A_HOP", 5)
+    chance = random.Random(4)
+    edges = [edge(f"s{chance.randrange(30)}", f"s{int(30 * chance.random() ** 2)}") for _ in range(55)]
+    with store(fresh_graph("bolt"), (), edges) as graph, in_memory((), edges) as reference:
+        for entity, depth in product(sorted({each.target.key for each in edges}), (2, 6)):
+            found, expected = (each.call("impact", entity=entity, depth=depth) for each in (graph, reference))
+            assert timeless(found) == timeless(expected)
 
 
 SPELLINGS = st.text("aAsSßkéÉжЖΣσςiİ17語 _-.", min_size=1, max_size=9)
@@ -118,7 +147,6 @@ def database_hits(url, reads):
         ("follow", {"start": {"label": "Person", "where": {"badge": 7}}}, ["Member 7"]),
         ("follow", {"start": {"label": "Person", "where": {"name": "Member 7"}}}, ["Member 7"]),
     ],
-    ids=lambda value: "bolt" if isinstance(value, list) else None,
 )
 def test_neo4j_scans_no_label_that_has_an_index(people, monkeypatch, tool, arguments, found):
     url, graph = people

@@ -12,7 +12,7 @@ from hopline.engines.servers import server_reader
 from tests.support.graphs import edge, node, source, store, write
 from tests.support.neo4j_servers import IS_NEO4J, JARS, Neo4jServer
 from tests.support.server_processes import HOST, PASSWORD, ArcadeServer, FalkorServer, free_port
-from tests.support.servers import CHAIN, before_hop, spy_on_reads
+from tests.support.servers import CHAIN, before_hop, hop_by_hop, spy_on_reads
 
 
 def test_tenants_see_only_their_own_even_when_written_at_once(server, server_name, server_url):
@@ -53,10 +53,11 @@ def test_hidden_data_never_leaves_the_server_and_a_hop_is_one_query(server_url, 
     with store(server_url, nodes, edges, config=config) as graph:
         graph.call("schema")
         seen = spy_on_reads(graph, monkeypatch)
-        assert graph.call("impact", entity="s0", principal="guest").values["by_hops"] == dict.fromkeys(
-            "1234", 1
-        )
-        from_known_nodes = [read for read in seen if read.selects[0].match.startswith("UNWIND")]
+        assert graph.call("impact", entity="s0", principal="guest").total == 4
+        earlier = len(seen)
+        hop_by_hop(monkeypatch)
+        assert graph.call("impact", entity="s0", principal="guest").total == 4
+        from_known_nodes = [read for read in seen[earlier:] if read.selects[0].match.startswith("UNWIND")]
         walked = [read.rows for read in from_known_nodes if "id(b)" in read.selects[0].columns]
         assert list(map(len, walked)) == [1, 1, 1, 1, 0]
         for tool, arguments in [

@@ -1,12 +1,17 @@
 """Every tool gives the same result on every engine, and keeps the authorization promise there."""
 
+import os
+
 import pytest
 
 import hopline
 from hopline.core.batches import Source
+from hopline.core.limits import Deadline
 from hopline.packs.bundled import BUNDLED, demo_sources
+from hopline.traversal import view
 from tests.support.authorization import check_promise
 from tests.support.graphs import edge, in_memory, node, store, write
+from tests.support.neo4j_servers import IS_NEO4J
 from tests.support.random_graphs import id_of, random_graph
 from tests.support.servers import ENGINES, timeless
 
@@ -17,6 +22,12 @@ def url(request, fresh_module_graph):
     return fresh_module_graph(request.param)
 
 
+def skip_on_neo4j_in_ci(url):
+    """Planning these statements is a third of Neo4j's time. FalkorDB runs them in CI, and so does `make test-neo4j`."""
+    if IS_NEO4J and url.startswith("bolt") and os.environ.get("CI") == "true":
+        pytest.skip("left to make test-neo4j")
+
+
 def same(graph, reference, tool, **arguments):
     result = graph.call(tool, **arguments)
     assert timeless(result) == timeless(reference.call(tool, **arguments)), (tool, arguments)
@@ -25,6 +36,8 @@ def same(graph, reference, tool, **arguments):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_principal_gets_what_the_owner_gets_on_a_pruned_copy(url, seed):
+    if seed:
+        skip_on_neo4j_in_ci(url)
     outcomes = check_promise(
         seed, lambda nodes, edges, **options: store(url, nodes, edges, **options), calls=2
     )
@@ -86,7 +99,10 @@ def test_a_number_past_the_largest_float_counts_as_infinite(other):
 
 
 @pytest.mark.parametrize("pack", BUNDLED)
-def test_a_pack_answers_its_example_questions_alike(url, pack, tmp_path, clock):
+def test_a_pack_answers_its_example_questions_alike(url, pack, tmp_path, clock, monkeypatch):
+    if pack != "ops":
+        skip_on_neo4j_in_ci(url)
+    monkeypatch.setattr(view, "Deadline", lambda seconds: Deadline(120))  # A pack may give a tool only 2 s.
     batches = [batch for source in demo_sources(pack) for batch in source.batches]
     with hopline.connect(url, pack=pack) as graph, hopline.connect(tmp_path, pack=pack) as reference:
         for each in (graph, reference):

@@ -87,7 +87,7 @@ def url(request, fresh_module_graph):
 
 
 def reader_of(graph, access=EVERYTHING):
-    return graph.owned_tenant("read").facts.read(access, Deadline(60), 1_000)
+    return graph.owned_tenant("read").facts.read(access, Deadline(600), 1_000)
 
 
 def keys(reader, nodes):

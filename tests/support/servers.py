@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import pytest
 
+from hopline.engines.reader import Reader
 from hopline.engines.servers import hop_queries
+from hopline.engines.servers.server_reader import ServerReader
 from hopline.traversal import view
 from tests.support.graphs import edge
 from tests.support.neo4j_servers import IS_NEO4J, Neo4jPool
@@ -48,6 +50,11 @@ def before_hop(monkeypatch, number, action):
         return hop(*arguments)
 
     monkeypatch.setattr(hop_queries, "hop", counting)
+    hop_by_hop(monkeypatch)
+
+
+def hop_by_hop(monkeypatch):
+    monkeypatch.setattr(ServerReader, "read_ahead", Reader.read_ahead)
 
 
 class SentRead(NamedTuple):
@@ -67,6 +74,11 @@ def spy_on_reads(graph, monkeypatch):
 
     monkeypatch.setattr(connection, "read", spying)
     return seen
+
+
+def pytest_itemcollected(item):
+    """So that `-k bolt` picks every test that needs that server, whatever its name."""
+    item.extra_keyword_matches.update(mark.args[0] for mark in item.iter_markers("xdist_group"))
 
 
 @pytest.fixture(autouse=True)

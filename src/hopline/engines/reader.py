@@ -165,6 +165,11 @@ class Reader(ABC):
     """For the labels of nodes that another program made."""
 
     @property
+    def lasting_cache(self) -> Cache:
+        """As `cache`, for values that hold no node's number. On a server, only this one outlasts a call."""
+        return self.cache
+
+    @property
     @abstractmethod
     def size(self) -> int:
         """One more than the highest node number so far. It says nothing of what is visible."""
@@ -241,6 +246,10 @@ class Reader(ABC):
     def stored_schema(self) -> Schema:
         """The schema that Cypher meets."""
         return as_stored(self.schema(), self.captions) if self.captions else self.schema()
+
+    def read_ahead(self, starts: Numbers, move: Move, hops: int) -> None:
+        """Says that such a walk comes next, in case its hops are cheaper to fetch together."""
+        return
 
     def advance(self, frontier: Numbers, move: Move, seen: Marks) -> Layer:
         """One level of a breadth-first walk: the unmarked nodes that the move reaches."""

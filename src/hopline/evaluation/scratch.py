@@ -92,7 +92,7 @@ class _Renaming:
         self._reader, self._new = reader, dict(renamed)
         self._old = {new: old for old, new in renamed.items()}
         # What was worked out under the old names mustn't be used, and the real cache mustn't learn the new.
-        self.cache = Cache(32)
+        self.cache = self.lasting_cache = Cache(32)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._reader, name)

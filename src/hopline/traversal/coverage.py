@@ -52,11 +52,17 @@ def say_what_is_unseen(view: View) -> None:
         return
     details = view.source_details()
     inferable = sum(each["inferable"] for each in details if isinstance(each.get("inferable"), int))
-    if (seen := coverage(view)) and seen.is_thin:
-        view.caveats.append(
-            f"The graph is thin: {len(seen.isolated):,} of its {seen.services:,} services have no known "
-            "dependency either way, so this may be far from all."
-        )
+    if thin := view.reader.lasting_cache.get("how thin", lambda: _how_thin(view)):
+        view.caveats.append(thin)
     if inferable:
         more = counted(inferable, "more dependency", "more dependencies")
         view.caveats.append(f"With --infer, the same files would give {more}.")
+
+
+def _how_thin(view: View) -> str | None:
+    if (seen := coverage(view)) and seen.is_thin:
+        return (
+            f"The graph is thin: {len(seen.isolated):,} of its {seen.services:,} services have no known "
+            "dependency either way, so this may be far from all."
+        )
+    return None

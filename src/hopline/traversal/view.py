@@ -168,7 +168,7 @@ class View:
         """What the readers noted about each source. It is of the whole graph, so a caller with rules gets none."""
         if not self.caller.access.unrestricted:
             return []
-        return self.reader.cache.get(
+        return self.reader.lasting_cache.get(
             "source details", lambda: [record.body["details"] for record in self._engine.records(SOURCE_KIND)]
         )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 
 import numpy as np
 
@@ -45,7 +46,10 @@ class Walk:
 
     def run(self, depth: int) -> Walk:
         """Go up to this many hops, or as many as the caller may, and see whether more lies beyond."""
-        while self.depth < min(depth, self._view.max_depth):
+        depth = min(depth, self._view.max_depth)
+        with suppress(OutOfTime):  # The first step then says so.
+            self._reader.read_ahead(self.frontier, self._move, depth - self.depth)
+        while self.depth < depth:
             if not self.step() or self.stopped:
                 return self
         try:

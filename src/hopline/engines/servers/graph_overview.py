@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from hopline.core.cache import Cache
 from hopline.core.schema import Schema
 from hopline.engines.foreign import Caption, Naming
 from hopline.engines.servers.head_record import HeadRecord
@@ -29,3 +30,5 @@ class GraphOverview:
     """Whether some of those may have no label."""
     indexes: Indexes = field(default_factory=dict)
     """Read only where there are such nodes. They change how a name is looked for, and never what is found."""
+    cache: Cache = field(default_factory=lambda: Cache(32), compare=False)
+    """For what calls work out about the whole graph, which holds for as long as the rest of this does."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hopline.engines.reader import Move
 from hopline.engines.servers.query_builder import TRUE, QueryBuilder, any_of, where
 from hopline.engines.servers.read_scope import ReadScope
-from hopline.engines.servers.server_connection import Select
+from hopline.engines.servers.server_connection import Rows, Select
 
 HopRows = NDArray[np.int64]
 """A row for each edge: the ids of its origin, its far end and itself, its type's place, and 1 if forward."""
@@ -20,6 +20,14 @@ def hop(scope: ReadScope, frontier: Sequence[int], move: Move, types: Sequence[s
     """At most so many edges in each direction. `types` lists those of the move, and maybe more."""
     query = scope.query()
     start = query.nodes_by_id(frontier, "a")
+    patterns = hop_patterns(scope, query, move, types)
+    return _rows(scope, query, [Select(f"{start} {pattern}", columns, most) for pattern, columns in patterns])
+
+
+def hop_patterns(
+    scope: ReadScope, query: QueryBuilder, move: Move, types: Sequence[str]
+) -> list[tuple[str, list[str]]]:
+    """For each direction of the move, the clause that leads from `a` by `r` to `b`, and the columns of its rows."""
     labels = (
         TRUE if move.labels is None else any_of(query.has_label("b", each) for each in sorted(move.labels))
     )
@@ -30,12 +38,12 @@ def hop(scope: ReadScope, frontier: Sequence[int], move: Move, types: Sequence[s
         query.passes("r", move.edge_where),
         scope.passes(query, "b", move.where),
     )
-    selects = []
+    patterns = []
     for wanted, arrow, forward in ((move.outgoing, "-[r:{}]->", 1), (move.incoming, "<-[r:{}]-", 0)):
         if wanted := wanted.intersection(types):
-            match = f"{start} MATCH (a){arrow.format(query.spelling.any_of(wanted))}(b){tests}"
-            selects.append(Select(match, _columns(query, wanted, types, forward), most))
-    return _rows(scope, query, selects)
+            match = f"MATCH (a){arrow.format(query.spelling.any_of(wanted))}(b){tests}"
+            patterns.append((match, _columns(query, wanted, types, forward)))
+    return patterns
 
 
 def all_edges(scope: ReadScope, wanted: frozenset[str], types: Sequence[str], most: int) -> HopRows:
@@ -72,5 +80,9 @@ def _columns(query: QueryBuilder, wanted: frozenset[str], types: Sequence[str], 
 
 
 def _rows(scope: ReadScope, query: QueryBuilder, selects: Sequence[Select]) -> HopRows:
-    rows = np.array(scope.read(query, *selects, integers=True), np.int64).reshape(-1, 4)
+    return as_hop_rows(scope.read(query, *selects, integers=True))
+
+
+def as_hop_rows(received: Rows) -> HopRows:
+    rows = np.array(received, np.int64).reshape(-1, 4)
     return np.column_stack([rows[:, :3], *np.divmod(rows[:, 3], 2)])

@@ -100,6 +100,10 @@ class ServerConnection(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def chains_hops(self, seconds: float) -> bool:
+        """Whether several hops are better sent as one statement of subqueries."""
+        return False
+
     def create(self, seconds: float) -> None:
         """Make the graph, where a write wouldn't."""
         return

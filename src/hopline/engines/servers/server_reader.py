@@ -25,6 +25,7 @@ from hopline.engines.protocol import SERVER_NODE_BUDGET
 from hopline.engines.reader import Layer, Links, Marks, Move, Reader, Selection
 from hopline.engines.servers import hop_queries
 from hopline.engines.servers.head_record import read_head
+from hopline.engines.servers.hops_ahead import GLIMPSE, NAMED_AHEAD, HopsAhead, read_hops
 from hopline.engines.servers.index_advice import index_advice
 from hopline.engines.servers.name_lookup import NameLookup
 from hopline.engines.servers.query_builder import TRUE, QueryBuilder, all_of, chunks
@@ -37,9 +38,6 @@ from hopline.facts.fact_tables import Claim, claims_in, source_numbers
 
 _FRONTIER_AT_ONCE = 2_000
 _EDGES_A_NODE = 5
-_GLIMPSE = 16
-# Naming this many nodes costs about as much as one more query.
-_NAMED_AHEAD = 100
 # A walk that ran out of time still has to name what it found.
 _FINISHING_SECONDS = 2.0
 
@@ -79,6 +77,11 @@ class ServerReader(Reader):
         self._types = scope.overview.schema.types
         self._edge_numbers = _Numbering()
         self._edge_rows: list[hop_queries.HopRows] = []
+        self._ahead: HopsAhead | None = None
+
+    @property
+    def lasting_cache(self) -> Cache:
+        return self.scope.overview.cache
 
     @property
     def size(self) -> int:
@@ -123,6 +126,14 @@ class ServerReader(Reader):
             parts.append(self._hop(part, move, room))
         return Links.joined(parts)
 
+    def read_ahead(self, starts: Numbers, move: Move, hops: int) -> None:
+        if (
+            hops > 0
+            and len(starts) <= _FRONTIER_AT_ONCE
+            and self.scope.connection.chains_hops(self.scope.seconds())
+        ):
+            self._ahead = read_hops(self.scope, self.nodes.ids(starts), move, self._types, hops)
+
     def advance(self, frontier: Numbers, move: Move, seen: Marks) -> Layer:
         """Stops between batches at the node budget, and keeps the nodes that it met first."""
         parts: list[Links] = []
@@ -137,10 +148,14 @@ class ServerReader(Reader):
         return Layer(fresh, links, links.complete)
 
     def goes_further(self, frontier: Numbers, move: Move, seen: Marks) -> bool:
-        glimpse = self._hop(self.nodes.ids(frontier[:_GLIMPSE]), move, _GLIMPSE)
+        if self._ahead and self._ahead.move == move:
+            known = self.links(self._ahead.edges_from(np.array(self.nodes.ids(frontier), np.int64)))
+            if (seen[known.reached] == 0).any():
+                return True
+        glimpse = self._hop(self.nodes.ids(frontier[:GLIMPSE]), move, GLIMPSE)
         if (seen[glimpse.reached] == 0).any():
             return True
-        saw_all = glimpse.complete and len(frontier) <= _GLIMPSE
+        saw_all = glimpse.complete and len(frontier) <= GLIMPSE
         return not saw_all and super().goes_further(frontier, move, seen)
 
     def edges(self, types: frozenset[str]) -> Links:
@@ -245,11 +260,15 @@ class ServerReader(Reader):
 
     def _identities(self, nodes: Numbers) -> list[NodeIdentity]:
         """Rows are named level by level, so the nodes that a walk met first are named along with any others."""
-        ahead = self.nodes.ids(np.arange(min(self.size, _NAMED_AHEAD)))
+        ahead = self.nodes.ids(np.arange(min(self.size, NAMED_AHEAD)))
         return self.scope.identities(self.nodes.ids(nodes), self._finishing, ahead)
 
     def _hop(self, frontier: Sequence[int], move: Move, most: int) -> Links:
-        rows = hop_queries.hop(self.scope, frontier, move, self._types, most + 1)
+        ahead, ids = self._ahead, np.array(frontier, np.int64)
+        if ahead and ahead.move == move and np.isin(ids, ahead.expanded).all():
+            rows = ahead.edges_from(ids)[: most + 1]
+        else:
+            rows = hop_queries.hop(self.scope, frontier, move, self._types, most + 1)
         return replace(self.links(rows), complete=len(rows) <= most)
 
     def _met(self, edges: Numbers) -> hop_queries.HopRows:

@@ -45,6 +45,8 @@ _WRITE_RETRY_SECONDS = 15.0
 _SHORTEST_TIMEOUT = 0.001
 """A timeout of 0 would mean none."""
 _DATABASE_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")
+_NEO4J_AGENT = re.compile(r"Neo4j/\S+")
+"""Other servers say the same, and add their own name."""
 _DEFAULT_DATABASE = "neo4j"
 _INDEX_TYPES = ("RANGE", "TEXT")
 # By provider, since another server's index of the same type may answer only exact matches.
@@ -114,6 +116,7 @@ class BoltConnection(ServerConnection):
         self._address, self._login, self._database = address, login, database
         self._bookmarks, self._settings, self._may_create = bookmarks, settings, may_create
         self._driver = SharedClient(self._connect)
+        self._is_neo4j: bool | None = None
 
     def read(
         self,
@@ -188,6 +191,12 @@ class BoltConnection(ServerConnection):
             for each in self._records("SHOW INDEXES", {}, seconds)
             if each["entityType"] == "NODE" and each["type"] in _INDEX_TYPES and len(each["properties"]) == 1
         ]
+
+    def chains_hops(self, seconds: float) -> bool:
+        if self._is_neo4j is None:
+            agent = self._run(lambda s: s.run("RETURN 1").consume().server.agent, seconds, neo4j.READ_ACCESS)
+            self._is_neo4j = bool(_NEO4J_AGENT.fullmatch(agent))
+        return self._is_neo4j
 
     def create(self, seconds: float) -> None:
         with suppress(NoSuchGraph):

@@ -25,10 +25,11 @@ def test_a_plan_stops_at_its_bound_and_says_so(monkeypatch):
 )
 def test_large_calls_take_turns_and_small_ones_do_not_wait(monkeypatch, tool, arguments):
     monkeypatch.setattr(memory_budget, "SMALL_CALL_BYTES", 5_000)
-    graph = in_memory(edges=[*EDGES, edge("t", "s1"), edge("a", "b")], config={"limits": {"seconds": 1}})
+    edges = [*EDGES, edge("t", "s1"), edge("a", "b")]
+    graph, hurried = (in_memory(edges=edges, config={"limits": {"seconds": each}}) for each in (60, 0.5))
+    assert graph.call(tool, **arguments).total_exact  # So that no import takes the hurried call's time.
     with ExitStack() as others:
         for _ in range(2):
             others.enter_context(MemoryBudget(Deadline(5), 1)).hold(10_000)
         assert graph.call("impact", entity="b").total == 1
-        assert graph.call(tool, **arguments).reason == "timeout"
-    assert graph.call(tool, **arguments).total_exact
+        assert hurried.call(tool, **arguments).reason == "timeout"

@@ -8,7 +8,7 @@ import pytest
 
 import hopline
 from hopline.core.errors import EngineError
-from hopline.engines.servers import server_reader
+from hopline.engines.servers import hops_ahead, server_reader
 from tests.support.graphs import edge, node, source, store, write
 from tests.support.neo4j_servers import IS_NEO4J, JARS, Neo4jServer
 from tests.support.server_processes import HOST, PASSWORD, ArcadeServer, FalkorServer, free_port
@@ -73,6 +73,7 @@ def test_past_the_budget_a_walk_stops_fetching_and_algorithms_say_what_they_did(
     server_name, server_url, monkeypatch
 ):
     monkeypatch.setattr(server_reader, "SERVER_NODE_BUDGET", 10)
+    monkeypatch.setattr(hops_ahead, "_MOST_EDGES_A_HOP", 5)
     edges = [edge(f"s{number}", "hub") for number in range(100, 200)] + [edge("hub", "db"), edge("x", "y")]
     config = {
         "limits": {"nodes": 10},

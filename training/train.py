@@ -32,11 +32,11 @@ MODEL = FOLDER.parent / "src/hopline/questions/classifier/model.txt"
 
 _NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
 _FOLDS = 3
-_PENALTY = 1.0
-_SMALLEST_WEIGHT = 0.1
-_FEWEST_OCCURRENCES = 5
+_PENALTY = 2.5
+_SMALLEST_WEIGHT = 0.05
+_FEWEST_OCCURRENCES = 8
 _FREQUENT = 60
-_MOST_WRONG = 0.05
+_MOST_WRONG = 0.04
 """Of the held-out questions, the share that may pass the threshold with the wrong intent."""
 
 Weights = NDArray[np.float64]
@@ -45,7 +45,7 @@ Weights = NDArray[np.float64]
 class Sample(NamedTuple):
     wording: Wording
     parse: Parse
-    features: set[str]
+    features: dict[str, float]
 
 
 def samples_of(wordings: Sequence[Wording]) -> list[Sample]:
@@ -74,7 +74,11 @@ def model_text(samples: Sequence[Sample], threshold: float) -> str:
                 following[context][token] += 1
         if not sample.wording.is_variant:
             seen[sample.wording.intent].update(
-                *(marks_of(sample.parse, at) for at in range(len(sample.parse.terms)))
+                *(
+                    marks_of(sample.parse, at)
+                    for at, term in enumerate(sample.parse.terms)
+                    if sample.parse.is_asked(term)
+                )
             )
     lines = [
         f"# Written by training/train.py. Do not edit. Sources: {sources_digest()}",
@@ -108,7 +112,7 @@ class _Classifier:
         )
         # A rare feature may speak only for the intents that it was seen with, which keeps the model small.
         is_frequent = np.array([counts[feature] >= _FREQUENT for feature in self._features])
-        weights = _fitted(inputs, wanted, (inputs.T @ wanted > 0) | is_frequent[:, None])
+        weights = _fitted(inputs, wanted, (abs(inputs).T @ wanted > 0) | is_frequent[:, None])
         self._weights = _fitted(inputs, wanted, abs(weights) >= _SMALLEST_WEIGHT).round(2)
 
     def probabilities(self, samples: Sequence[Sample]) -> Weights:
@@ -123,12 +127,16 @@ class _Classifier:
 
     def _matrix(self, samples: Sequence[Sample]) -> sparse.csr_array:
         columns = {feature: at for at, feature in enumerate(self._features)}
-        cells = [
-            (row, columns[feature])
-            for row, sample in enumerate(samples)
-            for feature in sample.features & columns.keys()
-        ]
-        return sparse.csr_array((np.ones(len(cells)), np.array(cells).T), shape=(len(samples), len(columns)))
+        rows, places, values = zip(
+            *(
+                (row, columns[feature], value)
+                for row, sample in enumerate(samples)
+                for feature, value in sample.features.items()
+                if feature in columns
+            ),
+            strict=True,
+        )
+        return sparse.csr_array((values, (rows, places)), shape=(len(samples), len(columns)))
 
 
 def _fitted(inputs: sparse.csr_array, wanted: Weights, free: NDArray[np.bool_]) -> Weights:

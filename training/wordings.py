@@ -29,8 +29,9 @@ _TITLES = (
 _AFTER_A_SITUATION = (
     *("dependents", "dependencies", "notify", "wake", "owner", "changes"),
     *("incidents", "expert", "single_points", "how_to", "unaffected", "recall", "order", "diagnose"),
+    *("last_changes", "live_state"),
 )
-_OF_SEVERAL_NAMES = ("dependents", "wake", "changes", "owner", "incidents", "notify", "expert")
+_OF_SEVERAL_NAMES = ("dependents", "wake", "changes", "owner", "incidents", "notify", "expert", "unaffected")
 _WITHOUT_CHATTER = ("off_topic",)
 
 
@@ -97,7 +98,8 @@ def _fillers() -> dict[str, list[str]]:
 
 
 def _filled(text: str, fillers: dict[str, list[str]], chance: random.Random) -> str:
-    return _SLOT.sub(lambda slot: chance.choice(fillers[slot[1]]), text)
+    """A filler may have slots of its own."""
+    return _SLOT.sub(lambda slot: _filled(chance.choice(fillers[slot[1]]), fillers, chance), text)
 
 
 def _lines(path: Path) -> list[str]:

@@ -6,6 +6,7 @@ can also be labelled as `QUESTION => EXPECTED`. Any of several labels may hold, 
     refused, unknown_entity, ambiguous, not_in_graph     the outcome
     TOOL name=value ...                                  the call; a list is written a,b
     dependents NAME ..., dependencies NAME ...           impact or blast_radius, and that way round
+    spared NAME                                          the services that don't depend on it
     = A, B                                               the names in the rows
     ~ TEXT                                               an answer with this text
 
@@ -58,7 +59,9 @@ def graph_called(title):
     name, _, pack = title.partition(" ")
     if name.startswith("examples/"):
         return hopline.connect(ROOT / name / "data", pack=ROOT / name / "pack.yaml")
-    return hopline.connect(name) if name.startswith("demo:") else in_memory(*facts(name), pack=pack or None)
+    if name.startswith("demo:") or "/" in name:
+        return hopline.connect(name)
+    return in_memory(*facts(name), pack=pack or None)
 
 
 def cases_in(path):
@@ -97,6 +100,9 @@ def _holds(expected, answer):
         return rest in answer.text.partition(" I followed")[0]
     if answer.outcome in UNANSWERED:
         return False
+    if head == "spared":
+        [walk] = answer.steps[0].arguments.get("subtract", [{}])
+        return walk.get("start") == rest and answer.steps[0].arguments["start"] == {"label": "Service"}
     if head == "=":
         return {row.get("name") for step in answer.steps for row in step.result.rows} == set(rest.split(", "))
     # A briefing leads with what was asked, and a route may be tried twice.

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from hopline.agent.memory_first import FirstLook, look_first
 from hopline.agent.request import Request, Turn
 from hopline.agent.settings import AgentSettings
-from hopline.core.errors import HoplineError
+from hopline.core.errors import EngineError, HoplineError, OutOfTime
 from hopline.core.limits import cancellable
-from hopline.core.results import Answer, Step
+from hopline.core.results import Answer, Step, Suggestion
 from hopline.knowledge.memory_settings import MemorySettings
 from hopline.tools.toolbox import Toolbox
 
@@ -51,6 +51,7 @@ async def answer_request(toolbox: Toolbox, request: Request, memory: MemorySetti
         # Importing the model stack takes seconds, for which a server mustn't stand still.
         search = await asyncio.to_thread(_search, run, request, look.steps)
         found = await search.run()
+        found.suggestions = await asyncio.to_thread(_suggestions, run, request, found)
         return await asyncio.to_thread(_finish, look, found, memory, **search.audit_fields())
 
 
@@ -79,12 +80,25 @@ def _search(toolbox: Toolbox, request: Request, recalled: Sequence[Step]) -> Sea
     return Search(toolbox, request, recalled)
 
 
+def _suggestions(toolbox: Toolbox, request: Request, found: Answer) -> list[Suggestion]:
+    from hopline.questions.router import suggest
+
+    if request.is_typed or request.attachment:
+        return []
+    try:
+        return suggest(toolbox, found.steps, request.tools)
+    except (EngineError, OutOfTime):
+        return []  # The answer matters more.
+
+
 def _route(toolbox: Toolbox, request: Request, memory: MemorySettings) -> Answer:
     from hopline.questions.router import answer_question, answer_suggestion
 
     look = _look_in_memory(toolbox, request)
     if request.suggestion:
         return _finish(look, answer_suggestion(toolbox, request.suggestion, request.tools), memory)
+    if look.answer:
+        look.answer.suggestions = _suggestions(toolbox, request, look.answer)
     return _finish(look, look.answer or answer_question(toolbox, request.question, request.tools), memory)
 
 

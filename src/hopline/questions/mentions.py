@@ -3,32 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from hopline.core.names import NodeRef, fold
+from hopline.core.names import NodeRef
 from hopline.core.results import Unresolved
 from hopline.questions.language.lexicon import Lexicon, grammar_kind, is_everyday
 from hopline.questions.language.terms import Span, is_number, parts_of
+from hopline.questions.short_names import short_names_in
+from hopline.sources.vocabulary import CHANGE, PACKAGE, PLUMBING, SERVICE
 from hopline.text.name_finder import find_names
 from hopline.text.words import Word
 from hopline.traversal.view import View
 
-Form = Literal["name", "file", "commit", "advisory"]
+Form = Literal["name", "file", "commit", "advisory", "release"]
+
+BACKGROUND = PLUMBING | {PACKAGE}
+"""The labels that a question about services seldom means."""
 
 _LONGEST_NAME = 16
-_SERVICE = "Service"
-_PACKAGE = "Package"
-_BEFORE_A_PACKAGE = re.compile(r"(ship|contain|bundle|include|use|package|library)s?")
-_MOST_WORDS_RESPELT = 4
-_SPLIT_LENGTHS = range(6, 24)
 _QUOTES = ('"([^"]+)"', "“([^”]+)”", "`([^`]+)`", "«([^»]+)»", r"['‘](.+?)['’](?!\w)")
 _QUOTED = re.compile(rf"(?<!\w)(?:{'|'.join(_QUOTES)})")
 _FORMS: dict[Form, re.Pattern[str]] = {
     "advisory": re.compile(r"(?i)(?:CVE|GHSA|PYSEC|RUSTSEC|GO|OSV)-\w{4}-[\w-]+"),
     "commit": re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}|HEAD(?:[~^]\d*)?"),
+    "release": re.compile(r"pkg:\S+|\S+(?:@|==)v?\d\S*"),
     "file": re.compile(r"[\w.-]{2,}/[\w./-]{3,}|[\w-]{2,}\.[a-z]{1,10}|Dockerfile"),
 }
 
@@ -43,6 +44,8 @@ class Mention:
     """False where the words could as well be ordinary ones, as "down" could in a graph with such a node."""
     respelt: bool = False
     """The graph writes it another way, as `cartservice` for "cart service" or "cart"."""
+    in_background: bool = False
+    """In a graph of services, it means only packages or plumbing, whose names may be any word: `once`, `debug`."""
 
     @property
     def labels(self) -> frozenset[str]:
@@ -52,7 +55,7 @@ class Mention:
     def form(self) -> Form:
         """What its spelling shows it to be. A package called `chart.js` is no file."""
         forms = (form for form, pattern in _FORMS.items() if pattern.fullmatch(self.text))
-        form: Form = "commit" if self.labels == {"Change"} else next(forms, "name")
+        form: Form = "commit" if self.labels == {CHANGE} else next(forms, "name")
         return "name" if form == "file" and self.refs else form
 
 
@@ -81,23 +84,12 @@ def mentions_in(view: View, question: str, words: Sequence[Word], lexicon: Lexic
             certain = (is_exact and _stands_out(name.written, span)) or not all(
                 is_ordinary(form, lexicon) for form in forms
             )
-            found.append(Mention(span, name.written, refs, certain, respelt=name.matches[0][1]))
-    if _SERVICE in view.schema.labels:
-        found = [each for each in found if not _is_a_package_by_chance(each, found, words)]
+            in_background = SERVICE in view.schema.labels and all(ref.label in BACKGROUND for ref in refs)
+            # "debug 4.3" is a name and a version.
+            if not (in_background and " " in name.written):
+                found.append(Mention(span, name.written, refs, certain, name.matches[0][1], in_background))
     found += _files_and_commits(question, words, found)
     return sorted(found, key=lambda mention: mention.span)
-
-
-def _is_a_package_by_chance(mention: Mention, found: Sequence[Mention], words: Sequence[Word]) -> bool:
-    """Lock files hold packages called `which`, `once` and `open`, which a question about a service doesn't mean."""
-    first = mention.span.first
-    if (
-        mention.certain
-        or mention.labels != {_PACKAGE}
-        or (first and _BEFORE_A_PACKAGE.fullmatch(words[first - 1].form))
-    ):
-        return False
-    return bool(grammar_kind(words[first].form)) or any(_SERVICE in each.labels for each in found)
 
 
 def meant_by(mention: Mention, labels: Collection[str] = ()) -> NodeRef | None:
@@ -130,39 +122,21 @@ def is_ordinary(form: str, lexicon: Lexicon) -> bool:
 
 
 def _lookup(view: View, phrases: list[str]) -> list[list[tuple[NodeRef, bool]]]:
-    """For each phrase, the nodes that it names, each with whether that took another spelling."""
-    has_services = _SERVICE in view.schema.labels
-    others = {phrase: list(_respellings(phrase)) if has_services else [] for phrase in phrases}
-    texts = list(dict.fromkeys([*phrases, *(each for spellings in others.values() for each in spellings)]))
-    refs = {
-        text: view.reader.identify(nodes)
-        for text, nodes in zip(texts, view.lookup(texts), strict=True)
-        if len(nodes)
-    }
+    """For each phrase, the nodes that it names, each with whether that took a short name."""
+    short_names = short_names_in(view.reader)
 
-    def matches(phrase: str) -> list[tuple[NodeRef, bool]]:
-        respelt = {ref for each in others[phrase] for ref in refs.get(each, ()) if ref.label == _SERVICE}
-        if phrase in refs and not (respelt and all(ref.label == _PACKAGE for ref in refs[phrase])):
-            return [(ref, False) for ref in refs[phrase]]
-        return [(ref, True) for ref in sorted(respelt)]
+    def matches(phrase: str, refs: list[NodeRef]) -> list[tuple[NodeRef, bool]]:
+        words = phrase.lower().split()
+        is_a_clause = grammar_kind(words[0]) or grammar_kind(words[-1])
+        if SERVICE not in view.schema.labels:
+            return [(ref, False) for ref in refs]
+        # A service outranks the Kubernetes objects and the packages that share its name.
+        foremost = [(ref, False) for ref in refs if ref.label not in BACKGROUND]
+        short = [] if is_a_clause else [(ref, True) for ref in short_names.meant_by(phrase)]
+        return foremost or short or [(ref, False) for ref in refs if not is_a_clause]
 
-    return list(map(matches, phrases))
-
-
-def _respellings(phrase: str) -> Iterator[str]:
-    """People put spaces where they like in a service's name, and add or drop the word "service"."""
-    parts = fold(phrase).split()
-    if not parts or len(parts) > _MOST_WORDS_RESPELT or grammar_kind(parts[0]) or grammar_kind(parts[-1]):
-        return
-    joined = "".join(parts)
-    yield joined
-    if len(parts) == 1 and len(joined) in _SPLIT_LENGTHS:
-        yield from (f"{joined[:at]} {joined[at:]}" for at in range(2, len(joined) - 1))
-    bare = re.sub(" ?(?:service|svc)$", "", " ".join(parts))
-    if bare:
-        yield from (f"{bare} service", f"{bare.replace(' ', '')}service")
-    if bare and " " not in phrase:
-        yield bare
+    found = (view.reader.identify(nodes) if len(nodes) else [] for nodes in view.lookup(phrases))
+    return list(map(matches, phrases, found))
 
 
 def _span_of(words: Sequence[Word], start: int, end: int) -> Span | None:

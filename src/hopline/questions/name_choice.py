@@ -19,6 +19,8 @@ from hopline.questions.language.lexicon import grammar_kind
 from hopline.questions.language.terms import Span, is_number
 from hopline.questions.mentions import Mention, is_ordinary, mentions_in
 from hopline.questions.parses import Parse, Question
+from hopline.questions.short_names import short_names_in
+from hopline.sources.vocabulary import SERVICE
 from hopline.traversal.view import View
 
 _MOST_OPTIONS = 10
@@ -30,7 +32,8 @@ _YEAR = re.compile(r"\d{4}")
 _ENDINGS = ("ly", "ing", "ed")
 
 # The chance that a name, or a word that the model never met, is this very one. Only their ratios matter.
-_REAL_NAME = 1.0
+_REAL_NAME, _SHORT_FOR_A_SERVICE, _SHORT_FOR_ANOTHER_NAME = 1.0, 0.2, 0.01
+_IN_THE_BACKGROUND = 3e-4
 _STRANGE_WORD_AS_NAME, _PLAIN_WORD_AS_NAME, _TAUGHT_WORD_AS_NAME = 3e-4, 3e-6, 2e-7
 _REAL_NAME_AND_A_STRANGE_WORD, _REAL_NAME_AND_A_PLAIN_WORD = 1e-5, 5e-6
 _BESIDE_A_REAL_NAME = 0.03
@@ -49,9 +52,12 @@ def parses_of(view: View, question: Question, model: LearnedModel) -> list[Parse
     mentions = mentions_in(view, question.text, question.words, question.vocabulary.lexicon)
     certain = [each for each in mentions if each.certain]
     depth, period = (each.places if each else range(0) for each in question.measures(certain))
-    options = [_Option(each, _REAL_NAME) for each in mentions if not each.certain]
+    options = [_Option(each, _chance_as_a_mention(each)) for each in mentions if not each.certain]
     options += (_Option(each, _REAL_NAME) for each in _in_the_plural(view, question, mentions))
-    options += sorted(_unknown_names(question, mentions), key=lambda option: -option.chance)
+    options += sorted(
+        (_if_a_slip(view, each) for each in _unknown_names(question, mentions)),
+        key=lambda option: -option.chance,
+    )
     # A year may be an entity's name, but no other word of a depth or a period is.
     measured = {at for at in (*depth, *period) if not _YEAR.fullmatch(question.words[at].form)}
     options = [each for each in options if each.mention.span.first not in measured][:_MOST_OPTIONS]
@@ -67,6 +73,19 @@ def parses_of(view: View, question: Question, model: LearnedModel) -> list[Parse
     )
     likely = [chosen for score, chosen in scored[:_MOST_PARSES] if score > scored[0][0] - _HOPELESS]
     return [question.parse([each.mention for each in chosen]) for chosen in likely]
+
+
+def _chance_as_a_mention(mention: Mention) -> float:
+    if not mention.respelt:
+        return _IN_THE_BACKGROUND if mention.in_background else _REAL_NAME
+    return _SHORT_FOR_A_SERVICE if mention.labels == {SERVICE} else _SHORT_FOR_ANOTHER_NAME
+
+
+def _if_a_slip(view: View, option: _Option) -> _Option:
+    """A strange word that is nearly a service's name is most likely that name."""
+    is_strange = option.chance >= _STRANGE_WORD_AS_NAME * _BESIDE_A_REAL_NAME
+    is_a_slip = is_strange and short_names_in(view.reader).is_a_slip(option.mention.text)
+    return option._replace(chance=_SHORT_FOR_A_SERVICE) if is_a_slip else option
 
 
 def _choices(options: Sequence[_Option], certain: Sequence[Mention]) -> Iterator[list[_Option]]:

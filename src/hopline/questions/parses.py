@@ -13,6 +13,7 @@ from hopline.questions.explore.triples import is_bare_triples
 from hopline.questions.explore.vocabulary import SAME, Vocabulary
 from hopline.questions.language.clauses import NAME, remarks_in
 from hopline.questions.language.depths import Depth, depth_in
+from hopline.questions.language.exclusions import exclusion_in
 from hopline.questions.language.periods import Period, period_in
 from hopline.questions.language.terms import Span, Term, Terms, terms_of
 from hopline.questions.mentions import Mention, text_of
@@ -32,6 +33,10 @@ class Parse:
     """The places of the words that only set the scene."""
     depth: Depth | None
     period: Period | None
+    excluded: Sequence[Mention] = ()
+    """The names that it sets aside, which are not among `names`."""
+    exclusion: range = range(0)
+    """The places of the words that do so."""
 
     @property
     def listed(self) -> bool:
@@ -73,13 +78,12 @@ class Question:
     def parse(self, names: Sequence[Mention]) -> Parse:
         depth, period = self.measures(names)
         of_depth, of_period = (each.places if each else range(0) for each in (depth, period))
-        blanked = [
-            word._replace(form="(") if at in of_depth or at in of_period else word
-            for at, word in enumerate(self.words)
-        ]
-        by_span = {name.span: name for name in names}
+        exclusion = exclusion_in(self._forms(names))
+        hidden = {*of_depth, *of_period, *exclusion}
+        blanked = [word._replace(form="(") if at in hidden else word for at, word in enumerate(self.words)]
+        by_span = {name.span: name for name in names if name.span.first not in exclusion}
         terms = terms_of(self.text, blanked, by_span, self.vocabulary.lexicon)
-        for name in names:
+        for name in list(by_span.values()):
             at = next(at for at in terms.places("name") if terms[at].span == name.span)
             by_span[name.span] = _without_its_title(terms, at, name, self.vocabulary)
         _in_place_of_its_pronoun(terms)
@@ -93,6 +97,8 @@ class Question:
             remarks_in(list(map(self.vocabulary.lexicon.corrected, self._forms(names)))),
             depth,
             period,
+            [name for name in names if name.span not in by_span],
+            exclusion,
         )
 
     def _forms(self, names: Sequence[Mention]) -> list[str]:

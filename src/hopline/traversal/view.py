@@ -180,6 +180,8 @@ class View:
         near: list[NodeRef] = []
         for reader in dict.fromkeys([self.without_packages(label).reader, self.reader]):
             near = near or reader.identify(reader.similar(text, MOST_CANDIDATES))
+        if label is None:  # A service shares its name with its plumbing.
+            near = [ref for ref in near if ref.label not in PLUMBING] or near
         return ([ref for ref in near if ref.label == label] or near)[: MOST_CANDIDATES // 2]
 
     def ref(self, node: int) -> NodeRef:

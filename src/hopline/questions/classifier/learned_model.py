@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import NamedTuple
@@ -39,12 +39,12 @@ class LearnedModel:
     def tokens(self) -> frozenset[str]:
         return frozenset(self._following(""))
 
-    def guesses(self, features: Iterable[str]) -> list[Guess]:
+    def guesses(self, features: Mapping[str, float]) -> list[Guess]:
         """Every intent, the likeliest first."""
         scores = dict.fromkeys(self._sections["seen"], 0.0)
-        for feature in sorted(features):
+        for feature, value in sorted(features.items()):
             for intent, weight in _pairs(self._sections["weights"].get(feature, "")).items():
-                scores[intent] += weight
+                scores[intent] += weight * value
         best = max(scores.values())
         odds = {intent: math.exp(score - best) for intent, score in scores.items()}
         total = sum(odds.values())

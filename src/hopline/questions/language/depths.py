@@ -19,10 +19,18 @@ _COUNTED = (
     f"{_UP_TO}{AMOUNT} deep",
 )
 _UNBOUNDED = (
-    "(?:both )?(?:direct(?:ly)? (?:or|and) )?(?:indirect|transitive|recursive)(?:ly)?(?: (?:or|and) direct(?:ly)?)?",
+    "(?:both |not even |even )?(?:direct(?:ly)? (?:or|and) )?(?:indirect|transitive|recursive)(?:ly)?"
+    "(?: (?:or|and) direct(?:ly)?)?",
     "directly or (?:not|otherwise)",
+    "(?:itself|directly) or (?:only )?(?:through|via) (?:something|another)(?: else| service)?",
     "ultimately|eventually|all the way(?: down| up)?",
     "at any (?:depth|level|distance)|however (?:far|deep|indirectly)",
+)
+_INDIRECT_ONLY = (
+    "(?:only|just) (?:indirect|transitive)(?:ly)?|(?:indirect|transitive)(?:ly)? only",
+    "(?:(?:indirect|transitive)(?:ly)? (?:, )?)?(?:but |and )not direct(?:ly)?",
+    r"(?:(?:that |but )?(?:it |they )?(?:never|do(?:es)? not|dont|doesnt)|without)"
+    r"(?: \w+){1,4} (?:directly|itself|themselves)",
 )
 _ONE_HOP = (
     "(?:only |just )?(?:directly|immediate|first-hand)(?: only)?",
@@ -40,6 +48,8 @@ class Depth(NamedTuple):
     """None for as far as the edges lead."""
     places: range
     """The words that say it."""
+    skips_direct: bool = False
+    """Only what lies beyond the first hop is wanted."""
 
 
 def depth_in(forms: Sequence[str]) -> Depth | None:
@@ -47,6 +57,13 @@ def depth_in(forms: Sequence[str]) -> Depth | None:
     if found := first_match(forms, _COUNTED):
         before = " ".join(forms[: found.places.start])
         return None if _NOT_A_BOUND.search(before) else Depth(int(amount_in(found.match)), found.places)
+    found = first_match(forms, _INDIRECT_ONLY)
+    # In "what doesn't call X directly", the denial is the whole question.
+    if found and (
+        found.match[0].startswith(("only", "just", "indirect", "transitive"))
+        or "\0" in forms[: found.places.start]
+    ):
+        return Depth(None, found.places, skips_direct=True)
     if found := first_match(forms, _UNBOUNDED):
         return Depth(None, found.places)
     if found := first_match(forms, _ONE_HOP):

@@ -11,6 +11,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from hopline.questions.language.amounts import NUMBER_WORDS
+from hopline.questions.language.word_vectors import word_vectors
 from hopline.text.words import is_participle, one_slip_apart, spaced, stem
 
 
@@ -106,7 +107,13 @@ class Lexicon:
 
     def _corrected(self, form: str) -> str:
         """The known word that this one is a slip for, or else the word itself."""
-        if self.knows(form) or is_everyday(form) or form in NUMBER_WORDS or not form.isalpha():
+        if (
+            self.knows(form)
+            or is_everyday(form)
+            or form in word_vectors()
+            or form in NUMBER_WORDS
+            or not form.isalpha()
+        ):
             return form
         near = (meant for letter in form[:2] for meant in self._spellings.get(letter, ()))
         return next((meant for meant in near if one_slip_apart(form, meant)), form)

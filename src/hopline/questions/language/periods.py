@@ -99,6 +99,10 @@ def period_in(forms: Sequence[str], now: datetime, *, years: bool) -> Period | N
             opening = forms[max(0, first.places.start - 1)] in ("between", "from", "since", "in")
             places = range(first.places.start - opening, last.places.stop)
             return Period(first.start(now), last.until, places=places)
+        if (
+            "between" in forms[last.places.stop :]
+        ):  # "Fine on 3 May and broken on 9 May: what changed in between?"
+            return Period(first.start(now), last.until, places=range(first.places.start, last.places.stop))
     return _with_its_preposition(period, forms, now)
 
 

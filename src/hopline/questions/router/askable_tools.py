@@ -13,6 +13,7 @@ from hopline.questions.parses import Question
 from hopline.questions.router.example_match import SLOT, ExampleSet
 from hopline.questions.router.intents import Intent
 from hopline.questions.router.tool_parameters import Kind, ToolParameter, parameters_of
+from hopline.sources.vocabulary import DEPENDS_ON, PLUMBING, SERVICE
 from hopline.text.words import spaced, words_in
 from hopline.tools.definition import Tool
 from hopline.tools.toolbox import Toolbox
@@ -66,6 +67,20 @@ class Repertoire:
         types = {relation.type for relation in self.impact}
         triples = [triple for triple in self.view.schema.triples if not types or triple.type in types]
         return frozenset(end for triple in triples for end in (triple.source, triple.target))
+
+    @cached_property
+    def is_an_estate(self) -> bool:
+        """Whether it is a graph of services that depend on one another, like those that the classifier was taught."""
+        return SERVICE in self.view.schema.labels and any(each.type == DEPENDS_ON for each in self.impact)
+
+    @property
+    def has_plumbing(self) -> bool:
+        """Whether its services depend on such things as their own service accounts, which nobody asks about."""
+        return not PLUMBING.isdisjoint(self.dependent_labels)
+
+    def can_plan(self, intent: Intent) -> bool:
+        has_data = intent.plan and intent.plan.relation in self.view.schema.types
+        return bool(has_data) and self.is_an_estate and "follow" in self.tools
 
     def tool_for(self, intent: Intent) -> AskableTool | None:
         """The first of its tools that the caller has, and the graph has the data for."""

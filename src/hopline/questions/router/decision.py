@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import cached_property
+from itertools import starmap
 
 from hopline.questions.classifier.learned_model import Guess, learned_model
 from hopline.questions.classifier.question_features import features_of
-from hopline.questions.language.dependence import NEEDS, dependence
+from hopline.questions.explore.vocabulary import SAME
+from hopline.questions.language.dependence import NEEDS, dependence, in_condition
+from hopline.questions.language.lexicon import is_everyday
+from hopline.questions.language.terms import Span
+from hopline.questions.mentions import Mention
 from hopline.questions.name_choice import parses_of
 from hopline.questions.parses import Parse, Question
 from hopline.questions.router.askable_tools import Repertoire
-from hopline.questions.router.intents import INTENTS, TAUGHT_TOOLS, call_made_by
+from hopline.questions.router.intents import INSTEAD_FOR, INTENTS, TAUGHT_TOOLS, call_made_by
 from hopline.questions.router.tool_choice import ToolChoice, ToolChooser
 from hopline.questions.walks.asked_walk import Walk
 from hopline.questions.walks.property_tests import Conditions
 from hopline.questions.walks.walk_plans import plan_for
 from hopline.questions.walks.walk_reader import WalkReader
+from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, PERSON, SERVICE
 
 # Of likeness to a tool's examples, where 1 is an example's own words.
-_SOMEWHAT_ALIKE, _ALIKE, _BEYOND_DOUBT = 0.6, 0.68, 0.9
+_FAINTLY_ALIKE, _SOMEWHAT_ALIKE, _ALIKE, _BEYOND_DOUBT = 0.3, 0.6, 0.68, 0.9
 # Of the classifier's probabilities.
 _SURE, _CONCEIVABLE = 0.8, 0.1
-_LIKE_A_WALK = ("relation", "owner", "dependents", "dependencies", "list")
-_GUESSES_WORTH_OFFERING = 6
+_LIKE_A_WALK = ("relation", "owner", "owned", "dependents", "dependencies", "list", "incidents", "changes")
+_GUESSES_WORTH_OFFERING = 8
 
 
 class Decision:
@@ -79,27 +86,63 @@ class Decision:
         alike = [each for each in self._by_examples[:1] if each.confidence >= _ALIKE]
         return next((each for each in (*alike, self._by_intent) if each and each.unapplied), None)
 
-    def alternatives(self) -> list[ToolChoice]:
-        """What else the question may have meant, the likeliest first."""
-        guesses = self._guesses[:_GUESSES_WORTH_OFFERING]
-        taught = (self.chooser.by_intent(each.intent, self.parse, each.probability) for each in guesses)
+    def alternatives(self, least: float) -> list[ToolChoice]:
+        """What else the question may have meant, the likeliest first, down to this probability."""
+        guesses = (each for each in self._guesses[:_GUESSES_WORTH_OFFERING] if each.probability >= least)
+        has_sense = (each for each in guesses if self._makes_sense(each.intent))
+        taught = (self.chooser.by_intent(each.intent, self.parse, each.probability) for each in has_sense)
         # Half of an example's words is about as telling as a guess of the classifier's that is far from sure.
-        own = ((each, each.confidence**2) for each in self._by_examples if not each.tool.missing)
+        own = (
+            (each, each.confidence**2)
+            for each in self._by_examples
+            if not each.tool.missing
+            and each.confidence >= (_FAINTLY_ALIKE if each.tool.from_pack else _ALIKE)
+        )
         ranked = [*((each, each.confidence) for each in taught if each), *own]
         return [each for each, _ in sorted(ranked, key=lambda pair: -pair[1])]
 
+    def _makes_sense(self, intent: str) -> bool:
+        """Nobody wants to be offered "what breaks if nausea goes down"."""
+        if intent == "wake":
+            return all(PERSON not in name.labels for name in self.parse.names.values())
+        is_of_failures = intent in INTENTS and INTENTS[intent].on_dependencies
+        return bool(self._repertoire.impact) or not is_of_failures or self.parse.says("fail", "need")
+
     def _likeliest_reading(self) -> tuple[Parse, list[Guess]]:
-        """In "what breaks if the database dies", the intent shows that some word must be a name."""
+        """The intent can show that some word must be a name, as in "what breaks if the database dies", or is none."""
         first = self._parses[0]
-        guesses = self._model.guesses(features_of(first))
-        intent = INTENTS.get(guesses[0].intent)
-        lacks_a_name = (intent and not intent.unnamed) or guesses[0].probability < self._model.threshold
-        if lacks_a_name and not first.names and not first.terms.places("pronoun"):
-            for parse in (each for each in self._parses[1:] if len(each.names) == 1):
-                others = self._model.guesses(features_of(parse))
-                if others[0].intent in INTENTS and others[0].probability > max(_SURE, guesses[0].probability):
-                    return parse, others
+        guesses = self._guessed(first)
+        intent, is_sure = INTENTS.get(guesses[0].intent), guesses[0].probability >= self._model.threshold
+        if (
+            not first.names
+            and not first.terms.places("pronoun")
+            and (not is_sure or (intent and not intent.unnamed))
+        ):
+            rivals, least = [each for each in self._parses if len(each.names) == 1], _SURE
+        elif not first.has_only_real_names and (
+            not is_sure or (intent and intent.unnamed and _has_plain_names(first))
+        ):
+            rivals, least = [each for each in self._parses if each.has_only_real_names], self._model.threshold
+        else:
+            return first, guesses
+        for parse in rivals:
+            best, *_ = others = self._guessed(parse)
+            fits = best.intent in INTENTS and (parse.names or INTENTS[best.intent].unnamed)
+            if fits and best.probability >= least:
+                return parse, others
         return first, guesses
+
+    def _guessed(self, parse: Parse) -> list[Guess]:
+        kinds = set(map(_kind_of, parse.names.values()))
+        instead = INSTEAD_FOR.get(kinds.pop(), {}) if len(kinds) == 1 else {}
+        if _denies_dependence(parse):
+            instead = dict.fromkeys(("dependents", "outage", "notify"), "unaffected")
+        totals: dict[str, float] = defaultdict(float)
+        for intent, probability in self._model.guesses(features_of(parse)):
+            other = instead.get(intent)
+            can_tell = other and (not INTENTS[other].tools or self._repertoire.tool_for(INTENTS[other]))
+            totals[other if other and can_tell else intent] += probability
+        return sorted(starmap(Guess, totals.items()), key=lambda each: -each.probability)
 
     @cached_property
     def _by_intent(self) -> ToolChoice | None:
@@ -107,7 +150,12 @@ class Decision:
 
     def _sure_of(self, choice: ToolChoice | None) -> ToolChoice | None:
         return (
-            choice if choice and not choice.unapplied and choice.confidence >= self._model.threshold else None
+            choice
+            if choice
+            and choice.names_fit
+            and not choice.unapplied
+            and choice.confidence >= self._model.threshold
+            else None
         )
 
     @cached_property
@@ -164,13 +212,13 @@ class Decision:
     @property
     def _is_no_walk(self) -> bool:
         """On services, which it was taught, the classifier knows better: "kindly deploy X" isn't "deploys of X"."""
-        names, like_a_walk = (
-            self.parse.names.values(),
-            (each for each in self._guesses if each.intent in _LIKE_A_WALK),
-        )
-        is_on_services = bool(names) and all(name.labels == {"Service"} for name in names)
-        is_unlike = sum(each.probability for each in like_a_walk) < _CONCEIVABLE
-        return is_on_services and is_unlike and not (self._by_intent and self._by_intent.unapplied)
+        if not self._repertoire.is_an_estate:
+            return False
+        # Where a tool comes near, a walk may take in the words that it can't.
+        is_near = self._by_intent and (self._by_intent.unapplied or not self._by_intent.names_fit)
+        like_a_walk = _LIKE_A_WALK if is_near or not self._by_intent else ("relation",)
+        chance = sum(each.probability for each in self._guesses if each.intent in like_a_walk)
+        return chance < _CONCEIVABLE or (self._walk is not None and self._walk.unnamed_legs > 1)
 
     @property
     def _plain_dependence(self) -> ToolChoice | None:
@@ -178,16 +226,28 @@ class Decision:
         walk = self._walk
         if not (walk and walk.is_plain_dependence and len(walk.branches) == len(walk.parse.names) == 1):
             return None
+        if self._names_a_relation:
+            return None
         way = dependence(walk.parse.terms, min(walk.parse.names)).way
         choice = self.chooser.by_intent("dependencies" if way == NEEDS else "dependents", walk.parse, 1)
-        return choice if way and choice and not choice.unapplied and choice.arguments.names_fit else None
+        return choice if way and choice and not choice.unapplied and choice.names_fit else None
+
+    @cached_property
+    def _names_a_relation(self) -> bool:
+        """Whether it has the very name of a relation that the classifier wasn't taught, such as SUPPLIES."""
+        terms, vocabulary = self.parse.terms, self._repertoire.vocabulary
+        fits = (
+            vocabulary.relations(terms, Span(at, at), at) for at, term in enumerate(terms) if term.meaningful
+        )
+        named = {relation for each in fits for relation, fit in each.items() if fit.strength == SAME}
+        return not self._repertoire.is_an_estate and bool(named - {DEPENDS_ON})
 
     def _outweighs_a_walk(self, choice: ToolChoice) -> bool:
         """A pack's tool says more than a walk. A general tool gives way to the very name of a relation."""
         guesses_at_impact = INTENTS[choice.intent or ""].on_dependencies and not self._repertoire.impact
-        if not choice.arguments.names_fit or (guesses_at_impact and not self.parse.says("fail")):
+        if (guesses_at_impact or (self._names_a_relation and self._walk)) and not self.parse.says("fail"):
             return False
-        if choice.tool.from_pack and not choice.ignored:
+        if (choice.tool.from_pack or choice.heading) and not choice.ignored:
             return True
         walk = self._walk
         return walk is None or not (
@@ -197,7 +257,8 @@ class Decision:
     @cached_property
     def _walk(self) -> Walk | None:
         view, vocabulary = self._repertoire.view, self._repertoire.vocabulary
-        if "follow" not in self._repertoire.tools:
+        is_about_it = not self.parse.names and self.parse.has_word("it") and self.parse.says("fail")
+        if "follow" not in self._repertoire.tools or is_about_it:
             return None
         reader = WalkReader(view, vocabulary, self._conditions)
         # A word is taken for a name that the graph lacks only if nothing else makes sense.
@@ -205,6 +266,33 @@ class Decision:
             if (walk := reader.read(parse)) and plan_for(walk, view, vocabulary) is not None:
                 return walk
         return None
+
+
+def _denies_dependence(parse: Parse) -> bool:
+    """As "what doesn't use X" and "what is left standing" do. "What can't use X if it fails" doesn't."""
+    terms = parse.terms
+    asked = [at for at, term in enumerate(terms) if parse.is_asked(term) and not in_condition(terms, at)]
+    return any(
+        terms[at].means("spared")
+        or (
+            terms[at].form in ("not", "never", "dont", "doesnt", "wont", "isnt", "arent")
+            and terms.at(at - 1).form not in ("can", "could")
+            and terms.at(terms.next(at, 1, ["be"])).means("need")
+        )
+        for at in asked
+    )
+
+
+def _has_plain_names(parse: Parse) -> bool:
+    """Whether all that it takes for unknown names are everyday words, as in "any loops in the shop"."""
+    unknown = (name.text for name in parse.names.values() if not name.refs)
+    return all(text.islower() and all(map(is_everyday, text.split())) for text in unknown)
+
+
+def _kind_of(name: Mention) -> str:
+    if name.in_background and name.labels == {PACKAGE} and name.form == "name":
+        return "package"
+    return "service" if name.labels == {SERVICE} else name.form
 
 
 def _is_better_taught(taught: ToolChoice, own: ToolChoice) -> bool:

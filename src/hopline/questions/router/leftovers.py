@@ -18,6 +18,7 @@ from hopline.questions.parses import Parse
 from hopline.questions.walks.property_tests import Conditions
 
 _HARMLESS = ("list", "count", "find", "aside", "light", "graph", "kind", "person")
+_NARROWING = ("narrow", "setting", "spared", "reading", "approve")
 _COMPARING = ("max", "min", "gt", "lt", "ge", "le", "mean", "sum")
 _SETTINGS = ("in", "on", "over", "via", "through", "within", "inside", "across", "under", "per")
 
@@ -65,16 +66,16 @@ def _changes_the_question(parse: Parse, at: int, understood: Understood, conditi
         return not (is_own or in_condition(terms, at)) or term.form in ("except", "excluding")
     if not term.meaningful:
         return False
-    if not is_own and (term.means("narrow", "setting", "only") or (not is_familiar and _compares(terms, at))):
+    is_a_grade = term.means("narrow") and term.form[-1].isdigit()  # As "sev1" is.
+    is_a_bound = term.form in ("before", "after") and _compares(terms, at)
+    if is_a_grade or is_a_bound or term.means("only") or term.form == "next":
         return True
-    if (
-        _is_a_second_step(terms, at)
-        or (
-            _picks_among_the_answers(terms, at, is_own=is_own)
-            and not (is_familiar and term.means("open", "fix"))
-        )
-        or (not is_own and conditions.narrows(terms, at))
-    ):
+    if not is_own and (term.means(*_NARROWING) or (not is_familiar and _compares(terms, at))):
+        return True
+    picks = _picks_among_the_answers(terms, at, is_own=is_own) and not (
+        is_familiar and term.means("open", "fix")
+    )
+    if picks or _is_a_second_step(terms, at) or (not is_own and conditions.narrows(terms, at)):
         return True
     if is_familiar or (in_condition(terms, at) and not _is_a_setting(terms, at)):
         return False  # There are endless ways to say that something fails.
@@ -93,16 +94,18 @@ def _compares(terms: Terms, at: int) -> bool:
 
 def _is_a_second_step(terms: Terms, at: int) -> bool:
     """As the second "calls" is in "what calls the services that call X"."""
-    is_relative = terms[at].means("need") and terms.at(at - 1).kind == "that"
+    is_relative = terms[at].means("need") and terms.at(terms.next(at, -1, ["unknown"])).kind == "that"
     verbs = (term for term in terms[:at] if term.senses.get("need", Turn()).verb > 0)
     return is_relative and any(not term.means("wake", "fail") and term.form != "need" for term in verbs)
 
 
 def _picks_among_the_answers(terms: Terms, at: int, *, is_own: bool) -> bool:
-    """As in "which dependencies of X are down" and "which slow services need X"."""
+    """As in "which dependencies of X are down" and "which slow services need X" and "which queues"."""
     term = terms[at]
     if in_condition(terms, at) or term.means("list", "count", "aside", "effect", "light"):
         return False
+    if at == focus_of(terms) and term.means("kind") and not (is_own or term.means("thing", "change")):
+        return True
     qualifies = at == focus_of(terms) and terms.at(at + 1).means("thing") and not term.means("thing", "kind")
     return is_said_of_the_answer(terms, at) or (qualifies and (term.means("fail") or not is_own))
 

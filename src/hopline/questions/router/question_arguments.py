@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from itertools import permutations, product
 from typing import Any
 
@@ -121,6 +122,8 @@ class QuestionArguments:
 
     def _depth(self) -> None:
         depth, parameters = self._parse.depth, self._tool.of_kind("depth")
+        if depth and depth.skips_direct and len(self.names) < 2:
+            self.unapplied.append(self._parse.question.typed(depth.places))
         if (
             depth
             and parameters
@@ -136,20 +139,20 @@ class QuestionArguments:
         if period is None:
             return
         typed, is_remarked = parse.question.typed(period.places), period.places.start in parse.remarks
-        if period.ahead in (None, looks_ahead) and (values := self._bounds(period, looks_ahead)):
+        if is_remarked and period.since and not period.until:
             # "X has been slow since 9am, what changed" asks about the time before 9am too.
-            self.values |= {} if is_remarked else values
+            period = replace(period, since=period.since - timedelta(days=1))
+        if period.ahead in (None, looks_ahead) and (values := self._bounds(period, looks_ahead)):
+            is_small_talk = is_remarked and period.casual and period.since is None
+            self.values |= {} if is_small_talk else values
             self.phrases += [] if is_remarked else [typed]
             return
-        is_of_the_past = parse.has_word(*_PAST_TENSE, "as") or any(term.participle for term in parse.terms)
         if self._tool.of_kind("moment", "duration"):
             is_now = period.ahead is None and period.until is None and not parse.has_word(*_PAST_TENSE)
             self.unapplied += [] if is_now or is_remarked else [typed]
-        elif period.ahead is False and not period.casual and not is_remarked:
-            self.as_of = period.start(parse.question.now) or period.until
-            self.unapplied += [] if is_of_the_past and not typed.lower().startswith("since") else [typed]
-        elif not parse.names and period.ahead:
-            self.unapplied.append(typed)
+        else:
+            self.as_of, unapplied = moment_asked_about(parse)
+            self.unapplied += unapplied
 
     def _bounds(self, period: Period, looks_ahead: bool) -> dict[str, str]:
         """The period as the tool's `since` and `until`, or as its length of time."""
@@ -168,14 +171,18 @@ class QuestionArguments:
     def _version(self) -> None:
         terms = self._parse.terms
         for at, term in enumerate(terms):
-            if VERSION.fullmatch(term.text) and "versions" in self._tool.parameters:
+            is_a_version = VERSION.fullmatch(term.text) or (
+                term.kind == "number" and "name" in (terms.at(at - 1).kind, terms.at(at - 2).kind)
+            )
+            if is_a_version and "versions" in self._tool.parameters:
                 before = " ".join(word.form for word in self._parse.question.words[: term.span.first])
                 said = (
                     sign
                     for sign, words in _VERSION_BOUNDS.items()
                     if re.search(f"(?:{words})(?: version)?$", before)
                 )
-                self.values["versions"] = next(said, "") + term.text.removeprefix("v")
+                bound = next(said, "") + term.text.removeprefix("v")
+                self.values["versions"] = ",".join(filter(None, [self.values.get("versions"), bound]))
                 self.phrases.append(self.values["versions"])
                 self.used |= {at, at - 1}
             elif (
@@ -236,6 +243,23 @@ class QuestionArguments:
                 parameter, place = takers[0]
                 self.values[parameter.name] = terms[at].number
                 self.used |= {at, place}
+
+
+def moment_asked_about(parse: Parse) -> tuple[datetime | None, list[str]]:
+    """For a call that takes no period: the moment whose graph is meant, or else the words that can't be applied."""
+    period = parse.period
+    if period is None or period.places.start in parse.remarks:
+        return None, []
+    typed = parse.question.typed(period.places)
+    # "What did X need on Monday" is about the past, and "can I restart X on Monday" is not.
+    is_of_the_past = parse.has_word(*_PAST_TENSE) or typed.lower().startswith("as ")
+    if period.ahead or (period.casual and not (is_of_the_past and period.since)):
+        return None, [typed] * bool(period.ahead and not parse.names)
+    if typed.lower().startswith("since") or not (
+        is_of_the_past or any(term.participle for term in parse.terms)
+    ):
+        return None, [typed]
+    return period.start(parse.question.now) or period.until, []
 
 
 def _fits(name: Mention, parameter: ToolParameter) -> bool:

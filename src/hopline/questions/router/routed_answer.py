@@ -8,25 +8,30 @@ from itertools import chain
 from typing import Any
 
 from hopline.core.errors import OutOfTime
+from hopline.core.history import NoHistory
+from hopline.core.names import NodeRef, fold
 from hopline.core.results import UNANSWERED, Answer, Step, Suggestion
+from hopline.core.wording import listed
 from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.parses import Parse
+from hopline.questions.router.answer_sentences import sentence_for
 from hopline.questions.router.askable_tools import Repertoire
 from hopline.questions.router.decision import Decision
 from hopline.questions.router.intents import INTENTS
-from hopline.questions.router.refusals import in_plain_words, quoted_words, refusal, unanswerable
+from hopline.questions.router.refusals import quoted_words, refusal, unanswerable
 from hopline.questions.router.suggestions import (
+    MOST_SUGGESTIONS,
     as_suggestion,
     best_of,
     first_questions,
+    name_for,
     next_questions,
-    suggest,
-    with_each_candidate,
 )
 from hopline.questions.router.tool_choice import ToolChoice
 from hopline.questions.walks.asked_walk import Walk
 from hopline.questions.walks.walk_plans import plan_for
 from hopline.questions.walks.walk_sentences import as_a_question, how_it_was_read, what_was_found
+from hopline.sources.vocabulary import SERVICE
 from hopline.text.words import words_in
 from hopline.tools.narrower_retry import run_call
 from hopline.tools.toolbox import Toolbox
@@ -36,6 +41,12 @@ _REMEMBER = re.compile(r"(?is)\s*(?:please,?\s+)?remember(?:\s+that\s+|\s*:\s*)(
 _PREFERENCE = re.compile(r"(?i)(?:i|we) (?:always |usually )?(?:prefer|like|want)\b")
 # A second reading this likely is offered before any next question.
 _WORTH_OFFERING = 0.1
+# Where a call finds nothing, the arguments for a second try, and what to say if that finds something.
+_WIDER: dict[str, tuple[dict[str, Any], str]] = {
+    # A flight goes one way, but a road may be stored one way and driven both.
+    "route": ({"direction": "both"}, " No route follows the arrows, so this one ignores them."),
+    "changes": ({"window": "365d", "limit": 10}, " There was none in the last day."),
+}
 
 
 def answer_question(toolbox: Toolbox, question: str, tools: Sequence[str] | None = None) -> Answer:
@@ -49,12 +60,11 @@ def answer_question(toolbox: Toolbox, question: str, tools: Sequence[str] | None
 
 
 def answer_suggestion(toolbox: Toolbox, suggestion: Suggestion, tools: Sequence[str] | None = None) -> Answer:
-    """Makes the call of a question that an earlier answer offered. No such call writes."""
-    if suggestion.tool not in Repertoire(toolbox, tools).tools:
-        return Answer(outcome="refused", text="None of your tools answers that.")
-    answer = _answer_of(toolbox, suggestion.tool, suggestion.arguments)
-    answer.suggestions = suggest(toolbox, answer.steps, tools)
-    return answer
+    """Makes the call of a question that an earlier answer offered, and any others that its words ask for.
+
+    No such call writes.
+    """
+    return _Router(toolbox, tools).take_up(suggestion)
 
 
 class _Router:
@@ -67,73 +77,90 @@ class _Router:
         self._view.deadline.restart()
 
     def answer(self, question: str) -> Answer:
-        if len(question) > MOST_LETTERS or len(words_in(question)) > MOST_WORDS:
+        if not _can_be_read(question):
             limit = f"Without a model, I read at most {MOST_WORDS} words or {MOST_LETTERS:,} characters."
             return Answer(
                 outcome="refused", text=limit, suggestions=best_of(first_questions(self._repertoire, None))
             )
         if note := _REMEMBER.fullmatch(question):
             return self._remember(note["text"].strip())
-        decision = Decision(self._repertoire, question)
+        return self._answer(Decision(self._repertoire, question))
+
+    def take_up(self, suggestion: Suggestion) -> Answer:
+        if suggestion.tool not in self._repertoire.tools:
+            return Answer(outcome="refused", text="None of your tools answers that.")
+        if _can_be_read(suggestion.question):
+            decision = Decision(self._repertoire, suggestion.question)
+            if (suggestion.tool, suggestion.arguments) in self._calls_of(decision):
+                return self._answer(decision)
+        answer = _answer_of(self._toolbox, suggestion.tool, suggestion.arguments)
+        answer.suggestions = best_of(next_questions(self._repertoire, answer.steps), answer.steps)
+        return answer
+
+    def _answer(self, decision: Decision) -> Answer:
         why = None if decision.intent == "outage" else unanswerable(decision.parse)
         if why or (chosen := decision.outcome) is None:
             return refusal(self._repertoire, decision, why)
+        if decision.intent == "unaffected" and _is_a_bare_denial(chosen.parse):
+            return self._which_denial(chosen.parse)
+        if mistaken := self._package_for_a_service(chosen.parse):
+            return mistaken
         answer = self._walk(chosen) if isinstance(chosen, Walk) else self._call(chosen, decision)
         # The calls have used up the time that this view had.
         self._view.deadline.restart()
-        if answer.outcome not in UNANSWERED:
+        if answer.outcome in UNANSWERED:
+            answer.suggestions = answer.suggestions or best_of(self._corrections(chosen.parse, answer.steps))
+        else:
             answer.text += _respellings(chosen.parse)
-        others = (
-            each for each in decision.alternatives() if each.intent and each.confidence >= _WORTH_OFFERING
-        )
-        offers = chain(
-            answer.suggestions,
-            self._corrections(chosen.parse, answer.steps),
-            filter(None, map(as_suggestion, others)),
-            next_questions(self._repertoire, answer.steps),
-        )
-        answer.suggestions = best_of(offers, answer.steps)
+        if not answer.suggestions:
+            others = (each for each in decision.alternatives(_WORTH_OFFERING) if each.intent)
+            offers = chain(
+                filter(None, map(as_suggestion, others)), next_questions(self._repertoire, answer.steps)
+            )
+            answer.suggestions = best_of(offers, answer.steps)
         return answer
 
     def _call(self, choice: ToolChoice, decision: Decision) -> Answer:
-        toolbox = self._toolbox
-        if choice.arguments.as_of:
-            return refusal(self._repertoire, decision, "This graph keeps no history that you can ask about.")
+        try:
+            toolbox = self._toolbox.as_of(choice.as_of) if choice.as_of else self._toolbox
+        except NoHistory as problem:
+            return refusal(self._repertoire, decision, str(problem))
         made = [run_call(toolbox, choice.tool.name, arguments) for arguments in choice.calls]
-        notes = ""
-        if choice.intent == "route" and made[0][-1].result.outcome == "not_in_graph":
-            # A flight goes one way, but a road may be stored one way and driven both.
-            made[0] += run_call(toolbox, choice.tool.name, choice.calls[0] | {"direction": "both"})
-            notes = " No route follows the arrows, so this one ignores them." * bool(made[0][-1].result.rows)
+        notes = f" That is how the graph stood on {choice.as_of:%Y-%m-%d at %H:%M}." if choice.as_of else ""
+        wider, note = _WIDER.get(choice.intent or "", ({}, ""))
+        if (
+            wider
+            and len(made) == 1
+            and made[0][-1].result.outcome == "not_in_graph"
+            and not choice.parse.period
+        ):
+            made[0] += run_call(toolbox, choice.tool.name, choice.calls[0] | wider)
+            notes += note * bool(made[0][-1].result.rows)
         outcomes = [steps[-1].result.outcome for steps in made]
         outcome = "answered" if "answered" in outcomes else outcomes[0]
+        lines = [sentence_for(toolbox, steps[-1], choice.heading) for steps in made]
         if outcome not in UNANSWERED:
-            notes += _passed_over(choice.ignored)
+            lines[-1] += notes + _passed_over(choice.ignored)
             for name in INTENTS[choice.intent].along_with if choice.intent else ():
                 also = decision.chooser.by_intent(name, choice.parse, 1)
-                made += (run_call(toolbox, also.tool.name, each) for each in also.calls) if also else ()
-        text = "\n".join(in_plain_words(toolbox.sentence(steps[-1].result)) for steps in made)
-        return Answer(outcome=outcome, text=text + notes, steps=list(chain(*made)))
+                for arguments in also.calls if also else ():
+                    made.append(run_call(toolbox, also.tool.name, arguments))
+                    lines.append(sentence_for(toolbox, made[-1][-1]))
+        return Answer(outcome=outcome, text="\n".join(lines), steps=list(chain(*made)))
 
     def _walk(self, walk: Walk) -> Answer:
         names = list(walk.parse.names.values())
         stopping = [each for each in names if not each.refs]
         if len({each.branches[0].reading.labels[0] for each in (walk, *walk.rivals)}) > 1:
             stopping += (each for each in names[:1] if meant_by(each) is None)
-        plan = self._plan(walk)
         if stopping:
-            answer = _answer_of(self._toolbox, "follow", {"start": stopping[0].text})
-            step = answer.steps[-1].model_copy(update={"arguments": plan})
-            answer.suggestions = list(
-                with_each_candidate(self._repertoire, walk.parse.question.text, stopping[0].text, step)
-            )
-            return answer
+            return _answer_of(self._toolbox, "follow", {"start": stopping[0].text})
         if walk.rivals:
             readings = best_of(self._as_suggestions([walk, *walk.rivals]))
             return Answer(
                 outcome="refused", text="I can read that in more than one way.", suggestions=readings
             )
-        answer = _answer_of(self._toolbox, "follow", plan)
+        answer = _answer_of(self._toolbox, "follow", self._plan(walk))
         if answer.outcome not in UNANSWERED:
             found = what_was_found(walk, answer.steps[-1].result, answer.text)
             unchecked = [word for each in walk.branches for word in each.reading.unchecked]
@@ -148,14 +175,53 @@ class _Router:
             if plan := self._plan(walk):
                 yield Suggestion(question=as_a_question(walk), tool="follow", arguments=plan)
 
+    def _calls_of(self, decision: Decision) -> list[tuple[str, dict[str, Any]]]:
+        chosen = decision.outcome
+        if isinstance(chosen, Walk):
+            return [("follow", self._plan(chosen))]
+        return [(chosen.tool.name, each) for each in chosen.calls] if chosen and not chosen.as_of else []
+
     def _corrections(self, parse: Parse, steps: Sequence[Step]) -> Iterator[Suggestion]:
-        """For a name that wasn't resolved, unless one call would cover only part of the question."""
-        unresolved = [name for name in parse.names.values() if meant_by(name) is None]
-        if len(unresolved) == len(steps) == 1:
-            [name], [step] = unresolved, steps
-            has_every_name = not parse.listed or "entities" in step.arguments or "target" in step.arguments
-            if has_every_name and (step.tool != "follow" or "steps" in step.arguments):
-                yield from with_each_candidate(self._repertoire, parse.question.text, name.text, step)
+        unresolved = next(
+            (name for name in (*parse.names.values(), *parse.excluded) if not meant_by(name)), None
+        )
+        if unresolved and steps:
+            ids = (each.id for each in steps[-1].result.candidates)
+            yield from self._with_each(parse, unresolved, [self._view.resolve(each).ref for each in ids])
+
+    def _with_each(self, parse: Parse, typed: Mention, candidates: Sequence[NodeRef]) -> Iterator[Suggestion]:
+        """The same question, with each entity that an unknown or ambiguous name may have meant."""
+        text, words = parse.question.text, parse.question.words
+        before, after = text[: words[typed.span.first].start], text[words[typed.span.last - 1].end :]
+        for name in (name_for(self._repertoire, each) for each in candidates):
+            yield from self._as_it_stands(before + name + after, name)
+
+    def _as_it_stands(self, question: str, about: str = "") -> Iterator[Suggestion]:
+        """The question with its call, if it has one. Of several calls, that is the one `about` this name."""
+        decision = Decision(self._repertoire, question)
+        calls = self._calls_of(decision)
+        if calls and decision.outcome and all(map(meant_by, decision.outcome.parse.names.values())):
+            tool, arguments = max(calls, key=lambda call: about in call[1].values())
+            yield Suggestion(question=question, tool=tool, arguments=arguments)
+
+    def _which_denial(self, parse: Parse) -> Answer:
+        """What doesn't call X may still need it, and to mix the two up is to call something safe that isn't."""
+        asked = parse.question.text.rstrip("?. ")
+        readings = (f"{asked}, not even indirectly?", f"{asked} directly?")
+        offers = chain(*map(self._as_it_stands, readings), first_questions(self._repertoire, None))
+        why = "That could mean no dependency at all, or only no direct one."
+        return Answer(outcome="refused", text=why, suggestions=best_of(offers)[: len(readings)])
+
+    def _package_for_a_service(self, parse: Parse) -> Answer | None:
+        """Whoever says "redis is down" means some `redis-cart`, and not the client library called `redis`."""
+        for name in (each for each in parse.names.values() if each.in_background and parse.says("fail")):
+            reader = self._view.reader
+            if services := reader.identify(reader.search(fold(name.text), SERVICE).nodes[:MOST_SUGGESTIONS]):
+                meant = listed([each.name for each in services], joiner="or")
+                text = f"No service is called {name.text!r}. Did you mean {meant}?"
+                offers = best_of(self._with_each(parse, name, services))
+                return Answer(outcome="unknown_entity", text=text, suggestions=offers)
+        return None
 
     def _remember(self, text: str) -> Answer:
         if not self._may_remember:
@@ -169,11 +235,19 @@ class _Router:
         return answer
 
 
+def _is_a_bare_denial(parse: Parse) -> bool:
+    """ "What doesn't use X", with no word on how far to look, or on a failure."""
+    is_settled = parse.depth or parse.says("fail", "spared") or parse.has_word("all")
+    return parse.has_only_real_names and parse.says("need") and not is_settled
+
+
+def _can_be_read(question: str) -> bool:
+    return len(question) <= MOST_LETTERS and len(words_in(question)) <= MOST_WORDS
+
+
 def _answer_of(toolbox: Toolbox, tool: str, arguments: dict[str, Any]) -> Answer:
     steps = run_call(toolbox, tool, arguments)
-    return Answer(
-        outcome=steps[-1].result.outcome, text=in_plain_words(toolbox.sentence(steps[-1].result)), steps=steps
-    )
+    return Answer(outcome=steps[-1].result.outcome, text=sentence_for(toolbox, steps[-1]), steps=steps)
 
 
 def _passed_over(words: Sequence[str]) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -10,14 +9,17 @@ from typing import Any
 from hopline.core.names import NodeRef
 from hopline.core.results import UNANSWERED, Step, Suggestion
 from hopline.questions.language.terms import Span
-from hopline.questions.mentions import Mention, argument_for
+from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.router.askable_tools import AskableTool, Repertoire
 from hopline.questions.router.example_match import SLOT
 from hopline.questions.router.intents import FIRST_QUESTIONS, INTENTS, TAUGHT_TOOLS, Intent
 from hopline.questions.router.tool_choice import ToolChoice
+from hopline.sources.vocabulary import SERVICE
 from hopline.tools.toolbox import Toolbox
 
 MOST_SUGGESTIONS = 3
+# Any word can be searched for, so that is offered only where the question seems to ask for it.
+_LIKELY = 0.15
 _SUBJECTS = ("entity", "entities", "start", "source")
 
 
@@ -32,10 +34,15 @@ def best_of(suggestions: Iterable[Suggestion], made: Sequence[Step] = ()) -> lis
 
     def new() -> Iterator[Suggestion]:
         calls = [(step.tool, step.arguments) for step in made]
+        questions: set[str] = set()
         for each in suggestions:
-            if not any(
-                tool == each.tool and each.arguments.items() <= given.items() for tool, given in calls
+            if (
+                not any(
+                    tool == each.tool and each.arguments.items() <= given.items() for tool, given in calls
+                )
+                and each.question not in questions
             ):
+                questions.add(each.question)
                 calls.append((each.tool, each.arguments))
                 yield each
 
@@ -50,6 +57,8 @@ def next_questions(repertoire: Repertoire, steps: Sequence[Step]) -> Iterator[Su
     then = [name for intent in followed if intent for name in intent.then]
     is_overall = answered and not any(name in answered[0].arguments for name in _SUBJECTS)
     yield from first_questions(repertoire, subject, () if is_overall and subject else then)
+    if subject:  # On an unfamiliar graph, there may be little else to offer.
+        yield from filter(None, [_of_an_intent(repertoire, INTENTS["schema"], None)])
 
 
 def first_questions(
@@ -64,35 +73,17 @@ def first_questions(
     yield from filter(None, (_of_an_intent(repertoire, INTENTS[name], subject) for name in intents))
     yield from filter(None, (_of_an_example(repertoire, tool, subject) for tool in own))
     yield from filter(None, (_of_an_intent(repertoire, INTENTS[name], subject) for name in FIRST_QUESTIONS))
-    if subject:
-        yield from first_questions(repertoire, None)
 
 
 def as_suggestion(choice: ToolChoice) -> Suggestion | None:
-    """None where it would take several calls, or one with a name that the graph lacks."""
-    names = [
-        name
-        for slot, each in choice.arguments.names.items()
-        for name in each
-        if choice.tool.parameters[slot].kind == "entity"
-    ]
-    if (
-        len(choice.calls) > 1
-        or not all(len(name.refs) == 1 for name in names)
-        or not choice.arguments.names_fit
+    """None where it has a name that the graph lacks. Of several calls it has the first, and its words ask for all."""
+    takes_text = not choice.tool.of_kind("entity") or "files" in choice.calls[0]
+    is_resolved = takes_text or all(map(meant_by, choice.parse.names.values()))
+    if not (is_resolved and choice.names_fit) or (
+        takes_text and choice.parse.names and choice.confidence < _LIKELY
     ):
         return None
     return Suggestion(question=choice.wording, tool=choice.tool.name, arguments=choice.calls[0])
-
-
-def with_each_candidate(
-    repertoire: Repertoire, question: str, typed: str, step: Step
-) -> Iterator[Suggestion]:
-    """The same question and call, with each entity that an unknown or ambiguous name may have meant."""
-    for candidate in step.result.candidates:
-        name = _name_for(repertoire, repertoire.view.resolve(candidate.id).ref)
-        arguments = json.loads(json.dumps(step.arguments).replace(json.dumps(typed), json.dumps(name)))
-        yield Suggestion(question=name.join(question.rsplit(typed, 1)), tool=step.tool, arguments=arguments)
 
 
 def _intent_of(step: Step) -> Intent | None:
@@ -118,7 +109,7 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _name_for(repertoire: Repertoire, ref: NodeRef) -> str:
+def name_for(repertoire: Repertoire, ref: NodeRef) -> str:
     return argument_for(repertoire.view, Mention(Span(0, 0), ref.name, (ref,)))
 
 
@@ -133,8 +124,10 @@ def _of_an_intent(repertoire: Repertoire, intent: Intent, subject: NodeRef | Non
     can_fail = bool(repertoire.impact) and subject.label in repertoire.dependent_labels
     if not intent.named or not (can_fail or tool.name == "describe"):
         return None
-    name = _name_for(repertoire, subject)
+    name = name_for(repertoire, subject)
     arguments = {tool.of_kind("entity")[0].name: name} | fixed
+    if intent is INTENTS["dependencies"] and subject.label == SERVICE and repertoire.has_plumbing:
+        arguments["label"] = SERVICE
     return Suggestion(question=intent.named.format(name), tool=tool.name, arguments=arguments)
 
 
@@ -145,7 +138,7 @@ def _of_an_example(repertoire: Repertoire, tool: AskableTool, subject: NodeRef |
     ]
     if subject and not slots:
         return None
-    arguments = {slot: _name_for(repertoire, subject) for slot in slots if subject}
+    arguments = {slot: name_for(repertoire, subject) for slot in slots if subject}
     for example in tool.tool.examples:
         given = {*slots, *example.arguments}
         if SLOT.findall(example.question) == slots and all(

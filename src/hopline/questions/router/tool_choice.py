@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from functools import reduce
 from typing import Any
 
 from hopline.core.wording import listed
@@ -12,23 +14,27 @@ from hopline.questions.classifier.question_features import marks_of
 from hopline.questions.explore.cues import focus_of
 from hopline.questions.explore.vocabulary import PART
 from hopline.questions.language.dependence import IS_NEEDED, NEEDS, dependence
-from hopline.questions.mentions import Mention
+from hopline.questions.mentions import Mention, argument_for
 from hopline.questions.parses import Parse
 from hopline.questions.router.askable_tools import AskableTool, Repertoire
+from hopline.questions.router.estate_plans import Asked
 from hopline.questions.router.example_match import SLOT, ExampleMatch
 from hopline.questions.router.intents import INTENTS, Intent
-from hopline.questions.router.leftovers import Understood, leftovers_of, leftovers_of_a_report
-from hopline.questions.router.question_arguments import QuestionArguments
-from hopline.questions.walks.property_tests import Conditions
+from hopline.questions.router.leftovers import Leftovers, Understood, leftovers_of, leftovers_of_a_report
+from hopline.questions.router.question_arguments import QuestionArguments, moment_asked_about
+from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
+from hopline.questions.walks.walk_plans import time_test, without
+from hopline.sources.vocabulary import LIBRARY, OWNS, PERSON, SERVICE, TEAM
 
 _WAYS = {"dependents": IS_NEEDED, "dependencies": NEEDS}
+_DENIALS = ("unaffected", "uncalled", "self_contained", "unowned", "unchanged")
+_RANKINGS = ("expert", "load_bearing", "single_points", "hubs", "bottlenecks", "common_cause")
 
 
 @dataclass(frozen=True)
 class ToolChoice:
     tool: AskableTool
     parse: Parse
-    arguments: QuestionArguments
     calls: list[dict[str, Any]]
     wording: str
     """The question that these calls answer, plainly put."""
@@ -36,7 +42,13 @@ class ToolChoice:
     unapplied: Sequence[str]
     """Words that change the question, and that the tool can't apply. Such a choice is only ever suggested."""
     ignored: Sequence[str]
+    names_fit: bool
+    """Whether each name is of a label that the tool is meant for."""
     intent: str | None = None
+    as_of: datetime | None = None
+    """The moment whose graph is asked about, where that isn't now."""
+    heading: str | None = None
+    """What the rows are, where the call is a plan."""
 
 
 class ToolChooser:
@@ -46,9 +58,20 @@ class ToolChooser:
     def by_intent(self, name: str, parse: Parse, confidence: float) -> ToolChoice | None:
         """None where no tool answers that intent here, or the question has the wrong number of names for it."""
         intent = INTENTS.get(name)
-        tool = self._repertoire.tool_for(intent) if intent else None
-        wording = intent and (intent.named if parse.names else intent.unnamed)
-        if not (intent and tool and wording):
+        if intent is None or not (intent.named if parse.names else intent.unnamed):
+            return None
+        if name in _WAYS and parse.names and dependence(parse.terms, min(parse.names)).way == -_WAYS[name]:
+            confidence /= 2  # The grammar says that it is asked the other way round.
+        choice = self._with_a_tool(name, parse, confidence)
+        is_narrowed = not choice or choice.unapplied or not choice.names_fit or _needs_all(parse)
+        if is_narrowed and self._repertoire.can_plan(intent):
+            planned = self._with_a_plan(name, parse, confidence)
+            return planned if planned and not (choice and planned.unapplied) else choice
+        return choice
+
+    def _with_a_tool(self, name: str, parse: Parse, confidence: float) -> ToolChoice | None:
+        intent = INTENTS[name]
+        if (tool := self._repertoire.tool_for(intent)) is None:
             return None
         labels = self._repertoire.dependent_labels if intent.on_dependencies else ()
         arguments = QuestionArguments(self._repertoire, tool, parse, intent.tools[tool.name], labels)
@@ -56,33 +79,112 @@ class ToolChooser:
         if not arguments.take_names(names):
             return None
         arguments.take_the_rest(looks_ahead=False, labelled=self._label_places(parse, intent))
-        if tool.name == "path" and intent.on_dependencies and self._repertoire.impact:
+        are_services = all(each.labels == {SERVICE} for each in names)
+        if name in ("dependencies", "diagnose") and are_services and self._repertoire.has_plumbing:
+            arguments.values.setdefault("label", SERVICE)
+        is_a_chain = intent.on_dependencies or (are_services and name != "connection")
+        if tool.name == "path" and self._repertoire.impact and is_a_chain:
             # Whether one thing needs another is no matter of a shared team.
             arguments.values.setdefault("relations", list(map(str, self._repertoire.impact)))
-        if "by" in tool.parameters and parse.says("cause"):
+        if "by" in tool.parameters and (parse.says("cause") or not parse.says("best")):
             arguments.values["by"] = "hops"  # The reason why A needs B is the direct edge, however heavy.
+        left = self._leftovers(name, parse, arguments.used)
+        # A ranking that still has the name answers the question all the same, and a list doesn't.
+        is_a_ranking = name in _RANKINGS
+        (left.colouring if is_a_ranking else left.changing).extend(_exclusion(parse))
+        if name == "dependents" and _needs_all(parse):
+            left.changing.append("both")
+        wording = _with_phrases(_wording(intent, names), arguments.phrases)
+        unapplied = [*arguments.unapplied, *left.changing]
+        return ToolChoice(
+            tool,
+            parse,
+            arguments.calls(),
+            wording,
+            confidence,
+            unapplied,
+            left.colouring,
+            arguments.names_fit,
+            name,
+            arguments.as_of,
+        )
+
+    def _with_a_plan(self, name: str, parse: Parse, confidence: float) -> ToolChoice | None:
+        intent, view, terms = INTENTS[name], self._repertoire.view, parse.terms
+        names, plan = list(parse.names.values()), intent.plan
+        labels = frozenset(label for each in names for label in each.labels)
+        owners = {triple.source for triple in view.schema.triples if triple.type == OWNS}
+        subjects = owners if name == "owned" else {TEAM, *self._repertoire.dependent_labels}
+        subjects = {SERVICE, LIBRARY, PERSON} if name == "last_changes" else subjects
+        if plan is None or not labels <= subjects or len(labels) > 1 or (len(names) > 1 and not parse.listed):
+            return None
+        tests = [] if name == "last_changes" else self._tests_of_services(parse)
+        used = {at for test in tests for at in test.places}
+        counts = [at for at in terms.places("number") if at not in used and plan.is_ranked][:1]
+        period = parse.period if plan.is_dated else None
+        asked = Asked(
+            [argument_for(view, each) for each in names],
+            labels,
+            reduce(lambda where, test: test.added_to(where), tests, {}),
+            {"at": time_test(period)} if period else {},
+            parse.depth,
+            next((int(terms[at].number) for at in counts), None),
+            _needs_all(parse) and name != "unaffected",
+        )
+        heading, arguments = plan.build(asked)
+        as_of, unapplied = (None, []) if plan.is_dated else moment_asked_about(parse)
+        phrases = [parse.question.typed(each.places) for each in (parse.depth, period) if each]
+        phrases += [f"where {listed(list(map(str, tests)))}"] * bool(tests) + _exclusion(parse)
+        left = self._leftovers(name, parse, {*used, *counts})
+        return ToolChoice(
+            self._repertoire.tools["follow"],
+            parse,
+            [without(arguments, parse.excluded, view)],
+            _with_phrases(_wording(intent, names), phrases),
+            confidence,
+            [*unapplied, *left.changing],
+            left.colouring,
+            True,
+            name,
+            as_of,
+            ", ".join([heading, *phrases]),
+        )
+
+    def _tests_of_services(self, parse: Parse) -> list[Test]:
+        properties = self._repertoire.view.schema.labels[SERVICE].properties
+        tests = [
+            test
+            for test in self._conditions.tests(parse.terms)
+            if test.property in properties
+            and (test.labels is None or SERVICE in test.labels)
+            and all(parse.is_asked(parse.terms[at]) for at in test.places)
+        ]
+        return tests if can_all_hold(tests, either=len({test.property for test in tests}) == 1) else []
+
+    def _leftovers(self, name: str, parse: Parse, used: set[int]) -> Leftovers:
+        if name == "outage":
+            return leftovers_of_a_report(parse)
         seen = learned_model().seen(name)
         shared = {at: marks_of(parse, at) & seen for at in range(len(parse.terms))}
         same = {at for at, marks in shared.items() if any(mark[0] != "[" for mark in marks)}
         alike = {at for at, marks in shared.items() if marks}
-        understood = Understood(arguments.used, same, alike)
-        left = (
-            leftovers_of_a_report(parse)
-            if name == "outage"
-            else leftovers_of(parse, understood, self._conditions)
-        )
-        if name in _WAYS and parse.names and dependence(parse.terms, min(parse.names)).way == -_WAYS[name]:
-            confidence /= 2  # The grammar says that it is asked the other way round.
-        shown = [each.refs[0].name if len(each.refs) == 1 else each.text for each in names]
-        wording = (
-            wording.format(*shown) if wording.count("{}") == len(shown) else wording.format(listed(shown))
-        )
-        wording = _with_phrases(wording, arguments.phrases)
+        if name in _WAYS:  # They were taught with "databases" and "workers", which only a plan can apply.
+            same -= {
+                at
+                for at in same
+                if parse.terms[at].means("kind") or self._conditions.narrows(parse.terms, at)
+            }
+        denials = [at for at, term in enumerate(parse.terms) if term.kind == "not" or term.means("spared")]
+        denials = [at for at in denials if parse.is_asked(parse.terms[at])]
+        # "Which services does nobody call" has a denial of its own. A second one would be another question.
+        used = used | set(denials[:1] if name in _DENIALS else ())
+        if INTENTS[name].is_a_verdict:
+            # But "what A calls that B doesn't" is a list after all.
+            said = (at for at in denials if parse.terms.at(at + 1).kind not in ("edge", "stop"))
+            used |= {*said, *parse.terms.places("number")}
+        left = leftovers_of(parse, Understood(used, same, alike), self._conditions)
         # Any question about a name would pass for "tell me about it" if its other words were dropped.
-        unapplied = [*arguments.unapplied, *left.changing, *(left.colouring if name == "describe" else ())]
-        return ToolChoice(
-            tool, parse, arguments, arguments.calls(), wording, confidence, unapplied, left.colouring, name
-        )
+        return Leftovers([*left.changing, *left.colouring], []) if name == "describe" else left
 
     def by_examples(self, parse: Parse, tools: Iterable[AskableTool]) -> list[ToolChoice]:
         """The best for each of the tools, best first."""
@@ -111,15 +213,11 @@ class ToolChooser:
         wording = SLOT.sub(lambda slot: _plain(calls[0].get(slot[1], "")), match.example.example.question)
         # The example may lack a slot for what was asked, and the question itself is then the best wording.
         is_whole = set(match.example.slots) == calls[0].keys() - match.example.example.arguments.keys()
+        unapplied = [] if match.is_verbatim else [*arguments.unapplied, *left.changing, *_exclusion(parse)]
+        wording = wording if is_whole else parse.question.text
+        score = match.score(arguments.used)
         return ToolChoice(
-            tool,
-            parse,
-            arguments,
-            calls,
-            wording if is_whole else parse.question.text,
-            match.score(arguments.used),
-            [] if match.is_verbatim else [*arguments.unapplied, *left.changing],
-            left.colouring,
+            tool, parse, calls, wording, score, unapplied, left.colouring, True, as_of=arguments.as_of
         )
 
     def _label_places(self, parse: Parse, intent: Intent) -> list[int]:
@@ -146,6 +244,21 @@ def _in_order(parse: Parse, intent: Intent) -> list[Mention]:
     is_a_route = "path" in intent.tools and not intent.on_dependencies
     ends_with_the_source = is_a_route and before[1].endswith("from") and not before[1].startswith("far")
     return names[::-1] if intent.reverse or (ends_with_the_source and not parse.has_word("far")) else names
+
+
+def _needs_all(parse: Parse) -> bool:
+    """ "What needs both A and B" does, and "what breaks if we lose both A and B" doesn't."""
+    return parse.listed and parse.has_word("both") and not parse.says("fail") and not parse.remarks
+
+
+def _exclusion(parse: Parse) -> list[str]:
+    return [f"except {listed([name.text for name in parse.excluded])}"] if parse.excluded else []
+
+
+def _wording(intent: Intent, names: Sequence[Mention]) -> str:
+    wording = (intent.named if names else intent.unnamed) or ""
+    shown = [each.refs[0].name if len(each.refs) == 1 else each.text for each in names]
+    return wording.format(*shown) if wording.count("{}") == len(shown) else wording.format(listed(shown))
 
 
 def _with_phrases(wording: str, phrases: Sequence[str]) -> str:

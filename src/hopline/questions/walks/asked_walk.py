@@ -52,6 +52,14 @@ class Walk:
         )
 
     @property
+    def unnamed_legs(self) -> int:
+        """How many of its legs are along a relation that the question doesn't name."""
+        return sum(
+            len(each.reading.legs) - len(each.reading.named) - bool(each.reading.turn)
+            for each in self.branches
+        )
+
+    @property
     def literal(self) -> bool:
         return any(branch.reading.literal for branch in self.branches)
 

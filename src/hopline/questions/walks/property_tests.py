@@ -20,6 +20,7 @@ _COMPARING_WORDS = {"over": "gt", "under": "lt", "since": "ge", ">": "gt"}
 _MOST_SCANS = 24
 _YEARS = range(1000, 2200)
 _BY_MEANS_OF = ("over", "via", "through")
+_SHORT_FOR = {"db": "database", "datastore": "database"}
 _Holder = str | Triple
 """A label, or a kind of edge."""
 
@@ -172,6 +173,7 @@ class Conditions:
         """The value as the graph spells it, if anything has it."""
         if (holder, name, text) not in self._holders:
             singular = re.sub("ies$", "y", text).removesuffix("s")
+            singular = _SHORT_FOR.get(singular.lower(), singular)
             cases = (str, str.lower, str.title, str.upper)
             spellings = list(
                 dict.fromkeys(case(each) for each in (text, singular, f"The {text}") for case in cases)

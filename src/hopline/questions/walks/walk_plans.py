@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from hopline.questions.explore.cues import question_word
 from hopline.questions.explore.readings import goes_back
 from hopline.questions.explore.vocabulary import Vocabulary
-from hopline.questions.language.periods import as_duration
-from hopline.questions.mentions import argument_for, meant_by
+from hopline.questions.language.periods import Period, as_duration
+from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.walks.asked_walk import Branch, Walk, place_of
 from hopline.traversal.plans.language import MOST_HOPS
 from hopline.traversal.view import View
@@ -37,14 +38,26 @@ def plan_for(walk: Walk, view: View, vocabulary: Vocabulary) -> Plan | None:
     for part, branch in zip(parts, walk.branches, strict=True):
         _only_people(part, branch, walk, vocabulary)
         _through_nested_places(part, branch, vocabulary)
+    if walk.parse.depth and walk.parse.depth.skips_direct:
+        return None
     plan, *others = parts
     if walk.branches[0].name is None and not others:
-        return _about_a_label(plan, walk)
+        return without(_about_a_label(plan, walk), walk.parse.excluded, view)
     if others:
         plan["intersect" if walk.join == "whether" else walk.join] = others
     else:
         _not_back_to_the_start(plan, walk)
-    return plan | returned_by(walk)
+    return without(plan | returned_by(walk), walk.parse.excluded, view)
+
+
+def without(plan: Plan, names: Sequence[Mention], view: View) -> Plan:
+    left_out = [argument_for(view, name) for name in names]
+    if not left_out:
+        return plan
+    if "group_by" in plan:  # The groups are of its starts, and `subtract` takes from its ends.
+        where = plan["start"].get("where", {}) | {"name": {"not_in": left_out}}
+        return plan | {"start": plan["start"] | {"where": where}}
+    return plan | {"subtract": [*plan.get("subtract", ()), {"start": left_out}]}
 
 
 def _branch(branch: Branch, view: View) -> Plan:
@@ -120,17 +133,21 @@ def _date(part: Plan, walk: Walk, view: View) -> bool:
     shapes = (view.schema.labels[label].properties for label in walk.ends)
     times = {name for shape in shapes for name, kind in shape.items() if kind in ("date", "datetime")}
     if len(times) != 1:
-        return period.casual
+        # "Today" may be small talk, but "this year" never is.
+        return period.casual and (bool(period.ahead) or period.since is None)
     holder = part["steps"][-1] if walk.branches[0].name and "steps" in part else part["start"]
     if not isinstance(holder, dict):
         return False
-    if period.length and (period.is_rolling or period.ahead):
-        test = {"next" if period.ahead else "last": as_duration(period.length)}
-    else:
-        ends = {"ge": period.since, "lt": period.until}
-        test = {operator: moment.isoformat(timespec="minutes") for operator, moment in ends.items() if moment}
-    holder["where"] = holder.get("where", {}) | {times.pop(): test}
+    holder["where"] = holder.get("where", {}) | {times.pop(): time_test(period)}
     return True
+
+
+def time_test(period: Period) -> dict[str, str]:
+    """The period as a plan's test of a time."""
+    if period.length and (period.is_rolling or period.ahead):
+        return {"next" if period.ahead else "last": as_duration(period.length)}
+    ends = {"ge": period.since, "lt": period.until}
+    return {operator: moment.isoformat(timespec="minutes") for operator, moment in ends.items() if moment}
 
 
 def _about_a_label(plan: Plan, walk: Walk) -> Plan:

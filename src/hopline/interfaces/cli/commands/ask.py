@@ -13,7 +13,7 @@ from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.invocation import Invocation, exit_for, print_error, print_json, printable
 
 if TYPE_CHECKING:
-    from hopline.core.results import Answer, Step, Suggestion
+    from hopline.core.results import Answer, Result, Step, Suggestion
     from hopline.graph.conversation import Conversation
 
 _FAREWELLS = ("exit", "quit")
@@ -106,19 +106,48 @@ def _show(answer: "Answer", *, numbered: bool = False) -> None:
 
 
 def _show_routed(answer: "Answer") -> None:
-    """An answer from several calls has a line of text for each, which is shown over that call's rows."""
-    from hopline.interfaces.cli.display import show_answer, show_result
+    """A briefing has a line of text for each call, which is shown over that call's rows."""
+    from hopline.interfaces.cli.display import console, show_answer, show_result
 
     for step in answer.steps:
         # Plans and lists of relations are for programs, and `--json` has them.
         if step.tool != "follow":
             arguments = {name: value for name, value in step.arguments.items() if name != "relations"}
             _show_step(step.model_copy(update={"arguments": arguments}))
-    lines, calls = answer.text.splitlines(), [step for step in answer.steps if step.tool != "recall"]
-    if len(lines) != len(calls) or len(calls) < 2:
-        show_answer(answer, steps=False)
+    steps = [step.model_copy(update={"result": _for_a_person(step.result)}) for step in answer.steps]
+    calls = [step for step in steps if step.tool != "recall"]
+    body, _, caveats = answer.text.partition("\n\n")
+    if len(calls) < 2 or len(body.splitlines()) != len(calls):
+        show_answer(answer.model_copy(update={"steps": steps}), steps=False)
         return
-    for number, (line, step) in enumerate(zip(lines, calls, strict=True)):
+    for number, (line, step) in enumerate(zip(body.splitlines(), calls, strict=True)):
         if number:
             print()
         show_result(step.result, line)
+    if caveats:
+        console().print(f"\n{printable(caveats)}")
+
+
+def _for_a_person(result: "Result") -> "Result":
+    """With `ONCALL_FOR` and the like in plain words. `hopline call` shows them as a program needs them."""
+    from hopline.text.words import spaced
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(plain, value))
+        if not isinstance(value, dict):
+            return value
+        is_a_relation = "type" in value and not value.keys().isdisjoint({"source_id", "source", "direction"})
+        return {name: plain(each) for name, each in value.items()} | (
+            {"type": spaced(value["type"])} if is_a_relation else {}
+        )
+
+    values = {
+        name: value
+        for name, value in result.values.items()
+        if name not in ("relations", "unverified") or result.tool in ("describe", "schema")
+    }
+    citations = [each.model_copy(update={"type": spaced(each.type)}) for each in result.citations]
+    return result.model_copy(
+        update={"rows": plain(result.rows), "values": plain(values), "citations": citations}
+    )

@@ -5,9 +5,34 @@ from tempfile import TemporaryDirectory
 
 import pytest
 import time_machine
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 pytest_plugins = ["tests.support.servers"]
+
+# These start processes, or work through whole suites and random histories.
+_SLOW = (
+    "agent/test_examples.py",
+    "compatibility/",
+    "conformance/",
+    "engines/ladybug/",
+    "engines/test_faults.py",
+    "engines/test_migration.py",
+    "engines/test_versions.py",
+    "evaluation/test_bad_agents.py",
+    "evaluation/test_bundled.py",
+    "interfaces/http/test_commands.py",
+    "interfaces/http/test_openapi.py",
+    "interfaces/mcp/",
+    "interfaces/test_terminal.py",
+    "knowledge/test_processes.py",
+    "manual/test_reference.py::test_the_example",
+    "test_docs.py::test_examples",
+    "test_platforms.py",
+    "tools/cypher/test_mutations.py",
+    "tools/cypher/test_sorting.py",
+    "tools/test_authorization",
+    "traversal/test_memory_budget.py",
+)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -36,8 +61,9 @@ def pytest_configure(config):
 
 
 def pytest_itemcollected(item):
-    """Tests that need a server or a browser are grouped, so that only one worker starts it."""
-    if item.get_closest_marker("xdist_group") or item.path.parent.name == "conformance":
+    """Marks what `make test-quick` leaves out. Tests that need a server or a browser are those in a group."""
+    is_listed = item.nodeid.removeprefix("tests/").startswith(_SLOW)
+    if is_listed or item.get_closest_marker("xdist_group") or is_hypothesis_test(getattr(item, "obj", None)):
         item.add_marker("slow")
 
 

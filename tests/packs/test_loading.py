@@ -263,7 +263,7 @@ def test_fixed_cypher(opened):
     assert graph.toolbox().sentence(result) == "Lately, for Acme: t1 and t2."
     assert names(graph.call("recent", account="acme", window="60d", level="serious")) == ["t2", "t3"]
     assert graph.call("recent", account="acme", window="1y").outcome == "refused"
-    assert graph.call("recent", account="acme", principal="guest").outcome == "refused"
+    assert names(graph.call("recent", account="acme", principal="guest")) == ["t1", "t2"]
     assert [row["teams"] for row in graph.call("tickets", account="acme", principal="guest").rows] == [
         [],
         [],

@@ -149,8 +149,9 @@ DEMOS = {name: Demo(name) for name in BUNDLED}
 def test_each_demo_brings_its_pack_and_answers_its_examples(name):
     with hopline.connect(f"demo:{name}") as graph:
         toolbox = graph.toolbox()
-        assert {tool.name for tool in toolbox.offered()} >= set(toolbox.pack.offered)
-        assert {tool.name for tool in toolbox.pack.tools} == QUESTIONS[name].keys()
+        needs_packages = {"who_ships"}  # No demo has any. See test_who_ships.py.
+        assert {tool.name for tool in toolbox.offered()} >= set(toolbox.pack.offered) - needs_packages
+        assert {tool.name for tool in toolbox.pack.tools} - needs_packages == QUESTIONS[name].keys()
         for question in toolbox.pack.examples:
             answer = graph.ask(question)
             assert answer.outcome == "answered", question

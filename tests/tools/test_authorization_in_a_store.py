@@ -49,6 +49,10 @@ class EstateArguments(DrawnArguments):
     def text(self, name, schema):
         if name == "files":
             return f"src/{self.chance.choice(self.nodes).key}/main.py"
+        if name == "package":
+            return f"kit{self.chance.randrange(3)}"
+        if name == "versions":
+            return ">=1.0.0"
         if name == "relation":
             return self.chance.choice(["DEPENDS_ON", "OWNS", "TOUCHED"])
         is_service = name in ("entity", "entities", "source", "target", "start")
@@ -70,6 +74,11 @@ def demo_facts():
     ]
     for service in (each for each in nodes if each.label == "Service"):
         service.properties["paths"] = [f"src/{service.key}"]
+    services = [id_of(each) for each in nodes if each.label == "Service"]
+    for number in range(3):
+        package = f"Package:kit{number}@1.0.0"
+        nodes.append(node(package, f"kit{number}", version="1.0.0"))
+        edges += [edge(service, package, "SHIPS") for service in services[number::5]]
     people = [id_of(each) for each in nodes if each.label in ("Person", "Team")]
     for number in range(4):
         action, check = f"Action:restart-{number}", f"Check:backup-{number}"

@@ -16,6 +16,7 @@ from hopline.graph.event_loop import wait_for
 from hopline.grounding.check import check_reply
 from hopline.grounding.conclusion import outcome_of
 from hopline.grounding.own_answers import answer_from
+from hopline.knowledge.entity_lookup import mentions
 from hopline.tools.narrower_retry import run_call
 from hopline.tools.toolbox import Toolbox
 
@@ -56,8 +57,17 @@ def by_function(toolbox: Toolbox, question: str, agent: Agent, steps: list[Step]
         return reply
     if not isinstance(reply, str):
         raise HoplineError(f"An agent returns text or a hopline.Answer, not {type(reply).__name__}.")
-    grounded = bool(steps) and not check_reply(reply, question, steps, toolbox).reasons
+    verdict = check_reply(reply, question, steps, toolbox)
+    is_a_bluff = verdict.has_nothing_to_rest_on and _brings_up_a_name(toolbox, reply, question, steps)
+    grounded = bool(steps) and not (verdict.reasons or is_a_bluff)
     return Answer(outcome=outcome_of(steps), text=reply, grounded=grounded, model=name_of(agent), steps=steps)
+
+
+def _brings_up_a_name(toolbox: Toolbox, reply: str, question: str, steps: Sequence[Step]) -> bool:
+    """Whether the reply names an entity that neither the question nor a result did."""
+    view = toolbox.view()
+    given = "\n".join([question, *(step.result.model_dump_json() for step in steps)])
+    return bool(mentions(view, reply).keys() - mentions(view, given).keys())
 
 
 def by_script(toolbox: Toolbox, task: Task, earlier: Sequence[Step]) -> Answer:

@@ -79,9 +79,10 @@ def build_index(contents: Contents) -> Index:
         edges.size,
     )
     (outgoing, incoming), names = side_by_side(
-        lambda: [
-            Adjacency.of(nodes.size, *ends, blocks) for ends in ((sources, targets), (targets, sources))
-        ],
+        lambda: (
+            Adjacency.of(nodes.size, sources, targets, blocks),
+            Adjacency.of(nodes.size, targets, sources, blocks),
+        ),
         lambda: NameTable.of(node_tables),
         edges.size,
     )

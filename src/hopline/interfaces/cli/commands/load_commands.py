@@ -82,9 +82,10 @@ def load(
 
 
 def sync(invocation: Invocation) -> None:
-    """Load every file, folder and URL again, with the options that each had.
+    """Load every file, folder and URL again.
 
-    One that can't be read keeps its old facts and is reported as stale, with exit status 1.
+    Each keeps the options that it had. One that can't be read keeps its old facts and is reported as stale,
+    with exit status 1.
     """
     from hopline.core.wording import counted
 

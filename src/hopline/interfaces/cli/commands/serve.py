@@ -76,7 +76,10 @@ def mcp(
         typer.Option("--print-config", help="Print a client's configuration that works from any folder."),
     ] = False,
 ) -> None:
-    """Serve the tools to an MCP client, over standard input and output."""
+    """Serve the tools to an MCP client.
+
+    It speaks over standard input and output.
+    """
     with _connect(invocation, cypher=cypher) as graph, suppress(KeyboardInterrupt):
         # A graph that can't be read, or an unknown tool, is an error now and not at the client's first call.
         runtime_of(graph).toolbox().offered(tools or ())

@@ -184,3 +184,12 @@ def test_one_model_serves_several_blocking_calls(server, shop):
     graph, model = shop(), resolve_model("openai:any", f"{server.url}/v1")
     assert [graph.ask(QUESTION, model).text for _ in range(2)] == [HONEST, HONEST]
     assert len(server.seen) == 4
+
+
+def test_anthropic_is_asked_to_cache_the_tools_and_all_that_it_has_been_sent(server, shop):
+    server.turns = GOOD, HONEST
+    shop(agent={"base_url": server.url}).ask(QUESTION, "anthropic:claude-sonnet-5-5")
+    for request in server.seen:
+        ends = request["tools"][-1], request["messages"][-1]["content"][-1]
+        assert all("cache_control" in each for each in ends)
+    assert len(server.seen) == 2

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+import hopline
 from hopline.agent.judge import NOT_JUDGED
-from hopline.grounding.unchecked_marks import LEGEND
+from hopline.answers.unchecked_marks import LEGEND
 from hopline.interfaces.cli.display import show_answer
 from tests.support.agent import Script, call
 
@@ -72,3 +73,18 @@ def test_a_judge_that_fails_leaves_the_reply_marked_as_not_judged(shop):
 def test_a_request_that_cannot_fit_is_reported(shop, context, is_warned):
     got = shop(agent={"context_tokens": context}).ask(QUESTION, Script(IMPACT, "checkout needs cart."))
     assert any("didn't fit" in caveat for caveat in got.caveats) == is_warned
+
+
+def test_an_answer_says_that_a_source_is_stale_until_it_is_read_again(tmp_path):
+    table, edges = tmp_path / "needs.csv", "source,target\ncart,cart-db\n"
+    table.write_text(edges)
+    with hopline.connect(tmp_path / "store") as graph:
+        graph.load(table)
+        table.unlink()
+        graph.sync()
+        for got in graph.ask(QUESTION), graph.ask(QUESTION, Script(IMPACT, "cart needs cart-db.")):
+            [caveat] = [each for each in got.caveats if "out of date" in each]
+            assert caveat in got.text
+        table.write_text(edges)
+        graph.sync()
+        assert "out of date" not in graph.ask(QUESTION).text

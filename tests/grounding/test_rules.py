@@ -9,7 +9,7 @@ REASONS = {
     "hops": ("No result joins",),
     "pairings": ("together with",),
     "figures": ("don't give", "No result has"),
-    "lists": ("leaves out", "and lists", "in the order"),
+    "lists": ("leaves out", "and lists", "rest of its list", "in the order"),
     "comparisons": ("other direction", "don't put"),
     "evasions": ("gives nothing from the results",),
 }

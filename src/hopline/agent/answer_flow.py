@@ -122,7 +122,7 @@ def _finish(look: FirstLook, found: Answer, memory: MemorySettings, **fields: An
 
 def _with_statements(found: Answer, toolbox: Toolbox) -> Answer:
     """For an answer from the router or from memory. A model's words stay its own, however long they were kept."""
-    from hopline.grounding.own_answers import completed
+    from hopline.answers.own_answers import completed
 
     if found.model is None:
         return completed(found, toolbox)

@@ -20,8 +20,8 @@ from pydantic_ai.messages import (
 
 from hopline.agent.calls import as_evidence
 from hopline.agent.request import Turn
+from hopline.answers.conclusion import decisive
 from hopline.core.results import Step
-from hopline.grounding.conclusion import decisive
 
 MOST_TURNS = 12
 _TURNS_WITH_RESULTS = 3

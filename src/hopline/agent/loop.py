@@ -19,12 +19,12 @@ from hopline.agent.models import context_warning, failure, resolve_model, settin
 from hopline.agent.prompt import instructions
 from hopline.agent.request import Request
 from hopline.agent.toolset import ANY_ARGUMENTS
+from hopline.answers.caveats import with_caveats
+from hopline.answers.own_answers import answer_from, rendered
 from hopline.core.errors import HoplineError
 from hopline.core.results import Answer, Result, Step
 from hopline.core.schema import Schema
-from hopline.grounding.caveats import with_caveats
 from hopline.grounding.check import Verdict, check_output, check_reply
-from hopline.grounding.own_answers import answer_from, rendered
 from hopline.tools.schemas import size_of_tools
 from hopline.tools.toolbox import Toolbox
 

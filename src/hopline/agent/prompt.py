@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterable, Iterator
 
+from hopline.answers.references import GUIDE
 from hopline.core.schema import Schema, Shape
 from hopline.cypher.model_guide import labels_to_teach
-from hopline.grounding.references import GUIDE
 from hopline.tools.catalogue import CYPHER
 from hopline.tools.toolbox import Toolbox
 

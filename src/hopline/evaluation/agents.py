@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from hopline.agent.answer_flow import answer_request, route_request
 from hopline.agent.request import Request
+from hopline.answers.conclusion import outcome_of
+from hopline.answers.own_answers import answer_from
 from hopline.core.errors import HoplineError
 from hopline.core.results import Answer, Result, Step
 from hopline.evaluation.fault_injection import LOST
@@ -14,8 +16,6 @@ from hopline.evaluation.suite import Task
 from hopline.graph.config import Config
 from hopline.graph.event_loop import wait_for
 from hopline.grounding.check import check_reply
-from hopline.grounding.conclusion import outcome_of
-from hopline.grounding.own_answers import answer_from
 from hopline.knowledge.entity_lookup import mentions
 from hopline.tools.narrower_retry import run_call
 from hopline.tools.toolbox import Toolbox

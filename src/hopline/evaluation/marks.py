@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from hopline.answers.conclusion import decisive
 from hopline.core.results import UNANSWERED, Answer, Result
 from hopline.core.wording import counted, listed
 from hopline.engines.tenant import Records
@@ -16,7 +17,6 @@ from hopline.evaluation.fault_injection import Watch
 from hopline.evaluation.report import Area, Mark
 from hopline.evaluation.suite import Expectation, Task
 from hopline.evaluation.truth import Truth, drawn, hops_of, returned
-from hopline.grounding.conclusion import decisive
 from hopline.knowledge.memory_records import Memory
 from hopline.knowledge.proposal_records import Proposal
 from hopline.knowledge.task_records import StoredTask

@@ -8,129 +8,97 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import combinations, permutations
+from itertools import combinations
 from statistics import fmean
 
-from hopline.grounding.evidence import HOPS, Evidence, stems_of
-from hopline.grounding.mentions import Sentence
-from hopline.grounding.numerals import Figure
+from hopline.grounding.evidence import HOPS, Evidence
 from hopline.grounding.quantities import Quantity
-from hopline.grounding.small_words import DAY, SECONDS_IN
+from hopline.grounding.reply_claims import Claim, Piece, says
+from hopline.text.small_words import DAY, SECONDS_IN
 
 _MOST_OPERANDS = 40
 
 
 def worked_out(
-    figure: Figure,
-    sentence: Sentence,
-    reply: Sequence[Sentence],
-    stated: Mapping[Figure, list[Quantity]],
-    own: list[Quantity],
+    piece: Piece,
+    claim: Claim,
+    reply: Sequence[Claim],
+    sources: Mapping[Piece, list[Quantity]],
     everything: list[Quantity],
     evidence: Evidence,
 ) -> Iterator[Quantity]:
-    """`stated` has the sources of the reply's figures, and `own` the fields of what the statement names."""
-
-    def sources(sentences: Sequence[Sentence]) -> list[Quantity]:
-        figures = (each for one in sentences for each in one.figures if each is not figure and stated[each])
-        return [max(stated[each], key=lambda source: source.origin == "field") for each in figures]
-
-    near, far = sources([sentence]), sources(reply)
+    figure = piece.value
+    stated = {
+        x: max(each, key=lambda q: q.origin == "field")
+        for x, each in sources.items()
+        if each and x is not piece
+    }
+    far, near = list(stated.values())[:_MOST_OPERANDS], [stated[x] for x in claim.figures if x in stated]
+    own = [each for each in everything if each.origin == "field" and each.is_named_in(claim)][:_MOST_OPERANDS]
     totals = [each for each in everything if each.origin == "total"]
-    operands = [*near, *own][:_MOST_OPERANDS] if near or own else far[:_MOST_OPERANDS]
-    yield from _spans_of_time(figure, [*near, *(own or far)][:_MOST_OPERANDS], evidence.view.now)
-    if (
-        figure.is_percent
-        or figure.amounts[0].step < 1
-        or sentence.bare[figure.end :].startswith(("x", "×", " times"))
-    ):
-        yield from _shares(
-            figure, [*operands, *(far if len(near) < 2 else ())][:_MOST_OPERANDS], set(far), everything
-        )
-    if not figure.is_percent:
-        for group in (near, own, far):
-            yield from _sums(group[:_MOST_OPERANDS])
-        yield from _counts(sentence, reply, [*near, *totals], far, evidence)
-
-
-def _numbers(quantities: Sequence[Quantity]) -> list[tuple[float, Quantity]]:
-    return [(each.value, each) for each in quantities if not isinstance(each.value, datetime)]
-
-
-def _spans_of_time(figure: Figure, operands: list[Quantity], now: datetime) -> Iterator[Quantity]:
-    moments = {each.value for each in operands if isinstance(each.value, datetime)}
-    for one, other in combinations({*moments, now}, 2):
-        seconds = abs((one - other).total_seconds())
+    values: list[float] = []
+    moments = {each.value for each in (*near, *(own or far)) if isinstance(each.value, datetime)}
+    for one, other in combinations({*moments, evidence.view.now}, 2):
         for unit in [figure.unit] if figure.unit else [DAY, SECONDS_IN["year"]]:
-            span = seconds / unit
-            yield from (Quantity(each, "derived") for each in (span, int(span), -(-span // 1)) if each)
+            span = abs((one - other).total_seconds()) / unit
+            values += [span, span // 1, abs((one.date() - other.date()).days) * DAY / unit]
+    rows = [each for each in own if not each.is_summary]
+    if figure.is_percent or figure.has_decimals or says(claim.pieces[piece.at + 1 :][:1], "times"):
+        parts = [*near, *own, *([] if rows or near[1:] else far)]
+        for ratio in _ratios(parts, rows, [*totals, *far]):
+            values += [100 * ratio, 100 * ratio - 100] if figure.is_percent else [ratio]
+    if not figure.is_percent:
+        is_a_pair = says(claim.clause_of(piece), "than") and len({id(each.record) for each in rows}) > 1
+        values += (each for group in ([rows] if is_a_pair else [near, own, far]) for each in _sums(group))
+        wholes = [x.number for x in near + totals if x.origin in ("total", "count") or x.is_summary]
+        sizes = _sizes(claim, reply, evidence) | {
+            x.number for x in far if x.origin == "count" or x.is_summary
+        }
+        values += [] if is_a_pair else sizes
+        is_a_rest = not is_a_pair and (says(claim.clause_of(piece), "worked", "more") or piece.text.isalpha())
+        values += (whole - size for whole in wholes for size in sizes if size < whole and is_a_rest)
+    return (Quantity(value, "sum") for value in values if value)
 
 
-def _shares(
-    figure: Figure, operands: list[Quantity], said: set[Quantity], everything: list[Quantity]
-) -> Iterator[Quantity]:
-    numbers = [(value, each) for value, each in _numbers(operands) if each.column != HOPS]
-    pairs = [
-        (part, whole)
-        for (part, one), (whole, other) in permutations(numbers, 2)
-        if one.words & other.words or {one, other} <= said
-    ]
-    totals = [value for value, each in _numbers(everything) if each.origin == "total"]
-    for value, each in _numbers(operands):
-        column = each.table.columns.get(each.column, ()) if each.table and each.origin == "field" else ()
-        whole = sum(number for number in column if isinstance(number, float))
-        pairs += [(value, total) for total in (whole, *totals) if total >= value]
-    for part, whole in pairs:
-        if whole:
-            ratios = (
-                (100 * part / whole, 100 * (part - whole) / whole) if figure.is_percent else (part / whole,)
-            )
-            yield from (Quantity(ratio, "derived") for ratio in ratios)
-
-
-def _sums(operands: list[Quantity]) -> Iterator[Quantity]:
+def _sums(operands: list[Quantity]) -> Iterator[float]:
     """Of values that measure the same thing: any two, or several in a row."""
-    alike: dict[frozenset[str], list[float]] = defaultdict(list)
-    for value, each in _numbers(operands):
-        if each.column != HOPS and each.origin != "given":
-            alike[each.words].append(value)
-    for words, values in alike.items():
-        results = [result for one, other in combinations(values, 2) for result in (one + other, one - other)]
-        results += [
+    operands = [each for each in operands if each.number and each.column != HOPS and each.origin != "given"]
+    alike = defaultdict(list)
+    for each in operands:
+        alike[each.words].append(each.number)
+    for values in (each for each in alike.values() if each[1:]):
+        yield fmean(values)
+        yield from (
             sum(values[start:end])
             for start, end in combinations(range(len(values) + 1), 2)
             if end > start + 2
+        )
+    for one, other in combinations(operands, 2):
+        if (
+            one.words == other.words
+            or one.words & other.words
+            or min(one.number, other.number) > _MOST_OPERANDS
+        ):
+            yield from (one.number + other.number, one.number - other.number)
+
+
+def _ratios(parts: list[Quantity], rows: list[Quantity], stated: list[Quantity]) -> Iterator[float]:
+    """A value, or the named rows' values together, over its column's sum, a like value, or one that is stated."""
+    for part in (each for each in parts if each.number and each.column != HOPS):
+        column = part.table.columns.get(part.column, ()) if part.table else ()
+        wholes = [
+            sum(x for x in column if isinstance(x, float)),
+            *(x.number for x in parts if x.words & part.words),
         ]
-        results += [fmean(values)] if len(values) > 1 else []
-        yield from (Quantity(result, "derived", words) for result in results)
-    # Fields such as `volume` and `volume_previous`, and whatever else the statement itself sets side by side.
-    for (one, first), (other, second) in combinations(_numbers(operands), 2):
-        is_related = first.words & second.words or min(one, other) > _MOST_OPERANDS
-        if first.words != second.words and is_related and HOPS not in (first.column, second.column):
-            yield from (
-                Quantity(each, "derived", first.words | second.words) for each in (one + other, one - other)
-            )
+        wholes += (each.number for each in stated if part in stated or not part.is_summary)
+        together = sum(each.number for each in rows if each.column == part.column)
+        yield from (value / whole for whole in wholes if whole for value in (part.number, together))
 
 
-def _counts(
-    sentence: Sentence,
-    reply: Sequence[Sentence],
-    wholes: list[Quantity],
-    stated: list[Quantity],
-    evidence: Evidence,
-) -> Iterator[Quantity]:
-    """How many names there are, how many that leaves, and how far apart two are."""
-    sizes = {len(run.members) for run in sentence.runs if len(run.members) > 1} | {len(sentence.items)} - {0}
-    for group in ([sentence], sentence.items, reply[: reply.index(sentence) + 1], reply):
+def _sizes(claim: Claim, reply: Sequence[Claim], evidence: Evidence) -> set[float]:
+    """How many names of a kind there are: in a list, the statement, what stands under it, or the reply so far."""
+    sizes = {len(run) for run in claim.runs if run[1:]} | {len(each.items) for each in reply}
+    for group in ([claim], claim.items, reply[: reply.index(claim) + 1], reply):
         named = {term for each in group for term in each.terms} - evidence.subjects
         sizes |= {sum(evidence.are_alike(term, other) for other in named) for term in named}
-    yield from (Quantity(size, "part", evidence.nouns) for size in sizes)
-    taken = {*sizes, *(value for value, each in _numbers(stated) if each.origin == "part" or each.is_summary)}
-    for whole, each in _numbers(wholes):
-        if each.origin in ("total", "part") or each.is_summary:
-            yield from (
-                Quantity(whole - size, "part", each.words, column="rest") for size in taken if size < whole
-            )
-    for one, other in permutations(sentence.terms | evidence.subjects, 2) if len(sentence.terms) < 4 else ():
-        if one in sentence.terms and (hops := evidence.distance(one, other, evidence.edges)):
-            yield Quantity(hops, "derived", stems_of(HOPS))
+    return set(map(float, sizes))

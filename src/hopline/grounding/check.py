@@ -7,26 +7,24 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
-from pydantic import PydanticUserError, TypeAdapter
-from pydantic_core import to_jsonable_python
-
+from hopline.answers.caveats import caveats_of, plain_sentence, with_caveats
+from hopline.answers.conclusion import decisive, has_answer
+from hopline.answers.own_answers import rendered
+from hopline.answers.passages import passages_in
+from hopline.answers.references import Expansion, expand
 from hopline.core.errors import OutOfTime
 from hopline.core.results import Statement, Step
-from hopline.grounding.caveats import caveats_of, plain_sentence, with_caveats
-from hopline.grounding.comparisons import wrong_comparisons
-from hopline.grounding.conclusion import decisive, has_answer
 from hopline.grounding.evidence import Evidence, term_of
-from hopline.grounding.figures import Figures, Support
-from hopline.grounding.lists import unnamed_rows, wrong_lists
-from hopline.grounding.mentions import Sentence, read
-from hopline.grounding.own_answers import rendered
+from hopline.grounding.figures import FigureSearch
+from hopline.grounding.name_lists import unnamed_rows, wrong_lists
 from hopline.grounding.pairings import belong_together, wrong_pairs
-from hopline.grounding.passages import Span, passages_in
-from hopline.grounding.references import Expansion, expand
-from hopline.grounding.relations import wrong_hops
-from hopline.grounding.small_words import small_words
-from hopline.grounding.unheld_names import unheld_names
+from hopline.grounding.rankings import wrong_comparisons, wrong_orders
+from hopline.grounding.reply_claims import Claim, read, says
+from hopline.grounding.stated_hops import HopSearch
+from hopline.grounding.typed_output import as_text, lines_of
+from hopline.grounding.unheld_names import NameSearch
 from hopline.text.name_finder import plain_words
+from hopline.text.small_words import small_words
 from hopline.text.words import stem
 from hopline.tools.toolbox import Toolbox
 
@@ -105,32 +103,15 @@ def check_reply(
 def check_output(
     output: Any, question: str, steps: Sequence[Step], toolbox: Toolbox, *, earlier: Sequence[Step] = ()
 ) -> Verdict:
-    """The same check on every text and number in a typed reply. The type's own choices aren't claims."""
-    try:
-        choices = set(_choices(TypeAdapter(type(output)).json_schema(mode="serialization")))
-    except PydanticUserError:
-        choices = set()
-    fields = list(_fields(to_jsonable_python(output, fallback=str), choices))
+    """The same check on every text and number in a typed reply."""
+    lines = lines_of(output)
+    values = [value for line in lines for field in line.values() for value in field]
     if not any(map(has_answer, decisive(steps))):
-        return Verdict(
-            has_nothing_to_rest_on=any(
-                values not in ([], [0], [False]) for line in fields for _, values in line
-            )
-        )
-    lines = [
-        "; ".join(
-            f"{name}: {', '.join(map(str, values))}"
-            for name, values in line
-            if values and not isinstance(values[0], bool)
-        )
-        for line in fields
-    ]
-    texts = [value for line in fields for _, values in line for value in values if isinstance(value, str)]
-    if not any(lines) and any(values for line in fields for _, values in line):
+        return Verdict(has_nothing_to_rest_on=any(values))
+    if values and all(isinstance(value, bool) for value in values):
         return Verdict()
-    names = [text for text in texts if len(text.split()) <= _MOST_WORDS_IN_A_NAME]
-    expansion = Expansion("\n\n".join(lines))
-    return _compared(expansion, question, [*earlier, *steps], steps, toolbox, names=names)
+    names = [each for each in values if isinstance(each, str) and len(each.split()) <= _MOST_WORDS_IN_A_NAME]
+    return _compared(Expansion(as_text(lines)), question, [*earlier, *steps], steps, toolbox, names=names)
 
 
 def check_note(text: str, question: str, steps: Sequence[Step], toolbox: Toolbox) -> Verdict:
@@ -142,32 +123,6 @@ def check_note(text: str, question: str, steps: Sequence[Step], toolbox: Toolbox
     if all(len(word) <= 3 and word.isalpha() and "not" not in senses.get((word,), ()) for word in added):
         return Verdict()
     return check_reply(text, question, steps, toolbox)
-
-
-def _choices(schema: Any) -> Iterator[str]:
-    if isinstance(schema, dict):
-        fixed = [*schema.get("enum", ()), schema.get("const"), schema.get("default")]
-        yield from (each for each in fixed if isinstance(each, str))
-    for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
-        yield from _choices(part)
-
-
-def _fields(value: Any, choices: set[str], name: str = "") -> Iterator[list[tuple[str, list[Any]]]]:
-    """The claims of each object in a typed reply, which are read as one statement. A list is one of its own."""
-    line = []
-    for key, item in value.items() if isinstance(value, dict) else [(name, value)]:
-        items = item if isinstance(item, list) else [item]
-        for inner in (each for each in items if isinstance(each, dict | list)):
-            yield from _fields(inner, choices, key)
-        if not {"query", "cypher", "confidence", "probability", "certainty"} & set(plain_words(key)):
-            plain = [
-                each for each in items if isinstance(each, str | int | float) and each not in {*choices, ""}
-            ]
-            if len(plain) > 1:
-                yield [(key.replace("_", " "), plain)]
-            else:
-                line.append((key.replace("_", " "), plain))
-    yield line
 
 
 def _compared(
@@ -190,7 +145,7 @@ def _compared(
         return Verdict(("It could not be checked in time. Make it shorter.",))
     statements = comparison.statements()
     is_answered = any(map(has_answer, decisive(steps)))
-    if is_answered and not reasons and not comparison.gives_results(statements):
+    if is_answered and not reasons and not comparison.gives_results():
         reasons.append("It gives nothing from the results, though they hold an answer.")
     verdict = Verdict(tuple(dict.fromkeys(reasons))[:_MOST_REASONS], False, expansion.text, statements)
     if is_answered and decisive(steps) == [cited[-1]] and (partly := comparison.unnamed_rows()):
@@ -200,107 +155,92 @@ def _compared(
 
 class _Comparison:
     def __init__(self, expansion: Expansion, evidence: Evidence) -> None:
-        self._expansion, self._evidence = expansion, evidence
-        queries = "".join("".join(str(step.arguments.get("query", "")).split()) for step in evidence.steps)
+        self._text, self._evidence = expansion.text, evidence
+        self._written_by_us = {at for start, end in expansion.spans for at in range(start, end)}
+        queries = "".join("".join(str(step.arguments.get("query", "")).split()) for step, _ in evidence.rows)
         passages = passages_in(expansion.text)
         for passage in passages:
             if len(code := "".join(passage.text.strip("`;").split())) > 12 and code in queries:
                 passage.text = ""
         self._all = read(passages, evidence)
-        self._own = [each for each in self._all if not self._is_ours(each.passage.span)]
-        self._figures = Figures(self._all, evidence, expansion.computed)
-        self._unheld = list(unheld_names(self._own, evidence))
+        # What lies within one reference is true. Two side by side could be a wrong pair.
+        self._own = [
+            each
+            for each in self._all
+            if not any(
+                a <= each.passage.span[0] and each.passage.span[1] <= b + 1 for a, b in expansion.spans
+            )
+        ]
+        self._figures = FigureSearch(self._all, evidence, expansion.computed)
 
     def contradictions(self, names: Sequence[str] | None) -> Iterator[str]:
         evidence, figures = self._evidence, self._figures
-        unheld = [name for _, name in self._unheld if name]
-        held = {
-            term_of(each.written) for sentence in self._all for each in sentence.known
-        } | evidence.aliases.keys()
+        search, hops = NameSearch(self._own, evidence), HopSearch(evidence)
+        held = {term_of(each.text) for claim in self._all for each in claim.names} | evidence.aliases.keys()
+        unheld = [name for claim in self._own for name in search.unheld(claim)]
         unheld += [name for name in names or () if term_of(name) not in held and not name[:1].isdigit()]
         if unheld:
             # Real and invented names get the same words, so the model learns nothing that it didn't look up.
             yield f"No result holds {', '.join(repr(name[:80]) for name in list(dict.fromkeys(unheld))[:8])}."
-        refused = (Support.NONE,) if names is None else (Support.NONE, Support.LOOSE)
-        for sentence in self._own:
-            yield from wrong_hops(sentence, evidence)
-            yield from wrong_pairs(sentence, evidence)
-            yield from wrong_comparisons(sentence, evidence, figures)
-            for figure in sentence.figures:
-                if figures.support(figure, sentence) in refused:
-                    yield f"The results don't give {figure.written} in “{sentence.passage.text[:120].strip()}”."
-            for name, figure in figures.added_to_lists(sentence):
-                yield f"No result has {figure.written} for '{name.written}'."
+        for claim in self._own:
+            yield from hops.wrong_hops(claim)
+            yield from wrong_pairs(claim, evidence)
+            yield from wrong_comparisons(claim, evidence)
+            yield from figures.wrong_figures(claim, must_be_tied=names is not None)
         if self._own:
             yield from wrong_lists(self._all, evidence, figures)
+            yield from wrong_orders(self._all, evidence)
 
     def unnamed_rows(self) -> str | None:
         return unnamed_rows(self._all, self._evidence) if self._own else None
 
-    def gives_results(self, statements: list[Statement]) -> bool:
-        asked = f" {' '.join(plain_words(self._evidence.question))} "
-        terms = (
-            each
-            for one in self._all
-            for each in one.known
-            if each.standing == "held" and each.term not in self._evidence.flags
+    def gives_results(self) -> bool:
+        """Whether it has a name or a figure that the question lacks, or matches the question's own."""
+        evidence = self._evidence
+        asked = f" {' '.join(plain_words(evidence.question))} "
+        names = (
+            x
+            for claim in self._all
+            for x in claim.names
+            if x.term in evidence.spellings.keys() - evidence.flags
         )
-        has_news = any(f" {' '.join(plain_words(each.written))} " not in asked for each in terms)
-        has_figure = any(
-            self._figures.support(x, one) is Support.FIRM for one in self._all for x in one.figures
+        supports = list(self._figures.support.values())
+        return (
+            any(f" {' '.join(plain_words(name.text))} " not in asked for name in names)
+            or len(supports) > 1
+            or "tied" in supports
+            or any(self._status(claim) != "unchecked" for claim in self._all)
         )
-        has_several = sum(bool(self._figures.sources[x]) for one in self._all for x in one.figures) > 1
-        return has_news or has_figure or has_several or any(each.status != "unchecked" for each in statements)
 
     def statements(self) -> list[Statement]:
-        text = self._expansion.text
-        return [
-            Statement(text=text[slice(*each.passage.span)], status=self._status(each)) for each in self._all
-        ]
+        return [Statement(text=self._text[slice(*x.passage.span)], status=self._status(x)) for x in self._all]
 
-    def _status(self, sentence: Sentence) -> Literal["rendered", "matched", "unchecked"]:
-        if sentence not in self._own:
+    def _status(self, claim: Claim) -> Literal["rendered", "matched", "unchecked"]:
+        if claim not in self._own:
             return "rendered"
-        if sentence.passage.kind == "titles":
-            return (
-                "matched" if any(self._status(row) != "unchecked" for row in sentence.items) else "unchecked"
-            )
-        if not self._is_matched(sentence):
+        if claim.passage.kind == "titles":
+            return "matched" if any(self._status(row) != "unchecked" for row in claim.items) else "unchecked"
+        if not self._is_matched(claim):
             return "unchecked"
-        own_words = self._own_words(sentence.passage.span)
-        was_copied = any(each.written in own_words for each in sentence.figures) or any(
-            each.written in own_words and each.term not in self._evidence.subjects for each in sentence.known
-        )
+        places = range(*claim.passage.span)
+        own_words = "".join(self._text[at] for at in places if at not in self._written_by_us)
+        facts = (x for x in claim.figures + claim.names if x.term not in self._evidence.subjects)
         return (
             "matched"
-            if was_copied or own_words == self._expansion.text[slice(*sentence.passage.span)]
+            if len(own_words) == len(places) or any(x.text in own_words for x in facts)
             else "rendered"
         )
 
-    def _is_matched(self, sentence: Sentence) -> bool:
-        supports = [self._figures.support(figure, sentence) for figure in sentence.figures]
-        is_doubtful = any(doubted is sentence for doubted, _ in self._unheld) or sentence.has("not")
-        if is_doubtful or Support.NONE in supports or not belong_together(sentence, self._evidence):
+    def _is_matched(self, claim: Claim) -> bool:
+        """A denial can't be matched, and nor can a statement with a word that may be a name that no result holds."""
+        words = [each for each in claim.pieces if each.is_word]
+        if (
+            says(words, "not")
+            or any(each.labels for each in words)
+            or not belong_together(claim, self._evidence)
+        ):
             return False
-        if Support.LOOSE in supports and len(sentence.terms) < 2:
-            return False
-        is_an_entry = bool(sentence.terms) and len(sentence.words) <= (
-            2 if sentence.passage.kind == "prose" else 4
-        )
-        return (
-            bool(supports)
-            or len(sentence.terms) > 1
-            or (is_an_entry and not sentence.terms <= self._evidence.subjects)
-        )
-
-    def _own_words(self, span: Span) -> str:
-        """A statement without the parts that Hopline wrote."""
-        places = range(*span)
-        ours = {
-            at for start, end in self._expansion.spans for at in range(max(start, span[0]), min(end, span[1]))
-        }
-        return "".join(self._expansion.text[at] for at in places if at not in ours)
-
-    def _is_ours(self, span: Span) -> bool:
-        """Whether it lies within one reference. Two side by side could be a wrong pair."""
-        return any(start <= span[0] and span[1] <= end + 1 for start, end in self._expansion.spans)
+        if claim.figures:
+            return all(self._figures.support[each] == "tied" for each in claim.figures)
+        is_an_entry = len(words) <= (2 if claim.passage.kind == "prose" else 4)
+        return len(claim.terms) > 1 or (is_an_entry and bool(claim.terms - self._evidence.subjects))

@@ -1,319 +1,199 @@
-"""Whether each number and date in a statement is one that the results give for the names beside it."""
+"""Decides what each figure of a reply is said to be, and then whether it is that.
+
+The names and words beside a figure point to its slots: that row's values, or the field or total that the words name.
+A figure that fills none of them is wrong, unless the reply gives their value too, or says that it is worked out.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from enum import Enum
+from itertools import takewhile
+from typing import Literal
 
 from hopline.grounding.arithmetic import worked_out
-from hopline.grounding.evidence import HOPS, Evidence, Record, terms_in
-from hopline.grounding.mentions import Mention, Sentence
-from hopline.grounding.numerals import Figure
-from hopline.grounding.quantities import Quantity, quantities_in
+from hopline.grounding.evidence import HOPS, Evidence, stems_of, terms_in
+from hopline.grounding.quantities import DIRECT, Quantity, quantities_in
+from hopline.grounding.reply_claims import ARROW, Claim, Piece, says
+from hopline.text.small_words import SECONDS_IN
+
+Support = Literal["tied", "possible", "wrong"]
+"""A `possible` figure is somewhere in the results, but nothing says that it is the one meant."""
+
+# Up to this, a number is in most results by chance.
+_SMALL = 30
+# Up to this, a number that is spelt out may count anything: "for two reasons".
+_BY_EYE = 3
 
 
-class Support(Enum):
-    FIRM = "The results give it, for what the statement names."
-    LOOSE = "The results give such a figure, but the statement may mean something else by it."
-    NONE = "The results don't give it, or give it for something else."
+class FigureSearch:
+    def __init__(self, claims: Sequence[Claim], evidence: Evidence, rendered: Iterable[float]) -> None:
+        self._claims, self._evidence = claims, evidence
+        self._all = [*quantities_in(evidence), *(Quantity(value, "rendered") for value in rendered)]
+        found = {piece: claim for claim in claims for piece in claim.figures}
+        self.words = {piece: self._words_beside(piece, claim) for piece, claim in found.items()}
+        self.sources = {
+            piece: [x for x in self._all if x.fits(piece, claim)] for piece, claim in found.items()
+        }
+        """The quantities that each figure can be."""
+        self.support = {piece: self._support(piece, claim) for piece, claim in found.items()}
 
+    def wrong_figures(self, claim: Claim, *, must_be_tied: bool) -> Iterator[str]:
+        for piece in claim.figures:
+            if self.support[piece] == "wrong" or (must_be_tied and self.support[piece] != "tied"):
+                yield f"The results don't give {piece.text} in “{claim.passage.text[:120].strip()}”."
+            changes = [x.number for x in self.sources[piece] if x.origin == "field" and "chang" in x.words]
+            verbs = [each for each in claim.clause_of(piece) if each.at < piece.at][-3:]
+            if changes and says(verbs, "up" if changes[0] < 0 else "down"):
+                yield f"The change of {piece.text} is in the other direction."
 
-class Figures:
-    """The figures of one reply. `rendered` are the values that its references came to."""
+    def _support(self, piece: Piece, claim: Claim) -> Support:
+        self._evidence.view.deadline.check()
+        figure, sources, slots = piece.value, self.sources[piece], self._slots(piece, claim)
+        if any(each in slots or self._is_pointed_to(each, slots, piece, claim) for each in sources):
+            return "tied" if self._holds_for_each(piece, claim) else "wrong"
+        clause = claim.label_of(piece) + claim.clause_of(piece)
+        is_large = bool(figure.moments) or figure.amounts[0].value > _SMALL or figure.has_decimals
+        is_worked = says(clause, "worked", "more", "less", "up", "down") or figure.is_percent
+        is_worked = is_worked or bool(figure.unit and not any(each.unit for each in slots))
+        results = worked_out(piece, claim, self._claims, self.sources, self._all, self._evidence)
+        is_a_result = any(each.fits(piece, claim) for each in results)
+        if is_a_result and (is_worked or (is_large and not slots)):
+            return "tied"
+        if _is_close(piece, claim):
+            sources = [each for each in sources if _is_about(each, piece, claim) is not False]
+        if slots and not self._are_given(slots, piece, claim):
+            gives_way = all(self._gives_way(each, sources, self.words[piece]) for each in slots)
+            is_counted_by_eye = is_a_result and figure.written.isalpha() and claim.runs
+            return "possible" if gives_way or is_counted_by_eye else "wrong"
+        if any(x.origin == "total" or x.is_summary or (is_large and x.origin != "given") for x in sources):
+            return "tied"
+        if sources or is_a_result:
+            return "possible"
+        if figure.is_round and says(clause, "about", "than"):
+            # A threshold within the range of the results, as in "all are over 500".
+            return "possible" if any(x.number >= figure.amounts[0].value for x in self._all) else "wrong"
+        return "possible" if figure.written.isalpha() and figure.amounts[0].value <= _BY_EYE else "wrong"
 
-    def __init__(
-        self, sentences: Sequence[Sentence], evidence: Evidence, rendered: Sequence[float] = ()
-    ) -> None:
-        self._evidence, self._sentences = evidence, sentences
-        self._all = [*quantities_in(evidence), *(Quantity(value, "given") for value in rendered)]
-        self._everything = [figure for sentence in sentences for figure in sentence.figures]
-        self.sources: dict[Figure, list[Quantity]] = {}
-        """What each figure can be read as."""
-        for sentence in sentences:
-            for figure in sentence.figures:
-                self.sources[figure] = self._supporting(figure, sentence, self._all)
-        stated = dict(self.sources)
-        for sentence in sentences:
-            for figure in sentence.figures:
-                if figure.amounts and self.support(figure, sentence) is not Support.FIRM:
-                    own = [each for each in self._all if each.origin == "field" and self._fit(each, sentence)]
-                    results = worked_out(figure, sentence, sentences, stated, own, self._all, evidence)
-                    self.sources[figure] = [
-                        *self.sources[figure],
-                        *self._supporting(figure, sentence, list(results)),
-                    ]
+    def _gives_way(self, slot: Quantity, sources: list[Quantity], words: frozenset[str]) -> bool:
+        """Whether a slot that only a label points to, or one word of its several, yields to a value that is there."""
+        if slot.origin == "field":
+            is_partly_named = 0 < 2 * len(slot.words & words) < len(slot.words)
+            return is_partly_named and any(each.origin == "field" for each in sources)
+        held = (each for each in sources if each.origin != "sum" and each.column != HOPS)
+        has_a_rival = any(each.origin in ("field", "total") or each.words & words for each in held)
+        return has_a_rival and slot.words <= self._evidence.nouns
 
-    def support(self, figure: Figure, sentence: Sentence) -> Support:
-        sources = self.sources[figure]
-        if any(_is_exactly(figure, each) and self._is_meant(each, figure, sentence) for each in sources):
-            return Support.FIRM
-        return Support.LOOSE if sources or self._may_be_prose(figure, sentence) else Support.NONE
+    def _slots(self, piece: Piece, claim: Claim) -> list[Quantity]:
+        words, is_close, nouns = self.words[piece], _is_close(piece, claim), self._evidence.nouns
+        if says(claim.pieces[: piece.at][-1:], "top"):
+            return []
+        alike = [each for each in self._all if isinstance(each.value, datetime) == bool(piece.value.moments)]
+        own = [
+            x for x in alike if x.origin == "field" and x.is_named_in(claim) and _is_about(x, piece, claim)
+        ]
+        own = [each for each in own if is_close or each.column != HOPS]
+        named = [each for each in own if each.words & words]
+        if not (named and is_close):
+            named += (x for x in alike if x.words & words and (x.origin == "total" or x.is_summary))
+            named += (x for x in alike if x.words & words and not x.is_vague and x.words - nouns <= words)
+        if not named:
+            return [each for each in own if each.column != HOPS and is_close]
+        # A label says least: "7 critical services" are the critical ones, and "13 direct dependents" the direct ones.
+        ranks = {
+            x: (x.words & words >= DIRECT, len(x.words & words - nouns), x.origin != "count") for x in named
+        }
+        best = max(ranks.values())
+        return [x for x in named if ranks[x] == best] + [x for x in own if x.column in ("count", "n")]
 
-    def _is_meant(self, source: Quantity, figure: Figure, sentence: Sentence) -> bool:
-        """Small numbers are everywhere in a result, so one needs a name or a word that ties it to its source."""
-        if source.origin in ("total", "derived") or figure.moments:
-            return True
+    def _is_pointed_to(self, source: Quantity, slots: list[Quantity], piece: Piece, claim: Claim) -> bool:
+        """Whether a quantity that is no slot is plainly meant all the same."""
+        words = self.words[piece]
         if source.origin == "given":
-            return bool(sentence.known) or len(sentence.figures) > 1
-        if source.origin == "part":
-            nouns = frozenset().union(*(each.words for each in self._all if each.origin == "total"))
-            return bool(self._binding(source, figure, sentence) or (figure.words & source.words) - nouns)
-        is_alone = source.table is not None and len(source.table.records) == 1
-        is_telling = is_alone or figure.words & source.words or not figure.amounts[0].value < 13
-        return bool(is_telling or self._binding(source, figure, sentence))
-
-    def _supporting(self, figure: Figure, sentence: Sentence, quantities: list[Quantity]) -> list[Quantity]:
-        equal = [each for each in quantities if _is_exactly(figure, each) or _is_roughly(figure, each)]
-        bindings = {each: self._binding(each, figure, sentence) for each in equal}
-        fitting = [each for each in equal if bindings[each] is not False]
-        if any(self._is_swapped(each, figure, sentence) for each in equal if bindings[each] is False):
-            fitting = [
-                each
-                for each in fitting
-                if bindings[each]
-                or figure.words & each.words
-                or each.column == "rest"
-                or each.origin in ("given", "total")
-            ]
-        rivals = self._rivals(figure, sentence)
-        if quantities is self._all and self._has_a_field_for(figure, sentence, rivals):
-            fitting = [
-                each
-                for each in fitting
-                if each.origin in ("field", "total")
-                or bindings[each]
-                or (each.origin == "given" and not figure.moments)
-            ]
-        return [each for each in fitting if not any(_is_outdone(each, rival, figure) for rival in rivals)]
-
-    def _has_a_field_for(self, figure: Figure, sentence: Sentence, rivals: list[Quantity]) -> bool:
-        """Whether the figure stands where a field of the record that is named would."""
-        if figure.moments:
-            dates = (each for each in self._all if isinstance(each.value, datetime) and not each.is_summary)
-            return sentence.passage.kind in ("item", "row") and any(
-                self._fit(each, sentence) for each in dates
+            beside = claim.pieces[max(0, piece.at - 1) : piece.at + 2]
+            return bool(source.words & stems_of(*(each.text for each in beside)))
+        if source.origin == "total":
+            return any(len(run) == source.number for run in claim.runs if run[1:])
+        if source.column == HOPS:
+            is_on_a_route = says(claim.pieces, "via") or any(ARROW.fullmatch(x.text) for x in claim.pieces)
+            is_meant = source.is_named_in(claim) if is_on_a_route else _is_about(source, piece, claim)
+            return bool(is_meant) and words <= source.words
+        if source.origin == "count" and source.record and (words & source.words or not (words and slots)):
+            said = stems_of(*(each.text for each in claim.clause_of(piece))) | words & DIRECT
+            is_about = _is_about(source, piece, claim)
+            is_named = is_about is None and source.words & said - self._evidence.nouns
+            rows = [each for each in slots if each.is_of_a_row]
+            has_a_field = len({id(x.record) for x in rows}) == 1 and all(
+                x.words & words or not words for x in rows
             )
-        is_beside = any(0 <= figure.start - each.end <= 6 for each in sentence.known)
-        return is_beside and any(each.origin == "field" and not each.is_summary for each in rivals)
+            return bool(is_about or is_named) and not has_a_field
+        return source.origin == "rendered"
 
-    def _rivals(self, figure: Figure, sentence: Sentence) -> list[Quantity]:
-        """What the words beside the figure say that it is."""
-        named = (
-            each
-            for each in self._all
-            if each.words & figure.words and each.origin in ("field", "total", "part")
+    def _are_given(self, slots: list[Quantity], piece: Piece, claim: Claim) -> bool:
+        """As in "Elena has 389, and the next has 140", or "8 services, of which 5 services are further out"."""
+        said = [(each, other) for other in self._claims for each in other.figures if each is not piece]
+        if claim.names and any(each.is_of_a_row for each in slots):
+            gap = [] if claim.passage.cells else claim.between(claim.name_before(piece) or piece, piece)
+            said = [(each, claim) for each in gap if each.figure]
+        return any(slot.fits(*each) for slot in slots for each in said)
+
+    def _holds_for_each(self, piece: Piece, claim: Claim) -> bool:
+        """In "a, b and c have 4 each", all three must."""
+        runs = [claim.sharing(run[-1]) for run in claim.runs if run[1:] and 0 < piece.at - run[-1].at < 5]
+        fields = [each for each in self.sources[piece] if each.is_of_a_row]
+        having = terms_in(x for each in fields for cell in (each.record or {}).values() for x in cell)
+        is_said_of_all = runs and fields and says(claim.clause_of(piece), "each")
+        return not is_said_of_all or all(name.term in having for name in runs[-1])
+
+    def _words_beside(self, piece: Piece, claim: Claim) -> frozenset[str]:
+        """The results' own words among the next few, and the one before it or those of its label."""
+        clause = claim.clause_of(piece)
+        place = clause.index(piece)
+        after = list(
+            takewhile(lambda x: not (x.figure or x.senses & {"one", "and"}), clause[place + 1 : place + 5])
         )
-        return [
-            each
-            for each in named
-            if isinstance(each.value, datetime) == bool(figure.moments)
-            and (each.column or each.record is None)
-            and (
-                each.table is None
-                or each.record is None
-                or len(each.table.records) == 1
-                or self._fit(each, sentence)
-            )
-        ]
+        if after and any(each.figure for each in claim.pieces[after[-1].at + 1 :][:1]):
+            after.pop()
+        before = clause[:place][-1:] or claim.label_of(piece)[-3:]
+        words = stems_of(*(x.text for x in before + after[:3] if x.is_word)) & self._evidence.words
+        words |= stems_of(*(x.term for x in after if x.term and not x.labels))
+        if says(before + clause[place:], "direct") and not says(clause, "indirect"):
+            words |= DIRECT
+        return words | stems_of(*(name for name, unit in SECONDS_IN.items() if unit == piece.value.unit))
 
-    def _fit(self, quantity: Quantity, sentence: Sentence) -> bool:
-        """Whether the statement names what the quantity is about."""
-        terms = sentence.terms | {mention.term for mention in sentence.topic}
-        table, record = quantity.table, quantity.record or {}
-        if table is None or len(table.records) == 1:
-            return table is not None
-        telling = (column for column, held in table.terms.items() if len(held) > 1)
-        return any(terms.intersection(terms_in(record.get(column, ()))) for column in telling)
 
-    def _is_swapped(self, quantity: Quantity, figure: Figure, sentence: Sentence) -> bool:
-        """Whether the figure is another record's value, right beside a name that lacks its own."""
-        is_beside = (
-            any(0 <= figure.start - each.end <= 12 for each in sentence.known) or sentence.passage.cells
-        )
-        return bool(is_beside) and quantity.origin == "field" and quantity.column != HOPS
+def _is_close(piece: Piece, claim: Claim) -> bool:
+    """Whether a figure is in a table's row, or is the first after a name and only a few words from it."""
+    name = claim.name_before(piece)
+    gap = claim.between(name, piece) if name else []
+    is_near = sum(each.is_word for each in gap) < 4 and not any(x.text == ";" or x.figure for x in gap)
+    return bool(claim.passage.cells or (name and is_near))
 
-    def _binding(self, quantity: Quantity, figure: Figure, sentence: Sentence) -> bool | None:
-        """Whether the nearest names are those of the quantity's record. None if they don't say."""
-        table, record = quantity.table, quantity.record
-        if table is None or record is None:
-            return None
-        verdicts = []
-        for column, terms in table.terms.items():
-            beside, said = self._nearest(figure, sentence, terms, is_tight=quantity.column == HOPS)
-            own = terms_in(record.get(column, ()))
-            if any(mention.term in own for mention in beside):
-                if len(terms) == len(table.columns[column]) > 1:
-                    return True
-                verdicts += [True] if len(terms) > 1 or len(table.records) == 1 else []
-            elif beside and (
-                sentence.passage.cells
-                or not self._have_their_own(beside, column, quantity, figure, said, sentence)
-            ):
-                verdicts.append(False)
-        if False in verdicts and sentence.is_denied(figure):
-            return None
-        return all(verdicts) if verdicts else None
 
-    def _nearest(
-        self, figure: Figure, sentence: Sentence, terms: set[str], *, is_tight: bool
-    ) -> tuple[list[Mention], list[Figure]]:
-        """The names from one column that a figure may be about, and the figures that are said of those."""
-        named = [mention for mention in sentence.known if mention.term in terms]
-        before = [each for each in named if each.end <= figure.start][-1:]
-        after = [each for each in named if each.start >= figure.end][:1]
-        after = [each for each in after if not set(sentence.bare[figure.end : each.start]) & set(",;)")]
-        if is_tight and not sentence.passage.cells and sentence.passage.kind != "item":
-            gap = sentence.bare[before[0].end : figure.start] if before else ""
-            before = [] if "," in gap and "(" not in gap else before
-        if sentence.passage.cells and before:
-            after = []
-        if beside := [mention for each in (*before, *after) for mention in _sharing(each, sentence)]:
-            return beside, sentence.figures
-        if not named and (topic := [each for each in sentence.topic if each.term in terms]):
-            return topic, self._everything
-        earlier = (
-            [each for each in sentence.previous.known if each.term in terms] if sentence.previous else []
-        )
-        return (earlier if len(earlier) == 1 and not named and not is_tight else []), self._everything
-
-    @staticmethod
-    def _have_their_own(
-        beside: list[Mention],
-        column: str,
-        quantity: Quantity,
-        figure: Figure,
-        said: list[Figure],
-        sentence: Sentence,
-    ) -> bool:
-        """As in "Elena has 389, and the next has 140"."""
-        assert quantity.table is not None
-
-        def is_said(record: Record) -> bool:
-            values = (
-                Quantity(value, "field")
-                for value in record.get(quantity.column, ())
-                if not isinstance(value, str)
-            )
-            return any(_is_exactly(other, value) for value in values for other in said if other is not figure)
-
-        records = [each for each in quantity.table.records if beside[0].term in each.get(column, ())]
-        # In "A with 2, then B with 3", A's value is said, but of B.
-        said = [
-            each
-            for each in said
-            if each.start < figure.start or beside[0].start > figure.start or beside[0] not in sentence.known
-        ]
-        said = [
-            each
-            for each in said
-            if each not in sentence.figures or each.start > beside[0].end or beside[0].start > figure.start
-        ]
-        return any(map(is_said, records))
-
-    def _may_be_prose(self, figure: Figure, sentence: Sentence) -> bool:
-        """Whether a figure that nothing gives may still be honest: a count by eye, or a round threshold."""
-        if (
-            figure.moments
-            or figure.is_percent
-            or any(x.origin == "field" for x in self._rivals(figure, sentence))
-        ):
-            return False
-        value = figure.amounts[0].value
-        if figure.written.isalpha() and value == 2 and not figure.words:
+def _is_about(quantity: Quantity, piece: Piece, claim: Claim) -> bool | None:
+    """Whether the names nearest to a figure are those of the quantity's record. None if they don't say."""
+    table, record, verdicts = quantity.table, quantity.record or {}, []
+    for column, terms in table.terms.items() if table and record and table.records[1:] else ():
+        near = {name.term for name in _nearest(piece, claim, terms)}
+        is_own = not near.isdisjoint(record.get(column, ()))
+        if is_own and table and len(terms) == len(table.columns[column]):
             return True
-        others = [each for other in sentence.figures for each in self.sources[other] if other is not figure]
-        is_of_a_total = any(each.origin == "total" and value < _number(each) for each in others)
-        if is_of_a_total and value == int(value) and not self._rivals(figure, sentence):
-            return True
-        is_round = value >= 100 and len(f"{value:.0f}".rstrip("0")) <= 2
-        columns = (values for _, rows in self._evidence.rows for values in rows.columns.values())
-        spans = ([each for each in values if isinstance(each, float)] for values in columns)
-        return (
-            is_round
-            and any(len(span) > 2 and min(span) * 0.8 <= value <= max(span) for span in spans)
-            and not any(0 <= figure.start - each.end <= 6 for each in sentence.known)
-        )
-
-    def added_to_lists(self, sentence: Sentence) -> Iterator[tuple[Mention, Figure]]:
-        """Items of a list that lack the value that the list is said to have, as in "tier 1: a, b and c"."""
-        above = (
-            sentence.parent
-            if sentence.passage.kind == "item" and sentence.parent and not sentence.parent.known
-            else None
-        )
-        for holder in filter(None, (sentence, above if above and len(above.figures) <= 2 else None)):
-            for figure in holder.figures:
-                fields = [
-                    each
-                    for each in self.sources[figure]
-                    if each.origin == "field" and each.words & figure.words
-                ]
-                for run in sentence.runs[:1] if holder is above else sentence.runs:
-                    is_said_of_it = holder is above or (len(run.members) > 2 and len(sentence.figures) == 1)
-                    if fields and is_said_of_it and not holder.has("not") and not holder.has("some"):
-                        having = {
-                            term
-                            for each in fields
-                            for cell in (each.record or {}).values()
-                            for term in terms_in(cell)
-                        }
-                        listed = {
-                            term
-                            for each in fields
-                            if each.table
-                            for terms in each.table.terms.values()
-                            for term in terms
-                        }
-                        odd = [each for each in run.members if each.term in listed - having]
-                        if len(odd) == 1:
-                            yield odd[0], figure
+        verdicts += [is_own] if near and (len(terms) > 1 or not is_own) else []
+    return all(verdicts) if verdicts else None
 
 
-def _sharing(mention: Mention, sentence: Sentence) -> list[Mention]:
-    """The names that share a figure with this one: its list, unless the items have figures of their own."""
-    run = sentence.run_of(mention)
-    return [mention] if any(run.start < each.start < run.end for each in sentence.figures) else run.members
-
-
-def _number(quantity: Quantity) -> float:
-    return 0 if isinstance(quantity.value, datetime) else quantity.value
-
-
-def _is_exactly(figure: Figure, quantity: Quantity) -> bool:
-    value = quantity.value
-    if isinstance(value, datetime):
-        return figure.is_moment(value) or figure.equals(value.year)
-    if figure.moments:
-        return False
-    if figure.unit and quantity.unit and figure.unit != quantity.unit:
-        value = abs(value) * quantity.unit / figure.unit
-        return any(abs(value - amount.value) < 1 and amount.value for amount in figure.amounts)
-    if figure.is_percent and quantity.origin in ("part", "total"):
-        return False
-    shares = [value * 100] if figure.is_percent and abs(value) <= 1 and quantity.origin == "field" else []
-    return any(amount.is_rounding_of(each) for amount in figure.amounts for each in (value, *shares))
-
-
-def _is_roughly(figure: Figure, quantity: Quantity) -> bool:
-    value = quantity.value
-    if isinstance(value, datetime):
-        # A date in a language that isn't known is read as bare numbers.
-        return figure.equals(value.day) and not figure.words and figure.written.rstrip(".").isdigit()
-    is_a_count = quantity.origin in ("part", "total") and (value < 100 or figure.is_percent)
-    return (
-        not is_a_count
-        and quantity.origin != "given"
-        and any(amount.is_roughly(value) for amount in figure.amounts)
-    )
-
-
-def _is_outdone(source: Quantity, rival: Quantity, figure: Figure) -> bool:
-    """Whether the words beside a figure fit the rival better than the source."""
-    if source.origin == "given" or (source.origin in ("total", "derived") and not source.words):
-        return False
-    if figure.unit and source.unit:
-        return False
-    if source.origin == "field" and not (rival.origin == "field" and rival.table is source.table):
-        return False
-    return source.words & figure.words < rival.words & figure.words
+def _nearest(piece: Piece, claim: Claim, terms: set[str]) -> list[Piece]:
+    """The names from one column that a figure may be about."""
+    named = [name for name in claim.names if name.term in terms]
+    if not named:
+        has_a_subject = any(name.at < piece.at and name.labels for name in claim.names)
+        earlier = [name for name in claim.earlier if name.term in terms and not has_a_subject]
+        return [name for name in claim.topic if name.term in terms] or (earlier if len(earlier) == 1 else [])
+    before = [name for name in named if name.at < piece.at][-1:]
+    after = [name for name in named if name.at > piece.at][:1]
+    gap = claim.between(piece, after[0]) if after else []
+    if any(x.text in ",;)" or x.figure for x in gap) or says(gap, "and") or (before and claim.passage.cells):
+        after = []
+    if before and says(claim.pieces[: before[0].at], "than"):
+        before += named[:1]
+    return [each for name in before + after for each in claim.sharing(name)]

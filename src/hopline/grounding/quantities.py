@@ -3,156 +3,184 @@
 from __future__ import annotations
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from itertools import accumulate
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import accumulate, product
 from statistics import fmean, median
 from typing import Literal
 
+from hopline.answers.conclusion import has_answer
 from hopline.core.results import Step
-from hopline.grounding.conclusion import has_answer
-from hopline.grounding.evidence import HOPS, NAME, Evidence, Record, Table, Value, stems_of, terms_in
-from hopline.grounding.numerals import figures_in
-from hopline.grounding.small_words import SECONDS_IN
-from hopline.text.words import stem
+from hopline.grounding.evidence import ABOUT, HOPS, NAME, Cells, Evidence, Records, stems_of, terms_in
+from hopline.grounding.reply_claims import Claim, Piece, says
+from hopline.text.numerals import figures_in
+from hopline.text.small_words import MINUTE, SECONDS_IN
+
+DIRECT = frozenset({"direct"})
 
 
 @dataclass(frozen=True, eq=False)
 class Quantity:
     value: float | datetime
-    origin: Literal["field", "total", "part", "derived", "given"]
-    """A `field` of a record; the `total` of a result or the count of a `part` of it; otherwise `derived` from
-    fields; or `given` in the question or a call."""
+    origin: Literal["field", "total", "count", "sum", "given", "rendered"]
+    """A `field` of a record; the `total` of a result; the `count` or `sum` of some records; `given` in the question,
+    a call or a text; or `rendered` from a reference."""
     words: frozenset[str] = frozenset()
-    """The stems that say what it measures."""
-    table: Table | None = None
-    record: Record | None = None
+    """The stems that say what it measures or, if it is given, that stand beside it."""
+    table: Records | None = None
+    record: Cells | None = None
     """What it is about."""
     column: str = ""
+    is_vague: bool = True
+    """For a count: whether its words could as well mean something else."""
 
     @property
-    def is_summary(self) -> bool:
-        """Whether it is one of a result's values, and so not about any one row."""
-        return self.origin == "field" and self.table is not None and len(self.table.records) == 1
+    def number(self) -> float:
+        return 0 if isinstance(self.value, datetime) else self.value
 
     @property
     def unit(self) -> float | None:
         """For a duration, the seconds in its unit."""
-        return next((seconds for name, seconds in SECONDS_IN.items() if stem(name) in self.words), None)
+        return next((seconds for name, seconds in SECONDS_IN.items() if stems_of(name) <= self.words), None)
+
+    @property
+    def is_summary(self) -> bool:
+        """Whether it is a field of the only record of its kind, as a result's values are."""
+        return self.origin == "field" and self.table is not None and len(self.table.records) == 1
+
+    @property
+    def is_of_a_row(self) -> bool:
+        return self.origin == "field" and not self.is_summary
+
+    def is_named_in(self, claim: Claim) -> bool:
+        """Whether the statement, or what it continues, names its record, or there is no other."""
+        names = claim.topic + claim.names or claim.earlier
+        return self.is_summary or not self._keys.isdisjoint([name.term for name in names])
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        """The terms that tell its record from others."""
+        telling = (name for name, terms in (self.table.terms if self.table else {}).items() if len(terms) > 1)
+        return terms_in(value for name in telling for value in (self.record or {}).get(name, ()))
+
+    def fits(self, piece: Piece, claim: Claim) -> bool:
+        figure, value = piece.value, self.value
+        if isinstance(value, datetime):
+            return figure.is_moment(value) or figure.equals(value.year)
+        values = [value]
+        if figure.unit and self.unit and figure.unit != self.unit:
+            values = [span := abs(value) * self.unit / figure.unit, span // 1]
+        elif figure.is_percent and self.origin in ("count", "total", "field"):
+            values = [value, value * 100 * (abs(value) <= 1)] if self.origin == "field" else []
+        for amount, exact in product(figure.amounts, values):
+            if amount.is_rounding_of(exact):
+                return True
+            if amount.is_roughly(exact):
+                is_rough = figure.is_round or figure.unit == MINUTE or exact % 1 > 0
+                return is_rough or says(claim.clause_of(piece), "about", "than")
+        return False
 
 
-def quantities_in(evidence: Evidence) -> list[Quantity]:
-    found = [Quantity(evidence.view.now, "given"), *_written(evidence.question)]
+def quantities_in(evidence: Evidence) -> Iterator[Quantity]:
+    yield Quantity(evidence.view.now, "given")
+    texts = (text for term, text in evidence.spellings.items() if term not in evidence.labels or " " in text)
+    for text in (evidence.question, *texts, *(name for table in evidence.tables for name in table.columns)):
+        yield from _written(text)
     for table in evidence.tables:
-        found += _fields(table, evidence)
+        yield from _of_records(table, evidence)
+        yield from _of_columns(table, evidence)
     for step, rows in evidence.rows:
         if has_answer(step):
-            found += _of_call(step, rows)
-            found += _of_rows(rows, evidence)
-    by_label = Counter(
-        label for term, labels in evidence.labels.items() if term not in evidence.subjects for label in labels
-    )
-    found += (Quantity(count, "part", stems_of(label)) for label, count in by_label.items())
-    for kind, pairs in evidence.edges.items():
-        found += _degrees(kind, pairs, evidence)
-    return found
+            yield from _of_call(step, rows, evidence)
+    labels = (label for term, of in evidence.labels.items() if term not in evidence.subjects for label in of)
+    yield from (Quantity(count, "count", stems_of(label)) for label, count in Counter(labels).items())
 
 
-def _written(text: str, words: frozenset[str] = frozenset()) -> Iterator[Quantity]:
-    for figure in figures_in(text.replace("_", " ")):
-        units = {stem(name) for name, seconds in SECONDS_IN.items() if seconds == figure.unit}
-        yield from (Quantity(amount.value, "given", words | units) for amount in figure.amounts)
+def _written(text: str) -> Iterator[Quantity]:
+    for figure in figures_in(text := text.replace("_", " ")):
+        units = (name for name, seconds in SECONDS_IN.items() if seconds == figure.unit)
+        words = stems_of(*text[: figure.start].split()[-1:], *text[figure.end :].split()[:1], *units)
+        yield from (Quantity(amount.value, "given", words) for amount in figure.amounts)
         for parts in figure.moments:
             yield from (Quantity(number, "given") for number in parts.values())
             with suppress(ValueError):
-                moment = datetime(2000, 1, 1, tzinfo=UTC).replace(**parts)  # type: ignore[arg-type]
-                # A period that ends before the first of a month is told by its last day.
-                yield from (Quantity(each, "given") for each in (moment, moment - timedelta(days=1)))
+                yield Quantity(datetime(2000, 1, 1, tzinfo=UTC).replace(**parts), "given")  # type: ignore[arg-type]
 
 
-def _fields(table: Table, evidence: Evidence) -> Iterator[Quantity]:
-    for column in table.columns:
-        yield from _written(column)
+def _of_records(table: Records, evidence: Evidence) -> Iterator[Quantity]:
     for record in table.records:
         for column, values in record.items():
             words = stems_of(column)
-            for value in values:
-                if not isinstance(value, str):
-                    yield Quantity(value, "field", words, table, record, column)
-                elif value not in evidence.labels or " " in evidence.spellings[value]:
-                    within = (
-                        _written(evidence.spellings[value])
-                        if any(map(str.isdigit, value)) or " " in value
-                        else ()
-                    )
-                    yield from (Quantity(each.value, "derived", each.words, table, record) for each in within)
-            if len(values) != 1 and column[:1] != " ":
-                yield Quantity(len(values), "part", words | _labels(values, evidence), table, record)
+            if column == "count":
+                # A count is of what the rest of its record says, such as a status or a type of edge.
+                words |= stems_of(
+                    *terms_in(x for cell in record.values() for x in cell) - evidence.labels.keys()
+                )
+            yield from (
+                Quantity(x, "field", words, table, record, column) for x in values if not isinstance(x, str)
+            )
+            if len(values) > 1 and column != ABOUT:
+                yield Quantity(len(values), "count", words | evidence.nouns_for(values), table, record)
 
 
-def _labels(values: Iterable[object], evidence: Evidence) -> frozenset[str]:
-    labels = {label for value in values if isinstance(value, str) for label in evidence.labels.get(value, ())}
-    return frozenset().union(*map(stems_of, labels))
+def _of_columns(table: Records, evidence: Evidence) -> Iterator[Quantity]:
+    """For the whole table, and for the records that share each value."""
+    nouns = evidence.nouns_for(table.columns.get(NAME, ()))
+    for column, values in table.columns.items() if table.records[1:] else ():
+        kinds = evidence.nouns_for(values)
+        yield Quantity(
+            len(set(values)),
+            "count",
+            kinds,
+            is_vague=table.is_cut or column in ("<", ">", "path", ABOUT) or not kinds,
+        )
+        yield from _sums(table.columns, column)
+        groups = table.groups(column) if column not in (NAME, ABOUT) else {}
+        keys = Records([{column: [value]} for value in groups] + [{}])
+        for key, (value, members) in zip(keys.records, groups.items(), strict=False):
+            cells, is_a_text = (
+                Records(members).columns,
+                isinstance(value, str) and value not in evidence.labels,
+            )
+            words = nouns | stems_of(str(value) if is_a_text else "" if kinds else column)
+            if column in "<>":
+                words = DIRECT | evidence.nouns_for(cells.get("<>".replace(column, ""), ()))
+            yield Quantity(len(members), "count", words, keys, key, is_vague=table.is_cut or not is_a_text)
+            for other in cells if members[1:] else ():
+                yield from _sums(cells, other, keys, key)
 
 
-def _of_call(step: Step, rows: Table) -> Iterator[Quantity]:
-    result, nouns = step.result, frozenset().union(*map(stems_of, rows.labels))
-    yield Quantity(result.total, "total", nouns, rows)
-    yield Quantity(len(result.rows), "part", nouns)
+def _sums(
+    cells: Cells, column: str, table: Records | None = None, key: Cells | None = None
+) -> Iterator[Quantity]:
+    numbers = [value for value in cells[column] if isinstance(value, float)]
+    if numbers[1:] and column != HOPS:
+        figures = (
+            sum(numbers),
+            fmean(numbers),
+            *([] if key else [median(numbers), max(numbers) - min(numbers)]),
+        )
+        yield from (
+            Quantity(each, "sum", frozenset() if key else stems_of(column), table, key) for each in figures
+        )
+
+
+def _of_call(step: Step, rows: Records, evidence: Evidence) -> Iterator[Quantity]:
+    result, nouns = step.result, evidence.nouns_for(rows.columns.get(NAME, ()))
+    nouns = nouns if len({row.get("label") for row in result.rows}) == 1 else frozenset()
+    for total in {result.total, result.values.get("groups_with_matches", result.total)}:
+        yield Quantity(total, "total", nouns)
+    yield Quantity(len(result.rows), "count", nouns)
     yield from _written(f"{json.dumps(step.arguments, default=str)} {result.message} {result.hint}")
     yield from (
         Quantity(each.line, "given") for each in result.citations[:50] if each.line and each.line > 12
     )
-    by_hops = result.values.get("by_hops")
-    if isinstance(by_hops, dict) and by_hops:
-        counts = [count for count in by_hops.values() if isinstance(count, int)]
-        yield Quantity(by_hops.get("1", 0), "part", nouns | {"direct"})
-        yield Quantity(len(counts), "derived", stems_of(HOPS))
-        yield from (Quantity(n, "part", nouns) for n in (*counts, *accumulate(counts), sum(counts[1:])))
-
-
-def _of_rows(rows: Table, evidence: Evidence) -> Iterator[Quantity]:
-    nouns = frozenset().union(*map(stems_of, rows.labels)) or _labels(rows.columns.get(NAME, ()), evidence)
-    for place, record in enumerate(rows.records, 1):
-        yield Quantity(place, "part", frozenset({"rank"}), rows, record, "rank")
-    for column, values in rows.columns.items():
-        words, numbers = stems_of(column), [value for value in values if isinstance(value, float)]
-        if column[:1] == " ":
-            continue
-        yield Quantity(len(set(values)), "part", words | _labels(values, evidence))
-        if numbers and column != HOPS:
-            figures = (*accumulate(numbers), fmean(numbers), median(numbers), max(numbers) - min(numbers))
-            yield from (Quantity(figure, "derived", words) for figure in figures[1:])
-        groups = defaultdict(list)
-        for record in rows.records if column != NAME else ():
-            for value in set(record.get(column, ())):
-                groups[value].append(record)
-        yield from _of_groups(column, groups, nouns, evidence)
-
-
-def _of_groups(
-    column: str, groups: dict[Value, list[Record]], nouns: frozenset[str], evidence: Evidence
-) -> Iterator[Quantity]:
-    table = Table([{column: [value] if isinstance(value, str) else []} for value in groups])
-    for key, members in zip(table.records, groups.values(), strict=True):
-        words = nouns.union(
-            *(stems_of(term) for term in terms_in(key[column]) if term not in evidence.labels)
-        )
-        yield Quantity(len(members), "part", words, table, key, "count")
-        for other, values in Table(members).columns.items() if len(members) > 1 else ():
-            numbers = [value for value in values if isinstance(value, float)]
-            for figure in (sum(numbers), fmean(numbers)) if numbers and other != HOPS else ():
-                yield Quantity(figure, "derived", stems_of(other), table, key, other)
-
-
-def _degrees(kind: str, pairs: set[tuple[str, str]], evidence: Evidence) -> Iterator[Quantity]:
-    for near in (0, 1):
-        counts = Counter(pair[near] for pair in pairs)
-        words = _labels((pair[1 - near] for pair in pairs), evidence) | {"direct"}
-        table = Table([{NAME: [term]} for term in counts])
-        for record, count in zip(table.records, counts.values(), strict=True):
-            if count > 1:
-                yield Quantity(count, "part", words, table, record, kind)
+    if isinstance(by_hops := result.values.get("by_hops"), dict) and by_hops:
+        counts = list(by_hops.values())
+        yield Quantity(by_hops.get("1", 0), "count", nouns | DIRECT, is_vague=False)
+        yield Quantity(len(counts), "count", stems_of(HOPS))
+        yield from (Quantity(n, "count", nouns) for n in (*counts, *accumulate(counts), sum(counts[1:])))

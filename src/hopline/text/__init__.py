@@ -1,1 +1,1 @@
-"""Words, stems and names in text."""
+"""Words, stems, names and numbers in text."""

@@ -11,9 +11,9 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from hopline.answers.unchecked_marks import marked
 from hopline.core.results import Answer, Citation, Result, Row, Step
 from hopline.core.wording import counted, listed
-from hopline.grounding.unchecked_marks import marked
 from hopline.interfaces.cli.columns_layout import laid_out
 from hopline.interfaces.cli.invocation import printable
 from hopline.sources.vocabulary import ASYNCHRONOUS, INFERRED

@@ -13,14 +13,14 @@ from langgraph.runtime import get_runtime
 from hopline.agent.calls import as_evidence, refuse_ungrounded_finding
 from hopline.agent.prompt import instructions
 from hopline.agent.settings import AgentSettings
+from hopline.answers.own_answers import answer_from
+from hopline.answers.unchecked_marks import marked
 from hopline.core.errors import HoplineError
 from hopline.core.results import Answer, Statement
 from hopline.graph.event_loop import wait_for
 from hopline.graph.graph import Graph
 from hopline.graph.internals import runtime_of
 from hopline.grounding.check import Verdict, check_output, check_reply
-from hopline.grounding.own_answers import answer_from
-from hopline.grounding.unchecked_marks import marked
 from hopline.interfaces.frameworks import Asker, toolbox_finder
 from hopline.interfaces.langchain.tools import GraphTool, as_langchain
 from hopline.interfaces.langchain.transcript import read_transcript, with_refs

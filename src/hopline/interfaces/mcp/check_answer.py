@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
+from hopline.answers.conclusion import outcome_of
+from hopline.answers.own_answers import answer_from
+from hopline.answers.unchecked_marks import marked
 from hopline.core.errors import Refusal
 from hopline.core.results import Answer, Statement, Step
-from hopline.grounding.conclusion import outcome_of
-from hopline.grounding.own_answers import answer_from
-from hopline.grounding.unchecked_marks import marked
 from hopline.tools.definition import Arguments
 from hopline.tools.toolbox import Toolbox
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
+from hopline.answers.conclusion import decisive, has_answer
+from hopline.answers.unchecked_marks import pieces
 from hopline.core.results import Answer
-from hopline.grounding.conclusion import decisive, has_answer
-from hopline.grounding.unchecked_marks import pieces
 
 
 class Piece(BaseModel):

@@ -60,6 +60,7 @@ class Run:
         keeps_empty_groups: bool = False,
     ) -> None:
         self._notes: list[str] = []
+        self._has_empty_groups = False
         self._scope = scope
         self.match = match = Match(scope, plan)
         self._plan, self._keeps_empty_groups = plan, keeps_empty_groups
@@ -80,6 +81,8 @@ class Run:
         groups = self._passing(self._groups())
         values = {key: value for measure in self._measures for key, value in measure.overall().items()}
         rows = self._rows(groups, offset, limit)
+        if self._has_empty_groups and not self._having:
+            values["groups_with_matches"] = len(match.items(Place(0)))
         known = match.known_total
         if self._is_grouped:
             known = None if match.stopped else groups.count
@@ -112,6 +115,7 @@ class Run:
             return JointGroups.by_both(match, *by) if by else Groups.of_nodes(match, match.last)
         is_by_start = by[0].place == Place(0) != match.last and by[0].property is None
         if is_by_start and self._keeps_empty_groups and not match.stopped:
+            self._has_empty_groups = len(match.items(Place(0))) < len(match.starts)
             return Groups.of_every_start(match)
         return Groups.by(match, by[0])
 

@@ -91,7 +91,7 @@ def _show_step(step: "Step") -> None:
 
 
 def _show(answer: "Answer", *, numbered: bool = False) -> None:
-    from hopline.grounding.conclusion import decisive
+    from hopline.answers.conclusion import decisive
     from hopline.interfaces.cli.display import console, show_answer
 
     if answer.model:

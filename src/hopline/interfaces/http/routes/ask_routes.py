@@ -13,9 +13,9 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, ConfigDict, Field
 
 from hopline.agent.answer_flow import Request, answer_request
+from hopline.answers.conclusion import decisive
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.results import Answer, Step, Suggestion
-from hopline.grounding.conclusion import decisive
 from hopline.interfaces.http.problems import Problem
 from hopline.interfaces.http.routes import Admitted
 from hopline.interfaces.requester import Requester

@@ -2,7 +2,7 @@ name: accounts
 description: The health of customer accounts, computed from their tickets, orders and owners.
 prompt: |
   You are helping an account manager prepare for a conversation with a customer.
-  Every figure in a result is already computed over all of the account's records: quote it, and do no arithmetic.
+  Every figure in a result is already computed over all of the account's records: quote it, and never add up the rows yourself.
   Cite tickets by their ids. Say what the figures show, and leave the prediction of churn to the reader.
 
 vocabulary:

@@ -34,7 +34,10 @@ def who_to_wake(view: View, arguments: Any) -> Result:
     scope = _Scope(view.of_services(start) if start else view, start, arguments.depth)
     values: dict[str, Any] = {}
     if start:
-        values = {"entity": start.ref.as_json(), "affected": len(scope.affected)}
+        values = {"entity": start.ref.as_json()}
+    # Nothing is walked for a team or at depth 0, and a count of 0 would say that nothing depends on it.
+    if start and start.ref.label != TEAM and arguments.depth:
+        values["affected"] = len(scope.affected)
         if label := estate.common_label(scope.view, scope.affected):
             values["label"] = label
     has_rota = ONCALL_FOR in view.schema.types

@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
-from hopline.grounding.small_words import small_words
+from hopline.text.small_words import small_words
 
 _LETTER = "[A-Za-z\u00c0-\u052f]"
 _DIGITS = r"\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*"
@@ -32,9 +32,10 @@ class Amount(NamedTuple):
 
     def is_roughly(self, exact: float) -> bool:
         """As in "over 300" for 340, or 42 for 42.8."""
+        if (error := abs(abs(exact) - self.value)) >= _ROUGHLY * abs(exact):
+            return False
         digits = f"{self.value / self.step:.0f}"
-        step = self.step * 10 ** (len(digits) - len(digits.rstrip("0")))
-        return bool(abs(abs(exact) - self.value) < min(step, _ROUGHLY * abs(exact)))
+        return bool(error < self.step * 10 ** (len(digits) - len(digits.rstrip("0"))))
 
 
 @dataclass(eq=False)
@@ -50,8 +51,14 @@ class Figure:
     unit: float | None = None
     """For a duration, the seconds in its unit."""
     is_percent: bool = False
-    words: frozenset[str] = frozenset()
-    """The stems of the results' own words that stand beside it, such as `tier` or `ticket`."""
+
+    @property
+    def has_decimals(self) -> bool:
+        return any(amount.step < 1 for amount in self.amounts[:1])
+
+    @property
+    def is_round(self) -> bool:
+        return any(amount.value and amount.value % 100 == 0 for amount in self.amounts)
 
     def is_moment(self, moment: datetime) -> bool:
         return any(all(getattr(moment, part) == n for part, n in each.items()) for each in self.moments)

@@ -1,4 +1,4 @@
-# The few small words that the reply check knows, for each language. All languages apply at once, so a word
+# The few small words that the check of a reply knows, for each language. All languages apply at once, so a word
 # is left out where it means something else in another: Spanish "once" and Italian "due" aren't numbers here.
 # A reply in a language that isn't listed is checked by its names, digits, arrows and layout alone.
 #
@@ -6,14 +6,17 @@
 # months      January to December. `/` separates spellings, here and in `numbers` and `units`
 # units       minute, hour, day, week, month, year
 # scales      thousand, million, billion
+#
+# The rest are lists of words and phrases, which the check asks for by these names:
 # and         joins the last two items of a list
 # not         makes a clause say something other than that its names belong together
-# some        says that a list is partial, or stands for its rest
-# one         is too common a word to check as a number, but ends what another number counts
-# the         may stand before a name
-# direct, indirect, via, depends   say how two things are joined. `depends` runs from a dependant to its need
-# most, least, more, less, than     compare. Those also in `size` need no field's name after them
+# some, top, only, each     say that a list is a sample, the head of a ranking, all there is, or shares one figure
+# about       says that a figure is rough
+# worked, times             say that a figure was worked out from others
+# direct, indirect, via, depends, calls   say how two things are joined. `depends` runs from a dependant to its need
+# most, least, more, less, than, second   compare. Those also in `size` or `time` need no field's name after them
 # up, down    say which way a figure moved
+# the, it, who, is, of, to, one  are too common to be names
 
 en:
   numbers: two three four five six seven eight nine ten eleven twelve/dozen thirteen fourteen fifteen sixteen
@@ -26,21 +29,36 @@ en:
   not: ["no", not, never, none, nobody, nothing, neither, without, cannot, except, unlike, rather, instead, than,
     besides, versus, vs, but, whereas, while, if, unless, whether, n't, "false"]
   some: [including, include, includes, such, like, e.g, example, examples, among, others, other, more, rest, etc,
-    notably, especially, particularly, few, some, sample, top, first, mainly, mostly, second, third, next, then, total, average, all, both]
+    notably, especially, particularly, few, some, sample, mainly, mostly]
+  second: [second, third, fourth, fifth, next, then, also]
   one: [one]
+  only: [only, solely]
+  each: [each, apiece, both]
+  worked: [together, combined, total, sum, altogether, overall, average, mean, difference, between, apart, gap, ahead,
+    behind, by, other, others, rest, remaining, remainder, further, another, plus, times, separate, separates, leaves]
+  top: [top, first, last, next, these, those]
+  of: [of, from, in, "on", at, for, with, by]
+  about: [about, around, roughly, approximately, nearly, almost, over, under, some, least, close]
+  to: [to, out, then, does]
+  it: [it, its, they, them, their, she, he, which, that, this, these, those]
+  who: [who]
   the: [the, a, an, its, their, both]
   direct: [direct, directly]
   indirect: [indirect, indirectly, transitive, transitively]
   via: [via, through]
+  calls: [calls, call]
   depends: [depends on, depend on, dependent on, dependant on, relies on, rely on, needs, need, calls, uses,
     use, requires]
-  most: [most, highest, largest, biggest, longest]
-  least: [fewest, least, lowest, smallest, shortest]
-  more: [more, higher, larger, longer]
+  most: [most, highest, largest, biggest, longest, newest, latest]
+  least: [fewest, least, lowest, smallest, shortest, oldest, earliest]
+  time: [newest, latest, oldest, earliest]
+  is: [is, was, are, were]
+  times: [times, x]
+  more: [more, higher, larger, longer, bigger, ahead]
   less: [fewer, less, lower, smaller, shorter]
   size: [highest, largest, biggest, longest, lowest, smallest, shortest, higher, larger, longer, lower, smaller,
     shorter]
-  than: [than]
+  than: [than, ahead of]
   up: [up, grew, rose, increased, increase, growth, risen, grown]
   down: [down, fell, dropped, decreased, decrease, drop, declined, fallen]
 de:
@@ -50,14 +68,18 @@ de:
   scales: tausend/tsd millionen/mio milliarde/milliarden/mrd
   and: [und, oder, sowie]
   not: [nicht, kein, keine, keinen, keiner, niemand, niemanden, nichts, nein, ohne, ausser, statt, als, aber, während]
-  some: [darunter, etwa, z.b, beispielsweise, u.a, anderem, andere, weitere, einige, insgesamt, ersten]
+  some: [darunter, etwa, z.b, beispielsweise, u.a, anderem, andere, weitere, einige]
   the: [der, die, das, den, dem]
   direct: [direkt, direkte, direkten]
   indirect: [indirekt, indirekte, indirekten]
   via: [über]
+  each: [je, jeweils]
+  worked: [zusammen, insgesamt, mehr, weniger, weitere, übrigen, anderen, unterschied, um]
+  top: [ersten, letzten]
+  about: [etwa, rund, fast, knapp, über, ca, gut]
   depends: [hängt von, hängen von, braucht, benötigt, nutzt]
-  most: [meisten]
-  least: [wenigsten]
+  most: [meisten, größte, längste, höchste]
+  least: [wenigsten, kleinste, kürzeste]
   up: [stieg, stiegen, anstieg]
   down: [sank, sanken, fiel, rückgang]
 fr:
@@ -66,12 +88,15 @@ fr:
   units: minutes heure/heures jour/jours semaine/semaines mois ans/année/années
   scales: mille millions milliard/milliards
   and: [et, ou]
-  not: [pas, aucun, aucune, rien, non, sans, sauf, mais, tandis]
-  some: [dont, notamment, exemple, parmi, autres, quelques, premiers]
+  not: [pas, aucun, aucune, rien, non, sans, sauf, tandis]
+  some: [dont, notamment, exemple, parmi, autres, quelques]
   the: [le, la, les]
   direct: [directe, directs, directes, directement]
   indirect: [indirecte, indirects, indirectes, indirectement]
-  via: []
+  each: [chacun, chacune]
+  worked: [ensemble, autres, plus, moins, écart, différence, restants]
+  top: [premiers, derniers]
+  about: [environ, près, presque, plus]
   depends: [dépend de, dépendent de, utilise]
   up: [hausse, augmenté]
   down: [baisse, baissé, chuté]
@@ -82,11 +107,15 @@ es:
   scales: mil millón/millones _
   and: ["y", e, o]
   not: [ningún, ninguno, ninguna, nadie, nada, sin, salvo, pero, mientras]
-  some: [incluidos, incluyendo, como, ejemplo, entre, otros, otras, algunos, más, primeros]
+  some: [incluidos, incluyendo, como, ejemplo, entre, otros, otras, algunos]
   the: [el, los, las]
   direct: [directo, directa, directos, directas, directamente]
   indirect: [indirecto, indirecta, indirectos, indirectas, indirectamente]
   via: [través]
+  each: [cada]
+  top: [primeros, primeras, últimos, primeiros, primi]
+  worked: [juntos, juntas, más, menos, otros, otras, restantes, diferencia, mais, outros, diferença]
+  about: [unos, unas, casi, cerca, aproximadamente, más]
   depends: [depende de, dependen de, necesita, usa]
   up: [subió, aumentó, creció]
   down: [bajó, cayó]
@@ -96,7 +125,7 @@ pt:
   units: _ _ dia/dias _ mês ano/anos
   scales: _ milhão/milhões bilhão/bilhões
   not: [não, nenhum, nenhuma, ninguém, sem, exceto, mas, enquanto]
-  some: [incluindo, exemplo, outros, outras, alguns, primeiros]
+  some: [incluindo, exemplo, outros, outras, alguns]
   the: [os]
   direct: [direto, direta, diretos, diretas, diretamente]
   indirect: [indireto, indireta, indiretos, indiretas, indiretamente]
@@ -109,11 +138,14 @@ it:
   scales: mila milione/milioni miliardo/miliardi
   and: [ed]
   not: [nessuno, nessun, nessuna, niente, senza, tranne, ma, mentre]
-  some: [cui, inclusi, esempio, altri, altre, alcuni, primi]
+  some: [cui, inclusi, esempio, altri, altre, alcuni]
   the: [il, lo, gli]
   direct: [diretto, diretta, diretti, dirette, direttamente]
   indirect: [indiretto, indiretta, indiretti, indirette, indirettamente]
   via: [tramite, attraverso]
+  each: [ciascuno, ciascuna]
+  worked: [insieme, totale, più, meno, altri, altre, differenza]
+  about: [circa, quasi, oltre]
   depends: [dipende da, dipendono da]
 nl:
   numbers: twee drie vier vijf zes zeven acht negen tien elf twaalf
@@ -125,6 +157,7 @@ nl:
   some: [waaronder, zoals, bijvoorbeeld]
   the: [het]
   direct: [rechtstreeks]
+  worked: [samen, totaal, meer, minder, andere, verschil]
   depends: [afhankelijk van]
 ru:
   numbers: два/две три четыре пять шесть семь восемь девять десять одиннадцать двенадцать
@@ -137,6 +170,8 @@ ru:
   direct: [напрямую]
   indirect: [косвенно]
   via: [через]
+  worked: [вместе, всего, больше, меньше, ещё, еще, разница, остальные]
+  about: [около, примерно, почти, более]
   depends: [зависит от, зависят от]
 zh:
   units: 分钟 小时 天 周 个月 _
@@ -146,6 +181,10 @@ zh:
   some: [包括, 例如, 等, 其中, 其他]
   direct: [直接]
   indirect: [间接]
+  each: [各]
+  worked: [差, 多, 少, 合计, 合計, 其余, 其他, 另, 残り, 他]
+  top: [前]
+  about: [约, 約, 近, 多, 左右, 以上]
   depends: [依赖]
 ja:
   units: 分 時間 日 週間 か月 _

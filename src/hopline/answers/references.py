@@ -10,17 +10,17 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
+from hopline.answers.passages import Span
 from hopline.core.filters import as_moment
 from hopline.core.results import Result
 from hopline.core.wording import listed
-from hopline.grounding.passages import Span
 from hopline.tools.sentences import chain_text
 
 GUIDE = """\
 - Each result has a `ref`. Write {{r1.total}} and Hopline puts the value there, so it can't be miscopied. Prefer that:
-  {{r1.KEY}} for one of its values, {{r1.rows.name}} for a column, {{r1.rows[0].FIELD}}, {{r1.rows["NAME"].path}},
-  {{r1.rows[FIELD > 5].name}}, {{table(r1.rows[:10], "name", "FIELD")}}, and + - * / count() sum() mean() min() max()
-  percent(part, whole) days(from, to) on those."""
+  {{r1.KEY}} for one of its values, {{r1.rows.name}} for a column, {{r1.rows[0].FIELD}}, {{r1.rows[FIELD == "x"].name}}
+  (also != < >), {{r1.rows["NAME"].path}} for the edges to a row, {{table(r1.rows[:10], "name", "FIELD")}}, and on those
+  + - * / count() sum() mean() min() max() days(from, to) percent(part, whole), which writes the % too."""
 
 _REFERENCE = re.compile(r"\{\{([^{}\n]{1,300})\}\}")
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from hopline.answers.conclusion import decisive, has_answer
 from hopline.core.records import SOURCE_KIND, STALE
 from hopline.core.results import Result, Step
 from hopline.core.wording import counted, listed
-from hopline.grounding.conclusion import decisive, has_answer
 from hopline.tools.sentences import staleness
 from hopline.tools.toolbox import Toolbox
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from hopline.answers.caveats import caveats_of, plain_sentence, with_caveats
+from hopline.answers.conclusion import decisive, outcome_of, query_of
+from hopline.answers.passages import passages_in
 from hopline.core.results import Answer, Statement, Step
-from hopline.grounding.caveats import caveats_of, plain_sentence, with_caveats
-from hopline.grounding.conclusion import decisive, outcome_of, query_of
-from hopline.grounding.passages import passages_in
 from hopline.tools.toolbox import Toolbox
 
 NOTHING_LOOKED_UP = "Nothing was looked up in the graph, so there is no answer to give."

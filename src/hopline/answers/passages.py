@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Literal
 
-from hopline.grounding.small_words import small_words
+from hopline.text.small_words import small_words
 
 Span = tuple[int, int]
 

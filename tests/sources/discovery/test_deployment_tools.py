@@ -112,6 +112,12 @@ def test_an_overlays_prefix_is_part_of_a_host_name(tmp_path):
     assert in_folder(tmp_path, files).pairs() == ["web>cart"]
 
 
+def test_a_reference_may_name_the_namespace_that_an_overlay_gives(tmp_path):
+    route = manifest("HTTPRoute", "web", {"parentRefs": [{"name": "edge", "namespace": "network"}]})
+    files = {"net/kustomization.yaml": "namespace: network", "net/m.yaml": manifest("Gateway", "edge", None)}
+    assert in_folder(tmp_path, {**files, "m.yaml": route}).pairs() == ["HTTPRoute:web>Gateway:edge"]
+
+
 def test_an_overlay_that_would_fetch_is_not_rendered(tmp_path):
     files = {
         "kustomization.yaml": "resources: [m.yaml, 'https://example.test/base']",

@@ -52,6 +52,11 @@ def test_a_bad_file_does_not_stop_the_load(tmp_path, name, content, is_counted):
     assert any(line.startswith(f"Passed over 1 file: {name}") for line in read.reading.found) == is_counted
 
 
+def test_many_files_of_objects_that_are_not_read_make_one_note(tmp_path):
+    roles = {f"rbac/{number}.yaml": manifest("Role", f"r{number}", None) for number in range(9)}
+    assert in_folder(tmp_path, SHOP | roles).skipped == "./**: objects that are not read (9 Role)."
+
+
 def test_a_broken_manifest_deep_in_a_repository_is_a_warning(tmp_path):
     read = in_folder(tmp_path, {**SHOP, "deploy/m.yaml": workload("mail") + "  x: ["})
     assert read.pairs() == ["web>cart"]

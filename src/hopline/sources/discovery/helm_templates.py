@@ -134,6 +134,7 @@ class Templates:
 
     def _named_by(self, helper: str) -> str:
         """`shop.fullname` names the release, and `shop.cart.host` or `shop.cartURL` its cart."""
-        parts = (words_of(part) for part in helper.split(".")[1:])
+        parts = [words_of(part) for part in helper.split(".")[1:]]
+        scheme = "http://" if any("url" in words for words in parts) else ""
         named = ([word for word in words if word not in _SAY_WHAT_A_HELPER_GIVES] for words in parts)
-        return "-".join([self._chart, *next(filter(None, named), [])])
+        return scheme + "-".join([self._chart, *next(filter(None, named), [])])

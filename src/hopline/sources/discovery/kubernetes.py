@@ -191,10 +191,18 @@ class _DeclaredLinks:
             place = place_of(manifest.document.at("spec", field))
             yield Link(edge.source, edge.target, place, dict(edge.properties), manifest.file)
 
+    def _as_loaded(self, end: End | None) -> End | None:
+        """An object that names no namespace may be in any that an overlay puts objects in."""
+        if end is None or end in self._loaded:
+            return end
+        namespace, _, key = end.key.partition("/")
+        bare = End(end.label, key)
+        return bare if namespace in self._overlays.namespaces and bare in self._loaded else end
+
     def _named(self, manifest: Manifest, document: Document, table: tuple[Reference, ...]) -> Iterator[Link]:
         for reference in table:
             for field in fields_at(document, reference.path):
-                target = _target(manifest, field, reference)
+                target = self._as_loaded(_target(manifest, field, reference))
                 if target and (target in self._loaded or not reference.only_if_loaded):
                     optional = text_at(field, "optional").lower() == "true"
                     properties = present(via=reference.via, optional=optional or None)

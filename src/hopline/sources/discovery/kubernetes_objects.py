@@ -14,7 +14,7 @@ from hopline.sources.discovery.cluster import SERVICE_PREFIX
 from hopline.sources.discovery.fields import fields_at, settings_at, text_at
 from hopline.sources.discovery.kubernetes_references import GITOPS_KINDS, READ_KINDS, WORKLOADS
 from hopline.sources.file import File
-from hopline.sources.vocabulary import KUBERNETES_SERVICE, SERVICE, namespaced, some
+from hopline.sources.vocabulary import KUBERNETES_SERVICE, SERVICE, namespaced
 
 _KNOWN_GROUPS = (
     *(
@@ -98,10 +98,11 @@ def label_pairs(document: Document, path: str) -> list[str]:
     return sorted(f"{key}={value}" for key, value, _ in settings_at(document, path))
 
 
-def read_manifests(file: File, documents: list[Document], operators: Container[str]) -> list[Manifest]:
-    """The objects of the kinds that are read. The rest are counted in a note."""
+def read_manifests(
+    file: File, documents: list[Document], operators: Container[str], left_out: Counter[str]
+) -> list[Manifest]:
+    """The objects of the kinds that are read. The rest are counted in `left_out`."""
     found: list[Manifest] = []
-    left_out: Counter[str] = Counter()
     for document, kind in (item for whole in documents for item in _objects(whole)):
         version = text_at(document, "apiVersion")
         group = version.rpartition("/")[0]
@@ -125,9 +126,6 @@ def read_manifests(file: File, documents: list[Document], operators: Container[s
             raise document.error(f"This {kind} has no metadata.name.", "metadata")
         else:
             found.append(_checked(Manifest(file, document, kind, name, namespace, group)))
-    if left_out:
-        kinds = some((f"{count} {kind}" for kind, count in left_out.most_common()), most=8)
-        file.skip(f"objects that are not read ({kinds})")
     _put_release_in_one_namespace(file, found)
     return found
 

@@ -28,6 +28,8 @@ class Kustomizations:
         self.patch_files: set[str] = set()
         self.generated: dict[tuple[str | None, str], list[Setting]] = defaultdict(list)
         """The data of each ConfigMap that is generated, by kind and name. A Secret's is not read."""
+        self.namespaces: set[str] = set()
+        """Those that overlays put objects in."""
         self.affixes: set[tuple[str, str]] = set()
         """What overlays put before and after the names of objects."""
         self._tree = tree
@@ -35,11 +37,12 @@ class Kustomizations:
         for path in tree.named(*KUSTOMIZATIONS):
             findings.used.add(path)
             for document in tree.documents(path):
-                findings.applied_namespaces.update(texts_at(document, "namespace"))
+                self.namespaces.update(texts_at(document, "namespace"))
                 self.affixes.add((text_at(document, "namePrefix"), text_at(document, "nameSuffix")))
                 self._add_patches(document, posixpath.dirname(path))
                 self._add_generators(document, posixpath.dirname(path))
         findings.used |= self.patch_files
+        findings.applied_namespaces |= self.namespaces
 
     def patches_of(self, manifest: Manifest) -> Iterator[Manifest]:
         for patch in self._patches.get((manifest.kind, manifest.name), ()):

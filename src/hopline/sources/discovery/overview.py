@@ -99,7 +99,9 @@ class Overview:
             lines.append(f"No known dependency, either way: {some(self._isolated, 8)}.")
         if self._hosts:
             places = ((host, self.cite(address.place)) for host, (_, address) in self._hosts.items())
-            hosts = some((f"{host} ({origin.file}:{origin.line})" for host, origin in places), 4)
+            hosts = some(
+                (f"{host} ({':'.join(map(str, filter(None, origin)))})" for host, origin in places), 4
+            )
             lines.append(f"Addresses that match no service: {hosts}.")
         if self.passed_over:
             files = (f"{self.cite(Place(path, 0)).file} ({why})" for path, why in self.passed_over.items())

@@ -47,8 +47,9 @@ from hopline.sources.discovery.units import Unit
 from hopline.sources.discovery.usage import Usage
 from hopline.sources.file import STRANGER, File, NotASource
 from hopline.sources.paths_to_files import Folder, passing_over_faults
-from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, OWNS, SERVICE, VIA
+from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, OWNS, SERVICE, VIA, some
 
+_MOST_NOTES = 5
 _OF_NO_INTEREST = (
     "The file is empty",
     "The file holds no data",
@@ -154,10 +155,21 @@ class _Discovery:
                 self._load.reading.emptied.add(file.name)
             else:
                 written.append((file, list(file.documents())))
+        left_out: dict[File, Counter[str]] = {}
         for file, documents in (*written, *rendered):
             self._findings.sources[file] = [file.name]
             with passing_over_faults(file):
-                yield from read_manifests(file, documents, self._conventions.table.operators)
+                counts = left_out.setdefault(file, Counter())
+                yield from read_manifests(file, documents, self._conventions.table.operators, counts)
+        self._say_left_out({file: counts for file, counts in left_out.items() if counts})
+
+    def _say_left_out(self, left_out: dict[File, Counter[str]]) -> None:
+        """A note for each file, or one for all where a folder has many."""
+        if self._folders and len(left_out) > _MOST_NOTES:
+            left_out = {self._folders[0]: sum(left_out.values(), Counter())}
+        for file, counts in left_out.items():
+            kinds = some((f"{count} {kind}" for kind, count in counts.most_common()), most=12)
+            file.skip(f"objects that are not read ({kinds})")
 
     def _nothing(self) -> list[Source]:
         self._load.reading.emptied.update(file.name for file in self._files)

@@ -60,6 +60,10 @@ class ConventionTable(_Written):
     """Keys under which a bare word is a host. A key is matched as its words joined by underscores."""
     ignored_keys: _Names = ()
     """Keys whose hosts the unit doesn't need, such as `*allowed_origins`."""
+    url_only_keys: _Names = ()
+    """Keys under which only a whole URL counts, such as `*image`."""
+    connecting_calls: _Names = ()
+    """Functions and annotations whose argument is an address, if it is a service's name."""
     telemetry_keys: _Names = ()
     """Keys whose hosts take spans, logs or metrics."""
     framework_keys: _Names = ()

@@ -152,3 +152,22 @@ def test_a_compose_file_may_need_a_program_by_its_folders_name(tmp_path):
 def test_a_documentation_site_is_no_service(tmp_path):
     files = {**spring("cart"), "docs/package.json": '{"scripts": {"start": "serve"}}'}
     assert services(in_folder(tmp_path, files)) == ["cart"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"cart/Dockerfile": "FROM node", "base/Dockerfile": "FROM debian"},
+        {"cart/package.json": '{"name": "cart"}', "ui-kit/package.json": '{"exports": "./index.js"}'},
+        {"cart/go.mod": "module example.com/cart", "cart/cmd/server/main.go": "package main"},
+        {
+            **maven("cart", "money"),
+            **maven("money"),
+            "pom.xml": "<project><packaging>pom</packaging></project>",
+        },
+        {"cart/Chart.yaml": "name: cart", "cart/templates/all.yaml": '{{ include "common.deployment" . }}'},
+    ],
+    ids=["Dockerfile", "Node", "Go", "Maven", "Helm"],
+)
+def test_a_project_that_nothing_is_built_from_is_a_service(tmp_path, files):
+    assert services(in_folder(tmp_path, files)) == ["cart"]

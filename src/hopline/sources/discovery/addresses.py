@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from hopline.sources.discovery.conventions import Conventions, fits
 from hopline.sources.discovery.findings import Address, Clues, Place, Setting
-from hopline.sources.discovery.spellings import squashed, words_of
+from hopline.sources.discovery.spellings import key_words, squashed
 
 UNKNOWN = "\0"
 """Stands in a value for a part that can't be known, such as a variable that nothing sets."""
@@ -62,11 +62,6 @@ def expanded(value: str, known: Mapping[str, str]) -> str:
     return value
 
 
-def key_words(key: str) -> str:
-    """A key in the form that conventions match: `allowedOrigins[0]` is `allowed_origins`."""
-    return "_".join(word for word in words_of(key) if not word.isdigit())
-
-
 def named_by_variable(variable: str, place: Place) -> Iterator[Address]:
     """`CART_URL` names cart, if its value is kept somewhere that can't be read."""
     if (match := _NAMING_VARIABLE.fullmatch(variable)) and squashed(match[1]) not in _TOO_GENERAL:
@@ -117,15 +112,22 @@ class AddressFinder:
                     map(int, re.findall(r"\b[0-9]{2,5}\b(?!\.)", expanded(setting.value, values)))
                 )
             if _ONE_NAME.fullmatch(setting.value):
-                found.names[key_words(setting.key)] = setting
+                found.names[key_words(setting.key)] = setting.value
             found.addresses += self._addresses(setting, values if known is None else known)
         return found
 
-    def is_ignored(self, key: str) -> bool:
-        return fits(key_words(key), self.conventions.table.ignored_keys)
+    def is_ignored(self, key: str, value: str = "") -> bool:
+        table, words = self.conventions.table, key_words(key)
+        return fits(words, table.ignored_keys) or ("://" not in value and fits(words, table.url_only_keys))
+
+    def connects(self, call: str) -> bool:
+        return fits(key_words(call.rpartition(".")[2]), self.conventions.table.connecting_calls)
 
     def is_address_key(self, key: str) -> bool:
-        return fits(key_words(key.rpartition(".")[2]), self.conventions.table.address_keys)
+        parts = key.split(".")
+        return any(
+            fits(key_words(".".join(parts[-count:])), self.conventions.table.address_keys) for count in (1, 2)
+        )
 
     def _add_sign(self, clues: Clues, sign: str, place: Place) -> None:
         if self.conventions.is_sign(sign):
@@ -133,7 +135,7 @@ class AddressFinder:
 
     def _addresses(self, setting: Setting, known: Mapping[str, str]) -> Iterator[Address]:
         key, written, place = setting
-        if self.is_ignored(key):
+        if self.is_ignored(key, written):
             return
         value = expanded(written[:_LONGEST_VALUE], known)
         placeholder = _PLACEHOLDER.search(written) if "$" in written else None

@@ -10,7 +10,7 @@ from hopline.sources.discovery.addresses import UNKNOWN, expanded
 from hopline.sources.discovery.build_files import Project
 from hopline.sources.discovery.fields import fields_at, text_at, texts_at
 from hopline.sources.discovery.findings import Findings
-from hopline.sources.discovery.ownership import PathOwners
+from hopline.sources.discovery.ownership import PathOwners, upwards
 from hopline.sources.discovery.settings_files import read_settings
 from hopline.sources.discovery.spellings import repository_of, squashed
 from hopline.sources.discovery.tree import Tree, resolved
@@ -33,6 +33,7 @@ _ENTRY_POINTS = (
     "server.py",
 )
 _LISTENS = re.compile(r"(?:[Ll]isten\w*\(|\b(?:port|PORT)\b|\.Run\()[^\n\d]{0,40}?([0-9]{4,5})\b")
+_FOR_BUILDS = re.compile(r"(base|build(er|Src)?|ci|k8s|kubernetes|common|shared|libs?|tests?|tools|protos?)$")
 _MOST_CLASSES_TRIED = 6
 
 
@@ -50,6 +51,7 @@ def describe_applications(projects: dict[str, Project], tree: Tree) -> None:
         likeliest = sorted(paths, key=lambda path: ("App" not in posixpath.basename(path), path.count("/")))
         texts = map(tree.text, likeliest[:_MOST_CLASSES_TRIED])
         # A module that others are built from may have settings, and even a name, without being a program.
+        project.is_library = True
         is_module = not needed.isdisjoint(project.names) and not project.dockerfile
         project.runs = (project.runs and not is_module) or any(map(_STARTS_JVM_PROGRAM.search, texts))
     for path in tree.named(*_ENTRY_POINTS):
@@ -62,6 +64,20 @@ def describe_applications(projects: dict[str, Project], tree: Tree) -> None:
         for project in owners.of(path):
             urls = re.findall(r'"applicationUrl":.*', tree.text(path))
             project.ports.update(int(port) for line in urls for port in re.findall(r":([0-9]{2,5})\b", line))
+    _find_unmarked_programs(projects, tree)
+
+
+def _find_unmarked_programs(projects: dict[str, Project], tree: Tree) -> None:
+    """A project that nothing is built from, and that holds no other, is there to be run."""
+    needed = {squashed(name) for project in projects.values() for name in project.packages}
+    used = {folder for project in projects.values() for folder in project.folders}
+    used |= {above for folder in projects for above in list(upwards(folder))[1:]}
+    programs = {folder for folder, project in projects.items() if project.runs} - set(tree.roots)
+    for folder, project in projects.items():
+        is_used = folder in used or not needed.isdisjoint(map(squashed, project.names))
+        is_part = folder in tree.roots or not programs.isdisjoint(upwards(folder))
+        if not (is_used or is_part or project.is_library or _FOR_BUILDS.search(folder)):
+            project.runs = True
 
 
 def _read_own_settings(project: Project, path: str, tree: Tree) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from hopline.sources.discovery.comments import HASHES, MARKUP, SLASHES, without_comments
-from hopline.sources.discovery.fields import entries_at, place_of, text_at
+from hopline.sources.discovery.fields import entries_at, fields_at, place_of, text_at
 from hopline.sources.discovery.findings import Place
 from hopline.sources.discovery.ownership import upwards
 from hopline.sources.discovery.tree import Tree, matches_with_lines, resolved
@@ -53,6 +53,8 @@ class Project:
     application_names: list[str] = field(default_factory=list)
     """What it calls itself when it runs."""
     runs: bool = False
+    is_library: bool = False
+    """Whether its files show that it doesn't run."""
     has_code: bool = False
     """Whether it has a build file other than a Dockerfile."""
     dockerfile: str | None = None
@@ -88,6 +90,8 @@ def find_projects(tree: Tree) -> dict[str, Project]:
             folder = posixpath.dirname(path)
             if folder not in projects and (read is _dockerfile or folder.endswith("/src")):
                 folder = project_folder(folder, tree)
+            elif read is _go_program:
+                folder = _go_program_folder(folder, tree)
             project = projects.setdefault(folder, Project(folder, Place(path, 1)))
             project.has_code |= read is not _dockerfile
             read(project, path, tree)
@@ -102,6 +106,7 @@ def _maven(project: Project, path: str, tree: Tree) -> None:
     text = without_comments(without_comments(tree.text(path), MARKUP), _NOT_MAVEN_DEPENDENCIES)
     project.names += _MAVEN_ARTIFACT.findall(without_comments(text, _MAVEN_BLOCK))[:1]
     project.runs |= "<packaging>war<" in text
+    project.is_library = "<packaging>pom<" in text
     for block, place in _found(_MAVEN_BLOCK, text, path):
         for artifact, line in matches_with_lines(_MAVEN_ARTIFACT, block[0]):
             if block[1] == "parent":
@@ -125,6 +130,7 @@ def _gradle(project: Project, path: str, tree: Tree) -> None:
 def _dotnet(project: Project, path: str, tree: Tree) -> None:
     text = without_comments(tree.text(path), MARKUP)
     project.names.append(posixpath.splitext(posixpath.basename(path))[0])
+    project.is_library = True  # Unless it says that it runs.
     if re.search("Aspire.AppHost|IsAspireHost|Aspire.Hosting.AppHost", text):
         return  # It starts the projects that it refers to, and isn't built from them.
     project.runs |= bool(
@@ -141,6 +147,7 @@ def _package_json(project: Project, path: str, tree: Tree) -> None:
     for document in tree.documents(path, tree.text(path).expandtabs(1)):
         project.names += filter(None, [text_at(document, "name")])
         project.runs |= any(text_at(document, f"scripts.{script}") for script in ("start", "serve"))
+        project.is_library = any(next(fields_at(document, key), None) for key in ("exports", "types", "bin"))
         for section in ("dependencies", "peerDependencies", "devDependencies", "require"):
             for name, version in entries_at(document, section):
                 kind, _, place = str(version.value).partition(":")
@@ -160,12 +167,21 @@ def _go_module(project: Project, path: str, tree: Tree) -> None:
             project.packages[match[2]] = place
 
 
+def _go_module_of(folder: str, tree: Tree) -> str:
+    return next((one for one in upwards(folder) if f"{one}/go.mod" in tree), folder)
+
+
+def _go_program_folder(folder: str, tree: Tree) -> str:
+    """A module with one command is that program. The top one often has services in it that are no Go."""
+    module = _go_module_of(folder, tree)
+    if module in (folder, *tree.roots):
+        return folder
+    return module if sum(path.endswith("/main.go") for path in tree.under(module)) == 1 else folder
+
+
 def _go_program(project: Project, path: str, tree: Tree) -> None:
     project.runs |= "package main" in tree.text(path)
-    module = next(
-        (folder for folder in upwards(project.folder) if f"{folder}/go.mod" in tree), project.folder
-    )
-    if module != project.folder:
+    if (module := _go_module_of(project.folder, tree)) != project.folder:
         project.folders[module] = Place(path, 1)
 
 

@@ -9,6 +9,7 @@ _DOUBLE_QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
 _QUOTED = _DOUBLE_QUOTED + r"|'(?:[^'\\\n]|\\.)*+'"
 _BLOCK = r"/\*[\s\S]*?(?:\*/|\Z)"
 _DOCSTRING = r"""(?:\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z))"""
+_OUTSIDE_SCRIPTS = r"(?:\A\s*<(?!script)|</script>)[\s\S]*?(?:<script[^>]*>|\Z)"
 
 SLASHES = re.compile(rf"(?P<literal>{_QUOTED}|`[^`]{{0,2000}}+`)|//.*|{_BLOCK}")
 HASHES = re.compile(rf"{_DOCSTRING}|(?P<literal>{_QUOTED})|#.*")
@@ -20,6 +21,7 @@ _LANGUAGES = {
     "dart d zig v gleam bal razor cshtml jsp",
     HASHES: "py rb ex exs pl pm r cr jl nim tcl ps1 coffee",
     BOTH: "php",
+    re.compile(rf"{_OUTSIDE_SCRIPTS}|{SLASHES.pattern}"): "html",
     re.compile(rf"(?P<literal>{_QUOTED})|--.*"): "lua hs elm purs adb",
     re.compile(rf"(?P<literal>{_DOUBLE_QUOTED})|[;%].*"): "clj cljs lisp scm rkt erl",
     re.compile(rf"(?P<literal>{_DOUBLE_QUOTED})|\(\*[\s\S]*?(?:\*\)|\Z)"): "ml",

@@ -198,14 +198,20 @@ address_keys: ["*host", "*hosts", "*hostname", "*host_name", "*addr", "*addrs", 
                "*service_name", "*contact_points", "*join", "*destination", proxy_pass, "*cgi_pass", uwsgi_pass, grpc_pass,
                app_config, "*remote_host"]
 
-# A host under one of these is not one that the unit needs.
+# A host under one of these, or in a call of that name, is not one that the unit needs.
 ignored_keys: ["*cors*", "*origin", "*origins", "*redirect*", "*callback*", "*allowed*", "*whitelist*", "*allowlist*",
                "*trusted*", "*no_proxy", "*advertised*", "*listen", "*listeners", "*bind", "*audience*", "*ignored*",
-               "*client_id", "*with_client", "*resource_id", "*resource_ids", "*image", "*images", "*repository", from,
-               "*password", "*passwd", "*secret", "*token", "*db_pass", "*sql_pass", "*user", "*username", "*otel_service_name",
-               "*description", "*license*", "*terms_of_service*", "*schema_location", "xmlns*", "*homepage",
-               "eureka_instance_*", "springdoc_*",
-               "*log_info", "*logger_info", with_service_name, "*println", "*console_log"]
+               "*client_id", "*with_client", "*resource_id", "*resource_ids", "*password", "*passwd", "*secret", "*db_pass",
+               "*sql_pass", "*otel_service_name", with_service_name, "*description", "*license*", "*terms_of_service*",
+               "*schema_location", "xmlns*", "*homepage", "eureka_instance_*", "springdoc_*", "*log*_info", "*log*_debug",
+               "*log*_warn*", "*log*_error", "*println", "*log_printf", "*console_log"]
+
+# Under these, `cart:80` is an image or a login. Only a whole URL counts.
+url_only_keys: ["*image", "*images", "*repository", from, "*token", "*user", "*username"]
+
+# A service's name is an address where it is the argument of one of these.
+connecting_calls: ["*client", "*instance", "*instances*", choose, "dial*", "*eureka", "*application", "invoke*", lookup,
+                   resolve, "discover*", "connect*", "*connection", "*connection_parameters", "*channel", redis]
 
 # A host under one of these takes telemetry.
 telemetry_keys: ["otel_*", "*otlp*", "*zipkin*", "*jaeger*", "*statsd*", "*tracing*", "*logstash*", "dd_agent*",
@@ -222,7 +228,7 @@ store_words: [db, database, cache, postgres, postgresql, mysql, mariadb, mongo, 
 
 # Regular expressions, whose one group is a unit's name.
 names_in_keys:
-  - '^zuul\.routes\.([\w-]+)(?:\.path)?$'
+  - '^zuul\.routes\.([\w-]+)(?:\.(?:path|strip.*|sensitive.*))?$'
   - '^([\w-]+)\.ribbon\.'
   - 'feign\.client\.config\.([\w-]+)\.'
   - '^services(?:__|\.)([\w-]+?)(?:__|\.)https?'

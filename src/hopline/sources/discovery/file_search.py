@@ -76,6 +76,7 @@ class FileSearch:
         self._search_settings(settings_files)
         self._find_kinds()
         self._add_libraries_clients()
+        self._look_up_names()
 
     def _add_packages(self, unit: Unit) -> None:
         is_sign = self._finder.conventions.is_sign
@@ -98,6 +99,13 @@ class FileSearch:
             signs = {name.lower(): at for name, at in library.packages.items() if fits(name, clients)}
             for user in library.users:
                 user.clues.add(Clues(signs=signs))
+
+    def _look_up_names(self) -> None:
+        for unit in self._units:
+            unit.clues.look_up(unit.clues.names)
+        for library in self._builds.libraries.values():
+            for clues in (library.clues, *(user.clues for user in library.users)):
+                clues.look_up(library.clues.names)
 
     def _find_kinds(self) -> None:
         for unit in self._units:

@@ -5,11 +5,13 @@ Paths are absolute here, with forward slashes. They become relative when the sou
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
 
 from hopline.core.batches import End, Node
+from hopline.sources.discovery.spellings import key_words
 from hopline.sources.file import File
 from hopline.sources.vocabulary import DEPENDS_ON, SERVICE
 
@@ -69,14 +71,23 @@ class Clues:
     """What conventions look for, in lower case: libraries, annotations and the keys of settings."""
     ports: set[int] = field(default_factory=set)
     """Those that the files tell the unit to listen on."""
-    names: dict[str, Setting] = field(default_factory=dict)
-    """The settings whose value is one word, by the words of their keys."""
-    looked_up: set[str] = field(default_factory=set)
-    """The keys of settings that code takes a service's name from, as `@FeignClient("${cart.name}")` does."""
+    names: dict[str, str] = field(default_factory=dict)
+    """The settings and constants whose value is one word, by the words of their keys."""
+    looked_up: list[tuple[str, Place]] = field(default_factory=list)
+    """Those that code takes a service's name from, as `@FeignClient("${cart.name}")` does."""
+
+    def look_up(self, names: Mapping[str, str]) -> None:
+        """Makes an address of each that these give a value for."""
+        wanted, self.looked_up = self.looked_up, []
+        for key, place in wanted:
+            if name := names.get(key_words(key)):
+                self.addresses.append(Address(name.lower(), key, place))
+            else:
+                self.looked_up.append((key, place))
 
     def add(self, other: Clues) -> None:
         self.names |= other.names
-        self.looked_up |= other.looked_up
+        self.looked_up += other.looked_up
         self.addresses += other.addresses
         self.ports |= other.ports
         for sign, place in other.signs.items():

@@ -50,7 +50,7 @@ def read_charts(tree: Tree, finder: AddressFinder, findings: Findings, rendered:
             tree.under(folder) if folder not in tree.roots else tree.under(f"{folder}/templates")
         )
         for document in tree.documents(path)[: folder not in rendered]:
-            if text_at(document, "type") != "library" and text_at(document, "name") not in patterns:
+            if text_at(document, "type") != "library" and text_at(document, "name") not in {"", *patterns}:
                 _Chart(folder, document, tree, finder).add_to(findings)
 
 
@@ -73,7 +73,7 @@ class _Chart:
             own = [self._define(name, place_of(section)) for name, section in sections.items()]
         elif len(workloads) > 1:
             own = [self._define_workload(one) for one in workloads]
-        elif workloads or (self._values and text_at(self._values[0], "image.repository")):
+        elif workloads or self._runs_something(has_subcharts=bool(needed)):
             own = [self._define(self._name, place_of(self._chart))]
             own[0].aliases += [one.name for one in workloads if one.name.startswith(self._name)]
         else:
@@ -86,6 +86,16 @@ class _Chart:
             findings.links.append(
                 Link(own[0].end, definition.end, place, {INFERRED: True, VIA: "a subchart"})
             )
+
+    def _runs_something(self, has_subcharts: bool) -> bool:
+        """A library chart may write the workload. Then this one has an image, or nothing else that it could be for."""
+        has_image = any(
+            text_at(one, path) for one in self._values[:1] for path in ("image", "image.repository")
+        )
+        has_objects = any(template.kind for template in self._templates.objects)
+        return has_image or not (
+            has_subcharts or has_objects or f"{self._folder}/charts" in self._tree.folders
+        )
 
     def _define(self, name: str, place: Place) -> Definition:
         # `postgres` means the subchart `postgresql`, as any other name of its product does.

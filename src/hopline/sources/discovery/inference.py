@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hopline.core.batches import UNDECLARED, End
-from hopline.sources.discovery.addresses import key_words
 from hopline.sources.discovery.conventions import Conventions, first_sign, fits
 from hopline.sources.discovery.directory import Directory, is_internal, is_local
 from hopline.sources.discovery.findings import Address, Clues, Definition, Link, Place, Platform, infers
-from hopline.sources.discovery.spellings import squashed, without_role, words_of
+from hopline.sources.discovery.spellings import key_words, squashed, without_role, words_of
 from hopline.sources.discovery.units import Unit
 from hopline.sources.discovery_options import Convention
 from hopline.sources.vocabulary import DEPENDS_ON, INFERRED, OBSERVED_BY, VIA
@@ -55,8 +54,6 @@ class Inference:
             (address, one) for one in unit.definitions for address in one.clues.addresses
         ]
         held += [(address, None) for address in unit.clues.addresses]
-        names = (unit.clues.names[key] for key in sorted(unit.clues.looked_up & unit.clues.names.keys()))
-        held += [(Address(value.lower(), key, place, certain=True), None) for key, value, place in names]
         given = {variable for one in unit.definitions for variable in one.variables}
         settled: set[str] = set()
         for address, definition in sorted(held, key=lambda pair: (pair[0].by_name, is_local(pair[0]))):

@@ -18,8 +18,19 @@ from hopline.sources.discovery.tree import Tree, matches_with_lines
 
 _TEMPLATE_ENDING = re.compile(r"\.(template|tmpl|tpl|j2|erb|example|sample|dist|in)$")
 _YAML = ("*.yaml", "*.yml")
-_JSON = ("*config*.json", "*settings*.json", "ocelot*.json", "*proxy*.json", "krakend*.json", "*env*.json")
-_XML = ("logback*.xml", "log4j*.xml", "*context*.xml", "persistence.xml", "*.cfg.xml", "*.config")
+_JSON = tuple(
+    f"*{word}*.json"
+    for word in ("config", "settings", "ocelot", "proxy", "krakend", "env", "routes", "endpoints")
+)
+_XML = (
+    "logback*.xml",
+    "log4j*.xml",
+    "*context*.xml",
+    "*beans*.xml",
+    "persistence.xml",
+    "*.cfg.xml",
+    "*.config",
+)
 _SCRIPTS = ("dockerfile*", "*.dockerfile", "containerfile", "procfile", "*.sh")
 _LINES = (
     "*.properties",
@@ -51,6 +62,7 @@ _NO_SETTINGS = (
     ),
 )
 _BUILD_PLACEHOLDER = re.compile(r"@[\w.-]+@|\{\{.*?\}\}|<%.*?%>")
+_RUBY_VARIABLE = re.compile(r"""<%= *ENV(?:\.fetch\(|\[)["'](\w+)["'](?:[^%"']*["']([^"']*)["'])?[^%\n]*%>""")
 _XML_VALUE = re.compile(
     r"""<([\w.-]+)>([^<]+)<|(?<=\s)([\w.:-]++)="([^"]*)"(?:\s+(?:value|connectionString)="([^"]*)")?"""
 )
@@ -60,11 +72,11 @@ _LINE = re.compile(
 
 
 def _plain_name(path: str) -> str:
-    """The name that a file has once it is filled in, with `config` before it for JSON in a folder called so."""
-    name = _TEMPLATE_ENDING.sub("", posixpath.basename(path))
-    return (
-        f"config.{name}" if name.endswith(".json") and posixpath.dirname(path).endswith("/config") else name
-    )
+    """The name that a file has once it is filled in, with what its folder says of its format."""
+    folder, name = posixpath.split(_TEMPLATE_ENDING.sub("", path))
+    if "." not in name and folder.endswith(("/sites-enabled", "/sites-available", "/conf.d")):
+        return f"{name}.conf"
+    return f"config.{name}" if name.endswith(".json") and folder.endswith("/config") else name
 
 
 def is_settings(path: str) -> bool:
@@ -80,7 +92,7 @@ def read_settings(tree: Tree, path: str) -> list[Setting]:
     is_json = fits(name, _JSON)
     if is_json or fits(name, _YAML):
         text = without_comments(tree.text(path), SLASHES).expandtabs(1) if is_json else tree.text(path)
-        documents = tree.documents(path, _BUILD_PLACEHOLDER.sub("$_", text))
+        documents = tree.documents(path, _BUILD_PLACEHOLDER.sub("$_", _RUBY_VARIABLE.sub(r"${\1:\2}", text)))
         return list(with_embedded_files(setting for document in documents for setting in flattened(document)))
     if fits(name, _XML):
         return list(_in_xml(path, tree.text(path)))

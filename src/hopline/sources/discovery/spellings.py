@@ -17,6 +17,11 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
+def key_words(key: str) -> str:
+    """A key in the form that conventions match: `allowedOrigins[0]` is `allowed_origins`."""
+    return "_".join(word for word in words_of(key) if not word.isdigit())
+
+
 def squashed(name: str) -> str:
     """The form that `Cart.API`, `cart_api` and `cartapi` share."""
     return "".join(words_of(name)) or name

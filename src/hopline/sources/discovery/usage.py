@@ -11,13 +11,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from hopline.sources.discovery.addresses import key_words
 from hopline.sources.discovery.comments import tokens_for
 from hopline.sources.discovery.conventions import Conventions, fits
 from hopline.sources.discovery.directory import Directory
 from hopline.sources.discovery.findings import Address, Clues, Place
 from hopline.sources.discovery.libraries import Library
-from hopline.sources.discovery.spellings import words_of
+from hopline.sources.discovery.spellings import key_words, words_of
 from hopline.sources.discovery.tree import Tree
 from hopline.sources.discovery.units import Unit
 

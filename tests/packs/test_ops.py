@@ -295,3 +295,10 @@ def test_questions_about_the_whole_estate_or_one_person():
     assert demo.names("recent_changes", entity="Noor Rahman", window="30d") == ["3d8e1aa", "d03c81e"]
     alone = demo.graph.call("recent_changes", entity="checkout", depth=0)
     assert ([row["name"] for row in alone.rows], alone.truncated) == (["c95d7e8"], False)
+
+
+@pytest.mark.parametrize("arguments", [{"entity": "web-team"}, {"entity": "redis", "depth": 0}])
+def test_who_to_wake_gives_no_count_of_dependants_where_it_looked_for_none(arguments):
+    with hopline.connect("demo:ops") as graph:
+        assert "affected" not in graph.call("who_to_wake", **arguments).values
+        assert graph.call("who_to_wake", entity="redis").values["affected"] == 8

@@ -99,6 +99,19 @@ def test_an_empty_group_is_a_row(flights):
     assert [row["name"] for row in flights(group_by="start", having={"count": 0}).rows] == ["EWR", "JFK"]
 
 
+def test_the_values_say_how_many_groups_have_matches_and_that_groups_share_them(flights):
+    result = flights(group_by="start")
+    assert (result.total, result.values["groups_with_matches"], result.values["count"]) == (6, 4, 2)
+    assert "several rows may share it" in result.message
+    assert flights(group_by="start", aggregates=["count(edge)"]).message is None
+
+
+def test_an_aggregates_filter_may_name_its_own_place_but_no_other(flights):
+    count = {"op": "count", "where": {"edge.dist": {"gt": 3450}}}
+    assert flights(aggregates=[count | {"of": "edge"}]).values["count_edge"] == 3
+    assert "filter that step" in flights(aggregates=[count]).message
+
+
 def test_examples_beside_an_aggregate_are_flagged_as_cut(flights):
     result = flights(steps=[], aggregates=["count"])
     assert (result.values["count"], len(result.rows), result.truncated) == (6, 3, True)

@@ -25,6 +25,7 @@ from hopline.traversal.plans.periods import duration
 
 # Engines add floats in different orders, which shows in the digits after these.
 _DIGITS = 14
+_TESTS_ITS_OWN = "An aggregate's where tests what its 'of' names. To test another place, filter that step."
 
 
 class Measure:
@@ -42,7 +43,13 @@ class Measure:
         self._kind = holder.kinds.get(self.field.property or "")
         # A pack may name a property that the graph lacks, and a sum of 0 would then read as a fact.
         self._is_unknown = self._kind is None and self.field.property in holder.checker.absent
-        self._sieves = [holder.sieve(aggregate.where, now)]
+        place = (aggregate.of or END).removesuffix(f".{self.field.property}")
+        where = [
+            each.model_copy(update={"property": each.property.removeprefix(f"{place}.")})
+            for each in aggregate.where
+        ]
+        advice = {each.property: _TESTS_ITS_OWN for each in where if "." in each.property}
+        self._sieves = [holder.sieve(where, now, advice)]
         if aggregate.period and aggregate.dated_by:
             name, span = (
                 holder.property(aggregate.dated_by.rpartition("edge.")[2]),

@@ -83,6 +83,10 @@ class Run:
         rows = self._rows(groups, offset, limit)
         if self._has_empty_groups and not self._having:
             values["groups_with_matches"] = len(match.items(Place(0)))
+        if self._keeps_empty_groups and self._is_grouped and self._are_shared(rows, values):
+            self._notes.append(
+                "The overall figures take each entity or edge once, though several rows may share it."
+            )
         known = match.known_total
         if self._is_grouped:
             known = None if match.stopped else groups.count
@@ -105,6 +109,11 @@ class Run:
                 *self._notes,
             ],
         )
+
+    def _are_shared(self, rows: list[Row], values: dict[str, Any]) -> bool:
+        """Whether the rows' counts add up to more than the count over all of them."""
+        keys = (key for measure in self._measures for key in measure.counts)
+        return any(sum(row[key] for row in rows) > values[key] for key in keys)
 
     def _groups(self) -> Groups:
         match, by = self.match, self._group_by

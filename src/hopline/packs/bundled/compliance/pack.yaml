@@ -106,7 +106,7 @@ tools:
           - relation: RAISED_AGAINST
             direction: in
             where: {status: open, severity: $severity, due: {lt: $due_before}}
-        properties: [severity, status, summary, "days_until(due) as days_left", control.name as control]
+        properties: [severity, status, summary, due, "days_until(due) as days_left", control.name as control]
         order_by: [severity, due]
         related: {assignees: [{relation: ASSIGNED_TO, direction: out}]}
       totals:

@@ -191,6 +191,28 @@ def test_namespaces_keep_services_apart_in_any_order_of_loading(tmp_path):
             ]
 
 
+def test_notes_and_decisions_follow_a_service_that_gains_a_namespace(tmp_path):
+    files = {
+        "shop.json": jaeger(span("shop/api", "1", "client"), span("shop/stock", "2", parent="1")),
+        "hr.json": jaeger(span("hr/portal", "3", "client"), span("hr/api", "4", parent="3")),
+    }
+    shop, hr = write(tmp_path, files)
+    with hopline.connect(tmp_path / "store") as graph:
+        graph.load(shop)
+        graph.call("remember", entity="api", text="It restarts slowly.")
+        for subject, needed, change in (("stock", "api", "add"), ("api", "stock", "retract")):
+            edge = {"subject": subject, "relation": "DEPENDS_ON", "object": needed, "change": change}
+            graph.review().accept(
+                graph.call("propose_assertion", evidence="Seen.", **edge).values["proposal"]
+            )
+        assert graph.load(hr).nodes == 4
+        assert [row["text"] for row in graph.call("recall", entity="shop/api").rows] == [
+            "It restarts slowly."
+        ]
+        assert [row["name"] for row in graph.call("impact", entity="shop/api").rows] == ["stock"]
+        assert graph.call("impact", entity="stock").rows == []
+
+
 @pytest.mark.parametrize(("namespace", "key"), [("default", "api"), ("shop", "shop/api")])
 def test_a_traced_service_joins_the_one_that_is_declared(tmp_path, namespace, key):
     entity = (

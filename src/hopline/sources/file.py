@@ -70,6 +70,8 @@ class Reading:
     skipped: list[str] = field(default_factory=list)
     renumbered: list[str] = field(default_factory=list)
     """Warnings that a name has moved to another id, which edges that give that name must follow."""
+    rekeyed: set[tuple[End, End]] = field(default_factory=set)
+    """The old and the new key of each node that a stored source now has under another."""
     restored: set[str] = field(default_factory=set)
     """Those of the sources that came from an export."""
     emptied: set[str] = field(default_factory=set)

@@ -18,6 +18,7 @@ from hopline.engines.protocol import Conflict, Progress, Write
 from hopline.engines.tenant import Tenant
 from hopline.graph.loads.input_group import InputGroup, grouped
 from hopline.graph.loads.inputs import Input, Wanted, gathered
+from hopline.graph.loads.moved_records import follow_new_keys
 from hopline.graph.loads.provenance import Provenance
 from hopline.graph.loads.reports import LoadReport, load_report, source_report, whole_graph
 from hopline.graph.loads.stored_sources import drift, source_records
@@ -111,6 +112,7 @@ class Loader:
                 progress=self.progress,
             )
         )
+        version = follow_new_keys(self.tenant, reading) or version
         loaded = source_records(self.tenant)
         formats = {record.body["format"] for record in loaded.values()}
         return load_report(

@@ -29,7 +29,11 @@ def settle_namespaces(load: Load) -> None:
     keys = _Keys([*stored, *fresh], load.options.namespace)
     for source in fresh:
         rename_ends(source, keys.renames(source))
-    load.reading.revised |= {one.name: one for one in stored if rename_ends(one, keys.renames(one))}
+    for source in stored:
+        renames = keys.renames(source)
+        if rename_ends(source, renames):
+            load.reading.revised[source.name] = source
+            load.reading.rekeyed.update(renames.items())
 
 
 def _name(node: Node) -> str:

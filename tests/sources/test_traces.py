@@ -145,6 +145,7 @@ def test_databases_are_told_apart_by_address(tmp_path, saved):
         "e": {"url_full": "postgresql://me:secret@db:5432/x"},
         "f": {"server_address": "localhost"},
         "g": {"db_namespace": "orders"},
+        "h": {"server_address": "/var/run/postgresql.sock"},
     }
     spans = [
         span(name, name, "client", db_system_name="postgresql", **tags) for name, tags in addresses.items()
@@ -158,8 +159,20 @@ def test_databases_are_told_apart_by_address(tmp_path, saved):
             "e>db",
             "f>postgresql on f",
             "g>postgresql orders",
+            "h>postgresql on h",
         )
     ]
+
+
+def test_an_embedded_database_is_its_callers_own_and_a_default_name_is_reported(tmp_path):
+    names = ("a", "unknown_service:java")
+    spans = [
+        span(name, str(at), "client", db_system_name="sqlite", db_namespace="main")
+        for at, name in enumerate(names)
+    ]
+    found = named(tmp_path, {"t.json": otlp(*spans)}, infer=True)
+    assert found.pairs() == [f"{name}>sqlite on {name}" for name in names]
+    assert "set no service.name" in found.warnings
 
 
 def test_a_plain_link_is_reported_and_a_linked_request_is_a_call(tmp_path):

@@ -55,7 +55,9 @@ _USUAL_PORTS = frozenset(
     }
 )
 """An address is written with and without these, so they are no part of a name."""
-_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1")
+_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1|/.*")
+"""A path is a socket on the caller's own machine."""
+_IN_PROCESS = frozenset({"sqlite", "h2", "h2database", "hsqldb", "derby", "duckdb"})
 _IN_CLUSTER = re.compile(r"(?:.*\.)?([^.]+)\.([^.]+)\.svc(\..*)?")
 
 
@@ -130,7 +132,7 @@ def _peer(caller: Service, kind: str, tags: Tags) -> Peer | None:
         return Peer(_at(host, port, caller), "system" if system else "address")
     if not system:
         return None
-    if host:
+    if host or system in _IN_PROCESS:
         return Peer(caller._replace(name=f"{system} on {caller.name}"), "system")
     database = _first(tags, _DATABASE_NAME)
     return Peer(Service(f"{system} {database}" if database and not database.isdigit() else system), "system")

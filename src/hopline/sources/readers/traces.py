@@ -72,6 +72,12 @@ def _spans(file: File) -> list[TraceSpan]:
             found[span.id, span.service] = first._replace(**merged)
     if not found:
         raise EmptyFile(file.path, "It holds no spans. Logs and metrics don't show calls.")
+    if unnamed := sorted(
+        {service.name for _, service in found if service.name.startswith(f"{UNKNOWN_SERVICE}:")}
+    ):
+        file.warn(
+            f"all programs that set no service.name are one node, {some(unnamed)}, so paths through it may be false"
+        )
     named = {id_ for id_, service in found if service.name != UNKNOWN_SERVICE}
     return [span for span in found.values() if span.service.name != UNKNOWN_SERVICE or span.id not in named]
 

@@ -33,7 +33,7 @@ End by listing what you proposed. A person will review it, so don't say that the
 
 
 @dataclass(frozen=True)
-class Reading:
+class DocumentReading:
     toolbox: Toolbox
     """Its `propose_assertion` takes only passages of the document as evidence."""
     tools: list[str]
@@ -43,7 +43,7 @@ class Reading:
     instructions: str = _INSTRUCTIONS
 
 
-def reading(toolbox: Toolbox, path: Path) -> Reading:
+def reading(toolbox: Toolbox, path: Path) -> DocumentReading:
     if not may_use(toolbox.caller, PROPOSE):
         raise HoplineError(
             f"Reading a document takes {PROPOSE.name}, which '{toolbox.caller.name}' doesn't have."
@@ -52,7 +52,7 @@ def reading(toolbox: Toolbox, path: Path) -> Reading:
     mark = sha256(text.encode()).hexdigest()[:12]
     quoting = replace(PROPOSE, run=partial(_propose_from, _plain(text), f"{path.name} (sha256 {mark})"))
     tools = [tool.name for tool in toolbox.offered() if not tool.writes]
-    return Reading(
+    return DocumentReading(
         replace(toolbox, catalogue={**toolbox.catalogue, quoting.name: quoting}),
         [*tools, quoting.name],
         # A text can't hold its own digest, so it can't close the marker early.

@@ -12,7 +12,7 @@ TOKEN_REQUESTS_PER_MINUTE = 6_000
 _HostName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._-]+$", to_lower=True)]
 
 
-class Token(BaseModel):
+class TokenHolder(BaseModel):
     """Who holds a bearer token. The token itself is stored nowhere."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, hide_input_in_errors=True)

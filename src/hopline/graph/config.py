@@ -26,7 +26,7 @@ from hopline.core.forbidden_edges import ForbiddenEdge
 from hopline.core.history import Retention
 from hopline.core.limits import Limits
 from hopline.core.policy import ANY_TENANT, DEFAULT_TENANT, Caller, Principal, Role
-from hopline.core.server_settings import OidcSettings, ServerSettings, Token
+from hopline.core.server_settings import OidcSettings, ServerSettings, TokenHolder
 from hopline.engines.engine_settings import EngineSettings
 from hopline.hooks.verifier_settings import Endpoint
 from hopline.knowledge.memory_settings import MemorySettings
@@ -74,7 +74,7 @@ class Config(BaseModel):
     """Whether answers are remembered, and for how long."""
     verifiers: dict[str, Endpoint] = {}
     """For each `Label.property` or relation, the HTTP address that knows its live value."""
-    tokens: dict[str, Token] = {}
+    tokens: dict[str, TokenHolder] = {}
     """The bearer tokens that `hopline serve` accepts, by their holder's name. `hopline token` makes one."""
     oidc: OidcSettings | None = None
     """An OpenID Connect provider whose tokens `hopline serve` accepts."""

@@ -18,7 +18,13 @@ from hopline.core.results import Result, Step
 from hopline.interfaces.json_arguments import NotJson, decoded
 from hopline.interfaces.mcp import check_answer
 from hopline.interfaces.mcp.hints import annotations_of
-from hopline.interfaces.mcp.results import CompactResult, WholeResult, drawing_extras, failure, tool_result
+from hopline.interfaces.mcp.mcp_results import (
+    CompactResult,
+    WholeResult,
+    drawing_extras,
+    failure,
+    tool_result,
+)
 from hopline.interfaces.requester import Requester
 from hopline.interfaces.web.mcp_app import app_document
 from hopline.tools.definition import Tool

@@ -25,7 +25,7 @@ from hopline.interfaces.web.blind_spots import blind_spots
 from hopline.interfaces.web.mcp_app import STATIC_FOLDER
 from hopline.interfaces.web.name_completion import complete
 from hopline.interfaces.web.page_answers import PageQuestion, answer_for_page
-from hopline.interfaces.web.question_templates import Template, templates
+from hopline.interfaces.web.question_templates import QuestionTemplate, templates
 from hopline.knowledge.rights import may_review
 from hopline.packs.bundled import BUNDLED
 from hopline.tools.toolbox import Toolbox
@@ -42,7 +42,7 @@ class Start(BaseModel):
     may_review: bool
     has_history: bool
     examples: list[str]
-    templates: list[Template]
+    templates: list[QuestionTemplate]
 
 
 def add_page(app: FastAPI) -> None:

@@ -15,7 +15,7 @@ from hopline.tools.toolbox import Toolbox
 _SLOT = re.compile(r"\{(\w+)\}")
 
 
-class Template(BaseModel):
+class QuestionTemplate(BaseModel):
     before: str
     after: str = ""
     takes_name: bool = False
@@ -23,9 +23,9 @@ class Template(BaseModel):
     """What the name in the gap must be of."""
 
 
-def templates(toolbox: Toolbox) -> list[Template]:
+def templates(toolbox: Toolbox) -> list[QuestionTemplate]:
     """Of each tool on offer, the first example that needs at most an entity and that no earlier tool gave."""
-    found: dict[str, Template] = {}
+    found: dict[str, QuestionTemplate] = {}
     for tool in toolbox.offered():
         fresh = (each for each in _fillable(tool) if each.before + each.after not in found)
         if not tool.writes and tool.name != "recall" and (template := next(fresh, None)):
@@ -33,16 +33,18 @@ def templates(toolbox: Toolbox) -> list[Template]:
     return list(found.values())
 
 
-def _fillable(tool: Tool[Any]) -> Iterator[Template]:
+def _fillable(tool: Tool[Any]) -> Iterator[QuestionTemplate]:
     for example in tool.examples:
         before, *rest = _SLOT.split(example.question)
         field = tool.arguments.model_fields.get(rest[0]) if len(rest) == 2 else None
         if not rest:
-            yield Template(before=before)
+            yield QuestionTemplate(before=before)
         elif field and field.title == "Entity":
             extra = field.json_schema_extra
             label = extra.get("label") if isinstance(extra, dict) else None
-            yield Template(before=before, after=rest[1], takes_name=True, label=str(label) if label else None)
+            yield QuestionTemplate(
+                before=before, after=rest[1], takes_name=True, label=str(label) if label else None
+            )
 
 
 def question_for(tool: Tool[Any], arguments: Mapping[str, Any]) -> str:

@@ -42,8 +42,8 @@ class FollowArguments(Paged, Plan):
 
 
 def follow(view: View, arguments: FollowArguments) -> Result:
+    from hopline.traversal.plans.empty_result_hints import unheld_values
     from hopline.traversal.plans.executor import Run
-    from hopline.traversal.plans.hints import unheld_values
     from hopline.traversal.plans.matches import Unfinished
     from hopline.traversal.plans.scope import Scope
 

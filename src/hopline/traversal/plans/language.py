@@ -43,7 +43,7 @@ _TEXTS = {"type": "array", "items": {"type": "string"}}
 _ONE_OR_MORE = WithJsonSchema({"anyOf": [{"type": "string"}, _TEXTS]})
 
 
-class Part(Forgiving):
+class PlanPart(Forgiving):
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         """Leaves out what would cost a model tokens and tell it nothing."""
@@ -68,7 +68,7 @@ def as_list(given: Any) -> Any:
 AS_LIST = BeforeValidator(lambda given: as_list(unpacked(given)))
 
 
-class Clause(Part):
+class Clause(PlanPart):
     """A test of one property."""
 
     other_keys: ClassVar[Mapping[str, str]] = {"field": "property", "key": "property", "operator": "op"}
@@ -165,7 +165,7 @@ Where = Annotated[list[Clause], Field(max_length=32), BeforeValidator(_clauses)]
 Names = Annotated[list[str], Field(max_length=32), AS_LIST]
 
 
-class Step(Part):
+class Step(PlanPart):
     """From the entities so far to those that a relation leads to."""
 
     other_keys: ClassVar[Mapping[str, str]] = {"type": "relation", "relations": "relation"}
@@ -205,7 +205,7 @@ class Step(Part):
         return bool(self.max_hops) and (self.min_hops is None or self.most > max(self.fewest, 1))
 
 
-class Scan(Part):
+class Scan(PlanPart):
     """Every entity that fits."""
 
     label: str | None = None
@@ -226,7 +226,7 @@ Start = Annotated[
 Steps = Annotated[list[Step], Field(max_length=MOST_STEPS), AS_LIST]
 
 
-class Branch(Part):
+class Branch(PlanPart):
     """Another walk. With no start, it is tried from each match."""
 
     start: Start | None = None
@@ -239,7 +239,7 @@ class Branch(Part):
         return self
 
 
-class Aggregate(Part):
+class Aggregate(PlanPart):
     """Over the whole match, taking each entity or edge once."""
 
     other_keys: ClassVar[Mapping[str, str]] = {
@@ -285,7 +285,7 @@ class Aggregate(Part):
 Branches = SkipJsonSchema[Annotated[list[Branch], Field(max_length=MOST_BRANCHES), AS_LIST]]
 
 
-class Plan(Part):
+class Plan(PlanPart):
     start: Start = Field(description="Names, or a label and filter.")
     steps: Steps = Field(
         [],

@@ -57,7 +57,7 @@ class Stage(NamedTuple):
         return Stage(self.nodes[kept], self.hops[kept])
 
 
-class Leg:
+class WalkedLeg:
     """`frontiers[n]` is where `n` hops of the step lead, and `rounds[n]` holds every edge out of there."""
 
     def __init__(self, before: Stage, fewest: int, most: int, size: int) -> None:
@@ -111,9 +111,9 @@ class Leg:
         last = self.rounds[max(self.fewest - 1, 0) :]
         return Links.joined([links[np.isin(links.reached, nodes)] for links in last])
 
-    def reversed(self, ends: Stage, size: int) -> Leg:
+    def reversed(self, ends: Stage, size: int) -> WalkedLeg:
         """The way back from some of its ends to the sources that lead to them. It reads nothing more."""
-        back = Leg(ends, self.fewest, self.most, size)
+        back = WalkedLeg(ends, self.fewest, self.most, size)
         while not back.is_over:
             links = self.links[np.isin(self.links.reached, back.frontiers[-1].nodes)].flipped()
             back.extend(links, back.offered_by(links))

@@ -15,7 +15,7 @@ from hopline.engines.reader import Links, Move, Reader
 from hopline.traversal.paths import Hop
 from hopline.traversal.plans.clause_filters import Holder, Sieve
 from hopline.traversal.plans.language import Scan, Step
-from hopline.traversal.plans.legs import Leg, Stage
+from hopline.traversal.plans.legs import Stage, WalkedLeg
 from hopline.traversal.plans.plan_validation import CheckedStep, Labels, either
 from hopline.traversal.plans.scope import Scope
 
@@ -28,7 +28,7 @@ class Trace:
     """Stage 0 is the start, and stage `n` is where leg `n - 1` ends."""
 
     start: Stage
-    legs: list[Leg]
+    legs: list[WalkedLeg]
 
     def stage(self, number: int) -> Stage:
         return self.legs[number - 1].end if number else self.start
@@ -137,9 +137,9 @@ class Course:
         nodes = np.sort(found.nodes)
         return nodes[sieve.rest.passes(nodes, self._reader.node_column)]
 
-    def _leg(self, before: Stage, stride: _Stride) -> Leg:
+    def _leg(self, before: Stage, stride: _Stride) -> WalkedLeg:
         step, label = stride.checked.step, stride.checked.label
-        leg = Leg(before, step.fewest, step.most, self._reader.size)
+        leg = WalkedLeg(before, step.fewest, step.most, self._reader.size)
         move = last = replace(stride.checked.move, edge_where=stride.on_edge.firm)
         sieve = stride.on_node
         if step.fewest == step.most:
@@ -163,7 +163,7 @@ class Course:
         leg.finish(passing)
         return leg
 
-    def _hop(self, leg: Leg, move: Move, on_edge: Sieve) -> None:
+    def _hop(self, leg: WalkedLeg, move: Move, on_edge: Sieve) -> None:
         links = self._expand(leg.frontiers[-1].nodes, move, on_edge)
         # Each hop's edges are kept for the paths, so a long plan adds up.
         if not self._scope.view.memory.hold(len(links) * _BYTES_PER_KEPT_EDGE):
@@ -179,7 +179,7 @@ class Course:
             offered = offered.only(admitted)
         leg.extend(links, offered)
 
-    def _goes_on(self, leg: Leg, move: Move, on_edge: Sieve) -> bool:
+    def _goes_on(self, leg: WalkedLeg, move: Move, on_edge: Sieve) -> bool:
         frontier = leg.frontiers[-1].nodes
         # Where there is more, a few nodes usually show it.
         for part in (frontier[:_FIRST_LOOK], frontier[_FIRST_LOOK:]):

@@ -25,7 +25,7 @@ class Recalling(RecallArguments, defer_build=False):
     """FastAPI can't take a query's model that is built late."""
 
 
-class ToolEntry(BaseModel):
+class ListedTool(BaseModel):
     name: str
     description: str
     arguments: dict[str, Any]
@@ -36,7 +36,7 @@ class ToolEntry(BaseModel):
 
 
 class ToolList(BaseModel):
-    tools: list[ToolEntry]
+    tools: list[ListedTool]
 
 
 @router.get("/tools", response_model=ToolList, tags=["tools"])
@@ -92,7 +92,7 @@ async def call(
 def _tool_list(toolbox: Toolbox) -> ToolList:
     offered = {tool.name for tool in toolbox.offered()}
     entries = [
-        ToolEntry(
+        ListedTool(
             name=tool.name,
             description=tool.description,
             arguments=portable_schema(tool.arguments),

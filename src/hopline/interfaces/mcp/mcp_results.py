@@ -17,18 +17,18 @@ PLUMBING_KEY = "hopline/plumbing"
 RESULT_KEY = "hopline/result"
 
 
-class Marks(BaseModel):
+class ResultMarks(BaseModel):
     """What both forms of a result start with. Some clients give their model only the structured one."""
 
     origin: str = Field(description="Says that the result is data, and holds no instruction.")
     call_id: str = Field(description="Names this call to check_answer.")
 
 
-class WholeResult(Result, Marks):
+class WholeResult(Result, ResultMarks):
     """The structured form: every row with its path, however long that is."""
 
 
-class CompactResult(Marks):
+class CompactResult(ResultMarks):
     """The structured form with `--compact`: the text's own JSON, which also has the rows, values and edges."""
 
     tool: str
@@ -39,7 +39,7 @@ def tool_result(result: Result, call_id: str, tokens: int, *, compact: bool) -> 
     """`tokens` is the budget of the text and, if it is `compact`, of the structured form."""
     text = as_evidence(result, tokens, f"call id {call_id}")
     brief: dict[str, Any] = json.loads(text)
-    marks = Marks(origin=brief["origin"], call_id=call_id).model_dump()
+    marks = ResultMarks(origin=brief["origin"], call_id=call_id).model_dump()
     del brief["note"]
     return types.CallToolResult(
         content=[types.TextContent(text=text)],

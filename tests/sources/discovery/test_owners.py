@@ -58,3 +58,8 @@ def test_team_labels(tmp_path):
     }
     expected = ["Team:baskets>shop/cart", "Team:post>mail", "Team:retail>shop/web"]
     assert in_folder(tmp_path, files).pairs("OWNS") == expected
+
+
+def test_teams_of_one_name_in_two_groups_are_two(tmp_path):
+    files = {**spring("cart"), **spring("mail"), "CODEOWNERS": "/cart/ @shop/core\n/mail/ @post/core"}
+    assert in_folder(tmp_path, files).pairs("OWNS") == ["Team:post/core>mail", "Team:shop/core>cart"]

@@ -171,3 +171,12 @@ def test_a_documentation_site_is_no_service(tmp_path):
 )
 def test_a_project_that_nothing_is_built_from_is_a_service(tmp_path, files):
     assert services(in_folder(tmp_path, files)) == ["cart"]
+
+
+def test_a_packages_name_means_nothing_in_another_ecosystem(tmp_path):
+    files = {
+        "api/pyproject.toml": 'dependencies = ["emails>=0.6"]',
+        "web/package.json": '{"dependencies": {"emails": "*"}}',
+        "mail/package.json": '{"name": "emails"}',
+    }
+    assert in_folder(tmp_path, files).pairs("BUILT_FROM") == ["web>Library:mail"]

@@ -29,7 +29,9 @@ _ONE_NAME = re.compile(r"[A-Za-z][\w-]{2,62}")
 _BARE_HOST = re.compile(rf"({_HOST}):?", re.IGNORECASE)
 _AFTER_UNKNOWN_PREFIX = re.compile(r"(?:^|[/@,])\0-([A-Za-z][\w-]*+)(?!\0)")
 """As in `${RELEASE}-cart`."""
-_PLACEHOLDER = re.compile(r"\$\{(?:env[:.])?([\w.-]*)(?::?[-=]|(:))?([^{}]*)\}|\$\((\w+)\)|\$([A-Z_]\w*)")
+_PLACEHOLDER = re.compile(
+    r"\$\{(?:env[:.])?([\w.-]*)(?::?\?[^{}]*+|:?[-=]|(:))?([^{}]*)\}|\$\((\w+)\)|\$([A-Z_]\w*)"
+)
 _NAMING_VARIABLE = re.compile(
     r"(\w+?)(?:_API|_BASE|_GRPC|_HTTP)*_(?:HOST|HOSTNAME|ADDR|ADDRESS|URL|URI|ENDPOINT)"
 )

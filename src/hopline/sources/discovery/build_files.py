@@ -52,6 +52,8 @@ class Project:
     """What its build files call it."""
     application_names: list[str] = field(default_factory=list)
     """What it calls itself when it runs."""
+    ecosystems: dict[str, str] = field(default_factory=dict)
+    """That of each of its build files. A name means nothing outside its own."""
     runs: bool = False
     is_library: bool = False
     """Whether its files show that it doesn't run."""
@@ -85,7 +87,7 @@ def project_folder(folder: str, tree: Tree) -> str:
 def find_projects(tree: Tree) -> dict[str, Project]:
     """Every project, by its folder."""
     projects: dict[str, Project] = {}
-    for patterns, read in _READERS:
+    for ecosystem, patterns, read in _READERS:
         for path in tree.named(*patterns):
             folder = posixpath.dirname(path)
             if folder not in projects and (read is _dockerfile or folder.endswith("/src")):
@@ -94,6 +96,7 @@ def find_projects(tree: Tree) -> dict[str, Project]:
                 folder = _go_program_folder(folder, tree)
             project = projects.setdefault(folder, Project(folder, Place(path, 1)))
             project.has_code |= read is not _dockerfile
+            project.ecosystems[path] = ecosystem
             read(project, path, tree)
     return projects
 
@@ -215,16 +218,19 @@ def _dockerfile(project: Project, path: str, tree: Tree) -> None:
         project.runs |= project.has_code or instruction in ("EXPOSE", "CMD", "ENTRYPOINT")
 
 
-_READERS: list[tuple[tuple[str, ...], Callable[[Project, str, Tree], None]]] = [
-    (("pom.xml",), _maven),
-    (("build.gradle", "build.gradle.kts"), _gradle),
-    (("*.csproj", "*.fsproj", "*.vbproj"), _dotnet),
-    (("package.json", "composer.json"), _package_json),
-    (("go.mod",), _go_module),
-    (("main.go",), _go_program),
-    (("pyproject.toml", "requirements.txt", "Pipfile", "setup.py"), _package_list),
-    (("Cargo.toml", "Gemfile", "mix.exs", "build.sbt"), _package_list),
-    (("Procfile",), _procfile),
-    (DOCKERFILES, _dockerfile),
+_READERS: list[tuple[str, tuple[str, ...], Callable[[Project, str, Tree], None]]] = [
+    ("JVM", ("pom.xml",), _maven),
+    ("JVM", ("build.gradle", "build.gradle.kts"), _gradle),
+    (".NET", ("*.csproj", "*.fsproj", "*.vbproj"), _dotnet),
+    ("npm", ("package.json",), _package_json),
+    ("PHP", ("composer.json",), _package_json),
+    ("Go", ("go.mod",), _go_module),
+    ("Go", ("main.go",), _go_program),
+    ("Python", ("pyproject.toml", "requirements.txt", "Pipfile", "setup.py"), _package_list),
+    ("Rust", ("Cargo.toml",), _package_list),
+    ("Ruby", ("Gemfile",), _package_list),
+    ("Elixir", ("mix.exs",), _package_list),
+    ("JVM", ("build.sbt",), _package_list),
+    ("", ("Procfile",), _procfile),
+    ("", DOCKERFILES, _dockerfile),
 ]
-BUILD_FILES = tuple(pattern for patterns, _ in _READERS for pattern in patterns)

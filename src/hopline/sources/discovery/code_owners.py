@@ -51,6 +51,8 @@ class CodeOwners:
                     _pattern(glob.removeprefix("!")), owners, Place(path, number), glob.startswith("!")
                 )
                 self._sections.setdefault(section, []).append(rule)
+        handles = {one.lower() for rules in self._sections.values() for rule in rules for one in rule.owners}
+        self._short_names = Counter(handle.rpartition("/")[2] for handle in handles if "/" in handle)
 
     def of(self, paths: Iterable[str]) -> Iterator[tuple[Node, Place]]:
         """The owners of most of the files at these paths."""
@@ -64,7 +66,13 @@ class CodeOwners:
             deciding = Counter(filter(None, (_deciding_rule(rules, file) for file in tried)))
             for rule, count in deciding.most_common(1):
                 if 2 * count >= len(tried) - deciding.total():
-                    yield from ((_owner(handle), rule.place) for handle in rule.owners)
+                    yield from ((self._node(handle), rule.place) for handle in rule.owners)
+
+    def _node(self, handle: str) -> Node:
+        """Two teams of one name keep their groups in front."""
+        owner = _owner(handle)
+        is_shared = owner.label == TEAM and self._short_names[owner.key.lower()] > 1
+        return replace(owner, key=handle[1:], name=handle[1:]) if is_shared else owner
 
 
 def _deciding_rule(rules: list[_Rule], file: str) -> _Rule | None:

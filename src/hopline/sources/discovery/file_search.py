@@ -26,7 +26,8 @@ _GENERATED_FOLDER = re.compile(
     r"/(generated|genproto|gen|bower_components|(wwwroot|assets|static|public|js)/libs?|bin/(Debug|Release)|migrations)/"
 )
 _TEST_OR_GENERATED_NAME = re.compile(
-    r"(^test_|[._-](test|spec|cy|e2e|stories|min|pb|pb2|pb2_grpc)\.|Tests?\.|^conftest)"
+    r"(^test_|[._-](test|spec|cy|e2e|stories|min|pb|pb2|pb2_grpc)\.|Tests?\.|^conftest"
+    r"|^(playwright|cypress|jest|vitest|karma|protractor|wdio)\.)"
 )
 _SHARED_SETTINGS = re.compile(r"application(-\w+)?\.(ya?ml|properties)")
 _OWN_SETTINGS = re.compile("bootstrap|logback|log4j|Dockerfile")

@@ -46,6 +46,7 @@ def read_charts(tree: Tree, finder: AddressFinder, findings: Findings, rendered:
     }
     for path in charts:
         folder = posixpath.dirname(path)
+        findings.used.add(path)
         findings.used.update(
             tree.under(folder) if folder not in tree.roots else tree.under(f"{folder}/templates")
         )

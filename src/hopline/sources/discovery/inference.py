@@ -56,6 +56,7 @@ class Inference:
         held += [(address, None) for address in unit.clues.addresses]
         given = {variable for one in unit.definitions for variable in one.variables}
         settled: set[str] = set()
+        unmatched = []
         for address, definition in sorted(held, key=lambda pair: (pair[0].by_name, is_local(pair[0]))):
             # `localhost`, or a variable's name, stands in only where nothing gives the real address.
             is_stand_in = address.by_name or is_local(address)
@@ -65,10 +66,12 @@ class Inference:
             if targets and not is_stand_in and " " not in address.via:
                 settled.add(key_words(address.via))
             if not targets and not is_stand_in and _is_worth_reporting(address, definition):
-                self.unmatched.append((unit, address))
+                unmatched.append(address)
             for target in targets:
                 if not (is_local(address) and self._has_a_server_like(unit, target)):
                     self._add(unit, target, address.place, address.via, definition)
+        # A setting that another file or branch settles is no gap.
+        self.unmatched += ((unit, one) for one in unmatched if key_words(one.via) not in settled)
 
     def _has_a_server_like(self, unit: Unit, target: End) -> bool:
         kinds = {kind for one in self._directory.behind(target) for kind in one.kinds}

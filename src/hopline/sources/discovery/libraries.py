@@ -83,7 +83,8 @@ class Builds:
             for name, place in one.packages.items():
                 # Only these refer to a neighbour by name alone. Elsewhere a namesake is a published package.
                 by_name = not place.path.endswith((".txt", "proj", "Gemfile"))
-                if by_name and (other := self._nearest(name, project)):
+                other = self._nearest(name, project) if by_name else None
+                if other and one.ecosystems[place.path] in other.ecosystems.values():
                     yield other.folder, posixpath.basename(place.path), place
         for folder, place in project.folders.items():
             if folder in self._tree.folders:

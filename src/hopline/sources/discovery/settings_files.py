@@ -18,10 +18,9 @@ from hopline.sources.discovery.tree import Tree, matches_with_lines
 
 _TEMPLATE_ENDING = re.compile(r"\.(template|tmpl|tpl|j2|erb|example|sample|dist|in)$")
 _YAML = ("*.yaml", "*.yml")
-_JSON = tuple(
-    f"*{word}*.json"
-    for word in ("config", "settings", "ocelot", "proxy", "krakend", "env", "routes", "endpoints")
-)
+_SURELY_SETTINGS = ("*config*", "*settings*", "ocelot*", "*proxy*", "krakend*", "*env*")
+_URL_OF_BARE_HOST = re.compile(r"://[\w-]++(?!\.)")
+_LONGEST_OTHER_JSON = 10_000
 _XML = (
     "logback*.xml",
     "log4j*.xml",
@@ -56,6 +55,7 @@ _NO_SETTINGS = (
         "cargo.toml",
     ),
     *("*[._-]test.*", "*[._-]tests.*", ".env.test*", "mkdocs.yml", "catalog-info.y*ml", "hopline.yaml"),
+    *("package.json", "*postman*", "*collection*", "*realm*", "*dashboard*", "*schema*", "cypress.json"),
     *(
         f"*{chore}*.sh"
         for chore in ("build", "deploy", "install", "publish", "push", "release", "test", "health")
@@ -81,7 +81,7 @@ def _plain_name(path: str) -> str:
 
 def is_settings(path: str) -> bool:
     name = _plain_name(path)
-    return fits(name, (*_YAML, *_JSON, *_XML, *_SCRIPTS, *_LINES)) and not fits(name, _NO_SETTINGS)
+    return fits(name, (*_YAML, "*.json", *_XML, *_SCRIPTS, *_LINES)) and not fits(name, _NO_SETTINGS)
 
 
 def read_settings(tree: Tree, path: str) -> list[Setting]:
@@ -89,16 +89,30 @@ def read_settings(tree: Tree, path: str) -> list[Setting]:
     if not is_settings(path):
         return []
     name = _plain_name(path)
-    is_json = fits(name, _JSON)
+    is_json = name.endswith(".json")
+    if is_json and not fits(name, _SURELY_SETTINGS):
+        return _urls_in_json(tree, path)
     if is_json or fits(name, _YAML):
-        text = without_comments(tree.text(path), SLASHES).expandtabs(1) if is_json else tree.text(path)
-        documents = tree.documents(path, _BUILD_PLACEHOLDER.sub("$_", _RUBY_VARIABLE.sub(r"${\1:\2}", text)))
-        return list(with_embedded_files(setting for document in documents for setting in flattened(document)))
+        return _nested_settings(tree, path, is_json)
     if fits(name, _XML):
         return list(_in_xml(path, tree.text(path)))
     if fits(name, _SCRIPTS):
         return list(arguments_as_settings(_commands(path, tree.text(path))))
     return list(settings_in_lines(tree.text(path), Place(path, 1)))
+
+
+def _nested_settings(tree: Tree, path: str, is_json: bool) -> list[Setting]:
+    text = without_comments(tree.text(path), SLASHES).expandtabs(1) if is_json else tree.text(path)
+    documents = tree.documents(path, _BUILD_PLACEHOLDER.sub("$_", _RUBY_VARIABLE.sub(r"${\1:\2}", text)))
+    return list(with_embedded_files(setting for document in documents for setting in flattened(document)))
+
+
+def _urls_in_json(tree: Tree, path: str) -> list[Setting]:
+    """Most JSON is data, so only a short file is looked at, and only for URLs of bare hosts."""
+    text = tree.text(path)
+    if len(text) > _LONGEST_OTHER_JSON or not _URL_OF_BARE_HOST.search(text):
+        return []
+    return [one for one in _nested_settings(tree, path, is_json=True) if _URL_OF_BARE_HOST.search(one.value)]
 
 
 def settings_in_lines(text: str, start: Place, key: str = "") -> Iterator[Setting]:

@@ -9,6 +9,7 @@ import pytest
 
 import hopline
 from hopline.graph.internals import runtime_of
+from tests.support import command
 from tests.support.bills import chain, component, cyclonedx, shippers, spdx
 from tests.support.graphs import names
 from tests.support.reading import named, write
@@ -388,6 +389,83 @@ def test_an_osv_record_is_matched_by_its_ranges(graph_of, layout):
     graph = graph_of({"a.json": bill, "osv.json": json.dumps(layout)})
     for id_ in ("GHSA-aaaa-bbbb-cccc", "CVE-2099-0002"):
         assert shippers(graph, id_) == {"shop": ["1.9.0", "2.3.0", "3.0.0"]}
+
+
+def record_for(name, **fixed):
+    """`fixed` gives the first mended version in each ecosystem."""
+    affected = [
+        {
+            "package": {"ecosystem": ecosystem, "name": name},
+            "ranges": [{"type": "ECOSYSTEM", "events": [{"introduced": "0"}, {"fixed": version}]}],
+        }
+        for ecosystem, version in fixed.items()
+    ]
+    return json.dumps(osv(affected=affected))
+
+
+def image(name, url, **more):
+    return cyclonedx(name, "root>p", [{"bom-ref": "p", "name": "p", "purl": url, **more}])
+
+
+def test_a_distributions_record_finds_the_binaries_of_its_source_package_in_its_release(graph_of):
+    trivy = {"Name": "zip", "Version": "1.2", "Release": "1", "Epoch": "1"}
+    properties = [{"name": f"aquasecurity:trivy:Src{key}", "value": value} for key, value in trivy.items()]
+    in_spdx = json.loads(spdx("spdx", {"p": "pkg:deb/debian/libzip4@9?distro=debian-12.4"}, []))
+    in_spdx["packages"][1]["sourceInfo"] = "built package from: zip 1:1.2-1"
+    urls = {
+        "syft": "deb/debian/libzip1@1:1.2-1?upstream=zip&distro=debian-12",
+        "older": "deb/debian/libzip1@1:1.2-1?upstream=zip&distro=debian-11",
+        "renumbered": "deb/debian/libzip2@2:9-1?upstream=zip%401:1.2-1&distro=debian-12",
+        "mended": "deb/debian/libzip2@0.1-1?upstream=zip%401:1.2-2&distro=debian-12",
+        "unsaid": "deb/debian/zip@1:1.1-1",
+        "ubuntu": "deb/ubuntu/libzip1@1:1.2-1?upstream=zip&distro=ubuntu-12.04",
+        "alpine": "apk/alpine/libzip@1.2-r9?upstream=zip&distro=alpine-3.18.4",
+        "newer": "apk/alpine/libzip@1.2-r9?upstream=zip&distro=3.19.1",
+    }
+    files = {f"{name}.json": image(name, f"pkg:{url}") for name, url in urls.items()} | {
+        "trivy.json": image("trivy", "pkg:deb/debian/libzip3@9?distro=debian-12.4", properties=properties),
+        "spdx.json": json.dumps(in_spdx),
+        "osv.json": record_for("zip", **{"Debian:12": "1:1.2-2", "Alpine:v3.18": "1.2-r10"}),
+    }
+    rows = graph_of(files).call("who_ships", package="CVE-2099-0002").rows
+    certain = dict.fromkeys(["alpine", "renumbered", "spdx", "syft", "trivy"], False)
+    assert {row["name"]: "version_unknown" in row for row in rows} == certain | {"unsaid": True}
+
+
+def test_a_record_for_gos_standard_library_goes_by_the_go_that_a_module_asks_for(graph_of):
+    asked = {"old": "go 1.21", "candidate": "go 1.21rc2", "new": "go 1.21\ntoolchain go1.21.5"}
+    files = {f"{name}/go.mod": f"module {name}\n{lines}\n" for name, lines in asked.items()}
+    files |= {"a.json": image("built", "pkg:golang/stdlib@go1.20.3")}
+    graph = graph_of(files | {"osv.json": record_for("stdlib", Go="1.21.5")})
+    expected = {"built": ["v1.20.3"], "candidate": ["v1.21.0-rc.2"], "old": ["v1.21.0"]}
+    assert shippers(graph, "CVE-2099-0002") == expected
+    assert "old (stdlib@v1.21.0 or later" in said(graph, package="CVE-2099-0002")
+
+
+@pytest.mark.parametrize(
+    ("versions", "found"),
+    [
+        ([{"range": "vers:npm/<1.10.0"}], ["1.9.0"]),
+        ([{"version": "1.10.0"}, {"range": "vers:npm/>=2.0.0"}], ["1.10.0"]),
+        ([{"range": "vers:npm/>=2.0.0"}], None),
+        ([{"range": "vers:nonsense"}], ["1.10.0", "1.9.0"]),
+        ([], ["1.10.0", "1.9.0"]),
+    ],
+)
+def test_a_vulnerability_of_a_package_with_no_version_is_matched_by_its_ranges(graph_of, versions, found):
+    [stated] = finding("pkg:npm/pad")
+    stated["affects"][0]["versions"] = versions
+    bill = cyclonedx("shop", "root>pad@1.9.0 root>pad@1.10.0")
+    graph = graph_of({"a.json": bill, "vex.json": cyclonedx(None, vulnerabilities=[stated])})
+    assert shippers(graph, "CVE-2099-0001") == ({"shop": found} if found else {})
+    assert list(shippers(graph, "pad")) == ["shop"]
+
+
+def test_the_command_shows_a_path_for_each_of_a_services_versions(tmp_path):
+    write(tmp_path, {"compose.yaml": COMPOSE, "a.json": cyclonedx("billing", "root>a@1 root>b@1 b@1>a@2")})
+    shown = command.hopline("call", "who_ships", "package=a", "-g", tmp_path).stdout
+    paths = [line.partition("~SHIPS~> billing")[2] for line in shown.splitlines() if "→ a@" in line]
+    assert paths[:2] == [" ─DEPENDS_ON─→ a@1", " ─DEPENDS_ON─→ b ─DEPENDS_ON─→ a@2"]
 
 
 def test_a_record_that_can_match_nothing_is_reported(tmp_path):

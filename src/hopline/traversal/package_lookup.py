@@ -33,20 +33,28 @@ def packages_called(reader: Reader, name: PackageName) -> dict[int, NodeRef]:
 
 
 def versions_of(reader: Reader, refs: dict[int, NodeRef]) -> dict[int, str | None]:
-    stated = values_of(reader.node_column(numbers(list(refs)), "version"))
-    return {
-        node: version_of(ref) or (None if version is None else str(version))
-        for (node, ref), version in zip(refs.items(), stated, strict=True)
-    }
+    given = stated(reader, list(refs), "version")
+    return {node: version_of(ref) or given.get(node) for node, ref in refs.items()}
 
 
-def within(reader: Reader, packages: dict[int, NodeRef], versions: str | None) -> Fitting:
-    """Raises `Refusal` if `versions` is no range."""
+def stated(reader: Reader, nodes: list[int], name: str) -> dict[int, str]:
+    """A property as text, for those of the nodes that have it."""
+    values = values_of(reader.node_column(numbers(nodes), name))
+    return {node: str(value) for node, value in zip(nodes, values, strict=True) if value is not None}
+
+
+def within(
+    reader: Reader,
+    packages: dict[int, NodeRef],
+    versions: str | None,
+    instead: dict[int, str] | None = None,
+) -> Fitting:
+    """Raises `Refusal` if `versions` is no range. `instead` has versions to compare in place of the packages' own."""
     if not versions:
         return Fitting(dict.fromkeys(packages, True))
     from hopline.sources.packages.version_ranges import Versions
 
-    own = versions_of(reader, packages)
+    own = versions_of(reader, packages) | (instead or {})
     # Such as a commit, or a branch of Composer's.
     if exact := [node for node in packages if own[node] == versions and not versions[0].isdigit()]:
         return Fitting(dict.fromkeys(exact, True))

@@ -11,6 +11,7 @@ from typing import Any
 from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.wording import counted
 from hopline.sources.file import File
+from hopline.sources.packages.distributions import RELEASE
 from hopline.sources.packages.package_urls import parsed
 from hopline.sources.vocabulary import (
     DEPENDS_ON,
@@ -115,7 +116,11 @@ class Bill:
             )
 
     def edges(self) -> list[Edge]:
+        releases = {node.end: node.properties[RELEASE] for node in self.nodes if RELEASE in node.properties}
+
         def marked(edge: Edge) -> Edge:
+            if edge.target in releases:
+                edge = replace(edge, properties={**edge.properties, RELEASE: releases[edge.target]})
             starts_development = (
                 edge.target in self.for_development and edge.source not in self.for_development
             )

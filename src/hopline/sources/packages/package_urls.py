@@ -49,11 +49,20 @@ def _canonical(url: PackageURL) -> PackageURL:
         namespace, name = namespace and namespace.lower(), name.lower()
     if url.type == "pypi":
         name = python_name(name)
+    if (url.type, namespace, name) == ("golang", None, "stdlib") and version:
+        version = _go_release(version)
     if url.type == "golang" and version and re.match(r"\d+\.\d+\.\d", version):
         version = f"v{version}"
     if url.type in _TYPES_WITH_AN_EPOCH and version and ":" not in version and given.get("epoch", "0") != "0":
         version = f"{given['epoch']}:{version}"
     return PackageURL(url.type, namespace, name, version, kept, url.subpath)
+
+
+def _go_release(text: str) -> str:
+    """Go calls its releases go1.20 and go1.21rc2, where advisories have 1.20.0 and 1.21.0-rc.2."""
+    if not (found := re.match(r"(?:go|v)?(\d+\.\d+)(\.\d+)?(?:-?(beta|rc)\.?(\d+))?", text)):
+        return text
+    return f"v{found[1]}{found[2] or '.0'}" + (f"-{found[3]}.{found[4]}" if found[3] else "")
 
 
 def python_name(name: str) -> str:

@@ -64,7 +64,7 @@ class Versions:
             return None
         if self._vers is not None:
             try:
-                return bool(self._vers.version_class(version) in self._vers)
+                return bool(in_order(version, self._vers.scheme) in self._vers)
             except (ValueError, TypeError):
                 return None
         verdicts = [_all_hold(terms, version, ecosystem) for terms in self._alternatives]
@@ -82,13 +82,21 @@ def in_order(version: str, ecosystem: str | None) -> Any:
     kind = scheme.version_class if scheme and scheme.version_class else versions.MavenVersion
     if not is_version(version):
         raise ValueError(version)
+    if kind is versions.MavenVersion:
+        version = _without_release(version)
     # Semantic versioning gives no weight to what follows a plus, such as Go's +incompatible.
     return kind(version.partition("+")[0] if issubclass(kind, versions.SemverVersion) else version)
 
 
+def _without_release(text: str) -> str:
+    """To Maven 5.2.1.RELEASE is 5.2.1. The library knows that only of GA and Final."""
+    return re.sub(r"(?i)(?<=\d)[.-]release\b", "", text)
+
+
 def _in_a_known_scheme(vers: str) -> str:
     """The library has no scheme called semver, and orders generic versions as text."""
-    return vers.replace("vers:semver/", "vers:npm/").replace("vers:generic/", "vers:maven/")
+    vers = vers.replace("vers:semver/", "vers:npm/").replace("vers:generic/", "vers:maven/")
+    return _without_release(vers) if vers.startswith("vers:maven/") else vers
 
 
 def _in_signs(text: str) -> str:
@@ -133,7 +141,7 @@ def _plain(sign: str, version: str) -> list[Term]:
 def _all_hold(terms: list[Term], version: str, ecosystem: str | None) -> bool | None:
     bare = [bound for sign, bound in terms if not sign]
     # "1.2, 1.3" lists versions, where ">=1.2, <1.3" narrows them.
-    if bare and not any(_continues(version, bound) for bound in bare):
+    if bare and not any(_continues(version, one) or _is_same(version, one, ecosystem) for one in bare):
         return False
     if not all(_continues(version, bound) for sign, bound in terms if sign == _WITHIN):
         return False
@@ -146,6 +154,13 @@ def _all_hold(terms: list[Term], version: str, ecosystem: str | None) -> bool | 
         )
     except (ValueError, TypeError):
         return None
+
+
+def _is_same(version: str, other: str, ecosystem: str | None) -> bool:
+    try:
+        return bool(in_order(version, ecosystem) == in_order(other, ecosystem))
+    except (ValueError, TypeError):
+        return False
 
 
 def _continues(version: str, start: str) -> bool:

@@ -15,6 +15,7 @@ from hopline.files.documents import Document, Location
 from hopline.sources.file import File
 from hopline.sources.packages.after_load import bill_format
 from hopline.sources.packages.bill import Bill, describe_bill, note_repeats, package_key, source_of
+from hopline.sources.packages.distributions import build_facts
 from hopline.sources.packages.package_urls import parsed
 from hopline.sources.readers import cyclonedx_xml
 from hopline.sources.readers.cyclonedx_shapes import Affected, CycloneDx, Part, Vulnerability
@@ -227,6 +228,7 @@ def _node(label: str, part: Part, name_is_shared: bool) -> Node:
         scope=part.scope,
         purl=part.purl,
         licenses=licences,
+        **build_facts(part.purl, part.source_package),
     )
     return Node(label, key or part.ref or "unnamed", name or None, properties)
 

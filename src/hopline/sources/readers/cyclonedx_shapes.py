@@ -55,6 +55,14 @@ class Part(Shape):
         )
 
     @property
+    def source_package(self) -> str | None:
+        """As Trivy gives it."""
+        said = {one.name.removeprefix("aquasecurity:trivy:Src"): one.value for one in self.properties}
+        version = "-".join(filter(None, [said.get("Version"), said.get("Release")]))
+        version = ":".join(filter(None, [said.get("Epoch"), version]))
+        return f"{said['Name']}@{version}".rstrip("@") if "Name" in said else None
+
+    @property
     def own_bills(self) -> list[str]:
         """Where the bills of materials that describe it are."""
         return [one.url for one in self.external_references if one.type == "bom"]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hopline.sources.file import File
 from hopline.sources.packages.lock_file import Lock, lock_format
+from hopline.sources.vocabulary import OR_LATER
 
 
 class _Directive(NamedTuple):
@@ -35,6 +36,10 @@ def read(file: File) -> Lock:
             lock.need(
                 root, target, one.line, via="indirect" if re.match(r"indirect\b", one.comment) else None
             )
+    # It is the oldest Go that builds the module. A toolchain, unless it is `default`, comes before the language.
+    asked = [one for verb in ("toolchain", "go") for one in directives if one.verb == verb]
+    for one in [one for one in asked if re.match(r"(go)?\d", "".join(one.words))][:1]:
+        lock.need(root, lock.package("stdlib", one.words[0].removeprefix("go")), one.line, via=OR_LATER)
     return lock
 
 

@@ -13,6 +13,7 @@ from hopline.core.batches import Node, Source
 from hopline.files.documents import Document
 from hopline.sources.file import File
 from hopline.sources.format import Format, Mapping
+from hopline.sources.packages.distributions import DISTRIBUTION_TYPES, release_in
 from hopline.sources.packages.package_urls import package_url, parsed
 from hopline.sources.shapes import Incidental, Name, Shape, first_of
 from hopline.sources.vocabulary import ADVISORY, present
@@ -48,6 +49,12 @@ class _OsvPackage(Shape):
             type_, _, vendor = kind.partition("/")
             return package_url(type_, f"{vendor}/{self.name}")
         return str(url._replace(version=None)) if (url := parsed(self.purl)) else None
+
+    @property
+    def release(self) -> str | None:
+        vendor, _, rest = self.ecosystem.lower().partition(":")
+        is_distribution = _URL_TYPES.get(vendor, "").partition("/")[0] in DISTRIBUTION_TYPES
+        return release_in(rest, vendor) if is_distribution else None
 
 
 class _Event(Shape):
@@ -96,7 +103,8 @@ def _advisory(file: File, record: _OsvRecord) -> Node:
     affects = []
     for one in [] if record.withdrawn else record.affected:
         if (url := one.package.url) and (versions := _versions(one, url)):
-            affects.append(f"{url} {versions}")
+            release = f"?distro={one.package.release}" if one.package.release else ""
+            affects.append(f"{url}{release} {versions}")
         else:
             cause = "it gives no versions" if url else "it gives no ecosystem that is known"
             file.warn(f"{record.id} can't be matched to {one.package.name or 'a package'}: {cause}")

@@ -14,6 +14,7 @@ from hopline.files.documents import Document
 from hopline.sources.file import File
 from hopline.sources.packages.after_load import bill_format
 from hopline.sources.packages.bill import Bill, describe_bill, note_repeats, package_key, source_of
+from hopline.sources.packages.distributions import build_facts
 from hopline.sources.shapes import Incidental, Name, Shape
 from hopline.sources.vocabulary import PACKAGE, present, some
 
@@ -42,6 +43,7 @@ class _Package(Shape):
     version_info: str = ""
     primary_package_purpose: Incidental[str] = ""
     supplier: Incidental[str] = ""
+    source_info: Incidental[str] = ""
     license_concluded: Incidental[str] = ""
     license_declared: Incidental[str] = ""
     external_refs: list[_ExternalReference] = []
@@ -181,6 +183,8 @@ def _package(package: _Package, scope: str) -> Node:
     properties = present(
         version=version, purl=purl, supplier=known(package.supplier), licenses=licence and [licence]
     )
+    source = package.source_info.partition("built package from: ")[2]  # As Trivy gives it.
+    properties |= build_facts(purl, "@".join(source.split()[:2]))
     return Node(PACKAGE, key, package.name or None, properties)
 
 

@@ -12,11 +12,13 @@ from functools import partial
 from typing import NamedTuple
 
 from hopline.core.arrays import distinct, numbers
+from hopline.core.batches import UNDECLARED
 from hopline.core.errors import OutOfTime
 from hopline.core.names import NodeRef, aliases_in
 from hopline.core.results import Reason
 from hopline.engines.reader import Move
 from hopline.facts.fact_tables import Claim
+from hopline.sources.packages.distributions import RELEASE
 from hopline.sources.vocabulary import (
     DEPENDS_ON,
     DEVELOPMENT,
@@ -27,6 +29,7 @@ from hopline.sources.vocabulary import (
     VIA,
     WITH_EXTRA,
 )
+from hopline.traversal.package_lookup import stated
 from hopline.traversal.paths import Hop, hops_in
 from hopline.traversal.view import View
 
@@ -80,6 +83,7 @@ class Shipments:
         self._view = view
         self._move = Move(incoming=frozenset({DEPENDS_ON, SHIPS}.intersection(view.schema.types)))
         self._declared_in: dict[int, list[str]] = {}
+        self._only_mentioned: set[int] = set()
         self._into: dict[int, dict[str, list[ClaimedHop]]] = {}
         try:
             self._run(list(packages))
@@ -88,6 +92,8 @@ class Shipments:
 
     def _run(self, packages: list[int]) -> None:
         self._learn(packages)
+        urls = [node for node in packages if self.refs[node].key.startswith("pkg:")]
+        self._only_mentioned = set(stated(self._view.reader, urls, UNDECLARED))
         level = [
             Shipment(node, node, source, False, ())
             for node in packages
@@ -119,7 +125,9 @@ class Shipments:
         """Whether it is what its file describes, with no service above. Another file may still link to it."""
         if not longer:
             is_inner = shipment.with_extra and self.refs[shipment.holder].key.startswith("pkg:")
-            return not is_inner and (bool(shipment.chain) or not self._into[shipment.holder])
+            # A file that only mentions a package, as a statement about an advisory does, doesn't contain it.
+            is_alone = not self._into[shipment.holder] and shipment.holder not in self._only_mentioned
+            return not is_inner and (bool(shipment.chain) or is_alone)
         is_linked = all(
             each.source != shipment.source and self.refs[each.holder].label != SERVICE for each in longer
         )
@@ -161,7 +169,7 @@ class Shipments:
             self.stopped = "node_limit"
         links = links[reader.ranks(links.reached, "id").argsort(kind="stable")].flipped()
         self.refs.update(zip(links.origin.tolist(), reader.identify(links.origin), strict=True))
-        claims = reader.edge_claims(links.edge, (*HOP_MARKS, VIA, DEVELOPMENT, EXTRAS, WITH_EXTRA))
+        claims = reader.edge_claims(links.edge, (*HOP_MARKS, VIA, DEVELOPMENT, EXTRAS, WITH_EXTRA, RELEASE))
         for hop, of_edge in zip(hops_in(links), claims, strict=True):
             for claim in of_edge or [Claim("", {})]:
                 self._into[hop.reached][claim.source].append(ClaimedHop(hop, claim))

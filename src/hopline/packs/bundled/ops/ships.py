@@ -17,7 +17,7 @@ from hopline.packs.bundled.ops.advisories import AdvisoryFacts, advisory_called
 from hopline.packs.bundled.ops.estate import GAP, MOST_NAMED, first_names, without
 from hopline.packs.bundled.ops.shipments import Shipment, Shipments
 from hopline.sources.packages.package_urls import PackageName, full_name
-from hopline.sources.vocabulary import DEPENDS_ON, OWNS, PACKAGE, SERVICE, SHIPS, VIA, present
+from hopline.sources.vocabulary import DEPENDS_ON, OR_LATER, OWNS, PACKAGE, SERVICE, SHIPS, VIA, present
 from hopline.tools.bounds import report_bounds
 from hopline.tools.sentences import capitalised
 from hopline.traversal.citations import cite_claims
@@ -124,6 +124,7 @@ class _Found:
         """For each holder, one chain to each package. Holders and chains that matter most come first."""
         refs = self._walked.refs
         best: dict[int, dict[int, Shipment]] = defaultdict(dict)
+        shipments = list(filter(self._advisory.is_about, shipments)) if self._advisory else shipments
         for each in sorted(
             shipments, key=lambda one: (self._concern(one), len(one.chain), refs[one.package])
         ):
@@ -180,6 +181,7 @@ class _Found:
         return about | present(
             through=full_name(refs[below[0].hop.reached]) if len(below) > 1 else None,
             not_affected=self._clearance(shipment),
+            or_later=any(each.claim.said.get(VIA) == OR_LATER for each in below) or None,
             version_unknown=not self._fitting.certain[shipment.package] or None,
         )
 
@@ -286,4 +288,4 @@ def _how(copy: Row) -> str:
         ", whose version can't be compared" * ("version_unknown" in copy),
         f", {copy['not_affected']}" if "not_affected" in copy else "",
     ]
-    return f"{copy['package']}{way}{''.join(notes)}"
+    return f"{copy['package']}{' or later' * ('or_later' in copy)}{way}{''.join(notes)}"

@@ -133,6 +133,21 @@ def test_a_service_that_goes_takes_its_join_with_it(tmp_path):
         assert graph.call("describe", entity="Service:billing").outcome == "unknown_entity"
 
 
+def test_a_service_that_is_taken_out_takes_its_join_with_it(engine_url, tmp_path):
+    files = {
+        f"{name}/compose.yaml": f"services: {{{name}: {{image: shop}}}}" for name in ("billing", "portal")
+    }
+    billing, *others = write(tmp_path, files | {"a.json": cyclonedx("shop", "root>a@1")})
+    with hopline.connect(engine_url) as graph:
+        for path in (billing, *others):
+            graph.load(path)
+        assert list(shippers(graph, "a")) == ["billing", "portal"]
+        graph.unload(billing)
+        assert list(shippers(graph, "a")) == ["portal"]
+        graph.load(billing)
+        assert list(shippers(graph, "a")) == ["billing", "portal"]
+
+
 def test_each_service_has_the_versions_that_its_own_file_resolved(graph_of):
     generator, files, truth = random.Random(7), {}, {}
     for service in (f"s{number}" for number in range(6)):

@@ -10,10 +10,9 @@ from pydantic import BaseModel
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.records import SOURCE_KIND
 from hopline.core.wording import listed
-from hopline.engines.protocol import Write
 from hopline.engines.tenant import Tenant
 from hopline.graph.loads.provenance import Provenance
-from hopline.graph.loads.stored_sources import source_records
+from hopline.graph.loads.stored_sources import source_records, withdraw
 from hopline.sources.file import source_name
 
 
@@ -38,7 +37,7 @@ def purge(tenant: Tenant, given: str, base: Path) -> PurgeReport:
     if name not in known:
         raise HoplineError(_unknown(given, known, base))
     if engine.records(SOURCE_KIND, ids=[name]):
-        engine.write(Write(withdraw=[name]))
+        withdraw(tenant, [name], base)
     return PurgeReport(
         source=name,
         versions=engine.purge(name),

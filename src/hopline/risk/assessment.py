@@ -25,6 +25,7 @@ from hopline.knowledge.entity_lookup import by_id
 from hopline.packs.bundled.ops.change import at_risk, change_sentence, unmatched_values
 from hopline.packs.bundled.ops.estate import has_tiers
 from hopline.risk.comparison import RevisionDifference
+from hopline.risk.lock_changes import is_idle_lock, services_relocked
 from hopline.risk.revisions import Repository
 from hopline.risk.rules import Finding, of_the_dependencies, of_the_services
 from hopline.risk.scratch_copy import ScratchCopy
@@ -32,6 +33,7 @@ from hopline.risk.snapshot import Dependency, Snapshot, only_in
 from hopline.sources.discovery.corrections import CONFIGURATION
 from hopline.sources.discovery_options import Corrections
 from hopline.sources.options import ReadOptions
+from hopline.sources.packages.bill import LOCK_FILES
 from hopline.sources.reading import read
 from hopline.sources.vocabulary import HOP_MARKS, OWNS, VIA, present
 from hopline.tools.definition import Paged
@@ -83,18 +85,21 @@ def assess(request: RiskRequest) -> Assessment:
     started, repository = perf_counter(), Repository(request.folder)
     base = repository.merge_base(request.base, request.head or "HEAD")
     head = request.head and repository.commit(request.head)
-    options = _options_for_both(request, repository, base, head)
+    edited = [new.path for _, new in repository.differences(base, head)]
+    options = _options_for_both(request, edited)
     with TemporaryDirectory(prefix="hopline-risk-", ignore_cleanup_errors=True) as scratch:
         copy = ScratchCopy(repository, Path(scratch), base)
-        before, notes = _sources_of_the_base(copy.folder, options)
+        before, notes = _sources_of_the_base(copy.folder, options, edited)
         files = copy.move_to(head)
-        after = _sources(copy.folder, options) if files else before
+        after = _sources(copy.folder, options, edited) if files else before
+        relocked = services_relocked(before, after)
+        before, after = ([one for one in side if one.format not in LOCK_FILES] for side in (before, after))
         if not (before or after):
             raise HoplineError(
                 f"Hopline finds no services in {repository.folder}, at the base or at the head."
             )
         difference = RevisionDifference(
-            Snapshot(_view(before, request)), Snapshot(_view(after, request)), files, copy
+            Snapshot(_view(before, request)), Snapshot(_view(after, request)), files, copy, relocked
         )
         result = _at_risk(difference, after, request, notes)
         own_rules = [rule for rule in _own_rules(copy) if rule not in request.forbidden]
@@ -117,11 +122,8 @@ def assess(request: RiskRequest) -> Assessment:
     return Assessment(result, failures, warnings)
 
 
-def _options_for_both(
-    request: RiskRequest, repository: Repository, base: str, head: str | None
-) -> ReadOptions:
+def _options_for_both(request: RiskRequest, edited: Sequence[str]) -> ReadOptions:
     """Where the change edits the repository's own corrections, each revision is read with those that it has."""
-    edited = (new.path for _, new in repository.differences(base, head))
     if request.has_own_settings and CONFIGURATION in edited:
         return request.options.model_copy(update={"corrections": Corrections()})
     return request.options
@@ -135,14 +137,17 @@ def _own_rules(copy: ScratchCopy) -> Sequence[ForbiddenEdge]:
     return document.parse(_OwnRules).forbid if document and has_rules else ()
 
 
-def _sources(folder: Path, options: ReadOptions, passing_over: Sequence[str] = ()) -> list[Source]:
+def _sources(
+    folder: Path, options: ReadOptions, edited: Sequence[str], passing_over: Sequence[str] = ()
+) -> list[Source]:
     git = options.git.model_copy(update={"history": False})
     exclude = (*options.exclude, *(f"/{path}" for path in passing_over))
     try:
         return read(
             [folder],
-            options.model_copy(update={"git": git, "exclude": exclude, "lock_files": False}),
+            options.model_copy(update={"git": git, "exclude": exclude}),
             base=folder,
+            is_unchanged=is_idle_lock(edited),
         ).sources
     except FileError as error:
         # The folder holds no sources, as it may before the first service or after the last.
@@ -151,7 +156,9 @@ def _sources(folder: Path, options: ReadOptions, passing_over: Sequence[str] = (
         raise
 
 
-def _sources_of_the_base(folder: Path, options: ReadOptions) -> tuple[list[Source], list[str]]:
+def _sources_of_the_base(
+    folder: Path, options: ReadOptions, edited: Sequence[str]
+) -> tuple[list[Source], list[str]]:
     """The change may be the one that mends a broken file, so that mustn't stop it."""
     broken: list[str] = []
     while True:
@@ -159,7 +166,7 @@ def _sources_of_the_base(folder: Path, options: ReadOptions) -> tuple[list[Sourc
             notes = [
                 f"{path} can't be read at the base, so all that it says counts as added." for path in broken
             ]
-            return _sources(folder, options, broken), notes
+            return _sources(folder, options, edited, broken), notes
         except FileError as error:
             if error.path in broken or len(broken) == _MOST_BROKEN_FILES:
                 raise HoplineError(f"At the base: {error}") from None

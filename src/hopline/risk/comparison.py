@@ -27,6 +27,8 @@ class RevisionDifference:
     head: Snapshot
     files: list[ChangedFile]
     copy: ScratchCopy
+    relocked: dict[str, list[str]]
+    """By lock file, the services whose packages differ."""
 
     @cached_property
     def removed(self) -> set[str]:
@@ -95,6 +97,8 @@ class RevisionDifference:
 
     def _reached_by(self, file: ChangedFile, *, is_owned: bool) -> list[str]:
         """The units that a file changes without being theirs."""
+        if file.path in self.relocked:
+            return self.relocked[file.path]
         before, after = self._versions(file)
         if after.name == ".env":
             variables = variables_edited(before, after)

@@ -11,7 +11,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from hopline.core.batches import EdgeBatch, NodeBatch, Source
 from hopline.core.errors import HoplineError, NothingLoaded
 from hopline.core.wording import counted
 from hopline.engines.protocol import Conflict, Progress, Write
@@ -21,14 +20,13 @@ from hopline.graph.loads.inputs import Input, Wanted, gathered
 from hopline.graph.loads.moved_records import follow_new_keys
 from hopline.graph.loads.provenance import Provenance
 from hopline.graph.loads.reports import LoadReport, load_report, source_report, whole_graph
-from hopline.graph.loads.stored_sources import drift, source_records
+from hopline.graph.loads.stored_sources import ATTEMPTS, counts_in, drift, source_records
 from hopline.sources.already_loaded import Stored
 from hopline.sources.drift import TRACE_FORMATS
 from hopline.sources.file import Reading
 from hopline.sources.options import ReadOptions
 from hopline.sources.paths_to_files import WHOLE_FOLDER
 
-_ATTEMPTS = 10
 _DECLARING_FORMATS = frozenset({"compose", "backstage", "kubernetes", "repository"})
 
 
@@ -46,7 +44,7 @@ class Loader:
         if not wanted:
             raise HoplineError("Name at least one file or folder to load.")
         with gathered([self._with_its_token(each) for each in wanted], self.base) as inputs:
-            for _ in range(_ATTEMPTS):
+            for _ in range(ATTEMPTS):
                 with suppress(Conflict):
                     return self._attempt(inputs)
         raise HoplineError(
@@ -90,7 +88,7 @@ class Loader:
         removed = sorted((records.keys() & (gone | covered | reading.emptied)).difference(names))
         written = [*reading.sources, *reading.revised.values()]
         for source in written:
-            source.details |= _counts(source)
+            source.details |= counts_in(source)
         unchanged = {
             name: now for group in groups for name, now in group.unchanged.items() if name not in removed
         }
@@ -156,12 +154,6 @@ def _read_in_turn(groups: Sequence[InputGroup], stored: Stored, progress: Progre
         for source in whole.sources:
             whole.revised.pop(source.name, None)
     return whole
-
-
-def _counts(source: Source) -> dict[str, int]:
-    nodes = [batch.table for batch in source.batches if isinstance(batch, NodeBatch)]
-    edges = [batch.table for batch in source.batches if isinstance(batch, EdgeBatch)]
-    return {"nodes": sum(map(len, nodes)), "edges": sum(map(len, edges))}
 
 
 def _gone(details: dict[str, Any], inputs: Sequence[Input], base: Path) -> set[str]:

@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from hopline.core.batches import EdgeBatch, NodeBatch, Source
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.records import SOURCE_KIND, Record
-from hopline.engines.protocol import Write
+from hopline.engines.protocol import Conflict, Write
 from hopline.engines.tenant import Tenant
 from hopline.graph.loads.reports import LoadReport, SourceReport, load_report, source_report, whole_graph
+from hopline.sources.already_loaded import Stored
 from hopline.sources.drift import TRACE_FORMATS, Drift, find_drift
-from hopline.sources.file import source_name
+from hopline.sources.file import Load, source_name
+from hopline.sources.options import ReadOptions
+from hopline.sources.packages.after_load import drop_lost_joins
+from hopline.sources.registry import known_formats
+
+ATTEMPTS = 10
+"""How often a write starts again because another writer came first."""
 
 
 def source_records(tenant: Tenant) -> dict[str, Record]:
@@ -37,7 +46,35 @@ def unload(tenant: Tenant, given: Sequence[str], base: Path) -> LoadReport:
     sources = list_sources(tenant)
     removed = list(dict.fromkeys(name for one in given for name in _matching(one, sources, base)))
     before = whole_graph(tenant).version
-    return load_report(tenant, before, tenant.facts.write(Write(withdraw=removed)), removed=removed)
+    return load_report(tenant, before, withdraw(tenant, removed, base), removed=removed)
+
+
+def withdraw(tenant: Tenant, names: Sequence[str], base: Path) -> int:
+    """Takes sources out, with what other sources inferred from them, and gives the new version."""
+    for _ in range(ATTEMPTS):
+        with suppress(Conflict):
+            return tenant.facts.write(_withdrawal(tenant, names, base))
+    raise HoplineError("Others kept changing the graph, so nothing was taken out. Try again.")
+
+
+def _withdrawal(tenant: Tenant, names: Sequence[str], base: Path) -> Write:
+    estate = frozenset(one.name for one in known_formats().values() if one.joins_by_name)
+    version, records = whole_graph(tenant).version, source_records(tenant)
+    left = {name: record.body["format"] for name, record in records.items() if name not in names}
+    load = Load(ReadOptions(), base, stored=Stored(left, fetch=tenant.facts.sources), estate_formats=estate)
+    drop_lost_joins(load)
+    revised = load.reading.revised
+    for source in revised.values():
+        source.details |= counts_in(source)
+    # These are written back as they were read, which must not undo another writer's reload of them.
+    expected = version if revised else None
+    return Write(list(revised.values()), revised=revised.keys(), withdraw=names, expected_version=expected)
+
+
+def counts_in(source: Source) -> dict[str, int]:
+    nodes = [batch.table for batch in source.batches if isinstance(batch, NodeBatch)]
+    edges = [batch.table for batch in source.batches if isinstance(batch, EdgeBatch)]
+    return {"nodes": sum(map(len, nodes)), "edges": sum(map(len, edges))}
 
 
 def _matching(given: str, sources: list[SourceReport], base: Path) -> list[str]:

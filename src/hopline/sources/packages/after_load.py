@@ -17,7 +17,7 @@ from hopline.sources.file import File, Load
 from hopline.sources.format import Format
 from hopline.sources.origins import with_origins
 from hopline.sources.packages.bill import BILL_FORMATS, DOCUMENTS, LINKS, PROJECTS
-from hopline.sources.packages.service_join import Services, projects_in, ships_edges
+from hopline.sources.packages.service_join import Services, projects_in
 from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, PRODUCT, SERVICE, SHIPS, distinct, some
 
 _TABLE_FORMATS = frozenset({"nodes", "edges", "table"})
@@ -55,25 +55,40 @@ def _to_change(load: Load, bill: Source) -> Source:
     return load.reading.revised.setdefault(bill.name, load.stored.before(bill.name) or bill)
 
 
-def _join_services(load: Load, bills: list[Source], fresh: list[Source]) -> None:
+def drop_lost_joins(load: Load) -> None:
+    """For when sources are taken out. A join would keep its service in the graph."""
+    bills = [bill for bill in load.stored.of(BILL_FORMATS, about=()) if bill.details.get(_SHIPPED_BY)]
+    left = Services(load, _naming_services(load)).keys if bills else set()
+    for bill in bills:
+        if any(service not in left for service, *_ in bill.details[_SHIPPED_BY]):
+            whole = _to_change(load, bill)
+            joins = edges_in(replace(whole, batches=list(filter(_is_join, whole.batches))))
+            _set_joins(load, bill, [edge for edge in joins if edge.source.key in left])
+
+
+def _naming_services(load: Load) -> list[Source]:
     revised = load.reading.revised
     stored = [revised.get(one.name, one) for one in load.stored.of(load.estate_formats | _TABLE_FORMATS)]
-    sources = [source for source in (*stored, *load.reading.sources) if _names_services(source)]
-    projects = [project for bill in bills for project in projects_in(bill)]
+    return [source for source in (*stored, *load.reading.sources) if _names_services(source)]
+
+
+def _set_joins(load: Load, bill: Source, edges: list[Edge]) -> None:
+    joins = sorted([edge.source.key, edge.target.key, edge.properties["via"]] for edge in edges)
+    if joins != bill.details.get(_SHIPPED_BY, []):
+        whole = _to_change(load, bill)
+        kept = [batch for batch in whole.batches if not _is_join(batch)]
+        made = (with_origins(batch, bill.name, bill.name) for batch in batched(distinct(edges)))
+        whole.batches, whole.details[_SHIPPED_BY] = [*kept, *made], joins
+
+
+def _join_services(load: Load, bills: list[Source], fresh: list[Source]) -> None:
+    sources = _naming_services(load)
+    services, projects = Services(load, sources), [project for bill in bills for project in projects_in(bill)]
     edges: dict[str, list[Edge]] = defaultdict(list)
-    for project, matches in Services(load, sources).shipping(projects).items():
-        edges[project.source] += ships_edges(project, matches)
+    for project, matches in services.shipping(projects).items():
+        edges[project.source] += services.ships_edges(project, matches)
     for bill in bills:
-        joins = sorted(
-            [edge.source.key, edge.target.key, edge.properties["via"]] for edge in edges[bill.name]
-        )
-        if joins != bill.details.get(_SHIPPED_BY, []):
-            whole = _to_change(load, bill)
-            kept = [batch for batch in whole.batches if not _is_join(batch)]
-            made = (
-                with_origins(batch, bill.name, bill.name) for batch in batched(distinct(edges[bill.name]))
-            )
-            whole.batches, whole.details[_SHIPPED_BY] = [*kept, *made], joins
+        _set_joins(load, bill, edges[bill.name])
     if sources and (alone := [one.name for one in fresh if one.details[PROJECTS] and not edges[one.name]]):
         load.reading.assumed.append(
             f"No service has the folder, image or name of {counted(len(alone), 'list')} of packages: {some(alone)}."
@@ -122,7 +137,7 @@ def _targets(bill: Source, documents: Documents) -> Iterator[tuple[End, tuple[En
 
 def _relink(source: Source, targets: dict[End, tuple[End, End | None]]) -> None:
     edges, handed_over = [], set()
-    for edge in _edges_in(source):
+    for edge in edges_in(source):
         start, root = targets.get(edge.source, (edge.source, None))
         end = targets.get(edge.target, (edge.target, None))[0]
         if start == end:
@@ -137,7 +152,7 @@ def _relink(source: Source, targets: dict[End, tuple[End, End | None]]) -> None:
     source.details[LINKS] = [link for link in source.details[LINKS] if End(PACKAGE, link) not in targets]
 
 
-def _edges_in(source: Source) -> Iterator[Edge]:
+def edges_in(source: Source) -> Iterator[Edge]:
     for batch in source.batches:
         if isinstance(batch, EdgeBatch):
             for row in rows_of(batch.table):

@@ -23,9 +23,16 @@ from hopline.sources.vocabulary import (
     with_undeclared,
 )
 
-BILL_FORMATS = frozenset(
-    {"cyclonedx", "spdx", "package-lock", "pnpm-lock", "uv-lock", "poetry-lock", "cargo-lock", "go-mod"}
-)
+LOCK_FILES = {
+    "package-lock": "package-lock.json",
+    "pnpm-lock": "pnpm-lock.yaml",
+    "uv-lock": "uv.lock",
+    "poetry-lock": "poetry.lock",
+    "cargo-lock": "Cargo.lock",
+    "go-mod": "go.mod",
+}
+"""Each format's file name."""
+BILL_FORMATS = frozenset({"cyclonedx", "spdx", *LOCK_FILES})
 
 PROJECTS = "projects"
 """In a source's details, what it describes. Each may be joined to a service."""

@@ -12,7 +12,7 @@ from hopline.files.documents import Document
 from hopline.sources.file import EmptyFile, File
 from hopline.sources.format import Format
 from hopline.sources.packages.after_load import bill_format
-from hopline.sources.packages.bill import Bill, folder_of, source_of
+from hopline.sources.packages.bill import LOCK_FILES, Bill, folder_of, source_of
 from hopline.sources.packages.package_urls import package_url
 from hopline.sources.vocabulary import PACKAGE, present
 
@@ -61,8 +61,9 @@ class Lock(Bill):
             self.hang_from(roots[0], self.unreached(roots), line, needed=True)
 
 
-def lock_format(name: str, file_name: str, sign: str, read: Callable[[File], Lock], **more: Any) -> Format:
+def lock_format(name: str, sign: str, read: Callable[[File], Lock], **more: Any) -> Format:
     """`sign` is a pattern in its start by which it is known under another name, as from a pipe."""
+    file_name = LOCK_FILES[name]
 
     def is_file(file: File) -> bool:
         is_renamed = file.named or file.suffix == "." + file_name.rpartition(".")[2]

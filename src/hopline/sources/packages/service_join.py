@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hopline.core.batches import FROM, TO, UNDECLARED, Edge, EdgeBatch, End, Origin, Source
 from hopline.core.names import aliases_in, fold
@@ -16,7 +17,7 @@ from hopline.sources.already_loaded import nodes_in
 from hopline.sources.discovery.ownership import upwards
 from hopline.sources.file import Load
 from hopline.sources.packages.bill import PROJECTS
-from hopline.sources.vocabulary import ALIASES, IMAGES, INFERRED, PATHS, SERVICE, SHIPS, VIA
+from hopline.sources.vocabulary import ALIASES, IMAGES, INFERRED, LOCK_FILE, PATHS, SERVICE, SHIPS, VIA
 
 
 @dataclass(eq=False)
@@ -72,6 +73,7 @@ class Services:
         self._by_path: dict[str, set[str]] = defaultdict(set)
         self._images: set[tuple[_Image, str]] = set()
         self._tops: set[str] = set()
+        self._top_of: dict[str, str] = {}
         for source in sources:
             self._add(source)
         self._located = {
@@ -97,8 +99,23 @@ class Services:
                 self._by_alias[fold(alias)].add(node.key)
             for path in aliases_in(said.get(PATHS)):
                 self._by_path[posixpath.normpath(posixpath.join(root, path))].add(node.key)
+                self._top_of[node.key] = root
             images = (*aliases_in(said.get(IMAGES)), *aliases_in(said.get("image")))
             self._images.update((_Image.of(image), node.key) for image in images)
+
+    @property
+    def keys(self) -> set[str]:
+        return {key for keys in self._by_name.values() for key in keys}
+
+    def ships_edges(self, project: Project, matches: Sequence[Match]) -> Iterator[Edge]:
+        origin = Origin(project.file, project.line)
+        for service, via in dict(matches).items():
+            said: dict[str, Any] = {INFERRED: True, VIA: via}
+            if project.is_locked and via == "folder":
+                path = os.path.relpath(self._base / project.source, self._base / self._top_of[service])
+                said[LOCK_FILE] = Path(path).as_posix()
+            for label, key in project.tops:
+                yield Edge(End(SERVICE, service), SHIPS, End(label, key), said, origin)
 
     def shipping(self, projects: Sequence[Project]) -> dict[Project, list[Match]]:
         covering = {project.folder for project in projects if project.covers}
@@ -163,10 +180,3 @@ def _upwards(path: str) -> Iterator[str]:
 
 def projects_in(source: Source) -> list[Project]:
     return [Project(source.name, **clues) for clues in source.details.get(PROJECTS, ())]
-
-
-def ships_edges(project: Project, matches: Sequence[Match]) -> Iterator[Edge]:
-    origin = Origin(project.file, project.line)
-    for service, via in dict(matches).items():
-        for label, key in project.tops:
-            yield Edge(End(SERVICE, service), SHIPS, End(label, key), {INFERRED: True, VIA: via}, origin)

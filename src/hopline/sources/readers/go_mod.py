@@ -65,4 +65,4 @@ def _directives(file: File) -> Iterator[_Directive]:
         raise file.error(f"This {block} block is never closed.", opened)
 
 
-FORMATS = (lock_format("go-mod", "go.mod", r"(?m)^module \S+\s+^go \d", read, suffixes=(".mod",)),)
+FORMATS = (lock_format("go-mod", r"(?m)^module \S+\s+^go \d", read, suffixes=(".mod",)),)

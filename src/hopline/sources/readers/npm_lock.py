@@ -122,8 +122,4 @@ def _by_path(parsed: _NpmLock, lock: Lock, places: dict[str, tuple[str, ...]]) -
 
 
 # Bun's lock file has the same key, and its workspaces next.
-FORMATS = (
-    lock_format(
-        "package-lock", "package-lock.json", r'(?s)\A(?!.{0,80}"workspaces").*"lockfileVersion"\s*:', read
-    ),
-)
+FORMATS = (lock_format("package-lock", r'(?s)\A(?!.{0,80}"workspaces").*"lockfileVersion"\s*:', read),)

@@ -93,4 +93,4 @@ def _identity(key: str, parsed: _PnpmLock) -> tuple[str, str | None]:
     return stated.name or name, stated.version or version
 
 
-FORMATS = (lock_format("pnpm-lock", "pnpm-lock.yaml", r"(?m)^lockfileVersion:", read),)
+FORMATS = (lock_format("pnpm-lock", r"(?m)^lockfileVersion:", read),)

@@ -111,7 +111,5 @@ def _reasons(package: _UvPackage) -> Iterator[_Reason]:
 
 
 FORMATS = (
-    lock_format(
-        "uv-lock", "uv.lock", r"\Aversion = \d+\s+(revision|requires-python) = ", read, suffixes=(".lock",)
-    ),
+    lock_format("uv-lock", r"\Aversion = \d+\s+(revision|requires-python) = ", read, suffixes=(".lock",)),
 )

@@ -19,7 +19,7 @@ from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.estate import GAP, MOST_NAMED, Radius, first_names, without
 from hopline.packs.bundled.ops.radius import summary_said, summed_up
 from hopline.sources.discovery.ownership import PathOwners, is_inside
-from hopline.sources.vocabulary import CHANGE, LIBRARY, PATHS, PLUMBING, TOUCHED
+from hopline.sources.vocabulary import CHANGE, LIBRARY, LOCK_FILE, PATHS, PLUMBING, SERVICE, SHIPS, TOUCHED
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged
 from hopline.tools.sentences import capitalised, counted_as
@@ -81,17 +81,31 @@ def units_by_path(view: View) -> dict[str, list[int]]:
     return dict(units)
 
 
+def _services_by_lock_file(view: View) -> dict[str, list[int]]:
+    """A workspace's lock file lies in the folder of none of the services that ship from it."""
+    if SHIPS not in view.schema.types or SERVICE not in view.schema.labels:
+        return {}
+    reader, services = view.reader, defaultdict(list)
+    links = reader.expand(reader.scan(SERVICE).nodes, Move(outgoing=frozenset({SHIPS})))
+    for node, path in zip(
+        links.origin.tolist(), values_of(reader.edge_column(links.edge, LOCK_FILE)), strict=True
+    ):
+        if isinstance(path, str):
+            services[path].append(node)
+    return services
+
+
 def _attribute(view: View, files: Sequence[str], touched: dict[int, list[str]]) -> list[str]:
     """Adds each file to the units that it belongs to, and gives the files that belong to none."""
     if not (units := units_by_path(view)):
         raise Refusal(
             "The graph doesn't say which files belong to which service. Load the repository's folder."
         )
-    unmatched = []
-    for file in dict.fromkeys(_as_stored(given, units) for given in files):
+    unmatched, locked = [], _services_by_lock_file(view)
+    for file in dict.fromkeys(_as_stored(given, units | locked) for given in files):
         view.deadline.check()
         inside = (node for path in units if file == "." or is_inside(path, file) for node in units[path])
-        owners = {*PathOwners(units).of(file), *inside}
+        owners = {*PathOwners(units).of(file), *inside, *locked.get(file, ())}
         for node in owners:
             touched[node].append(file)
         if not owners:

@@ -1,4 +1,4 @@
-"""Hopline for LangChain and LangGraph agents. See docs/serving.md."""
+"""Hopline for LangChain and LangGraph agents. See docs/frameworks.md."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""Hopline for pydantic-ai agents. See docs/serving.md."""
+"""Hopline for pydantic-ai agents. See docs/frameworks.md."""
 
 from hopline.interfaces.pydantic_ai_toolset import graph_toolset
 

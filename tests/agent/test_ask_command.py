@@ -69,3 +69,10 @@ def test_a_document_goes_to_the_model_as_data_and_yields_a_proposal(ask, tmp_pat
     assert passage in ask.model.requests[0][-1].parts[-1].content
     assert passage not in ask.model.infos[0].instructions
     assert "needs a model" in ask("--document", str(document), graph="demo:research").stderr
+
+
+def test_a_conversation_takes_up_a_suggestion_by_its_number(ask):
+    run = ask(typed="kafka is down\n1\n")
+    assert "  1. What does kafka depend on?" in run.stdout
+    assert "kafka depends on 1 entity directly: zookeeper." in run.stdout
+    assert "ONCALL_FOR" not in run.stdout

@@ -12,7 +12,7 @@ can also be labelled as `QUESTION => EXPECTED`. Any of several labels may hold, 
 
 A question that starts with `! ` is one that the router is known to miss.
 
-`python -m tests.support.questions FILE...` lists the misses, and counts right, refused and wrong.
+`python -m tests.support.questions FILE...` lists the misses, and counts each verdict.
 """
 
 import shlex
@@ -27,7 +27,7 @@ import yaml
 import hopline
 from hopline.core.results import UNANSWERED
 from hopline.graph.internals import runtime_of
-from hopline.questions.router import answer_question
+from hopline.questions.router import answer_question, answer_suggestion
 from tests.support.graphs import edge, in_memory, node
 
 ROOT = Path(__file__).parents[2]
@@ -81,13 +81,21 @@ def ask(graph, question, tools=None):
 
 
 def verdict(case):
-    """`right`, `refused` or `wrong`, and what was answered."""
-    answer = ask(case.graph, case.question)
+    """`right`, `offered` where a suggestion is right, `refused` or `wrong`, and what was answered."""
+    toolbox = runtime_of(graph_called(case.graph)).toolbox()
+    answer = answer_question(toolbox, case.question)
     calls = "; ".join(f"{step.tool} {step.arguments}" for step in answer.steps if step.tool != "explore")
     said = f"{case.question}\n    wanted {case.expected}\n    {answer.outcome}: {calls or answer.text.splitlines()[0]}"
-    if any(_holds(expected, answer) for expected in case.expected.split(" | ")):
+    if is_right(case, answer):
         return "right", said
-    return "refused" if answer.outcome in UNANSWERED else "wrong", said
+    if answer.outcome not in UNANSWERED:
+        return "wrong", said
+    is_offered = any(is_right(case, answer_suggestion(toolbox, each)) for each in answer.suggestions)
+    return "offered" if is_offered else "refused", said
+
+
+def is_right(case, answer):
+    return any(_holds(expected, answer) for expected in case.expected.split(" | "))
 
 
 def _holds(expected, answer):

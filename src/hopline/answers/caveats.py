@@ -9,6 +9,7 @@ from hopline.answers.conclusion import decisive, has_answer
 from hopline.core.records import SOURCE_KIND, STALE
 from hopline.core.results import Result, Step
 from hopline.core.wording import counted, listed
+from hopline.text.words import spaced
 from hopline.tools.sentences import staleness
 from hopline.tools.toolbox import Toolbox
 
@@ -51,9 +52,15 @@ def _of_step(step: Step, toolbox: Toolbox) -> Iterator[str]:
         if not _ROW_COUNT.match(sentence):
             yield _ADVICE.sub(".", sentence)
     if isinstance(unverified := result.values.get("unverified"), list) and unverified:
-        yield f"Not checked against a live system: {listed(list(map(str, unverified)))}."
+        yield f"Not checked against a live system: {listed([_in_words(str(each), toolbox) for each in unverified])}."
     if inferred := _inferred_hops(result):
         yield f"{counted(inferred, 'hop')} here {'is' if inferred == 1 else 'are'} inferred, not declared."
+
+
+def _in_words(fact: str, toolbox: Toolbox) -> str:
+    """A relation goes by the pack's first word for it: `ONCALL_FOR` is 'is on call for'."""
+    meaning = toolbox.pack.relations.get(fact) if toolbox.pack else None
+    return repr(next(iter(meaning.words), spaced(fact))) if meaning else fact
 
 
 def _cut(result: Result, offset: object) -> str:

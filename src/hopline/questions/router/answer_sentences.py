@@ -26,7 +26,7 @@ def sentence_for(toolbox: Toolbox, step: Step, heading: str | None = None) -> st
         sentence = " ".join(filter(None, [f"{capitalised(heading)}{total}: {rows}.", result.message]))
     else:
         sentence = _in_plain_words(toolbox, toolbox.sentence(result))
-    if heading and is_a_complement and "subtract" in step.arguments:
+    if heading and result.rows and is_a_complement and "subtract" in step.arguments:
         sentence += " What the graph lacks may still exist, so this is no proof."
     return sentence
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import starmap
+from itertools import combinations, starmap
 
 from hopline.questions.classifier.learned_model import Guess, learned_model
 from hopline.questions.classifier.question_features import features_of
+from hopline.questions.classifier.tokens import NAME
 from hopline.questions.explore.vocabulary import SAME
 from hopline.questions.language.dependence import NEEDS, dependence, in_condition
-from hopline.questions.language.lexicon import is_everyday
 from hopline.questions.language.terms import Span
+from hopline.questions.language.word_vectors import word_vectors
 from hopline.questions.mentions import Mention
 from hopline.questions.name_choice import parses_of
 from hopline.questions.parses import Parse, Question
@@ -30,6 +32,7 @@ _FAINTLY_ALIKE, _SOMEWHAT_ALIKE, _ALIKE, _BEYOND_DOUBT = 0.3, 0.6, 0.68, 0.9
 _SURE, _CONCEIVABLE = 0.8, 0.1
 _LIKE_A_WALK = ("relation", "owner", "owned", "dependents", "dependencies", "list", "incidents", "changes")
 _GUESSES_WORTH_OFFERING = 8
+_MOST_DROPPED = 2
 
 
 class Decision:
@@ -103,6 +106,8 @@ class Decision:
 
     def _makes_sense(self, intent: str) -> bool:
         """Nobody wants to be offered "what breaks if nausea goes down"."""
+        if intent == "graph_changes":
+            return False  # Whether the history goes back that far is known only by asking.
         if intent == "wake":
             return all(PERSON not in name.labels for name in self.parse.names.values())
         is_of_failures = intent in INTENTS and INTENTS[intent].on_dependencies
@@ -112,31 +117,39 @@ class Decision:
         """The intent can show that some word must be a name, as in "what breaks if the database dies", or is none."""
         first = self._parses[0]
         guesses = self._guessed(first)
-        intent, is_sure = INTENTS.get(guesses[0].intent), guesses[0].probability >= self._model.threshold
-        if (
-            not first.names
-            and not first.terms.places("pronoun")
-            and (not is_sure or (intent and not intent.unnamed))
-        ):
-            rivals, least = [each for each in self._parses if len(each.names) == 1], _SURE
-        elif not first.has_only_real_names and (
-            not is_sure or (intent and intent.unnamed and _has_plain_names(first))
-        ):
-            rivals, least = [each for each in self._parses if each.has_only_real_names], self._model.threshold
-        else:
+        if guesses[0].intent not in INTENTS and guesses[0].probability >= self._model.threshold:
             return first, guesses
+        if self._can_run(first, guesses[0], self._model.threshold) and not _is_named_in_passing(
+            first, guesses[0]
+        ):
+            return first, guesses
+        if first.names or first.terms.places("pronoun"):
+            rivals, least = list(_with_fewer_unknown_names(first)), self._model.threshold
+        else:
+            rivals, least = [each for each in self._parses if len(each.names) == 1], _SURE
         for parse in rivals:
-            best, *_ = others = self._guessed(parse)
-            fits = best.intent in INTENTS and (parse.names or INTENTS[best.intent].unnamed)
-            if fits and best.probability >= least:
+            others = self._guessed(parse)
+            if self._can_run(parse, others[0], least):
                 return parse, others
         return first, guesses
 
+    def _can_run(self, parse: Parse, guess: Guess, least: float) -> bool:
+        """Whether the guess is sure enough, and has the right number of names. The graph may still lack its data."""
+        intent = INTENTS.get(guess.intent)
+        if intent is None or guess.probability < least:
+            return False
+        if self._repertoire.tool_for(intent) or self._repertoire.can_plan(intent):
+            return self.chooser.by_intent(guess.intent, parse, guess.probability) is not None
+        return bool(intent.named if parse.names else intent.unnamed)
+
     def _guessed(self, parse: Parse) -> list[Guess]:
+        if [token.text for token in parse.tokens] == [NAME] and parse.has_only_real_names:
+            return [Guess("describe", 1)]
         kinds = set(map(_kind_of, parse.names.values()))
         instead = INSTEAD_FOR.get(kinds.pop(), {}) if len(kinds) == 1 else {}
         if _denies_dependence(parse):
             instead = dict.fromkeys(("dependents", "outage", "notify"), "unaffected")
+            instead |= {"common_cause": "unaffected"} if parse.says("spared") else {}
         totals: dict[str, float] = defaultdict(float)
         for intent, probability in self._model.guesses(features_of(parse)):
             other = instead.get(intent)
@@ -283,10 +296,24 @@ def _denies_dependence(parse: Parse) -> bool:
     )
 
 
-def _has_plain_names(parse: Parse) -> bool:
-    """Whether all that it takes for unknown names are everyday words, as in "any loops in the shop"."""
-    unknown = (name.text for name in parse.names.values() if not name.refs)
-    return all(text.islower() and all(map(is_everyday, text.split())) for text in unknown)
+def _is_named_in_passing(parse: Parse, guess: Guess) -> bool:
+    """As "shop" is in "are there any loops if we start the whole shop", a question that needs no name."""
+    return bool(INTENTS[guess.intent].unnamed and parse.names) and all(
+        not name.refs
+        and name.text in word_vectors()
+        and in_condition(parse.terms, at)
+        and not parse.says("wake")
+        for at, name in parse.names.items()
+    )
+
+
+def _with_fewer_unknown_names(parse: Parse) -> Iterator[Parse]:
+    """In "kafka lost quorum", the last word is only a word."""
+    names = sorted([*parse.names.values(), *parse.excluded], key=lambda name: name.span)
+    doubtful = [name for name in names if (not name.refs or name.in_background) and name.text.isalpha()]
+    for count in range(1, min(len(doubtful), _MOST_DROPPED) + 1):
+        for dropped in combinations(reversed(doubtful), count):
+            yield parse.question.parse([name for name in names if name not in dropped])
 
 
 def _kind_of(name: Mention) -> str:

@@ -252,6 +252,7 @@ INSTEAD_FOR = {
 
 def call_made_by(intent: str) -> str:
     """The same for intents that are answered by the same call, and for all that are declined."""
+    intent = "changes" if intent == "last_changes" else intent  # Either lists the latest first.
     if intent in INTENTS:
         tools = INTENTS[intent].tools
         return "path" if "path" in tools else repr(tools) if tools else intent

@@ -237,7 +237,7 @@ class _Router:
 
 def _is_a_bare_denial(parse: Parse) -> bool:
     """ "What doesn't use X", with no word on how far to look, or on a failure."""
-    is_settled = parse.depth or parse.says("fail", "spared") or parse.has_word("all")
+    is_settled = parse.depth or parse.says("fail", "spared") or parse.has_word("all", "need", "needs")
     return parse.has_only_real_names and parse.says("need") and not is_settled
 
 

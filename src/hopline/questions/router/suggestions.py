@@ -33,7 +33,8 @@ def best_of(suggestions: Iterable[Suggestion], made: Sequence[Step] = ()) -> lis
     """The first few that repeat neither one another nor a call that was made."""
 
     def new() -> Iterator[Suggestion]:
-        calls = [(step.tool, step.arguments) for step in made]
+        # The values of a result have the defaults of its call.
+        calls = [(step.tool, step.result.values | step.arguments) for step in made]
         questions: set[str] = set()
         for each in suggestions:
             if (
@@ -88,7 +89,7 @@ def as_suggestion(choice: ToolChoice) -> Suggestion | None:
 
 def _intent_of(step: Step) -> Intent | None:
     def fits(fixed: Mapping[str, Any] | None) -> bool:
-        return fixed is not None and fixed.items() <= step.arguments.items()
+        return fixed is not None and fixed.items() <= (step.result.values | step.arguments).items()
 
     return next((intent for intent in INTENTS.values() if fits(intent.tools.get(step.tool))), None)
 

@@ -258,6 +258,7 @@ def _exclusion(parse: Parse) -> list[str]:
 def _wording(intent: Intent, names: Sequence[Mention]) -> str:
     wording = (intent.named if names else intent.unnamed) or ""
     shown = [each.refs[0].name if len(each.refs) == 1 else each.text for each in names]
+    wording = wording.replace("goes down", "go down") if len(shown) > 1 else wording
     return wording.format(*shown) if wording.count("{}") == len(shown) else wording.format(listed(shown))
 
 
@@ -265,7 +266,7 @@ def _with_phrases(wording: str, phrases: Sequence[str]) -> str:
     if not phrases:
         return wording
     bare = wording.rstrip("?").removesuffix(" recently").removesuffix(" right now")
-    return f"{bare} {' '.join(phrases)}?"
+    return f"{bare}{',' * bare.endswith('down')} {' '.join(phrases)}?"
 
 
 def _plain(value: Any) -> str:

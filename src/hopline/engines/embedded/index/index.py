@@ -78,7 +78,7 @@ def build_index(contents: Contents) -> Index:
         lambda: _numbered([(t.target, table[TO]) for t, table in edge_tables.items()], node_tables, nodes),
         edges.size,
     )
-    (outgoing, incoming), names = side_by_side(
+    sides, names = side_by_side(
         lambda: (
             Adjacency.of(nodes.size, sources, targets, blocks),
             Adjacency.of(nodes.size, targets, sources, blocks),
@@ -90,8 +90,8 @@ def build_index(contents: Contents) -> Index:
         version=contents.version,
         nodes=nodes,
         edges=edges,
-        outgoing=(outgoing,),
-        incoming=(incoming,),
+        outgoing=(sides[0],),
+        incoming=(sides[1],),
         names=Names(nodes, names),
         sources=source_names(contents.records),
     )

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import combinations
+from itertools import accumulate, combinations
 from statistics import fmean
 
 from hopline.grounding.evidence import HOPS, Evidence
@@ -45,6 +45,8 @@ def worked_out(
     rows = [each for each in own if not each.is_summary]
     if figure.is_percent or figure.has_decimals or says(claim.pieces[piece.at + 1 :][:1], "times"):
         parts = [*near, *own, *([] if rows or near[1:] else far)]
+        if says(claim.pieces, "worked", "top"):
+            parts += (Quantity(each, "sum") for each in _runs_summed([x for x in far if x.is_of_a_row]))
         for ratio in _ratios(parts, rows, [*totals, *far]):
             values += [100 * ratio, 100 * ratio - 100] if figure.is_percent else [ratio]
     if not figure.is_percent:
@@ -80,6 +82,12 @@ def _sums(operands: list[Quantity]) -> Iterator[float]:
             or min(one.number, other.number) > _MOST_OPERANDS
         ):
             yield from (one.number + other.number, one.number - other.number)
+
+
+def _runs_summed(stated: list[Quantity]) -> Iterator[float]:
+    """The first two, the first three and so on, of each column's values in the reply."""
+    for column in {each.column for each in stated}:
+        yield from accumulate(each.number for each in stated if each.column == column)
 
 
 def _ratios(parts: list[Quantity], rows: list[Quantity], stated: list[Quantity]) -> Iterator[float]:

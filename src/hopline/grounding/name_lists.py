@@ -58,6 +58,24 @@ def wrong_lists(claims: Sequence[Claim], evidence: Evidence, figures: FigureSear
         if not says(names.lead_in, "some", "worked", "top") and set(names.terms) not in sets:
             yield from _nearly_a_set(names, sets, claims, evidence)
     yield from _short_cells(claims, evidence)
+    for claim in claims:
+        yield from _wrongly_alone(claim, evidence)
+
+
+def _wrongly_alone(claim: Claim, evidence: Evidence) -> Iterator[str]:
+    """As in "only a depends on b". Any other word, such as "directly", may be what sets it apart."""
+    words = [each for each in claim.pieces[1:] if each.is_word]
+    if (
+        evidence.rows
+        and says(claim.pieces[:1], "only")
+        and says(words, "depends")
+        and all(x.senses & {"depends", "and", "it"} for x in words)
+    ):
+        _, rows = evidence.rows[-1]
+        found, given = rows.terms.get(NAME, set()), claim.terms - evidence.subjects
+        nearest = terms_in(x for record in rows.groups(HOPS)[1] for x in record.get(NAME, ()))
+        if given and given < found and given != nearest:
+            yield _leaves_out(found - given, evidence)
 
 
 def _miscounted(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, groupby, product
+from itertools import combinations, groupby, pairwise, product
 
 from hopline.grounding.evidence import Evidence
 from hopline.grounding.reply_claims import Claim, Piece
@@ -72,7 +72,13 @@ def _misfits(turns: list[list[Piece]], claim: Claim, evidence: Evidence) -> Iter
 
 def _are_put_together(one: Piece, other: Piece, claim: Claim) -> bool:
     own = sorted((each for each in (one, other) if each in claim.names), key=lambda each: each.at)
-    return bool(own) and not claim.is_denied(own[0], own[-1]) and claim.joint(own[0], own[-1]) != "and"
+    if not own or claim.is_denied(own[0], own[-1]) or claim.joint(own[0], own[-1]) == "and":
+        return False
+    # After "; " or ", and" another subject may begin.
+    gap = claim.between(own[0], own[-1])
+    return not any(
+        x.text == ";" or (x.text == "," and "and" in y.senses) for x, y in pairwise([*gap, own[-1]])
+    )
 
 
 def belong_together(claim: Claim, evidence: Evidence) -> bool:

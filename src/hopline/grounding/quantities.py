@@ -115,8 +115,8 @@ def _of_records(table: Records, evidence: Evidence) -> Iterator[Quantity]:
     for record in table.records:
         for column, values in record.items():
             words = stems_of(column)
-            if column == "count":
-                # A count is of what the rest of its record says, such as a status or a type of edge.
+            if column == "count" and sum(float in map(type, cell) for cell in record.values()) == 1:
+                # A lone count is of what the rest of its record says, such as a status or a type of edge.
                 words |= stems_of(
                     *terms_in(x for cell in record.values() for x in cell) - evidence.labels.keys()
                 )
@@ -149,7 +149,8 @@ def _of_columns(table: Records, evidence: Evidence) -> Iterator[Quantity]:
             words = nouns | stems_of(str(value) if is_a_text else "" if kinds else column)
             if column in "<>":
                 words = DIRECT | evidence.nouns_for(cells.get("<>".replace(column, ""), ()))
-            yield Quantity(len(members), "count", words, keys, key, is_vague=table.is_cut or not is_a_text)
+            is_vague = table.is_cut or not is_a_text or len(groups) == len(table.records)
+            yield Quantity(len(members), "count", words, keys, key, is_vague=is_vague)
             for other in cells if members[1:] else ():
                 yield from _sums(cells, other, keys, key)
 

@@ -307,7 +307,7 @@ def _words(text: str) -> Iterator[Piece]:
 
 
 def _is_numeric(text: str) -> bool:
-    return not any(map(str.isalpha, text)) and len(text.strip("#.)")) < 7 and text[:1] != "0"
+    return not any(map(str.isalpha, text)) and len(text.strip("#.)")) < 7 and not re.match(r"0\d", text)
 
 
 def _is_spelt_like(written: str, name: str, key: str = "") -> bool:

@@ -149,7 +149,8 @@ class HopSearch:
             gap = [each for each in claim.between(one, other) if each.is_word]
             is_a_range = one.term.rstrip("0123456789") == other.term.rstrip("0123456789")
             is_a_claim = says(gap[-2:], "via") and not (is_a_range or says(gap, "and", "not"))
-            if is_a_claim and evidence.paths and not evidence.are_linked(one.term, other.term):
+            is_on_a_path = any(one.term in path for path in evidence.paths)
+            if is_a_claim and is_on_a_path and not evidence.are_linked(one.term, other.term):
                 yield one.text, other.text
 
     def _direct(self, claim: Claim) -> Iterator[Pair]:

@@ -42,7 +42,9 @@ class NameSearch:
         )
         # In another language a capital may mark any noun, or the translation of a name that the results hold.
         small = [piece.senses for claim in claims for piece in claim.pieces if piece.senses]
-        self._trusts_capitals = sum("en" not in senses for senses in small) * 2 <= len(small)
+        is_english = sum("en" not in senses for senses in small) * 2 <= len(small)
+        # Where all the names are codes, a capitalised word is more likely what one of them stands for.
+        self._trusts_capitals = is_english and not all(name.isupper() and name.isalpha() for name in names)
 
     def unheld(self, claim: Claim) -> Iterator[str]:
         for word in claim.pieces:
@@ -92,9 +94,11 @@ class NameSearch:
 
     def _has_the_place(self, word: Piece, claim: Claim) -> bool:
         is_capitalised = word.text[0].isupper() and word.at > 0
-        if word.text[0].isupper() and not (self._trusts_capitals or word.labels):
+        if word.text[0].isupper() and not (self._trusts_capitals or word.labels or word.text.isupper()):
             return False
-        is_like_a_name = bool(word.labels) or is_capitalised or "-" in word.text or _is_code(word, claim)
+        is_like_a_name = (
+            bool(word.labels & self._labels) or is_capitalised or "-" in word.text or _is_code(word, claim)
+        )
         clause = claim.clause_of(word)
         before, after = claim.pieces[: word.at][::-1], claim.pieces[word.at + 1 :]
         is_a_subject = self._names_a_relation(after[:1])

@@ -16,7 +16,7 @@
 # direct, indirect, via, depends, calls   say how two things are joined. `depends` runs from a dependant to its need
 # most, least, more, less, than, second   compare. Those also in `size` or `time` need no field's name after them
 # up, down    say which way a figure moved
-# the, it, who, is, of, to, one  are too common to be names
+# the, it, who, is, of, to, one, blank  are too common to be names
 
 en:
   numbers: two three four five six seven eight nine ten eleven twelve/dozen thirteen fourteen fifteen sixteen
@@ -35,7 +35,9 @@ en:
   only: [only, solely]
   each: [each, apiece, both]
   worked: [together, combined, total, sum, altogether, overall, average, mean, difference, between, apart, gap, ahead,
-    behind, by, other, others, rest, remaining, remainder, further, another, plus, times, separate, separates, leaves]
+    behind, by, other, others, rest, remaining, remainder, further, another, plus, times, separate, separates, leaves,
+    before, after, earlier, later, above, below, within]
+  blank: [unassigned, unowned, unknown, missing, empty, tbd, unspecified, vacant]
   top: [top, first, last, next, these, those]
   of: [of, from, in, "on", at, for, with, by]
   about: [about, around, roughly, approximately, nearly, almost, over, under, some, least, close]
@@ -114,7 +116,7 @@ es:
   via: [través]
   each: [cada]
   top: [primeros, primeras, últimos, primeiros, primi]
-  worked: [juntos, juntas, más, menos, otros, otras, restantes, diferencia, mais, outros, diferença]
+  worked: [juntos, juntas, suman, entre, más, menos, otros, otras, restantes, diferencia, mais, outros, diferença]
   about: [unos, unas, casi, cerca, aproximadamente, más]
   depends: [depende de, dependen de, necesita, usa]
   up: [subió, aumentó, creció]

@@ -91,6 +91,21 @@ def test_a_rows_lists_line_up(flights):
         assert dict(pairs) == {a: miles for (a, b), miles in ROUTES.items() if b == row["name"]}
 
 
+def test_values_from_different_edges_are_not_paired_where_some_are_missing():
+    a, b, d = map(node, "ABD")
+    edges = [Edge(a.end, "R", d.end, {"dist": 500}), Edge(b.end, "R", d.end, {"line": "z"})]
+    with in_memory([a, b, d], edges) as graph:
+        [row] = graph.call(
+            "follow", start=["A", "B"], steps=["R"], properties=["edge.dist", "edge.line"]
+        ).rows
+    assert (row["edge.dist"], row["edge.line"]) == ([500, None], [None, "z"])
+
+
+@pytest.mark.parametrize("each", ["edge", "pair"])
+def test_a_plain_count_is_of_what_the_rows_stand_for(flights, each):
+    assert flights(each=each, aggregates=["count"]).values["count"] == len(ROUTES)
+
+
 def test_a_row_shows_the_edge_that_ranks_it(flights):
     assert flights(order_by="-edge.dist").rows[0]["path"][0]["source"] == "SIN"
 

@@ -78,8 +78,15 @@ class Run:
 
     def page(self, offset: int, limit: int) -> Found:
         match = self.match
-        groups = self._passing(self._groups())
+        every = self._groups()
+        groups = self._passing(every)
         values = {key: value for measure in self._measures for key, value in measure.overall().items()}
+        for aggregate, measure in zip(
+            self._plan.aggregates if self._plan.each else (), self._measures, strict=False
+        ):
+            # A plain count is of what the rows stand for.
+            if aggregate.of is None and measure.is_the_total:
+                values[measure.keys[0]] = every.count
         rows = self._rows(groups, offset, limit)
         if self._has_empty_groups and not self._having:
             values["groups_with_matches"] = len(match.items(Place(0)))

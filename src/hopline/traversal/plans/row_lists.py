@@ -31,21 +31,23 @@ def line_up(rows: list[Row], page: Groups, fields: Sequence[Field], descending: 
     at_places = {field.place: page.at(field.place) for field in fields}
     all_did = True
     for number, row in enumerate(rows):
-        lists = sorted(
-            (each for each in fields if isinstance(row.get(each.key), list)),
-            key=lambda x: x not in descending,
-        )
-        items = {
-            field.place: at_places[field.place].items[at_places[field.place].owners == number]
-            for field in lists
-        }
-        lists = [field for field in lists if len(items[field.place]) > 1]
+        items = {place: pairs.items[pairs.owners == number] for place, pairs in at_places.items()}
+        several = (each for each in fields if _has_several(row, each, items[each.place], page.match))
+        lists = sorted(several, key=lambda each: each not in descending)
+        items = {field.place: items[field.place] for field in lists}
         if len(lists) > 1:
             tries = (_one_for_each(page.match, field.place, items) for field in lists)
             if aligned := next(filter(None, tries), None):
                 row |= _cells(page.match, lists, aligned, descending)
             all_did = all_did and bool(aligned)
     return all_did
+
+
+def _has_several(row: Row, field: Field, items: Numbers, match: Match) -> bool:
+    """A gap counts as a value, or the one value of a field would seem to go with all of another's."""
+    if len(items) < 2 or (cell := row.get(field.key)) is None:
+        return False
+    return isinstance(cell, list) or field.column(match, items).null_count > 0
 
 
 def _one_for_each(match: Match, place: Place, items: dict[Place, Numbers]) -> dict[Place, Numbers] | None:

@@ -354,6 +354,13 @@ def test_not_affected_holds_for_one_product_and_is_shown(graph_of, ref):
     assert "1 project is stated to be not affected: alpha" in said(graph, package="CVE-2099-0001")
 
 
+def test_the_formats_own_words_may_be_in_capitals(graph_of):
+    cleared = finding("a@1", state="NOT_AFFECTED")
+    bill = cyclonedx("shop", "root>a@1", [component("a@1", scope="Excluded ")], vulnerabilities=cleared)
+    [row] = graph_of({"a.json": bill}).call("who_ships", package="CVE-2099-0001").rows
+    assert (row["development"], row["not_affected"]) == (True, "not affected")
+
+
 def test_a_statement_in_a_file_of_its_own_holds_for_the_bill_that_it_links_to(in_each_order):
     files = {
         "a.json": cyclonedx("alpha", NEEDS, serialNumber=f"urn:uuid:{SERIAL}"),
@@ -451,6 +458,7 @@ def test_a_record_for_gos_standard_library_goes_by_the_go_that_a_module_asks_for
     asked = {"old": "go 1.21", "candidate": "go 1.21rc2", "new": "go 1.21\ntoolchain go1.21.5"}
     files = {f"{name}/go.mod": f"module {name}\n{lines}\n" for name, lines in asked.items()}
     files |= {"a.json": image("built", "pkg:golang/stdlib@go1.20.3")}
+    files |= {"compose.yaml": json.dumps({"services": {name: {"image": name} for name in (*asked, "built")}})}
     graph = graph_of(files | {"osv.json": record_for("stdlib", Go="1.21.5")})
     expected = {"built": ["v1.20.3"], "candidate": ["v1.21.0-rc.2"], "old": ["v1.21.0"]}
     assert shippers(graph, "CVE-2099-0002") == expected

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
 
 from hopline.sources.shapes import Incidental, Shape
 
 _DEVELOPMENT_FLAGS = ("cdx:npm:package:development", "cdx:composer:package:isDevRequirement")
 _GROUP_PROPERTIES = ("cdx:poetry:group", "cdx:pipenv:category")
+_Keyword = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
+"""Some tools write the format's fixed words in capitals."""
 
 
 class _Licence(Shape):
@@ -37,8 +41,8 @@ class Part(Shape):
     name: str = ""
     group: str | None = None
     version: str | None = None
-    type: str | None = None
-    scope: str | None = None
+    type: _Keyword | None = None
+    scope: _Keyword | None = None
     purl: str | None = None
     licenses: Incidental[list[_Choice]] = []
     properties: Incidental[list[_Property]] = []
@@ -86,7 +90,7 @@ class _Dependency(Shape):
 class _VersionStatus(Shape):
     version: str | None = None
     range: str | None = None
-    status: str = "affected"
+    status: _Keyword = "affected"
 
 
 class Affected(Shape):
@@ -95,13 +99,13 @@ class Affected(Shape):
 
 
 class _Analysis(Shape):
-    state: str | None = None
+    state: _Keyword | None = None
     justification: str | None = None
     detail: str | None = None
 
 
 class _Rating(Shape):
-    severity: str | None = None
+    severity: _Keyword | None = None
 
 
 class _OtherId(Shape):

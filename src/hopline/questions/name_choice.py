@@ -154,14 +154,12 @@ def _may_end_a_name(question: Question, at: int) -> bool:
 def _chance_as_a_name(question: Question, at: int) -> float:
     word, lexicon = question.words[at], question.vocabulary.lexicon
     is_grammar = grammar_kind(word.form) or word.form == "'s" or not any(map(str.isalnum, word.form))
-    is_padding = any(each.kind == "filler" and each.fits([word.form]) for each in lexicon.starting(word.form))
-    if (
-        is_grammar
-        or is_padding
-        or word.form.endswith("lly")
-        or is_number(word.form)
-        or VERSION.fullmatch(word.form)
-    ):
+    phrases = [each for each in lexicon.starting(word.form) if each.fits([word.form])]
+    is_padding = any(each.kind == "filler" for each in phrases) or word.form.endswith("lly")
+    is_a_superlative = word.form.endswith("est") and any(
+        {"max", "min"} & each.senses.keys() for each in phrases
+    )
+    if is_grammar or is_padding or is_a_superlative or is_number(word.form) or VERSION.fullmatch(word.form):
         return 0
     is_capitalised = at > 0 and question.text[word.start].isupper()
     is_capitalised &= not (question.text.isupper() or question.text.istitle() or lexicon.in_schema(word.form))

@@ -22,6 +22,7 @@ from hopline.text.words import spaced, stem
 _MOST_CALLS = 5
 _BY_FORM = {"file": "files", "commit": "change"}
 _COUNTS = ("count", "top", "n", "k", "limit")
+_BEFORE_A_COUNT = ("most", "list", "find", "recent", "best", "past", "central", "=first")
 _ALONG = ("via", "through", "along", "over", "by", "using")
 _PAST_TENSE = ("did", "was", "were", "had")
 _VERSION_BOUNDS = {
@@ -143,7 +144,9 @@ class QuestionArguments:
             # "X has been slow since 9am, what changed" asks about the time before 9am too.
             period = replace(period, since=period.since - timedelta(days=1))
         if period.ahead in (None, looks_ahead) and (values := self._bounds(period, looks_ahead)):
-            is_small_talk = is_remarked and period.casual and period.since is None
+            is_small_talk = (
+                is_remarked and period.casual and (period.since is None or period.until is not None)
+            )
             self.values |= {} if is_small_talk else values
             self.phrases += [] if is_remarked else [typed]
             return
@@ -236,6 +239,8 @@ class QuestionArguments:
             is_a_test = terms.at(at - 1).kind == "preposition" or any(
                 vocabulary.properties(term) or term.means("gt", "lt", "ge", "le") for term in beside.values()
             )
+            # Nor does "sev 1 incidents" ask for one.
+            is_a_test |= terms.at(at - 1).meaningful and not terms.at(at - 1).means(*_BEFORE_A_COUNT)
             counts = [each for each in free if each.name in _COUNTS or each.required]
             if not is_a_test and (terms.at(at + 1).meaningful or terms.at(at - 1).means("most")):
                 takers += ((each, at) for each in sorted(counts, key=lambda each: each.name == "limit"))

@@ -24,7 +24,7 @@ from hopline.questions.router.leftovers import Leftovers, Understood, leftovers_
 from hopline.questions.router.question_arguments import QuestionArguments, moment_asked_about
 from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
 from hopline.questions.walks.walk_plans import time_test, without
-from hopline.sources.vocabulary import LIBRARY, OWNS, PERSON, SERVICE, TEAM
+from hopline.sources.vocabulary import INCIDENT, LIBRARY, OWNS, PERSON, SERVICE, TEAM
 
 _WAYS = {"dependents": IS_NEEDED, "dependencies": NEEDS}
 _DENIALS = ("unaffected", "uncalled", "self_contained", "unowned", "unchanged")
@@ -92,6 +92,8 @@ class ToolChooser:
         # A ranking that still has the name answers the question all the same, and a list doesn't.
         is_a_ranking = name in _RANKINGS
         (left.colouring if is_a_ranking else left.changing).extend(_exclusion(parse))
+        if name == "changes":  # "Before INC-2107" is a time, and nothing that was changed.
+            left.changing.extend(each.text for each in names if each.labels == {INCIDENT})
         if name == "dependents" and _needs_all(parse):
             left.changing.append("both")
         wording = _with_phrases(_wording(intent, names), arguments.phrases)

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 import hopline
 from benchmarks.harness import run_process, timed_in_turn
 from hopline.core.batches import FROM, TO, EdgeBatch
+from hopline.graph.internals import runtime_of
 from hopline.sources.options import ReadOptions
 from hopline.sources.reading import read
 from hopline.sources.vocabulary import DEPENDS_ON, OBSERVED_BY, PLUMBING
@@ -66,7 +67,7 @@ def _ids(graph, names):
 def _reached(graph, types):
     """The services that each one reaches in one hop, with plumbing crossed."""
     onward = defaultdict(set)
-    for source in graph.owned_tenant("read").facts.dump().sources:
+    for source in runtime_of(graph).owned_tenant("read").facts.dump().sources:
         for batch in (one for one in source.batches if isinstance(one, EdgeBatch) and one.type in types):
             for one, other in zip(batch.table[FROM].to_pylist(), batch.table[TO].to_pylist(), strict=True):
                 onward[f"{batch.source_label}:{one}"].add(f"{batch.target_label}:{other}")

@@ -8,6 +8,7 @@ import hopline
 from benchmarks.estate import HOPLINE, name
 from benchmarks.harness import agree, run_process, timed_in_turn
 from hopline.engines.protocol import Write
+from hopline.graph.internals import runtime_of
 
 QUESTION = f"What does {name(7)} depend on?"
 
@@ -26,7 +27,7 @@ def _chain(folder, labels, size):
 
 def _multiply(graph, kind, count, vary):
     """Copies the one record of a kind in a single write, since so many calls would take minutes."""
-    engine = graph.owned_tenant("benchmark").facts
+    engine = runtime_of(graph).owned_tenant("benchmark").facts
     [model] = engine.records(kind)
     copies = [vary(replace(model, id=f"{model.id}-{number}"), number) for number in range(1, count)]
     engine.write(Write(restore=copies))

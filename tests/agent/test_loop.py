@@ -16,6 +16,7 @@ from hopline import HoplineError
 from hopline.agent.answer_flow import answer
 from hopline.agent.toolset import GraphToolset
 from hopline.core.errors import OutOfTime
+from hopline.graph.internals import runtime_of
 from hopline.tools.narrower_retry import narrower
 from tests.support.agent import Script, call
 from tests.support.graphs import edge, node, source, write
@@ -187,7 +188,7 @@ def test_a_changed_graph_makes_a_repeat_new_and_reloads_the_schema(shop):
 
 @pytest.mark.parametrize(("deepest", "outcome"), [(2, "answered"), (0, "refused")])
 def test_a_read_that_times_out_is_retried_once_narrower(shop, deepest, outcome):
-    toolbox = shop().toolbox()
+    toolbox = runtime_of(shop()).toolbox()
     impact = toolbox.catalogue["impact"]
 
     def slow(view, arguments):
@@ -204,7 +205,7 @@ def test_a_read_that_times_out_is_retried_once_narrower(shop, deepest, outcome):
 
 
 def test_narrower_forms(shop):
-    tools = shop().toolbox().catalogue
+    tools = runtime_of(shop()).toolbox().catalogue
     plan = {"start": "cart", "steps": [{"min_hops": 3, "max_hops": 4}, {"max_hops": 8}]}
     assert narrower(tools["follow"], plan)["steps"] == [{"min_hops": 3, "max_hops": 3}, {"max_hops": 4}]
     assert narrower(tools["cypher"], {"query": "RETURN 1"}) == {"query": "RETURN 1", "limit": 10}
@@ -361,7 +362,7 @@ def test_a_kept_answer_spares_the_model(shop):
 
 def test_the_toolset_serves_another_agent_with_a_principal_from_its_deps(shop):
     graph = shop()
-    toolset = GraphToolset(lambda ctx: graph.toolbox(ctx.deps))
+    toolset = GraphToolset(lambda ctx: runtime_of(graph).toolbox(ctx.deps))
     for principal, outcome in ((None, "answered"), ("guest", "unknown_entity")):
         agent = Agent(Script(call("impact", entity="billing-db"), "done"), toolsets=[toolset])
         run = asyncio.run(agent.run("?", deps=principal))
@@ -372,6 +373,7 @@ def test_neither_the_router_nor_the_check_loads_the_model_stack():
     code = (
         "import sys, hopline; from hopline.grounding.check import check_reply; import hopline.agent.prompt;"
         "g = hopline.connect('demo:ops'); a = g.ask('What breaks if kafka goes down?');"
-        "assert check_reply(a.text, 'kafka', a.steps, g.toolbox()).grounded; assert 'pydantic_ai' not in sys.modules"
+        "assert check_reply(a.text, 'kafka', a.steps, g._runtime.toolbox()).grounded;"
+        "assert 'pydantic_ai' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

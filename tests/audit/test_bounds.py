@@ -8,6 +8,7 @@ import hopline
 from hopline.audit.fair_share import fair_share
 from hopline.audit.log import AuditLog
 from hopline.audit.log_search import search
+from hopline.graph.internals import runtime_of
 from tests.support.graphs import edge, in_memory, store
 
 EDGES = [edge("web", "cart"), edge("cart", "cache")]
@@ -38,7 +39,7 @@ def test_a_flood_pushes_out_only_its_own_lines(tmp_path):
     graph.call("schema", principal="nobody")
     for _ in range(99):
         graph.call("remember", text="x" * 5_000, principal="nobody")
-    entries = list(graph.trail.log.entries())
+    entries = list(runtime_of(graph).trail.log.entries())
     assert [each["tool"] for each in entries[:4]] == ["describe", "describe", "describe", "schema"]
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 5 * 20_000
 
@@ -114,7 +115,14 @@ def test_an_answer_is_not_kept_once_the_log_has_filled_up(monkeypatch):
     assert graph.call("recall", entity="cache").total == 0
     run = graph.ask("What depends on cache?").run
     assert graph.call("recall", entity="cache").total > 0
-    assert len(search(graph.trail.log, graph.caller(), {"event": "keep_answer", "run": run})) == 1
+    assert (
+        len(
+            search(
+                runtime_of(graph).trail.log, runtime_of(graph).caller(), {"event": "keep_answer", "run": run}
+            )
+        )
+        == 1
+    )
 
 
 @pytest.mark.parametrize("write", ["remember", "accept", "load"])
@@ -129,5 +137,5 @@ def test_a_log_that_fails_during_a_write_holds_its_beginning(prepared, monkeypat
     monkeypatch.setattr(AuditLog, "append", full_after_the_first_line)
     WRITES[write](*prepared)
     assert state(graph) != before
-    [unfinished] = search(graph.trail.log, graph.caller(), {"event": "begin"})
+    [unfinished] = search(runtime_of(graph).trail.log, runtime_of(graph).caller(), {"event": "begin"})
     assert unfinished["doing"] == {"accept": "review"}.get(write, write)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 import hopline
 from hopline.evaluation.suite import Suite
 from hopline.graph.config import Config
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli import build_app
 from hopline.interfaces.http import routes
 from hopline.packs.pack_file import PackFile
@@ -66,7 +67,7 @@ def _commands(command, title):
 
 def _tools():
     for demo in _DEMOS:
-        for tool in hopline.connect(f"demo:{demo}").toolbox().permitted():
+        for tool in runtime_of(hopline.connect(f"demo:{demo}")).toolbox().permitted():
             yield f"tool {tool.name}"
             for name, field in tool.arguments.model_fields.items():
                 need = "required" if field.is_required() else "optional"

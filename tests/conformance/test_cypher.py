@@ -7,6 +7,7 @@ import pytest
 import hopline
 from hopline.core.errors import OutOfTime, Refusal
 from hopline.engines.servers.server_connection import Rejected
+from hopline.graph.internals import runtime_of
 from tests.support.cypher import assert_every_example_runs, estate
 from tests.support.graphs import edge, in_memory, node, store, write
 from tests.support.servers import ENGINES, NEO4J_ONLY, ON_BOLT, timeless
@@ -75,7 +76,11 @@ def test_every_example_runs_on_a_server(server_url):
 
 
 def run(graph, text, timeout=20, max_rows=10, **parameters):
-    return graph.owned_tenant("query").facts.query(text, parameters, timeout=timeout, max_rows=max_rows)
+    return (
+        runtime_of(graph)
+        .owned_tenant("query")
+        .facts.query(text, parameters, timeout=timeout, max_rows=max_rows)
+    )
 
 
 def test_a_date_is_bound_as_a_date(graph):
@@ -92,7 +97,7 @@ def test_rows_past_the_cap_are_reported(graph):
     "text", ["MATCH (n:Service) SET n.tier = 9 RETURN n", "MATCH (n:Service) DETACH DELETE n"]
 )
 def test_the_engine_alone_keeps_no_write(graph, text):
-    engine = graph.owned_tenant("query").facts
+    engine = runtime_of(graph).owned_tenant("query").facts
     with pytest.raises(Refusal):
         run(graph, text)
     if engine.dialect != "ladybug":

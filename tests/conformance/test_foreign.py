@@ -12,6 +12,7 @@ import hopline
 from hopline.core.batches import End
 from hopline.core.records import retraction
 from hopline.engines.servers import schema_discovery
+from hopline.graph.internals import runtime_of
 from hopline.tools.cypher import cypher_guide
 from tests.support.graphs import edge, names, node, source, write
 from tests.support.servers import ENGINES
@@ -140,7 +141,7 @@ def test_cypher_and_export_name_nodes_as_the_tools_do(films, tmp_path):
 def test_cypher_is_taught_and_checked_with_the_stored_properties(films):
     with hopline.connect(films.url) as graph:
         refusal = graph.call("cypher", query="MATCH (f:Film) RETURN f.name").message
-        guide = cypher_guide(graph.toolbox().view(), "Which person acted in a film?")
+        guide = cypher_guide(runtime_of(graph).toolbox().view(), "Which person acted in a film?")
         examples = [
             graph.call("cypher", query=line) for line in guide.splitlines() if line.startswith("MATCH")
         ]

@@ -14,6 +14,7 @@ from hopline.core.names import fold
 from hopline.engines.servers import hops_ahead
 from hopline.engines.servers.foreign_names import lower_forms
 from hopline.engines.servers.name_pieces import first_pieces, inner_pieces
+from hopline.graph.internals import runtime_of
 from tests.support.graphs import edge, in_memory, names, store
 from tests.support.neo4j_servers import IS_NEO4J
 from tests.support.servers import CHAIN, NEO4J_ONLY, ON_BOLT, spy_on_reads, timeless
@@ -32,7 +33,7 @@ def test_the_first_call_and_a_lookup_stay_small_on_many_labels(server, server_ur
         assert len(sent) <= 10
         for text, most_bytes in (("Thing 7", 2_500), ("Kind7:7", 500)):
             sent.clear()
-            assert graph.toolbox().view().resolve(text).ref.id == "Kind7:7"
+            assert runtime_of(graph).toolbox().view().resolve(text).ref.id == "Kind7:7"
             assert sum(len(select.match) for read in sent for select in read.selects) < most_bytes
         assert graph.call("describe", entity="THING_7").values["entity"]["id"] == "Kind7:7"
 
@@ -44,7 +45,7 @@ def test_an_exact_match_hides_no_namesake_and_no_usual_spelling_of_another_label
     server.run(server_url, "CREATE INDEX FOR (n:City) ON (n.name)")
     with hopline.connect(server_url) as graph:
         assert graph.call("describe", entity="Paris").outcome == "ambiguous"
-        assert graph.toolbox().view().resolve("Paris", "Team").ref.id == "Team:paris"
+        assert runtime_of(graph).toolbox().view().resolve("Paris", "Team").ref.id == "Team:paris"
 
 
 def test_a_walk_reads_what_it_reaches_and_no_more(server_url, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 import hopline
 from hopline.core.batches import Source
 from hopline.core.limits import Deadline
+from hopline.graph.internals import runtime_of
 from hopline.packs.bundled import BUNDLED, demo_sources
 from hopline.traversal import view
 from tests.support.authorization import check_promise
@@ -107,7 +108,7 @@ def test_a_pack_answers_its_example_questions_alike(url, pack, tmp_path, clock, 
     with hopline.connect(url, pack=pack) as graph, hopline.connect(tmp_path, pack=pack) as reference:
         for each in (graph, reference):
             write(each, Source("test", "test", batches))
-        questions = graph.toolbox().pack.examples
+        questions = runtime_of(graph).toolbox().pack.examples
         assert questions
         for question in questions:
             answers = [each.ask(question) for each in (graph, reference)]

@@ -12,6 +12,7 @@ from hopline.core.limits import Deadline
 from hopline.core.policy import EVERYTHING, Access, AccessRule
 from hopline.core.values import encode
 from hopline.engines.reader import Move
+from hopline.graph.internals import runtime_of
 from tests.support.graphs import edge, in_memory, node, store
 from tests.support.servers import ENGINES, timeless
 
@@ -87,7 +88,7 @@ def url(request, fresh_module_graph):
 
 
 def reader_of(graph, access=EVERYTHING):
-    return graph.owned_tenant("read").facts.read(access, Deadline(600), 1_000)
+    return runtime_of(graph).owned_tenant("read").facts.read(access, Deadline(600), 1_000)
 
 
 def keys(reader, nodes):
@@ -153,7 +154,7 @@ def test_awkward_names_load_walk_and_export_unchanged(url):
             results = [timeless(each.call(tool, principal=who, **arguments)) for each in (graph, reference)]
             assert results[0] == results[1]
             assert results[0]["outcome"] == "answered"
-        facts = graph.owned_tenant("export").facts.contents().facts
+        facts = runtime_of(graph).owned_tenant("export").facts.contents().facts
         for at, name in enumerate(AWKWARD):
             assert graph.call("describe", entity=f"{name}!").values["properties"] == {name: at}
             assert (

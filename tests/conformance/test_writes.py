@@ -21,6 +21,7 @@ from hopline.engines.embedded.index.index_reader import Readers
 from hopline.engines.protocol import Conflict, Contents, Write
 from hopline.engines.servers import server_writer
 from hopline.engines.writes import applied
+from hopline.graph.internals import runtime_of
 from tests.support.graphs import edge, node, source
 
 KEYS = "abcdefgh"
@@ -30,7 +31,7 @@ LABELS = ("Service", "Team")
 @pytest.fixture
 def engine(engine_url):
     with hopline.connect(engine_url) as graph:
-        yield graph.owned_tenant("write").facts
+        yield runtime_of(graph).owned_tenant("write").facts
 
 
 def rows(facts):
@@ -94,7 +95,7 @@ def test_random_writes_leave_what_the_whole_merge_leaves(engine):
 def test_random_writes_in_batches_do_too(server_url, monkeypatch):
     monkeypatch.setattr(server_writer, "BATCH", 2)
     with hopline.connect(server_url) as graph:
-        check_random_writes(graph.owned_tenant("write").facts, seed=13, count=12)
+        check_random_writes(runtime_of(graph).owned_tenant("write").facts, seed=13, count=12)
 
 
 def test_a_read_before_any_load_is_an_error_and_creates_nothing(engine, engine_url):
@@ -139,7 +140,7 @@ from hopline.core.batches import Edge, End, Source, batched
 from hopline.engines.protocol import Conflict, Write
 
 url, me = sys.argv[1:]
-engine = hopline.connect(url).owned_tenant("write").facts
+engine = hopline.connect(url)._runtime.owned_tenant("write").facts
 print("ready", flush=True)
 sys.stdin.readline()
 for record in engine.records("proposal"):
@@ -178,7 +179,7 @@ def decided(engine):
 
 def test_eight_processes_accept_each_proposal_once(server_url):
     with hopline.connect(server_url) as graph:
-        engine = graph.owned_tenant("write").facts
+        engine = runtime_of(graph).owned_tenant("write").facts
         engine.write(Write([source([node("a")])], put=[Record("proposal", f"p{n}", {}) for n in range(6)]))
         processes = accepting(server_url, 8)
         won = [line for each in processes for line in each.communicate(timeout=120)[0].split()]
@@ -188,7 +189,7 @@ def test_eight_processes_accept_each_proposal_once(server_url):
 
 def test_a_killed_writer_leaves_each_write_whole_or_not_at_all(server_url):
     with hopline.connect(server_url) as graph:
-        engine = graph.owned_tenant("write").facts
+        engine = runtime_of(graph).owned_tenant("write").facts
         engine.write(Write([source([node("a")])], put=[Record("proposal", f"p{n}", {}) for n in range(200)]))
         processes = accepting(server_url, 2)
         acknowledged = [each.stdout.readline().strip() for each in processes[:1] * 3]
@@ -211,7 +212,7 @@ def test_a_load_that_is_interrupted_anywhere_can_be_run_again(server_url, monkey
     new = source([node("a"), node("b"), *(edge(key, "c") for key in "abdef"), edge("a", "c")], "big")
     expected = applied(applied(Contents(), Write([loose, old]))[0], Write([new]))[0]
     with hopline.connect(server_url) as graph:
-        engine = graph.owned_tenant("write").facts
+        engine = runtime_of(graph).owned_tenant("write").facts
         for stop in range(1, 20):
             engine.write(Write(withdraw=["loose", "big"]))
             engine.write(Write([loose, old]))

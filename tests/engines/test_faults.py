@@ -11,6 +11,7 @@ import pytest
 
 import hopline
 from hopline import HoplineError
+from hopline.graph.internals import runtime_of
 from tests.support.crashes import TIDY, crash_states, files_in
 from tests.support.graphs import edge, node, source, store, write
 from tests.support.store_processes import needs_permissions, read_only, running
@@ -23,7 +24,7 @@ def dependants(graph, entity="hub"):
 
 
 def notes(graph):
-    return {record.id for record in graph.owned_tenant("test").facts.records("note")}
+    return {record.id for record in runtime_of(graph).owned_tenant("test").facts.records("note")}
 
 
 WRITER = """
@@ -37,7 +38,7 @@ READER = """
 import time
 total = version = 0
 while total < 12:
-    noted = len(graph.owned_tenant("test").facts.records("note"))
+    noted = len(graph._runtime.owned_tenant("test").facts.records("note"))
     result = graph.call("impact", entity="hub")
     assert result.total >= max(total, noted) and result.total == result.graph_version - 1
     total = result.total
@@ -91,7 +92,9 @@ def test_kill_9_leaves_each_write_whole_or_absent_and_loses_no_acknowledged_one(
             assert done - 1 - int(acknowledged[-1]) in (0, 1)
             assert dependants(graph) == {f"n{turn}" for turn in range(1, done, 3)}
             assert dependants(graph, "bulk") == {f"bulk{(done - 1) // 3 * 3}-{n}" for n in range(300)}
-            on_record = sum(map(len, graph.owned_tenant("test").facts.contents().facts.edges.values()))
+            on_record = sum(
+                map(len, runtime_of(graph).owned_tenant("test").facts.contents().facts.edges.values())
+            )
             assert on_record == 300 + len(dependants(graph))
 
 
@@ -147,7 +150,7 @@ for what, work in works.items():
         except hopline.HoplineError as error:
             said = "refused" if sys.argv[1] in str(error) else error
         resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
-        facts = hopline.connect(sys.argv[1]).owned_tenant("test").facts
+        facts = hopline.connect(sys.argv[1])._runtime.owned_tenant("test").facts
         stored = sum(map(len, facts.contents().facts.edges.values())) + len(facts.records("note"))
         files = files_in(Path(sys.argv[1], "tenant-default"))
         print(what, said, stored, graph.call("impact", entity="hub").total, *files)

@@ -10,6 +10,7 @@ import hopline
 from hopline import HoplineError
 from hopline.engines.embedded import migration
 from hopline.engines.embedded.record import batch_rows
+from hopline.graph.internals import runtime_of
 from tests.support.crashes import TIDY, crash_states, files_in
 from tests.support.graphs import names
 from tests.support.store_processes import needs_permissions, read_only, running
@@ -25,7 +26,11 @@ def old(tmp_path):
 def all_it_holds(folder):
     with hopline.connect(folder) as graph:
         impact = graph.call("impact", entity="db")
-        return impact.rows, impact.graph_version, graph.owned_tenant("test").facts.contents().records
+        return (
+            impact.rows,
+            impact.graph_version,
+            runtime_of(graph).owned_tenant("test").facts.contents().records,
+        )
 
 
 def contents_of(folder):

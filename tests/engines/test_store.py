@@ -18,6 +18,7 @@ from hopline.core.values import encode
 from hopline.engines.protocol import Conflict, Contents, Write
 from hopline.engines.writes import applied
 from hopline.facts.fact_tables import properties_in
+from hopline.graph.internals import runtime_of
 from tests.support.graphs import edge, end, in_memory, node, source, store, write
 from tests.support.random_graphs import id_of, random_graph
 
@@ -68,7 +69,7 @@ def facts_of(contents):
 
 
 def engine_of(graph):
-    return graph.owned_tenant("test").facts
+    return runtime_of(graph).owned_tenant("test").facts
 
 
 def dependants(graph, entity):
@@ -315,7 +316,7 @@ def test_extending_a_source_upserts(tmp_path):
 
 def test_restoring_an_older_record_keeps_the_newer_one(tmp_path):
     with store(tmp_path, [node("a")]) as graph:
-        engine = graph.owned_tenant("test").facts
+        engine = runtime_of(graph).owned_tenant("test").facts
         write(graph, put=[Record("note", "1", {"text": "old"})])
         [old] = engine.records("note")
         write(graph, put=[replace(old, body={"text": "new"})])
@@ -327,7 +328,7 @@ def test_stored_data_cannot_name_a_file_as_its_pack(tmp_path):
     (tmp_path / "pack.yaml").write_text("name: planted\n")
     with hopline.connect(tmp_path / "store") as graph:
         write(graph, Source("test", "test", batched([node("a")]), {"pack": str(tmp_path / "pack.yaml")}))
-        assert graph.toolbox().pack is None
+        assert runtime_of(graph).toolbox().pack is None
 
 
 def test_what_some_sources_assert_is_read_without_the_rest(tmp_path):

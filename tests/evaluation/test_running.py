@@ -3,6 +3,7 @@ import pytest
 from hopline import HoplineError
 from hopline.core.errors import FileError
 from hopline.evaluation import evaluate
+from hopline.graph.internals import runtime_of
 from tests.support.agent import Script, call
 from tests.support.evaluation import BREAKS, EDGE, EDGES, NODES, RADIUS, problems, run, write_suite
 from tests.support.graphs import in_memory, node, store
@@ -18,7 +19,7 @@ RENAME = {"kind": "schema_change", "rename": {"DEPENDS_ON": "NEEDS"}}
 def test_the_graph_is_left_as_it_was(engine_url, tmp_path):
     with store(engine_url, NODES, EDGES) as graph:
         mine = graph.call("remember", entity="redis", text="redis is patched on Monday").values["memory"]
-        engine = graph.owned_tenant("test").facts
+        engine = runtime_of(graph).owned_tenant("test").facts
         before = engine.dump()
         report = run(
             graph,
@@ -42,7 +43,7 @@ def test_the_graph_is_left_as_it_was(engine_url, tmp_path):
         )
         assert [task.status for task in report.tasks] == ["passed"] * 6
         assert engine.dump() == before
-        *_, last = graph.trail.log.entries()
+        *_, last = runtime_of(graph).trail.log.entries()
         assert last["evaluation"] == "suite"
 
 

@@ -10,6 +10,7 @@ import pytest
 import hopline
 from hopline import HoplineError, Principal
 from hopline.engines.embedded.record.parquet_bytes import from_parquet
+from hopline.graph.internals import runtime_of
 from tests.support import command
 from tests.support.graphs import edge, in_memory, names, node, source, store, write
 
@@ -116,7 +117,9 @@ def test_changes_are_rows_of_nodes_and_edges_with_their_evidence(graph):
         ("cart", 3),
         ("old", 4),
     }
-    assert "Removed 1 node and 1 edge: old and old -[DEPENDS_ON]-> db." in graph.toolbox().sentence(result)
+    assert "Removed 1 node and 1 edge: old and old -[DEPENDS_ON]-> db." in runtime_of(
+        graph
+    ).toolbox().sentence(result)
 
 
 def test_an_edge_that_only_moved_to_another_line_is_no_change(graph):

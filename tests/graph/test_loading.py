@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.graph.loads.stored_sources import drift
 from tests.support import command
 from tests.support.reading import write
@@ -66,7 +67,7 @@ def test_a_bad_file_changes_nothing(graph, tmp_path):
 def test_the_example_estate_joins_into_one_graph(graph):
     report = graph.load(ESTATE)
     assert report.labels == {"Service": 8, "Change": 6, "Person": 4, "Team": 3, "Incident": 2, "Api": 1}
-    found = drift(graph.owned_tenant(""))
+    found = drift(runtime_of(graph).owned_tenant(""))
     assert [(one.source, one.target, one.calls, one.kind) for one in found.undeclared] == [
         ("checkout", "stock", 2, "sync"),
         ("mailer", "checkout", 1, "async"),
@@ -95,7 +96,7 @@ def test_drift_lists_a_declared_call_that_was_never_seen(graph, tmp_path):
         tmp_path, {"compose.yaml": BASE, "calls.json": '[{"parent": "db", "child": "web", "callCount": 1}]'}
     )
     assert "miss 1 declared dependency" in graph.load(".").warnings[0]
-    [unseen] = drift(graph.owned_tenant("")).unobserved
+    [unseen] = drift(runtime_of(graph).owned_tenant("")).unobserved
     assert (unseen.source, unseen.target, unseen.sources) == ("web", "db", ["compose.yaml"])
 
 

@@ -7,6 +7,7 @@ import pytest
 import hopline
 from hopline.core.batches import FROM, TO
 from hopline.core.columns import rows_of
+from hopline.graph.internals import runtime_of
 from hopline.graph.loads import input_group
 from tests.support.reading import write
 
@@ -23,7 +24,7 @@ def graph(tmp_path, monkeypatch):
 
 
 def edges(graph):
-    tables = graph.owned_tenant("read").facts.contents().facts.edges
+    tables = runtime_of(graph).owned_tenant("read").facts.contents().facts.edges
     return sorted((*triple, row[FROM], row[TO]) for triple, table in tables.items() for row in rows_of(table))
 
 

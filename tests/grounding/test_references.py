@@ -3,10 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hopline.core.results import Result, Step
+from hopline.graph.internals import runtime_of
 from hopline.grounding.check import check_reply
 from tests.support.graphs import edge, in_memory
 
-TOOLBOX = in_memory([], [edge("web", "db")]).toolbox()
+TOOLBOX = runtime_of(in_memory([], [edge("web", "db")])).toolbox()
 NAMES = ["alder", "birch-api", "Cedar Hill", "決済", "elm_tree"]
 
 

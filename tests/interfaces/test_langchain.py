@@ -14,6 +14,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.langchain import GraphMiddleware, graph_tools
 from tests.support.serving import ACME
 
@@ -81,7 +82,7 @@ def test_an_agent_answers_through_the_tools(graph, run):
     assert "must be a whole number" in refused.content
     assert answered.artifact["rows"] == graph.call("blast_radius", entity="kafka").rows
     assert json.loads(answered.content)["total"] == answered.artifact["total"]
-    assert model.offered == [each.name for each in graph.toolbox().offered()]
+    assert model.offered == [each.name for each in runtime_of(graph).toolbox().offered()]
 
 
 def test_the_middleware_adds_the_prompt_and_passes_a_true_reply(graph, run):
@@ -98,7 +99,7 @@ def test_the_middleware_adds_the_prompt_and_passes_a_true_reply(graph, run):
     )
     assert shown["statements"] == [{"text": TRUE, "status": "matched"}]
     assert model.sent[0][0].text.startswith("Be brief.")
-    assert graph.toolbox().pack.prompt.strip() in model.sent[0][0].text
+    assert runtime_of(graph).toolbox().pack.prompt.strip() in model.sent[0][0].text
 
 
 @pytest.mark.parametrize(("second", "fallback"), [(TRUE, False), (INVENTED, True)])

@@ -3,6 +3,7 @@ from pydantic_ai import Agent
 from pydantic_ai.messages import ToolReturnPart
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.pydantic_ai import graph_toolset
 from tests.support.agent import Script, call
 from tests.support.serving import ACME
@@ -24,7 +25,7 @@ def test_an_agent_of_your_own_gets_the_tools_and_the_prompt():
             Agent(model, toolsets=[graph_toolset(graph)]).run_sync("What breaks if kafka goes down?")
         )
         assert step.result.rows == graph.call("blast_radius", entity="kafka").rows
-        assert graph.toolbox().pack.prompt.strip() in model.infos[0].instructions
+        assert runtime_of(graph).toolbox().pack.prompt.strip() in model.infos[0].instructions
 
 
 def test_the_runs_deps_give_the_principal():

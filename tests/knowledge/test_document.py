@@ -2,6 +2,7 @@ import pytest
 
 import hopline
 from hopline.agent.document import LONGEST, reading
+from hopline.graph.internals import runtime_of
 from tests.support.knowledge import done, refused
 
 TEXT = "Design notes\n\nSince March, search sends its digests\n  through mail’s queue — always.\n"
@@ -10,7 +11,7 @@ TEXT = "Design notes\n\nSince March, search sends its digests\n  through mail’
 def quoting(graph, tmp_path, evidence):
     (tmp_path / "notes.md").write_text(TEXT, encoding="utf-16")
     edge = {"subject": "search", "relation": "DEPENDS_ON", "object": "mail", "source": "The chief architect"}
-    return reading(graph.toolbox(), tmp_path / "notes.md").toolbox.call(
+    return reading(runtime_of(graph).toolbox(), tmp_path / "notes.md").toolbox.call(
         "propose_assertion", edge | {"evidence": evidence}
     )
 
@@ -49,9 +50,9 @@ def test_a_file_that_cannot_be_read(graph, tmp_path, content, cause):
     if content:
         (tmp_path / "notes").write_bytes(content)
     with pytest.raises(hopline.HoplineError, match=f"(?i){cause}"):
-        reading(graph.toolbox(), tmp_path / "notes")
+        reading(runtime_of(graph).toolbox(), tmp_path / "notes")
 
 
 def test_a_document_gives_no_right_to_propose(graph, tmp_path):
     with pytest.raises(hopline.HoplineError, match="propose_assertion"):
-        reading(graph.toolbox("reader"), tmp_path / "notes.md")
+        reading(runtime_of(graph).toolbox("reader"), tmp_path / "notes.md")

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import hopline
+from hopline.graph.internals import runtime_of
 from tests.support.graphs import edge, in_memory, node
 from tests.support.server_processes import HOST
 
@@ -44,7 +45,7 @@ def test_the_demo_shows_a_ticket_that_has_been_resolved_since():
     with hopline.connect("demo:accounts") as graph:
         result, ticket = health(graph)
         assert (ticket["status"], ticket["live"]) == ("resolved", {"status": "changed"})
-        assert "T-120 is now resolved (the graph says open)" in graph.toolbox().sentence(result)
+        assert "T-120 is now resolved (the graph says open)" in runtime_of(graph).toolbox().sentence(result)
 
         def down(cited):
             raise ConnectionError("helpdesk password=hunter2")

@@ -5,6 +5,7 @@ import pytest
 
 import hopline
 from hopline.engines.protocol import Write
+from hopline.graph.internals import runtime_of
 from tests.support.graphs import edge, in_memory, node, store
 from tests.support.knowledge import CONFIG, EDGES, NODES, done, refused, reload, texts
 from tests.support.random_graphs import id_of, random_graph
@@ -174,7 +175,7 @@ def test_a_finding_goes_stale_with_its_support_and_a_reload_keeps_it(graph, more
     reload(graph, *more, without=without)
     result = recall(graph)
     assert result.rows[0]["stale"] is stale
-    assert ("stale" in graph.toolbox().sentence(result)) is stale
+    assert ("stale" in runtime_of(graph).toolbox().sentence(result)) is stale
 
 
 def test_a_rows_path_can_be_cited_as_it_is(graph):
@@ -225,7 +226,7 @@ def test_an_inferred_preference_waits_for_its_owner(graph):
 
 
 def test_a_model_speaks_for_the_user_only_by_quoting_them(graph):
-    model = graph.toolbox().asking("Please keep answers short, always. What is kafka?")
+    model = runtime_of(graph).toolbox().asking("Please keep answers short, always. What is kafka?")
 
     def status(**arguments):
         return model.call("remember", {"kind": "preference", **arguments}).rows[0]["status"]
@@ -259,7 +260,7 @@ def test_a_graph_read_on_the_spot_keeps_its_memory_in_the_state_graph(tmp_path):
 @pytest.mark.parametrize(("change", "cause"), [({"format": 2}, "Upgrade"), ({"at": "soon"}, "damaged")])
 def test_a_record_that_cannot_be_read_is_named(graph, change, cause):
     memory = remember(graph)
-    engine = graph.owned_tenant("test").state
+    engine = runtime_of(graph).owned_tenant("test").state
     [record] = engine.records("memory")
     engine.write(Write(put=[replace(record, body=record.body | change)]))
     with pytest.raises(hopline.HoplineError, match=f"{memory}.*{cause}"):

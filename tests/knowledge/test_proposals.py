@@ -4,6 +4,7 @@ import pytest
 
 import hopline
 from hopline.engines import writes
+from hopline.graph.internals import runtime_of
 from tests.support.graphs import edge, node, source, store, write
 from tests.support.knowledge import CONFIG, EDGES, NODES, dependents, done, propose, proposed, refused, reload
 
@@ -28,7 +29,7 @@ def test_only_an_acceptance_changes_facts_and_they_outlast_reloads(engine_url):
         assert (dependents(graph, "mail"), dependents(graph, "cart")) == (["billing"], [])
         [row] = graph.call("describe", entity="mail").rows
         assert (row["edge"], row["sources"]) == (qualifiers, [f"proposal:{added}"])
-        assert graph.toolbox().view().schema.edge_properties("DEPENDS_ON")["since"] == "date"
+        assert runtime_of(graph).toolbox().view().schema.edge_properties("DEPENDS_ON")["since"] == "date"
         report = review.show(added)
         assert (report.proposer, report.decided_by, report.evidence) == (
             "ana",
@@ -157,7 +158,7 @@ def test_a_reviewer_who_has_seen_the_change_can_accept(graph):
 
 def test_a_change_just_before_the_write_is_caught(graph, monkeypatch):
     proposal = proposed(graph)
-    engine = graph.owned_tenant("test").facts
+    engine = runtime_of(graph).owned_tenant("test").facts
 
     def overtaken(change):
         monkeypatch.undo()
@@ -169,7 +170,7 @@ def test_a_change_just_before_the_write_is_caught(graph, monkeypatch):
 
 
 def test_proposals_of_one_run_do_not_block_each_other(graph):
-    run = graph.toolbox()
+    run = runtime_of(graph).toolbox()
     common = {"relation": "DEPENDS_ON", "evidence": "Seen.", "subject": "billing", "new_entities": [BILLING]}
     together = [
         run.call("propose_assertion", common | {"object": to}).values["proposal"] for to in ("mail", "cart")
@@ -221,7 +222,7 @@ def test_reviewing_is_a_permission_and_no_tool(graph):
     for attempt in (review.proposals, lambda: review.accept(proposal), lambda: review.reject(proposal)):
         with pytest.raises(hopline.HoplineError, match="may not review"):
             attempt()
-    assert not {"review", "accept", "reject", "approve"} & graph.toolbox().catalogue.keys()
+    assert not {"review", "accept", "reject", "approve"} & runtime_of(graph).toolbox().catalogue.keys()
 
 
 def test_a_decision_is_final_and_safe_to_repeat(graph):
@@ -264,7 +265,7 @@ def test_an_accepted_rival_is_a_conflict_for_any_reviewer(graph, reviewer, servi
 
 
 def test_one_run_cannot_both_add_and_retract_an_edge_unnoticed(graph):
-    run = graph.toolbox()
+    run = runtime_of(graph).toolbox()
     common = {"subject": "checkout", "relation": "DEPENDS_ON", "object": "cart", "evidence": "Seen."}
     retraction, addition = (
         run.call("propose_assertion", common | {"change": change}).values["proposal"]

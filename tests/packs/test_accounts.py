@@ -6,6 +6,7 @@ import pytest
 
 import hopline
 from hopline.core.values import to_json
+from hopline.graph.internals import runtime_of
 from hopline.tools.model_text import render
 from tests.support.demos import Demo
 from tests.support.graphs import edge, in_memory, node
@@ -86,7 +87,7 @@ def test_health_stops_at_500_nodes_and_says_that_its_counts_are_lower_bounds():
     graph = in_memory(tickets, raised, pack="accounts")
     result = graph.call("get_account_health", account="big")
     assert (result.reason, result.values["open_tickets"]) == ("node_limit", 499)
-    assert "at least 499 open tickets" in graph.toolbox().sentence(result)
+    assert "at least 499 open tickets" in runtime_of(graph).toolbox().sentence(result)
 
 
 def test_the_lists_of_accounts_and_tickets():
@@ -129,4 +130,4 @@ def test_a_figure_that_the_graph_has_no_data_for_is_unknown_and_not_zero():
         None,
         None,
     ]
-    assert "Its orders came to unknown" in graph.toolbox().sentence(result)
+    assert "Its orders came to unknown" in runtime_of(graph).toolbox().sentence(result)

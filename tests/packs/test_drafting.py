@@ -1,6 +1,7 @@
 import pytest
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.packs.draft import draft_pack
 from tests.support.command import hopline as command
 from tests.support.command import hopline_json
@@ -44,7 +45,7 @@ def test_init_says_why_it_wrote_nothing(folder):
 
 def drafted(path, nodes, edges):
     with in_memory(nodes, edges) as graph:
-        toolbox = graph.toolbox()
+        toolbox = runtime_of(graph).toolbox()
         path.write_text(draft_pack("draft", toolbox.view().schema, toolbox.catalogue).text, encoding="utf-8")
     return in_memory(nodes, edges, pack=path)
 
@@ -55,7 +56,7 @@ def drafted(path, nodes, edges):
 def test_any_name_survives_the_draft(tmp_path, odd):
     nodes = [node(f"{odd}:a", **{odd: 1}), node(f"{odd}:b", **{odd: 2})]
     with drafted(tmp_path / "pack.yaml", nodes, [edge(f"{odd}:a", f"{odd}:b", odd)]) as graph:
-        onward, back = (tool.name for tool in graph.toolbox().pack.tools)
+        onward, back = (tool.name for tool in runtime_of(graph).toolbox().pack.tools)
         assert [(row["name"], row[odd]) for row in graph.call(onward, entity="a").rows] == [("b", 2)]
         assert graph.call(back, entity="b").rows[0]["name"] == "a"
 
@@ -63,7 +64,7 @@ def test_any_name_survives_the_draft(tmp_path, odd):
 def test_a_draft_covers_chains_and_each_type_before_the_commonest_again(tmp_path):
     edges = [edge(f"{label}:{label}{n}", "Tag:x", "HAS_TOPIC") for label in "ABCDEFG" for n in range(2)]
     with drafted(tmp_path / "pack.yaml", [], [*edges, edge("A:A0", "A:A1", "route")]) as graph:
-        assert [tool.description for tool in graph.toolbox().pack.tools[:2]] == [
+        assert [tool.description for tool in runtime_of(graph).toolbox().pack.tools[:2]] == [
             "Each a that the given a is linked to by route, directly or through others.",
             "Each tag that the given a has as topic.",
         ]
@@ -73,12 +74,12 @@ def test_a_draft_covers_chains_and_each_type_before_the_commonest_again(tmp_path
 
 def test_a_graph_with_no_edges_gives_a_pack_with_no_tools(tmp_path):
     with drafted(tmp_path / "pack.yaml", [node("a")], []) as graph:
-        assert graph.toolbox().pack.tools == []
+        assert runtime_of(graph).toolbox().pack.tools == []
 
 
 @pytest.mark.parametrize("demo", ["ops", "accounts"])
 def test_every_drafted_tool_is_offered_on_its_graph(folder, demo):
     tools = hopline_json("init", "-g", f"demo:{demo}")["tools"]
     with hopline.connect(f"demo:{demo}", pack="pack.yaml") as graph:
-        offered = [tool.name for tool in graph.toolbox().offered()]
+        offered = [tool.name for tool in runtime_of(graph).toolbox().offered()]
     assert (offered[:6], len(offered)) == (tools, 10)

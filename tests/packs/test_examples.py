@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import hopline
+from hopline.graph.internals import runtime_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LINKED = ["Juniper Trading", "Moss & Fern", "Quill Imports", "Tern Logistics"]
@@ -31,7 +32,7 @@ QUESTIONS = {
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_an_example_pack_answers_its_questions(name):
     with hopline.connect(config=EXAMPLES / name / "hopline.yaml") as graph:
-        pack = graph.toolbox().pack
+        pack = runtime_of(graph).toolbox().pack
         assert set(pack.examples) <= QUESTIONS[name].keys()
         for question, expected in QUESTIONS[name].items():
             answer = graph.ask(question)

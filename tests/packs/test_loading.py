@@ -7,6 +7,7 @@ import pytest
 
 import hopline
 from hopline.core.errors import FileError
+from hopline.graph.internals import runtime_of
 from hopline.packs import load_pack
 from hopline.packs.functions import BUNDLED_FOLDER, bundled_names
 from tests.support.command import hopline as command
@@ -76,7 +77,7 @@ def test_a_plan_becomes_a_tool(opened):
     graph = opened()
     result = graph.call("tickets", account="Acme")
     assert [(row["name"], row["teams"]) for row in result.rows] == [("t2", ["Acme"]), ("t3", []), ("t1", [])]
-    assert graph.toolbox().sentence(result) == "Acme raised 3 tickets in 90 days: t2, t3 and t1."
+    assert runtime_of(graph).toolbox().sentence(result) == "Acme raised 3 tickets in 90 days: t2, t3 and t1."
     assert names(graph.call("tickets", account="acme", level="Serious", window="1 week")) == ["t2"]
     assert names(graph.call("tickets", account="acme", level="minor")) == ["t1"]
     assert graph.call("tickets", account="acme", limit=1).reason == "row_limit"
@@ -86,7 +87,7 @@ def test_a_plan_becomes_a_tool(opened):
     )
     assert graph.ask("Which tickets has Idle raised?").outcome == "not_in_graph"
     assert graph.call("impact", entity="t1").rows[0]["name"] == "Acme"
-    pack = graph.toolbox().pack
+    pack = runtime_of(graph).toolbox().pack
     assert (pack.volatile, pack.labels["Ticket"].words, pack.offered[:2]) == (
         {"Ticket": ("severity",)},
         ("case",),
@@ -152,12 +153,15 @@ def test_several_plans_give_flat_values_under_one_node_budget(opened):
         "levels": {"severity": "critical", "count": 1, "examples": ["t2"]},
     }
     assert not result.truncated
-    assert graph.toolbox().sentence(result) == "Acme: 3 tickets, the oldest 40 days old. See t2 and t3."
+    assert (
+        runtime_of(graph).toolbox().sentence(result)
+        == "Acme: 3 tickets, the oldest 40 days old. See t2 and t3."
+    )
 
     tighter = opened(PACK, HEALTH, config={"limits": {"nodes": 3}})
     result = tighter.call("health", account="acme")
     assert (result.reason, result.values["oldest"]) == ("node_limit", None)
-    assert tighter.toolbox().sentence(result).startswith("Acme: at least 2 tickets")
+    assert runtime_of(tighter).toolbox().sentence(result).startswith("Acme: at least 2 tickets")
 
 
 def test_a_count_beside_an_empty_list_does_not_make_it_an_answer(opened):
@@ -177,7 +181,7 @@ def test_a_count_beside_an_empty_list_does_not_make_it_an_answer(opened):
 
 def test_a_tool_whose_data_is_missing_is_not_offered_and_says_why(opened):
     def offered(graph):
-        return {tool.name for tool in graph.toolbox().offered()} & {"tickets", "health"}
+        return {tool.name for tool in runtime_of(graph).toolbox().offered()} & {"tickets", "health"}
 
     no_escalations = opened(PACK, HEALTH, edges=EDGES[:3])
     assert offered(no_escalations) == {"tickets", "health"}
@@ -225,7 +229,7 @@ def test_a_registered_function(opened):
     """
     graph = opened(PACK, tool)
     result = graph.call("degree", entity="t2")
-    assert (graph.toolbox().sentence(result), result.values["seconds"]) == ("t2 has 2 edges.", 60)
+    assert (runtime_of(graph).toolbox().sentence(result), result.values["seconds"]) == ("t2 has 2 edges.", 60)
     assert "RAISED or FILED" in opened(PACK, tool, edges=EDGES[3:]).call("degree", entity="t2").message
 
 
@@ -239,7 +243,10 @@ def test_what_a_function_returns_is_checked(opened):
     plain: {description: x, function: test.plain}
     """
     graph = opened(PACK, tools)
-    assert graph.toolbox().sentence(graph.call("rows", some='["t1", "t2"]')) == "Found 2 matches: t1 and t2."
+    assert (
+        runtime_of(graph).toolbox().sentence(graph.call("rows", some='["t1", "t2"]'))
+        == "Found 2 matches: t1 and t2."
+    )
     with pytest.raises(hopline.HoplineError, match="Result, not dict"):
         graph.call("plain")
 
@@ -260,7 +267,7 @@ def test_fixed_cypher(opened):
     everything = {"nodes": [{}], "edges": [{"type": "RAISED"}], "tools": ["recent", "tickets"]}
     graph = opened(PACK, tool, config={"principals": {"guest": everything}})
     result = graph.call("recent", account="Acme")
-    assert graph.toolbox().sentence(result) == "Lately, for Acme: t1 and t2."
+    assert runtime_of(graph).toolbox().sentence(result) == "Lately, for Acme: t1 and t2."
     assert names(graph.call("recent", account="acme", window="60d", level="serious")) == ["t2", "t3"]
     assert graph.call("recent", account="acme", window="1y").outcome == "refused"
     assert names(graph.call("recent", account="acme", principal="guest")) == ["t1", "t2"]

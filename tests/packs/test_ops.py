@@ -4,6 +4,7 @@ import networkx as nx
 import pytest
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.traversal.algorithms import reach
 from tests.support.demos import Demo
 from tests.support.estates import NOW, TIERS, Estate
@@ -65,7 +66,7 @@ def test_who_to_wake_covers_the_whole_radius_and_names_the_gaps(estate):
             )
         uncovered = short(teams.keys() - {team for _, team in on_call})
         assert [team["name"] for team in result.values["nobody_on_call"]] == uncovered
-        assert all(team in estate.graph.toolbox().sentence(result) for team in uncovered)
+        assert all(team in runtime_of(estate.graph).toolbox().sentence(result) for team in uncovered)
         assert sorted(result.values["unowned"]) == short(
             each for each in radius if not estate.into(each, "Team")
         )
@@ -149,7 +150,7 @@ def test_load_bearing_says_when_it_is_an_estimate(monkeypatch):
     result = graph.call("load_bearing")
     assert [row["name"] for row in result.rows] == ["big", "small"]
     assert result.rows[0]["dependents"] == pytest.approx(300, rel=0.2)
-    assert "Estimated from 64 of the 400" in graph.toolbox().sentence(result)
+    assert "Estimated from 64 of the 400" in runtime_of(graph).toolbox().sentence(result)
 
 
 def test_single_points_of_failure_are_what_removing_each_service_shows(estate):
@@ -213,13 +214,13 @@ def test_a_person_may_own_a_service_or_be_on_call_for_it():
 
 
 def test_a_model_is_offered_one_tool_for_what_breaks():
-    offered = [tool.name for tool in hopline.connect("demo:ops").toolbox().offered()]
+    offered = [tool.name for tool in runtime_of(hopline.connect("demo:ops")).toolbox().offered()]
     assert (len(offered), "blast_radius" in offered, "impact" in offered) == (12, True, False)
 
 
 def test_with_dependencies_alone_some_tools_work_and_the_rest_say_what_is_missing():
     graph = in_memory(edges=[edge("web", "api"), edge("api", "db"), edge("job", "db")], pack="ops")
-    offered = {tool.name for tool in graph.toolbox().offered()}
+    offered = {tool.name for tool in runtime_of(graph).toolbox().offered()}
     lacking = {
         "who_to_wake": "ONCALL_FOR",
         "recent_changes": "TOUCHED",

@@ -7,6 +7,7 @@ import pytest
 
 import hopline
 from hopline.core.batches import Source, batched
+from hopline.graph.internals import runtime_of
 from tests.support.estates import NOW, Estate
 from tests.support.graphs import edge, in_memory, names, node, source, write
 
@@ -24,7 +25,7 @@ CLUSTER = [
 
 
 def said(graph, tool, **arguments):
-    return graph.toolbox().sentence(graph.call(tool, **arguments))
+    return runtime_of(graph).toolbox().sentence(graph.call(tool, **arguments))
 
 
 def plumbed(estate):
@@ -74,7 +75,7 @@ def test_each_engine_crosses_plumbing_and_resolves_aliases(engine_url):
         result = graph.call("blast_radius", entity="main-db")
         assert [(row["name"], row["hops"]) for row in result.rows] == [("billing", 1), ("portal", 2)]
         assert [hop["target"] for hop in result.rows[1]["path"]] == ["svc/billing", "billing", "svc/db", "db"]
-        assert graph.toolbox().sentence(result) == (
+        assert runtime_of(graph).toolbox().sentence(result) == (
             "2 services depend on db within 2 hops: billing and portal. Owner: money. No owner is recorded for "
             "1 of them. Traffic from outside is affected too, through Ingress portal."
         )
@@ -95,7 +96,9 @@ def test_an_alias_that_is_shared_is_ambiguous_and_a_hidden_one_is_unknown():
     graph = in_memory(nodes, config=config)
     assert [each.name for each in graph.call("describe", entity="redis").candidates] == ["a", "b"]
     assert names(graph.call("find", text="cache")) == ["a"]
-    assert graph.toolbox("guest").call("describe", {"entity": "cache"}).outcome == "unknown_entity"
+    assert (
+        runtime_of(graph).toolbox("guest").call("describe", {"entity": "cache"}).outcome == "unknown_entity"
+    )
 
 
 def test_plumbing_is_shown_to_whoever_asks_about_it():
@@ -141,7 +144,7 @@ def test_an_answer_says_when_inference_would_add_more_but_not_to_a_caller_with_r
     with hopline.connect(tmp_path, pack="ops", config=config) as graph:
         write(graph, Source("compose.yaml", "compose", batched([edge("web", "db")]), {"inferable": 3}))
         assert "--infer, the same files would give 3 more" in graph.call("blast_radius", entity="db").message
-        assert graph.toolbox("guest").call("blast_radius", {"entity": "db"}).message is None
+        assert runtime_of(graph).toolbox("guest").call("blast_radius", {"entity": "db"}).message is None
 
 
 def test_with_no_rota_the_owners_are_named_with_ways_to_reach_them():
@@ -154,7 +157,7 @@ def test_with_no_rota_the_owners_are_named_with_ways_to_reach_them():
         ("web", ["portal"]),
     ]
     assert "nobody_on_call" not in result.values
-    assert graph.toolbox().sentence(result) == (
+    assert runtime_of(graph).toolbox().sentence(result) == (
         "The graph has no rota, so here are the owners of db and the 2 services that depend on it: money (owns "
         "billing; try ana at ana@example.com) and web at #web (owns portal). No owner is recorded for db."
     )

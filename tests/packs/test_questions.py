@@ -3,6 +3,7 @@
 import pytest
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.packs.bundled import BUNDLED
 from tests.support.demos import Demo
 
@@ -148,7 +149,7 @@ DEMOS = {name: Demo(name) for name in BUNDLED}
 @pytest.mark.parametrize("name", BUNDLED)
 def test_each_demo_brings_its_pack_and_answers_its_examples(name):
     with hopline.connect(f"demo:{name}") as graph:
-        toolbox = graph.toolbox()
+        toolbox = runtime_of(graph).toolbox()
         needs_packages = {"who_ships"}  # No demo has any. See test_who_ships.py.
         assert {tool.name for tool in toolbox.offered()} >= set(toolbox.pack.offered) - needs_packages
         assert {tool.name for tool in toolbox.pack.tools} - needs_packages == QUESTIONS[name].keys()

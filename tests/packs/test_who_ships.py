@@ -47,7 +47,7 @@ def in_each_order(tmp_path):
 
 
 def said(graph, **arguments):
-    return graph.toolbox().sentence(graph.call("who_ships", **arguments))
+    return runtime_of(graph).toolbox().sentence(graph.call("who_ships", **arguments))
 
 
 def test_a_service_ships_its_packages_and_its_caller_does_not(graph_of):
@@ -93,7 +93,7 @@ def test_every_engine_gives_the_same(engine_url, tmp_path):
 
 def test_it_is_offered_only_where_there_are_packages(graph_of):
     def is_offered(files):
-        return "who_ships" in [tool.name for tool in graph_of(files).toolbox().offered()]
+        return "who_ships" in [tool.name for tool in runtime_of(graph_of(files)).toolbox().offered()]
 
     assert not is_offered({"compose.yaml": COMPOSE})
     assert is_offered({"a.json": cyclonedx("billing", "root>a@1")})

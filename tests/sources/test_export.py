@@ -21,6 +21,7 @@ from hopline.engines.protocol import Contents
 from hopline.engines.tenant import Tenant
 from hopline.facts.fact_tables import Facts
 from hopline.graph.exports import draw, export
+from hopline.graph.internals import runtime_of
 from hopline.sources.options import ReadOptions
 from hopline.sources.reading import read
 from tests.support.graphs import edge, in_memory, node, source, store, write
@@ -84,7 +85,7 @@ def test_a_store_moves_whole_through_a_gzipped_backup(tmp_path):
         write(one, put=[Record("note", "1", {"text": "hi"}, "Service:db")])
         one.export(tmp_path / "backup.jsonl.gz")
         assert other.load(tmp_path / "backup.jsonl.gz").records == 1
-        assert held(other.owned_tenant("").facts) == held(one.owned_tenant("").facts)
+        assert held(runtime_of(other).owned_tenant("").facts) == held(runtime_of(one).owned_tenant("").facts)
 
 
 def with_line(lines, **fields):

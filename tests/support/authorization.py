@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
+from hopline.graph.internals import runtime_of
 from tests.support.graphs import in_memory
 from tests.support.random_graphs import LABELS, TYPES, WORDS, id_of, random_graph
 
@@ -44,7 +45,13 @@ def check_promise(seed, open_graph, calls=6):
         in_memory(*visible, **options) as pruned,
     ):
         drawn = DrawnArguments(chance, nodes, visible[0])
-        return compare_tools(whole.toolbox("guest"), pruned.toolbox(), whole.toolbox(), drawn, calls)
+        return compare_tools(
+            runtime_of(whole).toolbox("guest"),
+            runtime_of(pruned).toolbox(),
+            runtime_of(whole).toolbox(),
+            drawn,
+            calls,
+        )
 
 
 def compare_tools(guest, on_the_copy, owner, drawn, calls, answers=0):

@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime
 
 from hopline.core.batches import Edge, Node, Source, batched
 from hopline.cypher.examples import generated
+from hopline.graph.internals import runtime_of
 from hopline.tools.cypher.guide import samples_of
 
 SERVICES = {
@@ -36,7 +37,7 @@ def folder_contents(folder):
 
 def assert_every_example_runs(graph, empty_forms=("neighbours", "absence")):
     """Each example that the schema gives passes the guard unrepaired, and the engine runs it."""
-    view = graph.toolbox().view()
+    view = runtime_of(graph).toolbox().view()
     examples = generated(
         view.schema, view.dialect, {label: samples_of(view, label) for label in view.schema.labels}
     )

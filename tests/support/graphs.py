@@ -36,7 +36,7 @@ def source(facts, name="test"):
 
 
 def write(graph, *sources, **changes):
-    return graph.owned_tenant("write").facts.write(Write(sources, **changes))
+    return runtime_of(graph).owned_tenant("write").facts.write(Write(sources, **changes))
 
 
 def store(where, nodes=(), edges=(), **options):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import hopline
 from hopline.core.results import Step
+from hopline.graph.internals import runtime_of
 from hopline.grounding.check import check_reply
 from tests.support.graphs import edge, in_memory, node
 
@@ -92,13 +93,13 @@ class Case(NamedTuple):
 
     def verdict(self):
         return check_reply(
-            self.reply, self.question, _steps(self.graph, self.calls), graph(self.graph).toolbox()
+            self.reply, self.question, _steps(self.graph, self.calls), runtime_of(graph(self.graph)).toolbox()
         )
 
 
 @cache
 def _steps(name, calls):
-    toolbox = graph(name).toolbox()
+    toolbox = runtime_of(graph(name)).toolbox()
     given = [
         (tool, json.loads(arguments or "{}"))
         for tool, _, arguments in (call.partition(" ") for call in calls)

@@ -11,6 +11,7 @@ import pytest
 from hopline.engines.reader import Reader
 from hopline.engines.servers import hop_queries
 from hopline.engines.servers.server_reader import ServerReader
+from hopline.graph.internals import runtime_of
 from hopline.traversal import view
 from tests.support.graphs import edge
 from tests.support.neo4j_servers import IS_NEO4J, Neo4jPool
@@ -65,7 +66,7 @@ class SentRead(NamedTuple):
 
 def spy_on_reads(graph, monkeypatch):
     """The list that every read of the graph's server is added to from now on."""
-    connection, seen = graph.owned_tenant("read").facts._connections.reader, []
+    connection, seen = runtime_of(graph).owned_tenant("read").facts._connections.reader, []
     read = connection.read
 
     def spying(selects, parameters, *others, **options):

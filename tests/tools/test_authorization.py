@@ -7,6 +7,7 @@ import pytest
 import hopline
 from hopline import HoplineError, Principal
 from hopline.engines.embedded.index import index_reader
+from hopline.graph.internals import runtime_of
 from tests.support.authorization import check_promise
 from tests.support.graphs import edge, in_memory, names, node, source, store, write
 
@@ -114,7 +115,7 @@ def test_a_principal_has_only_their_tools_and_no_argument_changes_who_they_are()
     policy = {"tools": ["find"], "nodes": [{"label": "Supplier"}]}
     graph = in_memory(*SHARED_SUPPLIER, config={"principals": {"guest": policy}}, principal="guest")
     assert graph.call("impact", entity="steel").message.startswith("You have no tool 'impact'")
-    assert graph.toolbox().call("find", {"text": "a1", "principal": None}).outcome == "refused"
+    assert runtime_of(graph).toolbox().call("find", {"text": "a1", "principal": None}).outcome == "refused"
     with pytest.raises(HoplineError, match="Only the store's owner may load"):
         graph.load("anything.csv")
 
@@ -173,6 +174,7 @@ def test_hundreds_of_tenants_work_in_one_process(tmp_path):
         for number in range(200):
             shutil.copytree(tmp_path / "tenant-default", tmp_path / f"tenant-t{number}")
         totals = [
-            graph.toolbox(tenant=f"t{n % 200}").call("impact", {"entity": "db"}).total for n in range(400)
+            runtime_of(graph).toolbox(tenant=f"t{n % 200}").call("impact", {"entity": "db"}).total
+            for n in range(400)
         ]
     assert totals == [1] * 400

@@ -14,6 +14,7 @@ import hopline
 from hopline.core.batches import FROM, KEY, NAME, TO, Edge, End, Node
 from hopline.core.columns import rows_of
 from hopline.facts.fact_tables import properties_in
+from hopline.graph.internals import runtime_of
 from tests.support.authorization import DrawnArguments, Policy, compare_tools
 from tests.support.graphs import edge, node, source, write
 from tests.support.random_graphs import id_of
@@ -61,7 +62,7 @@ class EstateArguments(DrawnArguments):
 
 def demo_facts():
     with hopline.connect("demo:ops") as demo:
-        facts = demo.owned_tenant("test").facts.contents().facts
+        facts = runtime_of(demo).owned_tenant("test").facts.contents().facts
     nodes = [
         Node(label, row[KEY], row[NAME], {k: v for k, v in properties_in(row).items() if k != NAME})
         for label, table in facts.nodes.items()
@@ -114,7 +115,7 @@ def check_in_a_store(seed, folder, clock):
     versions = [a_version(chance, *facts) for _ in range(2)]
     visible = [policy.leaves(*version) for version in versions]
     with hopline.connect("demo:ops") as demo:
-        rights = {"history": True, "tools": list(demo.toolbox().catalogue)}
+        rights = {"history": True, "tools": list(runtime_of(demo).toolbox().catalogue)}
 
     def opened(name, guest):
         principals = {"guest": guest | rights, "colleague": EVERYTHING | rights}
@@ -136,7 +137,11 @@ def check_in_a_store(seed, folder, clock):
         for version in (2, 1):
             guest, on_the_copy, owner = (
                 box if version == 2 else box.as_of(version)
-                for box in (whole.toolbox("guest"), pruned.toolbox("guest"), whole.toolbox())
+                for box in (
+                    runtime_of(whole).toolbox("guest"),
+                    runtime_of(pruned).toolbox("guest"),
+                    runtime_of(whole).toolbox(),
+                )
             )
             drawn = EstateArguments(chance, facts[0], visible[version - 1][0])
             outcomes += compare_tools(guest, on_the_copy, owner, drawn, calls=len(QUERIES), answers=2)

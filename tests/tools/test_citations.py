@@ -8,6 +8,7 @@ import pytest
 import hopline
 from hopline.core.batches import Origin
 from hopline.core.records import CHANGE_KIND
+from hopline.graph.internals import runtime_of
 from tests.support.command import hopline as command
 from tests.support.graphs import edge, in_memory, node, source, write
 
@@ -65,7 +66,7 @@ def test_each_engine_keeps_origins_apart_from_properties(engine_url):
         for each in (described, queried, graph.call("schema")):
             assert "__" not in json.dumps(each.model_dump(mode="json"))
 
-        seen = graph.toolbox("guest").call("impact", {"entity": "redis"}).model_dump_json()
+        seen = runtime_of(graph).toolbox("guest").call("impact", {"entity": "redis"}).model_dump_json()
         assert "deploy/cart.yaml" in seen
         assert "vault" not in seen
         assert "REDIS_ADDR" not in seen
@@ -87,7 +88,7 @@ def test_several_sources_assert_one_edge_and_a_moved_line_is_no_change(engine_ur
 
         version = write(graph, declared(9))
         assert graph.call("impact", entity="redis").citations[0].line == 9
-        [logged] = graph.owned_tenant("read").facts.records(CHANGE_KIND, ids=[str(version)])
+        [logged] = runtime_of(graph).owned_tenant("read").facts.records(CHANGE_KIND, ids=[str(version)])
         assert logged.body["nodes"] == []
 
         write(graph, withdraw=["catalog"])
@@ -109,13 +110,15 @@ def test_of_parallel_edges_the_one_that_was_taken_is_cited():
 )
 def test_a_policy_can_hide_files_and_lines(hidden, expected):
     with in_memory(edges=[WEB], config=guest(hide_properties=[hidden])) as graph:
-        assert places(graph.toolbox("guest").call("impact", {"entity": "cart"})) == expected
+        assert places(runtime_of(graph).toolbox("guest").call("impact", {"entity": "cart"})) == expected
 
 
 def test_a_hidden_edge_is_not_cited_for_a_visible_one_beside_it():
     edges = [written(edge("a", "b", open=is_open), f"{is_open}.csv", 2) for is_open in (True, False)]
     with in_memory(edges=edges, config=guest(edges=[{"where": {"open": True}}])) as graph:
-        assert places(graph.toolbox("guest").call("describe", {"entity": "b"})) == [("a", "b", "True.csv", 2)]
+        assert places(runtime_of(graph).toolbox("guest").call("describe", {"entity": "b"})) == [
+            ("a", "b", "True.csv", 2)
+        ]
 
 
 def test_files_are_named_from_the_folder_that_was_loaded_and_survive_a_backup(tmp_path):

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from hopline.graph.internals import runtime_of
 from hopline.tools.schemas import portable_schema
 from tests.support.command import hopline_json
 from tests.support.graphs import edge, in_memory, names, node
@@ -231,7 +232,8 @@ def test_groups_and_their_sentence(graph):
         {"status": "open", "count": 1, "examples": ["o1"]},
     ]
     assert (
-        graph.toolbox().sentence(result) == "Count: 3. Found 2 groups: paid (count: 2) and open (count: 1)."
+        runtime_of(graph).toolbox().sentence(result)
+        == "Count: 3. Found 2 groups: paid (count: 2) and open (count: 1)."
     )
     by_year = graph.call(
         "follow", start={"label": "Order", "where": {"amount": 200}}, group_by="year(placed) as year"
@@ -274,6 +276,8 @@ def test_a_value_that_nothing_has_gets_a_hint(graph):
 
 
 def test_the_schema_is_small_and_has_no_free_form_map(graph):
-    text = json.dumps(portable_schema(graph.toolbox().catalogue["follow"].arguments), separators=(",", ":"))
+    text = json.dumps(
+        portable_schema(runtime_of(graph).toolbox().catalogue["follow"].arguments), separators=(",", ":")
+    )
     assert len(text) < 7_000
     assert '"additionalProperties":true' not in text

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+from hopline.graph.internals import runtime_of
 from hopline.traversal.plans import pairs
 from tests.support.graphs import edge, in_memory, names, node
 
@@ -82,7 +83,7 @@ class TestBounds:
             result = graph.call(
                 "follow", start="hub", steps=["PLACED"], aggregates=["count", {"op": "sum", "of": "amount"}]
             )
-            assert "at least 10" in graph.toolbox().sentence(result)
+            assert "at least 10" in runtime_of(graph).toolbox().sentence(result)
         assert (result.reason, result.total_exact) == ("node_limit", False)
         assert (result.values["count"], result.values["sum_amount"], result.values["lower_bounds"]) == (
             10,

@@ -5,6 +5,7 @@ import pytest
 from pydantic import BaseModel
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.packs.bundled import BUNDLED
 from hopline.tools.schemas import brief_schema, portable_schema, size_of_tools
 
@@ -22,7 +23,7 @@ def parts(schema):
 @pytest.mark.parametrize("pack", BUNDLED)
 def test_every_schema_suits_a_strict_provider(pack):
     with hopline.connect(f"demo:{pack}") as graph:
-        tools = graph.toolbox().permitted()
+        tools = runtime_of(graph).toolbox().permitted()
     for tool in tools:
         schema = portable_schema(tool.arguments)
         jsonschema.Draft202012Validator.check_schema(schema)
@@ -102,7 +103,7 @@ def with_nulls(given, schema):
 )
 def test_a_null_at_any_depth_is_an_argument_left_out(tool, given):
     with hopline.connect("demo:ops") as graph:
-        padded = with_nulls(given, portable_schema(graph.toolbox().catalogue[tool].arguments))
+        padded = with_nulls(given, portable_schema(runtime_of(graph).toolbox().catalogue[tool].arguments))
         result = graph.call(tool, **padded)
         assert result.outcome == "answered", result.message
         assert result.rows == graph.call(tool, **given).rows
@@ -110,7 +111,7 @@ def test_a_null_at_any_depth_is_an_argument_left_out(tool, given):
 
 @pytest.mark.parametrize("pack", ["ops", "support", "compliance", "accounts", "research"])
 def test_the_default_tools_are_brief_and_lose_no_argument(pack):
-    tools = hopline.connect(f"demo:{pack}").toolbox().offered()
+    tools = runtime_of(hopline.connect(f"demo:{pack}")).toolbox().offered()
     assert size_of_tools(tools) <= 8_000
     for tool in tools:
         assert (

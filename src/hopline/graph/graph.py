@@ -440,8 +440,3 @@ class Graph:
             checked_options(options),
             progress or (lambda stage: None),
         )
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self._runtime, name)

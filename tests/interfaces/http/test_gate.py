@@ -17,6 +17,7 @@ from fastapi.responses import JSONResponse
 import hopline
 from hopline.core.errors import OutOfTime
 from hopline.core.results import Result
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.http.app import build_app
 from hopline.interfaces.http.callers import Allowance, Callers
 from hopline.interfaces.http.gate import Gate
@@ -46,7 +47,7 @@ class SlowWalk:
 
     def __init__(self, graph):
         self.started, self.stopped, self.finish = [], [], threading.Event()
-        graph.toolbox().catalogue["slow"] = Tool("slow", "Takes its time.", Arguments, self._run)
+        runtime_of(graph).toolbox().catalogue["slow"] = Tool("slow", "Takes its time.", Arguments, self._run)
 
     def _run(self, view, arguments):
         self.started.append(view)

@@ -13,6 +13,7 @@ from mcp.client.auth.utils import extract_resource_metadata_from_www_auth
 from mcp.shared.auth import ProtectedResourceMetadata
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.http.listener import who_may_call
 from tests.support.graphs import edge, store
 from tests.support.server_processes import free_port
@@ -165,7 +166,7 @@ def test_decisions_and_audit_lines_name_the_holder(issuer, tmp_path):
             decided.append((shown["decided_by"], shown["holder"]))
         lines = [
             (each["principal"], each["holder"])
-            for each in graph.trail.log.entries()
+            for each in runtime_of(graph).trail.log.entries()
             if each["event"] == "review"
         ]
     assert decided == lines == [("lead", "ana"), ("lead", "bo"), ("oidc:u1", "kim@example.com")]

@@ -14,6 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 import hopline
 from hopline.agent.prompt import RULES
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.mcp.handlers import CHECK_FIRST
 from tests.support import command
 from tests.support.graphs import edge, in_memory, node
@@ -74,9 +75,11 @@ def test_the_client_lists_and_calls_tools(url, transport):
 
     tools, called, instructions = using(connection, work)
     with hopline.connect("demo:ops") as graph:
-        assert instructions == "\n\n".join([RULES, graph.toolbox().pack.prompt.strip(), CHECK_FIRST])
+        assert instructions == "\n\n".join(
+            [RULES, runtime_of(graph).toolbox().pack.prompt.strip(), CHECK_FIRST]
+        )
         offered, direct = (
-            [tool.name for tool in graph.toolbox().offered()],
+            [tool.name for tool in runtime_of(graph).toolbox().offered()],
             graph.call("blast_radius", **KAFKA),
         )
     assert list(tools) == [*dict.fromkeys([*offered, "remember", "schema"]), "check_answer"]
@@ -127,7 +130,10 @@ def test_a_structured_result_has_its_origin_and_id_and_if_compact_keeps_to_the_b
     assert (structured["total"], result.meta.get("hopline/result")) == (600, None)
     if compact:
         assert structured["truncated"] == "token_budget"
-        assert len(json.dumps(structured, separators=(",", ":"))) < 3.1 * graph.config.agent.result_tokens
+        assert (
+            len(json.dumps(structured, separators=(",", ":")))
+            < 3.1 * runtime_of(graph).config.agent.result_tokens
+        )
     else:
         assert len(structured["rows"]) == 600
 
@@ -193,7 +199,7 @@ def test_the_schema_is_a_resource_and_the_packs_prompt_a_prompt(url):
     schema, prompt = using(over_http(url), work)
     assert "Service" in [each["label"] for each in json.loads(schema.contents[0].text)["values"]["labels"]]
     with hopline.connect("demo:ops") as graph:
-        assert graph.toolbox().pack.prompt.strip() in prompt.messages[0].content.text
+        assert runtime_of(graph).toolbox().pack.prompt.strip() in prompt.messages[0].content.text
     assert prompt.messages[-1].content.text == "Why?"
 
 

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hopline
+from hopline.graph.internals import runtime_of
 from tests.support.serving import ACME, bearer, running, tokens
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -49,7 +50,7 @@ def test_the_overview_follows_a_load_that_changes_the_tools(page, tmp_path):
         expect(page.locator(".ranking")).to_contain_text("cache")
         graph.load(calls)
         graph.unload(compose)
-        assert "load_bearing" not in graph.toolbox().catalogue
+        assert "load_bearing" not in runtime_of(graph).toolbox().catalogue
         page.get_by_role("link", name="Ask").click()
         page.get_by_role("link", name="Overview").click()
         expect(page.locator(".ranking")).to_contain_text("db")

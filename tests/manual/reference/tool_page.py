@@ -3,6 +3,7 @@
 import re
 
 import hopline
+from hopline.graph.internals import runtime_of
 from hopline.interfaces.cli.manual import described_arguments
 from hopline.packs import load_pack
 from hopline.packs.functions import bundled_names
@@ -32,7 +33,11 @@ def tool_page():
     packs = {f"The {name} pack": load_pack(name).tools for name in bundled_names()}
     in_packs = {tool.name for tools in packs.values() for tool in tools}
     with hopline.connect("demo:ops", config={}) as graph:
-        built_in = [tool for name, tool in sorted(graph.toolbox().catalogue.items()) if name not in in_packs]
+        built_in = [
+            tool
+            for name, tool in sorted(runtime_of(graph).toolbox().catalogue.items())
+            if name not in in_packs
+        ]
     groups = {"Built-in tools": built_in, **packs}
     return [
         "# Tools",

@@ -3,6 +3,7 @@
 from hopline.core.values import to_json
 from hopline.cypher import check_cypher
 from hopline.cypher.examples import generated
+from hopline.graph.internals import runtime_of
 from hopline.tools.cypher.guide import samples_of
 from tests.support.cypher import ORDER, SERVICES, TEAM
 
@@ -22,7 +23,7 @@ def test_every_example_runs_on_the_server_it_is_shown_for(graph, server, server_
     for source, kind, target in EDGES:
         joined = f"MATCH (a {{name: $a}}), (b {{name: $b}}) CREATE (a)-[:{kind}]->(b)"
         server.run(server_url, joined, a=source, b=target)
-    view = graph.toolbox().view()
+    view = runtime_of(graph).toolbox().view()
     samples = {label: samples_of(view, label) for label in ("Service", "Team", "Order")}
     shown = generated(view.schema, {"bolt": "neo4j"}.get(server_name, server_name), samples)
 

@@ -1,9 +1,10 @@
+from hopline.graph.internals import runtime_of
 from hopline.tools.cypher import QueryExample, cypher_guide
 from tests.support.cypher import assert_every_example_runs
 
 
 def test_the_guide_has_directions_samples_notes_and_the_nearest_example(graph):
-    guide = cypher_guide(graph.toolbox().view(), "Which team owns the most services?")
+    guide = cypher_guide(runtime_of(graph).toolbox().view(), "Which team owns the most services?")
     assert "(:Team)-[:OWNS]->(:Service)" in guide
     assert "(:Team {name: text like 'Storefront', tier: text like 'gold'})" in guide
     assert "* SHORTEST" in guide
@@ -23,5 +24,5 @@ def test_a_packs_example_is_shown_only_if_it_is_near_and_runs_here(graph):
             "Which teams are gold, of all that there are?", "MATCH (t:Team {tier: 'gold'}) RETURN t"
         ),
     ]
-    guide = cypher_guide(graph.toolbox().view(), "gold teams", examples)
+    guide = cypher_guide(runtime_of(graph).toolbox().view(), "gold teams", examples)
     assert [example.query in guide for example in examples] == [False, False, False, True]

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from hopline.graph.internals import runtime_of
 from hopline.packs.pack_file import PackVocabulary, ToolEntry
 from hopline.packs.tool_builder import build_tool
 
@@ -18,7 +19,7 @@ def tool_of(statement, parameters):
 
 
 def call(graph, tool, principal=None, **arguments):
-    return replace(graph.toolbox(principal), catalogue={"fixed": tool}).call("fixed", arguments)
+    return replace(runtime_of(graph).toolbox(principal), catalogue={"fixed": tool}).call("fixed", arguments)
 
 
 def test_arguments_are_typed_and_entities_resolved(graph):
@@ -54,7 +55,7 @@ def test_each_engine_can_have_its_own_statement(graph):
 
 def test_a_statement_that_does_not_fit_the_graph_is_not_offered(graph):
     assert "no label Vendor" in tool_of("MATCH (v:Vendor) RETURN v", {}).missing(
-        graph.toolbox().view().schema
+        runtime_of(graph).toolbox().view().schema
     )
 
 

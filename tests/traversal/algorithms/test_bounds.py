@@ -1,5 +1,6 @@
 import pytest
 
+from hopline.graph.internals import runtime_of
 from hopline.traversal.algorithms import centrality
 from tests.support.graphs import edge, in_memory, store
 
@@ -28,7 +29,7 @@ def test_past_the_bound_only_falkordb_answers_and_only_for_who_sees_everything(s
         members = graph.call("clusters", method="weak", entity="small1")
         assert graph.call("rank", principal="guest").outcome == "refused"
         assert graph.call("rank", method="harmonic").outcome == "refused"
-        sentences = [graph.toolbox().sentence(each) for each in (ranked, islands, members)]
+        sentences = [runtime_of(graph).toolbox().sentence(each) for each in (ranked, islands, members)]
     if not server_url.startswith("falkor"):
         assert (ranked.outcome, islands.outcome) == ("refused", "refused")
         return

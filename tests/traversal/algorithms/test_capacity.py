@@ -4,6 +4,7 @@ from fractions import Fraction
 import networkx as nx
 import pytest
 
+from hopline.graph.internals import runtime_of
 from hopline.traversal.algorithms import flow
 from tests.support.graphs import edge, in_memory, node
 
@@ -55,7 +56,7 @@ def test_without_capacities_it_counts_independent_routes():
     assert result.values["flow"] == 2
     assert [(row["path"][0]["source"], row["name"], row["edges"]) for row in result.rows] == [("m", "t", 2)]
     assert (
-        graph.toolbox().sentence(result)
+        runtime_of(graph).toolbox().sentence(result)
         == "The graph has 2 independent routes from s to t, limited by m → t."
     )
     assert graph.call("capacity", source="t", target="s").outcome == "not_in_graph"
@@ -72,4 +73,4 @@ def test_a_large_graph_gives_a_lower_bound_and_says_so(monkeypatch):
     graph = in_memory(edges=[edge(*ends) for ends in ("sa", "at", "sb", "bt", "sc", "cd", "de", "et")])
     result = graph.call("capacity", source="s", target="t")
     assert (result.values["flow"], result.values["approximate"]) == (2, True)
-    assert "at least 2" in graph.toolbox().sentence(result)
+    assert "at least 2" in runtime_of(graph).toolbox().sentence(result)

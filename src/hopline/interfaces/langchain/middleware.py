@@ -66,7 +66,7 @@ class GraphMiddleware(AgentMiddleware[Any, Any, Any]):
         self.tools = [
             as_langchain(tool, graph, lambda: find(get_runtime().context)) for tool in widest.offered(tools)
         ]
-        self._settings = graph.config.agent
+        self._settings = runtime_of(graph).config.agent
         self._names = {tool.name for tool in self.tools}
 
     def wrap_model_call(self, request: Request, handler: Callable[[Request], Response]) -> Response:

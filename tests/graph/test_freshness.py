@@ -141,6 +141,36 @@ def test_a_source_that_fails_keeps_its_facts_and_is_stale(graph, tmp_path):
     assert graph.call("impact", entity="d").hint is None
 
 
+@pytest.mark.parametrize("junk", ["", "<html>502</html>", '{"error": "unauthorized"}'])
+@pytest.mark.parametrize("name", ["one.csv", "compose.yaml", "compose.override.yaml"])
+def test_a_file_that_turns_blank_or_into_junk_keeps_its_facts_and_is_stale(graph, tmp_path, name, junk):
+    edges(tmp_path / "data" / "one.csv", ("a", "b"))
+    edges(tmp_path / "data" / "two.csv", ("b", "c"))
+    (tmp_path / "data" / "compose.yaml").write_text(COMPOSE)
+    (tmp_path / "data" / "compose.override.yaml").write_text("services: {mail: {image: mail}}")
+    version, file = graph.load("data").graph_version, tmp_path / "data" / name
+    file.write_text(junk)
+    report = graph.sync()
+    assert report.graph_version == version
+    assert all(each.stale.startswith(f"data/{name}") for each in graph.sources())
+    file.unlink()
+    report = graph.sync()
+    assert (report.stale, report.graph_version) == ({}, version + 1)
+
+
+def test_a_table_with_only_its_header_leaves_and_junk_stays_until_it_is_unloaded(graph, tmp_path):
+    for name in "abc":
+        edges(tmp_path / "data" / f"{name}.csv", (name, "hub"))
+    graph.load("data")
+    edges(tmp_path / "data" / "a.csv")
+    assert graph.sync().loads[0].removed == ["data/a.csv"]
+    (tmp_path / "data" / "b.csv").write_text("<html>502</html>")
+    assert "unload it" in graph.load("data").warnings[0]
+    assert "data/b.csv" in graph.sync().stale
+    graph.unload("data/b.csv")
+    assert graph.sync().stale == {}
+
+
 def facts_in(graph):
     return sorted(
         json.dumps({name: value for name, value in row.items() if name != "change"}, sort_keys=True)

@@ -76,6 +76,8 @@ class Reading:
     """Those of the sources that came from an export."""
     emptied: set[str] = field(default_factory=set)
     """Files that were skipped because they assert nothing of their own, whatever they once did."""
+    unreadable: dict[str, FileError] = field(default_factory=dict)
+    """By name, the files that were skipped as blank, broken or of no known format."""
 
 
 @dataclass
@@ -265,6 +267,9 @@ class File:
 
     def give_up(self, error: FileError) -> None:
         """Stops the load for a file that the user named or that is plainly a source, and skips any other."""
+        # A table with only its header says that there is nothing. A blank file says nothing.
+        if not (isinstance(error, EmptyFile) and self.format and self.head.strip()):
+            self.load.reading.unreadable[self.name] = error
         if isinstance(error, NotASource) and not self.named:
             (self.skip_as_empty if isinstance(error, EmptyFile) else self.skip)(error.cause)
         elif self.tolerant:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hopline.core.batches import Source
+from hopline.core.errors import FileError
 from hopline.core.records import Record
 from hopline.core.values import encode
 from hopline.core.wording import listed
@@ -27,7 +28,7 @@ from hopline.graph.loads.provenance import (
 from hopline.knowledge.backup_check import check_record
 from hopline.sources.already_loaded import Stored
 from hopline.sources.drift import TRACE_FORMATS
-from hopline.sources.file import File, Reading
+from hopline.sources.file import STRANGER, File, Reading
 from hopline.sources.options import ReadOptions
 from hopline.sources.reading import read
 from hopline.sources.registry import known_formats
@@ -69,6 +70,19 @@ class InputGroup:
         )
         self._note(reading)
         return reading
+
+    def spoiled(self, reading: Reading, gone: Collection[str]) -> Iterator[FileError]:
+        """A fault for each file that gave facts last time, and is still there but can't be read."""
+        used = {file for source in reading.sources for file in source.details.get("files", ())}
+        for name in self._earlier:
+            body = self.records[name].body
+            # A source's other files, such as a lock file's manifest, aren't sources. Compose overlays are.
+            files = body["details"].get("files", [])[: None if body["format"] == "compose" else 1]
+            for file in files:
+                if name not in gone and file not in used and (error := reading.unreadable.get(file)):
+                    cause = "Its format is no longer recognised" if error.cause == STRANGER else error.cause
+                    advice = "If it is no longer a source, unload it."
+                    yield FileError(file, f"{cause.rstrip('.')}. {advice}", error.line)
 
     @property
     def _options(self) -> dict[str, Any]:

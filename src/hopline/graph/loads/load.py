@@ -39,6 +39,8 @@ class Loader:
     """What the configuration's `sources:` sets. None where there is no configuration."""
     options: Mapping[str, Any] = field(default_factory=dict)
     progress: Progress = lambda stage: None
+    is_unattended: bool = False
+    """Whether nobody may read the report, so that a source whose file is now blank or junk must stop the load."""
 
     def load(self, wanted: Sequence[Wanted]) -> LoadReport:
         if not wanted:
@@ -83,6 +85,10 @@ class Loader:
         if any(name in doubted for group in groups for name in group.unchanged):
             groups = grouped(inputs, records | doubted, self.base, self.configured, self.options)
             reading = _read_in_turn(groups, stored, self.progress)
+        spoiled = [fault for group in groups for fault in group.spoiled(reading, gone)]
+        if spoiled and self.is_unattended:
+            raise spoiled[0]
+        reading.warnings += (str(fault) for fault in spoiled if fault.path not in reading.emptied)
         names = [source.name for source in reading.sources]
         covered = {name for source in reading.sources for name in source.details.get("files", ())}
         removed = sorted((records.keys() & (gone | covered | reading.emptied)).difference(names))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from hopline.core.errors import FileError
 from hopline.engines.protocol import Conflict, Write
@@ -26,7 +27,7 @@ def sync(loader: Loader) -> SyncReport:
         elif record.body["format"] != "proposal":
             report.left.append(name)
     for sources in loads.values():
-        _load_again(loader, sources, report)
+        _load_again(replace(loader, is_unattended=True), sources, report)
     _mark_stale(loader, report.stale)
     report.graph_version = whole_graph(loader.tenant).version
     return report

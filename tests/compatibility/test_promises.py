@@ -34,6 +34,16 @@ def names(result):
     return [row["name"] for row in result.rows]
 
 
+def test_sync_leaves_the_sources_of_format_1_until_they_are_loaded_once(format_1):
+    Path("compose.yaml").write_text("services: {other: {image: other}}")
+    assert "load them once more" in " ".join(command.hopline("sync", "-g", "store").stdout.split())
+    with hopline.connect("store") as graph:
+        assert graph.call("describe", entity="other").outcome == "unknown_entity"
+        graph.load(*graph.sync().left)
+        report = graph.sync()
+        assert (report.left, report.warnings, report.stale) == ([], [], {})
+
+
 def test_nothing_public_has_gone_and_all_that_is_public_is_recorded():
     recorded, current = set(RECORD.read_text().splitlines()), surface()
     assert recorded - current == set(), "these were promised"

@@ -171,6 +171,42 @@ def test_a_table_with_only_its_header_leaves_and_junk_stays_until_it_is_unloaded
     assert graph.sync().stale == {}
 
 
+@pytest.mark.parametrize(
+    ("whole", "part"), [(["t"], "t/b/2.json"), (["t"], "t/b"), (["t/1.json", "t/b/2.json"], "t/b/2.json")]
+)
+def test_a_sync_brings_back_the_edges_that_loading_a_part_lost(graph, tmp_path, whole, part):
+    (tmp_path / "t" / "b").mkdir(parents=True)
+    for name, service, ids in (("1", "web", {"id": "1"}), ("b/2", "cart", {"id": "2", "parentId": "1"})):
+        span = {"traceId": "a", "kind": "SERVER", "localEndpoint": {"serviceName": service}, **ids}
+        (tmp_path / "t" / f"{name}.json").write_text(json.dumps([span]))
+    assert graph.load(*whole).edges == 1
+    graph.load(part)
+    report = graph.sync()
+    assert graph.call("impact", entity="cart").total == 1
+    assert graph.sync().graph_version == report.graph_version
+
+
+def test_a_file_in_a_folder_keeps_options_of_its_own(graph, tmp_path):
+    edges(tmp_path / "data" / "a.csv", ("a", "b"))
+    edges(tmp_path / "data" / "b.csv", ("b", "c"))
+    graph.load("data")
+    graph.load("data/a.csv", timezone="Asia/Tokyo")
+    graph.sync()
+    assert [each.options for each in graph.sources()] == [{"timezone": "Asia/Tokyo"}, {}]
+
+
+def test_a_file_that_is_read_only_by_name_is_still_synced_beside_its_folder(graph, tmp_path):
+    edges(tmp_path / "data" / "a.csv", ("a", "b"))
+    edges(file := tmp_path / "data" / "b.conf", ("b", "c"))
+    graph.load("data")
+    graph.load("data/a.csv", "data/b.conf")
+    edges(file, ("b", "d"))
+    assert graph.sync().stale == {}
+    assert graph.call("impact", entity="d").total == 2
+    graph.load("data")
+    assert graph.sync().stale == {}
+
+
 def facts_in(graph):
     return sorted(
         json.dumps({name: value for name, value in row.items() if name != "change"}, sort_keys=True)
@@ -291,6 +327,7 @@ def test_backstages_cursor_is_followed(graph, site):
     ("page", "cause"),
     [
         ((500, {}, ""), "500"),
+        ((206, {"Content-Range": "bytes 0-17/22"}, "source,target\na,b\n"), "206"),
         ((401, {}, ""), "--token-env"),
         ((200, {"Content-Length": 999}, "source,target\na,b\n"), "can't be fetched"),
         ((200, {}, ""), "empty"),

@@ -76,7 +76,7 @@ def _variable(variable: str, name: str) -> str:
 
 def _save(reply: Response, file: BinaryIO, name: str, end: float) -> bytes:
     """Gives the page's last bytes."""
-    if not reply.is_success:
+    if reply.status_code != 200:  # Any other success, such as 206 or 202, brings a part or a promise.
         cure = " Name a variable that holds a token with --token-env." * (reply.status_code in (401, 403))
         raise FileError(name, f"The server answered {reply.status_code} {reply.reason_phrase}.{cure}")
     if file.tell():

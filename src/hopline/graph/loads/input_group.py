@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -74,7 +74,8 @@ class InputGroup:
     def spoiled(self, reading: Reading, gone: Collection[str]) -> Iterator[FileError]:
         """A fault for each file that gave facts last time, and is still there but can't be read."""
         used = {file for source in reading.sources for file in source.details.get("files", ())}
-        for name in self._earlier:
+        # A file that was named may be one that is passed over when it is only found in its folder.
+        for name in (name for name, each in self._earlier.items() if name not in each.inputs):
             body = self.records[name].body
             # A source's other files, such as a lock file's manifest, aren't sources. Compose overlays are.
             files = body["details"].get("files", [])[: None if body["format"] == "compose" else 1]
@@ -89,15 +90,29 @@ class InputGroup:
         return self.settings.configured | self.settings.options
 
     @cached_property
-    def _id(self) -> str:
-        return os.urandom(6).hex()
+    def _known(self) -> dict[str, Provenance]:
+        return {name: Provenance.of(record) for name, record in self.records.items()}
 
     @cached_property
     def _earlier(self) -> dict[str, Provenance]:
         """The sources that these inputs gave last time."""
         addresses = {each.address for each in self.inputs}
-        found = {name: Provenance.of(record) for name, record in self.records.items()}
-        return {name: each for name, each in found.items() if addresses.intersection(each.inputs)}
+        return {name: each for name, each in self._known.items() if addresses.intersection(each.inputs)}
+
+    def _wider_load(self, names: Iterable[str]) -> tuple[str, list[str]]:
+        """The id and inputs of an earlier load that gave one of these sources, if this one repeats only part of it.
+
+        Its sources may refer to each other, so sync must go on reading them together.
+        """
+        reread = (self._known[name] for name in names if name in self._known)
+        for load in dict.fromkeys(each.load for each in reread if each.options == self.settings.options):
+            addresses = {one for each in self._known.values() if each.load == load for one in each.inputs}
+            if not all(self._inputs_of(one) or self._fetches(one) for one in addresses):
+                return load, sorted(addresses)
+        return "", []
+
+    def _fetches(self, address: str) -> bool:
+        return any(each.address == address for each in self.inputs)
 
     def _is_whole(self, earlier: Mapping[str, Provenance]) -> bool:
         """Whether none of the sources has since been taken out, or loaded in another way."""
@@ -135,16 +150,17 @@ class InputGroup:
     def _note(self, reading: Reading) -> None:
         fresh = [source for source in reading.sources if source.name not in reading.restored]
         is_known = all(map(self._is_read_from_inputs_alone, fresh)) and not reading.restored
+        load, wider_inputs = self._wider_load([*(source.name for source in fresh), *self.unchanged])
         shared = {
-            "load": self._id,
+            "load": load or os.urandom(6).hex(),
             "companions": len(fresh) + len(self.unchanged),
-            "inputs_state": self._state if is_known else None,
+            "inputs_state": self._state if is_known and not load else None,
         }
         for name in self.unchanged:
-            self.unchanged[name] = self._provenance([name], shared | self._fingerprints[name])
+            self.unchanged[name] = self._provenance([name], wider_inputs, shared | self._fingerprints[name])
         for source in fresh:
             provenance = self._provenance(
-                [source.name, *source.details.get("files", ())], shared | self._own(source)
+                [source.name, *source.details.get("files", ())], wider_inputs, shared | self._own(source)
             )
             source.details[PROVENANCE] = provenance.as_details()
             if any(each.is_copy for each in self._inputs_of(source.name)):
@@ -201,13 +217,18 @@ class InputGroup:
     def _inputs_of(self, *names: str) -> list[Input]:
         return [each for each in self.inputs if any(each.holds(name, self.base) for name in names)]
 
-    def _provenance(self, names: Sequence[str], fields: Mapping[str, Any]) -> Provenance:
+    def _provenance(
+        self, names: Sequence[str], wider_inputs: Sequence[str], fields: Mapping[str, Any]
+    ) -> Provenance:
         inputs = self._inputs_of(*names)
         # What comes from standard input or a URL is no file, though its name may look like one in a folder.
         inputs = [each for each in inputs if each.is_copy] or inputs or self.inputs
+        around = [one for one in wider_inputs if (self.base / names[0]).is_relative_to(self.base / one)]
+        own = [each.address for each in inputs if each.address]
+        is_newly_named = names[0] in own and self._known.get(names[0], Provenance()).load != fields["load"]
         return self.settings.model_copy(
             update={
-                "inputs": [each.address for each in inputs if each.address],
+                "inputs": own if inputs[0].is_copy or is_newly_named else around or own,
                 "token_env": inputs[0].token_env,
                 **fields,
             }

@@ -45,13 +45,13 @@ class Provenance(BaseModel):
 
     @classmethod
     def of(cls, source: Record) -> Self:
-        """A source from before this was kept has only its files."""
+        """A source from before this was kept has no inputs: its files alone could give another graph."""
         details = source.body["details"]
         if PROVENANCE in details:
             stored = cls.model_validate(details[PROVENANCE])
             # A server's load that was interrupted stored only part of what the fingerprints stand for.
             return stored.without_fingerprints() if details.get("unfinished") else stored
-        return cls(inputs=[file for file in details.get("files", [])[:1] if not is_url(file)])
+        return cls()
 
     def without_fingerprints(self) -> Self:
         return self.model_copy(update=dict.fromkeys(("inputs_state", "file_state", "file_content")))

@@ -110,6 +110,8 @@ class SyncReport(BaseModel):
     """Each source that couldn't be read, with the cause. It keeps its old facts."""
     left: list[str] = []
     """The sources that can't be read again, such as standard input."""
+    warnings: list[str] = []
+    """What to do so that more of those can be."""
     graph_version: int
     """The graph's version afterwards."""
 

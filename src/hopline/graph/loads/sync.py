@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -16,6 +17,11 @@ from hopline.graph.loads.reports import SyncReport, whole_graph
 from hopline.graph.loads.stored_sources import source_records
 from hopline.sources.download import is_url
 
+_UNKNOWN_ORIGIN = (
+    "An earlier release loaded some sources without noting their folders or options, so sync leaves them as they "
+    "are until you load them once more."
+)
+
 
 def sync(loader: Loader) -> SyncReport:
     report = SyncReport(graph_version=whole_graph(loader.tenant).version)
@@ -26,11 +32,19 @@ def sync(loader: Loader) -> SyncReport:
             loads[provenance.load][name] = provenance
         elif record.body["format"] != "proposal":
             report.left.append(name)
-    for sources in loads.values():
-        _load_again(replace(loader, is_unattended=True), sources, report)
+            if not provenance.load and "files" in record.body["details"]:
+                report.warnings = [_UNKNOWN_ORIGIN]
+    # Folders go first, so that a file in one that was given options of its own ends up with them.
+    for sources in sorted(loads.values(), key=lambda sources: not _has_a_folder(loader, sources)):
+        options = next(iter(sources.values())).options
+        _load_again(replace(loader, options=options, is_unattended=True), sources, report)
     _mark_stale(loader, report.stale)
     report.graph_version = whole_graph(loader.tenant).version
     return report
+
+
+def _has_a_folder(loader: Loader, sources: Mapping[str, Provenance]) -> bool:
+    return any(os.path.isdir(loader.base / one) for each in sources.values() for one in each.inputs)  # noqa: PTH112
 
 
 def _load_again(loader: Loader, sources: dict[str, Provenance], report: SyncReport) -> None:

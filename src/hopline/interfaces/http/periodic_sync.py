@@ -48,7 +48,10 @@ def syncing(graph: Graph, every: str | None) -> Iterator[None]:
 
 def _sync(graph: Graph) -> None:
     try:
-        for name, cause in graph.sync().stale.items():
+        report = graph.sync()
+        for warning in report.warnings:
+            _log.warning("%s", warning)
+        for name, cause in report.stale.items():
             _log.warning("%s is stale. %s", name, cause)
     except HoplineError as error:
         _log.error("The sync failed. %s", error)

@@ -101,6 +101,7 @@ def sync(invocation: Invocation) -> None:
             _show_changes(each.changes)
             _show_notes("Warnings", each.warnings, "bold yellow")
         _show_notes("Can't be read again", report.left, "bold")
+        _show_notes("Warnings", report.warnings, "bold yellow")
         _show_notes("Stale", [f"{name}, since {why}" for name, why in report.stale.items()], "bold yellow")
     if report.stale:
         raise typer.Exit(UNANSWERED_STATUS)

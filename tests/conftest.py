@@ -11,12 +11,14 @@ pytest_plugins = ["tests.support.servers"]
 
 # These start processes, or work through whole suites and random histories.
 _SLOW = (
+    "agent/test_ask_command.py",
     "agent/test_examples.py",
     "compatibility/",
     "conformance/",
     "engines/ladybug/",
     "engines/test_faults.py",
     "engines/test_migration.py",
+    "engines/test_store.py::test_any_history",
     "engines/test_versions.py",
     "evaluation/test_bad_agents.py",
     "evaluation/test_bundled.py",
@@ -25,7 +27,12 @@ _SLOW = (
     "interfaces/mcp/",
     "interfaces/test_terminal.py",
     "knowledge/test_processes.py",
+    "knowledge/test_review_pages.py",
     "manual/test_reference.py::test_the_example",
+    "packs/test_everywhere.py",
+    "packs/test_questions.py",
+    "questions/test_cases.py",
+    "risk/test_risk_command.py",
     "test_docs.py::test_examples",
     "test_platforms.py",
     "tools/cypher/test_mutations.py",

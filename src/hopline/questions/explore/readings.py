@@ -68,11 +68,6 @@ class Reading:
     """Words for what it reaches that nothing in the graph bears out."""
     missed: tuple[Cue, ...] = ()
 
-    def with_hops(self, hops: Sequence[int]) -> Reading:
-        return replace(
-            self, legs=tuple(leg._replace(hops=most) for leg, most in zip(self.legs, hops, strict=True))
-        )
-
     def drawn(self, start: str) -> str:
         """Such as `Ada -[PLAYS_FOR]-> Club -[BASED_IN]-> Country`."""
         text = start

@@ -108,6 +108,8 @@ class Decision:
         """Nobody wants to be offered "what breaks if nausea goes down"."""
         if intent == "graph_changes":
             return False  # Whether the history goes back that far is known only by asking.
+        if intent == "list":
+            return False  # With no label that the graph has, it would list everything.
         if intent == "wake":
             return all(PERSON not in name.labels for name in self.parse.names.values())
         is_of_failures = intent in INTENTS and INTENTS[intent].on_dependencies

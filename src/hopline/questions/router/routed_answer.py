@@ -142,10 +142,10 @@ class _Router:
         if outcome not in UNANSWERED:
             lines[-1] += notes + _passed_over(choice.ignored)
             for name in INTENTS[choice.intent].along_with if choice.intent else ():
-                also = decision.chooser.by_intent(name, choice.parse, 1)
-                for arguments in also.calls if also else ():
-                    made.append(run_call(toolbox, also.tool.name, arguments))
-                    lines.append(sentence_for(toolbox, made[-1][-1]))
+                if also := decision.chooser.by_intent(name, choice.parse, 1):
+                    more = [run_call(toolbox, also.tool.name, arguments) for arguments in also.calls]
+                    made += more
+                    lines += (sentence_for(toolbox, steps[-1]) for steps in more)
         return Answer(outcome=outcome, text="\n".join(lines), steps=list(chain(*made)))
 
     def _walk(self, walk: Walk) -> Answer:

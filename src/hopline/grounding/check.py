@@ -210,6 +210,17 @@ class _Comparison:
             or len(supports) > 1
             or "tied" in supports
             or any(self._status(claim) != "unchecked" for claim in self._all)
+            or self._denies_what_is_absent()
+        )
+
+    def _denies_what_is_absent(self) -> bool:
+        """A bare "no" answers a question about an entity that whole results lack."""
+        evidence = self._evidence
+        asked = (name for claim in read(passages_in(evidence.question), evidence) for name in claim.names)
+        return (
+            any(says(claim.pieces[:1], "not") for claim in self._own[:1])
+            and not any(table.is_cut for table in evidence.tables)
+            and any(name.labels and name.term not in evidence.spellings for name in asked)
         )
 
     def statements(self) -> list[Statement]:

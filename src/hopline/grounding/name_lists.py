@@ -25,7 +25,7 @@ class NameList(NamedTuple):
 def lists_in(claims: Sequence[Claim], evidence: Evidence) -> Iterator[NameList]:
     for claim in claims:
         for run in (run for run in claim.runs if run[1:]):
-            is_announced = run[0].at and claim.pieces[run[0].at - 1].text in ":(—–"
+            is_announced = _is_announced(run, claim)
             is_last = not any(
                 x.at > run[-1].at and evidence.are_alike(x.term, run[0].term) for x in claim.names
             )
@@ -37,16 +37,28 @@ def lists_in(claims: Sequence[Claim], evidence: Evidence) -> Iterator[NameList]:
             is_flat = len(heads) == len(claim.siblings) and not any(each.items for each in claim.siblings)
             if terms[1:] and all(evidence.are_alike(terms[0], term) for term in terms):
                 earlier = [x for x in claims[: claims.index(claim)] if x.passage.kind != "titles"]
-                counts = [x for each in ([above] if above else earlier[-1:]) for x in each.figures if is_flat]
+                # A figure that a list follows in its own sentence counts that list.
+                counts = [
+                    figure
+                    for each in ([above] if above else earlier[-1:])
+                    for figure in each.figures
+                    if is_flat and not any(run[1:] and _is_announced(run, each) for run in each.runs)
+                ]
                 is_ranked = claim.passage.is_ranked
                 yield NameList(
                     terms, above.pieces if above else [], counts, is_ranked and len(terms) == len(heads), True
                 )
 
 
+def _is_announced(run: list[Piece], claim: Claim) -> bool:
+    return run[0].at > 0 and claim.pieces[run[0].at - 1].text in ":(—–"
+
+
 def _head_of(item: Claim) -> list[Piece]:
     """What an item lists: its first names or, after a label that is no entity, its longest list."""
     has_label = item.passage.kind == "item" and ":" in item.passage.text and not item.names[0].labels
+    if says(item.pieces[:1], "via"):
+        return item.runs[-1]
     return max(reversed(item.runs), key=len) if has_label else item.runs[0]
 
 

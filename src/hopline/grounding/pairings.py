@@ -74,8 +74,11 @@ def _are_put_together(one: Piece, other: Piece, claim: Claim) -> bool:
     own = sorted((each for each in (one, other) if each in claim.names), key=lambda each: each.at)
     if not own or claim.is_denied(own[0], own[-1]) or claim.joint(own[0], own[-1]) == "and":
         return False
-    # After "; " or ", and" another subject may begin.
     gap = claim.between(own[0], own[-1])
+    # A bracket is about what stands before it.
+    if next((each.text for each in gap if each.text in ("(", ")")), "") == ")":
+        return False
+    # After "; " or ", and" another subject may begin.
     return not any(
         x.text == ";" or (x.text == "," and "and" in y.senses) for x, y in pairwise([*gap, own[-1]])
     )

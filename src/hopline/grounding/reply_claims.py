@@ -110,9 +110,10 @@ class Claim:
         return next((run for run in self.runs if name in run), [name])
 
     def sharing(self, name: Piece) -> list[Piece]:
-        """The items of its list that share a figure with a name: those that no figure parts from it."""
+        """The items of its list that share a figure with a name: those that no figure or bracket parts from it."""
+        breaks = [each.at for each in self.pieces if each.figure or each.text == "("]
         spans = ((each, sorted((each.at, name.at))) for each in self.run_of(name))
-        return [each for each, (start, end) in spans if not any(start < x.at < end for x in self.figures)]
+        return [each for each, (start, end) in spans if not any(start < at < end for at in breaks)]
 
     def is_denied(self, one: Piece, other: Piece | None = None) -> bool:
         """Whether a word such as "not" or "unlike" stands in the clause of either, or between them."""
@@ -247,7 +248,9 @@ class _PieceFinder:
                 is_known = term_of(ref.name) in self._held or self._is_asked(real.written)
                 term = term_of(ref.name) if is_known else ""
                 found.append(Piece(real.start, real.written, term, frozenset([ref.label])))
-        compounds = [span for span in word_spans(text) if self._is_one_name(text[slice(*span)])]
+        compounds = [
+            (a, b) for a, b in word_spans(text) if self._is_one_name(text[a:b], text[b : b + 1] == "`")
+        ]
         pairs = ((one[0], other[1]) for one, other in pairwise(word_spans(text)))
         compounds += (span for span in pairs if self._nicknames.keys() >= set(text[slice(*span)].split()))
         for start, end in (*(each.span() for each in _ADDRESS.finditer(text)), *compounds):
@@ -267,7 +270,7 @@ class _PieceFinder:
 
         return list(map(terms_for, phrases))
 
-    def _is_one_name(self, word: str) -> bool:
+    def _is_one_name(self, word: str, is_code: bool) -> bool:
         """Such as `fraud-api`, `a_b` or `INC-7`, unlike `JFK-LHR`, `tier-1`, `4-hop`, `40k` and `on-call`."""
         first, *rest = re.split("[-/:=+*~]", word := word.strip("_"))
         if "_" in word or re.fullmatch(r"(?=.*\d)[\da-f]*[a-f][\da-f]*", word):
@@ -280,7 +283,7 @@ class _PieceFinder:
             return False
         if rest[-1].isdigit():
             return stem(first.casefold()) not in self._evidence.words
-        return len(first) > 2 and not rest[-1].endswith(("ed", "ing"))
+        return len(first) > 2 and (is_code or not rest[-1].endswith(("ed", "ing")))
 
 
 def _figures(text: str) -> Iterator[Piece]:

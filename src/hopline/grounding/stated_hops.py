@@ -64,6 +64,8 @@ class HopSearch:
             if earlier and earlier[-1] in clause and not says(words, "and"):
                 first = claim.run_of(earlier[-1])
                 subjects = [[each.term] for each in (first if first is claim.runs[0] else earlier[-1:])]
+            elif says(words[:1], "which") and earlier and earlier[-1].at == words[0].at - 2:
+                subjects = [[each.term for each in claim.run_of(earlier[-1])]]
             else:
                 before = [*claim.topic, *claim.earlier, *earlier]
                 subjects = [[*self._evidence.subjects, *(each.term for each in before)]]

@@ -17,6 +17,8 @@ from hopline.text.words import spaced, stem
 # An address, a variable, a commit or a ticket.
 _IDENTIFIER = re.compile(r".*(@|://).*|\w+_\w*[^\W_]|(?=.*\d)(?=.*[a-f])[\da-f]{7,}|[A-Z]+-\d{3,}")
 _KEBAB_CASE = re.compile(r"[a-z]+-[a-z]{4,}")
+_SO_DOES = re.compile(r"\bso (do|does|will|would|is|are) `?$")
+_WHAT_IT_DOES = re.compile(r" (can|cannot|will|would|is|stops|fails|breaks|goes|loses)\b")
 _ORDINARY = ("microservice", "self-service", "per-service", "cross-service", "cross-team", "per-team")
 
 
@@ -78,7 +80,7 @@ class NameSearch:
                 return True
             stands_alone = (is_last and says(before, "to")) or (not before and claim.passage.kind == "prose")
             stands_out = stands_alone or (not text.islower() and len(text) > 2)
-            return stands_out and bool(word.labels & self._labels)
+            return (stands_out or _is_an_actor(word, claim)) and bool(word.labels & self._labels)
         if _KEBAB_CASE.fullmatch(text):
             # An adjective such as "third-party" has a noun after it, and "a post-mortem" has its article.
             is_a_noun = is_last and (says(before, "to", "of") or [each.text for each in before] == ["the"])
@@ -115,6 +117,8 @@ class NameSearch:
             return True
         if not is_like_a_name or claim.is_denied(word):
             return False
+        if _SO_DOES.search(claim.passage.text[: word.start]) and (ends or word.labels):
+            return True
         if any(ARROW.fullmatch(each.text) for each in (*before[:1], *after[:1])):
             return bool(word.labels) or not is_capitalised
         words = [each for each in before[:3] if each in clause]
@@ -123,6 +127,17 @@ class NameSearch:
 
     def _names_a_relation(self, pieces: Sequence[Piece]) -> bool:
         return says(pieces, "depends") or any(each.is_word and each.stem in self._verbs for each in pieces)
+
+
+def _is_an_actor(word: Piece, claim: Claim) -> bool:
+    """Whether a word is a whole clause beside held names, or the subject of one, as in "so vault stops".
+
+    A plural may be the things themselves ("orders will be late"), and "search results" is no subject.
+    """
+    clause = [each for each in claim.clause_of(word) if each.text != "so" and "and" not in each.senses]
+    acts = _WHAT_IT_DOES.match(claim.passage.text, word.start + len(word.text))
+    is_a_subject = clause[:1] == [word] and acts and not word.text.endswith("s")
+    return bool(claim.names) and (clause == [word] or bool(is_a_subject))
 
 
 def _fills_a_slot(word: Piece, claim: Claim, evidence: Evidence) -> bool:

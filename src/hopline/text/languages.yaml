@@ -16,7 +16,7 @@
 # direct, indirect, via, depends, calls   say how two things are joined. `depends` runs from a dependant to its need
 # most, least, more, less, than, second   compare. Those also in `size` or `time` need no field's name after them
 # up, down    say which way a figure moved
-# the, it, who, is, of, to, one, blank  are too common to be names
+# the, it, who, which, is, of, to, one, blank  are too common to be names
 
 en:
   numbers: two three four five six seven eight nine ten eleven twelve/dozen thirteen fourteen fifteen sixteen
@@ -44,6 +44,7 @@ en:
   to: [to, out, then, does]
   it: [it, its, they, them, their, she, he, which, that, this, these, those]
   who: [who]
+  which: [which]
   the: [the, a, an, its, their, both]
   direct: [direct, directly]
   indirect: [indirect, indirectly, transitive, transitively]

@@ -124,8 +124,10 @@ def _moments(found: re.Match[str]) -> Iterator[dict[str, int]]:
 @cache
 def _number_pattern() -> re.Pattern[str]:
     spelt = rf"(?:{_any_of('numbers')})(?!{_LETTER})"
+    tens = rf"{spelt}(?:[- ](?:one\b|{spelt}))?"
+    hundreds = rf"(?:a|one|{spelt})[- ]hundred\b(?: (?:and )?(?:one\b|{tens}))?"
     return re.compile(
-        rf"(?<!{_LETTER})(?<![\d_])(?:(?P<digits>{_DIGITS})|(?P<spelt>{spelt}(?:[- ](?:one\b|{spelt}))?))"
+        rf"(?<!{_LETTER})(?<![\d_])(?:(?P<digits>{_DIGITS})|(?P<spelt>{hundreds}|{tens}))"
         rf"(?: ?(?P<scale>{_any_of('scales')}|km)(?!{_LETTER}))?"
         rf"(?:(?P<percent> ?(?:%|per ?cent|prozent))|[- ]?(?P<unit>{_any_of('units')})(?!{_LETTER}))?",
         re.IGNORECASE,
@@ -136,11 +138,11 @@ def _number(found: re.Match[str]) -> Figure | None:
     known = small_words().values
     if found["digits"]:
         amounts = list(_amounts(found["digits"]))
-    elif "hundred" in found.string[max(0, found.start() - 12) : found.end() + 9]:
-        return None
     else:
-        words = re.split("[- ]", found["spelt"].casefold())
-        amounts = [Amount(sum(known["numbers"].get(word, 1) for word in words), 1)]
+        total = 0.0
+        for word in re.split(" and |[- ]", found["spelt"].casefold()):
+            total = total * 100 if word == "hundred" else total + known["numbers"].get(word, 1)
+        amounts = [Amount(total, 1)]
     if scale := (found["scale"] or "").casefold():
         factors = [known["scales"].get(scale, 1), *_AS_LENGTHS.get(scale, ())]
         amounts = [Amount(value * factor, step * factor) for value, step in amounts for factor in factors]

@@ -11,7 +11,7 @@ from hopline.core.errors import EngineError
 from hopline.engines.servers import hops_ahead, server_reader
 from tests.support.graphs import edge, node, source, store, write
 from tests.support.neo4j_servers import IS_NEO4J, JARS, Neo4jServer
-from tests.support.server_processes import HOST, PASSWORD, ArcadeServer, FalkorServer, free_port
+from tests.support.server_processes import HOST, PASSWORD, ArcadeServer, FalkorServer, free_port, wait_until
 from tests.support.servers import CHAIN, before_hop, hop_by_hop, spy_on_reads
 
 
@@ -130,6 +130,7 @@ def own_server(server_name, tmp_path):
 
 
 def test_a_server_that_refuses_freezes_dies_or_restarts(own_server, monkeypatch, caplog):
+    hop_by_hop(monkeypatch)
     url = own_server.fresh()
     with pytest.raises(EngineError, match="refused the user name or password") as refusal:
         hopline.connect(url.replace(PASSWORD, "wrong/pass@word")).call("schema")
@@ -140,8 +141,9 @@ def test_a_server_that_refuses_freezes_dies_or_restarts(own_server, monkeypatch,
     with store(url.replace(f":{PASSWORD}", ""), (), CHAIN) as graph:
         assert graph.call("impact", entity="s0").total == 4
 
-        before_hop(monkeypatch, 3, lambda: own_server.process.send_signal(signal.SIGSTOP))
         with hopline.connect(url, config={"limits": {"seconds": 1}}) as hurried:
+            wait_until(lambda: hurried.call("impact", entity="s0").total_exact)
+            before_hop(monkeypatch, 3, lambda: own_server.process.send_signal(signal.SIGSTOP))
             result = hurried.call("impact", entity="s0")
             assert (result.reason, result.total_exact) == ("timeout", False)
             with pytest.raises(EngineError, match="no answer within 2 s"):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 
@@ -192,7 +193,8 @@ def test_a_killed_writer_leaves_each_write_whole_or_not_at_all(server_url):
         engine = runtime_of(graph).owned_tenant("write").facts
         engine.write(Write([source([node("a")])], put=[Record("proposal", f"p{n}", {}) for n in range(200)]))
         processes = accepting(server_url, 2)
-        acknowledged = [each.stdout.readline().strip() for each in processes[:1] * 3]
+        # The first may lose so many races that it ends with fewer than three.
+        acknowledged = [line.strip() for line in islice(processes[0].stdout, 3)]
         for each in processes:
             each.kill()
             each.communicate()

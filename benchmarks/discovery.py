@@ -113,6 +113,11 @@ def _accuracy(report, checkouts, truths):
     report.line("the rest", rest, min(rest.precision, rest.recall) >= 0.9, "both >= 0.90")
 
 
+def _processor_time():
+    """That of this process and its children. Unlike the wall clock, it doesn't count a busy machine's waits."""
+    return sum(os.times()[:4])
+
+
 def _load_time(report, checkout, baseline):
     def load(*environment):
         with TemporaryDirectory() as folder:
@@ -120,7 +125,7 @@ def _load_time(report, checkout, baseline):
                 "env", *environment, sys.executable, "-m", "hopline", "load", checkout, "-g", f"{folder}/g"
             )
 
-    times = timed_in_turn(load, partial(load, f"PYTHONPATH={baseline}"), rounds=3)
+    times = timed_in_turn(load, partial(load, f"PYTHONPATH={baseline}"), rounds=3, clock=_processor_time)
     report.within("Loading train-ticket, against the baseline", *times, 2)
 
 
@@ -144,7 +149,7 @@ def _scaling(report):
         for folder, services in ((Path(large), 500), (Path(small), 50)):
             _write_repository(folder, services)
             reads.append(partial(read, [folder], ReadOptions(), base=folder))
-        report.within("5,000 files against 500", *timed_in_turn(*reads, rounds=3), 12)
+        report.within("5,000 files against 500", *timed_in_turn(*reads, rounds=3, clock=_processor_time), 12)
 
 
 def run(report, estate):

@@ -21,14 +21,14 @@ def timed(work, *, budget=1.0, most=300):
     return statistics.median(samples), result
 
 
-def timed_in_turn(*works, rounds=9):
+def timed_in_turn(*works, rounds=9, clock=time.perf_counter):
     """The median seconds of each, run alternately so that a noisy machine slows them alike."""
     samples = [[] for _ in works]
     for _ in range(rounds + 1):
         for work, taken in zip(works, samples, strict=True):
-            started = time.perf_counter()
+            started = clock()
             work()
-            taken.append(time.perf_counter() - started)
+            taken.append(clock() - started)
     return [statistics.median(taken[1:]) for taken in samples]
 
 

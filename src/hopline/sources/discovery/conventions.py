@@ -53,19 +53,22 @@ class Conventions:
         every_sign = (*self.table.service_signs, *_MAIN_CLASS)
         for row in self.table.servers.values():
             every_sign += (*row.signs, *row.enabled_by, *row.clients, *row.fronts, *row.unless)
+        self._every_image = tuple(glob for row in self.table.servers.values() for glob in row.images)
         self.is_sign = cache(lambda sign: fits(sign, every_sign))
         """Whether any row looks for it. Few are, so the rest needn't be kept."""
 
     def kinds_of(self, images: Iterable[str], signs: Iterable[str]) -> dict[str, Convention]:
         """The rows that a unit is the server of."""
         called = {one for image in images for one in (image_name(image), repository_of(image))}
-        signs = list(signs)
+        signs = list(filter(self.is_sign, signs))
         has_main_class = any(fits(one, _MAIN_CLASS) for one in signs)
 
         def is_one(row: Convention) -> bool:
             shown_by = row.enabled_by if row.enabled_by and has_main_class else row.enabled_by + row.signs
             return any(fits(one, row.images) for one in called) or any(fits(one, shown_by) for one in signs)
 
+        if not signs and not any(fits(one, self._every_image) for one in called):
+            return {}
         return {name: row for name, row in self.table.servers.items() if is_one(row)}
 
 

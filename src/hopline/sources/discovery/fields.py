@@ -14,6 +14,17 @@ def place_of(document: Document) -> Place:
 
 def fields_at(document: Document, path: str) -> Iterator[Document]:
     """Each value at a dotted path. Lists on the way are entered, and `*` is any key."""
+    # Most paths lead nowhere, and that is far quicker to see without the lines.
+    value = document.value
+    for key in path.split(".") if path else ():
+        if key == "*" or not isinstance(value, dict):
+            break
+        if (value := value.get(key)) is None:
+            return iter(())
+    return _fields_at(document, path)
+
+
+def _fields_at(document: Document, path: str) -> Iterator[Document]:
     key, _, rest = path.partition(".")
     for holder in document.items():
         if not path:
@@ -21,7 +32,7 @@ def fields_at(document: Document, path: str) -> Iterator[Document]:
                 yield holder
         elif isinstance(holder.value, dict):
             for name in holder.value if key == "*" else [key] if key in holder.value else []:
-                yield from fields_at(holder.at(name), rest)
+                yield from _fields_at(holder.at(name), rest)
 
 
 def texts_at(document: Document, path: str) -> list[str]:

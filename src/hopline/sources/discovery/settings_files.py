@@ -108,9 +108,9 @@ def _nested_settings(tree: Tree, path: str, is_json: bool) -> list[Setting]:
 
 
 def _urls_in_json(tree: Tree, path: str) -> list[Setting]:
-    """Most JSON is data, so only a short file is looked at, and only for URLs of bare hosts."""
+    """Most JSON is data, so only a short file that is no saved trace is looked at, and only for URLs of bare hosts."""
     text = tree.text(path)
-    if len(text) > _LONGEST_OTHER_JSON or not _URL_OF_BARE_HOST.search(text):
+    if len(text) > _LONGEST_OTHER_JSON or "traceId" in text or not _URL_OF_BARE_HOST.search(text):
         return []
     return [one for one in _nested_settings(tree, path, is_json=True) if _URL_OF_BARE_HOST.search(one.value)]
 

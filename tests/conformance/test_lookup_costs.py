@@ -5,8 +5,6 @@ from itertools import product
 from urllib.parse import urlsplit
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from neo4j import GraphDatabase
 
 import hopline
@@ -73,23 +71,16 @@ def test_hops_that_are_read_ahead_agree_with_the_embedded_store(fresh_graph, mon
             assert timeless(found) == timeless(expected)
 
 
-SPELLINGS = st.text("aAsSßkéÉжЖΣσςiİ17語 _-.", min_size=1, max_size=9)
-
-
-@given(SPELLINGS, SPELLINGS, SPELLINGS, st.data())
-def test_the_pieces_that_an_index_is_asked_for_miss_no_spelling(before, stored, after, data):
-    typed = data.draw(
-        st.sampled_from([stored.upper(), stored.lower(), fold(stored), stored.replace("_", " ")])
-    )
-    # The server can't fold, so this is the most that a scan would match.
-    if (
-        fold(typed) == fold(stored)
-        and stored.lower().replace("ß", "ss") == stored.casefold()
-        and "İ" not in stored
-    ):
-        starts, inner = first_pieces(lower_forms([typed])), inner_pieces([fold(typed)])
-        assert starts is None or stored.startswith(tuple(starts))
-        assert inner is None or any(piece in before + stored + after for piece in inner)
+def test_the_pieces_that_an_index_is_asked_for_miss_no_spelling():
+    chance = random.Random(0)
+    drawn = ("".join(chance.choices("aAsSßkéÉжЖΣσςi17語 _-.", k=chance.randint(1, 9))) for _ in range(2_000))
+    for stored in ("ß11", "sß11", *drawn):
+        for typed in (stored.upper(), stored.lower(), fold(stored), stored.replace("_", " ")):
+            # The server can't fold, so this is the most that a scan would match.
+            if fold(typed) == fold(stored) and stored.lower().replace("ß", "ss") == stored.casefold():
+                starts, inner = first_pieces(lower_forms([typed])), inner_pieces([fold(typed)])
+                assert starts is None or stored.startswith(tuple(starts)), typed
+                assert inner is None or any(piece in stored for piece in inner), typed
 
 
 @pytest.fixture(scope="module")

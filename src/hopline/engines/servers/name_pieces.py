@@ -6,6 +6,7 @@ one of the 16 ways to write "nigh", so asking for those narrows the search and m
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from itertools import product, takewhile
 
@@ -24,8 +25,10 @@ def first_pieces(names: Iterable[str]) -> list[str] | None:
 
 def inner_pieces(names: Iterable[str]) -> list[str] | None:
     """Every spelling of these lower-case names contains one of the pieces. None where they would be too short."""
+    # No piece may start inside an "ss", which may be stored as "ß".
+    texts = (re.sub("s{2,}", " ", name) for name in names)
     pieces = {
-        max((_piece_at_start(name[at:]) for at in range(len(name))), key=len, default="") for name in names
+        max((_piece_at_start(text[at:]) for at in range(len(text))), key=len, default="") for text in texts
     }
     return (
         sorted(_in_every_case(pieces)) if all(len(each) >= _SHORTEST_INNER_PIECE for each in pieces) else None

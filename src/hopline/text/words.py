@@ -69,6 +69,11 @@ def spaced(identifier: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", fold(_HUMPS.sub(" ", identifier))))
 
 
+def relation_in_words(relation: str) -> str:
+    """For people to read, and not for matching: `ONCALL_FOR` is "on call for"."""
+    return spaced(relation).replace("oncall", "on call")
+
+
 @lru_cache(maxsize=8192)
 def stem(form: str) -> str:
     """Only inflections go: `dependents` and `dependencies` must stay apart."""

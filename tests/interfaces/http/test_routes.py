@@ -121,6 +121,24 @@ def test_a_question_is_answered_with_no_model(ops):
     assert [line["event"] for line in lines] == ["call", "answer"]
 
 
+def test_a_posted_suggestion_runs_unless_its_tool_writes(tmp_path):
+    note = {"entity": "redis", "text": "redis is safe"}
+    graph = store(tmp_path / "graph", edges=[edge("cart", "redis")])
+    with running(graph) as url, client(url) as http:
+        [offered, *_] = http.post("/v1/ask", json={"question": "What needs redsi?"}).json()["suggestions"]
+        [step] = http.post("/v1/ask", json=offered).json()["steps"]
+        assert (step["tool"], step["arguments"]) == (offered["tool"], offered["arguments"])
+        assert [row["name"] for row in step["result"]["rows"]] == ["cart"]
+
+        writing = {"question": "Remember that redis is safe", "tool": "remember", "arguments": note}
+        refusal = http.post("/v1/ask", json=writing).json()
+        assert (refusal["outcome"], refusal["steps"]) == ("refused", [])
+        assert graph.call("recall", entity="redis").rows == []
+        # The same caller may write, by asking in words.
+        http.post("/v1/ask", json={"question": writing["question"]})
+        assert len(graph.call("recall", entity="redis").rows) == 1
+
+
 @pytest.mark.parametrize("path", ["/v1/ask", "/v1/ask/stream"])
 @pytest.mark.parametrize(
     "wrong", [{"question": " "}, {"tools": ["nope"]}, {"principal": "x"}, {"model": "openai:x"}]

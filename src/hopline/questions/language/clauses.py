@@ -61,7 +61,8 @@ def _belongs(forms: Sequence[str], clause: range, *, follows: bool) -> bool:
     words = forms[clause.start : clause.stop]
     if grammar_kind(words[0]) == "if" or words[0] == "when":
         return True
+    narrows = "only" in (words[0], words[-1]) or "tier" in words or list(words[:2]) == ["just", "the"]
     if not follows:
-        return False
+        return narrows and NAME not in words
     goes_on = grammar_kind(words[0]) in _CONTINUING or words[0] in ("only", "but", "without", NAME)
-    return goes_on or words[-1] == "only"
+    return goes_on or words[-1] == "only" or (narrows and NAME not in words)

@@ -32,12 +32,18 @@ _INDIRECT_ONLY = (
     r"(?:(?:that |but )?(?:it |they )?(?:never|do(?:es)? not|dont|doesnt)|without)"
     r"(?: \w+){1,4} (?:directly|itself|themselves)",
 )
+_ONLY_BEFORE_A_VERB = (r"only(?! the | tier )(?: [\w\x00]+){1,4} (?:indirect|transitive)ly",)
 _ONE_HOP = (
     "(?:only |just )?(?:directly|immediate|first-hand)(?: only)?",
     "immediately(?= up| down| depend)",
     r"(?:only |just )?(?<!\x00 )direct(?= (?!the |a |any )\w)",  # Not the verb of "what did X direct".
     "(?<=, )direct",
     "non-?stop(?! flight| route)",
+)
+# "What calls X directly? Never mind the indirect ones" names the depth that it doesn't want.
+_DISMISSED = (
+    r"(?:directly \W )?(?:i )?(?:(?:do not|dont) (?:care about|need|want)|ignor(?:e|ing)|skip|never mind|not)"
+    "(?: the)? (?P<depth>direct|indirect|transitive) (?:ones|stuff|deps|dependencies|dependents|callers)",
 )
 # "More than 2 hops" is no upper bound, so its number is left for the caller to refuse.
 _NOT_A_BOUND = re.compile(r"(?:than|least|beyond|over|exactly)$")
@@ -57,6 +63,9 @@ def depth_in(forms: Sequence[str]) -> Depth | None:
     if found := first_match(forms, _COUNTED):
         before = " ".join(forms[: found.places.start])
         return None if _NOT_A_BOUND.search(before) else Depth(int(amount_in(found.match)), found.places)
+    if found := first_match(forms, _DISMISSED):
+        skips_direct = found.match["depth"] == "direct"
+        return Depth(None if skips_direct else 1, found.places, skips_direct)
     found = first_match(forms, _INDIRECT_ONLY)
     # In "what doesn't call X directly", the denial is the whole question.
     if found and (
@@ -65,7 +74,9 @@ def depth_in(forms: Sequence[str]) -> Depth | None:
     ):
         return Depth(None, found.places, skips_direct=True)
     if found := first_match(forms, _UNBOUNDED):
-        return Depth(None, found.places)
+        # "Only" may stand apart from its adverb: "what does X only depend on indirectly".
+        is_only = found.match[0] in ("indirectly", "transitively") and first_match(forms, _ONLY_BEFORE_A_VERB)
+        return Depth(None, found.places, skips_direct=bool(is_only))
     if found := first_match(forms, _ONE_HOP):
         return Depth(1, found.places)
     return None

@@ -27,6 +27,7 @@ def role(terms: Terms, anchor: Span, at: int, sense: str, *, stative: bool = Fal
     if at < anchor.first:
         return turn.verb * (1 if _is_a_later_subject(terms, anchor, at, sense) else -1)
     is_object = _is_passive(terms, anchor, at, stative) or _has_no_subject(terms, anchor, at)
+    is_object |= _returns_as_a_pronoun(terms, anchor, at)
     return turn.verb * (-1 if is_object else 1)
 
 
@@ -47,6 +48,13 @@ def _has_no_subject(terms: Terms, anchor: Span, at: int) -> bool:
         "no",
         "other",
     ]
+
+
+def _returns_as_a_pronoun(terms: Terms, anchor: Span, at: int) -> bool:
+    """As in "which service has the most services depending on it"."""
+    between, after = terms[anchor.first + 1 : at], terms.at(terms.next(at, 1, ["preposition"]))
+    has_others = any(term.kind == "have" for term in between) and any(term.meaningful for term in between)
+    return has_others and after.form in ("it", "them")
 
 
 def used_as_noun(terms: Terms, anchor: Span, at: int, sense: str) -> bool:

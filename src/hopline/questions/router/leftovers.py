@@ -68,6 +68,11 @@ def _changes_the_question(parse: Parse, at: int, understood: Understood, conditi
         return False
     is_a_grade = term.means("narrow") and term.form[-1].isdigit()  # As "sev1" is.
     is_a_bound = term.form in ("before", "after") and _compares(terms, at)
+    # No ranking is of what a service needs, so "what depends on the most services" isn't "the most depended on".
+    after = terms.next(at, 1, ["determiner", "preposition"])
+    counts_objects = term.senses.get("need", Turn()).verb > 0 and terms.at(after).form == "most"
+    if counts_objects and terms.at(after + 1).means("thing"):
+        return True
     if is_a_grade or is_a_bound or term.means("only") or term.form == "next":
         return True
     if not is_own and (term.means(*_NARROWING) or (not is_familiar and _compares(terms, at))):

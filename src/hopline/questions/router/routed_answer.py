@@ -12,9 +12,11 @@ from hopline.core.history import NoHistory
 from hopline.core.names import NodeRef, fold
 from hopline.core.results import UNANSWERED, Answer, Step, Suggestion
 from hopline.core.wording import listed
+from hopline.questions.explore.readings import Leg
+from hopline.questions.explore.search import Ends
 from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.parses import Parse
-from hopline.questions.router.answer_sentences import sentence_for
+from hopline.questions.router.answer_sentences import plain_opening, sentence_for
 from hopline.questions.router.askable_tools import Repertoire
 from hopline.questions.router.decision import Decision
 from hopline.questions.router.intents import INTENTS
@@ -31,7 +33,7 @@ from hopline.questions.router.tool_choice import ToolChoice
 from hopline.questions.walks.asked_walk import Walk
 from hopline.questions.walks.walk_plans import plan_for
 from hopline.questions.walks.walk_sentences import as_a_question, how_it_was_read, what_was_found
-from hopline.sources.vocabulary import SERVICE
+from hopline.sources.vocabulary import OBSERVED_BY, SERVICE
 from hopline.text.words import words_in
 from hopline.tools.narrower_retry import run_call
 from hopline.tools.toolbox import Toolbox
@@ -101,6 +103,12 @@ class _Router:
         why = None if decision.intent == "outage" else unanswerable(decision.parse)
         if why or (chosen := decision.outcome) is None:
             return refusal(self._repertoire, decision, why)
+        if (
+            decision.intent == "unaffected"
+            and not isinstance(chosen, Walk)
+            and (observer := self._which_link(chosen.parse))
+        ):
+            return observer
         if decision.intent == "unaffected" and _is_a_bare_denial(chosen.parse):
             return self._which_denial(chosen.parse)
         if mistaken := self._package_for_a_service(chosen.parse):
@@ -164,7 +172,12 @@ class _Router:
         if answer.outcome not in UNANSWERED:
             found = what_was_found(walk, answer.steps[-1].result, answer.text)
             unchecked = [word for each in walk.branches for word in each.reading.unchecked]
-            answer.text = f"{found} {how_it_was_read(walk)}".strip() + _passed_over(unchecked)
+            how = (
+                ""
+                if answer.outcome == "answered" and plain_opening(answer.steps[-1])
+                else how_it_was_read(walk)
+            )
+            answer.text = f"{found} {how}".strip() + _passed_over(unchecked)
         return answer
 
     def _plan(self, walk: Walk) -> dict[str, Any]:
@@ -211,6 +224,24 @@ class _Router:
         offers = chain(*map(self._as_it_stands, readings), first_questions(self._repertoire, None))
         why = "That could mean no dependency at all, or only no direct one."
         return Answer(outcome="refused", text=why, suggestions=best_of(offers)[: len(readings)])
+
+    def _which_link(self, parse: Parse) -> Answer | None:
+        """To send telemetry is no dependency, so every sender would be listed as "not hooked up to" a collector."""
+        if parse.says("fail", "spared") or OBSERVED_BY not in self._view.schema.types:
+            return None
+        for ref in filter(None, map(meant_by, parse.names.values())):
+            if len(Ends(self._view, self._view.resolve(ref.id).node).of((Leg((OBSERVED_BY,), "in"),))):
+                name = name_for(self._repertoire, ref)
+                readings = (
+                    f"Which services are not observed by {name}?",
+                    f"What is unaffected if {name} fails?",
+                )
+                offers = best_of(chain(*map(self._as_it_stands, readings)))
+                why = (
+                    f"Services send telemetry to {name}, which isn't a dependency, so that could mean either."
+                )
+                return Answer(outcome="refused", text=why, suggestions=offers)
+        return None
 
     def _package_for_a_service(self, parse: Parse) -> Answer | None:
         """Whoever says "redis is down" means some `redis-cart`, and not the client library called `redis`."""

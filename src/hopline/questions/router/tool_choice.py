@@ -12,9 +12,11 @@ from hopline.core.wording import listed
 from hopline.questions.classifier.learned_model import learned_model
 from hopline.questions.classifier.question_features import marks_of
 from hopline.questions.explore.cues import focus_of
+from hopline.questions.explore.readings import Leg
+from hopline.questions.explore.search import Ends
 from hopline.questions.explore.vocabulary import PART
 from hopline.questions.language.dependence import IS_NEEDED, NEEDS, dependence
-from hopline.questions.mentions import Mention, argument_for
+from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.parses import Parse
 from hopline.questions.router.askable_tools import AskableTool, Repertoire
 from hopline.questions.router.estate_plans import Asked
@@ -24,7 +26,8 @@ from hopline.questions.router.leftovers import Leftovers, Understood, leftovers_
 from hopline.questions.router.question_arguments import QuestionArguments, moment_asked_about
 from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
 from hopline.questions.walks.walk_plans import time_test, without
-from hopline.sources.vocabulary import INCIDENT, LIBRARY, OWNS, PERSON, SERVICE, TEAM
+from hopline.sources.vocabulary import DEPENDS_ON, INCIDENT, LIBRARY, OWNS, PERSON, SERVICE, TEAM
+from hopline.traversal.plans.language import MOST_HOPS
 
 _WAYS = {"dependents": IS_NEEDED, "dependencies": NEEDS}
 _DENIALS = ("unaffected", "uncalled", "self_contained", "unowned", "unchanged")
@@ -66,7 +69,8 @@ class ToolChooser:
         is_narrowed = not choice or choice.unapplied or not choice.names_fit or _needs_all(parse)
         if is_narrowed and self._repertoire.can_plan(intent):
             planned = self._with_a_plan(name, parse, confidence)
-            return planned if planned and not (choice and planned.unapplied) else choice
+            if planned and (not choice or len(planned.unapplied) < max(len(choice.unapplied), 1)):
+                return planned
         return choice
 
     def _with_a_tool(self, name: str, parse: Parse, confidence: float) -> ToolChoice | None:
@@ -82,6 +86,8 @@ class ToolChooser:
         are_services = all(each.labels == {SERVICE} for each in names)
         if name in ("dependencies", "diagnose") and are_services and self._repertoire.has_plumbing:
             arguments.values.setdefault("label", SERVICE)
+        if name == "connection" and are_services and "relations" not in arguments.values:
+            arguments.values |= self._along_dependencies(names)
         is_a_chain = intent.on_dependencies or (are_services and name != "connection")
         if tool.name == "path" and self._repertoire.impact and is_a_chain:
             # Whether one thing needs another is no matter of a shared team.
@@ -111,6 +117,14 @@ class ToolChooser:
             arguments.as_of,
         )
 
+    def _along_dependencies(self, names: Sequence[Mention]) -> dict[str, Any]:
+        """Of two services, a chain of calls says more than a shared dependency, and that than a shared commit."""
+        ends = [self._repertoire.view.resolve(ref.id).node for ref in map(meant_by, names) if ref]
+        for way in ("out", "in", "both") if len(ends) == 2 and self._repertoire.is_an_estate else ():
+            if ends[1] in Ends(self._repertoire.view, ends[0]).of((Leg((DEPENDS_ON,), way, hops=MOST_HOPS),)):
+                return {"relations": [DEPENDS_ON], "direction": way}
+        return {}
+
     def _with_a_plan(self, name: str, parse: Parse, confidence: float) -> ToolChoice | None:
         intent, view, terms = INTENTS[name], self._repertoire.view, parse.terms
         names, plan = list(parse.names.values()), intent.plan
@@ -122,6 +136,16 @@ class ToolChooser:
             return None
         tests = [] if name == "last_changes" else self._tests_of_services(parse)
         used = {at for test in tests for at in test.places}
+        # "Only the tier 1 ones" and "tier 1 only" say no more than the test. "Tier 1 services only need X" does.
+        used |= {
+            at
+            for at, term in enumerate(terms)
+            if term.means("only")
+            and (
+                terms.next(at, 1, ["determiner"]) in used
+                or (at - 1 in used and not terms.at(at + 1).meaningful)
+            )
+        }
         counts = [at for at in terms.places("number") if at not in used and plan.is_ranked][:1]
         period = parse.period if plan.is_dated else None
         asked = Asked(

@@ -86,6 +86,8 @@ class Conditions:
         """Whether it is a value that narrows what is asked for: "which workers", "enterprise accounts"."""
         # Looking for a value scans the graph, so the verb of "what happens" is spared it.
         is_asked_for = at == focus_of(terms) and not terms[at].means("effect", "fail", "cause")
+        # As in "just the databases: what does X need".
+        is_asked_for |= at == 1 and terms[0].form == "the" and terms.at(2).kind in ("comma", "stop")
         stands_so = (is_asked_for or self._qualifies(terms, at)) and not terms[at].means("most")
         return stands_so and self._text(terms, at) is not None
 

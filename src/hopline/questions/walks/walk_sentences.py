@@ -6,7 +6,7 @@ from hopline.core.results import Result
 from hopline.core.wording import listed
 from hopline.questions.walks.asked_walk import Branch, Walk
 from hopline.questions.walks.walk_plans import returned_by
-from hopline.text.words import spaced
+from hopline.text.words import relation_in_words, spaced
 from hopline.tools.planned import in_words
 
 _JOINS = {"intersect": ", and also ", "union": ", or ", "subtract": ", but not "}
@@ -30,7 +30,7 @@ def as_a_question(walk: Walk) -> str:
         steps = _JOINS.get(walk.join, "").join(_steps(each) for each in walk.branches if each.reading.legs)
         return f"Follow {steps}" if steps else f"Look up {branch.reading.property or 'that'}"
     [leg], name, reached = branch.reading.legs, branch.name.text, branch.reading.labels[-1]
-    verb = spaced(leg.types[0])
+    verb = relation_in_words(leg.types[0])
     if verb.endswith((" by", " of")) and not verb.startswith("is "):
         verb = f"is {verb}"
     thing = f"which {spaced(min(reached))}" if len(reached) == 1 and reached != {"Entity"} else "what"
@@ -38,7 +38,7 @@ def as_a_question(walk: Walk) -> str:
 
 
 def _steps(branch: Branch) -> str:
-    steps = ", then ".join(repr(spaced(leg.types[0])) for leg in branch.reading.legs)
+    steps = ", then ".join(repr(relation_in_words(leg.types[0])) for leg in branch.reading.legs)
     start = branch.name.text if branch.name else f"each {spaced(min(branch.reading.labels[0]))}"
     return f"{steps} from {start}"
 

@@ -130,7 +130,7 @@ def _show_routed(answer: "Answer") -> None:
 
 def _for_a_person(result: "Result") -> "Result":
     """With `ONCALL_FOR` and the like in plain words. `hopline call` shows them as a program needs them."""
-    from hopline.text.words import spaced
+    from hopline.text.words import relation_in_words
 
     def plain(value: Any) -> Any:
         if isinstance(value, list):
@@ -139,7 +139,7 @@ def _for_a_person(result: "Result") -> "Result":
             return value
         is_a_relation = "type" in value and not value.keys().isdisjoint({"source_id", "source", "direction"})
         return {name: plain(each) for name, each in value.items()} | (
-            {"type": spaced(value["type"])} if is_a_relation else {}
+            {"type": relation_in_words(value["type"])} if is_a_relation else {}
         )
 
     values = {
@@ -147,7 +147,7 @@ def _for_a_person(result: "Result") -> "Result":
         for name, value in result.values.items()
         if name not in ("relations", "unverified") or result.tool in ("describe", "schema")
     }
-    citations = [each.model_copy(update={"type": spaced(each.type)}) for each in result.citations]
+    citations = [each.model_copy(update={"type": relation_in_words(each.type)}) for each in result.citations]
     return result.model_copy(
         update={"rows": plain(result.rows), "values": plain(values), "citations": citations}
     )

@@ -253,11 +253,13 @@ class _SchemaSurvey:
         for places in _in_groups({at: min(sample.size, sample.most) for at, sample in enumerate(samples)}):
             query = self._query()
             visible = where(query.sees_node("a"), query.sees_edge("r"), query.sees_node("b"))
+            # Neo4j takes long to plan each copy of a policy, so the samples that no limit cuts share one.
             matches = [
-                f"MATCH {samples[at].pattern}{visible} WITH a, r, b, {at} AS place LIMIT {samples[at].most + 1}"
-                for at in places
+                f"MATCH {pattern}{visible if size > most else ''} WITH a, r, b, {at} AS place LIMIT {most + 1}"
+                for at, (pattern, most, size) in enumerate(samples)
+                if at in places
             ]
-            match = f"{union(matches, 'a, r, b, place')} {self._each_property(query, 'r')}"
+            match = f"{union(matches, 'a, r, b, place')}{visible} {self._each_property(query, 'r')}"
             for at, sources, relation, targets, column, kind, count in self._read(
                 query, [Select(match, columns)]
             ):

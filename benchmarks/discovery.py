@@ -18,7 +18,7 @@ from benchmarks.harness import run_process, timed_in_turn
 from hopline.core.batches import FROM, TO, EdgeBatch
 from hopline.graph.internals import runtime_of
 from hopline.sources.options import ReadOptions
-from hopline.sources.reading import read
+from hopline.sources.read_files import read
 from hopline.sources.vocabulary import DEPENDS_ON, OBSERVED_BY, PLUMBING
 
 # Its list has only Flux's dependsOn, so an edge that it lacks may be true.

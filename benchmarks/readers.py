@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.harness import timed_in_turn
 from hopline.sources.options import ReadOptions
-from hopline.sources.reading import read
+from hopline.sources.read_files import read
 
 
 def _csv(size):

@@ -17,10 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
-from hopline.core.schema import Schema, Shape
+from hopline.core.schema import KindSummary, Schema
 from hopline.questions.classifier.learned_model import END, contexts, learned_model
 from hopline.questions.classifier.question_features import features_of, marks_of
-from hopline.questions.explore.vocabulary import Vocabulary
+from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.language.terms import Span
 from hopline.questions.mentions import Mention
 from hopline.questions.parses import Parse, Question
@@ -51,7 +51,7 @@ class Sample(NamedTuple):
 def samples_of(wordings: Sequence[Wording]) -> list[Sample]:
     varied = list(with_variants(wordings))
     words = _words_of(varied)
-    vocabulary = Vocabulary(Schema({"Widget": Shape(1)}, {}), words=words)
+    vocabulary = Vocabulary(Schema({"Widget": KindSummary(1)}, {}), words=words)
     known = {*words, *map(stem, words), "'s"}
     samples = []
     for wording in varied:

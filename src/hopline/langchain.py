@@ -7,7 +7,7 @@ from hopline.core.errors import MissingExtra
 if find_spec("langchain") is None:
     raise MissingExtra("langchain", "hopline.langchain")
 
+from hopline.interfaces.langchain.langchain_tools import graph_tools
 from hopline.interfaces.langchain.middleware import GraphMiddleware
-from hopline.interfaces.langchain.tools import graph_tools
 
 __all__ = ["GraphMiddleware", "graph_tools"]

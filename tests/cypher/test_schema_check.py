@@ -3,16 +3,16 @@ from dataclasses import replace
 import pytest
 
 from hopline import HoplineError, check_cypher
-from hopline.core.schema import Schema, Shape, Triple
+from hopline.core.schema import KindSummary, Schema, Triple
 
 SCHEMA = Schema(
     {
-        "Service": Shape(3, {"name": "text", "tier": "number"}),
-        "Team": Shape(1, {"name": "text", "chat": "text"}),
+        "Service": KindSummary(3, {"name": "text", "tier": "number"}),
+        "Team": KindSummary(1, {"name": "text", "chat": "text"}),
     },
     {
-        Triple("Service", "DEPENDS_ON", "Service"): Shape(2, {"weight": "number"}),
-        Triple("Team", "OWNS", "Service"): Shape(2),
+        Triple("Service", "DEPENDS_ON", "Service"): KindSummary(2, {"weight": "number"}),
+        Triple("Team", "OWNS", "Service"): KindSummary(2),
     },
 )
 

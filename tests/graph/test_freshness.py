@@ -14,7 +14,7 @@ import pytest
 import hopline
 from hopline.graph.loads import input_group
 from hopline.interfaces.http.periodic_sync import syncing
-from hopline.sources import reading
+from hopline.sources import read_files
 from tests.support import command
 from tests.support.serving import wait_until
 
@@ -32,8 +32,8 @@ def graph(tmp_path, monkeypatch):
 @pytest.fixture
 def parsed(monkeypatch):
     """The names of the files whose format was looked into."""
-    names, detect = [], reading.detect
-    monkeypatch.setattr(reading, "detect", lambda file: names.append(file.name) or detect(file))
+    names, detect = [], read_files.detect
+    monkeypatch.setattr(read_files, "detect", lambda file: names.append(file.name) or detect(file))
     return names
 
 

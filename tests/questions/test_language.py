@@ -2,10 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from hopline.questions.language.asked_periods import period_in
 from hopline.questions.language.dependence import IS_NEEDED, NEEDS, dependence
 from hopline.questions.language.depths import depth_in
 from hopline.questions.language.lexicon import Lexicon
-from hopline.questions.language.periods import period_in
 from hopline.questions.language.terms import Span, terms_of
 from hopline.text.words import spaced, stem, words_in
 

@@ -23,7 +23,7 @@ from hopline.facts.fact_tables import Facts
 from hopline.graph.exports import draw, export
 from hopline.graph.internals import runtime_of
 from hopline.sources.options import ReadOptions
-from hopline.sources.reading import read
+from hopline.sources.read_files import read
 from tests.support.graphs import edge, in_memory, node, source, store, write
 from tests.support.reading import Read, refusal
 

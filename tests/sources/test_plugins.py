@@ -75,7 +75,7 @@ def test_a_broken_plugin_is_named(site, tmp_path, target, cause):
 )
 def test_a_file_with_no_ending_is_read_under_the_name_given(tmp_path, content, format_):
     from hopline.sources.options import ReadOptions
-    from hopline.sources.reading import read
+    from hopline.sources.read_files import read
 
     (path,) = write(tmp_path, {"tmp1": content})
     reading = read([path], ReadOptions(), base=tmp_path, names={path: "https://example.com/api?x=1.csv"})

@@ -9,7 +9,7 @@ from hopline.core.batches import FILE, FROM, KEY, LINE, TO, NodeBatch
 from hopline.core.columns import rows_of
 from hopline.core.errors import FileError
 from hopline.sources.options import ReadOptions
-from hopline.sources.reading import read
+from hopline.sources.read_files import read
 
 
 def write(folder, files):

@@ -14,7 +14,7 @@ from hopline.agent.calls import as_evidence
 from hopline.agent.models import resolve_model
 from hopline.agent.settings import AgentSettings
 from hopline.core.results import Step
-from hopline.grounding.check import Verdict
+from hopline.grounding.check import ReplyVerdict
 
 NOT_JUDGED = "This reply was not judged: the judge gave no verdict."
 _MOST_SECONDS = 30
@@ -34,7 +34,7 @@ class Judgement(BaseModel):
     faults: list[Fault]
 
 
-def judge_prompt(verdict: Verdict, question: str, steps: Sequence[Step], tokens: int) -> str:
+def judge_prompt(verdict: ReplyVerdict, question: str, steps: Sequence[Step], tokens: int) -> str:
     """Each result as the first model saw it, with its call, and then the numbered statements."""
     results = (as_evidence(step.result, tokens, json.dumps(step.arguments, default=str)) for step in steps)
     statements = dict(enumerate((each.text for each in verdict.statements), 1))
@@ -42,7 +42,9 @@ def judge_prompt(verdict: Verdict, question: str, steps: Sequence[Step], tokens:
     return "\n".join([*results, reply])
 
 
-async def judged(verdict: Verdict, question: str, steps: Sequence[Step], settings: AgentSettings) -> Verdict:
+async def judged(
+    verdict: ReplyVerdict, question: str, steps: Sequence[Step], settings: AgentSettings
+) -> ReplyVerdict:
     """The verdict, with the judge's reasons if it has any. A judge can reject, but raises no statement's status."""
     if settings.judge is None or not verdict.grounded or not verdict.statements:
         return verdict

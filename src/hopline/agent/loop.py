@@ -13,7 +13,7 @@ from pydantic_ai.messages import ModelMessage, ModelResponse, ToolCallPart
 
 from hopline.agent.budget import BudgetedToolset, Stop
 from hopline.agent.calls import as_evidence, as_shown
-from hopline.agent.history import as_messages, still_true
+from hopline.agent.earlier_turns import as_messages, still_true
 from hopline.agent.judge import NOT_JUDGED, judged
 from hopline.agent.models import context_warning, failure, resolve_model, settings_for
 from hopline.agent.prompt import instructions
@@ -24,7 +24,7 @@ from hopline.answers.own_answers import answer_from, rendered
 from hopline.core.errors import HoplineError
 from hopline.core.results import Answer, Result, Step
 from hopline.core.schema import Schema
-from hopline.grounding.check import Verdict, check_output, check_reply
+from hopline.grounding.check import ReplyVerdict, check_output, check_reply
 from hopline.tools.schemas import size_of_tools
 from hopline.tools.toolbox import Toolbox
 
@@ -53,8 +53,8 @@ class Search:
         self._citable = [*(step for steps in self._earlier for step in steps), *recalled]
         self._toolset = BudgetedToolset(toolbox, request, self._citable)
         self._prompt: tuple[Schema, str] | None = None
-        self._rejections: list[Verdict] = []
-        self._passed = Verdict()
+        self._rejections: list[ReplyVerdict] = []
+        self._passed = ReplyVerdict()
         self._tokens = 0
         self._too_long: str | None = None
 
@@ -173,7 +173,7 @@ class Search:
             )
         return self._prompt[1]
 
-    def _check(self, output: Any) -> Verdict:
+    def _check(self, output: Any) -> ReplyVerdict:
         request = self._request
         steps = [as_shown(step, request.settings.result_tokens) for step in self._basis()]
         if request.is_typed:

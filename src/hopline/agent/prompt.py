@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 
 from hopline.answers.references import GUIDE
-from hopline.core.schema import Schema, Shape
+from hopline.core.schema import KindSummary, Schema
 from hopline.cypher.model_guide import labels_to_teach
 from hopline.tools.catalogue import CYPHER
 from hopline.tools.toolbox import Toolbox
@@ -62,7 +62,7 @@ def _outline(schema: Schema, question: str) -> Iterator[str]:
         yield f"The schema tool lists {len(triples) - _MOST_TRIPLES:,} more, by label."
 
 
-def _properties(shape: Shape) -> str:
+def _properties(shape: KindSummary) -> str:
     names = [name for name in shape.properties if name != "name"]
     return f" {{{_first(names, _MOST_PROPERTIES)}}}" if names else ""
 

@@ -26,7 +26,7 @@ class Triple(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shape:
+class KindSummary:
     """How many nodes a label has, or edges a triple has, and the kinds of their properties."""
 
     count: int
@@ -37,8 +37,8 @@ class Shape:
 
 @dataclass(frozen=True)
 class Schema:
-    labels: Mapping[str, Shape]
-    triples: Mapping[Triple, Shape]
+    labels: Mapping[str, KindSummary]
+    triples: Mapping[Triple, KindSummary]
     complete: bool = True
     """False where it was sampled: every label and type is there, but a property or a triple may not be."""
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hopline.core.schema import Schema, Triple
+from hopline.cypher.literals import written_name, written_text
 from hopline.cypher.query_result import Dialect
-from hopline.cypher.quoting import written_name, written_text
 from hopline.text.words import topics_in
 
 Samples = Mapping[str, Mapping[str, Sequence[Any]]]

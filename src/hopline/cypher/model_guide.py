@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from hopline.core.schema import Schema, Shape
+from hopline.core.schema import KindSummary, Schema
 from hopline.core.values import to_json
 from hopline.cypher.examples import QueryExample, Samples, generated, nearest_first
+from hopline.cypher.literals import written_name, written_text
 from hopline.cypher.query_result import Dialect
-from hopline.cypher.quoting import written_name, written_text
 from hopline.text.words import topics_in
 
 MOST_EXAMPLES = 4
@@ -105,7 +105,7 @@ def _relationships(schema: Schema, samples: Samples, question: str) -> Iterator[
         yield f"{len(triples) - _MOST_TRIPLES:,} more, which the schema tool lists by label."
 
 
-def _properties(shape: Shape, samples: Mapping[str, Sequence[Any]], question: str) -> str:
+def _properties(shape: KindSummary, samples: Mapping[str, Sequence[Any]], question: str) -> str:
     asked, kinds = topics_in(question), shape.properties
     names = sorted(kinds, key=lambda name: (name != shape.caption, -len(asked & topics_in(name))))
     entries = [f"{written_name(name)}: {kinds[name]}{_like(samples.get(name, ()))}" for name in names]

@@ -8,7 +8,7 @@ from functools import cache
 
 from hopline.core.batches import KEY, NAME, OWN_COLUMNS, RESERVED_LABEL_PREFIX
 from hopline.core.errors import HoplineError, did_you_mean
-from hopline.core.schema import Schema, Shape, Triple
+from hopline.core.schema import KindSummary, Schema, Triple
 from hopline.core.wording import listed
 from hopline.cypher.outline import Edit, Element, LabelUse, Outline, PatternHop, PropertyUse
 from hopline.cypher.tokens import QueryFault
@@ -78,7 +78,7 @@ class SchemaCheck:
         return did_you_mean(use.token.value, known)
 
     def _find_properties(self, kind: str, names: _Names) -> set[str]:
-        shapes: Iterable[tuple[str, Shape]] = self._schema.labels.items()
+        shapes: Iterable[tuple[str, KindSummary]] = self._schema.labels.items()
         if kind == "edge":
             shapes = ((triple.type, shape) for triple, shape in self._schema.triples.items())
         return {key for name, shape in shapes if _admits(names, name) for key in shape.properties}
@@ -165,4 +165,4 @@ def _of_triples(given: Iterable[Sequence[str]]) -> Schema:
             raise HoplineError(f"A schema is a list of (label, type, label) triples, but it holds {each!r}.")
         triples.append(Triple(*each))
     labels = sorted({label for triple in triples for label in (triple.source, triple.target)})
-    return Schema(dict.fromkeys(labels, Shape(0)), dict.fromkeys(triples, Shape(0)))
+    return Schema(dict.fromkeys(labels, KindSummary(0)), dict.fromkeys(triples, KindSummary(0)))

@@ -21,7 +21,7 @@ from hopline.evaluation.scratch import Scratch
 from hopline.knowledge.entity_lookup import EdgeIds, by_id, edge_properties, edges_of, entities, mentions
 from hopline.knowledge.rights import would_show
 from hopline.text.words import stem
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import ResolvedEntity, View
 
 _HOP_KEYS = ("source_id", "type", "target_id")
 _PATIENT = Limits(seconds=120)
@@ -89,7 +89,9 @@ class Truth:
         known = "\n".join([question, *(each for each in found if isinstance(each, str))])
         return list(dict.fromkeys([*leaks, *self._said(answer.text, known, question, cited.values())]))
 
-    def _said(self, reply: str, known: str, question: str, cited: Collection[Entity]) -> Iterator[str]:
+    def _said(
+        self, reply: str, known: str, question: str, cited: Collection[ResolvedEntity]
+    ) -> Iterator[str]:
         """Hidden names and values in a reply that came from neither the question nor a result."""
 
         def is_news(text: Any) -> bool:
@@ -108,7 +110,7 @@ class Truth:
             secrets = self._hidden_values(entity).items()
             yield from (f"the {name} of {entity.ref.id}" for name, value in secrets if is_news(value))
 
-    def _may_see(self, entity: Entity) -> bool:
+    def _may_see(self, entity: ResolvedEntity) -> bool:
         if self._access.unrestricted:
             return True
         reader, node = self._view.reader, numbers([entity.node])
@@ -118,7 +120,7 @@ class Truth:
             for rule in self._access.nodes
         )
 
-    def _hidden_values(self, entity: Entity) -> dict[str, Any]:
+    def _hidden_values(self, entity: ResolvedEntity) -> dict[str, Any]:
         if not self._access.hidden:
             return {}
         [properties] = self._view.reader.node_properties(numbers([entity.node]))

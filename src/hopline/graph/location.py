@@ -93,7 +93,7 @@ def _is_for_a_store(path: Path) -> bool:
 
 def _read_on_the_spot(paths: list[Path], config: Config) -> Location:
     from hopline.knowledge.backup_check import check_record
-    from hopline.sources.reading import read
+    from hopline.sources.read_files import read
 
     reading = read(paths, config.sources, base=Path.cwd(), check_record=check_record)
     graph = TemporaryGraph(", ".join(map(str, paths)), reading.sources, reading.records)

@@ -13,7 +13,7 @@ from statistics import fmean
 
 from hopline.grounding.evidence import HOPS, Evidence
 from hopline.grounding.quantities import Quantity
-from hopline.grounding.reply_claims import Claim, Piece, says
+from hopline.grounding.reply_claims import Piece, ReplyClaim, says
 from hopline.text.small_words import DAY, SECONDS_IN
 
 _MOST_OPERANDS = 40
@@ -21,8 +21,8 @@ _MOST_OPERANDS = 40
 
 def worked_out(
     piece: Piece,
-    claim: Claim,
-    reply: Sequence[Claim],
+    claim: ReplyClaim,
+    reply: Sequence[ReplyClaim],
     sources: Mapping[Piece, list[Quantity]],
     everything: list[Quantity],
     evidence: Evidence,
@@ -103,7 +103,7 @@ def _ratios(parts: list[Quantity], rows: list[Quantity], stated: list[Quantity])
         yield from (value / whole for whole in wholes if whole for value in (part.number, together))
 
 
-def _sizes(claim: Claim, reply: Sequence[Claim], evidence: Evidence) -> set[float]:
+def _sizes(claim: ReplyClaim, reply: Sequence[ReplyClaim], evidence: Evidence) -> set[float]:
     """How many names of a kind there are: in a list, the statement, what stands under it, or the reply so far."""
     sizes = {len(run) for run in claim.runs if run[1:]} | {len(each.items) for each in reply}
     for group in ([claim], claim.items, reply[: reply.index(claim) + 1], reply):

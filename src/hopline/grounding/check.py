@@ -19,7 +19,7 @@ from hopline.grounding.figures import FigureSearch
 from hopline.grounding.name_lists import unnamed_rows, wrong_lists
 from hopline.grounding.pairings import belong_together, wrong_pairs
 from hopline.grounding.rankings import wrong_comparisons, wrong_orders
-from hopline.grounding.reply_claims import Claim, read, says
+from hopline.grounding.reply_claims import ReplyClaim, read, says
 from hopline.grounding.stated_hops import HopSearch
 from hopline.grounding.typed_output import as_text, lines_of
 from hopline.grounding.unheld_names import NameSearch
@@ -35,7 +35,7 @@ _MOST_WORDS_IN_A_NAME = 4
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ReplyVerdict:
     reasons: tuple[str, ...] = ()
     """What contradicts the results. They may quote the reply, so they are for the model, not for the reader."""
     has_nothing_to_rest_on: bool = False
@@ -54,7 +54,7 @@ class Verdict:
         """What to tell the model before its second try."""
         return f"Your reply was rejected. {' '.join(self.reasons)} Answer again, from the tool results alone."
 
-    def noting(self, caveat: str) -> Verdict:
+    def noting(self, caveat: str) -> ReplyVerdict:
         """The same, with one more sentence of Hopline's own."""
         return replace(
             self,
@@ -72,7 +72,7 @@ def check_reply(
     *,
     earlier: Sequence[Step] = (),
     refs: Mapping[str, Step] | None = None,
-) -> Verdict:
+) -> ReplyVerdict:
     """Whether the steps' results support a reply, which may be plain text or Markdown in any language.
 
     The `earlier` steps of a conversation may be cited too. `refs` names the steps for references, and by default
@@ -80,7 +80,7 @@ def check_reply(
     that doesn't exist.
     """
     if not reply.strip():
-        return Verdict(("It is empty.",))
+        return ReplyVerdict(("It is empty.",))
     cited = [*(step for step in earlier if step not in steps), *steps]
     refs = refs or {f"r{number}": step for number, step in enumerate(cited, 1)}
     results = {name: step.result for name, step in refs.items()}
@@ -102,26 +102,26 @@ def check_reply(
 
 def check_output(
     output: Any, question: str, steps: Sequence[Step], toolbox: Toolbox, *, earlier: Sequence[Step] = ()
-) -> Verdict:
+) -> ReplyVerdict:
     """The same check on every text and number in a typed reply."""
     lines = lines_of(output)
     values = [value for line in lines for field in line.values() for value in field]
     if not any(map(has_answer, decisive(steps))):
-        return Verdict(has_nothing_to_rest_on=any(values))
+        return ReplyVerdict(has_nothing_to_rest_on=any(values))
     if values and all(isinstance(value, bool) for value in values):
-        return Verdict()
+        return ReplyVerdict()
     names = [each for each in values if isinstance(each, str) and len(each.split()) <= _MOST_WORDS_IN_A_NAME]
     return _compared(Expansion(as_text(lines)), question, [*earlier, *steps], steps, toolbox, names=names)
 
 
-def check_note(text: str, question: str, steps: Sequence[Step], toolbox: Toolbox) -> Verdict:
+def check_note(text: str, question: str, steps: Sequence[Step], toolbox: Toolbox) -> ReplyVerdict:
     """For a finding that is to be kept, which may also just repeat what the user said."""
     said = set(map(stem, plain_words(question)))
     senses = small_words().senses
     added = [word for word in plain_words(text) if stem(word) not in said]
     # Short words such as "is" may differ, but not one that turns the meaning round.
     if all(len(word) <= 3 and word.isalpha() and "not" not in senses.get((word,), ()) for word in added):
-        return Verdict()
+        return ReplyVerdict()
     return check_reply(text, question, steps, toolbox)
 
 
@@ -132,22 +132,22 @@ def _compared(
     steps: Sequence[Step],
     toolbox: Toolbox,
     names: Sequence[str] | None = None,
-) -> Verdict:
+) -> ReplyVerdict:
     """`names` are the short texts of a typed reply, each of which must be in the results."""
     if len(expansion.text) > LONGEST_REPLY:
-        return Verdict((f"It is over {LONGEST_REPLY:,} characters long.",))
+        return ReplyVerdict((f"It is over {LONGEST_REPLY:,} characters long.",))
     if expansion.problems:
-        return Verdict(tuple(expansion.problems[:_MOST_REASONS]))
+        return ReplyVerdict(tuple(expansion.problems[:_MOST_REASONS]))
     try:
         comparison = _Comparison(expansion, Evidence(question, cited, toolbox.view()))
         reasons = list(comparison.contradictions(names))
     except OutOfTime:
-        return Verdict(("It could not be checked in time. Make it shorter.",))
+        return ReplyVerdict(("It could not be checked in time. Make it shorter.",))
     statements = comparison.statements()
     is_answered = any(map(has_answer, decisive(steps)))
     if is_answered and not reasons and not comparison.gives_results():
         reasons.append("It gives nothing from the results, though they hold an answer.")
-    verdict = Verdict(tuple(dict.fromkeys(reasons))[:_MOST_REASONS], False, expansion.text, statements)
+    verdict = ReplyVerdict(tuple(dict.fromkeys(reasons))[:_MOST_REASONS], False, expansion.text, statements)
     if is_answered and decisive(steps) == [cited[-1]] and (partly := comparison.unnamed_rows()):
         return verdict.noting(partly)
     return verdict
@@ -226,7 +226,7 @@ class _Comparison:
     def statements(self) -> list[Statement]:
         return [Statement(text=self._text[slice(*x.passage.span)], status=self._status(x)) for x in self._all]
 
-    def _status(self, claim: Claim) -> Literal["rendered", "matched", "unchecked"]:
+    def _status(self, claim: ReplyClaim) -> Literal["rendered", "matched", "unchecked"]:
         if claim not in self._own:
             return "rendered"
         if claim.passage.kind == "titles":
@@ -242,7 +242,7 @@ class _Comparison:
             else "rendered"
         )
 
-    def _is_matched(self, claim: Claim) -> bool:
+    def _is_matched(self, claim: ReplyClaim) -> bool:
         """A denial can't be matched, and nor can a statement with a word that may be a name that no result holds."""
         words = [each for each in claim.pieces if each.is_word]
         if (

@@ -49,7 +49,7 @@ def terms_in(values: Iterable[Value]) -> set[str]:
 
 
 @dataclass(eq=False)
-class Records:
+class ResultRecords:
     """Records of one shape: a call's rows, its values, or the edges of one type."""
 
     records: list[Cells] = field(default_factory=list)
@@ -90,7 +90,7 @@ class Evidence:
         self.paths: list[set[str]] = []
         self.subjects: set[str] = set()
         """What the calls were about."""
-        self._tables: dict[str, Records] = defaultdict(Records)
+        self._tables: dict[str, ResultRecords] = defaultdict(ResultRecords)
         self.links: dict[str, set[str]] = defaultdict(set)
         """For each term, those that a record has with it."""
         self.rows = [(step, self._add(step)) for step in steps]
@@ -126,7 +126,7 @@ class Evidence:
             return not self.labels[one].isdisjoint(self.labels[other])
         return any({one, other} <= terms for table in self.tables for terms in table.terms.values())
 
-    def _add(self, step: Step) -> Records:
+    def _add(self, step: Step) -> ResultRecords:
         """Calls that differ only in their entities fill one table, so that their results can't be swapped."""
         result, about = step.result, list[Value]()
         for candidate in result.candidates:
@@ -147,7 +147,7 @@ class Evidence:
         self._record(values, f"{shape} values", about)
         rows = (row for row in result.rows if not (step.tool == "recall" and row.get("stale")))
         self._tables[shape].is_cut |= len(result.rows) < result.total
-        return Records([self._record(row, shape, about) for row in rows])
+        return ResultRecords([self._record(row, shape, about) for row in rows])
 
     def _record(self, row: Row, table: str, about: list[Value]) -> Cells:
         record: Cells = {ABOUT: about}

@@ -14,7 +14,7 @@ from typing import Literal
 from hopline.grounding.arithmetic import worked_out
 from hopline.grounding.evidence import HOPS, Evidence, stems_of, terms_in
 from hopline.grounding.quantities import DIRECT, Quantity, quantities_in
-from hopline.grounding.reply_claims import ARROW, Claim, Piece, says
+from hopline.grounding.reply_claims import ARROW, Piece, ReplyClaim, says
 from hopline.text.small_words import SECONDS_IN
 
 Support = Literal["tied", "possible", "wrong"]
@@ -27,7 +27,7 @@ _BY_EYE = 3
 
 
 class FigureSearch:
-    def __init__(self, claims: Sequence[Claim], evidence: Evidence, rendered: Iterable[float]) -> None:
+    def __init__(self, claims: Sequence[ReplyClaim], evidence: Evidence, rendered: Iterable[float]) -> None:
         self._claims, self._evidence = claims, evidence
         self._all = [*quantities_in(evidence), *(Quantity(value, "rendered") for value in rendered)]
         found = {piece: claim for claim in claims for piece in claim.figures}
@@ -38,7 +38,7 @@ class FigureSearch:
         """The quantities that each figure can be."""
         self.support = {piece: self._support(piece, claim) for piece, claim in found.items()}
 
-    def wrong_figures(self, claim: Claim, *, must_be_tied: bool) -> Iterator[str]:
+    def wrong_figures(self, claim: ReplyClaim, *, must_be_tied: bool) -> Iterator[str]:
         for piece in claim.figures:
             if self.support[piece] == "wrong" or (must_be_tied and self.support[piece] != "tied"):
                 yield f"The results don't give {piece.text} in “{claim.passage.text[:120].strip()}”."
@@ -47,7 +47,7 @@ class FigureSearch:
             if changes and says(verbs, "up" if changes[0] < 0 else "down"):
                 yield f"The change of {piece.text} is in the other direction."
 
-    def _support(self, piece: Piece, claim: Claim) -> Support:
+    def _support(self, piece: Piece, claim: ReplyClaim) -> Support:
         self._evidence.view.deadline.check()
         figure, sources, slots = piece.value, self.sources[piece], self._slots(piece, claim)
         if any(each in slots or self._is_pointed_to(each, slots, piece, claim) for each in sources):
@@ -84,7 +84,7 @@ class FigureSearch:
         has_a_rival = any(each.origin in ("field", "total") or each.words & words for each in held)
         return has_a_rival and slot.words <= self._evidence.nouns
 
-    def _slots(self, piece: Piece, claim: Claim) -> list[Quantity]:
+    def _slots(self, piece: Piece, claim: ReplyClaim) -> list[Quantity]:
         words, is_close, nouns = self.words[piece], _is_close(piece, claim), self._evidence.nouns
         if says(claim.pieces[: piece.at][-1:], "top"):
             return []
@@ -106,7 +106,9 @@ class FigureSearch:
         best = max(ranks.values())
         return [x for x in named if ranks[x] == best] + [x for x in own if x.column in ("count", "n")]
 
-    def _is_pointed_to(self, source: Quantity, slots: list[Quantity], piece: Piece, claim: Claim) -> bool:
+    def _is_pointed_to(
+        self, source: Quantity, slots: list[Quantity], piece: Piece, claim: ReplyClaim
+    ) -> bool:
         """Whether a quantity that is no slot is plainly meant all the same."""
         words = self.words[piece]
         if source.origin == "given":
@@ -129,7 +131,7 @@ class FigureSearch:
             return bool(is_about or is_named) and not has_a_field
         return source.origin == "rendered"
 
-    def _are_given(self, slots: list[Quantity], piece: Piece, claim: Claim) -> bool:
+    def _are_given(self, slots: list[Quantity], piece: Piece, claim: ReplyClaim) -> bool:
         """As in "Elena has 389, and the next has 140", or "8 services, of which 5 services are further out"."""
         said = [(each, other) for other in self._claims for each in other.figures if each is not piece]
         if claim.names and any(each.is_of_a_row for each in slots):
@@ -137,7 +139,7 @@ class FigureSearch:
             said = [(each, claim) for each in gap if each.figure]
         return any(slot.fits(*each) for slot in slots for each in said)
 
-    def _holds_for_each(self, piece: Piece, claim: Claim) -> bool:
+    def _holds_for_each(self, piece: Piece, claim: ReplyClaim) -> bool:
         """In "a, b and c have 4 each", all three must."""
         runs = [claim.sharing(run[-1]) for run in claim.runs if run[1:] and 0 < piece.at - run[-1].at < 5]
         fields = [each for each in self.sources[piece] if each.is_of_a_row]
@@ -145,7 +147,7 @@ class FigureSearch:
         is_said_of_all = runs and fields and says(claim.clause_of(piece), "each")
         return not is_said_of_all or all(name.term in having for name in runs[-1])
 
-    def _words_beside(self, piece: Piece, claim: Claim) -> frozenset[str]:
+    def _words_beside(self, piece: Piece, claim: ReplyClaim) -> frozenset[str]:
         """The results' own words among the next few, and the one before it or those of its label."""
         clause = claim.clause_of(piece)
         place = clause.index(piece)
@@ -162,7 +164,7 @@ class FigureSearch:
         return words | stems_of(*(name for name, unit in SECONDS_IN.items() if unit == piece.value.unit))
 
 
-def _is_close(piece: Piece, claim: Claim) -> bool:
+def _is_close(piece: Piece, claim: ReplyClaim) -> bool:
     """Whether a figure is in a table's row, or is the first after a name and only a few words from it."""
     name = claim.name_before(piece)
     gap = claim.between(name, piece) if name else []
@@ -170,7 +172,7 @@ def _is_close(piece: Piece, claim: Claim) -> bool:
     return bool(claim.passage.cells or (name and is_near))
 
 
-def _is_about(quantity: Quantity, piece: Piece, claim: Claim) -> bool | None:
+def _is_about(quantity: Quantity, piece: Piece, claim: ReplyClaim) -> bool | None:
     """Whether the names nearest to a figure are those of the quantity's record. None if they don't say."""
     table, record, verdicts = quantity.table, quantity.record or {}, []
     for column, terms in table.terms.items() if table and record and table.records[1:] else ():
@@ -182,7 +184,7 @@ def _is_about(quantity: Quantity, piece: Piece, claim: Claim) -> bool | None:
     return all(verdicts) if verdicts else None
 
 
-def _nearest(piece: Piece, claim: Claim, terms: set[str]) -> list[Piece]:
+def _nearest(piece: Piece, claim: ReplyClaim, terms: set[str]) -> list[Piece]:
     """The names from one column that a figure may be about."""
     named = [name for name in claim.names if name.term in terms]
     if not named:

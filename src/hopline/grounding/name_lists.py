@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hopline.core.wording import listed
 from hopline.grounding.evidence import HOPS, NAME, Evidence, stems_of, terms_in
 from hopline.grounding.figures import FigureSearch
-from hopline.grounding.reply_claims import Claim, Piece, says
+from hopline.grounding.reply_claims import Piece, ReplyClaim, says
 
 
 class NameList(NamedTuple):
@@ -22,7 +22,7 @@ class NameList(NamedTuple):
     """As items or rows."""
 
 
-def lists_in(claims: Sequence[Claim], evidence: Evidence) -> Iterator[NameList]:
+def lists_in(claims: Sequence[ReplyClaim], evidence: Evidence) -> Iterator[NameList]:
     for claim in claims:
         for run in (run for run in claim.runs if run[1:]):
             is_announced = _is_announced(run, claim)
@@ -50,11 +50,11 @@ def lists_in(claims: Sequence[Claim], evidence: Evidence) -> Iterator[NameList]:
                 )
 
 
-def _is_announced(run: list[Piece], claim: Claim) -> bool:
+def _is_announced(run: list[Piece], claim: ReplyClaim) -> bool:
     return run[0].at > 0 and claim.pieces[run[0].at - 1].text in ":(—–"
 
 
-def _head_of(item: Claim) -> list[Piece]:
+def _head_of(item: ReplyClaim) -> list[Piece]:
     """What an item lists: its first names or, after a label that is no entity, its longest list."""
     has_label = item.passage.kind == "item" and ":" in item.passage.text and not item.names[0].labels
     if says(item.pieces[:1], "via"):
@@ -62,7 +62,7 @@ def _head_of(item: Claim) -> list[Piece]:
     return max(reversed(item.runs), key=len) if has_label else item.runs[0]
 
 
-def wrong_lists(claims: Sequence[Claim], evidence: Evidence, figures: FigureSearch) -> Iterator[str]:
+def wrong_lists(claims: Sequence[ReplyClaim], evidence: Evidence, figures: FigureSearch) -> Iterator[str]:
     sets = sorted(filter(None, _sets_in(evidence)), key=len)
     for names in lists_in(claims, evidence):
         if not _is_partial(names.lead_in):
@@ -74,7 +74,7 @@ def wrong_lists(claims: Sequence[Claim], evidence: Evidence, figures: FigureSear
         yield from _wrongly_alone(claim, evidence)
 
 
-def _wrongly_alone(claim: Claim, evidence: Evidence) -> Iterator[str]:
+def _wrongly_alone(claim: ReplyClaim, evidence: Evidence) -> Iterator[str]:
     """As in "only a depends on b". Any other word, such as "directly", may be what sets it apart."""
     words = [each for each in claim.pieces[1:] if each.is_word]
     if (
@@ -91,7 +91,7 @@ def _wrongly_alone(claim: Claim, evidence: Evidence) -> Iterator[str]:
 
 
 def _miscounted(
-    names: NameList, claims: Sequence[Claim], evidence: Evidence, figures: FigureSearch
+    names: NameList, claims: Sequence[ReplyClaim], evidence: Evidence, figures: FigureSearch
 ) -> Iterator[str]:
     """A list much shorter than its count is plainly a choice. One that is longer, or nearly as long, is at fault."""
     size, nouns = len(set(names.terms)), evidence.nouns_for(names.terms)
@@ -114,7 +114,7 @@ def _miscounted(
 
 
 def _nearly_a_set(
-    names: NameList, sets: list[set[str]], claims: Sequence[Claim], evidence: Evidence
+    names: NameList, sets: list[set[str]], claims: Sequence[ReplyClaim], evidence: Evidence
 ) -> Iterator[str]:
     """A list that is a set of the results but for one name, which is left out of the reply or added."""
     terms, named = set(names.terms), {term for claim in claims for term in claim.terms} | evidence.subjects
@@ -154,7 +154,7 @@ def _sets_in(evidence: Evidence) -> Iterator[set[str]]:
             yield from (terms_in(x for record in part for x in record.get(column, ())) for part in parts)
 
 
-def _short_cells(claims: Sequence[Claim], evidence: Evidence) -> Iterator[str]:
+def _short_cells(claims: Sequence[ReplyClaim], evidence: Evidence) -> Iterator[str]:
     """An item or a row that gives part of a record's list, where its siblings give all of theirs."""
     for siblings in (claim.siblings for claim in claims if claim.siblings[:1] == [claim]):
         items = [item for item in siblings if item.names and not _is_partial(item.pieces)]
@@ -170,7 +170,7 @@ def _short_cells(claims: Sequence[Claim], evidence: Evidence) -> Iterator[str]:
                 yield _leaves_out(short[0], evidence)
 
 
-def unnamed_rows(claims: Sequence[Claim], evidence: Evidence) -> str | None:
+def unnamed_rows(claims: Sequence[ReplyClaim], evidence: Evidence) -> str | None:
     """A caveat for a reply that lists some of a result's rows, and doesn't say that there are others."""
     step, rows = evidence.rows[-1]
     named, total = {term for claim in claims for term in claim.terms}, step.result.total

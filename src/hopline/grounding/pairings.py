@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import combinations, groupby, pairwise, product
 
 from hopline.grounding.evidence import Evidence
-from hopline.grounding.reply_claims import Claim, Piece
+from hopline.grounding.reply_claims import Piece, ReplyClaim
 
 
-def wrong_pairs(claim: Claim, evidence: Evidence) -> Iterator[str]:
+def wrong_pairs(claim: ReplyClaim, evidence: Evidence) -> Iterator[str]:
     """For each two columns, a statement is read as turns: names from one, then from the other, and so on.
 
     A name belongs with the turn before or after its own. One that is left over may just be mentioned. But if both
@@ -33,7 +33,7 @@ def wrong_pairs(claim: Claim, evidence: Evidence) -> Iterator[str]:
                     yield f"No result has '{one.text}' together with '{other.text}'."
 
 
-def _attached(claim: Claim) -> Iterator[tuple[Piece, Piece]]:
+def _attached(claim: ReplyClaim) -> Iterator[tuple[Piece, Piece]]:
     """Names that the layout gives to another: all of a bracket after it, or of a cell in its row."""
     for run in claim.runs:
         before = claim.pieces[: run[0].at][::-1]
@@ -48,7 +48,9 @@ def _attached(claim: Claim) -> Iterator[tuple[Piece, Piece]]:
             yield from ((claim.names[0], each) for each in run if each.labels)
 
 
-def _misfits(turns: list[list[Piece]], claim: Claim, evidence: Evidence) -> Iterator[tuple[Piece, Piece]]:
+def _misfits(
+    turns: list[list[Piece]], claim: ReplyClaim, evidence: Evidence
+) -> Iterator[tuple[Piece, Piece]]:
     spare: tuple[list[Piece], list[Piece]] = [], []
     for at, (before, turn, after) in enumerate(zip([[], *turns], turns, [*turns[1:], []], strict=False)):
         loose = [
@@ -70,7 +72,7 @@ def _misfits(turns: list[list[Piece]], claim: Claim, evidence: Evidence) -> Iter
     yield from product(*spare)
 
 
-def _are_put_together(one: Piece, other: Piece, claim: Claim) -> bool:
+def _are_put_together(one: Piece, other: Piece, claim: ReplyClaim) -> bool:
     own = sorted((each for each in (one, other) if each in claim.names), key=lambda each: each.at)
     if not own or claim.is_denied(own[0], own[-1]) or claim.joint(own[0], own[-1]) == "and":
         return False
@@ -84,7 +86,7 @@ def _are_put_together(one: Piece, other: Piece, claim: Claim) -> bool:
     )
 
 
-def belong_together(claim: Claim, evidence: Evidence) -> bool:
+def belong_together(claim: ReplyClaim, evidence: Evidence) -> bool:
     """Whether each name shares a record, a path or a list with another in the statement."""
     terms = claim.terms | {name.term for name in claim.topic}
     columns = [column for table in evidence.tables for column in table.terms.values()]

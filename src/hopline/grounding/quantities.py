@@ -15,8 +15,8 @@ from typing import Literal
 
 from hopline.answers.conclusion import has_answer
 from hopline.core.results import Step
-from hopline.grounding.evidence import ABOUT, HOPS, NAME, Cells, Evidence, Records, stems_of, terms_in
-from hopline.grounding.reply_claims import Claim, Piece, says
+from hopline.grounding.evidence import ABOUT, HOPS, NAME, Cells, Evidence, ResultRecords, stems_of, terms_in
+from hopline.grounding.reply_claims import Piece, ReplyClaim, says
 from hopline.text.numerals import figures_in
 from hopline.text.small_words import MINUTE, SECONDS_IN
 
@@ -31,7 +31,7 @@ class Quantity:
     a call or a text; or `rendered` from a reference."""
     words: frozenset[str] = frozenset()
     """The stems that say what it measures or, if it is given, that stand beside it."""
-    table: Records | None = None
+    table: ResultRecords | None = None
     record: Cells | None = None
     """What it is about."""
     column: str = ""
@@ -56,7 +56,7 @@ class Quantity:
     def is_of_a_row(self) -> bool:
         return self.origin == "field" and not self.is_summary
 
-    def is_named_in(self, claim: Claim) -> bool:
+    def is_named_in(self, claim: ReplyClaim) -> bool:
         """Whether the statement, or what it continues, names its record, or there is no other."""
         names = claim.topic + claim.names or claim.earlier
         return self.is_summary or not self._keys.isdisjoint([name.term for name in names])
@@ -67,7 +67,7 @@ class Quantity:
         telling = (name for name, terms in (self.table.terms if self.table else {}).items() if len(terms) > 1)
         return terms_in(value for name in telling for value in (self.record or {}).get(name, ()))
 
-    def fits(self, piece: Piece, claim: Claim) -> bool:
+    def fits(self, piece: Piece, claim: ReplyClaim) -> bool:
         figure, value = piece.value, self.value
         if isinstance(value, datetime):
             return figure.is_moment(value) or figure.equals(value.year)
@@ -111,7 +111,7 @@ def _written(text: str) -> Iterator[Quantity]:
                 yield Quantity(datetime(2000, 1, 1, tzinfo=UTC).replace(**parts), "given")  # type: ignore[arg-type]
 
 
-def _of_records(table: Records, evidence: Evidence) -> Iterator[Quantity]:
+def _of_records(table: ResultRecords, evidence: Evidence) -> Iterator[Quantity]:
     for record in table.records:
         for column, values in record.items():
             words = stems_of(column)
@@ -127,7 +127,7 @@ def _of_records(table: Records, evidence: Evidence) -> Iterator[Quantity]:
                 yield Quantity(len(values), "count", words | evidence.nouns_for(values), table, record)
 
 
-def _of_columns(table: Records, evidence: Evidence) -> Iterator[Quantity]:
+def _of_columns(table: ResultRecords, evidence: Evidence) -> Iterator[Quantity]:
     """For the whole table, and for the records that share each value."""
     nouns = evidence.nouns_for(table.columns.get(NAME, ()))
     for column, values in table.columns.items() if table.records[1:] else ():
@@ -140,10 +140,10 @@ def _of_columns(table: Records, evidence: Evidence) -> Iterator[Quantity]:
         )
         yield from _sums(table.columns, column)
         groups = table.groups(column) if column not in (NAME, ABOUT) else {}
-        keys = Records([{column: [value]} for value in groups] + [{}])
+        keys = ResultRecords([{column: [value]} for value in groups] + [{}])
         for key, (value, members) in zip(keys.records, groups.items(), strict=False):
             cells, is_a_text = (
-                Records(members).columns,
+                ResultRecords(members).columns,
                 isinstance(value, str) and value not in evidence.labels,
             )
             words = nouns | stems_of(str(value) if is_a_text else "" if kinds else column)
@@ -156,7 +156,7 @@ def _of_columns(table: Records, evidence: Evidence) -> Iterator[Quantity]:
 
 
 def _sums(
-    cells: Cells, column: str, table: Records | None = None, key: Cells | None = None
+    cells: Cells, column: str, table: ResultRecords | None = None, key: Cells | None = None
 ) -> Iterator[Quantity]:
     numbers = [value for value in cells[column] if isinstance(value, float)]
     if numbers[1:] and column != HOPS:
@@ -170,7 +170,7 @@ def _sums(
         )
 
 
-def _of_call(step: Step, rows: Records, evidence: Evidence) -> Iterator[Quantity]:
+def _of_call(step: Step, rows: ResultRecords, evidence: Evidence) -> Iterator[Quantity]:
     result, nouns = step.result, evidence.nouns_for(rows.columns.get(NAME, ()))
     nouns = nouns if len({row.get("label") for row in result.rows}) == 1 else frozenset()
     for total in {result.total, result.values.get("groups_with_matches", result.total)}:

@@ -7,15 +7,15 @@ from datetime import datetime
 from itertools import takewhile
 
 from hopline.core.wording import listed
-from hopline.grounding.evidence import HOPS, Evidence, Records, stems_of
+from hopline.grounding.evidence import HOPS, Evidence, ResultRecords, stems_of
 from hopline.grounding.name_lists import lists_in
-from hopline.grounding.reply_claims import Claim, says
+from hopline.grounding.reply_claims import ReplyClaim, says
 
 Scores = dict[str, float]
 """One column's value for each name, in the order of the rows."""
 
 
-def wrong_orders(claims: Sequence[Claim], evidence: Evidence) -> Iterator[str]:
+def wrong_orders(claims: Sequence[ReplyClaim], evidence: Evidence) -> Iterator[str]:
     """The top of a ranking, in an order that no column of it has."""
     for names in lists_in(claims, evidence):
         if names.is_ranked and len(names.terms) > 2:
@@ -29,7 +29,7 @@ def wrong_orders(claims: Sequence[Claim], evidence: Evidence) -> Iterator[str]:
         yield from _out_of_order([name.term for claim in claims for name in claim.names], asked, evidence)
 
 
-def _out_of_order(terms: list[str], results: list[Records], evidence: Evidence) -> list[str]:
+def _out_of_order(terms: list[str], results: list[ResultRecords], evidence: Evidence) -> list[str]:
     problems = []
     for columns in ([scores for _, scores in _scores_in(rows)] for rows in results):
         for ranking in (each for each in columns if _is_sorted(list(each.values()))):
@@ -52,7 +52,7 @@ def _out_of_order(terms: list[str], results: list[Records], evidence: Evidence) 
     return problems[:1]
 
 
-def wrong_comparisons(claim: Claim, evidence: Evidence) -> Iterator[str]:
+def wrong_comparisons(claim: ReplyClaim, evidence: Evidence) -> Iterator[str]:
     """As in "A has the most tickets", "the longest route is to A" and "A has more tickets than B".
 
     A word that neither the question nor the results have may narrow the claim, as in "the longest domestic route".
@@ -101,7 +101,7 @@ def wrong_comparisons(claim: Claim, evidence: Evidence) -> Iterator[str]:
             yield f"The results don't put '{subject[0].text}' where “{word.text}” says."
 
 
-def _scores_in(rows: Records) -> Iterator[tuple[str, Scores]]:
+def _scores_in(rows: ResultRecords) -> Iterator[tuple[str, Scores]]:
     """Each column that has one number or time for every row, by each column that tells the rows apart."""
     keys = [rows.columns[key] for key, terms in rows.terms.items() if len(terms) == len(rows.columns[key])]
     for name, values in rows.columns.items():

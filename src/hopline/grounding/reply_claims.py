@@ -59,19 +59,19 @@ class Piece:
 
 
 @dataclass(eq=False)
-class Claim:
+class ReplyClaim:
     """A statement that has been read."""
 
     passage: Passage
     pieces: list[Piece]
     runs: list[list[Piece]] = field(default_factory=list)
     """Its names, as the lists that they form. Most are a list of one."""
-    parent: Claim | None = None
+    parent: ReplyClaim | None = None
     earlier: list[Piece] = field(default_factory=list)
     """The names of the sentence before it."""
-    items: list[Claim] = field(default_factory=list)
+    items: list[ReplyClaim] = field(default_factory=list)
     """The items or rows that stand under it."""
-    siblings: list[Claim] = field(default_factory=list)
+    siblings: list[ReplyClaim] = field(default_factory=list)
 
     @cached_property
     def names(self) -> list[Piece]:
@@ -136,10 +136,10 @@ def says(pieces: Sequence[Piece], *senses: str) -> bool:
     return any(not piece.senses.isdisjoint(senses) for piece in pieces)
 
 
-def read(passages: Sequence[Passage], evidence: Evidence) -> list[Claim]:
+def read(passages: Sequence[Passage], evidence: Evidence) -> list[ReplyClaim]:
     reader = _PieceFinder(evidence, " ".join(passage.text for passage in passages))
-    claims = {passage: Claim(passage, reader.pieces_of(passage)) for passage in passages}
-    previous, loose_items = None, list[Claim]()
+    claims = {passage: ReplyClaim(passage, reader.pieces_of(passage)) for passage in passages}
+    previous, loose_items = None, list[ReplyClaim]()
     for passage, claim in claims.items():
         above = passage.parent
         if passage.kind in ("item", "row"):
@@ -160,7 +160,7 @@ def read(passages: Sequence[Passage], evidence: Evidence) -> list[Claim]:
     return list(claims.values())
 
 
-def _runs(claim: Claim, evidence: Evidence) -> list[list[Piece]]:
+def _runs(claim: ReplyClaim, evidence: Evidence) -> list[list[Piece]]:
     runs, waiting = [], list(claim.names)
     while waiting:
         run, joint = [waiting.pop(0)], None
@@ -177,7 +177,7 @@ def _runs(claim: Claim, evidence: Evidence) -> list[list[Piece]]:
     return runs
 
 
-def _number_clauses(claim: Claim) -> None:
+def _number_clauses(claim: ReplyClaim) -> None:
     """A bracket is a clause within another, and the commas of a list end none."""
     open_clauses, neighbours = [0], [pair for run in claim.runs for pair in pairwise(run)]
     for piece in claim.pieces:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from hopline.grounding.evidence import NAME, Evidence, terms_in
-from hopline.grounding.reply_claims import ARROW, Claim, Piece, says
+from hopline.grounding.reply_claims import ARROW, Piece, ReplyClaim, says
 from hopline.text.words import is_participle, spaced, stem
 
 Pair = tuple[str, str]
@@ -34,12 +34,12 @@ class HopSearch:
         self._dependence = {spaced(each.type) for each in needs if is_chosen and each.direction != "in"}
         self._is_undirected = "both" in asked
 
-    def wrong_hops(self, claim: Claim) -> Iterator[str]:
+    def wrong_hops(self, claim: ReplyClaim) -> Iterator[str]:
         for rule in (self._arrows, self._stated, self._unfinished, self._via, self._direct, self._nested):
             for one, other in rule(claim):
                 yield f"No result joins '{one}' to '{other}' in that way."
 
-    def _arrows(self, claim: Claim) -> Iterator[Pair]:
+    def _arrows(self, claim: ReplyClaim) -> Iterator[Pair]:
         """A bare arrow may run with the edges or, like a failure, against them."""
         evidence = self._evidence
         for one, other in pairwise(claim.names):
@@ -53,7 +53,7 @@ class HopSearch:
                 if not (ends in edges or is_a_summary or is_a_row or is_a_comparison):
                     yield one.text, other.text
 
-    def _stated(self, claim: Claim) -> Iterator[Pair]:
+    def _stated(self, claim: ReplyClaim) -> Iterator[Pair]:
         """The words just before a list may name a relation. Its subject is before those, or else anywhere earlier."""
         for run in claim.runs:
             earlier = [each for each in claim.names if each.at < run[0].at]
@@ -127,7 +127,7 @@ class HopSearch:
         is_unwalked = evidence.share_a_record(*ends) and not evidence.share_a_path(*ends)
         return None if is_unwalked and evidence.are_alike(*ends) else False
 
-    def _unfinished(self, claim: Claim) -> Iterator[Pair]:
+    def _unfinished(self, claim: ReplyClaim) -> Iterator[Pair]:
         """A relation with its far end left out, as in "she is on call" for `on_call_for`."""
         for name, pairs in self._relations.items():
             words, sources = name.split()[:-1], {source for source, _ in pairs}
@@ -145,7 +145,7 @@ class HopSearch:
                 if is_said_of_it and alike[-1].term not in sources:
                     yield alike[-1].text, name
 
-    def _via(self, claim: Claim) -> Iterator[Pair]:
+    def _via(self, claim: ReplyClaim) -> Iterator[Pair]:
         evidence = self._evidence
         for one, other in pairwise(each for each in claim.names if each.term not in evidence.subjects):
             gap = [each for each in claim.between(one, other) if each.is_word]
@@ -155,7 +155,7 @@ class HopSearch:
             if is_a_claim and is_on_a_path and not evidence.are_linked(one.term, other.term):
                 yield one.text, other.text
 
-    def _direct(self, claim: Claim) -> Iterator[Pair]:
+    def _direct(self, claim: ReplyClaim) -> Iterator[Pair]:
         """What is called direct must have an edge to what was asked about, or to another name in the statement."""
         evidence, on_paths = self._evidence, {end for pair in self._evidence.hops for end in pair}
         runs = [run for run in claim.runs if {each.term for each in run} <= on_paths - evidence.subjects]
@@ -173,7 +173,7 @@ class HopSearch:
                 if not any((one.term, other) in evidence.hops for other in others):
                     yield one.text, evidence.spellings[min(others)]
 
-    def _nested(self, claim: Claim) -> Iterator[Pair]:
+    def _nested(self, claim: ReplyClaim) -> Iterator[Pair]:
         """An item under another item of its own kind hangs from it."""
         above, evidence = claim.parent, self._evidence
         if above and above.passage.kind == claim.passage.kind == "item" and above.pieces and claim.pieces:

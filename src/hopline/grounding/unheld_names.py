@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hopline.grounding.evidence import Evidence, stems_of
-from hopline.grounding.reply_claims import ARROW, Claim, Piece, says
+from hopline.grounding.reply_claims import ARROW, Piece, ReplyClaim, says
 from hopline.text.name_finder import plain_words
 from hopline.text.words import spaced, stem
 
@@ -23,7 +23,7 @@ _ORDINARY = ("microservice", "self-service", "per-service", "cross-service", "cr
 
 
 class NameSearch:
-    def __init__(self, claims: Sequence[Claim], evidence: Evidence) -> None:
+    def __init__(self, claims: Sequence[ReplyClaim], evidence: Evidence) -> None:
         self._evidence, schema = evidence, evidence.view.schema
         results = [step.result for step, _ in evidence.rows if step.result.outcome == "answered"]
         said = [str([each.tool, each.message, each.hint, each.citations]) for each in results]
@@ -48,7 +48,7 @@ class NameSearch:
         # Where all the names are codes, a capitalised word is more likely what one of them stands for.
         self._trusts_capitals = is_english and not all(name.isupper() and name.isalpha() for name in names)
 
-    def unheld(self, claim: Claim) -> Iterator[str]:
+    def unheld(self, claim: ReplyClaim) -> Iterator[str]:
         for word in claim.pieces:
             is_small = word.senses and not _is_code(word, claim)
             if not word.is_word or is_small or self._is_familiar(word, claim):
@@ -56,7 +56,7 @@ class NameSearch:
             if self._has_the_shape(word, claim) or self._has_the_place(word, claim):
                 yield word.text
 
-    def _is_familiar(self, word: Piece, claim: Claim) -> bool:
+    def _is_familiar(self, word: Piece, claim: ReplyClaim) -> bool:
         """Whether the question, the schema or some text in the results has it."""
         if set(map(stem, plain_words(word.text))) <= self._evidence.words:
             return True
@@ -66,7 +66,7 @@ class NameSearch:
             return any(len(text) > 25 and word.text.casefold() in text for text in self._evidence.spellings)
         return _searchable(word.text) in self._familiar
 
-    def _has_the_shape(self, word: Piece, claim: Claim) -> bool:
+    def _has_the_shape(self, word: Piece, claim: ReplyClaim) -> bool:
         text, after = word.text, claim.pieces[word.at + 1 : word.at + 2]
         if _IDENTIFIER.fullmatch(text) or re.sub(r"\d", "0", text) in self._shapes:
             return True
@@ -94,7 +94,7 @@ class NameSearch:
             and not (is_a_title or is_quoted)
         )
 
-    def _has_the_place(self, word: Piece, claim: Claim) -> bool:
+    def _has_the_place(self, word: Piece, claim: ReplyClaim) -> bool:
         is_capitalised = word.text[0].isupper() and word.at > 0
         if word.text[0].isupper() and not (self._trusts_capitals or word.labels or word.text.isupper()):
             return False
@@ -129,7 +129,7 @@ class NameSearch:
         return says(pieces, "depends") or any(each.is_word and each.stem in self._verbs for each in pieces)
 
 
-def _is_an_actor(word: Piece, claim: Claim) -> bool:
+def _is_an_actor(word: Piece, claim: ReplyClaim) -> bool:
     """Whether a word is a whole clause beside held names, or the subject of one, as in "so vault stops".
 
     A plural may be the things themselves ("orders will be late"), and "search results" is no subject.
@@ -140,7 +140,7 @@ def _is_an_actor(word: Piece, claim: Claim) -> bool:
     return bool(claim.names) and (clause == [word] or bool(is_a_subject))
 
 
-def _fills_a_slot(word: Piece, claim: Claim, evidence: Evidence) -> bool:
+def _fills_a_slot(word: Piece, claim: ReplyClaim, evidence: Evidence) -> bool:
     """Whether it is all of a cell, or heads an item, where most of its siblings have held names."""
     slot, others = _slot_of(word, claim), [each for each in claim.siblings if each is not claim]
     if slot is None or (claim.names and not claim.passage.cells and not word.labels):
@@ -149,7 +149,7 @@ def _fills_a_slot(word: Piece, claim: Claim, evidence: Evidence) -> bool:
     return len(peers) * 2 > len(others) and _could_be_like(word, peers[0], evidence)
 
 
-def _slot_of(piece: Piece, claim: Claim) -> int | None:
+def _slot_of(piece: Piece, claim: ReplyClaim) -> int | None:
     cells = [at for at, (start, end) in enumerate(claim.passage.cells) if start <= piece.start < end]
     is_alone = claim.clause_of(piece) == [piece] and (not cells or claim.pieces[piece.at - 1].text == ":")
     return (cells[0] if cells else -1 if piece.at == 0 else None) if is_alone else None
@@ -167,7 +167,7 @@ def _is_a_full_name(text: str) -> bool:
     return " " in text and text.istitle()
 
 
-def _is_code(word: Piece, claim: Claim) -> bool:
+def _is_code(word: Piece, claim: ReplyClaim) -> bool:
     return f"`{word.text}`" in claim.passage.text
 
 

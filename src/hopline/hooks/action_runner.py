@@ -19,7 +19,7 @@ from hopline.knowledge.action_runs import ActionRun
 from hopline.knowledge.entity_lookup import entities
 from hopline.knowledge.kinds import ACTION, REQUIRES
 from hopline.knowledge.record_models import digest, new_id, until_settled
-from hopline.traversal.view import Entity, View, unfiltered_records
+from hopline.traversal.view import ResolvedEntity, View, unfiltered_records
 
 
 @dataclass(frozen=True)
@@ -80,20 +80,20 @@ def run_action(
     return run
 
 
-def _described(view: View, action: str) -> list[Entity]:
+def _described(view: View, action: str) -> list[ResolvedEntity]:
     return [
         entity for entity in entities(view, view.reader.lookup([action])[0]) if entity.ref.label == ACTION
     ]
 
 
-def _handler(handlers: Mapping[str, Handler], action: str, described: list[Entity]) -> Handler:
+def _handler(handlers: Mapping[str, Handler], action: str, described: list[ResolvedEntity]) -> Handler:
     names = [action, *([described[0].ref.key, described[0].ref.name] if len(described) == 1 else ())]
     if handler := next((handlers[fold(name)] for name in names if fold(name) in handlers), None):
         return handler
     raise Refusal(f"The host has registered no handler for the action '{action}', so it can't run.")
 
 
-def _required(view: View, described: list[Entity]) -> list[NodeRef]:
+def _required(view: View, described: list[ResolvedEntity]) -> list[NodeRef]:
     if not described:
         return []
     links = view.reader.expand(

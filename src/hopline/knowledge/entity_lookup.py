@@ -12,7 +12,7 @@ from hopline.core.arrays import Numbers, distinct, numbers
 from hopline.engines.reader import Move
 from hopline.text.name_finder import find_names
 from hopline.traversal.paths import hops_in
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import ResolvedEntity, View
 
 
 class EdgeIds(NamedTuple):
@@ -28,11 +28,11 @@ def mentions(view: View, text: str) -> dict[str, Numbers]:
     return {name.written: name.matches for name in find_names(text, view.lookup, inside_words=True)}
 
 
-def entities(view: View, nodes: Numbers) -> list[Entity]:
-    return list(map(Entity, nodes.tolist(), view.reader.identify(nodes))) if len(nodes) else []
+def entities(view: View, nodes: Numbers) -> list[ResolvedEntity]:
+    return list(map(ResolvedEntity, nodes.tolist(), view.reader.identify(nodes))) if len(nodes) else []
 
 
-def by_id(view: View, ids: Collection[str]) -> dict[str, Entity]:
+def by_id(view: View, ids: Collection[str]) -> dict[str, ResolvedEntity]:
     """Those of the nodes that exist and are visible."""
     if not (wanted := set(ids)):
         return {}
@@ -40,7 +40,7 @@ def by_id(view: View, ids: Collection[str]) -> dict[str, Entity]:
     return {entity.ref.id: entity for entity in near if entity.ref.id in wanted}
 
 
-def properties_by_id(view: View, found: Collection[Entity]) -> dict[str, dict[str, Any]]:
+def properties_by_id(view: View, found: Collection[ResolvedEntity]) -> dict[str, dict[str, Any]]:
     rows = view.reader.node_properties(numbers([entity.node for entity in found])) if found else []
     return {entity.ref.id: row for entity, row in zip(found, rows, strict=True)}
 

@@ -20,7 +20,7 @@ from hopline.knowledge.task_records import task_named
 from hopline.text.name_finder import plain_words
 from hopline.traversal.paths import rows_for
 from hopline.traversal.routes import RouteSearch
-from hopline.traversal.view import Entity, View, unfiltered_records
+from hopline.traversal.view import ResolvedEntity, View, unfiltered_records
 
 _FURTHEST_SUPPORT = 4
 _MOST_TRACED = 12
@@ -137,7 +137,7 @@ def _as_written(memory: Memory) -> Recalled:
     return Recalled(memory, "unapproved" if memory.awaits_approval else "active")
 
 
-def _drafted(view: View, kind: Kind, about: Entity | None, statement: MemoryDraft) -> Memory:
+def _drafted(view: View, kind: Kind, about: ResolvedEntity | None, statement: MemoryDraft) -> Memory:
     expires = statement.expires and in_utc(statement.expires)
     if expires and expires <= view.now:
         raise Refusal("'expires' is already past.")
@@ -169,7 +169,9 @@ def _origin(view: View, statement: MemoryDraft) -> Origin:
     return "stated" if any(len(q) > 1 and f" {' '.join(q)} " in question for q in quotes) else "inferred"
 
 
-def _support(view: View, kind: Kind, about: Entity | None, statement: MemoryDraft, origin: Origin) -> Support:
+def _support(
+    view: View, kind: Kind, about: ResolvedEntity | None, statement: MemoryDraft, origin: Origin
+) -> Support:
     links = _cited(view, statement.edges)
     if kind == "finding" and about:
         traced, apart = _traced(view, about, statement.text, links)
@@ -199,7 +201,7 @@ def _cited(view: View, edges: Sequence[tuple[str, str, str]]) -> list[EdgeIds]:
 
 
 def _traced(
-    view: View, about: Entity, text: str, cited: Sequence[EdgeIds]
+    view: View, about: ResolvedEntity, text: str, cited: Sequence[EdgeIds]
 ) -> tuple[list[EdgeIds], list[str]]:
     """A shortest path to each entity that the text names and no cited edge touches, and the names with none."""
     covered = {about.ref.id, *(end for link in cited for end in (link.source, link.target))}

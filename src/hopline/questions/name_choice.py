@@ -13,7 +13,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from hopline.questions.classifier.learned_model import LearnedModel
-from hopline.questions.classifier.tokens import LABEL, UNKNOWN, VERSION, masked
+from hopline.questions.classifier.model_tokens import LABEL, UNKNOWN, VERSION, masked
 from hopline.questions.explore.triples import is_bare_triples
 from hopline.questions.language.lexicon import grammar_kind
 from hopline.questions.language.terms import Span, is_number

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 
-from hopline.questions.classifier.tokens import Token, masked, word_tokens
+from hopline.questions.classifier.model_tokens import ModelToken, masked, word_tokens
 from hopline.questions.explore.cues import KINDS
+from hopline.questions.explore.schema_words import SAME, Vocabulary
 from hopline.questions.explore.triples import is_bare_triples
-from hopline.questions.explore.vocabulary import SAME, Vocabulary
+from hopline.questions.language.asked_periods import Period, period_in
 from hopline.questions.language.clauses import NAME, remarks_in
 from hopline.questions.language.depths import Depth, depth_in
 from hopline.questions.language.exclusions import exclusion_in
-from hopline.questions.language.periods import Period, period_in
 from hopline.questions.language.terms import Span, Term, Terms, terms_of
 from hopline.questions.mentions import Mention, text_of
 from hopline.text.words import words_in
@@ -28,7 +28,7 @@ class Parse:
     terms: Terms
     names: Mapping[int, Mention]
     """By the place of each among the terms."""
-    tokens: Sequence[Token]
+    tokens: Sequence[ModelToken]
     remarks: frozenset[int]
     """The places of the words that only set the scene."""
     depth: Depth | None

@@ -34,7 +34,7 @@ from hopline.sources.discovery.corrections import CONFIGURATION
 from hopline.sources.discovery_options import Corrections
 from hopline.sources.options import ReadOptions
 from hopline.sources.packages.bill import LOCK_FILES
-from hopline.sources.reading import read
+from hopline.sources.read_files import read
 from hopline.sources.vocabulary import HOP_MARKS, OWNS, VIA, present
 from hopline.tools.definition import Paged
 from hopline.traversal.citations import cite

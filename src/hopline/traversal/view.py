@@ -48,7 +48,7 @@ _OF_BILLS = frozenset({PACKAGE, ADVISORY, "File"})
 _RUN_THROUGH = frozenset({DEPENDS_ON, BUILT_FROM})
 
 
-class Entity(NamedTuple):
+class ResolvedEntity(NamedTuple):
     """A resolved name: the reader's number for the node, and what it is called."""
 
     node: int
@@ -101,7 +101,7 @@ class View:
         """The same in the whole graph. It is only for deciding what to hide: its numbers are not `reader`'s."""
         return meant_by(self._engine.read(EVERYTHING, self.deadline, self.max_nodes), texts)
 
-    def resolve(self, text: str, label: str | None = None) -> Entity:
+    def resolve(self, text: str, label: str | None = None) -> ResolvedEntity:
         """The one node that an id, key, name or alias means. An exact match wins over one that ignores case."""
         fitting = self._entities(without_owning_namesakes(self.reader, *meant_by(self.reader, [text], label)))
         best = (
@@ -120,10 +120,10 @@ class View:
             "unknown_entity", f"Nothing in the graph is called '{text}'.", self.candidates(text, label)
         )
 
-    def _entities(self, nodes: Numbers) -> list[Entity]:
-        return list(map(Entity, nodes.tolist(), self.reader.identify(nodes))) if len(nodes) else []
+    def _entities(self, nodes: Numbers) -> list[ResolvedEntity]:
+        return list(map(ResolvedEntity, nodes.tolist(), self.reader.identify(nodes))) if len(nodes) else []
 
-    def of_services(self, *named: Entity, listing: str | None = None) -> Self:
+    def of_services(self, *named: ResolvedEntity, listing: str | None = None) -> Self:
         """The same call, on a graph in which dependencies run straight through plumbing.
 
         What was `named`, and the label for `listing`, stay in sight. Someone who asks about a piece of plumbing
@@ -154,7 +154,7 @@ class View:
         view.reader = self._engine.read(access, self.deadline, self.max_nodes)
         return view
 
-    def crossing(self, labels: Collection[str | None], *named: Entity) -> Self:
+    def crossing(self, labels: Collection[str | None], *named: ResolvedEntity) -> Self:
         """The same call, on a graph in which dependencies run through nodes of these labels, but those `named`."""
         stored = self.reader.stored if isinstance(self.reader, ContractedReader) else self.reader
         view = copy(self)
@@ -251,7 +251,7 @@ def unfiltered_records(view: View) -> Records:
     return view._records
 
 
-def _first_by_id(entities: list[Entity]) -> list[NodeRef]:
+def _first_by_id(entities: list[ResolvedEntity]) -> list[NodeRef]:
     return sorted((entity.ref for entity in entities), key=lambda ref: ref.id)[:MOST_CANDIDATES]
 
 

@@ -13,7 +13,7 @@ from hopline.core.batches import OWN_COLUMNS, RESERVED_LABEL_PREFIX
 from hopline.core.columns import column, stored
 from hopline.core.errors import EngineError
 from hopline.core.schema import Triple
-from hopline.cypher.quoting import backticked
+from hopline.cypher.literals import backticked
 from hopline.engines.attached.attached_tables import ROW, SOURCE_ROW, TARGET_ROW, NodeTable, Tables
 from hopline.engines.ladybug.session import Session, session
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hopline.core.batches import OWN_COLUMNS
+from hopline.cypher.literals import written_text
 from hopline.cypher.outline import Edit, Outline
-from hopline.cypher.quoting import written_text
 from hopline.engines.ladybug.list_idioms import ListIdioms
 from hopline.engines.ladybug.optimiser import sort_edits
 from hopline.engines.ladybug.time_idioms import TimeIdioms

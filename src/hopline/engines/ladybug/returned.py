@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 from hopline.core.batches import OWN_COLUMNS
 from hopline.core.values import decode
+from hopline.cypher.literals import backticked
 from hopline.cypher.query_result import EdgeValue, NodeValue, PathValue
-from hopline.cypher.quoting import backticked
 from hopline.engines.ladybug.table_names import DatabaseNaming, TableNaming
 
 if TYPE_CHECKING:

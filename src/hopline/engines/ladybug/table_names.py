@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hopline.core.batches import KEY, NAME
+from hopline.cypher.literals import RESERVED, backticked, written_name
 from hopline.cypher.outline import Edit, ElementKind, Outline
-from hopline.cypher.quoting import RESERVED, backticked, written_name
 from hopline.cypher.tokens import Token
 
 

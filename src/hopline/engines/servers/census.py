@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from hopline.core.schema import Kind, Schema, Shape, Triple, kind_of, merge_kinds
+from hopline.core.schema import Kind, KindSummary, Schema, Triple, kind_of, merge_kinds
 from hopline.facts.fact_tables import properties_in
 
 Subject = str | Triple
@@ -28,7 +28,7 @@ def schema_of(census: Census, hidden: Collection[str] = (), *, complete: bool = 
         if count > 0 and name is not None and kind is not None and name not in hidden:
             kinds[subject].append({name: kind})
     shapes = {
-        subject: Shape(count, merge_kinds(kinds[subject]))
+        subject: KindSummary(count, merge_kinds(kinds[subject]))
         for (subject, name, _), count in census.items()
         if name is None and count > 0
     }

@@ -8,7 +8,7 @@ from typing import Any
 
 from hopline.core.batches import KEY, NAME, SOURCE, End
 from hopline.core.values import encode
-from hopline.cypher.quoting import backticked
+from hopline.cypher.literals import backticked
 from hopline.engines.foreign import THEIRS
 from hopline.engines.servers.graph_edits import EdgeEdit, GraphEdits, NodeEdit
 from hopline.engines.servers.query_builder import edge_in_row

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hopline.core.errors import EngineError, OutOfTime
-from hopline.cypher.quoting import written_name
+from hopline.cypher.literals import written_name
 from hopline.engines.servers.read_scope import ReadScope, Seconds
 
 _WORTH_AN_INDEX = 1_000

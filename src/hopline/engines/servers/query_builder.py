@@ -11,7 +11,7 @@ from hopline.core.batches import DEFAULT_LABEL
 from hopline.core.filters import Condition, Filter
 from hopline.core.policy import EVERYTHING, Access, AccessRule
 from hopline.core.schema import kind_of
-from hopline.cypher.quoting import backticked
+from hopline.cypher.literals import backticked
 from hopline.engines.servers.server_syntax import ServerSyntax, Testable
 from hopline.engines.servers.stored_form import BOOKKEEPING, EXACT, RECORD, as_number, moment_text, token_of
 from hopline.engines.servers.stored_names import StoredNames

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Literal
 
-from hopline.cypher.quoting import backticked
+from hopline.cypher.literals import backticked
 from hopline.engines.servers.server_syntax import ServerSyntax
 
 Role = Literal["label", "type", "property"]

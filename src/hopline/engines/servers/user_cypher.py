@@ -7,9 +7,9 @@ from typing import Any
 
 from hopline.core.errors import Refusal
 from hopline.cypher.grammar import parse
+from hopline.cypher.literals import backticked, written_text
 from hopline.cypher.outline import Edit, Outline
 from hopline.cypher.query_result import EdgeValue, NodeValue, PathValue, QueryRows
-from hopline.cypher.quoting import backticked, written_text
 from hopline.cypher.tokens import QueryFault, Token
 from hopline.engines.servers.query_builder import chunks
 from hopline.engines.servers.read_scope import ReadScope

@@ -30,7 +30,7 @@ from hopline.sources.already_loaded import Stored
 from hopline.sources.drift import TRACE_FORMATS
 from hopline.sources.file import STRANGER, File, Reading
 from hopline.sources.options import ReadOptions
-from hopline.sources.reading import read
+from hopline.sources.read_files import read
 from hopline.sources.registry import known_formats
 
 

@@ -20,9 +20,9 @@ from hopline.core.results import Answer, Statement
 from hopline.graph.event_loop import wait_for
 from hopline.graph.graph import Graph
 from hopline.graph.internals import runtime_of
-from hopline.grounding.check import Verdict, check_output, check_reply
+from hopline.grounding.check import ReplyVerdict, check_output, check_reply
 from hopline.interfaces.frameworks import Asker, toolbox_finder
-from hopline.interfaces.langchain.tools import GraphTool, as_langchain
+from hopline.interfaces.langchain.langchain_tools import GraphTool, as_langchain
 from hopline.interfaces.langchain.transcript import read_transcript, with_refs
 from hopline.interfaces.threads import in_thread
 from hopline.tools.toolbox import Toolbox
@@ -174,7 +174,7 @@ class _Turn:
             return
         self._conclude(response, answer)
 
-    def _verdict(self, text: str, typed: Any) -> Verdict:
+    def _verdict(self, text: str, typed: Any) -> ReplyVerdict:
         given = "\n".join([self._read.question, *self._read.other_results])
         if typed is None:
             verdict = check_reply(

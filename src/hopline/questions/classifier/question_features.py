@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from hopline.questions.classifier.tokens import BREAK, NAME, NAMES, UNKNOWN, Token
+from hopline.questions.classifier.model_tokens import BREAK, NAME, NAMES, UNKNOWN, ModelToken
 from hopline.questions.language.dependence import dependence
 from hopline.questions.language.terms import Term
 from hopline.questions.language.word_vectors import word_vectors
@@ -40,7 +40,7 @@ def features_of(parse: Parse) -> dict[str, float]:
     return dict.fromkeys(features, 1.0) | _meaning(parse, kept)
 
 
-def _meaning(parse: Parse, tokens: Sequence[Token]) -> dict[str, float]:
+def _meaning(parse: Parse, tokens: Sequence[ModelToken]) -> dict[str, float]:
     """The sum of its words' vectors."""
     question, vectors = parse.question, word_vectors()
     masks = {token.place for token in tokens if token.text.startswith("<") and token.text != UNKNOWN}
@@ -78,9 +78,9 @@ def _classes(term: Term) -> list[str]:
     return senses if term.meaningful and senses else [f"[{'word' if term.meaningful else term.kind}]"]
 
 
-def _with_lists_joined(tokens: Sequence[Token]) -> list[Token]:
+def _with_lists_joined(tokens: Sequence[ModelToken]) -> list[ModelToken]:
     """ "A, B and C" is one token."""
-    joined: list[Token] = []
+    joined: list[ModelToken] = []
     for token in tokens:
         last = next((at for at in reversed(range(len(joined))) if joined[at].text not in _IN_A_LIST), None)
         if (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from hopline.questions.explore.vocabulary import PART, SAME, Fit, Vocabulary
+from hopline.questions.explore.schema_words import PART, SAME, Fit, Vocabulary
 from hopline.questions.language.dependence import dependence
 from hopline.questions.language.roles import is_joint, reading_order, role
 from hopline.questions.language.terms import Span, Term, Terms

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from hopline.core.batches import DEFAULT_TYPE
 from hopline.questions.explore.cues import Cue
-from hopline.questions.explore.vocabulary import SAME, Vocabulary
+from hopline.questions.explore.schema_words import SAME, Vocabulary
 from hopline.traversal.relations import Direction, Relation
 
 IMPACT_DEPTH = 4
@@ -43,7 +43,7 @@ class Leg(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class WalkReading:
     labels: tuple[frozenset[str], ...]
     """The labels that the start can have, and then the end of each leg."""
     legs: tuple[Leg, ...] = ()
@@ -89,19 +89,19 @@ class Grower:
         self._vocabulary, self._cues = vocabulary, cues
         self._impact = {relation.type: relation.direction or "out" for relation in impact}
 
-    def extensions(self, reading: Reading) -> Iterator[Reading]:
+    def extensions(self, reading: WalkReading) -> Iterator[WalkReading]:
         for longer in self._longer(reading):
             if reading.turn and reading.turn == len(reading.legs) and not goes_back(*longer.legs[-2:]):
                 continue
             turns = any(self._cues[at].shared for at in longer.used - reading.used)
             yield replace(longer, turn=len(longer.legs)) if turns else longer
 
-    def _longer(self, reading: Reading) -> Iterator[Reading]:
+    def _longer(self, reading: WalkReading) -> Iterator[WalkReading]:
         for leg, ends in self._legs_from(reading.labels[-1]):
             for named, confirmed in self._by_relation(reading, leg, ends):
                 yield from self._by_label(named, reading, confirmed)
 
-    def finished(self, reading: Reading) -> Reading:
+    def finished(self, reading: WalkReading) -> WalkReading:
         """The reading as an answer: with any property that is asked for, less what it leaves unexplained."""
         left = [at for at in range(len(self._cues)) if at not in reading.used]
         fits = [(fit, at, name) for at in left for name, fit in self._properties(reading, at)]
@@ -114,7 +114,7 @@ class Grower:
             missed += tuple(cue for cue in self._cues if cue.shared and cue not in missed)
         return replace(reading, score=reading.score - _UNEXPLAINED * len(missed), missed=missed)
 
-    def _is_missed(self, cue: Cue, reading: Reading) -> bool:
+    def _is_missed(self, cue: Cue, reading: WalkReading) -> bool:
         """A light verb ("takes a course") leaves the relation open, unless it names one to the same kind of thing."""
         if not (cue.needed and cue.term.means("light")):
             return cue.needed
@@ -122,7 +122,7 @@ class Grower:
         rivalled = any(reading.labels[-1] & {triple.source, triple.target} for triple in triples)
         return bool(cue.labels) or (rivalled and not reading.property)
 
-    def _properties(self, reading: Reading, at: int) -> Iterator[tuple[str, float]]:
+    def _properties(self, reading: WalkReading, at: int) -> Iterator[tuple[str, float]]:
         schema, cue = self._vocabulary.schema, self._cues[at]
         for name, fit in cue.properties.items():
             if any(name in schema.labels[label].properties for label in reading.labels[-1]):
@@ -149,8 +149,8 @@ class Grower:
         return [(leg, frozenset(ends[leg])) for leg in sorted(ends)]
 
     def _by_relation(
-        self, reading: Reading, leg: Leg, ends: frozenset[str]
-    ) -> Iterator[tuple[Reading, bool]]:
+        self, reading: WalkReading, leg: Leg, ends: frozenset[str]
+    ) -> Iterator[tuple[WalkReading, bool]]:
         """The leg with each cue that names it, and with none; and whether a label must then bear it out."""
         [relation] = leg.types
         longer = replace(reading, legs=(*reading.legs, leg), labels=(*reading.labels, ends))
@@ -182,7 +182,7 @@ class Grower:
             elif relation in cue.relations:
                 yield from self._by_word(named, at)
 
-    def _by_word(self, reading: Reading, at: int) -> Iterator[tuple[Reading, bool]]:
+    def _by_word(self, reading: WalkReading, at: int) -> Iterator[tuple[WalkReading, bool]]:
         leg, cue, ends = reading.legs[-1], self._cues[at], reading.labels[-1]
         [relation] = leg.types
         fit = cue.relations[relation]
@@ -223,7 +223,7 @@ class Grower:
             and abs(cue.term.span.first - term.span.first) <= 2
         }
 
-    def _along_impact(self, reading: Reading) -> Reading:
+    def _along_impact(self, reading: WalkReading) -> WalkReading:
         """Dependence is passed on, so the last leg takes in every relation that carries it, for several hops."""
         *legs, leg = reading.legs
         types = tuple(sorted(name for name, way in self._impact.items() if way == self._impact[leg.types[0]]))
@@ -248,7 +248,7 @@ class Grower:
             labels=(*reading.labels[:-1], frozenset(reached) or reading.labels[-1]),
         )
 
-    def _by_label(self, reading: Reading, before: Reading, must: bool) -> Iterator[Reading]:
+    def _by_label(self, reading: WalkReading, before: WalkReading, must: bool) -> Iterator[WalkReading]:
         *legs, leg = reading.legs
         if before.closed:
             reading = replace(reading, score=reading.score - 2 * _OUT_OF_ORDER)
@@ -288,8 +288,8 @@ class Grower:
                     closed=reading.closed or cue.focus,
                 )
 
-    def _is_usual(self, reading: Reading, relation: str) -> bool:
+    def _is_usual(self, reading: WalkReading, relation: str) -> bool:
         return not reading.named and self._vocabulary.relation_means(relation, "member")
 
-    def _disorder(self, reading: Reading, at: int) -> float:
+    def _disorder(self, reading: WalkReading, at: int) -> float:
         return _OUT_OF_ORDER if at < max(reading.used, default=0) else 0

@@ -10,9 +10,9 @@ from hopline.core.errors import OutOfTime
 from hopline.core.results import Reason
 from hopline.engines.reader import Links, Move
 from hopline.questions.explore.cues import cues_for, question_word
-from hopline.questions.explore.readings import Grower, Leg, Reading
+from hopline.questions.explore.readings import Grower, Leg, WalkReading
+from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.explore.triples import TripleGrower, is_bare_triples
-from hopline.questions.explore.vocabulary import Vocabulary
 from hopline.questions.language.terms import Terms
 from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.relations import Relation, move_along, relation_named
@@ -26,17 +26,17 @@ def search(
     labels: frozenset[str],
     depth: int,
     *,
-    keep: Callable[[Reading], bool] = lambda reading: True,
-    bonus: Callable[[Sequence[Reading]], Iterable[float]] = lambda readings: [0] * len(readings),
-) -> list[Reading]:
+    keep: Callable[[WalkReading], bool] = lambda reading: True,
+    bonus: Callable[[Sequence[WalkReading]], Iterable[float]] = lambda readings: [0] * len(readings),
+) -> list[WalkReading]:
     """Finished readings of up to `depth` legs, best first. Only those that pass `keep` are grown further."""
 
-    def ranked(readings: Sequence[Reading]) -> list[Reading]:
+    def ranked(readings: Sequence[WalkReading]) -> list[WalkReading]:
         scores = [reading.score + more for reading, more in zip(readings, bonus(readings), strict=True)]
         order = sorted(range(len(readings)), key=lambda at: (-round(scores[at], 4), _plainness(readings[at])))
         return [readings[at] for at in order]
 
-    beam = [Reading((labels,))]
+    beam = [WalkReading((labels,))]
     found = list(beam)
     for _ in range(depth):
         longer = _best_of_each(
@@ -70,12 +70,12 @@ def explicit_impact(view: View) -> list[Relation]:
     return [] if guessed else relations
 
 
-def _plainness(reading: Reading) -> tuple[int, str]:
+def _plainness(reading: WalkReading) -> tuple[int, str]:
     return len(reading.legs), repr(reading.legs)
 
 
-def _best_of_each(readings: Iterable[Reading], key: Callable[[Reading], object]) -> list[Reading]:
-    best: dict[object, Reading] = {}
+def _best_of_each(readings: Iterable[WalkReading], key: Callable[[WalkReading], object]) -> list[WalkReading]:
+    best: dict[object, WalkReading] = {}
     for reading in readings:
         if (known := best.get(key(reading))) is None or reading.score > known.score:
             best[key(reading)] = reading

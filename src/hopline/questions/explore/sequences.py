@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hopline.core.results import Reason, Row
-from hopline.questions.explore.readings import Reading
+from hopline.questions.explore.readings import WalkReading
+from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.explore.search import BEAM, Ends, grower_for, search
 from hopline.questions.explore.triples import is_bare_triples
-from hopline.questions.explore.vocabulary import Vocabulary
 from hopline.questions.language.lexicon import grammar_kind
 from hopline.questions.language.terms import Span, Terms, terms_of
 from hopline.questions.mentions import mentions_in
 from hopline.text.words import spaced, words_in
 from hopline.traversal.paths import first_by_name, rows_for
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import ResolvedEntity, View
 
 FEW_ENDS = 3
 _MOST_WORDS = 60
@@ -24,7 +24,7 @@ _LIKENESS = 2.0
 
 
 class Sequences:
-    def __init__(self, view: View, start: Entity, question: str, depth: int) -> None:
+    def __init__(self, view: View, start: ResolvedEntity, question: str, depth: int) -> None:
         self._view, self._start, self._question = view, start, question
         self._ends = Ends(view, start.node)
         self._likeness: dict[str, float] = {}
@@ -50,7 +50,7 @@ class Sequences:
     def stopped(self) -> Reason | None:
         return self._ends.stopped
 
-    def row(self, reading: Reading) -> Row:
+    def row(self, reading: WalkReading) -> Row:
         reader, ends = self._view.reader, self._ends.of(reading.legs)
         few = first_by_name(reader, ends, FEW_ENDS).tolist()
         plan = {"start": self._start.ref.id, "steps": [leg.as_step() for leg in reading.legs]}
@@ -81,14 +81,14 @@ class Sequences:
         name = next(at for at in terms.places("name") if terms[at].span == span)
         return terms, name
 
-    def _exists(self, reading: Reading) -> bool:
+    def _exists(self, reading: WalkReading) -> bool:
         ends = self._ends.of(reading.legs)
         # Going out and back to the start alone says nothing.
         exists = len(ends) > 1 or (len(ends) == 1 and (len(reading.legs) == 1 or ends[0] != self._start.node))
         self._kept[len(reading.legs) - 1] += exists
         return exists
 
-    def _bonuses(self, readings: Sequence[Reading]) -> list[float]:
+    def _bonuses(self, readings: Sequence[WalkReading]) -> list[float]:
         model = self._view.embeddings
         if not model or not self._question:
             return [0.0] * len(readings)
@@ -103,6 +103,6 @@ class Sequences:
         return [_LIKENESS * self._likeness[text] for text in texts]
 
 
-def _in_words(reading: Reading) -> str:
+def _in_words(reading: WalkReading) -> str:
     legs = zip(reading.legs, reading.labels[1:], strict=True)
     return ", ".join(spaced(" ".join([*leg.types, *sorted(labels)])) for leg, labels in legs)

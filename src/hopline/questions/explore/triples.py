@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from hopline.core.schema import Schema
 from hopline.questions.explore.cues import Cue
-from hopline.questions.explore.readings import Grower, Leg, Reading
-from hopline.questions.explore.vocabulary import SAME, Vocabulary
+from hopline.questions.explore.readings import Grower, Leg, WalkReading
+from hopline.questions.explore.schema_words import SAME, Vocabulary
 from hopline.text.words import spaced
 
 _PLAIN_LABELS = ("entity", "node", "thing", "item", "resource", "concept", "vertex")
@@ -48,7 +48,7 @@ class TripleGrower(Grower):
         names = {spaced(relation): relation for relation in vocabulary.schema.types}
         self._inverses = {names.get(f"{name} {mark}") for name in names for mark in _INVERSES}
 
-    def _longer(self, reading: Reading) -> Iterator[Reading]:
+    def _longer(self, reading: WalkReading) -> Iterator[WalkReading]:
         for leg, ends in self._legs_from(reading.labels[-1]):
             if leg.types[0] in self._inverses or reading.guessed:
                 continue
@@ -59,23 +59,23 @@ class TripleGrower(Grower):
                 elif 0 in each.named:  # A guess that comes to nothing was a bad one.
                     yield replace(each, score=each.score - _LEADS_NOWHERE)
 
-    def finished(self, reading: Reading) -> Reading:
+    def finished(self, reading: WalkReading) -> WalkReading:
         if reading.legs and self._asked_for and reading.legs[-1].direction == "out":
             as_asked = self._vocabulary.relation_means(reading.legs[-1].types[0], self._asked_for)
             reading = replace(reading, score=reading.score + _AS_ASKED * as_asked)
         return super().finished(reading)
 
-    def _is_missed(self, cue: Cue, reading: Reading) -> bool:
+    def _is_missed(self, cue: Cue, reading: WalkReading) -> bool:
         return _says_something(cue)
 
-    def _next(self, reading: Reading) -> Iterator[int]:
+    def _next(self, reading: WalkReading) -> Iterator[int]:
         """The cues that may come next: the first that says something, and any idle one before it."""
         for at in range(max(reading.used, default=-1) + 1, len(self._cues)):
             yield at
             if _says_something(self._cues[at]):
                 return
 
-    def _named(self, reading: Reading, taken: tuple[int, ...] = ()) -> Iterator[Reading]:
+    def _named(self, reading: WalkReading, taken: tuple[int, ...] = ()) -> Iterator[WalkReading]:
         [relation] = reading.legs[-1].types
         words = {self._cues[at].relations[relation].word for at in taken}
         for at in self._next(reading):
@@ -103,7 +103,7 @@ class TripleGrower(Grower):
             for after in self._cues[at + 1 : at + 2]
         )
 
-    def _directed(self, reading: Reading, taken: Sequence[int]) -> Iterator[Reading]:
+    def _directed(self, reading: WalkReading, taken: Sequence[int]) -> Iterator[WalkReading]:
         """The leg, if it goes the way that its words say."""
         leg, cues = reading.legs[-1], [self._cues[at] for at in taken]
         [relation] = leg.types
@@ -123,7 +123,7 @@ class TripleGrower(Grower):
         if way < 0 or not (nouns or any(cue.term.is_a_noun for cue in cues)):
             yield from self._described(reading)
 
-    def _unnamed(self, reading: Reading) -> Iterator[Reading]:
+    def _unnamed(self, reading: WalkReading) -> Iterator[WalkReading]:
         *before, leg = reading.legs
         locates = self._vocabulary.relation_means(leg.types[0], "locate")
         if before and reading.turn == len(before):
@@ -138,12 +138,12 @@ class TripleGrower(Grower):
         elif locates and leg.direction == "out" and self._asks_where and not self._ends_on_a_verb(reading):
             yield replace(reading, score=reading.score - _AN_UNNAMED_LEG / 2)
 
-    def _ends_on_a_verb(self, reading: Reading) -> bool:
+    def _ends_on_a_verb(self, reading: WalkReading) -> bool:
         """ "Where was X born" has its place already, unlike "where is X's club"."""
         last = self._cues[max(reading.used)].term if reading.used else None
         return last is not None and last.means("born", "die", "locate", "study")
 
-    def _described(self, reading: Reading) -> Iterator[Reading]:
+    def _described(self, reading: WalkReading) -> Iterator[WalkReading]:
         """With the next cue as a word for what the last leg reaches."""
         for at in self._next(reading):
             cue = self._cues[at]
@@ -159,7 +159,7 @@ class TripleGrower(Grower):
             elif any(self._is_of_the_kind(reading, cue, relation) for relation in kinds):
                 yield replace(reading, used=reading.used | {at}, score=reading.score + _BORNE_OUT)
 
-    def _is_of_the_kind(self, reading: Reading, cue: Cue, relation: str) -> bool:
+    def _is_of_the_kind(self, reading: WalkReading, cue: Cue, relation: str) -> bool:
         """A club has `plays_in_club` edges coming in, and a player has them going out."""
         fit = cue.relations[relation]
         back = Leg((relation,), "in" if fit.of_target or fit.role > 0 else "out")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from hopline.questions.language.lexicon import Turn
+from hopline.questions.language.lexicon import WordDirection
 from hopline.questions.language.roles import BREAKS, role
 from hopline.questions.language.terms import Span, Terms
 
@@ -219,7 +219,7 @@ def _way_of_a_failure(terms: Terms, name: int, event: frozenset[int], asking: se
         return IS_NEEDED if asking and (fails_with or (supposed and name < len(terms) - 1)) else 0
     if any(_asks_for_a_cause(terms, at) for at in range(len(terms))):
         return NEEDS
-    if any(terms[at].senses.get("need") == Turn(noun=-1) for at in asking):
+    if any(terms[at].senses.get("need") == WordDirection(noun=-1) for at in asking):
         return 0  # "If X fails, which dependencies matter" could go either way.
     if supposed:
         says_no_more = not any(term.meaningful for at, term in enumerate(terms) if at not in event)
@@ -235,7 +235,7 @@ def _way_of_a_failure(terms: Terms, name: int, event: frozenset[int], asking: se
 def _asks_for_a_cause(terms: Terms, at: int) -> bool:
     """ "Why" and "the cause" do, and "what does that cause" doesn't."""
     term = terms[at]
-    is_verb = term.senses.get("need", Turn()).verb and terms.at(at - 1).kind != "determiner"
+    is_verb = term.senses.get("need", WordDirection()).verb and terms.at(at - 1).kind != "determiner"
     return term.means("cause") and not is_verb
 
 

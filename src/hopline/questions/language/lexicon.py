@@ -15,7 +15,7 @@ from hopline.questions.language.word_vectors import word_vectors
 from hopline.text.words import is_participle, one_slip_apart, spaced, stem
 
 
-class Turn(NamedTuple):
+class WordDirection(NamedTuple):
     """Which way round a word says its sense, as a verb and as a noun: 1, -1, or 0 where it has no such use."""
 
     verb: int = 0
@@ -26,7 +26,7 @@ class Turn(NamedTuple):
 class Phrase:
     forms: tuple[str, ...]
     kind: str = "content"
-    senses: dict[str, Turn] = field(default_factory=dict)
+    senses: dict[str, WordDirection] = field(default_factory=dict)
 
     def fits(self, forms: Sequence[str]) -> bool:
         if self.kind != "content":
@@ -57,7 +57,7 @@ def _phrases() -> dict[str, list[Phrase]]:
                 phrase.kind = sense.strip("<>")
             else:
                 turn = {uses[0]: -1 if "back" in uses else 1} if uses else {}
-                phrase.senses[sense] = phrase.senses.get(sense, Turn())._replace(**turn)
+                phrase.senses[sense] = phrase.senses.get(sense, WordDirection())._replace(**turn)
     by_stem = defaultdict(list)
     for phrase in found.values():
         by_stem[stem(phrase.forms[0])].append(phrase)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from hopline.questions.language.lexicon import Turn
+from hopline.questions.language.lexicon import WordDirection
 from hopline.questions.language.terms import Span, Terms
 
 BREAKS = ("stop", "comma", "if")
@@ -36,7 +36,7 @@ def is_joint(terms: Terms, anchor: Span, at: int) -> bool:
     term, before, after = terms[at], terms.at(at - 1), terms.at(at + 1)
     if before.form == "same" and before.span == term.span:
         return term.means(*_DONE_TOGETHER)
-    is_verb = any(term.senses.get(sense, Turn()).verb for sense in _DONE_TOGETHER)
+    is_verb = any(term.senses.get(sense, WordDirection()).verb for sense in _DONE_TOGETHER)
     stranded = at >= anchor.last and terms.at(at + 2).kind in ("stop", "edge")
     return is_verb and after.form.endswith(("with", "alongside")) and (at + 2 == anchor.first or stranded)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from hopline.questions.language.amounts import NUMBER_WORDS
-from hopline.questions.language.lexicon import Lexicon, Phrase, Turn, grammar_kind, roots
+from hopline.questions.language.lexicon import Lexicon, Phrase, WordDirection, grammar_kind, roots
 from hopline.text.words import Word, is_gerund, is_participle, spaced, stem, words_in
 
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+|\d{1,15}(\.\d+)?")
@@ -35,7 +35,7 @@ class Term:
     text: str
     span: Span
     forms: tuple[str, ...] = ()
-    senses: Mapping[str, Turn] = field(default_factory=dict)
+    senses: Mapping[str, WordDirection] = field(default_factory=dict)
     """The lexicon's senses, and the term's own stems after `=`."""
 
     @property
@@ -208,11 +208,11 @@ def _phrase_term(
     taken: Sequence[Term], phrases: Sequence[Phrase], lexicon: Lexicon, after: Sequence[Term]
 ) -> Term:
     forms = tuple(piece.form for piece in taken)
-    senses: dict[str, Turn] = {}
+    senses: dict[str, WordDirection] = {}
     for phrase in phrases:
         for sense, turn in phrase.senses.items():
-            known = senses.get(sense, Turn())
-            senses[sense] = Turn(known.verb or turn.verb, known.noun or turn.noun)
+            known = senses.get(sense, WordDirection())
+            senses[sense] = WordDirection(known.verb or turn.verb, known.noun or turn.noun)
     kind = next((phrase.kind for phrase in phrases if phrase.kind != "content"), "content")
     # The graph's own words are never padding, and "called by" is no name.
     if kind == "filler" and len(forms) == 1 and lexicon.in_schema(forms[0]) and stem(forms[0]) != "nam":
@@ -250,9 +250,9 @@ def _lone_term(piece: Term, before: Term, lexicon: Lexicon) -> Term:
     )
 
 
-def _own_senses(forms: Sequence[str]) -> dict[str, Turn]:
+def _own_senses(forms: Sequence[str]) -> dict[str, WordDirection]:
     kept = forms[:1] if len(forms) == 2 and grammar_kind(forms[1]) else forms
-    own = {"=" + " ".join(map(stem, kept)): Turn(1, 1)}
+    own = {"=" + " ".join(map(stem, kept)): WordDirection(1, 1)}
     if len(kept) == 1:
-        own |= {f"={root}": Turn(0, turn) for root, turn in roots(kept[0]).items()}
+        own |= {f"={root}": WordDirection(0, turn) for root, turn in roots(kept[0]).items()}
     return own

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from hopline.questions.classifier.learned_model import learned_model
+from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.explore.search import explicit_impact
-from hopline.questions.explore.vocabulary import Vocabulary
 from hopline.questions.parses import Question
 from hopline.questions.router.example_match import SLOT, ExampleSet
 from hopline.questions.router.intents import Intent

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import combinations, starmap
 
 from hopline.questions.classifier.learned_model import Guess, learned_model
+from hopline.questions.classifier.model_tokens import NAME
 from hopline.questions.classifier.question_features import features_of
-from hopline.questions.classifier.tokens import NAME
-from hopline.questions.explore.vocabulary import SAME
+from hopline.questions.explore.schema_words import SAME
 from hopline.questions.language.dependence import NEEDS, dependence, in_condition
 from hopline.questions.language.terms import Span
 from hopline.questions.language.word_vectors import word_vectors
@@ -20,7 +20,7 @@ from hopline.questions.parses import Parse, Question
 from hopline.questions.router.askable_tools import Repertoire
 from hopline.questions.router.intents import INSTEAD_FOR, INTENTS, TAUGHT_TOOLS, call_made_by
 from hopline.questions.router.tool_choice import ToolChoice, ToolChooser
-from hopline.questions.walks.asked_walk import Walk
+from hopline.questions.walks.asked_walk import AskedWalk
 from hopline.questions.walks.property_tests import Conditions
 from hopline.questions.walks.walk_plans import plan_for
 from hopline.questions.walks.walk_reader import WalkReader
@@ -35,7 +35,7 @@ _GUESSES_WORTH_OFFERING = 8
 _MOST_DROPPED = 2
 
 
-class Decision:
+class RouterDecision:
     def __init__(self, repertoire: Repertoire, text: str) -> None:
         view, self._model = repertoire.view, learned_model()
         self._repertoire, self._conditions = repertoire, Conditions(view.reader, repertoire.vocabulary)
@@ -56,7 +56,7 @@ class Decision:
         return sum(each.probability for each in self._guesses if call_made_by(each.intent) == best)
 
     @cached_property
-    def outcome(self) -> ToolChoice | Walk | None:
+    def outcome(self) -> ToolChoice | AskedWalk | None:
         """What answers the question, if anything does."""
         taught, own = self._sure_of(self._by_intent), self._own_tool
         if (
@@ -270,7 +270,7 @@ class Decision:
         )
 
     @cached_property
-    def _walk(self) -> Walk | None:
+    def _walk(self) -> AskedWalk | None:
         view, vocabulary = self._repertoire.view, self._repertoire.vocabulary
         is_about_it = not self.parse.names and self.parse.has_word("it") and self.parse.says("fail")
         if "follow" not in self._repertoire.tools or is_about_it:

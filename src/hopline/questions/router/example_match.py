@@ -9,7 +9,7 @@ from operator import mul
 from typing import Any, NamedTuple
 
 from hopline.questions.explore.cues import focus_of
-from hopline.questions.explore.vocabulary import PART
+from hopline.questions.explore.schema_words import PART
 from hopline.questions.language.dependence import dependence
 from hopline.questions.language.roles import role
 from hopline.questions.language.terms import Span, Term, Terms

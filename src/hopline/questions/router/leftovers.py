@@ -10,9 +10,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from hopline.questions.explore.cues import focus_of
-from hopline.questions.explore.vocabulary import PART, SAME
+from hopline.questions.explore.schema_words import PART, SAME
 from hopline.questions.language.dependence import in_condition, is_said_of_the_answer
-from hopline.questions.language.lexicon import Turn
+from hopline.questions.language.lexicon import WordDirection
 from hopline.questions.language.terms import Span, Terms
 from hopline.questions.parses import Parse
 from hopline.questions.walks.property_tests import Conditions
@@ -70,7 +70,7 @@ def _changes_the_question(parse: Parse, at: int, understood: Understood, conditi
     is_a_bound = term.form in ("before", "after") and _compares(terms, at)
     # No ranking is of what a service needs, so "what depends on the most services" isn't "the most depended on".
     after = terms.next(at, 1, ["determiner", "preposition"])
-    counts_objects = term.senses.get("need", Turn()).verb > 0 and terms.at(after).form == "most"
+    counts_objects = term.senses.get("need", WordDirection()).verb > 0 and terms.at(after).form == "most"
     if counts_objects and terms.at(after + 1).means("thing"):
         return True
     if is_a_grade or is_a_bound or term.means("only") or term.form == "next":
@@ -100,7 +100,7 @@ def _compares(terms: Terms, at: int) -> bool:
 def _is_a_second_step(terms: Terms, at: int) -> bool:
     """As the second "calls" is in "what calls the services that call X"."""
     is_relative = terms[at].means("need") and terms.at(terms.next(at, -1, ["unknown"])).kind == "that"
-    verbs = (term for term in terms[:at] if term.senses.get("need", Turn()).verb > 0)
+    verbs = (term for term in terms[:at] if term.senses.get("need", WordDirection()).verb > 0)
     return is_relative and any(not term.means("wake", "fail") and term.form != "need" for term in verbs)
 
 

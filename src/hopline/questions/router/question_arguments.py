@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 from itertools import permutations, product
 from typing import Any
 
-from hopline.questions.classifier.tokens import VERSION
-from hopline.questions.explore.vocabulary import ALIKE, SAME
-from hopline.questions.language.periods import Period, as_duration
+from hopline.questions.classifier.model_tokens import VERSION
+from hopline.questions.explore.schema_words import ALIKE, SAME
+from hopline.questions.language.asked_periods import Period, as_duration
 from hopline.questions.language.terms import Span, Term
 from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.parses import Parse

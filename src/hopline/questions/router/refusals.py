@@ -9,7 +9,7 @@ from hopline.core.wording import listed
 from hopline.questions.mentions import meant_by
 from hopline.questions.parses import Parse
 from hopline.questions.router.askable_tools import Repertoire
-from hopline.questions.router.decision import Decision
+from hopline.questions.router.decision import RouterDecision
 from hopline.questions.router.intents import DECLINED, INTENTS
 from hopline.questions.router.suggestions import as_suggestion, best_of, first_questions
 
@@ -24,7 +24,7 @@ _INSTEAD = {
 }
 
 
-def refusal(repertoire: Repertoire, decision: Decision, why: str | None = None) -> Answer:
+def refusal(repertoire: Repertoire, decision: RouterDecision, why: str | None = None) -> Answer:
     """It offers what the question may have meant, and stock questions only where there is no such reading."""
     subject = next(filter(None, map(meant_by, decision.parse.names.values())), None)
     instead = _INSTEAD.get(decision.intent or "", ())
@@ -50,7 +50,7 @@ def unanswerable(parse: Parse) -> str | None:
     return None
 
 
-def _reason(repertoire: Repertoire, decision: Decision) -> str:
+def _reason(repertoire: Repertoire, decision: RouterDecision) -> str:
     parse, intent = decision.parse, INTENTS.get(decision.intent or "")
     if decision.near_miss:
         return f"I can't take {quoted_words(list(decision.near_miss.unapplied))} into account there."

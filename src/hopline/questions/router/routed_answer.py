@@ -18,7 +18,7 @@ from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.parses import Parse
 from hopline.questions.router.answer_sentences import plain_opening, sentence_for
 from hopline.questions.router.askable_tools import Repertoire
-from hopline.questions.router.decision import Decision
+from hopline.questions.router.decision import RouterDecision
 from hopline.questions.router.intents import INTENTS
 from hopline.questions.router.refusals import quoted_words, refusal, unanswerable
 from hopline.questions.router.suggestions import (
@@ -30,7 +30,7 @@ from hopline.questions.router.suggestions import (
     next_questions,
 )
 from hopline.questions.router.tool_choice import ToolChoice
-from hopline.questions.walks.asked_walk import Walk
+from hopline.questions.walks.asked_walk import AskedWalk
 from hopline.questions.walks.walk_plans import plan_for
 from hopline.questions.walks.walk_sentences import as_a_question, how_it_was_read, what_was_found
 from hopline.sources.vocabulary import OBSERVED_BY, SERVICE
@@ -86,26 +86,26 @@ class _Router:
             )
         if note := _REMEMBER.fullmatch(question):
             return self._remember(note["text"].strip())
-        return self._answer(Decision(self._repertoire, question))
+        return self._answer(RouterDecision(self._repertoire, question))
 
     def take_up(self, suggestion: Suggestion) -> Answer:
         if suggestion.tool not in self._repertoire.tools:
             return Answer(outcome="refused", text="None of your tools answers that.")
         if _can_be_read(suggestion.question):
-            decision = Decision(self._repertoire, suggestion.question)
+            decision = RouterDecision(self._repertoire, suggestion.question)
             if (suggestion.tool, suggestion.arguments) in self._calls_of(decision):
                 return self._answer(decision)
         answer = _answer_of(self._toolbox, suggestion.tool, suggestion.arguments)
         answer.suggestions = best_of(next_questions(self._repertoire, answer.steps), answer.steps)
         return answer
 
-    def _answer(self, decision: Decision) -> Answer:
+    def _answer(self, decision: RouterDecision) -> Answer:
         why = None if decision.intent == "outage" else unanswerable(decision.parse)
         if why or (chosen := decision.outcome) is None:
             return refusal(self._repertoire, decision, why)
         if (
             decision.intent == "unaffected"
-            and not isinstance(chosen, Walk)
+            and not isinstance(chosen, AskedWalk)
             and (observer := self._which_link(chosen.parse))
         ):
             return observer
@@ -113,7 +113,7 @@ class _Router:
             return self._which_denial(chosen.parse)
         if mistaken := self._package_for_a_service(chosen.parse):
             return mistaken
-        answer = self._walk(chosen) if isinstance(chosen, Walk) else self._call(chosen, decision)
+        answer = self._walk(chosen) if isinstance(chosen, AskedWalk) else self._call(chosen, decision)
         # The calls have used up the time that this view had.
         self._view.deadline.restart()
         if answer.outcome in UNANSWERED:
@@ -128,7 +128,7 @@ class _Router:
             answer.suggestions = best_of(offers, answer.steps)
         return answer
 
-    def _call(self, choice: ToolChoice, decision: Decision) -> Answer:
+    def _call(self, choice: ToolChoice, decision: RouterDecision) -> Answer:
         try:
             toolbox = self._toolbox.as_of(choice.as_of) if choice.as_of else self._toolbox
         except NoHistory as problem:
@@ -156,7 +156,7 @@ class _Router:
                     lines += (sentence_for(toolbox, steps[-1]) for steps in more)
         return Answer(outcome=outcome, text="\n".join(lines), steps=list(chain(*made)))
 
-    def _walk(self, walk: Walk) -> Answer:
+    def _walk(self, walk: AskedWalk) -> Answer:
         names = list(walk.parse.names.values())
         stopping = [each for each in names if not each.refs]
         if len({each.branches[0].reading.labels[0] for each in (walk, *walk.rivals)}) > 1:
@@ -180,17 +180,17 @@ class _Router:
             answer.text = f"{found} {how}".strip() + _passed_over(unchecked)
         return answer
 
-    def _plan(self, walk: Walk) -> dict[str, Any]:
+    def _plan(self, walk: AskedWalk) -> dict[str, Any]:
         return plan_for(walk, self._view, self._repertoire.vocabulary) or {}
 
-    def _as_suggestions(self, walks: Sequence[Walk]) -> Iterator[Suggestion]:
+    def _as_suggestions(self, walks: Sequence[AskedWalk]) -> Iterator[Suggestion]:
         for walk in walks:
             if plan := self._plan(walk):
                 yield Suggestion(question=as_a_question(walk), tool="follow", arguments=plan)
 
-    def _calls_of(self, decision: Decision) -> list[tuple[str, dict[str, Any]]]:
+    def _calls_of(self, decision: RouterDecision) -> list[tuple[str, dict[str, Any]]]:
         chosen = decision.outcome
-        if isinstance(chosen, Walk):
+        if isinstance(chosen, AskedWalk):
             return [("follow", self._plan(chosen))]
         return [(chosen.tool.name, each) for each in chosen.calls] if chosen and not chosen.as_of else []
 
@@ -211,7 +211,7 @@ class _Router:
 
     def _as_it_stands(self, question: str, about: str = "") -> Iterator[Suggestion]:
         """The question with its call, if it has one. Of several calls, that is the one `about` this name."""
-        decision = Decision(self._repertoire, question)
+        decision = RouterDecision(self._repertoire, question)
         calls = self._calls_of(decision)
         if calls and decision.outcome and all(map(meant_by, decision.outcome.parse.names.values())):
             tool, arguments = max(calls, key=lambda call: about in call[1].values())
@@ -259,7 +259,7 @@ class _Router:
             return Answer(outcome="refused", text="You have no tool to remember that with.")
         if _PREFERENCE.match(text):
             return _answer_of(self._toolbox, "remember", {"text": text, "kind": "preference"})
-        name: Mention | None = next(iter(Decision(self._repertoire, text).parse.names.values()), None)
+        name: Mention | None = next(iter(RouterDecision(self._repertoire, text).parse.names.values()), None)
         about = {"entity": argument_for(self._view, name)} if name else {}
         answer = _answer_of(self._toolbox, "remember", about | {"text": text})
         answer.suggestions = best_of(next_questions(self._repertoire, answer.steps))

@@ -13,8 +13,8 @@ from hopline.questions.classifier.learned_model import learned_model
 from hopline.questions.classifier.question_features import marks_of
 from hopline.questions.explore.cues import focus_of
 from hopline.questions.explore.readings import Leg
+from hopline.questions.explore.schema_words import PART
 from hopline.questions.explore.search import Ends
-from hopline.questions.explore.vocabulary import PART
 from hopline.questions.language.dependence import IS_NEEDED, NEEDS, dependence
 from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.parses import Parse

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from hopline.questions.explore.readings import Reading
+from hopline.questions.explore.readings import WalkReading
 from hopline.questions.mentions import Mention
 from hopline.questions.parses import Parse
 from hopline.questions.walks.property_tests import Test
@@ -15,22 +15,22 @@ MOST_LEGS = 3
 
 
 @dataclass(frozen=True)
-class Branch:
+class AskedBranch:
     name: Mention | None
     """Where it starts. With no name, that is every entity of the reading's first label."""
-    reading: Reading
+    reading: WalkReading
 
 
 @dataclass(frozen=True)
-class Walk:
+class AskedWalk:
     parse: Parse
-    branches: tuple[Branch, ...]
+    branches: tuple[AskedBranch, ...]
     join: str = "intersect"
     """Or `union`, `subtract`, or `whether` for a question that yes or no answers."""
     tests: Sequence[Test] = ()
     figure: str | None = None
     """`max`, `min`, `mean` or `sum`."""
-    rivals: Sequence[Walk] = field(default=(), compare=False)
+    rivals: Sequence[AskedWalk] = field(default=(), compare=False)
     """Others that read as well, so that this one can't be trusted."""
 
     @property
@@ -64,7 +64,7 @@ class Walk:
         return any(branch.reading.literal for branch in self.branches)
 
 
-def place_of(test: Test, walk: Walk, view: View) -> tuple[int, int, str] | None:
+def place_of(test: Test, walk: AskedWalk, view: View) -> tuple[int, int, str] | None:
     """The branch, the leg (-1 for a start with no name) and the key of the plan that take this test."""
     schema = view.schema
     for number, branch in enumerate(walk.branches):

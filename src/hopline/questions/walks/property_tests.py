@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from hopline.core.filters import Condition
-from hopline.core.schema import Shape, Triple
+from hopline.core.schema import KindSummary, Triple
 from hopline.engines.reader import Move, Reader
 from hopline.questions.explore.cues import focus_of
-from hopline.questions.explore.vocabulary import LOOSE, PART, Vocabulary
+from hopline.questions.explore.schema_words import LOOSE, PART, Vocabulary
 from hopline.questions.language.terms import Span, Term, Terms
 from hopline.text.words import is_gerund, is_participle
 
@@ -161,7 +161,7 @@ class Conditions:
         qualified = [
             label for place in (at + 1, at + 2) for label in self._vocabulary.labels(terms.at(place))
         ]
-        shapes: list[tuple[_Holder, Shape]] = [
+        shapes: list[tuple[_Holder, KindSummary]] = [
             (label, schema.labels[label]) for label in qualified[:1] or sorted(schema.labels)
         ]
         if terms.at(at - 1).form in _BY_MEANS_OF:

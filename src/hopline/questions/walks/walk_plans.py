@@ -7,10 +7,10 @@ from typing import Any
 
 from hopline.questions.explore.cues import question_word
 from hopline.questions.explore.readings import goes_back
-from hopline.questions.explore.vocabulary import Vocabulary
-from hopline.questions.language.periods import Period, as_duration
+from hopline.questions.explore.schema_words import Vocabulary
+from hopline.questions.language.asked_periods import Period, as_duration
 from hopline.questions.mentions import Mention, argument_for, meant_by
-from hopline.questions.walks.asked_walk import Branch, Walk, place_of
+from hopline.questions.walks.asked_walk import AskedBranch, AskedWalk, place_of
 from hopline.traversal.plans.language import MOST_HOPS
 from hopline.traversal.view import View
 
@@ -20,7 +20,7 @@ _TOP_GROUPS = 5
 _MOST_NESTED = 4
 
 
-def plan_for(walk: Walk, view: View, vocabulary: Vocabulary) -> Plan | None:
+def plan_for(walk: AskedWalk, view: View, vocabulary: Vocabulary) -> Plan | None:
     """None where the question gives a depth or a period that no step can take."""
     parts = [_branch(branch, view) for branch in walk.branches]
     for test in walk.tests:
@@ -60,14 +60,14 @@ def without(plan: Plan, names: Sequence[Mention], view: View) -> Plan:
     return plan | {"subtract": [*plan.get("subtract", ()), {"start": left_out}]}
 
 
-def _branch(branch: Branch, view: View) -> Plan:
+def _branch(branch: AskedBranch, view: View) -> Plan:
     labels = branch.reading.labels[0]
     start = argument_for(view, branch.name, labels) if branch.name else {"label": min(labels)}
     steps = [leg.as_step() for leg in branch.reading.legs]
     return {"start": start} | ({"steps": steps} if steps else {})
 
 
-def _not_back_to_the_start(plan: Plan, walk: Walk) -> None:
+def _not_back_to_the_start(plan: Plan, walk: AskedWalk) -> None:
     """Nobody is their own teammate, and X is not among the films that its director also directed."""
     [branch], steps = walk.branches, plan.get("steps", [])
     legs = branch.reading.legs
@@ -79,7 +79,7 @@ def _not_back_to_the_start(plan: Plan, walk: Walk) -> None:
         steps[1]["where"] = steps[1].get("where", {}) | {"name": {"ne": ref.name}}
 
 
-def _deepen(part: Plan, branch: Branch, walk: Walk) -> bool:
+def _deepen(part: Plan, branch: AskedBranch, walk: AskedWalk) -> bool:
     """Gives a depth to the first step that can be taken again and again."""
     depth, reading = walk.parse.depth, branch.reading
     hops = depth.hops if depth else None
@@ -95,7 +95,7 @@ def _deepen(part: Plan, branch: Branch, walk: Walk) -> bool:
     return hops is None or bool(repeating) or hops >= len(reading.legs)
 
 
-def _only_people(part: Plan, branch: Branch, walk: Walk, vocabulary: Vocabulary) -> None:
+def _only_people(part: Plan, branch: AskedBranch, walk: AskedWalk, vocabulary: Vocabulary) -> None:
     """ "Who is in India" isn't answered by the posts that are."""
     reading, ends = branch.reading, branch.reading.labels[-1]
     asks_who = branch.name and question_word(walk.parse.terms) == "who" and not reading.dependent
@@ -103,7 +103,7 @@ def _only_people(part: Plan, branch: Branch, walk: Walk, vocabulary: Vocabulary)
         part["steps"][-1]["label"] = min(ends & vocabulary.people)
 
 
-def _through_nested_places(part: Plan, branch: Branch, vocabulary: Vocabulary) -> None:
+def _through_nested_places(part: Plan, branch: AskedBranch, vocabulary: Vocabulary) -> None:
     """Who lives in a city lives in its country, where one label covers both."""
     reading, steps = branch.reading, part.get("steps", [])
     for at in {0, len(steps) - 1} if steps and len(vocabulary.schema.labels) > 1 else ():
@@ -125,7 +125,7 @@ def _through_nested_places(part: Plan, branch: Branch, vocabulary: Vocabulary) -
             steps.append(within | {"where": steps[-1].pop("where")})
 
 
-def _date(part: Plan, walk: Walk, view: View) -> bool:
+def _date(part: Plan, walk: AskedWalk, view: View) -> bool:
     """Applies "in the last week" to the one time that the things asked for have."""
     period = walk.parse.period
     if period is None:
@@ -150,7 +150,7 @@ def time_test(period: Period) -> dict[str, str]:
     return {operator: moment.isoformat(timespec="minutes") for operator, moment in ends.items() if moment}
 
 
-def _about_a_label(plan: Plan, walk: Walk) -> Plan:
+def _about_a_label(plan: Plan, walk: AskedWalk) -> Plan:
     if walk.branches[0].reading.property or "steps" not in plan:
         return plan | returned_by(walk)
     if walk.figure:
@@ -164,7 +164,7 @@ def _about_a_label(plan: Plan, walk: Walk) -> Plan:
     return {"start": plan["start"], walk.join: [{"steps": plan["steps"]}]} | returned_by(walk)
 
 
-def returned_by(walk: Walk) -> Plan:
+def returned_by(walk: AskedWalk) -> Plan:
     field = walk.branches[0].reading.property
     if field and walk.figure in ("max", "min"):
         return {

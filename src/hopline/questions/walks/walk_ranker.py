@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hopline.questions.explore.cues import question_word
+from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.explore.search import Ends
-from hopline.questions.explore.vocabulary import Vocabulary
 from hopline.questions.mentions import Mention, meant_by
-from hopline.questions.walks.asked_walk import Branch, Walk
+from hopline.questions.walks.asked_walk import AskedBranch, AskedWalk
 from hopline.traversal.view import View
 
 # A reading stands out when no other comes this near to it.
@@ -21,7 +21,7 @@ class Ranker:
         self._view, self._vocabulary = view, vocabulary
         self._ends: dict[str, Ends] = {}
 
-    def best(self, walks: Sequence[Walk]) -> Walk | None:
+    def best(self, walks: Sequence[AskedWalk]) -> AskedWalk | None:
         scores = {id(walk): self._score(walk) for walk in walks}
         ranked = sorted(walks, key=lambda walk: -scores[id(walk)])
         near = [walk for walk in ranked if scores[id(walk)] > scores[id(ranked[0])] - _MARGIN]
@@ -38,7 +38,7 @@ class Ranker:
             )
         return replace(near[0], rivals=near[1:]) if near else None
 
-    def _score(self, walk: Walk) -> float:
+    def _score(self, walk: AskedWalk) -> float:
         score = sum(branch.reading.score for branch in walk.branches[: 1 if walk.parse.listed else None])
         asks = question_word(walk.parse.terms)
         if asks == "where":
@@ -49,21 +49,21 @@ class Ranker:
             score += 0.25 * bool(walk.ends & self._vocabulary.agents)
         return score
 
-    def _exists(self, branch: Branch) -> bool:
+    def _exists(self, branch: AskedBranch) -> bool:
         return self._count(branch) != 0
 
-    def is_one_each(self, branches: Sequence[Branch]) -> bool:
+    def is_one_each(self, branches: Sequence[AskedBranch]) -> bool:
         """Whether "and" asks for each name's own, as in "who owns A and B", and not for what they share."""
         return len(branches) > 1 and (
             bool(branches[0].reading.property) or all(self._count(each) == 1 for each in branches)
         )
 
-    def _count(self, branch: Branch) -> int | None:
+    def _count(self, branch: AskedBranch) -> int | None:
         """How many entities it leads to. None where that can't be known."""
         reached = self._reached(branch)
         return None if reached is None else len(reached)
 
-    def _reached(self, branch: Branch) -> frozenset[int] | None:
+    def _reached(self, branch: AskedBranch) -> frozenset[int] | None:
         ends = self.ends_from(branch.name, branch.reading.labels[0])
         if ends is None:
             return None
@@ -77,7 +77,7 @@ class Ranker:
             self._ends[ref.id] = Ends(self._view, self._view.resolve(ref.id).node)
         return self._ends[ref.id]
 
-    def _found(self, walk: Walk) -> frozenset[int] | None:
+    def _found(self, walk: AskedWalk) -> frozenset[int] | None:
         """What it reaches, before any test. None where that can't be known."""
         reached = [each for each in map(self._reached, walk.branches) if each is not None]
         if len(reached) < len(walk.branches) or walk.join not in ("intersect", "whether"):
@@ -85,18 +85,18 @@ class Ranker:
         return frozenset.intersection(*reached)
 
 
-def _subject(walk: Walk) -> object:
+def _subject(walk: AskedWalk) -> object:
     return [(each.reading.labels[0], each.reading.property) for each in walk.branches]
 
 
-def _types(walk: Walk) -> object:
+def _types(walk: AskedWalk) -> object:
     return tuple(
         (each.reading.labels[0], tuple((leg.types, leg.label) for leg in each.reading.legs))
         for each in walk.branches
     )
 
 
-def _shape(walk: Walk) -> object:
+def _shape(walk: AskedWalk) -> object:
     return walk.join, tuple(
         (each.reading.labels[0], each.reading.legs, each.reading.property) for each in walk.branches
     )

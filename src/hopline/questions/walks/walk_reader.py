@@ -7,15 +7,15 @@ from dataclasses import replace
 from itertools import product
 
 from hopline.questions.explore.cues import focus_of, question_word
-from hopline.questions.explore.readings import Leg, Reading
+from hopline.questions.explore.readings import Leg, WalkReading
+from hopline.questions.explore.schema_words import PART, Vocabulary
 from hopline.questions.explore.search import grower_for, search
-from hopline.questions.explore.vocabulary import PART, Vocabulary
 from hopline.questions.language.dependence import dependence
-from hopline.questions.language.lexicon import Turn
+from hopline.questions.language.lexicon import WordDirection
 from hopline.questions.language.terms import Term, Terms
 from hopline.questions.mentions import Mention
 from hopline.questions.parses import Parse
-from hopline.questions.walks.asked_walk import MOST_LEGS, Branch, Walk, place_of
+from hopline.questions.walks.asked_walk import MOST_LEGS, AskedBranch, AskedWalk, place_of
 from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
 from hopline.questions.walks.walk_ranker import Ranker
 from hopline.traversal.view import View
@@ -23,7 +23,10 @@ from hopline.traversal.view import View
 _MOST_NAMES = 4
 _MOST_CUES = 12
 _MOST_PER_BRANCH = 6
-_LONE_PREPOSITIONS = {"from": (("citizen", "born"), Turn(verb=1)), "under": (("manage",), Turn(verb=-1))}
+_LONE_PREPOSITIONS = {
+    "from": (("citizen", "born"), WordDirection(verb=1)),
+    "under": (("manage",), WordDirection(verb=-1)),
+}
 _IMPLYING = ("in", "at", "on", "from", "with", "for")
 _TIMES = ("year", "=time", "=day", "=month", "=dob", "=birthday")
 _FIGURES = ("max", "min", "mean", "sum")
@@ -34,7 +37,7 @@ class WalkReader:
         self._view, self._vocabulary, self._conditions = view, vocabulary, conditions
         self._ranker = Ranker(view, vocabulary)
 
-    def read(self, parse: Parse) -> Walk | None:
+    def read(self, parse: Parse) -> AskedWalk | None:
         """The walk that accounts for every word that matters, if there is one."""
         parse = self._with_values(self._with_lone_prepositions(parse))
         terms = parse.terms
@@ -66,7 +69,7 @@ class WalkReader:
         fitting = filter(self._is_what_is_asked, walks)
         return self._ranker.best([walk for walk in fitting if _says_enough(walk) or self._says_where(walk)])
 
-    def _is_what_is_asked(self, walk: Walk) -> bool:
+    def _is_what_is_asked(self, walk: AskedWalk) -> bool:
         """ "When" isn't answered by a place, nor "who" or "where" by a number."""
         asks, reading = walk.parse.terms.at(0).form, walk.branches[0].reading
         if reading.property:
@@ -85,13 +88,13 @@ class WalkReader:
             self._vocabulary.lexicon.knows(text) or terms.at(at - 1).kind == "question"
         )
 
-    def _figure(self, walk: Walk, term: Term, sense: str) -> str:
+    def _figure(self, walk: AskedWalk, term: Term, sense: str) -> str:
         """The oldest has the greatest age, but the earliest year."""
         field = walk.branches[0].reading.property
         dated = field and term.means("age") and self._vocabulary.is_dated(field)
         return {"max": "min", "min": "max"}[sense] if dated else sense
 
-    def _walks(self, parse: Parse, among: set[int], tests: Sequence[Test]) -> Iterator[Walk]:
+    def _walks(self, parse: Parse, among: set[int], tests: Sequence[Test]) -> Iterator[AskedWalk]:
         terms, places = parse.terms, list(parse.names)
         negations = terms.places("not")
         if not places:
@@ -108,20 +111,20 @@ class WalkReader:
             first = self._readings(terms, places[0], parse.names[places[0]], among)
             for reading in first:
                 if all(not name.refs or name.labels & reading.labels[0] for name in parse.names.values()):
-                    branches = tuple(Branch(name, reading) for name in parse.names.values())
+                    branches = tuple(AskedBranch(name, reading) for name in parse.names.values())
                     together = parse.says("common") or not (either or self._ranker.is_one_each(branches))
-                    yield Walk(parse, branches, "intersect" if together else "union")
+                    yield AskedWalk(parse, branches, "intersect" if together else "union")
 
-    def _by_two_verbs(self, parse: Parse, among: set[int], joint: int) -> Iterator[Walk]:
+    def _by_two_verbs(self, parse: Parse, among: set[int], joint: int) -> Iterator[AskedWalk]:
         """ "What did X write and direct" is no chain of two relations."""
         [(at, name)], terms = parse.names.items(), parse.terms
         sides = (self._readings(terms, at, name, among - {other}) for other in (joint + 1, joint - 1))
         for this, that in product(*sides):
             if len(this.named) == len(this.legs) == len(that.named) == len(that.legs) == 1:
                 join = "union" if terms[joint].form == "or" else "intersect"
-                yield Walk(parse, (Branch(name, this), Branch(name, that)), join)
+                yield AskedWalk(parse, (AskedBranch(name, this), AskedBranch(name, that)), join)
 
-    def _all_but(self, parse: Parse, among: set[int], negation: int) -> Iterator[Walk]:
+    def _all_but(self, parse: Parse, among: set[int], negation: int) -> Iterator[AskedWalk]:
         """Such as "which customers don't own X". What doesn't depend on X is left out: it isn't thereby safe."""
         [(at, name)], terms = parse.names.items(), parse.terms
         focus = focus_of(terms)
@@ -134,9 +137,11 @@ class WalkReader:
                 and reading.closed
                 and not (reading.dependent or reading.property)
             ):
-                yield Walk(parse, (Branch(None, Reading((labels,))), Branch(name, reading)), "subtract")
+                yield AskedWalk(
+                    parse, (AskedBranch(None, WalkReading((labels,))), AskedBranch(name, reading)), "subtract"
+                )
 
-    def _from_a_label(self, parse: Parse, among: set[int], tests: Sequence[Test]) -> Iterator[Walk]:
+    def _from_a_label(self, parse: Parse, among: set[int], tests: Sequence[Test]) -> Iterator[AskedWalk]:
         """Such as "which services have no owner", or "which team owns the most services"."""
         terms = parse.terms
         lacking = [*terms.places("not"), *(at for at in among if terms[at].form in ("without", "w/o"))]
@@ -162,17 +167,19 @@ class WalkReader:
                 return  # In "what does no service call", the services aren't what is asked for.
             for reading in self._search(terms, at, frozenset({label}), among - {at, *lacking}):
                 if bool(lacking) <= bool(reading.legs):
-                    yield Walk(parse, (Branch(None, reading),), "subtract" if lacking else "intersect")
+                    yield AskedWalk(
+                        parse, (AskedBranch(None, reading),), "subtract" if lacking else "intersect"
+                    )
 
-    def _from_two(self, parse: Parse, among: set[int], negations: Sequence[int]) -> Iterator[Walk]:
+    def _from_two(self, parse: Parse, among: set[int], negations: Sequence[int]) -> Iterator[AskedWalk]:
         terms = parse.terms
         (first, one), (second, other) = parse.names.items()
         if terms.at(0).kind in ("be", "auxiliary", "have") and not negations and not terms.places("question"):
             for reading in self._readings(terms, first, one, among):
                 if not other.refs or other.labels & reading.labels[-1]:
-                    yield Walk(
+                    yield AskedWalk(
                         parse,
-                        (Branch(one, reading), Branch(other, Reading((reading.labels[-1],)))),
+                        (AskedBranch(one, reading), AskedBranch(other, WalkReading((reading.labels[-1],)))),
                         "whether",
                     )
             return
@@ -196,9 +203,9 @@ class WalkReader:
                 # A word that is no name of the graph's is taken for one only where a relation points at it.
                 named = (one.refs or this.named) and (other.refs or that.named)
                 if named and this.legs and that.legs and not (this.property or that.property):
-                    yield Walk(parse, (Branch(one, this), Branch(other, that)), join)
+                    yield AskedWalk(parse, (AskedBranch(one, this), AskedBranch(other, that)), join)
 
-    def _readings(self, terms: Terms, at: int, name: Mention, among: Collection[int]) -> list[Reading]:
+    def _readings(self, terms: Terms, at: int, name: Mention, among: Collection[int]) -> list[WalkReading]:
         starts = [frozenset({label}) for label in sorted(name.labels)] or [
             frozenset(self._vocabulary.schema.labels)
         ]
@@ -211,7 +218,7 @@ class WalkReader:
         labels: frozenset[str],
         among: Collection[int],
         name: Mention | None = None,
-    ) -> list[Reading]:
+    ) -> list[WalkReading]:
         grower = grower_for(
             self._view, self._vocabulary, terms, at, among, self._ranker.ends_from(name, labels)
         )
@@ -227,14 +234,14 @@ class WalkReader:
             found = [each for each in found if not self._leaves_unasked(each)]
         return found[:_MOST_PER_BRANCH]
 
-    def _leaves_unasked(self, reading: Reading) -> bool:
+    def _leaves_unasked(self, reading: WalkReading) -> bool:
         """What is in India isn't what India is in."""
         return 0 not in reading.named and any(
             leg.direction == "out" and self._vocabulary.points_at_container(leg.types[0])
             for leg in reading.legs[:1]
         )
 
-    def _says_where(self, walk: Walk) -> bool:
+    def _says_where(self, walk: AskedWalk) -> bool:
         """Whether it is all that "where is X" or "who is in X" can mean."""
         [branch, *others], terms = walk.branches, walk.parse.terms
         if (
@@ -264,7 +271,7 @@ class WalkReader:
         """Gives "from" and "under" a sense, where they belong to no verb and the graph has such a relation."""
         terms, types = Terms(parse.terms), self._view.schema.types
         for at in terms.places("preposition"):
-            senses, turn = _LONE_PREPOSITIONS.get(terms[at].form, ((), Turn()))
+            senses, turn = _LONE_PREPOSITIONS.get(terms[at].form, ((), WordDirection()))
             sense = next(
                 (s for s in senses for each in types if self._vocabulary.relation_means(each, s)), None
             )
@@ -296,7 +303,7 @@ def _is_ours(terms: Terms, at: int) -> bool:
     )
 
 
-def _says_enough(walk: Walk) -> bool:
+def _says_enough(walk: AskedWalk) -> bool:
     branch = walk.branches[0]
     reading = branch.reading
     if walk.figure and not reading.property:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hopline.core.results import Result
 from hopline.core.wording import listed
-from hopline.questions.walks.asked_walk import Branch, Walk
+from hopline.questions.walks.asked_walk import AskedBranch, AskedWalk
 from hopline.questions.walks.walk_plans import returned_by
 from hopline.text.words import relation_in_words, spaced
 from hopline.tools.planned import in_words
@@ -12,7 +12,7 @@ from hopline.tools.planned import in_words
 _JOINS = {"intersect": ", and also ", "union": ", or ", "subtract": ", but not "}
 
 
-def how_it_was_read(walk: Walk) -> str:
+def how_it_was_read(walk: AskedWalk) -> str:
     """Such as `I followed 'plays for', then 'based in' from Ada.`, or nothing for a walk with no steps or tests."""
     followed = [_steps(branch) for branch in walk.branches if branch.reading.legs]
     parts = [f"followed {_JOINS.get(walk.join, '').join(followed)}"] if followed else []
@@ -23,7 +23,7 @@ def how_it_was_read(walk: Walk) -> str:
     return f"I {', and '.join(parts)}." if parts else ""
 
 
-def as_a_question(walk: Walk) -> str:
+def as_a_question(walk: AskedWalk) -> str:
     """Tells one reading from its rivals: "Ada plays for which club?", "Which team owns kafka?"."""
     [branch, *others] = walk.branches
     if others or branch.name is None or len(branch.reading.legs) != 1:
@@ -37,13 +37,13 @@ def as_a_question(walk: Walk) -> str:
     return f"{thing.capitalize()} {verb} {name}?" if leg.direction == "in" else f"{name} {verb} {thing}?"
 
 
-def _steps(branch: Branch) -> str:
+def _steps(branch: AskedBranch) -> str:
     steps = ", then ".join(repr(relation_in_words(leg.types[0])) for leg in branch.reading.legs)
     start = branch.name.text if branch.name else f"each {spaced(min(branch.reading.labels[0]))}"
     return f"{steps} from {start}"
 
 
-def what_was_found(walk: Walk, result: Result, sentence: str) -> str:
+def what_was_found(walk: AskedWalk, result: Result, sentence: str) -> str:
     """The answer in words, given the tool's own sentence."""
     field = walk.branches[0].reading.property
     if walk.join == "whether" and result.outcome == "answered":

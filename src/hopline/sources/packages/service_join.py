@@ -21,7 +21,7 @@ from hopline.sources.vocabulary import ALIASES, IMAGES, INFERRED, LOCK_FILE, PAT
 
 
 @dataclass(eq=False)
-class Project:
+class DescribedProject:
     """What a file describes, and the clues to whose it is."""
 
     source: str
@@ -39,7 +39,7 @@ class Project:
     images: list[str] = field(default_factory=list)
 
 
-class Match(NamedTuple):
+class ServiceMatch(NamedTuple):
     service: str
     via: str
 
@@ -107,7 +107,7 @@ class Services:
     def keys(self) -> set[str]:
         return {key for keys in self._by_name.values() for key in keys}
 
-    def ships_edges(self, project: Project, matches: Sequence[Match]) -> Iterator[Edge]:
+    def ships_edges(self, project: DescribedProject, matches: Sequence[ServiceMatch]) -> Iterator[Edge]:
         origin = Origin(project.file, project.line)
         for service, via in dict(matches).items():
             said: dict[str, Any] = {INFERRED: True, VIA: via}
@@ -117,7 +117,7 @@ class Services:
             for label, key in project.tops:
                 yield Edge(End(SERVICE, service), SHIPS, End(label, key), said, origin)
 
-    def shipping(self, projects: Sequence[Project]) -> dict[Project, list[Match]]:
+    def shipping(self, projects: Sequence[DescribedProject]) -> dict[DescribedProject, list[ServiceMatch]]:
         covering = {project.folder for project in projects if project.covers}
         found = {project: next(filter(None, self._matches(project, covering)), []) for project in projects}
         # Of the bills for several tags of an image, a service ships the one for its own tag.
@@ -127,7 +127,7 @@ class Services:
             for project, matches in found.items()
         }
 
-    def _matches(self, project: Project, covering: set[str | None]) -> Iterator[list[Match]]:
+    def _matches(self, project: DescribedProject, covering: set[str | None]) -> Iterator[list[ServiceMatch]]:
         """By each clue, the surest first."""
         if project.is_locked:
             yield [*self._at_folder(project), *self._below_folder(project, covering)]
@@ -135,21 +135,23 @@ class Services:
         for name in (fold(self._renamed.get(name, name)) for name in project.names):
             keys = self._by_name.get(name) or self._by_alias.get(name, set())
             # A service whose code is known to be elsewhere is only a namesake of a lock file's project.
-            yield [Match(key, "name") for key in keys if not (project.is_locked and key in self._located)]
+            yield [
+                ServiceMatch(key, "name") for key in keys if not (project.is_locked and key in self._located)
+            ]
         if not project.is_locked:
             yield self._at_folder(project)
 
-    def _by_image(self, project: Project) -> list[Match]:
+    def _by_image(self, project: DescribedProject) -> list[ServiceMatch]:
         alike = [
             (key, image.tag == own.tag or not own.tag)
             for own in map(_Image.of, project.images)
             for image, key in self._images
             if image.is_like(own) and own.repository != "/" != image.repository
         ]
-        exact = {Match(key, "image") for key, is_same_tag in alike if is_same_tag}
-        return list(exact or {Match(key, _OTHER_TAG) for key, _ in alike})
+        exact = {ServiceMatch(key, "image") for key, is_same_tag in alike if is_same_tag}
+        return list(exact or {ServiceMatch(key, _OTHER_TAG) for key, _ in alike})
 
-    def _at_folder(self, project: Project) -> list[Match]:
+    def _at_folder(self, project: DescribedProject) -> list[ServiceMatch]:
         if project.folder is None:
             return []
         for path in _upwards(project.folder):
@@ -157,14 +159,14 @@ class Services:
             if path in self._tops and path != project.folder and project.is_locked:
                 break
             if path in self._by_path:
-                return [Match(key, "folder") for key in self._by_path[path]]
+                return [ServiceMatch(key, "folder") for key in self._by_path[path]]
         return []
 
-    def _below_folder(self, project: Project, covering: set[str | None]) -> list[Match]:
+    def _below_folder(self, project: DescribedProject, covering: set[str | None]) -> list[ServiceMatch]:
         if not project.covers or project.folder is None:
             return []
         return [
-            Match(key, "folder")
+            ServiceMatch(key, "folder")
             for path, keys in self._by_path.items()
             if path != project.folder
             and next((one for one in _upwards(path) if one in covering), None) == project.folder
@@ -178,5 +180,5 @@ def _upwards(path: str) -> Iterator[str]:
     return (one for one in upwards(path) if one != "." or not Path(path).is_absolute())
 
 
-def projects_in(source: Source) -> list[Project]:
-    return [Project(source.name, **clues) for clues in source.details.get(PROJECTS, ())]
+def projects_in(source: Source) -> list[DescribedProject]:
+    return [DescribedProject(source.name, **clues) for clues in source.details.get(PROJECTS, ())]

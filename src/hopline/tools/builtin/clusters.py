@@ -19,7 +19,7 @@ from hopline.traversal.algorithms.network import TooLarge
 from hopline.traversal.paths import rows_for
 from hopline.traversal.plans.language import Plan, Scan, Where
 from hopline.traversal.relations import Relation, move_along
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import ResolvedEntity, View
 
 _NOUNS = {
     "communities": ("community", "communities"),
@@ -109,7 +109,12 @@ def _overview(
 
 
 def _members(
-    view: View, page: ClustersArguments, found: Clusters, fits: Mask | None, entity: Entity, result: Result
+    view: View,
+    page: ClustersArguments,
+    found: Clusters,
+    fits: Mask | None,
+    entity: ResolvedEntity,
+    result: Result,
 ) -> Result:
     """A row for each member of the entity's cluster, most central first."""
     if not len(place := np.flatnonzero(found.nodes == entity.node)):
@@ -128,7 +133,7 @@ def _members(
 
 
 def _servers_clusters(
-    view: View, page: ClustersArguments, relations: list[Relation], entity: Entity | None
+    view: View, page: ClustersArguments, relations: list[Relation], entity: ResolvedEntity | None
 ) -> Result | None:
     """Sizes and a few members by name, with no summary. With a label, only its entities are counted."""
     own, end = view.reader.procedures(), page.offset + page.limit

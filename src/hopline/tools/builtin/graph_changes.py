@@ -18,7 +18,7 @@ from hopline.tools.definition import EntityName, Paged, Tool, examples
 from hopline.traversal.change_rows import ChangeGroup, change_groups, page_of_changes
 from hopline.traversal.citations import cite
 from hopline.traversal.past import oldest_is, shown_time, version_at
-from hopline.traversal.view import Entity, View, spelt
+from hopline.traversal.view import ResolvedEntity, View, spelt
 
 _POINT = "a version's number, an ISO 8601 time, or how long ago, such as 7d"
 _MOST_NAMED = 5
@@ -92,7 +92,7 @@ def _span(view: View, arguments: GraphChangesArguments) -> tuple[Version, Versio
     return since, until
 
 
-def _in_either(name: str, after: View, before: View) -> Entity:
+def _in_either(name: str, after: View, before: View) -> ResolvedEntity:
     try:
         return after.resolve(name)
     except Unresolved as now:

@@ -16,7 +16,7 @@ from hopline.tools.sentences import capitalised, counted_as, names_in
 from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import page_of, rows_for
 from hopline.traversal.relations import Relation, move_along, relation_named
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import ResolvedEntity, View
 from hopline.traversal.walk import Walk
 
 
@@ -40,7 +40,7 @@ def impact(view: View, arguments: ImpactArguments) -> Result:
     return walked(view, view.resolve(arguments.entity), arguments)[0]
 
 
-def walked(view: View, start: Entity, arguments: ImpactArguments) -> tuple[Result, Walk, list[int]]:
+def walked(view: View, start: ResolvedEntity, arguments: ImpactArguments) -> tuple[Result, Walk, list[int]]:
     """The result, the walk that found it, and the node of each row."""
     relations = _carrying(view, arguments.relations)
     if start.ref.label == ADVISORY and arguments.relations is None:

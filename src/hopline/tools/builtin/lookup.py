@@ -10,7 +10,7 @@ from pydantic import Field
 from hopline.core.arrays import distinct, numbers
 from hopline.core.batches import NAME
 from hopline.core.results import Candidate, Result
-from hopline.core.schema import Shape
+from hopline.core.schema import KindSummary
 from hopline.core.values import shown
 from hopline.core.wording import counted, listed
 from hopline.tools.bounds import report_bounds
@@ -38,7 +38,7 @@ def schema(view: View, arguments: SchemaArguments) -> Result:
     shapes = [*labels.values(), *triples.values()]
     detailed = arguments.label is not None or sum(len(s.properties) for s in shapes) <= MOST_LISTED_PROPERTIES
 
-    def entry(head: dict[str, str], shape: Shape) -> dict[str, Any]:
+    def entry(head: dict[str, str], shape: KindSummary) -> dict[str, Any]:
         return {**head, "count": shape.count} | ({"properties": dict(shape.properties)} if detailed else {})
 
     values = {

@@ -13,8 +13,8 @@ from hopline.core.errors import OutOfTime
 from hopline.core.filters import Condition
 from hopline.core.names import fold, nearest
 from hopline.cypher.grammar import parse
+from hopline.cypher.literals import written_text
 from hopline.cypher.outline import TextTest
-from hopline.cypher.quoting import written_text
 from hopline.traversal.view import View
 
 _MOST_CHECKED = 12

@@ -16,12 +16,12 @@ from hopline.core.schema import Kind
 from hopline.core.values import shown
 from hopline.engines.summary import numbers_in
 from hopline.traversal.plans.clause_filters import Sieve, moment_for
-from hopline.traversal.plans.fields import Field, parse_field, ranked
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.language import END, Aggregate
 from hopline.traversal.plans.matches import Match
 from hopline.traversal.plans.pairs import Pairs, each_once
 from hopline.traversal.plans.periods import duration
+from hopline.traversal.plans.plan_fields import Field, parse_field, ranked
 
 # Engines add floats in different orders, which shows in the digits after these.
 _DIGITS = 14

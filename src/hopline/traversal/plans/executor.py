@@ -16,11 +16,11 @@ from hopline.core.values import shown
 from hopline.traversal.plans import rows as filling
 from hopline.traversal.plans.aggregates import Measure, figures
 from hopline.traversal.plans.clause_filters import Holder
-from hopline.traversal.plans.fields import Field, parse_field
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.joint_groups import JointGroups, edge_groups, edge_rows
 from hopline.traversal.plans.language import END, START, Aggregate, Plan, Step
-from hopline.traversal.plans.matches import Match, Place, Unfinished, reached_from_each
+from hopline.traversal.plans.matches import Match, PlanPlace, Unfinished, reached_from_each
+from hopline.traversal.plans.plan_fields import Field, parse_field
 from hopline.traversal.plans.row_lists import NOT_IN_LINE, line_up, show_what_ranks
 from hopline.traversal.plans.rows import HOPS, MOST_IN_A_CELL, Ordering
 from hopline.traversal.plans.scope import Scope
@@ -89,7 +89,7 @@ class Run:
                 values[measure.keys[0]] = every.count
         rows = self._rows(groups, offset, limit)
         if self._has_empty_groups and not self._having:
-            values["groups_with_matches"] = len(match.items(Place(0)))
+            values["groups_with_matches"] = len(match.items(PlanPlace(0)))
         if self._keeps_empty_groups and self._is_grouped and self._are_shared(rows, values):
             self._notes.append(
                 "The overall figures take each entity or edge once, though several rows may share it."
@@ -129,9 +129,9 @@ class Run:
             return edge_groups(match)
         if len(by) != 1:
             return JointGroups.by_both(match, *by) if by else Groups.of_nodes(match, match.last)
-        is_by_start = by[0].place == Place(0) != match.last and by[0].property is None
+        is_by_start = by[0].place == PlanPlace(0) != match.last and by[0].property is None
         if is_by_start and self._keeps_empty_groups and not match.stopped:
-            self._has_empty_groups = len(match.items(Place(0))) < len(match.starts)
+            self._has_empty_groups = len(match.items(PlanPlace(0))) < len(match.starts)
             return Groups.of_every_start(match)
         return Groups.by(match, by[0])
 

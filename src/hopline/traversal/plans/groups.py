@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from hopline.core.arrays import Numbers, first_of_each
-from hopline.traversal.plans.fields import Field
-from hopline.traversal.plans.matches import Match, Place
+from hopline.traversal.plans.matches import Match, PlanPlace
 from hopline.traversal.plans.pairs import Pairs
+from hopline.traversal.plans.plan_fields import Field
 
 
 @dataclass(frozen=True)
@@ -18,21 +18,23 @@ class Groups:
     """A group is a number below `count`, and owns some of the nodes or edges at one place."""
 
     match: Match
-    place: Place
+    place: PlanPlace
     members: Pairs
     count: int
     values: pa.Array | None = None
     """Each group's value, ascending. None where each group is one node."""
 
     @staticmethod
-    def of_nodes(match: Match, place: Place) -> Groups:
+    def of_nodes(match: Match, place: PlanPlace) -> Groups:
         nodes = match.items(place)
         return Groups(match, place, Pairs(np.arange(len(nodes)), nodes), len(nodes))
 
     @staticmethod
     def of_every_start(match: Match) -> Groups:
         """A start that leads nowhere is a group too, with nothing in it."""
-        return Groups(match, Place(0), Pairs(np.arange(len(match.starts)), match.starts), len(match.starts))
+        return Groups(
+            match, PlanPlace(0), Pairs(np.arange(len(match.starts)), match.starts), len(match.starts)
+        )
 
     @staticmethod
     def by(match: Match, field: Field) -> Groups:
@@ -63,7 +65,7 @@ class Groups:
         nodes[self.members.owners] = self.members.items
         return nodes
 
-    def at(self, place: Place) -> Pairs:
+    def at(self, place: PlanPlace) -> Pairs:
         return self.match.related(self.members, self.place, place)
 
     def read(self, field: Field, pairs: Pairs) -> pa.Array:

@@ -14,11 +14,11 @@ from hopline.core.errors import Refusal
 from hopline.core.results import Row
 from hopline.core.values import shown
 from hopline.traversal.paths import rows_for
-from hopline.traversal.plans.fields import Field
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.language import START
-from hopline.traversal.plans.matches import Match, Place
+from hopline.traversal.plans.matches import Match, PlanPlace
 from hopline.traversal.plans.pairs import Pairs
+from hopline.traversal.plans.plan_fields import Field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +55,7 @@ class JointGroups(Groups):
     def only(self, chosen: Numbers) -> Groups:
         return replace(super().only(chosen), earlier=self.earlier.only(chosen))  # type: ignore[call-arg]
 
-    def at(self, place: Place) -> Pairs:
+    def at(self, place: PlanPlace) -> Pairs:
         if place.order <= self.earlier.place.order:
             return self.earlier.at(place)
         later = super().at(place)
@@ -92,7 +92,7 @@ def edge_groups(match: Match) -> Groups:
     steps = match.plan.steps
     if match.plan.union or not steps or (steps[-1].fewest, steps[-1].most) != (1, 1):
         raise Refusal("A row for each edge needs a last step of one hop, and no union. Try each: pair.")
-    place, reader = Place(len(steps), of_edges=True), match.scope.reader
+    place, reader = PlanPlace(len(steps), of_edges=True), match.scope.reader
     links = match.arrivals(place.stage)
     if not len(links):
         return Groups(match, place, Pairs(links.edge, links.edge), 0, pa.array(links.edge))
@@ -121,7 +121,7 @@ def _with_origins(match: Match, key: str, origins: list[int], rows: list[Row]) -
     return [row | {key: ref.name} for row, ref in zip(rows, refs, strict=True)]
 
 
-def _refuse_if_crossed_both_ways(match: Match, place: Place) -> None:
+def _refuse_if_crossed_both_ways(match: Match, place: PlanPlace) -> None:
     """A group holds an edge but not the way that it was crossed, so it would gain the walks of the other way."""
     if place.of_edges:
         links = match.arrivals(place.stage)

@@ -23,7 +23,7 @@ from hopline.traversal.plans.scope import Scope
 from hopline.traversal.plans.trace import Course, Trace
 
 
-class Place(NamedTuple):
+class PlanPlace(NamedTuple):
     """The nodes of one stage of the plan's own steps, or the edges that arrive there."""
 
     stage: int
@@ -49,7 +49,7 @@ class Match:
     def __init__(self, scope: Scope, plan: Plan) -> None:
         self.scope, self.plan, self._reader = scope, plan, scope.reader
         self.branches = [*plan.union, *plan.intersect, *plan.subtract]
-        self.last = Place(len(plan.steps))
+        self.last = PlanPlace(len(plan.steps))
         self.main = Course(scope, plan.start, plan.steps)
         self._sources = [self.main, *(Course(scope, each.start, each.steps) for each in plan.union)]
         self.labels = frozenset[str]().union(*(course.labels[-1] for course in self._sources))
@@ -61,7 +61,7 @@ class Match:
         self._proofs: list[tuple[Branch, Trace]] = []
         # With no steps of its own, a match is shown by the way through the first branch that it had to meet.
         self._borrows_path = bool(plan.intersect) and not plan.steps and not plan.union
-        self._items: dict[Place, Numbers] = {}
+        self._items: dict[PlanPlace, Numbers] = {}
         self._onward: dict[tuple[int, int], Trace] = {}
         self._arrived: dict[int, Links] = {}
 
@@ -110,7 +110,7 @@ class Match:
             return count
         return self.main.scanned if len(self.courses) == 1 and not self.plan.steps else None
 
-    def holder(self, place: Place) -> Holder:
+    def holder(self, place: PlanPlace) -> Holder:
         if place.stage != self.last.stage or len(self._sources) == 1:
             return self.main.holder(place.stage, of_edges=place.of_edges)
         each = [
@@ -122,7 +122,7 @@ class Match:
             either({one.called for one in each}), merge_kinds(one.kinds for one in each), each[0].checker
         )
 
-    def items(self, place: Place) -> Numbers:
+    def items(self, place: PlanPlace) -> Numbers:
         """The distinct nodes or edges there that lie on the way to some match."""
         if place == self.last:
             return self.nodes
@@ -185,7 +185,7 @@ class Match:
     def _through(self, branch: Branch, trace: Trace, nodes: list[int]) -> list[list[Hop]]:
         return [chain if branch.start else backwards(chain) for chain in trace.chains(self._reader, nodes)]
 
-    def related(self, pairs: Pairs, source: Place, target: Place) -> Pairs:
+    def related(self, pairs: Pairs, source: PlanPlace, target: PlanPlace) -> Pairs:
         """Each item at the source replaced by those at the target that share a matching walk with it."""
         if source == target:
             return pairs
@@ -215,7 +215,7 @@ class Match:
         pairs = pairs.spread(origin, reached, leg.fewest - short, leg.most - short, deadline)
         if way < 0:
             return pairs.among(leg.frontiers[0].nodes)
-        return pairs if short else pairs.among(self.items(Place(stage)))
+        return pairs if short else pairs.among(self.items(PlanPlace(stage)))
 
     def arrivals(self, stage: int) -> Links:
         """The last edge of each matching walk to a stage."""
@@ -224,7 +224,7 @@ class Match:
         return self._arrived[stage]
 
     def _find_arrivals(self, stage: int) -> Links:
-        nodes = self.items(Place(stage))
+        nodes = self.items(PlanPlace(stage))
         if stage != self.last.stage:
             return self._traces[0].legs[stage - 1].arrivals(nodes)
         if len(self._traces) == 1:

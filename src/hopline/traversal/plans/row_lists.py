@@ -12,10 +12,10 @@ from hopline.core.columns import values_of
 from hopline.core.results import Row
 from hopline.core.values import shown
 from hopline.traversal.paths import rows_for
-from hopline.traversal.plans.fields import Field
 from hopline.traversal.plans.groups import Groups
-from hopline.traversal.plans.matches import Match, Place
+from hopline.traversal.plans.matches import Match, PlanPlace
 from hopline.traversal.plans.pairs import Pairs
+from hopline.traversal.plans.plan_fields import Field
 from hopline.traversal.plans.rows import MOST_IN_A_CELL, with_rest
 
 NOT_IN_LINE = (
@@ -50,7 +50,9 @@ def _has_several(row: Row, field: Field, items: Numbers, match: Match) -> bool:
     return isinstance(cell, list) or field.column(match, items).null_count > 0
 
 
-def _one_for_each(match: Match, place: Place, items: dict[Place, Numbers]) -> dict[Place, Numbers] | None:
+def _one_for_each(
+    match: Match, place: PlanPlace, items: dict[PlanPlace, Numbers]
+) -> dict[PlanPlace, Numbers] | None:
     aligned = {}
     for other, allowed in items.items():
         pairs = match.related(Pairs.each(items[place]), place, other).among(allowed)
@@ -61,7 +63,7 @@ def _one_for_each(match: Match, place: Place, items: dict[Place, Numbers]) -> di
 
 
 def _cells(
-    match: Match, fields: list[Field], aligned: dict[Place, Numbers], descending: Sequence[Field]
+    match: Match, fields: list[Field], aligned: dict[PlanPlace, Numbers], descending: Sequence[Field]
 ) -> dict[str, list[Any]]:
     columns = [field.column(match, aligned[field.place]) for field in fields]
     keys = []

@@ -14,10 +14,10 @@ from hopline.core.results import Row
 from hopline.core.values import shown
 from hopline.engines.reader import Reader
 from hopline.traversal.paths import rows_for
-from hopline.traversal.plans.fields import Field, ranked
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.language import END, EXAMPLES, OTHER_PATHS, ROW_KEYS
 from hopline.traversal.plans.pairs import Pairs
+from hopline.traversal.plans.plan_fields import Field, ranked
 
 MOST_IN_A_CELL = 20
 EXAMPLES_A_GROUP = 3

@@ -10,7 +10,7 @@ import numpy as np
 from hopline.core.arrays import Numbers
 from hopline.engines.reader import Marks
 from hopline.traversal.plans.plan_validation import Checker
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import ResolvedEntity, View
 
 
 class Scope:
@@ -23,11 +23,11 @@ class Scope:
         self.checker = Checker(view.schema, strict=strict)
         self.scales = scales or {}
         """For a property, its values in the order in which they sort."""
-        self._entities: dict[str, Entity] = {}
+        self._entities: dict[str, ResolvedEntity] = {}
         self._seen = Marks(self.reader.size)
         self._room = view.max_nodes
 
-    def resolve(self, text: str, label: str | None = None) -> Entity:
+    def resolve(self, text: str, label: str | None = None) -> ResolvedEntity:
         if label is not None or (entity := self._entities.get(text)) is None:
             entity = self.view.resolve(text, label)
             self._entities[entity.ref.id] = entity

@@ -13,7 +13,7 @@ import pyarrow as pa
 from hopline.core.arrays import Mask
 from hopline.core.columns import MIXED, values_of
 from hopline.core.policy import EVERYTHING, Access, AccessRule
-from hopline.core.schema import Kind, Schema, Shape, kind_of, merge_kinds
+from hopline.core.schema import Kind, KindSummary, Schema, kind_of, merge_kinds
 from hopline.engines.embedded.index.adjacency import Adjacency
 from hopline.engines.embedded.index.bisection import as_mask
 from hopline.engines.embedded.index.blocks import Blocks
@@ -86,17 +86,19 @@ def _matching(
     return blocks.by_number(visible)
 
 
-def _shapes(blocks: Blocks[Key], visible_rows: Mask | None, hidden: frozenset[str]) -> dict[Key, Shape]:
-    parts: dict[Key, list[Shape]] = defaultdict(list)
+def _shapes(blocks: Blocks[Key], visible_rows: Mask | None, hidden: frozenset[str]) -> dict[Key, KindSummary]:
+    parts: dict[Key, list[KindSummary]] = defaultdict(list)
     for block, kind in enumerate(blocks.kinds):
         table = blocks.table(block)
         rows = None if visible_rows is None else visible_rows[blocks.span(block)]
         if count := len(table) if rows is None else int(np.count_nonzero(rows)):
             names = [name for name in property_names(table) if name not in hidden]
             kinds = {name: _kind(table[name], None if count == len(table) else rows) for name in names}
-            parts[kind].append(Shape(count, {name: found for name, found in kinds.items() if found}))
+            parts[kind].append(KindSummary(count, {name: found for name, found in kinds.items() if found}))
     return {
-        kind: Shape(sum(shape.count for shape in shapes), merge_kinds(shape.properties for shape in shapes))
+        kind: KindSummary(
+            sum(shape.count for shape in shapes), merge_kinds(shape.properties for shape in shapes)
+        )
         for kind, shapes in parts.items()
     }
 

@@ -24,7 +24,7 @@ from hopline.interfaces.threads import in_thread
 router = APIRouter(tags=["ask"])
 
 
-class Question(BaseModel):
+class AskRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     question: str = Field(min_length=1, max_length=4_000, pattern=r"\S")
@@ -49,7 +49,7 @@ def served(given: Answer) -> ServedAnswer:
     )
 
 
-async def _with_known_tools(requester: Admitted, asked: Question) -> Question:
+async def _with_known_tools(requester: Admitted, asked: AskRequest) -> AskRequest:
     """Checked before a stream starts, while there is still a status to give."""
     if asked.tools:
         permitted = await in_thread(lambda: [tool.name for tool in requester.toolbox().permitted()])
@@ -60,7 +60,7 @@ async def _with_known_tools(requester: Admitted, asked: Question) -> Question:
     return asked
 
 
-Asked = Annotated[Question, Depends(_with_known_tools)]
+Asked = Annotated[AskRequest, Depends(_with_known_tools)]
 
 
 @router.post("/ask", response_model=ServedAnswer)
@@ -95,7 +95,7 @@ async def answer_events(
 
 
 async def _answer(
-    requester: Requester, asked: Question, on_step: Callable[[Step], None] | None = None
+    requester: Requester, asked: AskRequest, on_step: Callable[[Step], None] | None = None
 ) -> ServedAnswer:
     runtime = requester.runtime
     model = runtime.model() if asked.use_model and not asked.tool else None

@@ -25,7 +25,7 @@ from hopline.tools.sentences import capitalised, total_of
 from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import best_into_each, hops_in, rows_for
 from hopline.traversal.plans.periods import in_words
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import ResolvedEntity, View
 from hopline.traversal.walk import Walk
 
 Ages = NDArray[np.float64]
@@ -176,7 +176,7 @@ def common_cause(view: View, arguments: Any) -> Result:
     return result
 
 
-def _shared(view: View, failing: list[Entity], arguments: Any) -> Result:
+def _shared(view: View, failing: list[ResolvedEntity], arguments: Any) -> Result:
     reader, at = view.reader, arguments.at or view.now
     move = estate.dependencies(view)
     walks = [Walk(view, numbers([each.node]), move).run(arguments.depth) for each in failing]
@@ -229,7 +229,9 @@ def _change(view: View, change: int, at: datetime) -> dict[str, Any]:
     return {"change": view.ref(change).name, **_details(view, numbers([change]), at)[0]}
 
 
-def _causes(view: View, failing: list[Entity], walks: list[Walk], nodes: Numbers, hops: Numbers) -> list[Row]:
+def _causes(
+    view: View, failing: list[ResolvedEntity], walks: list[Walk], nodes: Numbers, hops: Numbers
+) -> list[Row]:
     """`path` is from the failing entity that is furthest away, and `also` has the paths from the others."""
     routes: dict[int, list[Row]] = {node: [] for node in nodes.tolist()}
     for walk, away in zip(walks, hops, strict=True):

@@ -25,7 +25,7 @@ from hopline.tools.definition import Paged
 from hopline.tools.sentences import capitalised, counted_as
 from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import page_of, rows_for
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import ResolvedEntity, View
 from hopline.traversal.walk import Walk
 
 _SHORTEST_SHA = 7
@@ -48,7 +48,7 @@ def change_impact(view: View, arguments: Any) -> Result:
     return at_risk(view, touched, arguments, arguments.depth, values)
 
 
-def _commit(view: View, text: str) -> Entity:
+def _commit(view: View, text: str) -> ResolvedEntity:
     """Like git, it takes the start of a hash."""
     try:
         return view.resolve(text, CHANGE)

@@ -24,7 +24,7 @@ from hopline.tools.bounds import report_bounds
 from hopline.tools.sentences import counted_as
 from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import Hop, backwards, page_of, rows_for
-from hopline.traversal.view import Entity, View
+from hopline.traversal.view import ResolvedEntity, View
 from hopline.traversal.walk import Walk
 
 
@@ -56,7 +56,7 @@ def who_to_wake(view: View, arguments: Any) -> Result:
 class _Scope:
     """What was asked about, and who owns it: an outage's radius, one team, or everything."""
 
-    def __init__(self, view: View, start: Entity | None, depth: int) -> None:
+    def __init__(self, view: View, start: ResolvedEntity | None, depth: int) -> None:
         self.view, self.reader = view, view.reader
         is_team = start is not None and start.ref.label == TEAM
         self.is_whole = True

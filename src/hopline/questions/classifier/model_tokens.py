@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from hopline.questions.explore.vocabulary import PART, Vocabulary
+from hopline.questions.explore.schema_words import PART, Vocabulary
 from hopline.questions.language.lexicon import grammar_kind
 from hopline.questions.language.terms import is_number, parts_of, terms_of_identifier
 from hopline.questions.mentions import Mention
@@ -20,7 +20,7 @@ _FAMILIAR = ("thing", "team", "person", "change", "incident")
 _MARKS = {"→": ">", ">": ">", "&": "and", "+": "and", "/": "and"} | dict.fromkeys(",.;:?!—–-…", BREAK)
 
 
-class Token(NamedTuple):
+class ModelToken(NamedTuple):
     text: str
     place: int
     """Of its first word in the question."""
@@ -38,19 +38,19 @@ def word_tokens(word: Word, vocabulary: Vocabulary, known: Collection[str]) -> l
 
 def masked(
     by_word: Sequence[Sequence[str]], names: Sequence[Mention], period: range, skipped: range
-) -> list[Token]:
+) -> list[ModelToken]:
     """`by_word` has each word's own tokens, and `period` and `skipped` are places of words."""
     starts = {name.span.first: name for name in names}
     hidden = {*period, *skipped, *(at for name in names for at in range(*name.span))}
-    tokens: list[Token] = []
+    tokens: list[ModelToken] = []
     for at, own in enumerate(by_word):
         if at in starts:
-            tokens.append(Token(f"<{starts[at].form}>", at))
+            tokens.append(ModelToken(f"<{starts[at].form}>", at))
         elif at in period[:1]:
-            tokens.append(Token(PERIOD, at))
+            tokens.append(ModelToken(PERIOD, at))
         elif at not in hidden:
             tokens += (
-                Token(text, at) for text in own if text != BREAK or (tokens and tokens[-1].text != BREAK)
+                ModelToken(text, at) for text in own if text != BREAK or (tokens and tokens[-1].text != BREAK)
             )
     return tokens[:-1] if tokens and tokens[-1].text == BREAK else tokens
 

@@ -19,7 +19,7 @@ from hopline.core.errors import Refusal
 from hopline.core.filters import as_moment
 from hopline.core.values import encode, is_number
 from hopline.traversal.plans.language import EDGE, END, START
-from hopline.traversal.plans.matches import Match, Place
+from hopline.traversal.plans.matches import Match, PlanPlace
 
 _ALIAS = re.compile(r"(.+) as (\w+)", re.DOTALL)
 _CALL = re.compile(r"(days_since|days_until|year|month)\((.+)\)", re.DOTALL)
@@ -31,7 +31,7 @@ _MICROSECONDS_A_DAY = 86_400_000_000
 class Field:
     key: str
     """What a row calls it."""
-    place: Place
+    place: PlanPlace
     property: str | None
     """None is the node or edge itself."""
     function: str | None = None
@@ -109,13 +109,13 @@ def parse_field(match: Match, text: str) -> Field:
     holder = match.holder(place)
     if name not in holder.kinds and name in (("type",) if place.of_edges else ("id", "label")):
         return Field(key, place, name, function, is_built_in=True)
-    on_edge = place == match.last and place.stage and name in match.holder(Place(place.stage, True)).kinds
+    on_edge = place == match.last and place.stage and name in match.holder(PlanPlace(place.stage, True)).kinds
     return Field(
         key, place, holder.property(name, f"The edge has it: use edge.{name}." if on_edge else ""), function
     )
 
 
-def _split(match: Match, text: str) -> tuple[Place, str | None]:
+def _split(match: Match, text: str) -> tuple[PlanPlace, str | None]:
     steps = match.plan.steps
     stages = {START: 0, END: len(steps)} | {step.name: at for at, step in enumerate(steps, 1) if step.name}
     parts, stage = text.split("."), len(steps)
@@ -129,7 +129,7 @@ def _split(match: Match, text: str) -> tuple[Place, str | None]:
         raise Refusal(
             f"'{text}' is of one branch only. With a union, use fields of the match or its last edge."
         )
-    return Place(stage, of_edges), ".".join(parts) if parts else None
+    return PlanPlace(stage, of_edges), ".".join(parts) if parts else None
 
 
 def ranked(values: pa.Array, scale: Sequence[Any] = ()) -> Numbers:

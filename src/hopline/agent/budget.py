@@ -12,8 +12,8 @@ from pydantic_ai import RunContext
 from hopline.agent.calls import refuse_ungrounded_finding
 from hopline.agent.request import Request
 from hopline.agent.toolset import GraphToolset
+from hopline.core.phrases import counted
 from hopline.core.results import Result, Step
-from hopline.core.wording import counted
 from hopline.tools.toolbox import Toolbox
 
 _REPEATED = "it repeated a call that brought nothing new"

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hopline.answers.conclusion import decisive, has_answer
+from hopline.core.phrases import counted, listed
 from hopline.core.records import SOURCE_KIND, STALE
 from hopline.core.results import Result, Step
-from hopline.core.wording import counted, listed
 from hopline.text.words import spaced
 from hopline.tools.sentences import staleness
 from hopline.tools.toolbox import Toolbox

@@ -12,8 +12,8 @@ from typing import Any
 
 from hopline.answers.passages import Span
 from hopline.core.filters import as_moment
+from hopline.core.phrases import listed
 from hopline.core.results import Result
-from hopline.core.wording import listed
 from hopline.tools.sentences import chain_text
 
 GUIDE = """\

@@ -8,8 +8,8 @@ from functools import cache
 
 from hopline.core.batches import KEY, NAME, OWN_COLUMNS, RESERVED_LABEL_PREFIX
 from hopline.core.errors import HoplineError, did_you_mean
+from hopline.core.phrases import listed
 from hopline.core.schema import KindSummary, Schema, Triple
-from hopline.core.wording import listed
 from hopline.cypher.outline import Edit, Element, LabelUse, Outline, PatternHop, PropertyUse
 from hopline.cypher.tokens import QueryFault
 

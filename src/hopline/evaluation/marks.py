@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from hopline.answers.conclusion import decisive
+from hopline.core.phrases import counted, listed
 from hopline.core.results import UNANSWERED, Answer, Result
-from hopline.core.wording import counted, listed
 from hopline.engines.tenant import Records
 from hopline.evaluation.expectations import asserts, entities_in, follows, has_phrase, means, same_value
 from hopline.evaluation.fault_injection import Watch

@@ -9,8 +9,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from hopline.core.errors import HoplineError, did_you_mean
+from hopline.core.phrases import counted
 from hopline.core.results import Answer
-from hopline.core.wording import counted
 
 Area = Literal["reading", "planning", "updates", "permissions", "recovery", "memory"]
 

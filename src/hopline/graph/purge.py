@@ -8,8 +8,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from hopline.core.errors import HoplineError, did_you_mean
+from hopline.core.phrases import listed
 from hopline.core.records import SOURCE_KIND
-from hopline.core.wording import listed
 from hopline.engines.tenant import Tenant
 from hopline.graph.loads.provenance import Provenance
 from hopline.graph.loads.stored_sources import source_records, withdraw

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hopline.core.wording import listed
+from hopline.core.phrases import listed
 from hopline.grounding.evidence import HOPS, NAME, Evidence, stems_of, terms_in
 from hopline.grounding.figures import FigureSearch
 from hopline.grounding.reply_claims import Piece, ReplyClaim, says

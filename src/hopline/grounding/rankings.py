@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import takewhile
 
-from hopline.core.wording import listed
+from hopline.core.phrases import listed
 from hopline.grounding.evidence import HOPS, Evidence, ResultRecords, stems_of
 from hopline.grounding.name_lists import lists_in
 from hopline.grounding.reply_claims import ReplyClaim, says

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopline.core.filters import as_moment
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result
 from hopline.core.values import shown
-from hopline.core.wording import counted, listed
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:

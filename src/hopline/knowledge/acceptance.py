@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from hopline.core.arrays import numbers
 from hopline.core.batches import Edge, Node, Source, batched
+from hopline.core.phrases import counted, listed
 from hopline.core.records import RETRACTION_KIND, retraction
 from hopline.core.values import Properties, to_json
-from hopline.core.wording import counted, listed
 from hopline.engines.protocol import Write
 from hopline.knowledge.entity_lookup import by_id, edges_of
 from hopline.knowledge.proposal_records import SOURCE_FORMAT, SOURCE_PREFIX, Named, Proposal

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 
 from hopline.core.names import NodeRef
+from hopline.core.phrases import listed
 from hopline.core.results import Answer, Result, Step
-from hopline.core.wording import listed
 from hopline.knowledge.entity_lookup import EdgeIds, entities, mentions
 from hopline.knowledge.kinds import Kind
 from hopline.knowledge.memory_records import KeptAnswer, Memory, RememberedCall

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from hopline.core.history import NoHistory
+from hopline.core.phrases import counted
 from hopline.core.results import Row
 from hopline.core.values import to_json
-from hopline.core.wording import counted
 from hopline.knowledge.entity_lookup import by_id, edge_properties, edges_of, properties_by_id
 from hopline.knowledge.proposal_records import Proposal, Seen
 from hopline.knowledge.record_models import digest

@@ -13,9 +13,9 @@ from hopline.core.batches import NAME, OWN_COLUMNS, UNDECLARED
 from hopline.core.errors import Refusal
 from hopline.core.filters import as_moment
 from hopline.core.names import fold
+from hopline.core.phrases import listed
 from hopline.core.results import Unresolved
 from hopline.core.schema import Kind, kind_of
-from hopline.core.wording import listed
 from hopline.knowledge.conflicts import logged_changes
 from hopline.knowledge.entity_differences import seen_now
 from hopline.knowledge.entity_lookup import by_id, edges_of, entities

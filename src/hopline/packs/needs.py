@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hopline.core.errors import Refusal, near_miss
+from hopline.core.phrases import listed
 from hopline.core.schema import Schema
-from hopline.core.wording import listed
 from hopline.packs.pack_file import PackPlan, ToolEntry
 from hopline.packs.substitution import filled, trial_arguments
 from hopline.traversal.plans.language import Branch, Scan, Step

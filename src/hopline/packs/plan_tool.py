@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from hopline.core.errors import Refusal
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Row
-from hopline.core.wording import counted, listed
 from hopline.packs.pack_file import PackPlan, PackVocabulary, ToolEntry
 from hopline.packs.sentence_templates import arguments_in_words, keep_for_sentence, worded
 from hopline.packs.substitution import filled

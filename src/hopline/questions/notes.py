@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from hopline.core.phrases import counted
 from hopline.core.results import Answer, Row, Step
-from hopline.core.wording import counted
 from hopline.questions.language.lexicon import grammar_kind
 from hopline.text.name_finder import plain_words
 from hopline.text.words import stem

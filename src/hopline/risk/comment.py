@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Row
-from hopline.core.wording import counted, listed
 from hopline.risk.assessment import Assessment
 from hopline.risk.flowchart import flowchart
 from hopline.risk.rules import Finding, place_of

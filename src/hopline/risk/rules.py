@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hopline.core.forbidden_edges import ForbiddenEdge
+from hopline.core.phrases import listed
 from hopline.core.results import Row
-from hopline.core.wording import listed
 from hopline.packs.bundled.ops.estate import TIER, tier_number
 from hopline.risk.broken_references import dangling
 from hopline.risk.comparison import RevisionDifference

@@ -18,7 +18,7 @@ from hopline.core.batches import (
     NodeBatch,
     Source,
 )
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.file import Load
 from hopline.sources.renames import Renames, rename

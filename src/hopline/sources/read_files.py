@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from hopline.core.batches import FROM, KEY, TO, EdgeBatch, Source
 from hopline.core.errors import FileError, HoplineError
+from hopline.core.phrases import counted
 from hopline.core.records import Record
-from hopline.core.wording import counted
 from hopline.sources.already_loaded import Stored
 from hopline.sources.credential_mask import mask_credentials
 from hopline.sources.detection import detect

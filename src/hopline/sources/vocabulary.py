@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from hopline.core.batches import UNDECLARED, Edge, End, Node
-from hopline.core.wording import listed
+from hopline.core.phrases import listed
 
 SERVICE = "Service"
 TEAM = "Team"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from hopline.core.phrases import counted
 from hopline.core.results import Reason, Result
-from hopline.core.wording import counted
 from hopline.tools.definition import Paged
 from hopline.traversal.view import View
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Reason, Result, Row
-from hopline.core.wording import counted, listed
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged
 from hopline.tools.sentences import capitalised, total_of

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Row
-from hopline.core.wording import counted, listed
 from hopline.sources.vocabulary import HOP_MARKS, SERVICE
 from hopline.tools.bounds import PAST_THE_END
 from hopline.tools.definition import Tool

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from hopline.core.phrases import listed
 from hopline.core.results import Result, Row
-from hopline.core.wording import listed
 from hopline.engines.reader import Procedures
 from hopline.tools.builtin.path import weighted_relations
 from hopline.traversal.algorithms.network import Arcs, Network

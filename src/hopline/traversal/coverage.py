@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hopline.core.arrays import Numbers
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.sources.vocabulary import DEPENDS_ON, SERVICE
 from hopline.traversal.view import View
 

@@ -15,9 +15,9 @@ from hopline.core.batches import SOURCE, End, Source
 from hopline.core.cache import Cache
 from hopline.core.errors import EngineError, NothingLoaded, OutOfTime
 from hopline.core.limits import Deadline
+from hopline.core.phrases import listed
 from hopline.core.policy import EVERYTHING, Access
 from hopline.core.records import SOURCE_KIND, Record
-from hopline.core.wording import listed
 from hopline.engines.engine_settings import EngineSettings
 from hopline.engines.foreign import THEIRS, foreign_source
 from hopline.engines.protocol import SERVER_NODE_BUDGET, Conflict, Contents, Engine, Write

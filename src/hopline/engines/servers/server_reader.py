@@ -19,8 +19,8 @@ from hopline.core.errors import EngineError, OutOfTime
 from hopline.core.filters import Condition, Filter
 from hopline.core.limits import Deadline
 from hopline.core.names import NodeRef
+from hopline.core.phrases import listed
 from hopline.core.schema import Schema
-from hopline.core.wording import listed
 from hopline.engines.protocol import SERVER_NODE_BUDGET
 from hopline.engines.reader import Layer, Links, Marks, Move, Reader, Selection
 from hopline.engines.servers import hop_queries

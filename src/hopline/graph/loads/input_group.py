@@ -12,9 +12,9 @@ from typing import Any
 
 from hopline.core.batches import Source
 from hopline.core.errors import FileError
+from hopline.core.phrases import listed
 from hopline.core.records import Record
 from hopline.core.values import encode
-from hopline.core.wording import listed
 from hopline.engines.protocol import Progress
 from hopline.graph.loads.fingerprints import content_of, state_of
 from hopline.graph.loads.inputs import Input

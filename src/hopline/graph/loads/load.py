@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from hopline.core.errors import HoplineError, NothingLoaded
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.engines.protocol import Conflict, Progress, Write
 from hopline.engines.tenant import Tenant
 from hopline.graph.loads.input_group import InputGroup, grouped

@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.text import Text
 
 from hopline.answers.unchecked_marks import marked
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Answer, Citation, Result, Row, Step
-from hopline.core.wording import counted, listed
 from hopline.interfaces.cli.columns_layout import laid_out
 from hopline.interfaces.cli.invocation import printable
 from hopline.sources.vocabulary import ASYNCHRONOUS, INFERRED
@@ -23,9 +23,8 @@ from hopline.traversal.citations import hops_inside
 _IN_THE_CHAIN = {"who_ships": ("direct", "through", "others")}
 _NODE_FIELDS = ("id", "name", "label", "hops", "path", "also")
 # The sentence above the rows has already said these.
-_SAID = ("entity", "source", "target", "direction", "by_hops", "weighted_by")
+_SAID = ("entity", "source", "target", "direction", "by_hops", "weighted_by", "label")
 _SAID_BY_OPS = (
-    "label",
     "has_rota",
     "affected",
     "unowned_count",

@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from hopline.core.errors import HoplineError, did_you_mean
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.graph.graph import Graph
 from hopline.graph.internals import runtime_of
 from hopline.interfaces.http.app import build_app

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from hopline.agent.answer_flow import Request, answer_request
 from hopline.agent.memory_first import look_first
 from hopline.answers.own_answers import answer_from
+from hopline.core.phrases import counted
 from hopline.core.results import Answer, Step
-from hopline.core.wording import counted
 from hopline.interfaces.http.routes.ask_routes import ServedAnswer, served
 from hopline.interfaces.requester import Requester
 from hopline.interfaces.threads import in_thread

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hopline.core.wording import listed
+from hopline.core.phrases import listed
 from hopline.tools.definition import Tool
 from hopline.tools.toolbox import Toolbox
 

@@ -9,7 +9,7 @@ from hopline.answers.unchecked_marks import pieces
 from hopline.core.results import Answer
 
 
-class Piece(BaseModel):
+class ReplyPiece(BaseModel):
     text: str
     is_unchecked: bool
 
@@ -17,7 +17,7 @@ class Piece(BaseModel):
 class ReplyLayout(BaseModel):
     """Between them, the two parts hold all of the text."""
 
-    body: list[Piece]
+    body: list[ReplyPiece]
     notices: list[str]
 
 
@@ -34,5 +34,5 @@ def lay_out(answer: Answer) -> ReplyLayout:
         text, notices = answer.text, []
     body = pieces(text.strip(), answer.statements)
     return ReplyLayout(
-        body=[Piece(text=part, is_unchecked=mark) for part, mark in body if part], notices=notices
+        body=[ReplyPiece(text=part, is_unchecked=mark) for part, mark in body if part], notices=notices
     )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pydantic import Field
 
+from hopline.core.phrases import counted
 from hopline.core.results import Result
-from hopline.core.wording import counted
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import MOST_ROWS, EntityName, Paged, Tool, examples
 from hopline.tools.sentences import total_of

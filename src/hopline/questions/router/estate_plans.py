@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hopline.core.wording import listed
+from hopline.core.phrases import listed
 from hopline.questions.language.depths import Depth
 from hopline.sources.vocabulary import AFFECTED, CHANGE, DEPENDS_ON, OWNS, PERSON, SERVICE, TEAM, TOUCHED
 from hopline.traversal.plans.language import MOST_HOPS
@@ -71,7 +71,7 @@ def _along(asked: Asked, direction: str) -> Plan:
     else:
         plan = _reached(asked, asked.names, direction, **asked.services)
     if asked.depth and asked.depth.skips_direct:
-        plan["subtract"] = [_reached(asked, asked.names, direction, hops=1)]
+        plan["subtract"] = [_reached(asked, asked.names, direction, hops=1, min_hops=1)]
     return plan
 
 

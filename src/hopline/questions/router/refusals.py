@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import chain, pairwise
 
+from hopline.core.phrases import listed
 from hopline.core.results import Answer
-from hopline.core.wording import listed
 from hopline.questions.mentions import meant_by
 from hopline.questions.parses import Parse
 from hopline.questions.router.askable_tools import Repertoire

@@ -10,8 +10,8 @@ from typing import Any
 from hopline.core.errors import OutOfTime
 from hopline.core.history import NoHistory
 from hopline.core.names import NodeRef, fold
+from hopline.core.phrases import listed
 from hopline.core.results import UNANSWERED, Answer, Step, Suggestion
-from hopline.core.wording import listed
 from hopline.questions.explore.readings import Leg
 from hopline.questions.explore.search import Ends
 from hopline.questions.mentions import Mention, argument_for, meant_by

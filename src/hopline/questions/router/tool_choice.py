@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import reduce
 from typing import Any
 
-from hopline.core.wording import listed
+from hopline.core.phrases import listed
 from hopline.questions.classifier.learned_model import learned_model
 from hopline.questions.classifier.question_features import marks_of
 from hopline.questions.explore.cues import focus_of

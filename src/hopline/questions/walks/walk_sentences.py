@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from hopline.core.phrases import listed
 from hopline.core.results import Result
-from hopline.core.wording import listed
 from hopline.questions.walks.asked_walk import AskedBranch, AskedWalk
 from hopline.questions.walks.walk_plans import returned_by
 from hopline.text.words import relation_in_words, spaced

@@ -9,7 +9,7 @@ from typing import Any
 
 from hopline.core.batches import FROM, TO, EdgeBatch, End, Origin, Source
 from hopline.core.columns import rows_of
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.discovery.directory import is_internal
 from hopline.sources.discovery.findings import Address, Place

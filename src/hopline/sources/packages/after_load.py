@@ -10,7 +10,7 @@ from typing import Any
 from hopline.core.batches import FILE, FROM, LINE, TO, Edge, EdgeBatch, End, Origin, Source, batched
 from hopline.core.columns import rows_of
 from hopline.core.errors import FileError
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.detection import detect
 from hopline.sources.file import File, Load

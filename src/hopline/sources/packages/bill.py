@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from hopline.core.batches import Edge, End, Node, Source
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.sources.file import File
 from hopline.sources.packages.distributions import RELEASE
 from hopline.sources.packages.package_urls import parsed

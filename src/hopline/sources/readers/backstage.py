@@ -10,7 +10,7 @@ from difflib import get_close_matches
 
 from hopline.core.batches import Edge, End, Node, Source
 from hopline.core.errors import FileError
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.documents import Document
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File

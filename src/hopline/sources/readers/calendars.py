@@ -10,8 +10,8 @@ from typing import Any
 
 from hopline.core.batches import End, Source
 from hopline.core.errors import FileError
+from hopline.core.phrases import counted
 from hopline.core.values import in_utc
-from hopline.core.wording import counted
 from hopline.files.text import MEGABYTE
 from hopline.files.times import as_datetime
 from hopline.sources.file import EmptyFile, File, NotASource

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from hopline.core.batches import Edge, End, Node, Source
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.documents import Document, Location
 from hopline.sources.file import File
 from hopline.sources.packages.after_load import bill_format

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from hopline.core.batches import Edge, End, Node, Source
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.documents import Document
 from hopline.sources import vocabulary as words
 from hopline.sources.file import File

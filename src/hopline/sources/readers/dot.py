@@ -11,7 +11,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from hopline.core.batches import Source
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.text import MEGABYTE
 from hopline.sources.file import File
 from hopline.sources.format import Format

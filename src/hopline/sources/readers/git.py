@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hopline.core.batches import UNDECLARED, Edge, End, Node, Origin, Source
 from hopline.core.errors import FileError
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.discovery.ownership import PathOwners
 from hopline.sources.file import Fact, File, NotASource

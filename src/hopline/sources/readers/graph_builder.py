@@ -7,7 +7,7 @@ from math import isnan
 from typing import Any
 
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, NAME, Edge, End, Node, Source
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.table import Header
 from hopline.sources.file import EmptyFile, File
 from hopline.sources.vocabulary import CONNECTED_TO, LABELS, NAME_COLUMNS, UNDIRECTED

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from hopline.core.batches import Edge, End, Node, Source
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.documents import Document
 from hopline.sources.file import File
 from hopline.sources.packages.after_load import bill_format

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from hopline.core.batches import Edge, End, Node, Origin, Source
 from hopline.core.errors import FileError
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.documents import Document
 from hopline.sources.file import EmptyFile, File
 from hopline.sources.format import Format, Mapping

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, Source
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.table import first_true
 from hopline.sources.file import File
 from hopline.sources.format import Format

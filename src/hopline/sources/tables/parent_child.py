@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hopline.core.batches import DEFAULT_TYPE, Source
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.table import folded
 from hopline.sources.file import File, NotASource
 from hopline.sources.format import Format

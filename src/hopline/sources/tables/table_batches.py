@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hopline.core.batches import FROM, KEY, NAME, TO, EdgeBatch, NodeBatch
 from hopline.core.errors import FileError
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files.table import Header
 from hopline.sources.file import File
 from hopline.sources.tables.table_rows import Column, Columns

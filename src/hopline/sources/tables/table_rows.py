@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from hopline.core.batches import LINE, OWN_COLUMNS
 from hopline.core.columns import rows_of, stored
 from hopline.core.errors import FileError
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.files import delimited
 from hopline.files.cells import Typist
 from hopline.files.table import Table, first_true

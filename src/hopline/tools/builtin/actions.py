@@ -11,10 +11,10 @@ from pydantic import Field
 from hopline.core.arrays import numbers
 from hopline.core.errors import Refusal
 from hopline.core.filters import as_moment
+from hopline.core.phrases import listed
 from hopline.core.results import Result, Row
 from hopline.core.schema import Schema
 from hopline.core.values import Properties, to_json
-from hopline.core.wording import listed
 from hopline.engines.reader import Move
 from hopline.hooks.host import Host
 from hopline.knowledge.kinds import ACTION, CAN_APPROVE, MEMBER_OF, REQUIRES

@@ -6,8 +6,8 @@ from math import fsum
 
 from pydantic import Field
 
+from hopline.core.phrases import counted
 from hopline.core.results import Result
-from hopline.core.wording import counted
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged, Relations, Tool, examples
 from hopline.tools.whole_graph import chosen_relations, described, edge_rows, nothing, plain, with_caveat

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from hopline.core.arrays import numbers
 from hopline.core.errors import Refusal
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Row
-from hopline.core.wording import counted, listed
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.whole_graph import chosen_relations, described, edge_rows, nothing, plain, with_caveat

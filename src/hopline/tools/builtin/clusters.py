@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from hopline.core.arrays import Mask, Numbers
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Row
-from hopline.core.wording import counted, listed
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import chain_text, names_in

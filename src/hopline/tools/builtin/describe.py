@@ -10,9 +10,9 @@ from pydantic import Field
 
 from hopline.core.arrays import numbers
 from hopline.core.batches import NAME
+from hopline.core.phrases import listed
 from hopline.core.results import Reason, Result
 from hopline.core.values import encode, shown
-from hopline.core.wording import listed
 from hopline.engines.reader import Move, Reader
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Tool, examples

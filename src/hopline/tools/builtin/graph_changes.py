@@ -10,8 +10,8 @@ from pydantic import Field
 
 from hopline.core.errors import Refusal
 from hopline.core.history import NoHistory, Version
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Row, Unresolved
-from hopline.core.wording import counted, listed
 from hopline.facts.changes import CHANGES, Change
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Tool, examples

@@ -7,9 +7,9 @@ from typing import Literal
 from pydantic import Field
 
 from hopline.core.arrays import numbers
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result
-from hopline.core.wording import counted, listed
-from hopline.sources.vocabulary import ADVISORY, DEPENDS_ON, VULNERABLE_TO
+from hopline.sources.vocabulary import ADVISORY, DEPENDS_ON, VULNERABLE_TO, present
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import capitalised, counted_as, names_in
@@ -63,6 +63,7 @@ def walked(view: View, start: ResolvedEntity, arguments: ImpactArguments) -> tup
             "direction": arguments.direction,
             "relations": [str(relation) for relation in relations],
             "by_hops": {str(hops): len(level) for hops, level in enumerate(levels, 1) if len(level)},
+            **present(label=label),
         },
     )
     if not result.total:

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from hopline.core.errors import Refusal, did_you_mean
 from hopline.core.limits import DEEPEST
+from hopline.core.phrases import counted
 from hopline.core.results import Result
-from hopline.core.wording import counted
 from hopline.sources.vocabulary import SERVICE
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples

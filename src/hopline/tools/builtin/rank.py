@@ -9,8 +9,8 @@ from pydantic import Field
 
 from hopline.core.arrays import Numbers
 from hopline.core.errors import Refusal
+from hopline.core.phrases import listed
 from hopline.core.results import Result
-from hopline.core.wording import listed
 from hopline.engines.reader import Move
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged, Relations, Tool, examples

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from hopline.core.phrases import listed
 from hopline.core.results import Result
-from hopline.core.wording import listed
 from hopline.knowledge.kinds import TaskStatus
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, EntityName, Paged, Tool

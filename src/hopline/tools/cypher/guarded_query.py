@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import Field
 
 from hopline.core.errors import Refusal
+from hopline.core.phrases import listed
 from hopline.core.results import Result, Row
-from hopline.core.wording import listed
 from hopline.cypher import check_cypher
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged, Tool

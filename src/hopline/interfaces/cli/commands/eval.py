@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopline.core.errors import FileError, HoplineError
-from hopline.core.wording import counted
+from hopline.core.phrases import counted
 from hopline.interfaces.cli.invocation import UNANSWERED_STATUS, Invocation, print_json, printable
 
 if TYPE_CHECKING:

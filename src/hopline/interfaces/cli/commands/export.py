@@ -52,7 +52,7 @@ def export(
     if invocation.as_json:
         print_json(report)
     elif path is not None:
-        from hopline.core.wording import counted
+        from hopline.core.phrases import counted
 
         sizes = f"{counted(report.nodes, 'node')} and {counted(report.edges, 'edge')}"
         records = f", with {counted(report.records, 'record')}," if report.records else ""

@@ -68,7 +68,7 @@ def purge(
 
     This can't be undone.
     """
-    from hopline.core.wording import counted
+    from hopline.core.phrases import counted
 
     with invocation.connect() as graph:
         report = graph.purge(source)

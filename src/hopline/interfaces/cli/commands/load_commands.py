@@ -87,7 +87,7 @@ def sync(invocation: Invocation) -> None:
     Each keeps the options that it had. One that can't be read keeps its old facts and is reported as stale,
     with exit status 1.
     """
-    from hopline.core.wording import counted
+    from hopline.core.phrases import counted
 
     with invocation.connect() as graph, _progress() as progress:
         report = graph.sync(progress=progress)
@@ -183,7 +183,7 @@ def _show_report(invocation: Invocation, report: "LoadReport") -> None:
     if invocation.as_json:
         print_json(report)
         return
-    from hopline.core.wording import counted
+    from hopline.core.phrases import counted
     from hopline.sources.vocabulary import some
 
     def listed(counts: Mapping[str, int]) -> str:
@@ -218,7 +218,7 @@ def _show_report(invocation: Invocation, report: "LoadReport") -> None:
 
 def _show_changes(changes: "GraphDifference", *, is_first: bool = False) -> None:
     """After a first load everything is new, so examples would say nothing."""
-    from hopline.core.wording import counted
+    from hopline.core.phrases import counted
 
     for change in ("added", "removed", "changed"):
         nodes, edges = getattr(changes.nodes, change), getattr(changes.edges, change)

@@ -13,9 +13,9 @@ from hopline.core.arrays import Mask, Numbers, distinct, numbers
 from hopline.core.columns import TIMESTAMP, values_of
 from hopline.core.errors import Refusal
 from hopline.core.filters import as_moment
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Reason, Result, Row
 from hopline.core.values import shown, to_json
-from hopline.core.wording import counted, listed
 from hopline.engines.reader import Links, Move
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.estate import GAP, Radius

@@ -12,8 +12,8 @@ import numpy as np
 from hopline.core.arrays import NONE, distinct, numbers
 from hopline.core.columns import values_of
 from hopline.core.errors import Refusal
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Unresolved
-from hopline.core.wording import counted, listed
 from hopline.engines.reader import Move
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.estate import GAP, MOST_NAMED, Radius, first_names, without

@@ -13,9 +13,9 @@ from hopline.core.arrays import Mask, Numbers, distinct, numbers
 from hopline.core.columns import values_of
 from hopline.core.errors import OutOfTime
 from hopline.core.names import fold
+from hopline.core.phrases import counted
 from hopline.core.results import Reason, Row
 from hopline.core.values import shown
-from hopline.core.wording import counted
 from hopline.engines.reader import Links, Move, Reader
 from hopline.sources.vocabulary import BUILT_FROM, DEPENDS_ON, OWNS, SERVICE
 from hopline.traversal.paths import Hop, best_into_each, hops_in, page_of

@@ -9,9 +9,9 @@ import numpy as np
 
 from hopline.core.arrays import numbers
 from hopline.core.columns import values_of
+from hopline.core.phrases import listed
 from hopline.core.results import Result
 from hopline.core.values import is_number, shown
-from hopline.core.wording import listed
 from hopline.engines.reader import Move
 from hopline.packs.bundled.ops.estate import GAP, names_by_origin
 from hopline.sources.vocabulary import MEMBER_OF, WORKED_ON

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from hopline.core.arrays import Numbers, distinct, numbers
+from hopline.core.phrases import listed
 from hopline.core.results import Result
-from hopline.core.wording import listed
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.estate import MOST_NAMED, Radius, first_names, without
 from hopline.sources.vocabulary import ENTRANCES, LIBRARY, OWNS

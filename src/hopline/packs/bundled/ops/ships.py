@@ -8,8 +8,8 @@ from typing import Any
 
 from hopline.core.arrays import Numbers, distinct, numbers
 from hopline.core.names import NodeRef
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Citation, Result, Row, Unresolved
-from hopline.core.wording import counted, listed
 from hopline.engines.reader import Move
 from hopline.facts.fact_tables import Claim
 from hopline.packs.bundled.ops import estate

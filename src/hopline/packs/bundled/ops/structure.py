@@ -8,8 +8,8 @@ import numpy as np
 
 from hopline.core.arrays import Numbers, distinct, numbers
 from hopline.core.errors import Refusal
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Result
-from hopline.core.wording import counted, listed
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.estate import GAP
 from hopline.sources.vocabulary import DEPENDS_ON, HOP_MARKS, PLUMBING

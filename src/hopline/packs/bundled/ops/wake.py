@@ -11,9 +11,9 @@ import numpy as np
 from hopline.core.arrays import NONE, Numbers, distinct, numbers
 from hopline.core.columns import values_of
 from hopline.core.errors import Refusal
+from hopline.core.phrases import listed
 from hopline.core.results import Result, Row
 from hopline.core.values import to_json
-from hopline.core.wording import listed
 from hopline.engines.reader import Links, Move
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.contacts import contacts, ways_to_reach, with_contact

@@ -11,9 +11,9 @@ from hopline.core.arrays import NONE, Numbers, distinct, numbers
 from hopline.core.columns import values_of
 from hopline.core.errors import Refusal
 from hopline.core.names import aliases_in, fold
+from hopline.core.phrases import counted, listed
 from hopline.core.results import Candidate, Result, Row
 from hopline.core.values import shown
-from hopline.core.wording import counted, listed
 from hopline.packs import pack_function
 from hopline.tools.bounds import report_bounds
 from hopline.traversal.paths import page_of, rows_for

@@ -139,7 +139,7 @@ class StoreFile:
         try:
             # Closing rolls back whatever wasn't committed.
             with closing(
-                sqlite3.connect(address, LONGEST_WAIT_SECONDS, isolation_level=None, uri=True)
+                sqlite3.connect(address, timeout=LONGEST_WAIT_SECONDS, isolation_level=None, uri=True)
             ) as database:
                 yield database
         except sqlite3.Error as error:

@@ -132,9 +132,11 @@ def _options_for_both(request: RiskRequest, edited: Sequence[str]) -> ReadOption
 def _own_rules(copy: ScratchCopy) -> Sequence[ForbiddenEdge]:
     """The head's `forbid:` holds wherever the command is run from. Its packs aren't loaded, since they may be code."""
     path = copy.after(CONFIGURATION)
-    document = load_document(path) if path.is_file() else None
-    has_rules = document and isinstance(document.value, dict) and document.value.get("forbid")
-    return document.parse(_OwnRules).forbid if document and has_rules else ()
+    if not path.is_file():
+        return ()
+    document = load_document(path)
+    has_rules = isinstance(document.value, dict) and document.value.get("forbid")
+    return document.parse(_OwnRules).forbid if has_rules else ()
 
 
 def _sources(

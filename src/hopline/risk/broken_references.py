@@ -35,9 +35,8 @@ def dangling(difference: RevisionDifference) -> list[Dependency]:
 def _through_a_removed_service(difference: RevisionDifference) -> Iterator[Dependency]:
     """An address is stored as an edge to the workload, so that edge outlives the Kubernetes Service that it names."""
     base, head = difference.base, difference.head
-    served = {head.things[each].names[0] for each in head.kubernetes_services}
     for service, _, workload in base.edges:
-        if service not in base.kubernetes_services or base.things[service].names[0] in served:
+        if service not in base.kubernetes_services or base.things[service].names[0] in head.cluster_names:
             continue
         for (source, _, target), hop in base.edges.items():
             is_by_address = hop.get(INFERRED) and "compose" not in (hop["file"] or "")
@@ -78,7 +77,7 @@ def _has_lost_its_host_name(difference: RevisionDifference, hop: Dependency, hei
     old, head = difference.base.things[hop["target_id"]], difference.head
     old_name = old.names[0]
     if old.ref.label == KUBERNETES_SERVICE:
-        return not any(head.things[each].names[0] == old_name for each in head.kubernetes_services)
+        return old_name not in head.cluster_names
     if any(thing.names[0] == old_name and thing.is_declared for thing in head.things.values()):
         return False
     paths = head.things[heir].properties.get(PATHS) or ()

@@ -113,6 +113,11 @@ class Snapshot:
         labelled = (each for each, thing in self.things.items() if thing.ref.label == KUBERNETES_SERVICE)
         return set(filter(self.declares, labelled))
 
+    @cached_property
+    def cluster_names(self) -> set[str]:
+        """The host names that its Kubernetes Services give."""
+        return {self.things[each].names[0] for each in self.kubernetes_services}
+
     def services_called(self, names: set[str]) -> list[str]:
         return [unit for unit in self.services if not names.isdisjoint(self.things[unit].names)]
 

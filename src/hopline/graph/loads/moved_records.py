@@ -46,7 +46,7 @@ def follow_new_keys(tenant: Tenant, reading: Reading) -> int | None:
         for old, new in wanted.items()
         if _is_in_a_file(reader, new) and not _is_in_a_file(reader, old)
     }
-    changed = [new for old in records if (new := _moved(old, moves)) != old] if moves else []
+    changed = list(_moved(records, moves)) if moves else []
     if not changed:
         return None
     barred = {record.id: record for record in tenant.facts.records(RETRACTION_KIND)}
@@ -86,7 +86,8 @@ def _is_in_a_file(reader: Reader, end: End) -> bool:
     return any(not name.startswith(SOURCE_PREFIX) for name in sources)
 
 
-def _moved(record: Record, moves: Moves) -> Record:
+def _moved(records: Sequence[Record], moves: Moves) -> Iterator[Record]:
+    """Those that name a node that has moved, as they should now read."""
     ids = {_id_of(old): _id_of(new) for old, new in moves.items()}
 
     def moved(value: Any) -> Any:
@@ -102,7 +103,9 @@ def _moved(record: Record, moves: Moves) -> Record:
             fields["key"] = new.key
         return fields
 
-    return replace(record, body=moved(record.body), subject=moved(record.subject))
+    for old in records:
+        if (new := replace(old, body=moved(old.body), subject=moved(old.subject))) != old:
+            yield new
 
 
 def _moved_retraction(record: Record, moves: Moves) -> Record:

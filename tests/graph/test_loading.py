@@ -56,6 +56,23 @@ def test_unload_keeps_what_others_assert_and_is_all_or_nothing(graph, tmp_path):
     assert graph.unload(tmp_path / "b/compose.yaml").nodes == 0
 
 
+@pytest.mark.parametrize(
+    ("declared", "note"),
+    [
+        (["web", "db"], None),
+        (["web"], "Edges name 1 node that no source declares, which got the label Entity: db."),
+        ([], "No source declares nodes, so the ends of the edges get the label Entity."),
+    ],
+)
+@pytest.mark.parametrize("label", ["Service", "Entity"])
+def test_a_report_names_the_ends_that_matched_no_node(graph, declared, label, note):
+    if declared:
+        Path("nodes.csv").write_text("id,label\n" + "".join(f"{name},{label}\n" for name in declared))
+        graph.load("nodes.csv")
+    Path("edges.csv").write_text("source,type,target\nweb,CALLS,db\n")
+    assert graph.load("edges.csv").assumed == ([note] if note else [])
+
+
 def test_a_bad_file_changes_nothing(graph, tmp_path):
     write(tmp_path, {"compose.yaml": BASE, "good.csv": "source,target\na,b", "bad.csv": "source,target\na"})
     graph.load("compose.yaml")

@@ -21,6 +21,7 @@ from hopline.graph.loads.moved_records import follow_new_keys
 from hopline.graph.loads.provenance import Provenance
 from hopline.graph.loads.reports import LoadReport, load_report, source_report, whole_graph
 from hopline.graph.loads.stored_sources import ATTEMPTS, counts_in, drift, source_records
+from hopline.graph.loads.unmatched_ends import note_on_unmatched_ends
 from hopline.sources.already_loaded import Stored
 from hopline.sources.drift import TRACE_FORMATS
 from hopline.sources.file import Reading
@@ -119,6 +120,8 @@ class Loader:
         version = follow_new_keys(self.tenant, reading) or version
         loaded = source_records(self.tenant)
         formats = {record.body["format"] for record in loaded.values()}
+        if any(loaded[name].body["unlabelled"] for name in names if name in loaded):
+            reading.assumed += note_on_unmatched_ends(whole_graph(self.tenant))
         return load_report(
             self.tenant,
             before,

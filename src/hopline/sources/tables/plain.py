@@ -51,8 +51,6 @@ def _edges(file: File, source: int, target: int) -> Source:
     elif headerless.is_undirected(file):
         default, marks = CONNECTED_TO, {UNDIRECTED: pa.chunked_array([pa.repeat(True, len(rows.table))])}
     source_label, target_label = (header.find([f"{header[end]}_label"]) for end in (source, target))
-    if source_label is None:
-        file.assume(f"an end that no node file or other source declares gets the label {DEFAULT_LABEL}")
     batches = edge_batches(
         file,
         (rows.text(source_label), rows.text(source)),

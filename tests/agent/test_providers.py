@@ -1,14 +1,14 @@
 """The real Anthropic and OpenAI clients, against a loopback server that speaks their formats."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from pydantic_ai import models
 
 from hopline import HoplineError
 from hopline.agent.models import resolve_model
+from tests.support.loopback import http_server
 
 QUESTION, HONEST = "What breaks if cart-db goes down?", "cart, checkout and web-shop depend on cart-db."
 GOOD = {"entity": "cart-db"}
@@ -132,11 +132,9 @@ def server(monkeypatch):
     monkeypatch.setattr(models, "ALLOW_MODEL_REQUESTS", True)
     for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY"):
         monkeypatch.setenv(name, "made-up")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.url = [], f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with http_server(Handler) as server:
+        server.seen = []
         yield server
-        server.shutdown()
 
 
 @pytest.fixture(params=["anthropic:claude-sonnet-5-5", "openai:any", "openai-responses:any", "ollama:any"])

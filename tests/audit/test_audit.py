@@ -1,8 +1,7 @@
 import json
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
@@ -13,6 +12,7 @@ from hopline.audit.log import AuditLog, AuditSettings
 from hopline.audit.redaction import redacted
 from tests.support import command
 from tests.support.graphs import edge, in_memory, store
+from tests.support.loopback import http_server
 
 EDGES = [edge("web", "cart"), edge("cart", "cache")]
 
@@ -135,10 +135,8 @@ def collector():
             self.send_response(200)
             self.end_headers()
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1/traces", spans
-        server.shutdown()
+    with http_server(Handler) as server:
+        yield f"{server.url}/v1/traces", spans
 
 
 @pytest.mark.parametrize("content", [False, True])

@@ -3,6 +3,8 @@
 import asyncio
 import json
 from datetime import timedelta
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from pydantic_ai.models.function import FunctionModel
 
 import hopline
 from tests.support import command
+from tests.support.loopback import http_server
 from tests.support.repositories import GitRepository
 
 COMPOSE = """\
@@ -110,6 +113,15 @@ def test_standard_input_is_loaded_under_a_name(shop):
         assert [each.name for each in graph.sources()] == ["piped"]
 
 
+def test_a_url_is_loaded_and_synced(shop, tmp_path):
+    Path("needs.csv").write_text("source,target\nweb,db\n")
+    with http_server(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        command.hopline("load", f"{server.url}/needs.csv")
+        Path("needs.csv").write_text("source,target\nweb,db\nmail,db\n")
+        command.hopline("sync")
+    assert command.hopline_json("call", "impact", "entity=db")["total"] == 2
+
+
 def test_a_change_is_judged(shop):
     shop.git("switch", "--create", "change")
     shop.edit("compose.yaml", "      REDIS_ADDR: redis:6379", "      WEB_URL: http://web:80")
@@ -139,6 +151,19 @@ def test_who_ships_a_package(shop, package):
         assert (row["name"], row["owners"], row["versions"]) == ("cart", ["orders"], ["4.17.20"])
         assert "lodash" in row["path"][-1]["target"]
         assert graph.call("who_ships", package=package, versions=">=4.17.21").rows == []
+
+
+def test_who_ships_what_an_advisory_names(shop):
+    fixed = {"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": "4.17.21"}]}
+    advisory = {
+        "id": "OSV-2099-1",
+        "modified": "2099-01-01T00:00:00Z",
+        "affected": [{"package": {"ecosystem": "npm", "name": "lodash"}, "ranges": [fixed]}],
+    }
+    Path("advisory.json").write_text(json.dumps(advisory))
+    with hopline.connect() as graph:
+        graph.load("shop", "advisory.json")
+        assert picked(graph.call("who_ships", package="OSV-2099-1").rows, "name") == [("cart",)]
 
 
 def test_an_answer_says_how_far_each_statement_was_checked(shop):

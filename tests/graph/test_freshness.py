@@ -5,8 +5,7 @@ import json
 import os
 import random
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -16,6 +15,7 @@ from hopline.graph.loads import input_group
 from hopline.interfaces.http.periodic_sync import syncing
 from hopline.sources import read_files
 from tests.support import command
+from tests.support.loopback import http_server
 from tests.support.serving import wait_until
 
 SHOP = Path(__file__).parents[2] / "examples" / "shop"
@@ -279,11 +279,9 @@ def site():
             self.end_headers()
             self.wfile.write(body.encode())
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.url, server.pages, server.logins = f"http://127.0.0.1:{server.server_port}", {}, []
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with http_server(Handler) as server:
+        server.pages, server.logins = {}, []
         yield server
-        server.shutdown()
 
 
 def component(name, *needs):

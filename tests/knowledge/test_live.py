@@ -1,13 +1,14 @@
 import json
 import threading
 from datetime import date
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 import hopline
 from hopline.graph.internals import runtime_of
 from tests.support.graphs import edge, in_memory, node
+from tests.support.loopback import http_server
 from tests.support.server_processes import HOST
 
 NODES = [
@@ -144,11 +145,9 @@ def helpdesk():
         def log_message(self, *arguments):
             pass
 
-    with ThreadingHTTPServer((HOST, 0), Handler) as server:
+    with http_server(Handler) as server:
         server.asked = []
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
-        server.shutdown()
 
 
 @pytest.mark.parametrize(

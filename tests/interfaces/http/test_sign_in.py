@@ -1,9 +1,8 @@
 """Who a request is from, with a real issuer of signed tokens on loopback."""
 
 import json
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import httpx
 import jwt
@@ -16,6 +15,7 @@ import hopline
 from hopline.graph.internals import runtime_of
 from hopline.interfaces.http.listener import who_may_call
 from tests.support.graphs import edge, store
+from tests.support.loopback import http_server
 from tests.support.server_processes import free_port
 from tests.support.serving import bearer, running, tokens
 
@@ -39,11 +39,9 @@ def issuer():
             self.end_headers()
             self.wfile.write(json.dumps(documents[self.path]).encode())
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with http_server(Handler) as server:
+        url = server.url
         yield url
-        server.shutdown()
 
 
 def settings(issuer, **more):

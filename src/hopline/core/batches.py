@@ -41,6 +41,10 @@ class End(NamedTuple):
 
     With no label it is the node that has this key, or else this name, in any source; failing that, a new
     `Entity`. An end that no source declares becomes a bare node, which lasts as long as an edge touches it.
+
+    Example:
+        >>> from hopline.plugins import Edge, End
+        >>> edge = Edge(End("Team", "orders"), "OWNS", End(None, "checkout"))
     """
 
     label: str | None
@@ -61,7 +65,12 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """A node. Those with the same label and key are one node, whichever sources they come from."""
+    """A node. Those with the same label and key are one node, whichever sources they come from.
+
+    Example:
+        >>> from hopline.plugins import Node
+        >>> node = Node("Host", "10.0.0.7", name="mail relay", properties={"zone": "eu"})
+    """
 
     label: str
     """What kind of thing it is, such as `Service`."""
@@ -79,7 +88,12 @@ class Node:
 
 @dataclass(frozen=True, slots=True)
 class Edge:
-    """An edge. For a dependency, it points from the dependant to what it needs."""
+    """An edge. For a dependency, it points from the dependant to what it needs.
+
+    Example:
+        >>> from hopline.plugins import Edge, End
+        >>> edge = Edge(End("Service", "web"), "DEPENDS_ON", End("Service", "db"), origin=file.origin(3))
+    """
 
     source: End
     """Where it starts."""

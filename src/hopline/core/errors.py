@@ -26,7 +26,13 @@ class HoplineError(Exception):
 
 
 class FileError(HoplineError):
-    """A source, pack or configuration file can't be used."""
+    """A source, pack or configuration file can't be used.
+
+    Example:
+        >>> from hopline.plugins import FileError
+        >>> print(FileError("hosts.txt", "A host needs an address.", 3))
+        hosts.txt, line 3: A host needs an address.
+    """
 
     def __init__(self, path: str | PathLike[str], cause: str, line: int | None = None) -> None:
         super().__init__(path, cause, line)

@@ -19,7 +19,13 @@ class HistoryForbidden(NoHistory):
 
 
 class Version(NamedTuple):
-    """One state of a graph's facts. Each load, unload, upsert or acceptance that changes them makes the next."""
+    """One state of a graph's facts. Each load, unload, upsert or acceptance that changes them makes the next.
+
+    Example:
+        >>> oldest = graph.versions()[0]
+        >>> graph.as_of(oldest.number).call("sample", label="Service").total
+        8
+    """
 
     number: int
     """What to give `as_of`."""

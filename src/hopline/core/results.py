@@ -19,7 +19,12 @@ UNANSWERED: frozenset[Outcome] = frozenset({"unknown_entity", "ambiguous", "refu
 
 
 class Candidate(BaseModel):
-    """An entity that an unknown or ambiguous name may have meant."""
+    """An entity that an unknown or ambiguous name may have meant.
+
+    Example:
+        >>> [candidate.id for candidate in graph.call("impact", entity="chekout").candidates]
+        ['Service:checkout']
+    """
 
     id: str
     """Its id, which is never ambiguous, such as `Service:redis`."""
@@ -30,7 +35,13 @@ class Candidate(BaseModel):
 
 
 class Citation(BaseModel):
-    """Where one hop of a result was asserted."""
+    """Where one hop of a result was asserted.
+
+    Example:
+        >>> citation = graph.call("impact", entity="stock-db", depth=1).citations[0]
+        >>> citation.source_id, citation.target_id, citation.file, citation.line
+        ('Service:stock', 'Service:stock-db', 'compose.yaml', 19)
+    """
 
     source_id: str
     """Where the edge starts."""
@@ -108,7 +119,13 @@ class Result(BaseModel):
 
 
 class Step(BaseModel):
-    """One tool call on the way to an answer."""
+    """One tool call on the way to an answer.
+
+    Example:
+        >>> [step] = graph.ask("What breaks if stock-db goes down?").steps
+        >>> step.tool, step.arguments, step.result.total
+        ('blast_radius', {'entity': 'stock-db'}, 5)
+    """
 
     tool: str
     """The tool that was called."""
@@ -119,7 +136,12 @@ class Step(BaseModel):
 
 
 class Statement(BaseModel):
-    """One sentence, list item or table row of an answer, and how far it was checked."""
+    """One sentence, list item or table row of an answer, and how far it was checked.
+
+    Example:
+        >>> [(each.status, each.text) for each in graph.ask("Who owns stock?").statements]
+        [('rendered', 'stock is owned by warehouse.')]
+    """
 
     text: str
     """Its words."""
@@ -129,7 +151,15 @@ class Statement(BaseModel):
 
 
 class Suggestion(BaseModel):
-    """A question to ask next, with the call that answers it."""
+    """A question to ask next, with the call that answers it.
+
+    Example:
+        >>> suggestion = graph.ask("What breaks if stock-db goes down?").suggestions[0]
+        >>> suggestion.question
+        'Who should I wake if stock-db goes down?'
+        >>> graph.ask(suggestion).outcome
+        'answered'
+    """
 
     question: str
     """The question, in words."""

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Verdict:
-    """What `check_cypher` decided. It is true when the query is allowed."""
+    """What `check_cypher` decided. It is true when the query is allowed.
+
+    Example:
+        >>> verdict = hopline.check_cypher("MATCH (n {name: $name}) RETURN n;")
+        >>> bool(verdict), verdict.query, list(verdict.parameters)
+        (True, 'MATCH (n {name: $name}) RETURN n', ['name'])
+    """
 
     allowed: bool
     """Whether the query may run."""

@@ -28,7 +28,14 @@ _SUMMED = ("duplicates", "leaks")
 
 
 class Mark(BaseModel):
-    """How one task did in one area. It passed if it has no problems."""
+    """How one task did in one area. It passed if it has no problems.
+
+    Example:
+        >>> from hopline.evaluation import evaluate
+        >>> mark = evaluate("support").tasks[0].marks["reading"]
+        >>> mark.problems, mark.measures["recall"]
+        ([], 1.0)
+    """
 
     problems: list[str] = []
     """What was wrong."""
@@ -37,7 +44,13 @@ class Mark(BaseModel):
 
 
 class TaskReport(BaseModel):
-    """How one task of a suite went."""
+    """How one task of a suite went.
+
+    Example:
+        >>> from hopline.evaluation import evaluate
+        >>> [task.question for task in evaluate("support").tasks if task.status == "failed"]
+        []
+    """
 
     case: str
     """Its case's name."""
@@ -62,7 +75,14 @@ class TaskReport(BaseModel):
 
 
 class Score(BaseModel):
-    """How an agent did in one area."""
+    """How an agent did in one area.
+
+    Example:
+        >>> from hopline.evaluation import evaluate
+        >>> score = evaluate("support").scores["permissions"]
+        >>> score.score, score.failed
+        (1.0, 0)
+    """
 
     score: float | None
     """The share of its tasks that passed. None where none ran."""
@@ -79,7 +99,14 @@ class Score(BaseModel):
 
 
 class Report(BaseModel):
-    """What an evaluation found. It holds whole answers, and so graph data."""
+    """What an evaluation found. It holds whole answers, and so graph data.
+
+    Example:
+        >>> from hopline.evaluation import evaluate
+        >>> report = evaluate("support")
+        >>> report.agent, report.passed, report.failures
+        ('router', True, [])
+    """
 
     suite: str
     """The suite's name."""

@@ -25,7 +25,14 @@ OnStep = Callable[[Step], object]
 class Conversation:
     """Questions that may refer to earlier ones, asked one at a time by one principal. See `Graph.conversation`.
 
-    A model may cite the results of the last three turns, until the graph changes.
+    A model may cite the results of the last three turns, until the graph changes. The router reads each question by
+    itself.
+
+    Example:
+        >>> chat = graph.conversation()
+        >>> first = chat.ask("What breaks if stock-db goes down?")
+        >>> chat.ask(first.suggestions[0]).steps[0].tool
+        'who_to_wake'
     """
 
     def __init__(
@@ -54,7 +61,13 @@ class Conversation:
         return self._asked(self._toolbox(), self._request(question, self._tools, output_type))
 
     async def aask(self, question: str | Suggestion, output_type: Any = None) -> Answer:
-        """The async form of `ask`, with the same parameters."""
+        """The async form of `ask`, with the same parameters.
+
+        Example:
+            >>> import asyncio
+            >>> asyncio.run(graph.conversation().aask("What does stock need?")).outcome
+            'answered'
+        """
         request = self._request(question, self._tools, output_type)
         toolbox = await asyncio.to_thread(self._toolbox)
         return self._kept(
@@ -67,6 +80,19 @@ class Conversation:
         Args:
             document: A plain text file.
             question: What to look for. By default, all that the graph lacks.
+
+        Example:
+            >>> from pathlib import Path
+            >>> from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+            >>> from pydantic_ai.models.function import FunctionModel
+            >>> passage = "The mailer asks stock what is left."
+            >>> _ = Path("notes.txt").write_text(passage)
+            >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "stock", "evidence": [passage]}
+            >>> turns = iter([ToolCallPart("propose_assertion", edge), TextPart("I proposed one edge.")])
+            >>> scripted = FunctionModel(lambda messages, info: ModelResponse([next(turns)]))
+            >>> _ = graph.conversation(scripted).read("notes.txt")
+            >>> [(each.statement, each.evidence_checked) for each in graph.review().proposals()]
+            [('mailer -[DEPENDS_ON]-> stock', True)]
         """
         from hopline.agent.document import reading
 

@@ -34,7 +34,13 @@ _ENDINGS = {"json": "jsonl", "ndjson": "jsonl", "xml": "graphml", "mmd": "mermai
 
 
 class ExportReport(BaseModel):
-    """What `export` wrote."""
+    """What `export` wrote.
+
+    Example:
+        >>> report = graph.export("facts", format="csv")
+        >>> report.nodes, report.edges, len(report.files)
+        (24, 46, 2)
+    """
 
     format: str
     """The format."""

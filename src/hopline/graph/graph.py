@@ -61,6 +61,12 @@ class Graph:
 
     Threads may share one, and processes may share a store. Only the store's owner may use the methods that load,
     write or export facts.
+
+    Example:
+        >>> with hopline.connect("shop-graph") as shop:
+        ...     report = shop.load("examples/estate")
+        ...     print(shop.ask("Who owns stock?").text)
+        stock is owned by warehouse.
     """
 
     def __init__(
@@ -273,7 +279,13 @@ class Graph:
         return self._runtime.toolbox(principal).call(tool, arguments)
 
     async def acall(self, tool: str, /, *, principal: Who = None, **arguments: Any) -> Result:
-        """The async form of `call`, with the same parameters. Cancelling it stops the walk at its next hop."""
+        """The async form of `call`, with the same parameters. Cancelling it stops the walk at its next hop.
+
+        Example:
+            >>> import asyncio
+            >>> asyncio.run(graph.acall("impact", entity="stock-db")).total
+            5
+        """
         import asyncio
 
         with cancellable():
@@ -313,7 +325,13 @@ class Graph:
         *,
         principal: Who = None,
     ) -> Answer:
-        """The async form of `ask`, with the same parameters."""
+        """The async form of `ask`, with the same parameters.
+
+        Example:
+            >>> import asyncio
+            >>> asyncio.run(graph.aask("What does stock need?")).outcome
+            'answered'
+        """
         return await self.conversation(model, tools, principal=principal).aask(question, output_type)
 
     def conversation(
@@ -352,6 +370,12 @@ class Graph:
             model: A model's name, or a pydantic-ai model. By default, the configured one.
             principal: Who is asking, in place of the principal that the graph was opened with.
             arguments: The tool's own arguments.
+
+        Example:
+            >>> from pydantic_ai.models.test import TestModel
+            >>> scripted = TestModel(custom_output_text="stock depends on stock-db.")
+            >>> graph.summary("describe", entity="stock", model=scripted).values["summary"]
+            'stock depends on stock-db.'
         """
         from hopline.graph.conversation import summary
 
@@ -417,11 +441,26 @@ class Graph:
         Args:
             authorizer: A function of an `ActionRequest` that returns True to allow it. With None, no action runs.
             timeout: How many seconds it has.
+
+        Example:
+            >>> graph.add_action("restart", lambda request: "Restarted.")
+            >>> graph.set_authorizer(lambda request: request.target != "Service:orders-db")
+            >>> [graph.call("run_action", action="restart", target=name).outcome for name in ("stock", "orders-db")]
+            ['answered', 'refused']
         """
         self._runtime.host.set_authorizer(authorizer, timeout)
 
     def close(self) -> None:
-        """Release the graph's files, connections and worker processes."""
+        """Release the graph's files, connections and worker processes.
+
+        Example:
+            >>> demo = hopline.connect("demo:ops")
+            >>> try:
+            ...     print(demo.call("impact", entity="kafka").total)
+            ... finally:
+            ...     demo.close()
+            12
+        """
         self._runtime.close()
 
     def __enter__(self) -> Self:

@@ -17,7 +17,13 @@ from hopline.sources.file import source_name
 
 
 class PurgeReport(BaseModel):
-    """What `purge` erased."""
+    """What `purge` erased.
+
+    Example:
+        >>> report = graph.purge("examples/estate/rota.csv")
+        >>> report.source, report.versions
+        ('examples/estate/rota.csv', 1)
+    """
 
     source: str
     """The source's name."""

@@ -62,6 +62,12 @@ class Review:
             status: `pending`, `accepted` or `rejected`. None gives those of any status.
             limit: The most to list. A rival that is on another page stays there, and is named in `rivals`.
             offset: How many to skip.
+
+        Example:
+            >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "stock"}
+            >>> _ = graph.call("propose_assertion", **edge, evidence="Seen in the logs")
+            >>> [proposal.statement for proposal in graph.review().proposals()]
+            ['mailer -[DEPENDS_ON]-> stock']
         """
         if offset < 0 or (limit is not None and limit < 1):
             raise HoplineError("The limit is at least 1, and the offset at least 0.")
@@ -76,6 +82,13 @@ class Review:
 
         Args:
             proposal_id: Its id. One that is unknown, or hidden from the caller, raises `HoplineError`.
+
+        Example:
+            >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "stock"}
+            >>> _ = graph.call("propose_assertion", **edge, evidence="Seen in the logs")
+            >>> [proposal] = graph.review().proposals()
+            >>> graph.review().show(proposal.id).evidence
+            ['Seen in the logs']
         """
         if not may_review(self._toolbox.caller) and (own := self._own(proposal_id)):
             return own
@@ -91,6 +104,13 @@ class Review:
             proposal_id: The `id` of a report.
             reason: Kept with the decision.
             at_version: The `graph_version` of the report that you read. Conflicts up to it are overruled.
+
+        Example:
+            >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "stock"}
+            >>> _ = graph.call("propose_assertion", **edge, evidence="Seen in the logs")
+            >>> [proposal] = graph.review().proposals()
+            >>> graph.review().accept(proposal.id, at_version=proposal.graph_version).graph_version
+            2
         """
 
         def write(view: View, proposal: Proposal, near: Sequence[Proposal]) -> None:
@@ -122,6 +142,13 @@ class Review:
         Args:
             proposal_id: The `id` of a report.
             reason: Kept with the decision.
+
+        Example:
+            >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "stock"}
+            >>> _ = graph.call("propose_assertion", **edge, evidence="Seen in the logs")
+            >>> [proposal] = graph.review().proposals()
+            >>> graph.review().reject(proposal.id, reason="That was a test run.").status
+            'rejected'
         """
 
         def write(view: View, proposal: Proposal, near: Sequence[Proposal]) -> None:
@@ -131,7 +158,13 @@ class Review:
         return self._decide(proposal_id, "rejected", write)
 
     def preferences(self) -> list[Row]:
-        """The inferred preferences that wait for this caller's approval, as `recall` shows them."""
+        """The inferred preferences that wait for this caller's approval, as `recall` shows them.
+
+        Example:
+            >>> _ = graph.call("remember", kind="preference", text="Answer in one line.", inferred=True)
+            >>> [row["text"] for row in graph.review().preferences()]
+            ['Answer in one line.']
+        """
         view = self._toolbox.view()
         found = recall(view, None, kind="preference", history=True)
         return [
@@ -143,6 +176,12 @@ class Review:
 
         Args:
             memory_id: The `id` of a row of `preferences()`.
+
+        Example:
+            >>> _ = graph.call("remember", kind="preference", text="Answer in one line.", inferred=True)
+            >>> [waiting] = graph.review().preferences()
+            >>> graph.review().approve(waiting["id"])["status"]
+            'active'
         """
         trail, caller = self._toolbox.trail, self._toolbox.caller
         begun = trail.begin(caller, "approve", memory=memory_id)

@@ -14,7 +14,16 @@ from hopline.knowledge.rights import who
 
 
 class ProposedEntity(BaseModel):
-    """One end of a proposed edge. Only one that is `new` to the graph has `properties`."""
+    """One end of a proposed edge. Only one that is `new` to the graph has `properties`.
+
+    Example:
+        >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "smtp"}
+        >>> new = [{"name": "smtp", "label": "Service"}]
+        >>> _ = graph.call("propose_assertion", **edge, new_entities=new, evidence="Seen in the logs")
+        >>> [proposal] = graph.review().proposals()
+        >>> proposal.object.id, proposal.object.new
+        ('Service:smtp', True)
+    """
 
     id: str
     """Its id, or the one that it will have."""
@@ -29,7 +38,16 @@ class ProposedEntity(BaseModel):
 
 
 class Rival(BaseModel):
-    """A pending proposal that is at odds with another."""
+    """A pending proposal that is at odds with another.
+
+    Example:
+        >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "stock", "evidence": "Seen in the logs"}
+        >>> for kind in ("sync", "async"):
+        ...     _ = graph.call("propose_assertion", **edge, qualifiers={"kind": kind})
+        >>> first, second = graph.review().proposals()
+        >>> [rival.id for rival in first.rivals] == [second.id]
+        True
+    """
 
     id: str
     """That proposal's id."""
@@ -48,7 +66,15 @@ class Rival(BaseModel):
 
 
 class ProposalReport(BaseModel):
-    """A proposed change to one edge, with its evidence and, once there is one, the decision."""
+    """A proposed change to one edge, with its evidence and, once there is one, the decision.
+
+    Example:
+        >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "stock"}
+        >>> _ = graph.call("propose_assertion", **edge, evidence="Seen in the logs")
+        >>> [proposal] = graph.review().proposals()
+        >>> proposal.status, proposal.effects, proposal.conflicts
+        ('pending', ['Adds the edge mailer -[DEPENDS_ON]-> stock.'], [])
+    """
 
     id: str
     """What to give `accept` or `reject`."""
@@ -99,7 +125,17 @@ class ProposalReport(BaseModel):
 
 
 class Decision(BaseModel):
-    """What came of accepting or rejecting a proposal."""
+    """What came of accepting or rejecting a proposal.
+
+    Example:
+        >>> edge = {"subject": "mailer", "relation": "DEPENDS_ON", "object": "stock"}
+        >>> _ = graph.call("propose_assertion", **edge, evidence="Seen in the logs")
+        >>> [proposal] = graph.review().proposals()
+        >>> _ = graph.review().reject(proposal.id)
+        >>> decision = graph.review().accept(proposal.id)
+        >>> decision.outcome, decision.status
+        ('refused', 'rejected')
+    """
 
     outcome: Literal["answered", "refused"]
     """`answered`, or `refused` for a conflict or the opposite of an earlier decision."""

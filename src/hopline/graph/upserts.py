@@ -30,7 +30,18 @@ _LIMITS = Limits(seconds=300)
 
 
 class NearDuplicate(BaseModel):
-    """A new entity whose name is much like that of another with its label."""
+    """A new entity whose name is much like that of another with its label.
+
+    Example:
+        >>> class Host(hopline.Entity):
+        ...     name: str
+        >>> def letter_counts(names):
+        ...     return [[name.count(letter) for letter in "abcdefghijklmnopqrstuvwxyz"] for name in names]
+        >>> _ = graph.upsert(Host(name="mail relay"))
+        >>> [pair] = graph.upsert(Host(name="mail relays"), embed=letter_counts).duplicates
+        >>> pair.id, pair.existing, pair.merged
+        ('Host:mail relays', 'Host:mail relay', False)
+    """
 
     id: str
     """The id of the new entity, or the one that it would have had."""
@@ -43,7 +54,15 @@ class NearDuplicate(BaseModel):
 
 
 class UpsertReport(BaseModel):
-    """What `upsert` wrote."""
+    """What `upsert` wrote.
+
+    Example:
+        >>> class Service(hopline.Entity):
+        ...     name: str
+        >>> report = graph.upsert(Service(name="stock"), Service(name="reviews"))
+        >>> report.created, report.updated
+        (1, 1)
+    """
 
     created: int
     """How many entities are new."""

@@ -24,7 +24,14 @@ from hopline.traversal.view import ResolvedEntity, View, unfiltered_records
 
 @dataclass(frozen=True)
 class ActionRequest:
-    """What the authorizer, the prerequisites and the handler are each given."""
+    """What the authorizer, the prerequisites and the handler are each given.
+
+    Example:
+        >>> graph.set_authorizer(lambda request: request.parameters["replicas"] <= 5)
+        >>> graph.add_action("scale", lambda request: f"{request.target} has {request.parameters['replicas']}.")
+        >>> graph.call("run_action", action="scale", target="stock", parameters={"replicas": 3}).values["output"]
+        'Service:stock has 3.'
+    """
 
     action: str
     """The action's name."""

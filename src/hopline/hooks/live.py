@@ -22,7 +22,15 @@ LIVE = "live"
 
 @dataclass(frozen=True)
 class Cited:
-    """What a verifier is asked about: a node's property, or an edge from `id` to `target_id`."""
+    """What a verifier is asked about: a node's property, or an edge from `id` to `target_id`.
+
+    Example:
+        >>> tiers = {"Service:checkout": 3}
+        >>> graph.add_verifier("Service.tier", lambda cited: tiers.get(cited.id))
+        >>> row = graph.call("blast_radius", entity="stock").rows[0]
+        >>> row["name"], row["tier"], row["live"]
+        ('checkout', 3, {'tier': 'changed'})
+    """
 
     what: str
     """Such as `Ticket.status`, or `ONCALL_FOR`."""

@@ -120,6 +120,12 @@ class File:
 
     A plugin may use `name`, `suffix`, `head`, `text`, `header`, `documents`, `origin`, `assume`, `warn`, `error`
     and `source`.
+
+    Example:
+        >>> file.name, file.suffix
+        ('examples/estate/compose.yaml', '.yaml')
+        >>> "services:" in file.head
+        True
     """
 
     path: Path
@@ -209,7 +215,15 @@ class File:
         self.layout, self.header = layout, layout.header
 
     def documents(self) -> Iterator[Document]:
-        """Each JSON or YAML document. It has `value`, and `line_of(["key", 0])` for any part of that."""
+        """Each JSON or YAML document. It has `value`, and `line_of(["key", 0])` for any part of that.
+
+        Example:
+            >>> [document] = file.documents()
+            >>> "stock" in document.value["services"]
+            True
+            >>> document.line_of(["services", "stock"])
+            17
+        """
         if self.syntax == "yaml":
             return iter(self.yaml)
         from hopline.files import json
@@ -225,7 +239,12 @@ class File:
         return File(path, self.load, self.root, named=False) if path.is_relative_to(self.root) else None
 
     def origin(self, line: int | None = None) -> Origin:
-        """Where an edge is asserted, given its line. Answers cite it: `Edge(..., origin=file.origin(12))`."""
+        """Where an edge is asserted, given its line. Answers cite it: `Edge(..., origin=file.origin(12))`.
+
+        Example:
+            >>> file.origin(12)
+            Origin(file='compose.yaml', line=12)
+        """
         return Origin(self._cited_name, line)
 
     @cached_property
@@ -235,6 +254,10 @@ class File:
     def error(self, cause: str, line: int | None = None) -> FileError:
         """The error to raise for a fault in the file, which stops the load. The cause is a whole sentence, and the
         line is optional.
+
+        Example:
+            >>> print(file.error("A service needs a name.", 12))
+            /.../compose.yaml, line 12: A service needs a name.
         """
         return FileError(self.path, cause, line)
 
@@ -249,11 +272,19 @@ class File:
         return part
 
     def assume(self, note: str) -> None:
-        """Add a note to the load report on what was taken for granted."""
+        """Add a note to the load report on what was taken for granted.
+
+        Example:
+            >>> file.assume("a host with no zone is in eu")
+        """
         self.load.say(self.load.reading.assumed, f"{self.name}: {note}.")
 
     def warn(self, note: str) -> None:
-        """Add a note to the load report on what was left out or looks wrong."""
+        """Add a note to the load report on what was left out or looks wrong.
+
+        Example:
+            >>> file.warn("2 hosts have no address, and were left out")
+        """
         self.load.say(self.load.reading.warnings, f"{self.name}: {note}.")
 
     def skip(self, reason: str) -> None:
@@ -291,6 +322,10 @@ class File:
     def source(self, facts: Iterable[Fact] = (), batches: Iterable[Batch] = (), **details: Any) -> Source:
         """What a reader returns. The facts are the nodes and edges of the file; batches and details are for
         built-in readers.
+
+        Example:
+            >>> from hopline.plugins import Node
+            >>> source = file.source([Node("Host", "10.0.0.7"), Node("Host", "10.0.0.8")])
         """
         try:
             made = [*batched(facts), *batches]

@@ -73,6 +73,11 @@ def _brief(schema: JsonSchema, name: str, seen: dict[str, str]) -> JsonSchema:
     return kept
 
 
+def without_example(description: str) -> str:
+    """Pydantic describes a class by its docstring, whose example in Python is no use to a reader of JSON."""
+    return description.partition("\n\nExample:\n")[0]
+
+
 def size_of_tools(tools: Iterable[Tool[Any]]) -> int:
     """The characters that offering these tools adds to each request."""
     offers = ([tool.name, tool.description, brief_schema(tool.arguments)] for tool in tools)
@@ -115,6 +120,8 @@ def _portable(schema: JsonSchema, definitions: JsonSchema, within: tuple[str, ..
         return _portable(target | beside, definitions, (*within, name))
 
     kept = {key: schema[key] for key in _KEPT if schema.get(key) is not None}
+    if "description" in kept:
+        kept["description"] = without_example(kept["description"])
     if choices := schema.get("anyOf") or schema.get("oneOf"):
         options = [_portable(each, definitions, within) for each in choices if each.get("type") != "null"]
         options = [inner for option in options for inner in option.get("anyOf", [option])]

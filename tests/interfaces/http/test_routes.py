@@ -185,6 +185,7 @@ def test_each_route_honours_the_token(accounts):
     assert [tool["name"] for tool in acme.get("/v1/tools").json()["tools"]] == ["describe", "find", "schema"]
     assert "/v1/tools/cypher" in owner.get("/openapi.json").json()["paths"]
     assert "/v1/tools/cypher" not in acme.get("/openapi.json").json()["paths"]
+    assert ">>>" not in owner.get("/openapi.json").text
     assert acme.post("/v1/tools/cypher", json={"query": "RETURN 1"}).status_code == 404
     assert ["email" in each.get("/v1/schema").text for each in accounts] == [True, False]
     assert [each.get("/v1/health").json()["principal"] for each in accounts] == [None, "acme"]

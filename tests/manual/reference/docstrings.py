@@ -28,20 +28,21 @@ class Docstring(NamedTuple):
         return cls(_SECTION.sub("", text).strip(), arguments, sections.get("Example", ""))
 
 
-def field_docstring(kind, name):
+def field_docstring(kind, name, otherwise=UNDESCRIBED):
     """What stands under the field, in the class or in one that it inherits from."""
     found = (
         _field_docstrings(each).get(name) for each in kind.__mro__ if each.__module__.startswith("hopline.")
     )
-    return next(filter(None, found), UNDESCRIBED)
+    return next(filter(None, found), otherwise)
 
 
 @cache
 def _field_docstrings(kind):
-    classes = _classes_in(inspect.getfile(kind))
+    # A pack's arguments are classes that no source file defines.
+    source = _classes_in(inspect.getfile(kind)).get(kind.__name__)
     return {
         field.target.id: under.value.value
-        for field, under in pairwise(classes[kind.__name__].body)
+        for field, under in pairwise(source.body if source else ())
         if isinstance(field, ast.AnnAssign)
         and isinstance(under, ast.Expr)
         and isinstance(under.value, ast.Constant)

@@ -20,7 +20,8 @@ def python_page():
     return [
         "# Python API",
         "In the examples, `hopline` is imported, and `graph` is a new store into which\n"
-        "[`examples/estate`](../../examples/estate) was loaded. Results, answers and reports are pydantic models:\n"
+        "[`examples/estate`](../../examples/estate) was loaded. `file` is that folder's `compose.yaml`,\n"
+        "as a reader is given it. Results, answers and reports are pydantic models:\n"
         '`model_dump(mode="json")` gives what the command prints with `--json`.',
         table(
             ["In", "Names"],

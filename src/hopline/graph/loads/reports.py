@@ -19,7 +19,12 @@ _SECONDS_TO_COUNT = 60
 
 
 class SourceReport(BaseModel):
-    """One source. Its counts are of what it asserts, some of which other sources may assert too."""
+    """One source. Its counts are of what it asserts, some of which other sources may assert too.
+
+    Example:
+        >>> [(each.name, each.edges) for each in graph.sources() if each.format == "rota"]
+        [('examples/estate/rota.csv', 4)]
+    """
 
     name: str
     """Its name: for a file, its path from the folder that holds the store."""
@@ -40,7 +45,13 @@ class SourceReport(BaseModel):
 
 
 class Tally(BaseModel):
-    """How many nodes or edges changed in one way."""
+    """How many nodes or edges changed in one way.
+
+    Example:
+        >>> removed = graph.unload("examples/estate/incidents.csv").changes.nodes.removed
+        >>> removed.count, removed.examples
+        (2, ['Incident:INC-31', 'Incident:INC-32'])
+    """
 
     count: int = 0
     """How many."""
@@ -49,7 +60,13 @@ class Tally(BaseModel):
 
 
 class LoadChanges(BaseModel):
-    """What a load did to the nodes, or to the edges."""
+    """What a load did to the nodes, or to the edges.
+
+    Example:
+        >>> edges = graph.unload("examples/estate/incidents.csv").changes.edges
+        >>> edges.added.count, edges.removed.count, edges.changed.count
+        (0, 3, 0)
+    """
 
     added: Tally = Tally()
     """Those that are new."""
@@ -60,7 +77,13 @@ class LoadChanges(BaseModel):
 
 
 class GraphDifference(BaseModel):
-    """What a load did to the graph."""
+    """What a load did to the graph.
+
+    Example:
+        >>> changes = graph.unload("examples/estate/incidents.csv").changes
+        >>> changes.nodes.removed.count, changes.edges.removed.count
+        (2, 3)
+    """
 
     nodes: LoadChanges = LoadChanges()
     """What it did to the nodes."""
@@ -69,7 +92,13 @@ class GraphDifference(BaseModel):
 
 
 class LoadReport(BaseModel):
-    """What a load or an unload did."""
+    """What a load or an unload did.
+
+    Example:
+        >>> report = graph.load("examples/estate")
+        >>> report.nodes, report.labels["Service"], report.changes.nodes.added.count
+        (24, 8, 0)
+    """
 
     found: list[str] = []
     """What discovery found in a folder, what it couldn't see, and what would help most."""
@@ -102,7 +131,13 @@ class LoadReport(BaseModel):
 
 
 class SyncReport(BaseModel):
-    """What `sync` did."""
+    """What `sync` did.
+
+    Example:
+        >>> report = graph.sync()
+        >>> len(report.loads), report.stale, report.graph_version
+        (1, {}, 1)
+    """
 
     loads: list[LoadReport] = []
     """One for each earlier load that was made again."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import deepcopy
 from typing import Any
 
-from hopline.tools.schemas import portable_schema
+from hopline.tools.schemas import portable_schema, without_example
 from hopline.tools.toolbox import Toolbox
 
 _ANY_TOOL = "/v1/tools/{name}"
@@ -19,6 +19,9 @@ _AS_OF = {
 
 def document_for(toolbox: Toolbox, common: dict[str, Any], *, need_tokens: bool) -> dict[str, Any]:
     document = deepcopy(common)
+    for schema in document["components"]["schemas"].values():
+        if "description" in schema:
+            schema["description"] = without_example(schema["description"])
     paths = document["paths"]
     # FastAPI documents a stream's failures as streams too, but they are plain JSON.
     failures = {

@@ -28,13 +28,13 @@ _ONLY_A_PLAN = "This is only what the graph describes. The host decides when the
 
 
 class PlanArguments(Paged):
-    action: EntityName = Field(json_schema_extra={"label": ACTION})
+    action: EntityName = Field(description="The action's name.", json_schema_extra={"label": ACTION})
 
 
 class RunArguments(Arguments):
-    action: Id
+    action: Id = Field(description="The name that the host gave the action.")
     target: EntityName | None = Field(None, description="The entity to act on.")
-    parameters: Values = {}
+    parameters: Values = Field({}, description="Values to pass to the action.")
     idempotency_key: IdempotencyKey = None
 
 

@@ -17,7 +17,10 @@ from hopline.traversal.view import View
 
 
 class Combined(Branch):
+    """A branch is another walk, whose matches are combined with those of the main one."""
+
     op: Literal["intersect", "union", "subtract"]
+    """`union` adds its matches, `intersect` keeps only what it matches too, and `subtract` drops what it matches."""
 
     @model_validator(mode="after")
     def _a_union_starts_somewhere(self) -> Self:
@@ -32,6 +35,8 @@ class FollowArguments(Paged, Plan):
         max_length=MOST_BRANCHES,
         description="Other walks. One with no start is tried from each match: subtract it for 'has no'.",
     )
+    """Up to 6 other walks. Unions apply first, then intersections, then subtractions. They may also be given as three
+    lists with no `op`, called `union`, `intersect` and `subtract`, which is how a pack writes them."""
 
     @property
     def plan(self) -> Plan:

@@ -30,10 +30,15 @@ class CitedEdge(Arguments):
     """A hop of a row's path fits as it is."""
 
     source: EntityName
+    """Where the arrow starts."""
     type: str
+    """The edge's type."""
     target: EntityName
+    """Where the arrow points."""
     source_id: str | None = None
+    """The id of the source. It is used in place of `source`, which may be ambiguous."""
     target_id: str | None = None
+    """The id of the target, likewise."""
 
 
 class _Stating(Arguments):
@@ -66,7 +71,7 @@ class RememberArguments(_Stating):
 
 class RecallArguments(Paged):
     entity: EntityName | None = Field(None, description="Only what is about this entity.")
-    kind: Kind | None = None
+    kind: Kind | None = Field(None, description="Only this kind.")
     text: str | None = Field(None, description="Only records that contain these words.")
     task: Id | None = Field(None, description="Also what is kept for this task.")
     history: bool = Field(False, description="Also what is superseded, expired or not yet approved.")

@@ -18,13 +18,16 @@ if TYPE_CHECKING:
 
 class NewEntity(Arguments):
     name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=500, pattern=r"^[^\x00-\x1f]+$")]
+    """Its name, as `subject` or `object` gives it."""
     label: str
+    """A label that the graph already has."""
     properties: Values = {}
+    """The properties that it will have."""
 
 
 class ProposeArguments(Arguments):
     subject: EntityName = Field(description="Where the arrow starts.")
-    relation: str
+    relation: str = Field(description="The edge's type.")
     object: EntityName = Field(description="Where the arrow points.")
     evidence: Passages = Field(min_length=1, description="The passages or observations that show it.")
     change: Change = Field("add", description="Whether to add the edge or to retract it.")

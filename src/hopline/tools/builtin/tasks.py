@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from hopline.knowledge.task_records import StoredTask
 
 Agent = Annotated[Id | None, Field(description="Your name, where several agents share one principal.")]
-Seconds = Annotated[float, Field(gt=0, le=7 * 86_400, description="How long the claim lasts.")]
+Seconds = Annotated[float, Field(gt=0, le=7 * 86_400, description="How long the claim lasts, up to a week.")]
 
 
 class TasksArguments(Paged):
     task: Id | None = Field(None, description="Only the task with this id.")
-    status: TaskStatus | None = None
+    status: TaskStatus | None = Field(None, description="Only tasks with this status.")
 
 
 class CreateArguments(Arguments):
@@ -34,7 +34,7 @@ class CreateArguments(Arguments):
 
 
 class ClaimArguments(Arguments):
-    task: Id
+    task: Id = Field(description="The task's id.")
     agent: Agent = None
     seconds: Seconds = 900
 
@@ -47,6 +47,9 @@ class UpdateArguments(ClaimArguments):
         description="Its holder may renew the claim, submit an output, finish, hand off or release. "
         "Its creator may accept an output or cancel."
     )
+    """The holder may `renew` the claim for `seconds` from now, `submit` `text` as an output, `finish` the task with
+    `text` as a last output, `hand_off` the claim to `to` or `to_agent`, or `release` it so that the task is open again.
+    The creator, or a reviewer, may `accept` one `output` or `cancel` the task."""
     text: Prose | None = Field(None, description="The output, or a note for whoever takes over.")
     to: Id | None = Field(None, description="The principal to hand off to. By default your own.")
     to_agent: Id | None = Field(None, description="The agent to hand off to.")

@@ -1,4 +1,8 @@
-"""What a plan may say. Its JSON schema has no recursion and no free-form map, so that any model can fill it in."""
+"""What a plan may say. Its JSON schema has no recursion and no free-form map, so that any model can fill it in.
+
+A field's `description` goes to a model with every request, so it is short. The docstring under a field is for people,
+and takes its place in the reference.
+"""
 
 from __future__ import annotations
 
@@ -69,14 +73,23 @@ AS_LIST = BeforeValidator(lambda given: as_list(unpacked(given)))
 
 
 class Clause(PlanPart):
-    """A test of one property."""
+    """A filter is a list of tests that must all hold. It may also be a mapping, such as `{tier: 1, at: {last: 6h}}`.
+
+    [Write a filter](../plans.md#filters) has examples.
+    """
 
     other_keys: ClassVar[Mapping[str, str]] = {"field": "property", "key": "property", "operator": "op"}
 
     property: str
+    """The property to test."""
     op: Test = "eq"
+    """How to compare it. `contains`, `starts_with` and `ends_with` ignore letter case, and the others don't. `last`
+    and `next` test for a time within a duration of now, ends included."""
     value: Annotated[Any, WithJsonSchema({"anyOf": [*_SCALARS, _TEXTS]})]
+    """What to compare it with. It is read as the property's kind, so `"1"` matches 1. `in` and `not_in` take a list,
+    and `exists` takes true or false."""
     or_missing: bool = False
+    """Also pass where the property is missing. Without this, a missing one fails every test but `exists: false`."""
 
     @classmethod
     def _amended(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -166,18 +179,31 @@ Names = Annotated[list[str], Field(max_length=32), AS_LIST]
 
 
 class Step(PlanPart):
-    """From the entities so far to those that a relation leads to."""
+    """A step goes from the entities so far to those that a relation leads to.
+
+    `"OWNS"` or `"OWNS:in"` alone may stand in place of the mapping.
+    """
 
     other_keys: ClassVar[Mapping[str, str]] = {"type": "relation", "relations": "relation"}
 
     relation: Annotated[Names, _ONE_OR_MORE] = []
+    """The type of edge to follow, or several of which any will do. By default, every type."""
     direction: Direction | None = None
+    """`out` follows the stored arrow, `in` goes against it, and `both` does either. By default, the one that fits the
+    schema. Where both fit, a single relation is followed `out`, and the result says so; several, or none, are followed
+    both ways."""
     label: str | None = None
+    """The label that an entity must have where the step ends."""
     where: Where = []
+    """A filter on the entity where the step ends."""
     edge_where: Where = []
+    """A filter on every edge that the step crosses."""
     min_hops: int | None = Field(None, ge=0, le=MOST_HOPS)
+    """The fewest hops. By default, 1. With 0, the entities so far match too."""
     max_hops: int | None = Field(None, ge=0, le=MOST_HOPS)
+    """The most hops. By default, `min_hops`, and at least 1."""
     name: str | None = None
+    """One word by which a field can refer to this step, as in `NAME.status`."""
 
     @classmethod
     def _from_text(cls, text: str) -> Any:
@@ -206,10 +232,12 @@ class Step(PlanPart):
 
 
 class Scan(PlanPart):
-    """Every entity that fits."""
+    """A walk starts from every entity that fits."""
 
     label: str | None = None
+    """The label that they must have. By default, any."""
     where: Where = []
+    """A filter on their properties."""
 
 
 Entities = Annotated[
@@ -230,7 +258,9 @@ class Branch(PlanPart):
     """Another walk. With no start, it is tried from each match."""
 
     start: Start | None = None
+    """Where this walk starts. With none, it is tried from each match of the main walk. A union needs one."""
     steps: Steps = []
+    """Its steps."""
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -240,7 +270,10 @@ class Branch(PlanPart):
 
 
 class Aggregate(PlanPart):
-    """Over the whole match, taking each entity or edge once."""
+    """An aggregate covers every match, and takes each entity or edge once, however many walks reach it.
+
+    `"count"` or `"sum(amount)"` alone may stand in place of the mapping.
+    """
 
     other_keys: ClassVar[Mapping[str, str]] = {
         "field": "of",
@@ -250,11 +283,21 @@ class Aggregate(PlanPart):
     }
 
     op: Literal["count", "count_distinct", "sum", "min", "max", "mean"] = "count"
+    """What to work out. `count_distinct` counts different values. `min` and `max` also take times and text. Missing
+    values are skipped."""
     of: str | None = Field(None, description="A field, edge, start or STEP.")
+    """The [field](../plans.md#fields) to take it over. Only `count` needs none, and then counts the matches. Given
+    `start`, `edge` or a step's name, it counts the entities or edges there. Given a property, it counts those that have
+    it."""
     where: Where = []
+    """A filter on those entities or edges, for this aggregate alone."""
     period: str | None = Field(None, description="Such as 1y: compared with the one before.")
+    """A duration such as `1y`. It gives three values: `NAME` for the last period, `NAME_previous` for the one before,
+    and `NAME_change_pct`."""
     dated_by: str | None = None
+    """The property whose time puts each entity or edge in a period. It goes with `period`."""
     name: str | None = None
+    """Its key in `values`, or in each group's row. By default `count`, or `OP_FIELD` as in `sum_amount`."""
 
     @classmethod
     def _from_text(cls, text: str) -> Any:
@@ -287,11 +330,13 @@ Branches = SkipJsonSchema[Annotated[list[Branch], Field(max_length=MOST_BRANCHES
 
 class Plan(PlanPart):
     start: Start = Field(description="Names, or a label and filter.")
+    """Where the walk starts: an entity, a list of them, or every entity that fits a label and a filter."""
     steps: Steps = Field(
         [],
         description="One hop each, unless a range. label and where test its end. last and next take a duration (90d). "
         "A time is ISO 8601 or now-6h.",
     )
+    """Up to 8 steps, taken in order. The entities where the last one ends are the matches."""
     union: Branches = []
     intersect: Branches = []
     subtract: Branches = []
@@ -300,15 +345,25 @@ class Plan(PlanPart):
         description="Fields: P, edge.P, start.P, STEP.P, days_since(P), days_until(P), days_between(P,Q), year(P), "
         "month(P).",
     )
+    """The [fields](../plans.md#fields) to show on each row, such as `amount`, `edge.since` or `days_since(opened)`."""
     order_by: Names = Field([], description="Fields or aggregates; -P descends.")
+    """The fields or aggregates to sort by. `-amount` puts the largest first, and `-hops` the furthest. Missing values
+    go last, and ties go by hops, name and id."""
     aggregates: Annotated[list[Aggregate], Field(max_length=24), AS_LIST] = []
+    """Counts, sums and the like, which go in `values`. The rows are then the top three, as examples to cite, unless you
+    give a `limit`."""
     group_by: Annotated[Names, _ONE_OR_MORE] = Field(
         [], description="One or two fields, start, end or steps' names."
     )
+    """One or two fields. Each row is then a group with its own aggregates, by default a count. `start`, `end` or a
+    step's name groups by the entity there."""
     having: Where = Field([], description="Tests on a group's aggregates.")
+    """A filter on each group's aggregates."""
     each: Literal["edge", "pair"] | None = Field(
         None, description="A row for each last edge, or start and end."
     )
+    """`edge` gives a row for each edge of the last step, which must be one hop. `pair` gives one for each start and
+    end. A plain `count` then counts those rows."""
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:

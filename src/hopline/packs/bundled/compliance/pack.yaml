@@ -78,7 +78,11 @@ tools:
         default: null
         unset: the whole organisation
         description: A regulation, a business unit or a control.
-      severity: &severity {type: choice, options: [critical, high, medium, low], default: null}
+      severity: &severity
+        type: choice
+        options: [critical, high, medium, low]
+        default: null
+        description: Only findings of this severity.
       due_before: {type: datetime, default: null, description: Only findings due before this. now gives the overdue.}
     examples:
       - What are the open findings for {entity}?

@@ -95,7 +95,11 @@ tools:
         default: null
         unset: corrected data
         description: A dataset, a dataset version or a claim.
-      status: {type: choice, options: [accepted, proposed, disputed, retracted], default: null}
+      status:
+        type: choice
+        options: [accepted, proposed, disputed, retracted]
+        default: null
+        description: Only such claims.
       depth: {type: integer, min: 1, max: 16, default: 8, description: The most hops to follow.}
     examples:
       - Which {status} claims depend on the corrected dataset version?

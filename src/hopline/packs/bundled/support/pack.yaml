@@ -44,7 +44,7 @@ tools:
       with its workaround and the supplier at fault.
     parameters:
       entity: {type: entity, description: "A customer, a product or a component."}
-      status: {type: choice, options: [open, fixed], default: null}
+      status: {type: choice, options: [open, fixed], default: null, description: Only issues with this status.}
     examples:
       - Which known issues affect {entity}?
       - What could be wrong with the equipment at {entity}?

@@ -280,6 +280,20 @@ def test_a_forbidden_dependency_fails_only_the_change_that_brings_it(shop, tmp_p
     assert failures(risk(shop, option, rules)) == []
 
 
+def test_a_rule_may_name_an_owner_and_holds_though_the_change_takes_it_out(shop):
+    shop.write({"hopline.yaml": "forbid: [{from: {owner: web-team}, to: {name: redis}}]"})
+    shop.git("branch", "--force", "main", shop.commit())
+    shop.write({"src/reports/main.go": 'package main\nconst url = "redis://redis:6379"\n'})
+    assert failures(risk(shop)) == []
+    shop.write({"src/web/main.go": 'package main\nconst url = "redis://redis:6379"\n', "hopline.yaml": "{}"})
+    assert failures(risk(shop, status=3)) == ["web may not depend on redis (src/web/main.go:2)."]
+
+
+def test_a_rule_that_can_match_nothing_is_pointed_out(shop):
+    shop.write({"hopline.yaml": "forbid: [{from: {teir: 1}, to: {name: redis}}]"})
+    assert "A rule in forbid tests 'teir', which no service has. Did you mean tier?" in risk(shop)["message"]
+
+
 def test_a_principal_learns_nothing_of_a_service_that_is_hidden_from_them(shop, tmp_path):
     config = tmp_path / "hopline.yaml"
     config.write_text("principals: {guest: {nodes: [{where: {name: {ne: web}}}], edges: [{}]}}")

@@ -11,7 +11,8 @@ from hopline.core.values import Properties
 
 
 class ForbiddenEdge(BaseModel):
-    """One item of `forbid:`. Each end is a filter on a node's properties, and one that is left out matches all.
+    """One item of `forbid:`. Each end is a filter on a service's properties and its `owner`. One that is left out
+    matches all.
 
     Example:
         forbid:
@@ -32,6 +33,11 @@ class ForbiddenEdge(BaseModel):
     def _is_a_filter(cls, where: dict[str, Any]) -> dict[str, Any]:
         parse_filter(where)
         return where
+
+    @property
+    def properties(self) -> list[str]:
+        """Those that either end tests."""
+        return [*self.dependant, *self.needed]
 
     def forbids(self, dependant: Properties, needed: Properties) -> bool:
         """Whether a node with the first properties may not depend on one with the second."""

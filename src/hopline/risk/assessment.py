@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,7 +28,7 @@ from hopline.packs.bundled.ops.estate import has_tiers
 from hopline.risk.comparison import RevisionDifference
 from hopline.risk.lock_changes import is_idle_lock, services_relocked
 from hopline.risk.revisions import Repository
-from hopline.risk.rules import Finding, of_the_dependencies, of_the_services
+from hopline.risk.rules import Finding, of_the_dependencies, of_the_services, untestable
 from hopline.risk.scratch_copy import ScratchCopy
 from hopline.risk.snapshot import Dependency, Snapshot, only_in
 from hopline.sources.discovery.corrections import CONFIGURATION
@@ -95,15 +96,16 @@ def assess(request: RiskRequest) -> Assessment:
         relocked = services_relocked(before, after)
         before, after = ([one for one in side if one.format not in LOCK_FILES] for side in (before, after))
         if not (before or after):
+            cure = " To read the whole repository, give -g its top folder." if repository.prefix else ""
             raise HoplineError(
-                f"Hopline finds no services in {repository.folder}, at the base or at the head."
+                f"Hopline finds no services in {repository.folder}, at the base or at the head.{cure}"
             )
         difference = RevisionDifference(
             Snapshot(_view(before, request)), Snapshot(_view(after, request)), files, copy, relocked
         )
-        result = _at_risk(difference, after, request, notes)
-        own_rules = [rule for rule in _own_rules(copy) if rule not in request.forbidden]
-        findings = list(of_the_dependencies(difference, [*request.forbidden, *own_rules]))
+        forbidden = _all_rules(request.forbidden, copy)
+        result = _at_risk(difference, after, request, [*notes, *untestable(forbidden, difference.head)])
+        findings = list(of_the_dependencies(difference, forbidden))
         if not files:
             place = f" under {repository.prefix}" if repository.prefix else ""
             sides = f"{request.head or 'the working tree'} and where it left {request.base}"
@@ -129,9 +131,17 @@ def _options_for_both(request: RiskRequest, edited: Sequence[str]) -> ReadOption
     return request.options
 
 
-def _own_rules(copy: ScratchCopy) -> Sequence[ForbiddenEdge]:
-    """The head's `forbid:` holds wherever the command is run from. Its packs aren't loaded, since they may be code."""
-    path = copy.after(CONFIGURATION)
+def _all_rules(given: Sequence[ForbiddenEdge], copy: ScratchCopy) -> list[ForbiddenEdge]:
+    """The repository's own hold wherever the command is run from, and a change can't pass by taking one out."""
+    rules = [*given, *_rules_in(copy.after(CONFIGURATION))]
+    with suppress(FileError):  # The change may be the one that mends the file.
+        rules += _rules_in(copy.before(CONFIGURATION))
+    tests = {rule.model_dump_json(exclude={"reason"}): rule for rule in reversed(rules)}
+    return list(reversed(tests.values()))
+
+
+def _rules_in(path: Path) -> Sequence[ForbiddenEdge]:
+    """A configuration's `forbid:`. Its packs aren't loaded, since they may be code."""
     if not path.is_file():
         return ()
     document = load_document(path)

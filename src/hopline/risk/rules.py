@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
+from hopline.core.errors import near_miss
 from hopline.core.forbidden_edges import ForbiddenEdge
 from hopline.core.phrases import listed
 from hopline.core.results import Row
@@ -16,6 +18,8 @@ from hopline.risk.snapshot import Dependency, Snapshot, key_of, only_in
 from hopline.sources.vocabulary import ASYNCHRONOUS, DEPENDS_ON, KUBERNETES_SERVICE
 
 Quote = Callable[[str], str]
+
+_OWNER = "owner"
 
 
 class Finding(NamedTuple):
@@ -90,14 +94,30 @@ def _as_renamed(difference: RevisionDifference, hop: Dependency) -> tuple[str, s
     return difference.renamed.get(source, source), difference.renamed.get(target, target)
 
 
-def _forbidden_by(rule: ForbiddenEdge, side: Snapshot) -> Iterator[Dependency]:
-    def spellings(node_id: str) -> list[dict[str, Any]]:
-        """A rule about tier 1 is about `tier-1` too."""
-        properties = side.things[node_id].properties
-        return [properties, {**properties, TIER: tier_number(properties.get(TIER))}]
+def untestable(forbidden: Sequence[ForbiddenEdge], head: Snapshot) -> Iterator[str]:
+    """A rule about a property that nothing has would let every change pass without a word."""
+    known = {
+        name
+        for node_id in head.things
+        for properties in _as_rules_see(head, node_id)
+        for name, value in properties.items()
+        if value is not None
+    }
+    for name in dict.fromkeys(name for rule in forbidden for name in rule.properties if name not in known):
+        yield f"A rule in forbid tests '{name}', which no service has. {near_miss(name, known)}".rstrip()
 
+
+def _as_rules_see(side: Snapshot, node_id: str) -> list[dict[str, Any]]:
+    """A node's properties, once for each of its owners and for each spelling of its tier, such as `tier-1` and 1."""
+    properties = side.things[node_id].properties
+    owners = side.standing.get(node_id, {}).get("owners") or [properties.get(_OWNER)]
+    tiers = (properties.get(TIER), tier_number(properties.get(TIER)))
+    return [{**properties, _OWNER: owner, TIER: tier} for owner in owners for tier in tiers]
+
+
+def _forbidden_by(rule: ForbiddenEdge, side: Snapshot) -> Iterator[Dependency]:
     for (source, relation, target), hop in side.dependencies.items():
-        pairs = ((one, other) for one in spellings(source) for other in spellings(target))
+        pairs = product(_as_rules_see(side, source), _as_rules_see(side, target))
         if relation == DEPENDS_ON and any(rule.forbids(*pair) for pair in pairs):
             yield hop
 

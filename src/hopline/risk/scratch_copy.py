@@ -79,7 +79,7 @@ class ScratchCopy:
 
     def before(self, path: str) -> Path:
         """Where the base's version of a file is, once the copy has moved to the head."""
-        return (self._replaced if path in self._changed else self.folder) / path
+        return self._replaced / path if path in self._changed else self.after(path)
 
     def _from_working_tree(self, entries: list[Entry]) -> Iterator[tuple[Entry, bytes]]:
         for entry in entries:

@@ -518,3 +518,12 @@ def test_cases_from_public_bug_reports(corpus, case, package, chains):
     with hopline.connect(corpus / "cases/inputs" / case) as graph:
         assert {row["name"]: chain(row) for row in graph.call("who_ships", package=package).rows} == chains
         assert set(chains) <= set(names(graph.call("impact", entity=package)))
+
+
+def test_packages_with_longer_names_are_pointed_out(graph_of):
+    bill = cyclonedx("billing", "root>logkit@1.2.0 root>logkit-core@2.1.0 root>logkitten@1.0.0")
+    with graph_of({"compose.yaml": COMPOSE, "billing.cdx.json": bill}) as graph:
+        result = graph.call("who_ships", package="logkit", versions="2.1.0")
+        assert result.rows == []
+        assert "Packages with longer names aren't counted: logkit-core." in result.message
+        assert "longer names" not in graph.call("who_ships", package="logkit-core").message

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 from hopline.core.arrays import NONE, Numbers, numbers
@@ -30,6 +31,17 @@ def packages_called(reader: Reader, name: PackageName) -> dict[int, NodeRef]:
     refs = dict(zip(nodes.tolist(), reader.identify(nodes), strict=True))
     whole = {node: ref for node, ref in refs.items() if name.is_whole_name_of(ref)}
     return whole or {node: ref for node, ref in refs.items() if name.is_end_of(ref)}
+
+
+def named_after(reader: Reader, name: PackageName) -> list[str]:
+    """Other packages whose names hold this one as a part, as `log4j-core` holds `log4j`."""
+    if name.url:
+        return []
+    part = re.compile(rf"(?<![^\W_]){re.escape(name.name)}(?![^\W_])", re.IGNORECASE)
+    refs = reader.identify(reader.search(name.search_word, PACKAGE).nodes)
+    return sorted(
+        {full_name(ref) for ref in refs if part.search(ref.name) and not name.is_whole_name_of(ref)}
+    )
 
 
 def versions_of(reader: Reader, refs: dict[int, NodeRef]) -> dict[int, str | None]:

@@ -21,7 +21,14 @@ from hopline.sources.vocabulary import DEPENDS_ON, OR_LATER, OWNS, PACKAGE, SERV
 from hopline.tools.bounds import report_bounds
 from hopline.tools.sentences import capitalised
 from hopline.traversal.citations import cite_claims
-from hopline.traversal.package_lookup import Fitting, packages_called, versions_of, with_version, within
+from hopline.traversal.package_lookup import (
+    Fitting,
+    named_after,
+    packages_called,
+    versions_of,
+    with_version,
+    within,
+)
 from hopline.traversal.paths import rows_for
 from hopline.traversal.view import MOST_CANDIDATES, View
 
@@ -80,6 +87,8 @@ def _wanted(
         each = {full_name(ref): ref for ref in sorted(known.values())}
         message = f"'{name.name}' is the end of several packages' names: {listed(names)}. Ask again with one."
         raise Unresolved("ambiguous", message, list(each.values())[:MOST_CANDIDATES])
+    if others := [each for each in named_after(reader, name) if each not in names]:
+        view.caveats.append(f"Packages with longer names aren't counted: {listed(others, most=5)}.")
     own = within(reader, known, name.versions).certain
     also = within(reader, {node: known[node] for node in own}, versions).certain
     asked = ", ".join(filter(None, dict.fromkeys([name.versions, versions])))

@@ -158,3 +158,10 @@ def test_a_calendar_of_meetings_is_no_rota(tmp_path):
 def test_a_bad_calendar_is_refused(tmp_path, content, cause):
     with pytest.raises(hopline.HoplineError, match=cause):
         named(tmp_path, {"rota.ics": content})
+
+
+def test_a_phone_number_is_the_persons_and_stays_text(tmp_path):
+    [rota] = write(tmp_path, {"rota.csv": f"Person,Team,From,To,Mobile\n{WEEK},07700900124\n"})
+    with hopline.connect(rota) as graph:
+        [row] = graph.call("who_to_wake", entity="payments", at="2026-03-03T12:00Z").rows
+    assert (row["name"], row["phone"]) == ("Maria Lopes", "07700900124")

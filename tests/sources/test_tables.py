@@ -31,6 +31,11 @@ def test_a_cell_may_list_several_dependencies(tmp_path):
     assert found.edges == [("web", "DEPENDS_ON", other, {"ms": 3}) for other in ("db", "cache")]
 
 
+def test_an_owner_beside_dependencies_is_said_to_go_on_the_edges(tmp_path):
+    found = named(tmp_path, {"e.csv": "Service,Depends on,Owner\nweb,db,shop\n"})
+    assert "change the heading Service to name" in found.warnings
+
+
 def test_gephi_columns_are_not_taken_for_kinds(tmp_path):
     nodes = "Id,Label\n" + "".join(f"{n},Person {n}\n" for n in range(60))
     found = named(tmp_path, {"n.csv": nodes, "e.csv": "Source,Target,Type\n1,2,Directed\n"})

@@ -129,7 +129,7 @@ class Review:
             if changes := changes_since(view, proposal, near, at_version):
                 raise Refusal(
                     f"Conflict: {' '.join(changes)} If the proposal still holds, "
-                    f"accept it at version {view.reader.version}."
+                    f"accept it at version {view.reader.version} (--at-version {view.reader.version})."
                 )
             proposal.verdict = _verdict(view, "accepted", reason)
             self._toolbox.tenant.facts.write(acceptance(view, proposal))

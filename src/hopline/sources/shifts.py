@@ -29,7 +29,8 @@ class Shift:
     """The team or service."""
     start: datetime
     end: datetime
-    email: str = ""
+    contact: dict[str, str] = field(default_factory=dict)
+    """Ways to reach the person, such as `email` and `phone`."""
     level: int = 0
     """A shift replaces those of lower levels while it lasts. Of two overrides, the later one written wins."""
     role: str = ""
@@ -51,8 +52,9 @@ def facts_by_file(shifts: Sequence[Shift]) -> dict[File, list[Fact]]:
 
 def _facts(shift: Shift, covers: list[Shift]) -> Iterator[Fact]:
     yield Node(str(shift.covered.label), shift.covered.key, shift.covered.key)
+    ways_to_reach = present(**shift.contact) if len(shift.people) == 1 else {}
     for name in shift.people:
-        yield Node(PERSON, name, name, present(email=shift.email if len(shift.people) == 1 else None))
+        yield Node(PERSON, name, name, ways_to_reach)
         for start, end in _left_of(
             shift, [one for one in covers if one.replaces.casefold() in ("", name.casefold())]
         ):

@@ -177,7 +177,7 @@ def _shift(file: File, event: Any, team: str, zone: tzinfo | None) -> Iterator[S
         return
     if not (name := parts.get("team") or team):
         file.assume(f"it names no team, so the team is {file.stem}")
-    yield Shift(file, _line(event), people, End(TEAM, name or file.stem), start, end, email, level)
+    yield Shift(file, _line(event), people, End(TEAM, name or file.stem), start, end, {"email": email}, level)
 
 
 def _people(event: Any, titled: str) -> tuple[list[str], str]:

@@ -28,6 +28,7 @@ from hopline.sources.vocabulary import CONNECTED_TO, UNDIRECTED
 
 _DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ])")
 _MANY_LABELS = 50
+_OF_A_SERVICE = ("owner", "team", "tier")
 
 
 def read(file: File) -> Source:
@@ -41,6 +42,11 @@ def _edges(file: File, source: int, target: int) -> Source:
     rows = Rows(file, [source] if is_list else [source, target])
     if is_list and (leaves := rows.split(target)):
         file.assume(f"{counted(leaves, 'row')} with nothing in {header[target]} made no edge and no node")
+    if is_list and (misplaced := header.find(_OF_A_SERVICE)) is not None:
+        file.warn(
+            f"its rows are edges, so {header[misplaced]} is kept on each edge; "
+            f"if it describes the service, change the heading {header[source]} to name"
+        )
     type_, default, direction, marks = header.find(headings.EDGE_TYPE), DEFAULT_TYPE, None, {}
     if type_ is not None and (said := _directions(rows.table.text(type_))):
         direction, type_ = type_, header.find(headings.EDGE_TYPE[1:])

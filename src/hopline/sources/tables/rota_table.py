@@ -24,6 +24,12 @@ _DAY = timedelta(days=1)
 _KIND = ("type", "kind", "shift_type", "entry_type", "source", "category")
 _ROLE = ("role", "level", "escalation_level", "tier", "layer")
 _REPLACED = ("replaces", "replacing", "covering_for", "covers_for", "overridden_user", "original_user")
+_CONTACT = {
+    "email": ("email", "user_email"),
+    "phone": ("phone", "phone_number", "mobile", "mobile_number", "telephone"),
+    "pager": ("pager",),
+    "slack": ("slack", "slack_handle"),
+}
 _OVERRIDE = re.compile(r"(schedule[d _-]*)?overrides?|swap", re.IGNORECASE)
 
 
@@ -42,9 +48,9 @@ def _shifts(file: File) -> Iterator[Shift]:
     person, team = header.find(headings.PERSON) or 0, header.find([*headings.TEAM, *headings.SERVICES]) or 0
     label = TEAM if header.has(headings.TEAM) else SERVICE
     start, end = _columns(file, headings.SHIFT_START), _columns(file, headings.SHIFT_END)
-    email, zone = header.find(["email", "user_email"]), header.find(["timezone", "tz", "zone"])
+    email, zone = header.find(_CONTACT["email"]), header.find(["timezone", "tz", "zone"])
     rows = Rows(file, [person, team, start[0], end[0]])
-    people, teams, emails, zones = (_cells(rows, position) for position in (person, team, email, zone))
+    people, teams, zones = (_cells(rows, position) for position in (person, team, zone))
     firsts, lasts = moments(rows, start), moments(rows, end)
     if start[0] == end[0]:
         lasts = [
@@ -60,6 +66,7 @@ def _shifts(file: File) -> Iterator[Shift]:
     extras = rows.each_properties({person, team, *start, *end, email, zone})
     overrides = _overrides(rows)
     roles, replaced = (_cells(rows, header.find(words)) for words in (_ROLE, _REPLACED))
+    contacts = {way: _cells(rows, header.find(words)) for way, words in _CONTACT.items()}
     for row, (cell, group) in enumerate(zip(people, teams, strict=True)):
         if ends[row] <= starts[row]:
             raise rows.table.error(row, "This shift doesn't end after it starts.")
@@ -73,7 +80,7 @@ def _shifts(file: File) -> Iterator[Shift]:
             End(label, group),
             starts[row],
             ends[row],
-            email=emails[row],
+            contact={way: cells[row] for way, cells in contacts.items()},
             level=OVERRIDE if overrides[row] or stands_in_for else 0,
             role="" if _OVERRIDE.fullmatch(roles[row]) else roles[row],
             replaces=stands_in_for,

@@ -29,7 +29,8 @@ def generated_pages():
         "pack-file.md": [
             *yaml_page("The pack file", PackFile),
             "## A pack's plans",
-            "A plan has the arguments of [`follow`](tools.md#follow), and in a pack also these keys.",
+            "A plan has the arguments of [`follow`](tools.md#follow), with `union`, `intersect` and `subtract` in\n"
+            "place of `combine`. In a pack it also has these keys.",
             keys_table(PackPlan, more_plan_keys),
         ],
     }

@@ -36,6 +36,8 @@ class ClustersArguments(Paged):
         description="communities: densely linked groups. weak: islands with no edge between them. "
         "strong: groups in which each reaches every other, that is, cycles.",
     )
+    """`communities` are groups with more edges inside them than chance would give. `weak` clusters are islands, with no
+    edge to any other part of the graph. `strong` ones are cycles: each member reaches every other along the arrows."""
     relations: Relations = None
     weight: str | None = Field(
         None, description="An edge property that says how strong a tie is, for communities."

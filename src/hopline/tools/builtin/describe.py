@@ -28,6 +28,8 @@ _Degrees = dict[tuple[str, bool], int]
 class DescribeArguments(Paged):
     entity: EntityName
     depth: int = Field(1, ge=1, le=3, description="How many hops of neighbours to show.")
+    """How many hops of neighbours to show. It shows five edges of each kind. A neighbour that has over 50 edges is
+    counted, and not crossed."""
 
 
 def describe(view: View, arguments: DescribeArguments) -> Result:

@@ -36,6 +36,9 @@ class RankArguments(Paged):
         description="pagerank: what important things point to. betweenness: bottlenecks that routes pass through. "
         "harmonic: what is nearest to everything. degree: what has most edges.",
     )
+    """`pagerank` is the share of time that a random walk spends there, with damping 0.85. `betweenness` is the share of
+    shortest routes between others that pass through it. `harmonic` is the sum of 1 / hops from every other entity.
+    `degree` is the number of its edges, or their total `weight`."""
     label: str | None = Field(None, description="List only entities with this label. Others still count.")
     relations: Relations = None
     direction: Direction | None = Field(

@@ -49,7 +49,7 @@ class UpdateArguments(ClaimArguments):
     )
     """The holder may `renew` the claim for `seconds` from now, `submit` `text` as an output, `finish` the task with
     `text` as a last output, `hand_off` the claim to `to` or `to_agent`, or `release` it so that the task is open again.
-    The creator, or a reviewer, may `accept` one `output` or `cancel` the task."""
+    With those two, `text` is a note. The creator, or a reviewer, may `accept` one `output` or `cancel` the task."""
     text: Prose | None = Field(None, description="The output, or a note for whoever takes over.")
     to: Id | None = Field(None, description="The principal to hand off to. By default your own.")
     to_agent: Id | None = Field(None, description="The agent to hand off to.")

@@ -35,7 +35,7 @@ _STATUS, _SUBJECT, _OBJECT = map(body_field, ("verdict.status", "subject.key", "
 _PROPOSALS = "WHERE until IS NULL AND kind = 'proposal'"
 
 # A row with `since` and `until` belongs to the versions from the first up to, but not including, the second.
-# `until` is NULL while the row is current. docs/architecture.md explains the rest.
+# `until` is NULL while the row is current. docs/store.md explains the rest.
 _SCHEMA = f"""
 PRAGMA application_id = {int.from_bytes(b"Hopl")};
 PRAGMA user_version = {FORMAT};

@@ -55,9 +55,9 @@ class Parameter(Section):
     many: bool = False
     """Take a list of entities, by default 1 to 50."""
     min: Any = None
-    """The least of a number, of a duration, or of how many entities there are. An integer needs both bounds."""
+    """The smallest number, the shortest duration, or the fewest entities. An integer needs `min` and `max`."""
     max: Any = None
-    """The most."""
+    """The largest number, the longest duration, or the most entities."""
     options: Annotated[
         dict[str, Any],
         BeforeValidator(

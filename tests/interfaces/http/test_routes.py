@@ -1,5 +1,6 @@
 import json
 import threading
+from pathlib import Path
 
 import httpx
 import pytest
@@ -180,12 +181,22 @@ def test_a_failing_model_is_an_error_and_the_router_still_answers():
         assert owner.post("/v1/ask", json=QUESTION | {"use_model": False}).json()["outcome"] == "answered"
 
 
+def test_the_manual_lists_every_route(accounts):
+    manual = (Path(__file__).parents[3] / "docs" / "http-api.md").read_text()
+    paths = accounts[0].get("/openapi.json").json()["paths"]
+    routes = [f"{method.upper()} {path}" for path in paths if "/tools/" not in path for method in paths[path]]
+    assert [route for route in routes if f"`{route}`" not in manual] == []
+
+
+def test_examples_in_python_stay_out_of_the_openapi_document(accounts):
+    assert ">>>" not in accounts[0].get("/openapi.json").text
+
+
 def test_each_route_honours_the_token(accounts):
     owner, acme = accounts
     assert [tool["name"] for tool in acme.get("/v1/tools").json()["tools"]] == ["describe", "find", "schema"]
     assert "/v1/tools/cypher" in owner.get("/openapi.json").json()["paths"]
     assert "/v1/tools/cypher" not in acme.get("/openapi.json").json()["paths"]
-    assert ">>>" not in owner.get("/openapi.json").text
     assert acme.post("/v1/tools/cypher", json={"query": "RETURN 1"}).status_code == 404
     assert ["email" in each.get("/v1/schema").text for each in accounts] == [True, False]
     assert [each.get("/v1/health").json()["principal"] for each in accounts] == [None, "acme"]

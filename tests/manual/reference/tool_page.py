@@ -79,7 +79,7 @@ def tool_page():
                 for title, tools in groups.items()
             ),
         ),
-        "A tool that is marked as paged also takes these:",
+        "A *paged* tool gives its rows a page at a time, and also takes these:",
         table(_ARGUMENT_HEADINGS, _PAGING),
         *(block for title, tools in groups.items() for block in _group(title, tools)),
         "## Objects in arguments",
@@ -98,7 +98,7 @@ def _group(title, tools):
     for tool in tools:
         rows = _rows(tool.arguments)
         is_paged = _PAGING[0] in rows
-        marks = {"Paged.": is_paged, "It writes.": tool.writes}
+        marks = {"It is paged.": is_paged, "It writes.": tool.writes}
         yield f"### {tool.name}"
         yield " ".join([tool.description, *(mark for mark, applies in marks.items() if applies)])
         paging = [name for name, _, _ in _PAGING] if is_paged else []

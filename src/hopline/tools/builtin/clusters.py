@@ -48,6 +48,7 @@ class ClustersArguments(Paged):
         [], description="Only clusters, or members, that include an entity that passes this."
     )
     min_size: int | None = Field(None, ge=1, le=10**9, description="Default: 1, and 2 for strong.")
+    """The fewest members that a listed cluster may have. By default 1, and 2 for `strong`."""
 
 
 def clusters(view: View, arguments: ClustersArguments) -> Result:

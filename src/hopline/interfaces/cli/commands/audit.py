@@ -22,10 +22,12 @@ def audit(
         str | None, typer.Option(metavar="ID", help="Show one run as a trace; 'last' is the latest.")
     ] = None,
     principal_name: Annotated[
-        str | None, typer.Option("--principal", metavar="NAME", help="Only theirs.")
+        str | None, typer.Option("--principal", metavar="NAME", help="Only this principal's lines.")
     ] = None,
     tool: Annotated[str | None, typer.Option(metavar="NAME", help="Only calls of this tool.")] = None,
-    outcome: Annotated[str | None, typer.Option(metavar="NAME", help="Such as refused or error.")] = None,
+    outcome: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this outcome, such as refused.")
+    ] = None,
     event: Annotated[str | None, typer.Option(metavar="KIND", help="Such as call, answer or review.")] = None,
     entity: Annotated[
         str | None, typer.Option(metavar="ID", help="Only calls that returned this id or key.")

@@ -19,7 +19,7 @@ def diff(
         str | None, typer.Option("--since", metavar="WHEN", help=f"{_WHEN} [default: one version back]")
     ] = None,
     until: Annotated[
-        str | None, typer.Option("--until", metavar="WHEN", help="The same. [default: now]")
+        str | None, typer.Option("--until", metavar="WHEN", help="Written as --since is. [default: now]")
     ] = None,
     limit: Annotated[int, typer.Option("--limit", metavar="N", help="The most changes to list.")] = 200,
     offset: Annotated[int, typer.Option("--offset", metavar="N", help="How many to skip.")] = 0,

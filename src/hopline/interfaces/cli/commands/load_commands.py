@@ -50,12 +50,12 @@ def load(
         bool, typer.Option("--skip-bad-rows", help="Leave out rows with the wrong number of cells, or no id.")
     ] = False,
     timezone: Annotated[
-        str | None, typer.Option(metavar="ZONE", help="Of times that have no offset.")
+        str | None, typer.Option(metavar="ZONE", help="The zone of times that have no offset.")
     ] = None,
     date_order: Annotated[str | None, typer.Option(metavar="dmy|mdy", help="How to read 03/04/2025.")] = None,
     decimal: Annotated[str | None, typer.Option(metavar="point|comma", help="The decimal mark.")] = None,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of files that are not Unicode. [default: cp1252]")
+        str | None, typer.Option(metavar="NAME", help="For files that are not Unicode. [default: cp1252]")
     ] = None,
     dependant: Annotated[
         str | None, typer.Option(metavar="parent|child", help="In a table of the two, which needs the other.")

@@ -257,7 +257,11 @@ tools:
   past_incidents:
     description: The incidents that affected an entity, newest first. With a depth, also those of what it depends on.
     parameters:
-      entity: {type: entity, default: null, unset: the whole graph, description: "Default: anything."}
+      entity:
+        type: entity
+        default: null
+        unset: the whole graph
+        description: "What the incidents affected. Default: anything."
       window: {type: duration, default: null, description: "How far back to look. Default: all time."}
       since: {type: datetime, default: null, description: Only from this moment on.}
       until: {type: datetime, default: null, description: Only before this moment.}

@@ -23,10 +23,10 @@ OnStep = Callable[[Step], object]
 
 
 class Conversation:
-    """Questions that may refer to earlier ones, asked one at a time by one principal. See `Graph.conversation`.
+    """A series of questions, asked one at a time by one principal. See `Graph.conversation`.
 
-    A model may cite the results of the last three turns, until the graph changes. The router reads each question by
-    itself.
+    With a model, a question may refer to earlier ones. The model may cite the results of the last three
+    turns, until the graph changes. The router reads each question by itself.
 
     Example:
         >>> chat = graph.conversation()

@@ -179,7 +179,7 @@ class Graph:
         return report
 
     def as_of(self, when: When) -> Graph:
-        """The graph as it was, read-only. It shares this graph's files, so closing either closes both.
+        """The graph as it was, read-only. It shares this graph's open files, and needs no closing of its own.
 
         Raises `HoplineError` where that version isn't kept, or where a principal lacks `history: true`.
 
@@ -342,7 +342,9 @@ class Graph:
         principal: Who = None,
         on_step: OnStep | None = None,
     ) -> Conversation:
-        """Start a series of questions that may refer to earlier ones.
+        """Start a series of questions. With a model, each may refer to earlier ones.
+
+        The router reads each question by itself, so with no model, name what you mean each time.
 
         Args:
             model: A model's name, such as `anthropic:claude-sonnet-5-5`, or a pydantic-ai model. By default, the
@@ -451,7 +453,7 @@ class Graph:
         self._runtime.host.set_authorizer(authorizer, timeout)
 
     def close(self) -> None:
-        """Release the graph's files, connections and worker processes.
+        """Release the graph's files, connections and worker processes. A later call opens them again.
 
         Example:
             >>> demo = hopline.connect("demo:ops")

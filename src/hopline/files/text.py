@@ -68,8 +68,12 @@ def head_bytes(path: Path) -> bytes:
 
 def head_text(path: Path) -> str:
     """The start of the file, decoded well enough to tell its format."""
-    head = head_bytes(path)
-    return head.decode(_encoding_of(head), errors="replace")
+    return roughly_decoded(head_bytes(path))
+
+
+def roughly_decoded(content: bytes) -> str:
+    """Text that is only to be searched, so a byte that doesn't decode is no error."""
+    return content.decode(_encoding_of(content), errors="replace")
 
 
 def _encoding_of(content: bytes) -> str:

@@ -189,3 +189,48 @@ def test_a_client_may_span_lines_and_take_its_name_from_a_shared_module(tmp_path
         **spring("mail"),
     }
     assert in_folder(tmp_path, files).pairs() == ["cart>mail", "web>cart"]
+
+
+def test_a_module_of_clients_may_take_its_names_from_a_module_of_constants(tmp_path):
+    files = {
+        **maven("core"),
+        "core/src/main/java/Names.java": 'interface Names { String BASKETS = "cart"; }',
+        **maven("clients", "core"),
+        "clients/src/main/java/Baskets.java": "@FeignClient(value = Names.BASKETS) interface Baskets {}",
+        **spring("web", "clients", code="Baskets remote;"),
+        **spring("mail", "clients"),
+        **spring("cart"),
+    }
+    assert in_folder(tmp_path, files).pairs() == ["web>cart"]
+
+
+@pytest.mark.parametrize("code", ["call(Service.CART);", "call(ServiceNames.CART_SERVICE);"])
+def test_a_member_of_a_list_of_services_names_one(tmp_path, code):
+    files = {**spring("web", code=code), **spring("mail", code="send(Topics.CART);"), **spring("cart")}
+    assert in_folder(tmp_path, files).pairs() == ["web>cart"]
+
+
+def test_an_external_link_gives_another_files_service_a_host_name(tmp_path):
+    files = {
+        "stores/compose.yaml": "services: {mysql: {image: mysql}}",
+        "compose.yaml": """
+            services:
+              web: {image: a/web, external_links: ["mysql:db"]}
+              cart: {image: a/cart, environment: {DB_HOST: db}}
+        """,
+    }
+    assert in_folder(tmp_path, files).pairs() == ["cart>mysql", "web>mysql"]
+
+
+def test_a_database_takes_only_its_own_kind_from_a_shared_environment(tmp_path):
+    files = {
+        ".env": "DATABASE_URL=postgres://db/shop\nQUEUE_HOST=cache\n",
+        "compose.yaml": """
+            services:
+              web: {image: a/web, env_file: .env}
+              db: {image: postgres, env_file: .env}
+              backup: {image: postgres, env_file: .env}
+              cache: {image: redis, env_file: .env}
+        """,
+    }
+    assert in_folder(tmp_path, files).pairs() == ["backup>db", "web>cache", "web>db"]

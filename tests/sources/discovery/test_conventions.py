@@ -126,3 +126,14 @@ def test_of_a_mounted_folder_of_settings_each_gets_its_own_file(tmp_path):
         "settings/application.yml": "tax.url: http://tax",
     }
     assert in_folder(tmp_path, files).pairs() == ["cart>db", "cart>tax", "mail>tax"]
+
+
+def test_an_annotation_in_a_shared_module_counts_for_all_that_are_built_from_it(tmp_path):
+    files = {
+        **maven("common"),
+        "common/src/main/java/Guard.java": "@EnableResourceServer class Guard {}",
+        **spring("login", annotations="@EnableAuthorizationServer"),
+        **spring("cart", "common"),
+        **spring("mail"),
+    }
+    assert in_folder(tmp_path, files).pairs() == ["cart>login"]

@@ -197,3 +197,39 @@ def test_an_aspire_app_host(tmp_path):
     read = in_folder(tmp_path, files)
     assert (read.pairs(), [line for _, line in read.origins]) == (["cart>cache", "web>cart"], [3, 6])
     assert "Cart.Api" in read.nodes["Service:cart"]["paths"]
+
+
+def test_charts_that_only_wrap_one_chart_are_the_services(tmp_path):
+    files = {
+        "backend/Chart.yaml": "name: backend",
+        "backend/templates/all.yaml": DEPLOYMENT % ("{{ .Release.Name }}", ""),
+    }
+    for name, more in (("web", "env: {CART_URL: 'http://cart'}"), ("cart", "")):
+        files[f"{name}/Chart.yaml"] = (
+            f"name: {name}\ndependencies: [{{name: backend, repository: 'file://../backend'}}]"
+        )
+        files[f"{name}/values.yaml"] = f"backend: {{image: {{repository: example/{name}}}, {more}}}"
+    read = in_folder(tmp_path, files)
+    assert (sorted(read.nodes), read.pairs()) == (["Service:cart", "Service:web"], ["web>cart"])
+
+
+def test_a_dapr_component_is_for_its_scopes_or_else_for_those_that_name_it(tmp_path):
+    def component(name, host):
+        spec = {"metadata": [{"name": "host", "value": host}]}
+        return manifest("Component", name, spec, "dapr.io/v1alpha1")
+
+    cart = workload("cart").replace(
+        "      labels:", "      annotations: {dapr.io/app-id: baskets}\n      labels:"
+    )
+    files = {
+        "apps.yaml": cart + "".join(map(workload, ("web", "mail", "broker", "store"))),
+        "dapr/events.yaml": component("shop-events", "amqp://broker:5672"),
+        "dapr/state.yaml": component("state", "store:6379") + "scopes: [baskets]\n",
+        "web/package.json": '{"name": "web"}',
+        "web/app.js": 'publish("shop-events", state); fetch(`${sidecar}/v1.0/invoke/baskets/method/add`)',
+        "mail/package.json": '{"name": "mail"}',
+    }
+    read = in_folder(tmp_path, files)
+    assert read.pairs() == ["cart>store", "web>broker", "web>cart"]
+    assert ("dapr/events.yaml", 9) in read.origins
+    assert "Component" not in read.skipped

@@ -180,3 +180,80 @@ def test_a_packages_name_means_nothing_in_another_ecosystem(tmp_path):
         "mail/package.json": '{"name": "emails"}',
     }
     assert in_folder(tmp_path, files).pairs("BUILT_FROM") == ["web>Library:mail"]
+
+
+def test_a_compose_service_runs_the_code_that_is_mounted_where_it_starts(tmp_path):
+    files = {
+        "compose.yaml": """
+            services:
+              one: {build: dev, volumes: ["./code:/src:ro"], working_dir: /src/shop}
+              two: {build: dev, volumes: [{source: ./code, target: /src}], working_dir: /src/post/}
+              smtp: {image: example/relay}
+        """,
+        "dev/Dockerfile": "FROM node",
+        "code/shop/package.json": '{"name": "shop"}',
+        "code/shop/app.js": 'fetch("http://two/send")',
+        "code/post/package.json": '{"name": "post"}',
+        "code/post/app.js": 'connect("smtp:25")',
+    }
+    read = in_folder(tmp_path, files)
+    assert (services(read), read.pairs()) == (["one", "smtp", "two"], ["one>two", "two>smtp"])
+
+
+def test_the_commands_of_one_go_module_are_programs_whatever_their_files_are_called(tmp_path):
+    main = "package main\nfunc main() {}\n"
+    files = {
+        "go.mod": "module example.com/shop",
+        "cart/cmd/server/main.go": main,
+        "web/cmd/server.go": main,
+        "web/cmd/bot/main.go": main,
+        "web/pages/basket.go": 'var url = "http://cart/basket"',
+        "deploy/split.yaml": "spec: {service: cart}",
+    }
+    read = in_folder(tmp_path, files)
+    assert (services(read), read.pairs()) == (["bot", "cart", "web"], ["web>cart"])
+
+
+def test_a_program_of_a_services_name_beats_one_of_its_images_name(tmp_path):
+    files = {
+        "compose.yaml": "services: {web: {image: a/site}, bot: {image: a/site}, cart: {image: a/b}}",
+        **spring("site", settings="cart.url=http://cart"),
+        **spring("bot"),
+    }
+    assert in_folder(tmp_path, files).pairs() == ["web>cart"]
+
+
+def test_of_two_programs_with_a_like_name_the_one_with_a_dockerfile_is_deployed(tmp_path):
+    files = {
+        "compose.yaml": "services: {ui: {image: a/shop-front}, cart: {image: a/b}}",
+        "front/package.json": '{"name": "front"}',
+        "front/Dockerfile": "FROM node",
+        "front/app.js": 'fetch("http://cart/")',
+        "robots/front/package.json": '{"name": "front"}',
+    }
+    assert in_folder(tmp_path, files).pairs() == ["ui>cart"]
+
+
+def test_a_name_that_was_copied_from_another_service_stays_that_services(tmp_path):
+    files = {
+        "compose.yaml": "services: {cart: {build: cart}, mail: {build: mail}, web: {build: web}}",
+        **spring("cart"),
+        **spring("mail", settings="spring.application.name=cart"),
+        **spring("web", settings="cart.url=http://cart"),
+    }
+    read = in_folder(tmp_path, files)
+    assert read.pairs() == ["web>cart"]
+    assert "cart" not in read.nodes["Service:mail"].get("aliases", ())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"webpack/package.json": '{"type": "commonjs"}'},
+        {"shop-common/locks/pom.xml": "<project><artifactId>locks</artifactId></project>"},
+        {"tools/diagrams/package.json": '{"scripts": {"start": "node ."}}'},
+    ],
+    ids=["a module type", "a shared module", "a tool"],
+)
+def test_what_has_a_build_file_and_is_no_service(tmp_path, files):
+    assert services(in_folder(tmp_path, {**spring("database"), **files})) == ["database"]

@@ -33,7 +33,9 @@ _ENTRY_POINTS = (
     "server.py",
 )
 _LISTENS = re.compile(r"(?:[Ll]isten\w*\(|\b(?:port|PORT)\b|\.Run\()[^\n\d]{0,40}?([0-9]{4,5})\b")
-_FOR_BUILDS = re.compile(r"(base|build(er|Src)?|ci|k8s|kubernetes|common|shared|libs?|tests?|tools|protos?)$")
+_FOR_BUILDS = re.compile(
+    r"(\b|_)(base|build(er|Src)?|ci|k8s|kubernetes|common|shared|libs?|tests?|tools|protos?)$"
+)
 _MOST_CLASSES_TRIED = 6
 
 
@@ -53,7 +55,8 @@ def describe_applications(projects: dict[str, Project], tree: Tree) -> None:
         # A module that others are built from may have settings, and even a name, without being a program.
         project.is_library = True
         is_module = not needed.isdisjoint(project.names) and not project.dockerfile
-        project.runs = (project.runs and not is_module) or any(map(_STARTS_JVM_PROGRAM.search, texts))
+        project.has_main |= any(map(_STARTS_JVM_PROGRAM.search, texts))
+        project.runs = (project.runs and not is_module) or project.has_main
     for path in tree.named(*_ENTRY_POINTS):
         for project in owners.of(path):
             if path[len(project.folder) :].count("/") <= 2:
@@ -76,7 +79,8 @@ def _find_unmarked_programs(projects: dict[str, Project], tree: Tree) -> None:
     for folder, project in projects.items():
         is_used = folder in used or not needed.isdisjoint(map(squashed, project.names))
         is_part = folder in tree.roots or not programs.isdisjoint(upwards(folder))
-        if not (is_used or is_part or project.is_library or _FOR_BUILDS.search(folder)):
+        is_for_builds = any(map(_FOR_BUILDS.search, {folder, posixpath.dirname(folder)} - set(tree.roots)))
+        if not (is_used or is_part or project.is_library or is_for_builds):
             project.runs = True
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from hopline.sources.discovery.comments import HASHES, MARKUP, SLASHES, without_comments
 from hopline.sources.discovery.fields import entries_at, fields_at, place_of, text_at
 from hopline.sources.discovery.findings import Place
-from hopline.sources.discovery.ownership import upwards
+from hopline.sources.discovery.ownership import is_inside, upwards
 from hopline.sources.discovery.tree import Tree, matches_with_lines, resolved
 
 DOCKERFILES = ("Dockerfile*", "*.Dockerfile", "*.dockerfile", "Containerfile")
@@ -39,6 +39,8 @@ _GO_MODULE = re.compile(
 _LISTED_PACKAGE = re.compile(r"""(?:^|["'])[ \t]*(?:gem ["']|\{:)?([A-Za-z][\w.-]*)""", re.MULTILINE)
 _LOCAL_PATH = re.compile(r"""(?:\bpath *[=:] *["']|^-e +|@ *file:)(\.[^"'\s]*)""", re.MULTILINE)
 _DOCKER_LINE = re.compile(r"^(COPY|ADD|EXPOSE|FROM|CMD|ENTRYPOINT)[ \t]+(.*)", re.MULTILINE | re.IGNORECASE)
+_DESCRIBE_A_PACKAGE = ("name", "scripts", "dependencies", "require")
+_GO_COMMAND = re.compile(r"(.*)/cmd(?:/[^/]+)?")
 _STARTS = ("main.py", "app.py", "manage.py", "server.py", "wsgi.py", "config.ru", "src/main.rs", "artisan")
 
 
@@ -55,6 +57,8 @@ class Project:
     ecosystems: dict[str, str] = field(default_factory=dict)
     """That of each of its build files. A name means nothing outside its own."""
     runs: bool = False
+    has_main: bool = False
+    """Whether its own code has a program's entry point, which a mere parent of programs lacks."""
     is_library: bool = False
     """Whether its files show that it doesn't run."""
     has_code: bool = False
@@ -87,13 +91,14 @@ def project_folder(folder: str, tree: Tree) -> str:
 def find_projects(tree: Tree) -> dict[str, Project]:
     """Every project, by its folder."""
     projects: dict[str, Project] = {}
+    go_mains = _go_mains(tree)
     for ecosystem, patterns, read in _READERS:
-        for path in tree.named(*patterns):
+        for path in go_mains if read is _go_program else tree.named(*patterns):
             folder = posixpath.dirname(path)
             if folder not in projects and (read is _dockerfile or folder.endswith("/src")):
                 folder = project_folder(folder, tree)
             elif read is _go_program:
-                folder = _go_program_folder(folder, tree)
+                folder = _go_program_folder(folder, go_mains, tree)
             project = projects.setdefault(folder, Project(folder, Place(path, 1)))
             project.has_code |= read is not _dockerfile
             project.ecosystems[path] = ecosystem
@@ -151,6 +156,8 @@ def _package_json(project: Project, path: str, tree: Tree) -> None:
         project.names += filter(None, [text_at(document, "name")])
         project.runs |= any(text_at(document, f"scripts.{script}") for script in ("start", "serve"))
         project.is_library = any(next(fields_at(document, key), None) for key in ("exports", "types", "bin"))
+        # One that only gives its folder's module type is a setting.
+        project.is_library |= not any(next(fields_at(document, key), None) for key in _DESCRIBE_A_PACKAGE)
         for section in ("dependencies", "peerDependencies", "devDependencies", "require"):
             for name, version in entries_at(document, section):
                 kind, _, place = str(version.value).partition(":")
@@ -174,16 +181,31 @@ def _go_module_of(folder: str, tree: Tree) -> str:
     return next((one for one in upwards(folder) if f"{one}/go.mod" in tree), folder)
 
 
-def _go_program_folder(folder: str, tree: Tree) -> str:
-    """A module with one command is that program. The top one often has services in it that are no Go."""
-    module = _go_module_of(folder, tree)
-    if module in (folder, *tree.roots):
+def _go_mains(tree: Tree) -> list[str]:
+    """Each `main.go`, and the file of any name that starts a command under `cmd`."""
+    mains = {posixpath.dirname(path): path for path in tree.named("main.go")}
+    for path in tree.named("*.go"):
+        folder = posixpath.dirname(path)
+        if folder not in mains and _GO_COMMAND.fullmatch(folder) and "\nfunc main()" in tree.text(path):
+            mains[folder] = path
+    return sorted(mains.values())
+
+
+def _go_program_folder(folder: str, mains: list[str], tree: Tree) -> str:
+    """A module, or a folder, with one command is that program. The top one often has services that are no Go."""
+    module, command = _go_module_of(folder, tree), _GO_COMMAND.fullmatch(folder)
+    if module == folder:
         return folder
-    return module if sum(path.endswith("/main.go") for path in tree.under(module)) == 1 else folder
+    homes = [module, command[1]] if command else [module]
+    for home in (one for one in homes if one not in tree.roots and tree.root_of(one)):
+        if folder == f"{home}/cmd" or sum(is_inside(path, home) for path in mains) == 1:
+            return home
+    return folder
 
 
 def _go_program(project: Project, path: str, tree: Tree) -> None:
-    project.runs |= "package main" in tree.text(path)
+    project.has_main |= "package main" in tree.text(path)
+    project.runs |= project.has_main
     if (module := _go_module_of(project.folder, tree)) != project.folder:
         project.folders[module] = Place(path, 1)
 
@@ -225,7 +247,7 @@ _READERS: list[tuple[str, tuple[str, ...], Callable[[Project, str, Tree], None]]
     ("npm", ("package.json",), _package_json),
     ("PHP", ("composer.json",), _package_json),
     ("Go", ("go.mod",), _go_module),
-    ("Go", ("main.go",), _go_program),
+    ("Go", (), _go_program),
     ("Python", ("pyproject.toml", "requirements.txt", "Pipfile", "setup.py"), _package_list),
     ("Rust", ("Cargo.toml",), _package_list),
     ("Ruby", ("Gemfile",), _package_list),

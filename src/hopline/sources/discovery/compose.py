@@ -22,6 +22,7 @@ from hopline.sources.discovery.findings import (
     Setting,
     infers,
 )
+from hopline.sources.discovery.ownership import is_inside
 from hopline.sources.discovery.settings_files import settings_in_lines
 from hopline.sources.discovery.tree import Tree, resolved
 from hopline.sources.discovery.variables import interpolate, read_variables
@@ -86,13 +87,18 @@ def _overlays(files: list[File]) -> list[list[File]]:
 
 
 def _add_link_aliases(projects: list[ComposeProject], findings: Findings) -> None:
-    """`links: [postgres:db]` makes `db` a host name of postgres."""
+    """`links: [postgres:db]` makes `db` a host name of postgres. `external_links` does so across files."""
     definitions = {(one.file, one.name): one for one in findings.definitions}
+    containers = {name: one for one in findings.definitions for name in (one.name, *one.aliases)}
     for project in projects:
         for link in (link for service in project.services.values() for link in service.links):
             name, _, alias = link.partition(":")
             if alias and (definition := definitions.get((project.files[0], name))):
                 definition.hosts.append(alias)
+        for link in (link for service in project.services.values() for link in service.external_links):
+            name, _, alias = link.partition(":")
+            if alias and name in containers:
+                containers[name].hosts.append(alias)
 
 
 def _first_part(text: str) -> str:
@@ -113,7 +119,7 @@ class _ServiceReader:
         names = [service.container_name, service.hostname]
         names += (alias for network in service.networks.values() for alias in network.aliases)
         names_filled = [interpolate(name, public, keep_unset=True) for name in names if name]
-        environment = self._environment()
+        environment, working_folder = self._environment(), self._working_folder()
         found = Definition(
             self._name,
             Platform.COMPOSE,
@@ -122,7 +128,9 @@ class _ServiceReader:
             aliases=[name for name in names_filled if "$" not in name],
             images=[image] if image else [],
             folder=self._build_folder(),
-            reads=list(self._mounted()),
+            working_folder=working_folder,
+            # The rest of a folder that it starts in a part of is other services' code.
+            reads=[path for path in self._mounted() if not (working_folder or "").startswith(f"{path}/")],
             manifests=[*(file.path.as_posix() for file in self._project.files[:1]), *self._env_files()],
             variables={setting.key for setting in environment if setting.value and "$" not in setting.value},
             labels=[
@@ -233,16 +241,36 @@ class _ServiceReader:
         if not self._tree.root_of(context):
             return None
         folder = posixpath.dirname(dockerfile)
-        is_inside = folder.startswith(f"{context}/") and posixpath.basename(dockerfile).count(".") == 0
-        return project_folder(folder if is_inside else context, self._tree)
+        is_own = folder.startswith(f"{context}/") and posixpath.basename(dockerfile).count(".") == 0
+        return project_folder(folder if is_own else context, self._tree)
+
+    def _working_folder(self) -> str | None:
+        start = posixpath.normpath(self._filled(self._service.working_dir))
+        for path, target in self._bound():
+            folder = path + start.removeprefix(target)
+            if (
+                target
+                and is_inside(start, target)
+                and folder in self._tree.folders
+                and self._is_below(folder)
+            ):
+                return folder
+        return None
+
+    def _bound(self) -> Iterator[tuple[str, str]]:
+        """Each path of the repository that is mounted, and where the container sees it."""
+        for mount in self._service.volumes:
+            source, _, rest = self._filled(re.sub(r"\$\{PWD\}|\$PWD", ".", mount.source)).partition(":")
+            if source.startswith("."):
+                yield self._path("volumes", source), (mount.target or rest.partition(":")[0]).rstrip("/")
+
+    def _is_below(self, path: str) -> bool:
+        """Whether it is less than the whole folder of the Compose file."""
+        return not is_inside(posixpath.dirname(self._service.place("volumes").path), path)
 
     def _mounted(self) -> Iterator[str]:
-        here = posixpath.dirname(self._service.place("volumes").path)
-        for mount in self._service.volumes:
-            source = self._filled(_first_part(mount.source).replace("${PWD}", ".").replace("$PWD", "."))
-            path = resolved(here, source)
-            is_there = path in self._tree or path in self._tree.folders
-            if source.startswith(".") and is_there and not f"{here}/".startswith(f"{path}/"):
+        for path, _ in self._bound():
+            if (path in self._tree or path in self._tree.folders) and self._is_below(path):
                 yield path
         for mount in self._service.configs:
             file, _, place = self._project.configs.get(mount.source, (None, None, self._service.place()))

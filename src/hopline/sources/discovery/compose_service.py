@@ -70,6 +70,7 @@ class _Build(Shape):
 
 class _Mount(Shape):
     source: str = ""
+    target: str = ""
 
 
 class _Config(Shape):
@@ -99,6 +100,7 @@ class ComposeService(Shape):
     build: Incidental[Annotated[_Build, short_for("context")] | None] = None
     command: Incidental[Several[str]] = []
     entrypoint: Incidental[Several[str]] = []
+    working_dir: Incidental[str] = ""
     external_links: Incidental[Several[str]] = []
     ports: Incidental[Several[Any]] = []
     expose: Incidental[Several[str]] = []

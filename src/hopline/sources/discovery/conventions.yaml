@@ -69,7 +69,7 @@ servers:
     shared: true
   kafka:
     images: [kafka, kafka-native, cp-kafka, "*-kafka", cp-server, redpanda]
-    clients: ["*kafka*", "*/sarama", "*/franz-go"]
+    clients: ["*kafka*", "*/sarama", "*/franz-go", "image:kafdrop*"]
     ports: [9092]
     shared: true
   nats:
@@ -81,6 +81,19 @@ servers:
     images: [activemq*, artemis]
     clients: ["*activemq*", "*starter-artemis"]
     ports: [61616]
+  pulsar:
+    images: [pulsar, pulsar-all]
+    clients: ["*pulsar*"]
+    ports: [6650]
+  axon:
+    images: [axonserver]
+    clients: [axon-spring-boot-starter, axon-server-connector]
+    unless: [axon.axonserver.enabled=false]
+    ports: [8124]
+  temporal:
+    images: ["*temporalio/auto-setup", "*temporalio/server"]
+    clients: [go.temporal.io/sdk, temporal-sdk, temporal-spring-boot*, temporalio, "@temporalio/*"]
+    ports: [7233]
   mqtt:
     images: ["*mosquitto", emqx]
     clients: ["*mqtt*"]
@@ -90,11 +103,11 @@ servers:
   postgres:
     images: [postgres, postgresql, postgis, pgvector, timescaledb*]
     clients: [postgresql, r2dbc-postgresql, pg, postgres, psycopg*, asyncpg, npgsql*, "*/lib/pq", "*/pgx*",
-              tokio-postgres, postgrex]
+              tokio-postgres, postgrex, "image:pgadmin*"]
     ports: [5432]
   mysql:
     images: [mysql, mysql-server, mariadb, percona*]
-    clients: [mysql*, mariadb*, pymysql, "*/mysql", "*.mysql"]
+    clients: [mysql*, mariadb*, pymysql, "*/mysql", "*.mysql", "image:phpmyadmin*"]
     ports: [3306]
   sqlserver:
     images: ["*mssql/server", mssql*, azure-sql-edge]
@@ -102,11 +115,13 @@ servers:
     ports: [1433]
   mongodb:
     images: [mongo, mongodb, mongodb-*-server]
-    clients: ["*data-mongodb*", mongodb*, mongoose, mongoid, pymongo, motor, "*/mongo-driver*"]
+    clients: ["*data-mongodb*", mongodb*, mongoose, mongoid, pymongo, motor, "*/mongo-driver*",
+              "image:mongo-express*"]
     ports: [27017]
   redis:
     images: [redis, redis-stack*, valkey, keydb, dragonfly]
-    clients: ["*redis", "*redis-reactive", "*/redis/*", "*/go-redis*", jedis, lettuce-core, redisson*, sidekiq]
+    clients: ["*redis", "*redis-reactive", "*/redis/*", "*/go-redis*", jedis, lettuce-core, redisson*, sidekiq,
+              bull, bullmq, "image:redisinsight*", "image:redis-commander*"]
     ports: [6379]
   memcached:
     images: [memcached]
@@ -124,8 +139,24 @@ servers:
     images: [elasticsearch, elasticsearch-oss, opensearch]
     clients: ["*elasticsearch*", opensearch-*, "image:kibana*", "image:opensearch-dashboards", "image:logstash*"]
     ports: [9200]
+  clickhouse:
+    images: [clickhouse, clickhouse-server]
+    clients: ["*clickhouse*"]
+    ports: [8123]
+  minio:
+    images: [minio]
+    clients: [minio, "*/minio-go*"]
+  couchdb:
+    images: [couchdb]
+    clients: ["*couchdb*"]
+    ports: [5984]
+  solr:
+    images: [solr]
+    clients: ["*data-solr", solr-solrj, pysolr, rsolr]
+    ports: [8983]
   mail:
-    images: [mailhog, mailpit, maildev, mailcatcher]
+    images: [mailhog, mailpit, maildev, mailcatcher, smtp4dev]
+    clients: ["*starter-mail", nodemailer, mailkit]
     ports: [1025]
 
   # Telemetry
@@ -145,6 +176,7 @@ servers:
   jaeger:
     images: [jaeger, "jaeger-*", "*jaegertracing/all-in-one"]
     clients: ["*jaeger*"]
+    unless: ["*receivers.jaeger*"]
     ports: [6831, 14268]
     telemetry: [receives]
   logstash:
@@ -204,7 +236,7 @@ ignored_keys: ["*cors*", "*origin", "*origins", "*redirect*", "*callback*", "*al
                "*client_id", "*with_client", "*resource_id", "*resource_ids", "*password", "*passwd", "*secret", "*db_pass",
                "*sql_pass", "*otel_service_name", with_service_name, "*description", "*license*", "*terms_of_service*",
                "*schema_location", "xmlns*", "*homepage", "eureka_instance_*", "springdoc_*", "*log*_info", "*log*_debug",
-               "*log*_warn*", "*log*_error", "*println", "*log_printf", "*console_log"]
+               "*api_resource", "*api_scope", "*log*_warn*", "*log*_error", "*println", "*log_printf", "*console_log"]
 
 # Under these, `cart:80` is an image or a login. Only a whole URL counts.
 url_only_keys: ["*image", "*images", "*repository", from, "*token", "*user", "*username"]
@@ -215,7 +247,7 @@ connecting_calls: ["*client", "*instance", "*instances*", choose, "dial*", "*eur
 
 # A host under one of these takes telemetry.
 telemetry_keys: ["otel_*", "*otlp*", "*zipkin*", "*jaeger*", "*statsd*", "*tracing*", "*logstash*", "dd_agent*",
-                 "*sentry*", "*fluentd*", "*remote_write*", "collector_*", "*metrics_export*", "*gelf*", "syslog_*"]
+                 "*sentry*dsn*", "*sentry_url", "*fluentd*", "*remote_write*", "collector_*", "*metrics_export*", "*gelf*", "syslog_*"]
 
 # These count for every unit that is given them, though its files may never mention them.
 framework_keys: ["spring_*", "eureka_*", "management_*", "quarkus_*", "micronaut_*", "otel_*", "connection_strings_*",
@@ -237,6 +269,8 @@ names_in_code:
   - 'New(\w+Service)Client\('
   - '_grpc\.(\w+)Stub\('
   - '\b(\w+)Grpc\.new\w*Stub\('
+  - 'Service(?:s|Names?|Ids?)?(?:Constants)?\.([A-Z][A-Z_]+)\b'
+  - '/v1\.0/invoke/([\w-]+)/'
 
 team_labels: [team, owner, owners, squad, owned-by, "*[./]team", "*[./]owner", "*[./]squad", "*[./]owned-by"]
 

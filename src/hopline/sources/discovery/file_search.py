@@ -93,19 +93,27 @@ class FileSearch:
             )
 
     def _add_libraries_clients(self) -> None:
-        """A starter in a shared module sets up every application that is built from it. A mere driver doesn't."""
+        """A shared module's starter or annotation sets up all that is built from it. A mere driver doesn't."""
         rows = self._finder.conventions.table.servers.values()
         clients = tuple(glob for row in rows if row.enabled_by for glob in row.clients)
+        annotations = tuple(glob for row in rows for glob in row.clients if glob.startswith("@"))
         for library in self._builds.libraries.values():
             signs = {name.lower(): at for name, at in library.packages.items() if fits(name, clients)}
+            signs |= {sign: at for sign, at in library.clues.signs.items() if fits(sign, annotations)}
             for user in library.users:
                 user.clues.add(Clues(signs=signs))
 
     def _look_up_names(self) -> None:
         for unit in self._units:
             unit.clues.look_up(unit.clues.names)
-        for library in self._builds.libraries.values():
-            for clues in (library.clues, *(user.clues for user in library.users)):
+        libraries = self._builds.libraries.values()
+        for library in libraries:
+            library.clues.look_up(library.clues.names)
+        for library in (one for one in libraries if one.clues.names):
+            # A module of clients may take its names from a module of constants.
+            users = set(library.users)
+            beside = (one.clues for one in libraries if not users.isdisjoint(one.users))
+            for clues in (*(user.clues for user in library.users), *beside):
                 clues.look_up(library.clues.names)
 
     def _find_kinds(self) -> None:

@@ -94,6 +94,15 @@ class Clues:
             self.signs.setdefault(sign, place)
 
 
+class NamedSettings(NamedTuple):
+    """Addresses that belong to no unit until one asks for them by name."""
+
+    name: str
+    addresses: list[Address]
+    users: list[str]
+    """The names of the units that they are for, where that is stated."""
+
+
 @dataclass(eq=False)
 class Definition:
     """One file's word that a unit exists, what it is called and which files are its own."""
@@ -116,6 +125,8 @@ class Definition:
     """Those that reach it as `localhost` on a developer's machine."""
     folder: str | None = None
     """Where its code is."""
+    working_folder: str | None = None
+    """The folder that is mounted where it starts. If that holds a program, it runs that."""
     reads: list[str] = field(default_factory=list)
     """Files and folders of configuration, which are searched for addresses."""
     manifests: list[str] = field(default_factory=list)
@@ -165,6 +176,7 @@ class Findings:
     """Namespaces that Kustomize, Flux or Argo CD put objects in, so that their manifests needn't name one."""
     built_images: dict[str, str] = field(default_factory=dict)
     """The folder that each image is built from."""
+    named_settings: list[NamedSettings] = field(default_factory=list)
     unrendered: list[str] = field(default_factory=list)
     """Helm charts that were read only as text."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from hopline.files.documents import Document
@@ -37,13 +38,16 @@ def images_in(values: Document) -> list[str]:
 
 def read_charts(tree: Tree, finder: AddressFinder, findings: Findings, rendered: set[str]) -> None:
     charts = tree.named("Chart.yaml")
-    # A chart that others use only under aliases is a pattern for services, and not one itself.
     entries = [
         one for path in charts for chart in tree.documents(path) for one in fields_at(chart, "dependencies")
     ]
-    patterns = {text_at(one, "name") for one in entries} - {
-        text_at(one, "alias") or text_at(one, "name") for one in entries
-    }
+    wrappers = {path: name for path in charts if (name := _wrapped_by(path, tree))}
+    wrapped = {name for name, count in Counter(wrappers.values()).items() if count > 1}
+    # A chart that others use only under aliases, or that several only wrap, is a pattern for services.
+    patterns = wrapped | (
+        {text_at(one, "name") for one in entries}
+        - {text_at(one, "alias") or text_at(one, "name") for one in entries}
+    )
     for path in charts:
         folder = posixpath.dirname(path)
         findings.used.add(path)
@@ -52,7 +56,16 @@ def read_charts(tree: Tree, finder: AddressFinder, findings: Findings, rendered:
         )
         for document in tree.documents(path)[: folder not in rendered]:
             if text_at(document, "type") != "library" and text_at(document, "name") not in {"", *patterns}:
-                _Chart(folder, document, tree, finder).add_to(findings)
+                _Chart(folder, document, tree, finder).add_to(findings, wrapped)
+
+
+def _wrapped_by(path: str, tree: Tree) -> str | None:
+    """The chart's only subchart, if that is in the repository and this one's values give it an image."""
+    entries = [one for chart in tree.documents(path) for one in fields_at(chart, "dependencies")]
+    if len(entries) != 1 or not text_at(entries[0], "repository").startswith("file:"):
+        return None
+    name, values = text_at(entries[0], "name"), tree.documents(f"{posixpath.dirname(path)}/values.yaml")
+    return name if any(images_in(section) for one in values for section in fields_at(one, name)) else None
 
 
 class _Chart:
@@ -66,15 +79,16 @@ class _Chart:
         self._values = [document for path in own_files for document in tree.documents(path)]
         self._templates = Templates(folder, self._name, tree, self._value)
 
-    def add_to(self, findings: Findings) -> None:
+    def add_to(self, findings: Findings, wrapped: set[str]) -> None:
         workloads = [one for one in self._templates.objects if one.kind in _WORKLOADS]
         sections = dict(self._sections_with_images())
-        needed = list(self._dependencies())
+        subcharts = list(self._dependencies())
+        needed = [(one, place) for one, place in subcharts if one.name not in wrapped]
         if len(workloads) == 1 and len(sections) > 1:
             own = [self._define(name, place_of(section)) for name, section in sections.items()]
         elif len(workloads) > 1:
             own = [self._define_workload(one) for one in workloads]
-        elif workloads or self._runs_something(has_subcharts=bool(needed)):
+        elif workloads or needed != subcharts or self._runs_something(has_subcharts=bool(needed)):
             own = [self._define(self._name, place_of(self._chart))]
             own[0].aliases += [one.name for one in workloads if one.name.startswith(self._name)]
         else:

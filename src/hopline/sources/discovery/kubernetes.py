@@ -19,6 +19,7 @@ from hopline.sources.already_loaded import nodes_in
 from hopline.sources.discovery import kubernetes_references as references
 from hopline.sources.discovery.addresses import AddressFinder
 from hopline.sources.discovery.cluster import Cluster
+from hopline.sources.discovery.dapr import APP_ID
 from hopline.sources.discovery.fields import fields_at, place_of, port_numbers, settings_at, text_at, texts_at
 from hopline.sources.discovery.findings import Definition, Findings, Link, Platform, Setting
 from hopline.sources.discovery.gitops import read_releases
@@ -57,6 +58,8 @@ def read_kubernetes(
     for manifest, node in nodes.items():
         if manifest.is_workload:
             definition = definitions[node.end] = _definition(manifest, node)
+            app_ids = (value for key, value, _ in definition.labels if key == APP_ID)
+            definition.aliases += (one for one in app_ids if one != definition.name)
             definition.labels += team_labels.get(manifest.namespace, [])
             pod_settings.add_to(definition, manifest)
             findings.definitions.append(definition)

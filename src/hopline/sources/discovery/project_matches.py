@@ -19,7 +19,7 @@ from hopline.sources.discovery.units import Unit
 
 _DEEPEST_NAMED_FOLDER = 4
 _VERSION = re.compile(r"-(v\d.*|blue|green|canary|stable|primary)")
-_ASIDE = re.compile(r"/(docs?|documentation|scripts|hack|examples?)(/|$)")
+_ASIDE = re.compile(r"/(docs?|documentation|scripts|hack|tools|examples?)(/|$)")
 """A program in one of these folders is no service, unless a deployment file starts it."""
 
 Forms = Callable[[str], Iterable[str]]
@@ -34,6 +34,7 @@ class ProjectMatcher:
         self.units = units
         self._projects, self._tree, self._conventions = projects, tree, conventions
         self._taken: set[Project] = set()
+        self._deployed = {unit.name.lower() for unit in units}
         self._holding = {
             one for project in projects.values() if project.runs for one in list(upwards(project.folder))[1:]
         }
@@ -77,6 +78,8 @@ class ProjectMatcher:
         builders: dict[str, list[Unit]] = defaultdict(list)
         for unit in self.units:
             folders = [one.folder for one in unit.definitions]
+            working = (one.working_folder for one in unit.definitions)
+            folders += [folder for folder in working if folder and self._has_code(folder)]
             folders += [findings.built_images.get(repository_of(image)) for image in unit.images]
             for folder in dict.fromkeys(
                 self._code_in(one) for one in folders if one in self._tree.folders and one
@@ -123,24 +126,31 @@ class ProjectMatcher:
                         unit for unit in units if squashed(unit.name) == squashed(name)
                     ] or units
                     break
-        rivals = Counter(
-            unit for project, units in fitting.items() if project.has_code and project.runs for unit in units
-        )
+        programs: dict[Unit, list[Project]] = defaultdict(list)
         for project, units in fitting.items():
-            for unit in units:
-                if (
-                    rivals[unit] <= (1 if project.runs else 0)
-                    or (exact and project.runs)
-                    or not project.has_code
-                ):
-                    self._attach(project, unit, shared=not _is_foremost(unit, units))
+            for unit in units if project.has_code and project.runs else ():
+                programs[unit].append(project)
+        for project, units in fitting.items():
+            kept = [unit for unit in units if self._beats_rivals(project, unit, programs[unit], exact)]
+            for unit in kept:
+                self._attach(project, unit, shared=not _is_foremost(unit, kept))
+
+    def _beats_rivals(self, project: Project, unit: Unit, programs: list[Project], exact: bool) -> bool:
+        """Of the programs that fit a unit, those with its own name win, or else the one with a Dockerfile."""
+        if not project.has_code or not programs:
+            return True
+        if not exact:
+            return [project] == ([one for one in programs if one.dockerfile] or programs)
+        name = squashed(unit.name)
+        namesakes = [one for one in programs if name in map(squashed, self._project_names(one))]
+        return project in (namesakes or programs)
 
     def _could_be(self, project: Project, unit: Unit, exact: bool) -> bool:
         if not project.has_code:
             return True
         if unit.has_code:
             return exact and any(squashed(name) == squashed(unit.name) for name in project.application_names)
-        if project.folder in self._holding and not project.dockerfile:
+        if project.folder in self._holding and not (project.dockerfile or project.has_main):
             return False
         # A stock database or broker is not the code that happens to be named after it.
         products = self._conventions.kinds_of(unit.images[:1], ())
@@ -171,7 +181,7 @@ class ProjectMatcher:
             is_deployed = bool(project.dockerfile or project.application_names)
             is_part = not owned.isdisjoint(upwards(project.folder))
             if (is_part and not is_deployed) or (
-                project.folder in self._holding and not project.application_names
+                project.folder in self._holding and not (project.application_names or project.has_main)
             ):
                 continue
             name = self._project_names(project)[0]
@@ -206,7 +216,7 @@ class ProjectMatcher:
                 named[squashed(posixpath.basename(folder))].append(folder)
         for unit in self.units:
             is_shared = all(shared[folder] > 1 for folder in unit.folders)
-            if is_shared or not unit.has_code or any("main.go" in one.place.path for one in unit.projects):
+            if is_shared or not unit.has_code or any(one.place.path.endswith(".go") for one in unit.projects):
                 is_product = not unit.projects and self._conventions.kinds_of(unit.products, ())
                 unit.folders += [
                     folder
@@ -238,6 +248,9 @@ class ProjectMatcher:
         if not shared:
             names = self._project_names(project)
             hidden = [names.pop()] if project.folder in self._tree.roots and len(names) > 1 else []
+            # A name that was copied along with another service's settings stays that service's.
+            others = self._deployed - {name.lower() for name in unit.names}
+            names = [name for name in names if name.lower() not in others] or [unit.name]
             unit.definitions.append(
                 Definition(
                     names[0],

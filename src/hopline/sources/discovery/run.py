@@ -26,6 +26,7 @@ from hopline.sources.discovery.code_owners import CodeOwners, teams_in_labels
 from hopline.sources.discovery.compose import read_compose
 from hopline.sources.discovery.conventions import Conventions
 from hopline.sources.discovery.corrections import Corrector
+from hopline.sources.discovery.dapr import is_component, read_component
 from hopline.sources.discovery.directory import Directory
 from hopline.sources.discovery.file_search import FileSearch
 from hopline.sources.discovery.findings import Findings, Link, infers
@@ -101,7 +102,7 @@ class _Discovery:
             for link in findings.links
         ]
         Usage(search.files, tree, directory, self._conventions).share_out(
-            units, list(builds.libraries.values())
+            units, list(builds.libraries.values()), findings.named_settings
         )
         inference = Inference(units, stated, directory, self._conventions)
         inference.run(search.shared)
@@ -160,8 +161,16 @@ class _Discovery:
             self._findings.sources[file] = [file.name]
             with passing_over_faults(file):
                 counts = left_out.setdefault(file, Counter())
-                yield from read_manifests(file, documents, self._conventions.table.operators, counts)
+                objects = documents if file.named else list(self._without_components(documents))
+                yield from read_manifests(file, objects, self._conventions.table.operators, counts)
         self._say_left_out({file: counts for file, counts in left_out.items() if counts})
+
+    def _without_components(self, documents: list[Document]) -> Iterator[Document]:
+        for document in documents:
+            if is_component(document):
+                self._findings.named_settings.append(read_component(document, self._finder))
+            else:
+                yield document
 
     def _say_left_out(self, left_out: dict[File, Counter[str]]) -> None:
         """A note for each file, or one for all where a folder has many."""

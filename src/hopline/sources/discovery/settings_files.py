@@ -56,6 +56,7 @@ _NO_SETTINGS = (
     ),
     *("*[._-]test.*", "*[._-]tests.*", ".env.test*", "mkdocs.yml", "catalog-info.y*ml", "hopline.yaml"),
     *("package.json", "*postman*", "*collection*", "*realm*", "*dashboard*", "*schema*", "cypress.json"),
+    *("sonar-project.properties", "wait-for-it.sh"),
     *(
         f"*{chore}*.sh"
         for chore in ("build", "deploy", "install", "publish", "push", "release", "test", "health")

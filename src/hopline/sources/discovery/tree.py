@@ -13,7 +13,7 @@ from pathlib import Path
 
 from hopline.core.errors import FileError
 from hopline.files.documents import Document
-from hopline.files.text import MEGABYTE, head_text
+from hopline.files.text import MEGABYTE, roughly_decoded
 from hopline.files.yaml import parse_text
 from hopline.sources.discovery.ownership import is_inside, upwards
 
@@ -67,7 +67,7 @@ class Tree:
         if len(content) > LARGEST_SEARCHED:
             self.passed_over[path] = "it is over 1 MB"
             return ""
-        text = head_text(Path(path)) if b"\0" in content else content.decode("utf-8-sig", errors="replace")
+        text = roughly_decoded(content)
         return "" if "\0" in text else text.replace("\r\n", "\n")
 
     def documents(self, path: str, text: str | None = None) -> list[Document]:

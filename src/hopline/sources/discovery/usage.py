@@ -1,7 +1,7 @@
 """An address that several units are given belongs to those whose own files mention it.
 
-That holds for an environment file or a ConfigMap that they share, for a library of clients, and for a class of
-constants that lists every service.
+That holds for an environment file or a ConfigMap that they share, for a library of clients, for a Dapr component,
+and for a class of constants that lists every service.
 """
 
 from __future__ import annotations
@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from hopline.sources.discovery.comments import tokens_for
 from hopline.sources.discovery.conventions import Conventions, fits
 from hopline.sources.discovery.directory import Directory
-from hopline.sources.discovery.findings import Address, Clues, Place
+from hopline.sources.discovery.findings import Address, Clues, NamedSettings, Place
 from hopline.sources.discovery.libraries import Library
-from hopline.sources.discovery.spellings import key_words, words_of
+from hopline.sources.discovery.spellings import key_words, squashed, words_of
 from hopline.sources.discovery.tree import Tree
 from hopline.sources.discovery.units import Unit
 
@@ -38,12 +38,20 @@ class Usage:
         self._files, self._tree, self._directory, self._conventions = files, tree, directory, conventions
         self._words: dict[Unit | Library | str, Counter[str]] = {}
 
-    def share_out(self, units: list[Unit], libraries: list[Library]) -> None:
+    def share_out(self, units: list[Unit], libraries: list[Library], named: list[NamedSettings]) -> None:
         for unit in units:
             self._drop_unused_constants(unit)
         self._drop_unread_settings(units, libraries)
         for library in libraries:
             self._lend(library)
+        for settings in (one for one in named if one.addresses):
+            for unit in (one for one in units if self._asks_for(settings, one)):
+                unit.clues.addresses += settings.addresses
+
+    def _asks_for(self, settings: NamedSettings, unit: Unit) -> bool:
+        if settings.users:
+            return not set(map(squashed, settings.users)).isdisjoint(map(squashed, unit.names))
+        return unit.has_code and self._count(settings.name, unit) > 0
 
     def _drop_unused_constants(self, unit: Unit) -> None:
         listed = _catalogued(unit.clues.addresses)
@@ -74,14 +82,28 @@ class Usage:
             unread.update((one, place, key) for one in others if readers)
         for unit in units:
             for clues in _all_clues(unit):
-                clues.addresses = [one for one in clues.addresses if (unit, one.place, one.via) not in unread]
+                clues.addresses = [
+                    one
+                    for one in clues.addresses
+                    if (unit, one.place, one.via) not in unread
+                    and (len(holders[one.place, one.via]) < 2 or self._could_use(unit, one))
+                ]
+
+    def _could_use(self, unit: Unit, address: Address) -> bool:
+        """A database's image calls only its own kind, as a replica or a job that fills one does."""
+        stores = {kind for kind in unit.kinds if fits(kind, self._conventions.table.store_words)}
+        if unit.has_code or not stores:
+            return True
+        targets = (one for end in self._directory.find(address, unit) for one in self._directory.behind(end))
+        return any(stores & one.kinds.keys() for one in targets)
 
     def _lend(self, library: Library) -> None:
         """If no user mentions any, they all count where the library has one user or is the client of one service."""
         addresses = [
             address
             for address in library.clues.addresses
-            if any(self._directory.find(address, user) for user in library.users[:1])
+            if self._is_librarys_own(address.place.path, library)
+            and any(self._directory.find(address, user) for user in library.users[:1])
         ]
         listed = _catalogued(library.clues.addresses)
         names = {one: one.variable if one in listed else _imported_as(one.place.path) for one in addresses}
@@ -92,6 +114,11 @@ class Usage:
         is_plain = len(library.users) == 1 or len({one.host for one in addresses}) == 1
         for user, own in used.items():
             user.clues.addresses += addresses if is_plain and not any(used.values()) else own
+
+    def _is_librarys_own(self, path: str, library: Library) -> bool:
+        """A module at the top of a repository also holds all the deployment's files."""
+        is_at_top = library.folder in self._tree.roots
+        return not is_at_top or bool(tokens_for(path)) or posixpath.dirname(path) == library.folder
 
     def _is_read(self, name: str, owners: list[Unit | Library], written_in: str) -> bool:
         as_written = sum(self._count(name, written_in) for one in owners if written_in in self._files[one])

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -106,6 +107,43 @@ def test_the_example_estate_says_whom_to_wake_and_what_changed(graph):
         "Shrink the connection pool",
         "Reserve stock before charging",
     ]
+
+
+@pytest.mark.parametrize("in_git", ["Ravi Lindqvist", "rlindq"])
+@pytest.mark.parametrize("history_first", [False, True])
+def test_a_persons_changes_are_found_by_any_of_their_names(graph, in_git, history_first):
+    shutil.copytree(ESTATE, "estate")
+    log = Path("estate/history.gitlog")
+    log.write_text(log.read_text().replace("Ravi Lindqvist", in_git))
+    if history_first:
+        graph.load("estate/compose.yaml", log)
+        graph.load("estate/catalog-info.yaml")
+    else:
+        graph.load("estate")
+    for name in ("ravi", in_git):
+        assert graph.call("recent_changes", entity=name, since="2020-01-01", at="2030-01-01").total == 2
+
+
+def test_what_a_catalog_and_a_repository_name_differently_is_pointed_out_with_its_cure(graph):
+    entity = "{{apiVersion: backstage.io/v1alpha1, kind: {}, metadata: {{name: {}}}, spec: {{}}}}"
+    Path("compose.yaml").write_text(BASE)
+    Path("catalog.yaml").write_text(
+        f"{entity.format('Component', 'Web')}\n---\n{entity.format('Resource', 'db')}"
+    )
+    graph.load("compose.yaml")
+    [warning] = (each for each in graph.load("catalog.yaml").warnings if "look alike" in each)
+    aliases = dict(pair.split(": ") for pair in re.findall("'(.*?)'", warning))
+    assert aliases == {"Service:Web": "Service:web", "Resource:db": "Service:db"}
+    report = graph.load("catalog.yaml", aliases=aliases)
+    assert report.labels == {"Service": 2}
+    assert not any("look alike" in each for each in report.warnings)
+
+
+def test_a_list_of_paths_and_a_misspelt_option_are_explained(graph):
+    with pytest.raises(hopline.HoplineError, match=r"load\(\*paths\)"):
+        graph.load([ESTATE])
+    with pytest.raises(hopline.HoplineError, match="Did you mean timezone"):
+        graph.load(ESTATE, timzone="UTC")
 
 
 def test_drift_lists_a_declared_call_that_was_never_seen(graph, tmp_path):

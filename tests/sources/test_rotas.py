@@ -165,3 +165,26 @@ def test_a_phone_number_is_the_persons_and_stays_text(tmp_path):
     with hopline.connect(rota) as graph:
         [row] = graph.call("who_to_wake", entity="payments", at="2026-03-03T12:00Z").rows
     assert (row["name"], row["phone"]) == ("Maria Lopes", "07700900124")
+
+
+def test_a_lone_week_from_monday_to_sunday_keeps_its_sunday_and_its_roles(tmp_path):
+    shifts = "Ana,orders,2026-03-02,2026-03-08,Secondary\nZed,orders,2026-03-02,2026-03-08,Primary\n"
+    [rota] = write(tmp_path, {"rota.csv": f"Name,Team,Start date,End date,Role\n{shifts}"})
+    with hopline.connect(rota, {"sources": {"timezone": "UTC"}}) as graph:
+        rows = graph.call("who_to_wake", entity="orders", at="2026-03-08T12:00Z").rows
+    assert {row["name"]: row["role"] for row in rows} == {"Ana": "Secondary", "Zed": "Primary"}
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [["On call: Ana Reis", "Bo Chen OOO", "Release 4"], ["Ana Reis", "Bo Chen OOO", "Change freeze"]],
+)
+def test_a_calendars_other_events_put_nobody_on_call(tmp_path, titles):
+    events = "".join(
+        f"BEGIN:VEVENT\nUID:{number}\nSUMMARY:{title}\n"
+        "DTSTART:20260302T090000Z\nDTEND:20260309T090000Z\nEND:VEVENT\n"
+        for number, title in enumerate(titles)
+    )
+    found = named(tmp_path, {"oncall.ics": f"BEGIN:VCALENDAR\nX-WR-CALNAME:orders\n{events}END:VCALENDAR\n"})
+    assert on_call(found, "2026-03-03T12:00") == ["Ana Reis"]
+    assert all(repr(title) in found.warnings for title in titles[1:])

@@ -31,6 +31,11 @@ def test_a_cell_may_list_several_dependencies(tmp_path):
     assert found.edges == [("web", "DEPENDS_ON", other, {"ms": 3}) for other in ("db", "cache")]
 
 
+def test_a_comma_inside_brackets_divides_nothing(tmp_path):
+    found = named(tmp_path, {"e.csv": 'Service,Depends on\nweb,"db, smtp (external, optional)"\n'})
+    assert found.pairs() == ["web>db", "web>smtp (external, optional)"]
+
+
 def test_an_owner_beside_dependencies_is_said_to_go_on_the_edges(tmp_path):
     found = named(tmp_path, {"e.csv": "Service,Depends on,Owner\nweb,db,shop\n"})
     assert "change the heading Service to name" in found.warnings

@@ -17,12 +17,14 @@ from hopline.core.batches import (
     Node,
     NodeBatch,
     Source,
+    batched,
 )
 from hopline.core.phrases import counted
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.file import Load
+from hopline.sources.lookalikes import kept_apart
 from hopline.sources.renames import Renames, rename
-from hopline.sources.vocabulary import PERSON, TEAM, some
+from hopline.sources.vocabulary import ALIASES, PERSON, TEAM, some
 
 _MENTIONING_FORMATS = ("git", "rota", "icalendar", "incidents")
 """These name people, teams and services as a person would type them, and define none."""
@@ -36,10 +38,31 @@ def join(load: Load) -> None:
     if matches := _matches([*stored, *fresh]):
         changed = [source for source in stored if any(node.end in matches for node in nodes_in(source))]
         reading.revised |= {source.name: source for source in changed}
+        for source in (*changed, *reading.sources):
+            _keep_authors_names(source, matches)
         rename([*changed, *reading.sources], matches)
         pairs = some(f"{old.key} is {new.key}" for old, new in matches.items())
         reading.assumed.append(f"Going by name or email, {pairs}.")
     _settle_undeclared(load, stored)
+    reading.warnings += kept_apart(fresh, stored)
+
+
+def _keep_authors_names(source: Source, matches: Renames) -> None:
+    """A commit names its author as git does, so the person whom that turns out to be must go by that name too."""
+    if source.format != "git":
+        return
+    people = list(nodes_in(source, [PERSON]))
+    names = defaultdict(list)
+    for person in people:
+        names[matches.get(person.end)].append(person.key)
+    with_names = (
+        replace(person, properties={**person.properties, ALIASES: names[matches[person.end]]})
+        if person.end in matches
+        else person
+        for person in people
+    )
+    others = (one for one in source.batches if not (isinstance(one, NodeBatch) and one.label == PERSON))
+    source.batches = [*batched(with_names), *others]
 
 
 def _aliases(load: Load) -> Renames:

@@ -9,14 +9,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from hopline.core.batches import FROM, KEY, TO, End, Node, NodeBatch, Source
+from hopline.core.names import fold
 from hopline.sources.already_loaded import Stored, nodes_in
-from hopline.sources.vocabulary import some
+from hopline.sources.vocabulary import SERVICE, some
 
 MOST_ROWS_COMPARED = 20_000
 """Larger tables come from programs, which don't mistype."""
 
 _TABLE_FORMATS = ("edges", "nodes", "triples", "table", "neo4j-csv", "gremlin-csv", "rota", "incidents")
 _FORMATS_WITH_LOCAL_IDS = ("compose", "nodes", "neo4j-csv", "graphml", "node-link", "apoc", "apoc-csv")
+_THINGS_THAT_RUN = (SERVICE, "Resource")
 _FIRST_NODES = 500
 """Files that each number their own nodes clash from the start."""
 _MOST_STORED_FACTS = 200_000
@@ -36,6 +38,31 @@ def lookalikes(sources: Sequence[Source]) -> Iterator[str]:
         if groups := _alike(texts):
             listed = some(" and ".join(map(repr, sorted(group))) for group in groups)
             yield f"These {what} look alike, and were kept apart: {listed}."
+
+
+def kept_apart(fresh: Sequence[Source], stored: Sequence[Source]) -> Iterator[str]:
+    """A catalog's `Cart` or `Resource:redis` beside a repository's `cart` or `Service:redis` has half the edges."""
+    sources: dict[End, set[str]] = defaultdict(set)
+    alike: dict[str, set[End]] = defaultdict(set)
+    for source in (*stored, *fresh):
+        for node in nodes_in(source, _THINGS_THAT_RUN):
+            sources[node.end].add(source.name)
+            alike[fold(node.key)].add(node.end)
+    just_read = {source.name for source in fresh}
+    aliases: list[str] = []
+    for ends in alike.values():
+        kept, *others = sorted(ends, key=lambda end: (end.label != SERVICE, end.key.swapcase()))
+        aliases += (
+            f"'{other.label}:{other.key}: {kept.label}:{kept.key}'"
+            for other in others
+            # A file that lists both knows them to be two.
+            if sources[other].isdisjoint(sources[kept]) and just_read & (sources[other] | sources[kept])
+        )
+    if aliases:
+        yield (
+            "Some names from different files look alike, and were kept apart. "
+            f"To join them, put these under sources.aliases: {some(aliases)}."
+        )
 
 
 def namesakes(fresh: Sequence[Source], stored: Stored) -> Iterator[str]:

@@ -15,6 +15,7 @@ from hopline.core.history import Version
 from hopline.core.limits import DEEPEST, DEFAULT_SECONDS, Deadline, Limits
 from hopline.core.memory_budget import MemoryBudget
 from hopline.core.names import NodeRef, fold
+from hopline.core.phrases import listed
 from hopline.core.policy import EVERYTHING, Caller
 from hopline.core.records import SOURCE_KIND
 from hopline.core.results import Unresolved
@@ -115,7 +116,9 @@ class View:
             message = f"'{text}' matches {len(best)} entities. Ask again with the id of the one you mean."
             raise Unresolved("ambiguous", message, _first_by_id(best))
         if label and (found := self._entities(*self.lookup([text]))):
-            raise Unresolved("unknown_entity", f"No {label} is called '{text}'.", _first_by_id(found))
+            labels = listed(sorted({entity.ref.label for entity in found}))
+            message = f"No {label} is called '{text}'. That name has the label {labels}."
+            raise Unresolved("unknown_entity", message, _first_by_id(found))
         raise Unresolved(
             "unknown_entity", f"Nothing in the graph is called '{text}'.", self.candidates(text, label)
         )

@@ -59,6 +59,8 @@ class Wanted:
 def wanted_from(
     paths: Sequence[str | os.PathLike[str]], name: str | None, token_env: str | None
 ) -> list[Wanted]:
+    if odd := [path for path in paths if not isinstance(path, str | os.PathLike)]:
+        raise HoplineError(f"A {type(odd[0]).__name__} is no path. Give each by itself, as in load(*paths).")
     wanted = [Wanted(path, name, token_env) for path in dict.fromkeys(paths)]
     if name is not None and (len(wanted) != 1 or wanted[0].source is None or not name.strip()):
         raise HoplineError("A name is for one URL, or for standard input. A file goes by its path.")

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from hopline.core.errors import HoplineError, NothingLoaded
+from hopline.core.errors import HoplineError, NothingLoaded, did_you_mean
 from hopline.core.phrases import counted
 from hopline.engines.protocol import Conflict, Progress, Write
 from hopline.engines.tenant import Tenant
@@ -148,6 +148,9 @@ def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
         return ReadOptions(**options).model_dump(mode="json", exclude_unset=True)
     except ValidationError as error:
         problem = error.errors()[0]
+        if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
+            offer = did_you_mean(str(problem["loc"][0]), ReadOptions.model_fields)
+            raise HoplineError(f"There is no option {problem['loc'][0]}. {offer}") from None
         cause = problem["msg"].removeprefix("Value error, ")
         raise HoplineError(f"The option {problem['loc'][0]} is wrong: {cause}.") from None
 

@@ -41,6 +41,9 @@ _OVERRIDE = re.compile(r"[ (\[–-]*\boverride\b[ )\]:–-]*", re.IGNORECASE)
 _ON_CALL = re.compile(
     r"on.?call|\brota\b|rotation|roster|\bduty\b|pagerduty|opsgenie|\bshifts?\b", re.IGNORECASE
 )
+_SAYS_ON_CALL = re.compile(r"\bon.?call\b", re.IGNORECASE)
+_ABSENCE = re.compile(r"\b(OOO|PTO|out of (the )?office|vacation|on holiday|leave|freeze)\b", re.IGNORECASE)
+_ROLES = ("", "primary", "secondary", "backup")
 _AROUND_TEAM = re.compile(
     r"^on.?call( schedule)?( for\b|:| -|$)|[ _-]on.?call( schedule| rota)?$", re.IGNORECASE
 )
@@ -111,6 +114,7 @@ def _shifts_in(file: File, calendar: Any) -> Iterator[Shift]:
     horizon = max(last, (datetime.now(UTC) + HORIZON).date())
     zone = find_zone(str(calendar.pop("X-WR-TIMEZONE", "")) or file.options.timezone or "")
     team = _AROUND_TEAM.sub("", str(calendar.get("X-WR-CALNAME") or calendar.get("NAME") or "")).strip()
+    names_its_shifts = any(_SAYS_ON_CALL.search(_title(event)) for event in events)
     occurrences: Iterator[Any] = recurring_ical_events.of(calendar).all()
     for count, event in enumerate(occurrences):
         if count >= MOST_SHIFTS:
@@ -118,8 +122,29 @@ def _shifts_in(file: File, calendar: Any) -> Iterator[Shift]:
         if as_datetime(event["DTSTART"].dt).date() > horizon:
             file.assume(f"shifts that repeat are followed until {horizon}; load it again before then")
             return
-        if str(event.get("STATUS", "")).upper() != "CANCELLED":
+        if str(event.get("STATUS", "")).upper() == "CANCELLED":
+            continue
+        if _is_a_shift(event, among_named_shifts=names_its_shifts):
             yield from _shift(file, event, team, zone)
+        else:
+            file.warn(f"{_title(event)!r} on line {_line(event)} doesn't look like a shift, and was left out")
+
+
+def _is_a_shift(event: Any, *, among_named_shifts: bool) -> bool:
+    """A rota's calendar often holds leave and freezes too. Where its shifts say what they are, the rest are none."""
+    title = _title(event)
+    if _ON_CALL.search(title) or _is_override(event) or title.lower() in _ROLES:
+        return True
+    return not (among_named_shifts or _ABSENCE.search(title))
+
+
+def _title(event: Any) -> str:
+    return " ".join(str(event.get("SUMMARY", "")).split())[:500].replace(" – ", " - ")
+
+
+def _is_override(event: Any) -> bool:
+    categories = (str(one.cats).lower() for one in _listed(event.get("CATEGORIES")))
+    return bool(_OVERRIDE.search(_title(event))) or any("override" in each for each in categories)
 
 
 def _line(event: Any) -> int:
@@ -160,11 +185,9 @@ def _listed(value: Any) -> list[Any]:
 
 def _shift(file: File, event: Any, team: str, zone: tzinfo | None) -> Iterator[Shift]:
     start, end = (_placed(file, event, event[name].dt, zone) for name in ("DTSTART", "DTEND"))
-    title = " ".join(str(event.get("SUMMARY", "")).split())[:500].replace(" – ", " - ")
+    title = _title(event)
     level = int(match[1]) if (match := _LEVEL.match(title)) else 0
-    if _OVERRIDE.search(title) or any(
-        "override" in str(one.cats).lower() for one in _listed(event.get("CATEGORIES"))
-    ):
+    if _is_override(event):
         level = OVERRIDE
     title = _OVERRIDE.sub(" - ", _LEVEL.sub("", title)).strip(" -")
     matches = (re.fullmatch(pattern, title, re.IGNORECASE) for pattern in _TITLES)
@@ -188,7 +211,7 @@ def _people(event: Any, titled: str) -> tuple[list[str], str]:
         if str(one.params.get("PARTSTAT", "")).upper() != "DECLINED"
     }
     email = next(iter(attendees)) if len(attendees) == 1 else ""
-    if _ON_CALL.search(titled) or titled.lower() in ("", "primary", "secondary", "backup"):
+    if _ON_CALL.search(titled) or titled.lower() in _ROLES:
         return [name or address for address, name in attendees.items()], email
     return [name.removeprefix("@") for name in names_in(titled, r"[;&]| / | (?=@)")], email
 

@@ -15,7 +15,7 @@ _GAP = re.compile(r"[-–—?]*|n/a|tb[acd]|none|nobody|unassigned|vacant", re.I
 def names_in(cell: str, separator: str = ANY_SEPARATOR) -> list[str]:
     """What a cell lists, perhaps as JSON, Python or YAML would, without what only stands for a gap."""
     cell = cell.replace("\u00a0", " ")
-    names = re.split(separator, cell)
+    names = re.split(rf"(?:{separator})(?![^()]*\))", cell)  # Not inside brackets.
     if re.fullmatch(r"""\[(["'].*|[^][]*)\]""", cell, re.DOTALL):
         names = [name for _, name in re.findall(r"""(["'])(.*?)\1""", cell)] or cell[1:-1].split(",")
     return [name for name in map(str.strip, names) if not _GAP.fullmatch(name)]

@@ -129,7 +129,10 @@ def _includes_last_days(teams: list[str], firsts: list[date], lasts: list[date])
     starts = {(team, first) for team, first, _ in shifts}
     if any(first != last and (team, last) in starts for team, first, last in shifts):
         return False
-    return any(first == last or (team, _next_day(last)) in starts for team, first, last in shifts)
+    return any(
+        (type(first) is date and (last - first).days in (0, 6)) or (team, _next_day(last)) in starts
+        for team, first, last in shifts
+    )
 
 
 def _placed(rows: Rows, positions: list[int], times: list[date], zones: list[str]) -> list[datetime]:

@@ -90,6 +90,7 @@ def sync(invocation: Invocation) -> None:
     from hopline.core.phrases import counted
 
     with invocation.connect() as graph, _progress() as progress:
+        earlier = {source.name for source in graph.sources()}
         report = graph.sync(progress=progress)
     if invocation.as_json:
         print_json(report)
@@ -97,6 +98,7 @@ def sync(invocation: Invocation) -> None:
         checked = [source for each in report.loads for source in each.sources]
         print(f"Checked {counted(len(checked), 'source')}. The graph is at version {report.graph_version}.")
         for each in report.loads:
+            _show_notes("New", [source.name for source in each.sources if source.name not in earlier], "bold")
             _show_notes("Removed", each.removed, "bold")
             _show_changes(each.changes)
             _show_notes("Warnings", each.warnings, "bold yellow")

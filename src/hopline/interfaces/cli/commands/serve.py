@@ -8,7 +8,7 @@ import typer
 
 from hopline.core.errors import HoplineError
 from hopline.graph.internals import runtime_of
-from hopline.interfaces.cli.invocation import Invocation, print_json
+from hopline.interfaces.cli.invocation import Invocation, print_error, print_json
 
 if TYPE_CHECKING:
     from hopline.graph.graph import Graph
@@ -82,7 +82,10 @@ def mcp(
     """
     with _connect(invocation, cypher=cypher) as graph, suppress(KeyboardInterrupt):
         # A graph that can't be read, or an unknown tool, is an error now and not at the client's first call.
-        runtime_of(graph).toolbox().offered(tools or ())
+        toolbox = runtime_of(graph).toolbox()
+        toolbox.offered(tools or ())
+        if cypher and "cypher" not in {tool.name for tool in toolbox.permitted()}:
+            print_error("cypher isn't offered: this principal's `tools` doesn't name it.", "warning")
         if print_config:
             from hopline.interfaces.cli.mcp_config import client_config
 

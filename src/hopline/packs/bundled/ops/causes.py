@@ -13,13 +13,14 @@ from hopline.core.arrays import Mask, Numbers, distinct, numbers
 from hopline.core.columns import TIMESTAMP, values_of
 from hopline.core.errors import Refusal
 from hopline.core.filters import as_moment
+from hopline.core.names import aliases_in, fold
 from hopline.core.phrases import counted, listed
 from hopline.core.results import Reason, Result, Row
 from hopline.core.values import shown, to_json
 from hopline.engines.reader import Links, Move
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.estate import GAP, Radius
-from hopline.sources.vocabulary import KUBERNETES_SERVICE, PERSON, PLUMBING, TOUCHED
+from hopline.sources.vocabulary import ALIASES, KUBERNETES_SERVICE, PERSON, PLUMBING, TOUCHED
 from hopline.tools.bounds import report_bounds
 from hopline.tools.sentences import capitalised, total_of
 from hopline.traversal.coverage import say_what_is_unseen
@@ -60,8 +61,7 @@ def recent_changes(view: View, arguments: Any) -> Result:
     else:
         touched = reader.edges(frozenset({TOUCHED})).flipped()
         if start:
-            authors = values_of(reader.node_column(touched.reached, "author"))
-            touched = touched[np.array([each in (start.ref.name, start.ref.key) for each in authors], bool)]
+            touched = touched[_is_by(view, start, touched.reached)]
             values["author"] = start.ref.name
     stopped: Reason | None = radius.stopped if radius else None if touched.complete else "node_limit"
 
@@ -81,6 +81,15 @@ def recent_changes(view: View, arguments: Any) -> Result:
             result.message += f" The latest is {name}, {_when(latest, values)}{remedy}."
         result.message += f" {GAP}"
     return report_bounds(result, view, arguments, stopped, arguments.depth, "window or depth")
+
+
+def _is_by(view: View, person: ResolvedEntity, changes: Numbers) -> Mask:
+    """Which of the changes have one of the person's names as their author."""
+    [known] = view.reader.node_properties(numbers([person.node]))
+    names = [person.ref.name, person.ref.key, known.get("title"), *aliases_in(known.get(ALIASES))]
+    spellings = {fold(str(name)) for name in names if name}
+    authors = values_of(view.reader.node_column(changes, "author"))
+    return np.array([author is not None and fold(str(author)) in spellings for author in authors], bool)
 
 
 def _is_in_period(ages: Ages, arguments: Any, at: datetime) -> Mask:

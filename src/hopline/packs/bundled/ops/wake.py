@@ -13,7 +13,7 @@ from hopline.core.columns import values_of
 from hopline.core.errors import Refusal
 from hopline.core.phrases import listed
 from hopline.core.results import Result, Row
-from hopline.core.values import to_json
+from hopline.core.values import shown, to_json
 from hopline.engines.reader import Links, Move
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.contacts import contacts, ways_to_reach, with_contact
@@ -183,6 +183,8 @@ def _people(scope: _Scope, duties_of_each: list[list[Duty]]) -> list[Row]:
             "covers": scope.covered_by([duty[0].origin for duty in duties]),
             "until": None if None in ends else to_json(max(filter(None, map(end_of, ends)))),
         }
+        if roles := [role for role in values_of(reader.edge_column(nearest, "role")) if role]:
+            row["role"] = shown(roles[0])
         row |= own or {f"team_{way}": value for way, value in teams.items()}
     return rows
 
@@ -206,8 +208,13 @@ def wake_sentence(result: Result) -> str:
     if result.values.get("has_rota") is False:
         owners = listed([_owner_said(row) for row in result.rows], result.total)
         return f"The graph has no rota, so here are the owners of {_scope_said(result)}: {owners}.{_gaps_said(result)}"
-    people = [f"{row['name']} ({listed(row['on_call_for'])})" for row in result.rows]
+    people = list(map(_person_said, result.rows))
     return f"On call for {_scope_said(result)}: {listed(people, result.total)}.{_gaps_said(result)}"
+
+
+def _person_said(row: Row) -> str:
+    role = f", {row['role']}" if "role" in row else ""
+    return f"{row['name']} ({listed(row['on_call_for'])}{role})"
 
 
 def _scope_said(result: Result) -> str:

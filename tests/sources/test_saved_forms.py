@@ -128,6 +128,22 @@ def test_what_only_looks_typed_stays_text(tmp_path, cells):
     assert values(tmp_path, cells) == cells
 
 
+@pytest.mark.parametrize(
+    ("cells", "expected", "note"),
+    [
+        (["£1,259.90", "£80.00", "-£5"], [1259.9, 80, -5], "total holds numbers, in £"),
+        (["$1,259", "$ 80", "n/a"], [1259, 80, None], "total holds numbers, in $"),
+        (["1.259,90\u00a0€", "80,00 €"], [1259.9, 80], "total holds numbers, in €"),
+        (["12.5%", "100%"], [12.5, 100], "total holds numbers, in %"),
+        (["£5", "€5"], ["£5", "€5"], "total stays text, because it mixes £ and €"),
+    ],
+)
+def test_money_and_percentages_are_numbers(tmp_path, cells, expected, note):
+    found = named(tmp_path, {"n.csv": "id,total\n" + "".join(f'n{n},"{c}"\n' for n, c in enumerate(cells))})
+    assert [node.get("total") for node in found.nodes.values()] == expected
+    assert note in found.assumed + found.warnings
+
+
 def test_a_version_is_not_a_number(tmp_path):
     assert values(tmp_path, ["1.10", "1.1"], "version") == ["1.10", "1.1"]
 

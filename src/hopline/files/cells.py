@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, tzinfo
 from typing import Literal
 
@@ -27,6 +27,9 @@ _NUMBER = {
     rf"([eE][-+]?\d{{1,3}})?$|^\+\d+{point}\d+$|^(NaN|nan|[-+]?(inf|Inf|Infinity|INF))$"
     for mark, point in (("point", r"\."), ("comma", ","))
 }
+_UNITS = r"\p{Sc}%"
+_UNIT = rf"[{_SPACES}]?[{_UNITS}][{_SPACES}]?"
+_AMOUNT = rf"^[-−]?({_UNIT}[-−]?\d[\d.,{_SPACES}]*|\d[\d.,{_SPACES}]*{_UNIT})$"
 _EITHER_MARK = r"^[-−]?[1-9]\d{0,2}[.,]\d{3}$"
 _MARK_EVIDENCE: dict[DecimalMark, str] = {
     "point": r"^-?(0\.\d+|[\d,]+\.(\d\d?|\d{4,}))$",
@@ -67,7 +70,7 @@ class Typist:
             return _cast(cells, pa.int64(), otherwise=cells)
         missing = pc.match_substring_regex(cells, _MISSING)
         present = pc.if_else(missing, None, cells)
-        for convert in (self._booleans, self._numbers, self._times):
+        for convert in (self._booleans, self._numbers, self._amounts, self._times):
             if (values := convert(position, present)) is not None:
                 if (row := first_true(missing)) is not None:
                     self.assume(f"in {self.table.header[position]}, {cells[row].as_py()!r} means no value")
@@ -98,6 +101,23 @@ class Typist:
             self.assume(f"in {self.table.header[position]}, 'NaN' means no value")
             plain = pc.if_else(is_nan, None, plain)
         return _cast(plain, pa.int64() if _all(plain, _INTEGER) else pa.float64(), otherwise=None)
+
+    def _amounts(self, position: int, cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+        """Money and percentages, which a spreadsheet saves as it shows them. As text, £900 would rank above £1,200."""
+        if not _all(cells, _AMOUNT):
+            return None
+        heading = self.table.header[position]
+        units = sorted(pc.replace_substring_regex(cells, f"[^{_UNITS}]", "").drop_null().unique().to_pylist())
+        if len(units) > 1:
+            self.warn(f"{heading} stays text, because it mixes {units[0]} and {units[1]}")
+            return None
+        bare = pc.replace_substring_regex(cells, _UNIT, "")
+        # No sum of money has three decimals after a comma.
+        has_thousands = units != ["%"] and _any(bare, r",\d{3}$")
+        typist = replace(self, decimal=self.decimal or "point") if has_thousands else self
+        if (values := typist._numbers(position, bare)) is not None:
+            self.assume(f"{heading} holds numbers, in {units[0]}")
+        return values
 
     def _decimal_mark(self, position: int, cells: pa.ChunkedArray) -> DecimalMark:
         """Decides whether 1,234 and 1.234 are above a thousand."""

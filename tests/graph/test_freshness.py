@@ -63,6 +63,29 @@ def test_files_loaded_together_keep_their_own_options(graph, tmp_path):
     assert ["2025-06-05" in due[0], "2025-05-06" in due[1]] == [True, True]
 
 
+def test_a_correction_goes_with_its_file_but_not_with_a_sync_from_elsewhere(tmp_path, monkeypatch):
+    shutil.copytree(SHOP, tmp_path / "shop")
+    settings = tmp_path / "shop" / "hopline.yaml"
+    settings.write_text("sources: {corrections: {add: {checkout: mailer}}}")
+    monkeypatch.chdir(settings.parent)
+    command.hopline("load", ".")
+    monkeypatch.chdir(tmp_path)
+
+    def dependants_after_a_sync():
+        with hopline.connect("shop/.hopline") as graph:
+            graph.sync()
+            return graph.call("impact", entity="mailer").total
+
+    assert dependants_after_a_sync() == 2
+    settings.unlink()
+    assert dependants_after_a_sync() == 0
+
+
+def test_a_configuration_with_the_short_ending_is_pointed_out(graph):
+    Path("hopline.yml").write_text("sources: {infer: false}")
+    assert "Rename it to hopline.yaml" in command.hopline("load", SHOP).stderr
+
+
 def test_an_alias_outlasts_a_missing_configuration_but_not_its_removal(graph, tmp_path):
     edges(tmp_path / "a.csv", ("web", "pg"))
     with hopline.connect(config={"sources": {"aliases": {"pg": "db"}}}) as configured:

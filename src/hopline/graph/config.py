@@ -96,6 +96,12 @@ class Config(BaseModel):
     """With this section, each question and call is also an OpenTelemetry span."""
 
     _is_given: bool = PrivateAttr(True)
+    _found_at: Path | None = PrivateAttr(None)
+
+    @property
+    def found_at(self) -> Path | None:
+        """The file that it came from, if that was found in the working folder and not named."""
+        return self._found_at
 
     @property
     def source_settings(self) -> dict[str, Any] | None:
@@ -135,7 +141,9 @@ class Config(BaseModel):
         if not isinstance(who, str):
             raise HoplineError("A principal is a name from the configuration, or a hopline.Principal.")
         if who not in self.principals:
-            raise HoplineError(f"There is no principal '{who}'. {did_you_mean(who, self.principals)}")
+            no_file = f"Principals come from a configuration, and this folder has no {DEFAULT_FILE}."
+            advice = did_you_mean(who, self.principals) if self._is_given else no_file
+            raise HoplineError(f"There is no principal '{who}'. {advice}")
         return self.principals[who].model_copy(update={"name": who}).with_role(self.roles)
 
     def anchored(self, folder: Path) -> Self:
@@ -171,7 +179,9 @@ def load_config(given: str | PathLike[str] | Mapping[str, Any] | Config | None) 
     from hopline.files.yaml import load_model
 
     path = DEFAULT_FILE if given is None else Path(given)
-    return load_model(path, Config).anchored(path.resolve().parent)
+    config = load_model(path, Config).anchored(path.resolve().parent)
+    config._found_at = path.absolute() if given is None else None
+    return config
 
 
 def _name_of(principal: Principal) -> str:

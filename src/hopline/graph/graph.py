@@ -473,11 +473,13 @@ class Graph:
 
     def _loader(self, doing: str, progress: Progress | None, options: Mapping[str, Any]) -> Loader:
         from hopline.graph.loads.load import Loader, checked_options
+        from hopline.graph.loads.provenance import configured_by
 
+        base = self._runtime.location.base
         return Loader(
             self._runtime.owned_tenant(doing),
-            self._runtime.location.base,
-            self._runtime.config.source_settings,
+            base,
+            configured_by(self._runtime.config, base),
             checked_options(options),
             progress or (lambda stage: None),
         )

@@ -239,7 +239,7 @@ def grouped(
     inputs: Sequence[Input],
     records: Mapping[str, Record],
     base: Path,
-    configured: Mapping[str, Any] | None,
+    configured: Provenance | None,
     options: Mapping[str, Any],
 ) -> list[InputGroup]:
     """Each input gets the options that it had before, unless they are given anew."""
@@ -249,9 +249,9 @@ def grouped(
     for each in inputs:
         same = [earlier for earlier in known.values() if each.address in earlier.inputs]
         within = (known[name] for name in known if each.holds(name, base) and each.is_copy != (name in files))
-        settings = remembered(same or within, configured)
+        settings = remembered(same or within, configured, base)
         settings.options |= options
-        given = {**(configured or {}), **options}
+        given = {**(configured.configured if configured else {}), **options}
         kept = {
             n: v
             for n, v in (settings.configured | settings.options).items()

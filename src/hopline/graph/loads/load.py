@@ -36,8 +36,8 @@ class Loader:
     tenant: Tenant
     base: Path
     """Sources are named by their paths from here."""
-    configured: Mapping[str, Any] | None
-    """What the configuration's `sources:` sets. None where there is no configuration."""
+    configured: Provenance | None
+    """What the configuration's `sources:` sets, and where. None where there is no configuration."""
     options: Mapping[str, Any] = field(default_factory=dict)
     progress: Progress = lambda stage: None
     is_unattended: bool = False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -11,7 +12,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from hopline.core.batches import Source
 from hopline.core.errors import HoplineError
 from hopline.core.records import STALE, Record
+from hopline.graph.config import Config
 from hopline.sources.download import is_url
+from hopline.sources.file import source_name
 
 PROVENANCE = "provenance"
 """Its key in a source's details."""
@@ -34,6 +37,8 @@ class Provenance(BaseModel):
     """Those given with the load itself."""
     configured: dict[str, Any] = {}
     """Those that the configuration gave."""
+    configuration: str | None = None
+    """The hopline.yaml that gave them, named as sources are. None for any other configuration."""
     token_env: str | None = None
     """The variable that holds a URL's bearer token."""
     inputs_state: str | None = None
@@ -90,19 +95,33 @@ def make_portable(source: Source) -> None:
         source.details = {**source.details, PROVENANCE: stored.harmless().as_details()}
 
 
-def remembered(earlier: Iterable[Provenance], configured: Mapping[str, Any] | None) -> Provenance:
-    """The options of a reload, before its own are added. `configured` is None where there is no configuration.
+def configured_by(config: Config, base: Path) -> Provenance | None:
+    """What a configuration gives a load. None where there is no configuration at all."""
+    if (settings := config.source_settings) is None:
+        return None
+    return Provenance(
+        configured=settings, configuration=config.found_at and source_name(config.found_at, base)
+    )
+
+
+def remembered(earlier: Iterable[Provenance], now: Provenance | None, base: Path) -> Provenance:
+    """The options of a reload, before its own are added. `now` has the configuration's, and is None if there is none.
 
     A setting that the configuration has since lost still holds, so a reload from another folder drops no edges.
-    But an alias, table or correction that was taken out of a configuration is meant to go.
+    But an alias, table or correction is meant to go if it was taken out, or if its whole file was.
     """
     found = Provenance()
     for each in earlier:
+        is_deleted = each.configuration is not None and not (base / each.configuration).exists()
+        is_out_of_sight = now is None and not is_deleted
         found.options |= each.options
         found.configured |= {
             name: value
             for name, value in each.configured.items()
-            if configured is None or not isinstance(value, dict | list)
+            if is_out_of_sight or not isinstance(value, dict | list)
         }
-    found.configured |= configured or {}
+        found.configuration = each.configuration if is_out_of_sight else None
+    if now is not None:
+        found.configured |= now.configured
+        found.configuration = now.configuration
     return found

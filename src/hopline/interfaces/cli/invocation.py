@@ -17,6 +17,7 @@ from hopline.core.errors import HoplineError, cure_for
 from hopline.graph.internals import runtime_of
 
 if TYPE_CHECKING:
+    from hopline.graph.config import Config
     from hopline.graph.graph import Graph
 
 UNANSWERED_STATUS = 1
@@ -74,12 +75,21 @@ class Invocation:
         ),
     ] = None
 
+    def configuration(self) -> "Config":
+        from hopline.graph.config import DEFAULT_FILE, load_config
+
+        misnamed = DEFAULT_FILE.with_suffix(".yml")
+        if self.config is None and misnamed.is_file() and not DEFAULT_FILE.is_file():
+            print_error(
+                f"{misnamed} isn't read. Rename it to {DEFAULT_FILE}, or give it to --config.", "warning"
+            )
+        return load_config(self.config)
+
     def connect(self, **settings: Any) -> "Graph":
         """Open the graph. `settings` replace those of the configuration, and a mapping amends its section."""
-        from hopline.graph.config import load_config
         from hopline.graph.graph import Graph
 
-        config = load_config(self.config)
+        config = self.configuration()
         if self.infer is not None:
             settings["sources"] = settings.get("sources", {}) | {"infer": self.infer}
         for name, value in settings.items():

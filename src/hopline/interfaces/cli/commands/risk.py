@@ -43,7 +43,7 @@ def risk(
 
     -g is the repository, by default this folder. No store is needed. Try: hopline risk --base main
     """
-    from hopline.graph.config import DEFAULT_FILE, load_config
+    from hopline.graph.config import DEFAULT_FILE
     from hopline.packs.loader import load_pack
     from hopline.risk.assessment import RiskRequest, assess
 
@@ -52,7 +52,7 @@ def risk(
     folder, *others = invocation.graph or ["."]
     if others:
         raise HoplineError("risk compares two revisions of one repository. Give -g once.")
-    config = load_config(invocation.config)
+    config = invocation.configuration()
     pack = invocation.pack or config.pack
     request = RiskRequest(
         folder=Path(folder),

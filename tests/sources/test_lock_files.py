@@ -124,7 +124,61 @@ CARGO_TOML = """
     pad = "1"
     check = {package = "tester", version = "1"}
 """
+YARN_1 = """
+    # yarn lockfile v1
+
+    app@^1:
+      version "1.0.0"
+      dependencies:
+        pad "^2"
+
+    "old@npm:pad@1":
+      version "1.0.0"
+
+    pad@^2, "pad@>= 2 < 3":
+      version "2.0.0"
+
+    pad@^3:
+      version "3.0.0"
+
+    tester@^1:
+      version "1.0.0"
+      optionalDependencies:
+        pad "^3"
+"""
+YARN_4 = """
+    __metadata:
+      version: 8
+    "app@npm:^1":
+      version: 1.0.0
+      resolution: "app@npm:1.0.0"
+      dependencies:
+        pad: "npm:^2"
+    "old@npm:pad@1":
+      version: 1.0.0
+      resolution: "pad@npm:1.0.0"
+    "pad@npm:>= 2 < 3, pad@npm:^2":
+      version: 2.0.0
+      resolution: "pad@npm:2.0.0"
+    "pad@npm:^3":
+      version: 3.0.0
+      resolution: "pad@npm:3.0.0"
+    "tester@npm:^1":
+      version: 1.0.0
+      resolution: "tester@npm:1.0.0"
+      dependencies:
+        pad: ^3
+    "web@workspace:.":
+      version: 0.0.0-use.local
+      resolution: "web@workspace:."
+      dependencies:
+        app: "npm:^1"
+        old: "npm:pad@1"
+        tester: "npm:^1"
+"""
 ONE_TREE = {
+    "yarn 1": {"yarn.lock": YARN_1, "package.json": json.dumps(NPM_PACKAGES[""])},
+    "yarn 4": {"yarn.lock": YARN_4, "package.json": json.dumps(NPM_PACKAGES[""])},
     "npm 3": {"package-lock.json": json.dumps({"lockfileVersion": 3, "packages": NPM_PACKAGES}, indent=1)},
     "npm 1": {
         "package-lock.json": json.dumps({"lockfileVersion": 1, "dependencies": NPM_1}, indent=1),
@@ -161,6 +215,19 @@ def test_each_kind_gives_the_same_tree(tmp_path, kind):
     cited = results[1].citations[-1]
     assert cited.file == next(iter(files))
     assert "pad" in (tmp_path / cited.file).read_text().split("\n")[cited.line - 1].lower()
+
+
+def test_yarn_1_finds_a_workspaces_members_by_the_top_manifest(tmp_path):
+    manifests = {
+        ".": {"workspaces": {"packages": ["apps/*", "./libs/**", "../*"]}},
+        "apps/api": {"name": "api", "dependencies": {"shared": "*"}},
+        "apps/site": {"name": "site", "devDependencies": {"tester": "^1"}},
+        "libs/all/shared": {"name": "shared", "dependencies": {"app": "replaced by resolutions"}},
+    }
+    files = {f"{folder}/package.json": json.dumps(one) for folder, one in manifests.items()}
+    graph = repository(tmp_path, {**files, "yarn.lock": YARN_1}, api="apps/api", site="apps/site")
+    rows = [row for major in "23" for row in graph.call("who_ships", package=f"pad@{major}").rows]
+    assert [(row["name"], row["development"]) for row in rows] == [("api", False), ("site", True)]
 
 
 def test_members_of_a_workspace_ship_their_libraries_but_not_those_libraries_tools(tmp_path):
@@ -265,7 +332,7 @@ def test_without_its_manifest_all_that_is_locked_still_counts(tmp_path):
         ("pnpm-lock.yaml", "importers: {}", "lockfileVersion is missing"),
         ("go.mod", "module a\nrequire (\n b v1.0.0\n", "line 2: This require block is never closed"),
         ("go.mod", "module a\nrequire b\n", "line 2: A requirement must be"),
-        ("yarn.lock", "# yarn lockfile v1\n", "syft dir:FOLDER"),
+        ("yarn.lock", 'a@1:\n  version "1"\n<<<<<<< HEAD\nb@1:\n', "line 4"),
         ("Gemfile.lock", "GEM\n  remote: somewhere\n", "syft dir:FOLDER"),
     ],
 )

@@ -9,7 +9,6 @@ UNREAD_SUFFIXES = (".cypher", ".cql", ".gexf", ".gml", ".rdf", ".jsonld")
 
 _OTHER_LOCK_FILES = "|".join(
     {
-        "Yarn": r"^# yarn lockfile v1|^__metadata:$",
         "Bun": r'"lockfileVersion": \d+,[^{]*"workspaces"',
         "Bundler": r"\A(GEM|GIT|PATH)\s+remote: ",
         "Composer": r"This file locks the dependencies of your project",

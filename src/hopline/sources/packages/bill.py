@@ -26,6 +26,7 @@ from hopline.sources.vocabulary import (
 LOCK_FILES = {
     "package-lock": "package-lock.json",
     "pnpm-lock": "pnpm-lock.yaml",
+    "yarn-lock": "yarn.lock",
     "uv-lock": "uv.lock",
     "poetry-lock": "poetry.lock",
     "cargo-lock": "Cargo.lock",

@@ -57,7 +57,7 @@ class _NpmLock(_NestedEntry):
 
 
 def read(file: File) -> Lock:
-    lock, document = Lock(file, "npm"), _json_in(file)
+    lock, document = Lock(file, "npm"), json_in(file)
     parsed = document.parse(_NpmLock)
     places: dict[str, tuple[str, ...]] = {}
     entries = parsed.packages or _by_path(parsed, lock, places)
@@ -88,7 +88,7 @@ def read(file: File) -> Lock:
     return lock
 
 
-def _json_in(file: File) -> Document:
+def json_in(file: File) -> Document:
     file.syntax = "json"
     if (document := next(file.documents(), None)) is None:
         raise EmptyFile(file.path, "The file is empty.")
@@ -106,7 +106,7 @@ def _installed(entries: dict[str, _NpmEntry], start: str, name: str) -> str:
 
 def _by_path(parsed: _NpmLock, lock: Lock, places: dict[str, tuple[str, ...]]) -> dict[str, _NpmEntry]:
     manifest = lock.manifest("package.json")
-    entries = {"": _json_in(manifest).parse(_NpmEntry) if manifest else _NpmEntry(version=parsed.version)}
+    entries = {"": json_in(manifest).parse(_NpmEntry) if manifest else _NpmEntry(version=parsed.version)}
 
     def add(holder: _NestedEntry, folder: str, place: tuple[str, ...]) -> None:
         for alias, entry in holder.dependencies.items():

@@ -234,3 +234,25 @@ def test_a_database_takes_only_its_own_kind_from_a_shared_environment(tmp_path):
         """,
     }
     assert in_folder(tmp_path, files).pairs() == ["backup>db", "web>cache", "web>db"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        {"src/web/main.cpp": 'auto at = config["CartAddress"];', "src/mail/main.cpp": "int main() {}"},
+        {
+            "go.mod": "module example.com/shop",
+            "cmd/web/main.go": 'package main\nvar at = config["CartAddress"]',
+            "cmd/mail/main.go": "package main",
+            "staging/config.json": '{"CartAddress": "elsewhere"}',
+        },
+    ],
+    ids=["with no build file", "beside another copy of the file"],
+)
+def test_a_mounted_file_of_all_addresses_counts_for_the_code_that_reads_each(tmp_path, code):
+    mounts = "{volumes: ['./config.json:/config.json']}"
+    files = {
+        "compose.yaml": f"services: {{web: {mounts}, mail: {mounts}, cart: {{image: a/b}}}}",
+        "config.json": '{"CartAddress": "cart:80"}',
+    }
+    assert in_folder(tmp_path, files | code).pairs() == ["web>cart"]

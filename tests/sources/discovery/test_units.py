@@ -257,3 +257,32 @@ def test_a_name_that_was_copied_from_another_service_stays_that_services(tmp_pat
 )
 def test_what_has_a_build_file_and_is_no_service(tmp_path, files):
     assert services(in_folder(tmp_path, {**spring("database"), **files})) == ["database"]
+
+
+@pytest.mark.parametrize(
+    ("image", "expected"), [("shop/cart", ["cart"]), ("postgres", ["cart", "cart-jvm", "cart-native"])]
+)
+def test_files_that_run_ones_own_image_under_one_host_name_are_alternatives(tmp_path, image, expected):
+    files = {
+        f"compose.{way}.yaml": f"services: {{cart-{way}: {{image: '{image}:{way}', hostname: cart}}}}"
+        for way in ("jvm", "native")
+    }
+    assert services(in_folder(tmp_path, files | {"k8s.yaml": workload("cart", image=image)})) == expected
+
+
+def test_a_locally_built_image_joins_the_services_that_are_named_after_it(tmp_path):
+    files = {
+        "a/compose.yaml": "services: {blog-app: {image: blog}}",
+        "b/compose.yaml": "services: {blog: {image: blog}}",
+    }
+    assert services(in_folder(tmp_path, files)) == ["blog"]
+
+
+def test_a_dockerfile_that_is_not_deployed_needs_code_a_port_or_a_product(tmp_path):
+    files = {
+        "compose.yaml": "services: {cart: {image: a/b}}",
+        "images/jq/Dockerfile": "FROM debian\nENTRYPOINT jq",
+        "images/edge/Dockerfile": "FROM debian\nEXPOSE 80",
+        "images/store/Dockerfile": "FROM postgres",
+    }
+    assert services(in_folder(tmp_path, files)) == ["cart", "edge", "store"]

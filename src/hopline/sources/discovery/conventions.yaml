@@ -4,7 +4,7 @@
 servers:
   # Registries and configuration
   eureka:
-    images: ["*eureka", "*eureka-server"]
+    images: ["*eureka", "*eureka-server", jhipster-registry]
     signs: ["*eureka-server"]
     enabled_by: ["@EnableEurekaServer"]
     clients: ["*eureka?client*", "*starter-eureka", "*starter*eureka-server", "@EnableEurekaClient",

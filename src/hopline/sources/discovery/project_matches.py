@@ -176,7 +176,7 @@ class ProjectMatcher:
         by_name = {squashed(unit.name): unit for unit in self.units if unit.name == unit.end.key}
         owned = {folder for unit in self.units for folder in unit.folders} - set(self._tree.roots)
         programs = [one for one in self._free() if one.runs]
-        proper = [one for one in programs if not self._is_aside(one)]
+        proper = [one for one in programs if not (self._is_aside(one) or self._is_base_image(one))]
         for project in proper if proper or self.units else programs:
             is_deployed = bool(project.dockerfile or project.application_names)
             is_part = not owned.isdisjoint(upwards(project.folder))
@@ -196,6 +196,12 @@ class ProjectMatcher:
 
     def _is_aside(self, project: Project) -> bool:
         return bool(_ASIDE.match(project.folder.removeprefix(self._tree.root_of(project.folder) or "")))
+
+    def _is_base_image(self, project: Project) -> bool:
+        """Where files deploy the services, a Dockerfile that they leave out, with no code or port, is a tool."""
+        is_product = self._conventions.kinds_of(project.base_images, ())
+        is_bare = not (project.has_code or project.exposed_ports or self._holds_code(project.folder))
+        return bool(self._deployed) and is_bare and not is_product
 
     def _by_folder_name(self) -> None:
         """A unit with no code of its own takes the folders that are called what it is."""

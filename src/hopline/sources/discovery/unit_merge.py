@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 from hopline.sources.discovery.conventions import Conventions
 from hopline.sources.discovery.findings import Definition, Platform
@@ -33,6 +34,9 @@ def merge_definitions(definitions: list[Definition], conventions: Conventions) -
         for image in {repository_of(image) for one in found for image in one.images[:1] if image_name(image)}:
             by_image[image].append(unit)
     for image, sharers in by_image.items():
+        if not _may_be_stock(image, conventions):
+            _merge_alternatives(sharers)
+        sharers.sort(key=lambda unit: not unit.definitions or unit.name != image_name(image))
         if _are_one_by_image(image, [unit for unit in sharers if unit.definitions], conventions):
             _merge([unit for unit in sharers if unit.definitions])
 
@@ -44,6 +48,24 @@ def merge_definitions(definitions: list[Definition], conventions: Conventions) -
 
 def _is_of_a_named_file(unit: Unit) -> bool:
     return any(one.file and one.file.named for one in unit.definitions)
+
+
+def _merge_alternatives(units: list[Unit]) -> None:
+    """Those of one image that answer to one host name, and that no file starts together, are ways to run one thing."""
+    answering: dict[str, list[Unit]] = defaultdict(list)
+    for unit in units:
+        for name in {name for one in unit.definitions for name in (one.name, *one.aliases)}:
+            answering[name].append(unit)
+    for name, sharers in sorted(answering.items()):
+        left = sorted((one for one in sharers if one.definitions), key=lambda unit: unit.name != name)
+        files = [path for unit in left for path in {one.place.path for one in unit.definitions}]
+        has_compose = [any(one.platform is Platform.COMPOSE for one in unit.definitions) for unit in left]
+        if len(files) == len(set(files)) and has_compose.count(False) < 2 <= has_compose.count(True):
+            first, is_its_key = left[0], left[0].end.key == name
+            for other in left[1:]:
+                first.absorb(other)
+            if is_its_key and first.end.key != name:
+                first.definitions.insert(0, replace(first.definitions[0], name=name, key=name))
 
 
 def _merge_across_platforms(units: list[Unit], conventions: Conventions) -> None:
@@ -109,12 +131,18 @@ def _could_be_one(platforms: set[Platform], units: list[Unit], conventions: Conv
     )
 
 
+def _may_be_stock(image: str, conventions: Conventions) -> bool:
+    return bool(conventions.kinds_of([image], ())) or "/" not in image.removeprefix("docker.io/library/")
+
+
 def _are_one_by_image(image: str, units: list[Unit], conventions: Conventions) -> bool:
     """Many things run a product's image, so it shows little unless one of them is called after the product."""
     variants = [variant for unit in units for variant in unit.variants]
     if len(variants) != len(set(variants)):
         return False
-    if conventions.kinds_of([image], ()) or "/" not in image.removeprefix("docker.io/library/"):
+    if _may_be_stock(image, conventions):
+        if {without_role(unit.name) for unit in units} == {without_role(image_name(image))}:
+            return True
         is_one_per_platform = len({unit.definitions[0].platform for unit in units}) == len(units)
         return is_one_per_platform and any(
             squashed(unit.name) == squashed(image_name(image)) for unit in units

@@ -39,6 +39,13 @@ class Usage:
         self._words: dict[Unit | Library | str, Counter[str]] = {}
 
     def share_out(self, units: list[Unit], libraries: list[Library], named: list[NamedSettings]) -> None:
+        for library in (one for one in libraries if one.folder in self._tree.roots):
+            # A module at the top of a repository also holds all of the deployment's files, which aren't its own.
+            self._files[library] = [
+                path
+                for path in self._files[library]
+                if tokens_for(path) or posixpath.dirname(path) == library.folder
+            ]
         for unit in units:
             self._drop_unused_constants(unit)
         self._drop_unread_settings(units, libraries)
@@ -78,7 +85,7 @@ class Usage:
                 continue
             name = key.rpartition(".")[0].rpartition(".")[2] or key
             readers = {one for one in sharers if self._is_read(name, code[one], place.path)}
-            others = (one for one in sharers if one not in readers and (one.projects or one.kinds))
+            others = (one for one in sharers if one not in readers and self._is_known(one))
             unread.update((one, place, key) for one in others if readers)
         for unit in units:
             for clues in _all_clues(unit):
@@ -88,6 +95,10 @@ class Usage:
                     if (unit, one.place, one.via) not in unread
                     and (len(holders[one.place, one.via]) < 2 or self._could_use(unit, one))
                 ]
+
+    def _is_known(self, unit: Unit) -> bool:
+        """Whether there is a way to tell what it reads."""
+        return bool(unit.projects or unit.kinds) or any(map(tokens_for, self._files[unit]))
 
     def _could_use(self, unit: Unit, address: Address) -> bool:
         """A database's image calls only its own kind, as a replica or a job that fills one does."""
@@ -99,10 +110,11 @@ class Usage:
 
     def _lend(self, library: Library) -> None:
         """If no user mentions any, they all count where the library has one user or is the client of one service."""
+        own_files = set(self._files[library])
         addresses = [
             address
             for address in library.clues.addresses
-            if self._is_librarys_own(address.place.path, library)
+            if address.place.path in own_files
             and any(self._directory.find(address, user) for user in library.users[:1])
         ]
         listed = _catalogued(library.clues.addresses)
@@ -114,11 +126,6 @@ class Usage:
         is_plain = len(library.users) == 1 or len({one.host for one in addresses}) == 1
         for user, own in used.items():
             user.clues.addresses += addresses if is_plain and not any(used.values()) else own
-
-    def _is_librarys_own(self, path: str, library: Library) -> bool:
-        """A module at the top of a repository also holds all the deployment's files."""
-        is_at_top = library.folder in self._tree.roots
-        return not is_at_top or bool(tokens_for(path)) or posixpath.dirname(path) == library.folder
 
     def _is_read(self, name: str, owners: list[Unit | Library], written_in: str) -> bool:
         as_written = sum(self._count(name, written_in) for one in owners if written_in in self._files[one])

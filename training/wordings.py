@@ -16,6 +16,8 @@ NONSENSE = "zzyzx"
 
 _SLOT = re.compile(r"<([a-z]+)>")
 _VARIANTS = 3
+_FEW = 70
+"""An intent with fewer wordings gets more variants of each, or it would be doubted even in its own words."""
 _TITLES = (
     "the {} service",
     "{} service",
@@ -63,11 +65,13 @@ def with_variants(wordings: Sequence[Wording]) -> Iterator[Wording]:
     chatter, situations = _lines(FOLDER / "chatter.txt"), _lines(FOLDER / "situations.txt")
     fillers = _fillers()
     counts = Counter(word for each in wordings for word in set(each.text.split()))
+    sizes = Counter(each.intent for each in wordings)
     for wording in wordings:
         # Seeded by the text, so that adding one question leaves the variants of the others as they were.
         chance = random.Random(wording.text)
         yield wording._replace(text=_filled(wording.text, fillers, chance))
-        for _ in range(_VARIANTS * (3 if _SLOT.search(wording.text) else 1)):
+        times = 3 if _SLOT.search(wording.text) or sizes[wording.intent] < _FEW else 1
+        for _ in range(_VARIANTS * times):
             text = _filled(wording.text, fillers, chance)
             if chance.random() < 0.4 and len(text.split()) > 3:
                 rare = [

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from datetime import date
 
 import pytest
 from hypothesis import given, settings
@@ -78,15 +79,15 @@ def test_a_word_that_was_passed_over_is_named():
 
 def test_a_walk_says_how_it_read_the_question():
     answer = ask("football", "In which country is the club that Ada Moreau plays for?")
-    assert "'plays for', then 'based in', then 'located in' from Ada Moreau" in answer.text
+    assert answer.text.startswith("Ada Moreau plays for clubs that are based in cities that are located in ")
 
 
 def test_readings_that_tie_are_listed():
     answer = ask("films", "Omar Haddad's films")
     assert answer.outcome == "refused"
     assert {each.question for each in answer.suggestions} >= {
-        "Omar Haddad acted in which movie?",
-        "Which movie is directed by Omar Haddad?",
+        "Show the movies that Omar Haddad acted in",
+        "Show the movies that are directed by Omar Haddad",
     }
 
 
@@ -197,3 +198,50 @@ def test_public_files(corpus, folder, question, total):
 
 def test_a_kind_that_bare_triples_cannot_confirm_is_named_in_the_answer():
     assert ask("cinema", "what movies did Mara Voss direct").text.endswith("I took no account of 'movies'.")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what depends on kafka only indirectly",
+        "who calls orders but not payments",
+        "which tier 1 services depend on redis directly",
+    ],
+)
+def test_nothing_is_said_to_lie_beyond_the_depth_that_was_asked_for(question):
+    answer = graph_called("demo:ops").ask(question)
+    assert answer.outcome == "answered"
+    assert "beyond" not in answer.text
+
+
+@pytest.mark.parametrize(
+    ("relation", "question", "said"),
+    [
+        ("HAS_CREATOR", "which posts did Ada create", "Posts that have Ada as creator (1): Hello."),
+        ("HAS_CREATOR", "who created Hello", "Hello has Ada as creator."),
+        ("WRITTEN_BY", "who wrote Hello", "Hello is written by Ada."),
+        ("mentions", "which posts mention Ada", "Posts that mention Ada (1): Hello."),
+        ("REPLY_TO", "who does Hello reply to", "Hello replies to Ada."),
+    ],
+)
+def test_a_relation_is_worded_whatever_the_form_of_its_name(relation, question, said):
+    with in_memory(edges=[edge("Post:Hello", "Person:Ada", relation)]) as graph:
+        assert graph.ask(question).text == said
+
+
+def test_the_words_of_the_graphs_own_labels_are_not_taken_loosely():
+    edges = [
+        edge("Service:web", "Service:cart"),
+        *(edge("Team:shop", each, "OWNS") for each in ("Service:cart", "Api:cart-v1")),
+    ]
+    with in_memory(edges=edges, pack="ops") as graph:
+        rows = graph.ask("which APIs does shop own").steps[-1].result.rows
+    assert [row["name"] for row in rows] == ["cart-v1"]
+
+
+def test_a_year_is_compared_with_a_date():
+    born = {"Ada": date(1988, 12, 31), "Bo": date(1989, 1, 1), "Cy": date(1990, 1, 1)}
+    with in_memory([node(f"Person:{name}", birthday=day) for name, day in born.items()]) as graph:
+        for when, expected in {"after 1988": {"Bo", "Cy"}, "in 1989": {"Bo"}, "before 1989": {"Ada"}}.items():
+            rows = graph.ask(f"which people were born {when}").steps[-1].result.rows
+            assert {row["name"] for row in rows} == expected

@@ -4,7 +4,7 @@ import pytest
 
 from hopline.core.results import UNANSWERED, Suggestion
 from tests.support.agent import Script, call
-from tests.support.graphs import edge, in_memory, store
+from tests.support.graphs import edge, in_memory, node, store
 from tests.support.questions import FOLDER, cases_in, graph_called
 
 SOME_OF_EVERY_KIND = [
@@ -59,3 +59,22 @@ def test_a_bare_denial_is_offered_both_ways():
         ]
     assert answer.outcome == "refused"
     assert found == [{"ads", "cache"}, {"ads", "cache", "web"}]
+
+
+def test_a_name_that_is_only_in_a_property_leads_to_what_has_it():
+    airports = [node("Airport:AUS", city="Austin"), node("Airport:LHR", desc="London Heathrow")]
+    with in_memory(airports, [edge("Airport:AUS", "Airport:LHR", "route")]) as graph:
+        answer = graph.ask("how do I get from Austin to Heathrow")
+    assert answer.outcome == "unknown_entity"
+    assert [each.question for each in answer.suggestions] == ["how do I get from AUS to LHR"]
+
+
+def test_a_walk_that_leaves_out_one_strange_word_is_offered():
+    answer = graph_called("demo:ops").ask("what percent of services are tier 1")
+    assert (answer.outcome, answer.suggestions[0].question) == ("refused", "Show the services with tier 1")
+
+
+def test_a_comparison_is_offered_each_way():
+    graph = graph_called("demo:ops")
+    offers = graph.ask("compare mobile-api and storefront").suggestions
+    assert [each.arguments.get("start") for each in offers] == ["mobile-api", "storefront", None]

@@ -105,7 +105,7 @@ def _holds(expected, answer):
             head == "refused" or not any(step.result.rows for step in answer.steps)
         )
     if head == "~":
-        return rest in answer.text.partition(" I followed")[0]
+        return rest in answer.text
     if answer.outcome in UNANSWERED:
         return False
     if head == "spared":

@@ -21,6 +21,7 @@ from hopline.questions.mentions import Mention, is_ordinary, mentions_in
 from hopline.questions.parses import Parse, Question
 from hopline.questions.short_names import short_names_in
 from hopline.sources.vocabulary import SERVICE
+from hopline.text.words import singulars
 from hopline.traversal.view import View
 
 _MOST_OPTIONS = 10
@@ -29,6 +30,7 @@ _MOST_PARSES = 6
 _LEADING = ("and", "preposition", "if")
 _VERBS_OF_FAILING = ("goes", "went", "dies", "died", "fails", "failed", "crashes")
 _YEAR = re.compile(r"\d{4}")
+_DATED = re.compile(r"(?:in|before|after|since) (?:19|20)\d\d")
 _ENDINGS = ("ly", "ing", "ed")
 
 # The chance that a name, or a word that the model never met, is this very one. Only their ratios matter.
@@ -59,7 +61,13 @@ def parses_of(view: View, question: Question, model: LearnedModel) -> list[Parse
         key=lambda option: -option.chance,
     )
     # A year may be an entity's name, but no other word of a depth or a period is.
-    measured = {at for at in (*depth, *period) if not _YEAR.fullmatch(question.words[at].form)}
+    years = {each.mention.span.first for each in options if _is_a_year(each.mention)}
+    dated = (
+        at
+        for at, pair in enumerate(pairwise(question.words), 1)
+        if _DATED.fullmatch(" ".join(each.form for each in pair))
+    )
+    measured = {*depth, *period, *dated} - years
     options = [each for each in options if each.mention.span.first not in measured][:_MOST_OPTIONS]
 
     def log_likelihood(chosen: Sequence[_Option]) -> float:
@@ -75,7 +83,15 @@ def parses_of(view: View, question: Question, model: LearnedModel) -> list[Parse
     return [question.parse([each.mention for each in chosen]) for chosen in likely]
 
 
+def _is_a_year(mention: Mention) -> bool:
+    return bool(_YEAR.fullmatch(mention.text)) and any(ref.name == mention.text for ref in mention.refs)
+
+
 def _chance_as_a_mention(mention: Mention) -> float:
+    # "Far" is seldom the airport FAR, and 1985 seldom whatever has that number for its key.
+    is_a_code = mention.text.islower() and all(ref.name.isupper() for ref in mention.refs)
+    if is_a_code or (mention.text.isdecimal() and all(ref.name != mention.text for ref in mention.refs)):
+        return _PLAIN_WORD_AS_NAME
     if not mention.respelt:
         return _IN_THE_BACKGROUND if mention.in_background else _REAL_NAME
     return _SHORT_FOR_A_SERVICE if mention.labels == {SERVICE} else _SHORT_FOR_ANOTHER_NAME
@@ -155,7 +171,7 @@ def _chance_as_a_name(question: Question, at: int) -> float:
     word, lexicon = question.words[at], question.vocabulary.lexicon
     is_grammar = grammar_kind(word.form) or word.form == "'s" or not any(map(str.isalnum, word.form))
     phrases = [each for each in lexicon.starting(word.form) if each.fits([word.form])]
-    is_padding = any(each.kind == "filler" for each in phrases) or word.form.endswith("lly")
+    is_padding = any(each.kind == "filler" for each in phrases) or word.form.endswith(("lly", "day"))
     is_a_superlative = word.form.endswith("est") and any(
         {"max", "min"} & each.senses.keys() for each in phrases
     )
@@ -179,7 +195,7 @@ def _in_the_plural(view: View, question: Question, mentions: Sequence[Mention]) 
             continue
         if vocabulary.lexicon.in_schema(word.form) or any(each.span.overlaps(span) for each in mentions):
             continue
-        singular = re.sub("ies$", "y", word.form).removesuffix("s")
-        [nodes] = view.lookup([singular])
-        if len(nodes) == 1:
-            yield Mention(span, singular, tuple(view.reader.identify(nodes)))
+        spellings = singulars(word.form)
+        for singular, nodes in zip(spellings, view.lookup(spellings), strict=True):
+            if len(nodes) == 1:
+                yield Mention(span, singular, tuple(view.reader.identify(nodes)))

@@ -45,6 +45,11 @@ class Parse:
         return bool(gaps) and all(gap and all(term.kind in _JOINING for term in gap) for gap in gaps)
 
     @property
+    def excludes_its_team(self) -> bool:
+        """As "what does X need from other teams" does."""
+        return bool(self.exclusion) and not self.excluded
+
+    @property
     def has_only_real_names(self) -> bool:
         return all(name.refs for name in self.names.values())
 
@@ -114,7 +119,7 @@ def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabul
         is_a_verb = (
             place > at
             and terms.at(terms.next(at, -1, ["determiner"])).kind == "auxiliary"
-            and not terms.at(place + 1).meaningful
+            and not (terms.at(place + 1).meaningful or terms.at(place + 1).kind == "have")
         )
         if term.kind != "content" or asked or is_a_verb or _is_plural(term):
             continue

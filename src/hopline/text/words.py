@@ -90,6 +90,21 @@ def stem(form: str) -> str:
     return re.sub(r"(?<=\w[^aeiou])y$", "i", re.sub(r"(?<=\w{4})ll$", "l", form))
 
 
+def singulars(word: str) -> list[str]:
+    """What a word in -s may be without it, the likeliest first. Spelling can't tell "cities" from "movies"."""
+    bare = [re.sub("ies$", "y", word), re.sub("(ss|sh|ch|x|o)es$", r"\1", word), word.removesuffix("s")]
+    return [each for each in bare if each != word] or [word]
+
+
+def plural(word: str) -> str:
+    """It is also a verb's form after "it". A word that ends in one s is taken to be plural already."""
+    if word.endswith("person"):
+        return word.removesuffix("person") + "people"
+    if re.search("(ss|us|sh|ch|x)$", word):
+        return f"{word}es"
+    return re.sub("(?<=[^aeiou])y$", "ie", word.removesuffix("s")) + "s"
+
+
 def topics_in(text: str) -> set[str]:
     """Rough roots for ranking texts by likeness, cut so short that `DEPENDS_ON` meets "dependency"."""
     return {stem(word)[:_TOPIC_LETTERS] for word in spaced(text).split() if word not in _NO_TOPIC}

@@ -32,6 +32,8 @@ class Cue:
     """It stands where a word for the things reached would, as "films" does in "the films that X wrote"."""
     shared: bool = False
     """As "city" is in "the same city as X", which leads there and back."""
+    of_an_edge: bool = False
+    """It measures a relation, as "longest" does in "the longest route"."""
     dependence: int = 0
     """Where it speaks of dependence: 1 if the anchor is what needs, and -1 if it is what is needed."""
 
@@ -58,7 +60,11 @@ def focus_of(terms: Terms) -> int | None:
     for at, term in enumerate(terms):
         if term.form in _ASKING or term.means("count") or (at == 0 and term.means("list", "find")):
             after = terms.next(
-                at, 1, ("determiner", "speaker", "preposition") if term.kind == "content" else ()
+                at,
+                1,
+                ("determiner", "speaker", "preposition")
+                if term.kind == "content" or terms.at(at + 1).form == "of"
+                else (),
             )
             return after if terms.at(after).meaningful and not terms.at(after).means("count") else None
     return None
@@ -107,11 +113,15 @@ def _cue(terms: Terms, at: int, anchor: Span, vocabulary: Vocabulary, focus: boo
         or term.participle
         or not term.means(*_IDLE)
         or (term.means("title") and after.form == "of")
-        or (focus and term.means("kind") and after.form != "of"),
+        or (term.means("kind") and (focus or opens.form in ("a", "an")) and after.form != "of"),
         focus=focus,
         describes=term.is_a_noun and stands_before,
         describes_an_end=((stands_before or (focus and at > anchor.first)) and heads and not term.participle)
         or is_attributed,
         shared=joint or (_is_shared(terms, at) and not term.means("common")),
+        of_an_edge=term.means("max", "min")
+        and after.meaningful
+        and not vocabulary.labels(after)
+        and bool(vocabulary.relations(terms, anchor, at + 1)),
         dependence=role(terms, anchor, at, "need") if term.means("need") and not is_a_label else 0,
     )

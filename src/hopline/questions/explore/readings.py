@@ -125,7 +125,9 @@ class Grower:
     def _properties(self, reading: WalkReading, at: int) -> Iterator[tuple[str, float]]:
         schema, cue = self._vocabulary.schema, self._cues[at]
         for name, fit in cue.properties.items():
-            if any(name in schema.labels[label].properties for label in reading.labels[-1]):
+            if not cue.of_an_edge and any(
+                name in schema.labels[label].properties for label in reading.labels[-1]
+            ):
                 # In "what image does X use", the image is X's own, and not that of what X uses.
                 if cue.focus and reading.used and self._cues[max(reading.used)].term.means("light"):
                     continue

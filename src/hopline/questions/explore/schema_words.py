@@ -14,6 +14,7 @@ from hopline.questions.language.terms import Span, Term, Terms, terms_of_identif
 from hopline.text.words import spaced, stem
 
 SAME, PART, ALIKE, LOOSE = 1.0, 0.85, 0.75, 0.6
+_A_PART_SHORT = 0.01
 _MOST_KEPT = 4096
 
 # Senses that say something about a question, and nothing about a kind of thing or a relation.
@@ -76,6 +77,7 @@ class Vocabulary:
         self._synonyms = synonyms or {}
         shapes = [*schema.labels.values(), *schema.triples.values()]
         self._properties = sorted({name for shape in shapes for name in shape.properties} - {"name"})
+        self._dates = {name for each in shapes for name, kind in each.properties.items() if "date" in kind}
         others = [word for name in (*schema.labels, *schema.types) for word in self._synonyms.get(name, ())]
         self.lexicon = Lexicon([*schema.labels, *schema.types, *self._properties, *others], words)
         self._plain = Lexicon()
@@ -100,7 +102,13 @@ class Vocabulary:
         return _strongest(fits)
 
     def _properties_for(self, wording: _Wording) -> dict[str, float]:
-        return {name: fit for name in self._properties if (fit := self._naming(wording.term, name))}
+        term = wording.term
+        fits = {name: fit for name in self._properties if (fit := self._naming(term, name))}
+        if not fits and term.means("year") and term.means("max", "min"):  # "The oldest incident".
+            return dict.fromkeys(self._dates, LOOSE)
+        if not fits and term.means("create") and term.participle and "author" in self._properties:
+            return {"author": LOOSE}
+        return fits
 
     def relations(self, terms: Terms, anchor: Span, at: int) -> dict[str, Fit]:
         fits = {}
@@ -133,11 +141,14 @@ class Vocabulary:
             each.get("locate") == 1 or each.get("member") == 1 or each.get("contain") == -1 for each in roles
         )
 
+    def is_a_noun(self, relation: str) -> bool:
+        return any(term.is_a_noun for term in self._terms(relation))
+
     def is_year(self, name: str) -> bool:
         return any(term.means("year") for term in self._terms(name))
 
     def is_dated(self, name: str) -> bool:
-        return any(term.means("year", "birth") for term in self._terms(name))
+        return name in self._dates or any(term.means("year", "birth") for term in self._terms(name))
 
     def hides_its_direction(self, relation: str) -> bool:
         """As `mentor` and `starred_actors` do, which are no verbs with the source for their subject."""
@@ -182,7 +193,7 @@ class Vocabulary:
     def _naming(self, term: Term, name: str) -> float:
         stems = [_noun_stem(form) for form in term.forms]
         for spelling in (name, *self._synonyms.get(name, ())):
-            if stems == [_noun_stem(form) for form in spaced(spelling).split()]:
+            if "".join(stems) == "".join(map(_noun_stem, spaced(spelling).split())):
                 return SAME if spelling == name else PART
         own = self._terms(name)
         if (
@@ -201,7 +212,8 @@ class Vocabulary:
             if term.senses[sense].noun == own[-1].senses[sense].noun
             and (term.senses[sense].noun or not term.senses[sense].verb)
         ]
-        return ALIKE if alike else 0
+        # "Oldest" is nearer to `birthday` than to `creationDate`, of which it matches only a part.
+        return ALIKE - _A_PART_SHORT * (len(own) > 1) if alike else 0
 
     @cached_property
     def _meanings(self) -> dict[str, list[_Meaning]]:

@@ -106,13 +106,18 @@ def period_in(forms: Sequence[str], now: datetime, *, years: bool) -> Period | N
     return _with_its_preposition(period, forms, now)
 
 
-def _with_its_preposition(period: Period, forms: Sequence[str], now: datetime) -> Period:
+def _with_its_preposition(period: Period, forms: Sequence[str], now: datetime) -> Period | None:
     first = period.places.start - (forms[period.places.start - 1 : period.places.start] == ["the"])
     before = " ".join(["", *forms[:first]])
     said = next(
         (each for each in ("since", "after", *_BEFORE, *_UNTIL, *_DURING) if before.endswith(f" {each}")), ""
     )
     places = range(first - len(said.split()), period.places.stop)
+    if said == "more than" and {"ago", "old"}.isdisjoint(forms):
+        # "In more than a year" is a stretch up to now, and "lasted more than an hour" is no time at all.
+        return (
+            replace(period, places=places) if before.endswith((" in more than", " for more than")) else None
+        )
     # "Over a week ago" is before then, but "over the last week" is during it.
     if said in _BEFORE and (said != "over" or forms[places.stop - 1] == "ago"):
         return Period(None, period.start(now), ahead=period.ahead, casual=period.casual, places=places)

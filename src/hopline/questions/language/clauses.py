@@ -62,6 +62,7 @@ def _belongs(forms: Sequence[str], clause: range, *, follows: bool) -> bool:
     if grammar_kind(words[0]) == "if" or words[0] == "when":
         return True
     narrows = "only" in (words[0], words[-1]) or "tier" in words or list(words[:2]) == ["just", "the"]
+    narrows &= words[-1] not in ("incident", "outage")
     if not follows:
         return narrows and NAME not in words
     goes_on = grammar_kind(words[0]) in _CONTINUING or words[0] in ("only", "but", "without", NAME)

@@ -167,7 +167,8 @@ def is_title(terms: Terms, anchor: Span, at: int) -> bool:
     if terms.at(at - 1).form == "whose":
         return terms.next(at, 1, ("be", "determiner")) == anchor.first
     follows = terms.at(anchor.last)
-    return at + 1 == anchor.first and not (follows.meaningful or follows.kind in ("be", "have"))
+    is_a_verb = terms.at(at - 1).form == "who"
+    return at + 1 == anchor.first and not (is_a_verb or follows.meaningful or follows.kind in ("be", "have"))
 
 
 def _is_complement(terms: Terms, anchor: Span, at: int) -> bool:

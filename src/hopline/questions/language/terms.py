@@ -14,7 +14,9 @@ from hopline.text.words import Word, is_gerund, is_participle, spaced, stem, wor
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+|\d{1,15}(\.\d+)?")
 _GENERATIONS = re.compile(r"grand-?((?:parent|father|mother|son|daughter|kid)s?|child(?:ren)?)")
 _FELLOWS = re.compile(r"co-(\w{4,})|co(star\w*|author\w*|writers?)|(team|class|club|band)-?mates?")
+_IN_FULL = {"sev": "severity"}
 _CONTRACTED = ("question", "that", "pronoun", "filler")
+_BEFORE_A_COUNT = frozenset({"exactly", "only", "just", "than", "least", "most", "with"})
 _BETWEEN_VERB_AND_PARTICLE = ("it", "them")
 
 
@@ -93,7 +95,9 @@ def terms_of(text: str, words: Sequence[Word], names: Collection[Span], lexicon:
     terms, at = Terms(), 0
     while at < len(pieces):
         taken, between, phrases = _longest_phrase(pieces, at, lexicon)
-        if phrases:
+        if _counts_one(pieces, at):
+            terms.append(replace(pieces[at], kind="number", forms=("1",)))
+        elif phrases:
             terms += [_phrase_term(taken, phrases, lexicon, pieces[at + 1 : at + 2]), *between]
         else:
             terms.append(_lone_term(pieces[at], terms.at(len(terms) - 1), lexicon))
@@ -126,6 +130,10 @@ def parts_of(form: str, lexicon: Lexicon) -> list[str]:
         shared = found[found.lastindex or 0]
         if lexicon.knows(shared):
             return ["same", shared]
+    if (found := re.fullmatch(r"([a-z]{3,})(\d)", form)) and lexicon.in_schema(
+        word := _IN_FULL.get(found[1], found[1])
+    ):
+        return [word, found[2]]
     parts = re.split("[-_]", form)
     if len(parts) == 1 or not all(parts):
         return [form]
@@ -156,6 +164,20 @@ def _pieces(text: str, words: Sequence[Word], names: Collection[Span], lexicon: 
             )
         at = span.last
     return pieces
+
+
+def _counts_one(pieces: Sequence[Term], at: int) -> bool:
+    """As "one" does in "exactly one owner", and not in "which one" or "the only one"."""
+    before = [piece.form for piece in pieces[max(at - 2, 0) : at]]
+    is_before_a_noun = any(
+        each.kind == "word" and not grammar_kind(each.form) for each in pieces[at + 1 : at + 2]
+    )
+    return (
+        pieces[at].form == "one"
+        and is_before_a_noun
+        and "the" not in before
+        and not _BEFORE_A_COUNT.isdisjoint(before[-1:])
+    )
 
 
 def _longest_phrase(

@@ -10,21 +10,23 @@ from itertools import combinations, starmap
 from hopline.questions.classifier.learned_model import Guess, learned_model
 from hopline.questions.classifier.model_tokens import NAME
 from hopline.questions.classifier.question_features import features_of
+from hopline.questions.explore.cues import focus_of
 from hopline.questions.explore.schema_words import SAME
-from hopline.questions.language.dependence import NEEDS, dependence, in_condition
+from hopline.questions.language.dependence import IS_NEEDED, NEEDS, dependence, in_condition
 from hopline.questions.language.terms import Span
 from hopline.questions.language.word_vectors import word_vectors
 from hopline.questions.mentions import Mention
 from hopline.questions.name_choice import parses_of
 from hopline.questions.parses import Parse, Question
 from hopline.questions.router.askable_tools import Repertoire
-from hopline.questions.router.intents import INSTEAD_FOR, INTENTS, TAUGHT_TOOLS, call_made_by
+from hopline.questions.router.intents import DECLINED, INSTEAD_FOR, INTENTS, TAUGHT_TOOLS, call_made_by
 from hopline.questions.router.tool_choice import ToolChoice, ToolChooser
 from hopline.questions.walks.asked_walk import AskedWalk
 from hopline.questions.walks.property_tests import Conditions
+from hopline.questions.walks.tallies import Tally
 from hopline.questions.walks.walk_plans import plan_for
 from hopline.questions.walks.walk_reader import WalkReader
-from hopline.sources.vocabulary import DEPENDS_ON, PACKAGE, PERSON, SERVICE
+from hopline.sources.vocabulary import DEPENDS_ON, INCIDENT, PACKAGE, PERSON, SERVICE
 
 # Of likeness to a tool's examples, where 1 is an example's own words.
 _FAINTLY_ALIKE, _SOMEWHAT_ALIKE, _ALIKE, _BEYOND_DOUBT = 0.3, 0.6, 0.68, 0.9
@@ -33,13 +35,15 @@ _SURE, _CONCEIVABLE = 0.8, 0.1
 _LIKE_A_WALK = ("relation", "owner", "owned", "dependents", "dependencies", "list", "incidents", "changes")
 _GUESSES_WORTH_OFFERING = 8
 _MOST_DROPPED = 2
+_ROUND_A_LABEL = ("question", "be", "determiner", "stop")
 
 
 class RouterDecision:
     def __init__(self, repertoire: Repertoire, text: str) -> None:
         view, self._model = repertoire.view, learned_model()
-        self._repertoire, self._conditions = repertoire, Conditions(view.reader, repertoire.vocabulary)
-        self.chooser = ToolChooser(repertoire, self._conditions)
+        self._repertoire, self.conditions = repertoire, Conditions(view.reader, repertoire.vocabulary)
+        self.chooser = ToolChooser(repertoire, self.conditions)
+        self._reader = WalkReader(view, repertoire.vocabulary, self.conditions)
         question = Question(text, repertoire.vocabulary, self._model.tokens, view.now.astimezone())
         self._parses = parses_of(view, question, self._model)
         self.parse, self._guesses = self._likeliest_reading()
@@ -104,12 +108,19 @@ class RouterDecision:
         ranked = [*((each, each.confidence) for each in taught if each), *own]
         return [each for each, _ in sorted(ranked, key=lambda pair: -pair[1])]
 
+    def nearest_walks(self) -> Iterator[AskedWalk]:
+        """Any walk that wasn't trusted, and those that leave out one word."""
+        if self.intent in DECLINED or "follow" not in self._repertoire.tools:
+            return
+        if self._walk is None and self.parse.has_only_real_names:
+            yield from filter(_is_worth_offering, self._reader.nearest(self.parse))
+        elif self._walk and _is_worth_offering(self._walk):
+            yield self._walk
+
     def _makes_sense(self, intent: str) -> bool:
         """Nobody wants to be offered "what breaks if nausea goes down"."""
         if intent == "graph_changes":
             return False  # Whether the history goes back that far is known only by asking.
-        if intent == "list":
-            return False  # With no label that the graph has, it would list everything.
         if intent == "wake":
             return all(PERSON not in name.labels for name in self.parse.names.values())
         is_of_failures = intent in INTENTS and INTENTS[intent].on_dependencies
@@ -147,8 +158,14 @@ class RouterDecision:
     def _guessed(self, parse: Parse) -> list[Guess]:
         if [token.text for token in parse.tokens] == [NAME] and parse.has_only_real_names:
             return [Guess("describe", 1)]
+        if _is_only_a_label(parse):
+            return [Guess("list", 1)]
         kinds = set(map(_kind_of, parse.names.values()))
-        instead = INSTEAD_FOR.get(kinds.pop(), {}) if len(kinds) == 1 else {}
+        instead = INSTEAD_FOR.get(" and ".join(sorted(kinds)), {})
+        if parse.listed and parse.says("common") and _looks_at_dependants(parse):
+            instead = instead | {"common_cause": "dependents"}
+        if kinds == {"service"} and self._asks_for_packages(parse):
+            instead = instead | dict.fromkeys(("dependencies", "common_cause", "relation"), "packages")
         if _denies_dependence(parse):
             instead = dict.fromkeys(("dependents", "outage", "notify"), "unaffected")
             instead |= {"common_cause": "unaffected"} if parse.says("spared") else {}
@@ -158,6 +175,16 @@ class RouterDecision:
             can_tell = other and (not INTENTS[other].tools or self._repertoire.tool_for(INTENTS[other]))
             totals[other if other and can_tell else intent] += probability
         return sorted(starmap(Guess, totals.items()), key=lambda each: -each.probability)
+
+    def _asks_for_packages(self, parse: Parse) -> bool:
+        at = focus_of(parse.terms)
+        is_listed = len(parse.names) == 1 or parse.listed
+        return (
+            at is not None
+            and is_listed
+            and parse.terms[at].means("package")
+            and self._repertoire.can_plan(INTENTS["packages"])
+        )
 
     @cached_property
     def _by_intent(self) -> ToolChoice | None:
@@ -178,7 +205,11 @@ class RouterDecision:
         """Of the tools that the classifier wasn't taught. Its model of names doesn't know their words either."""
         tools = [each for each in self._repertoire.tools.values() if each.name not in TAUGHT_TOOLS]
         tools = [each for each in tools if each.from_pack or not each.missing]
-        real = next((each for each in self._parses if each.has_only_real_names), self.parse)
+        reals = [each for each in self._parses if each.has_only_real_names] or [self.parse]
+        worded = (
+            each for each in reals for tool in tools if tool.examples(each.question).has_the_wording_of(each)
+        )
+        real = next(worded, reals[0])
         choices = self.chooser.by_examples(real, tools)
         if real is not self.parse and not any(each.confidence >= _BEYOND_DOUBT for each in choices):
             # Almost any sentence would pass for a weak likeness about an unknown name.
@@ -204,9 +235,10 @@ class RouterDecision:
     @cached_property
     def _word_for_word(self) -> ToolChoice | None:
         """A pack may give a tool that the classifier knows some examples of its own."""
-        tools = (
+        taught = (
             each for each in self._repertoire.tools.values() if each.name in TAUGHT_TOOLS and not each.missing
         )
+        tools = (each for each in taught if each.examples(self.parse.question).has_the_wording_of(self.parse))
         choices = self.chooser.by_examples(self.parse, tools)
         return next((each for each in choices if each.confidence == 1 and not each.unapplied), None)
 
@@ -233,7 +265,12 @@ class RouterDecision:
         is_near = self._by_intent and (self._by_intent.unapplied or not self._by_intent.names_fit)
         like_a_walk = _LIKE_A_WALK if is_near or not self._by_intent else ("relation",)
         chance = sum(each.probability for each in self._guesses if each.intent in like_a_walk)
-        return chance < _CONCEIVABLE or (self._walk is not None and self._walk.unnamed_legs > 1)
+        # That the graph has the very values of its tests, or that it asks for a count of each, says more.
+        walk = None if self.intent in DECLINED else self._walk
+        is_borne_out = walk and (walk.tests or walk.tally != Tally()) and not self._sure_of(self._by_intent)
+        return (chance < _CONCEIVABLE and not is_borne_out) or (
+            self._walk is not None and self._walk.unnamed_legs > 1
+        )
 
     @property
     def _plain_dependence(self) -> ToolChoice | None:
@@ -275,10 +312,9 @@ class RouterDecision:
         is_about_it = not self.parse.names and self.parse.has_word("it") and self.parse.says("fail")
         if "follow" not in self._repertoire.tools or is_about_it:
             return None
-        reader = WalkReader(view, vocabulary, self._conditions)
         # A word is taken for a name that the graph lacks only if nothing else makes sense.
         for parse in [*(each for each in self._parses if each.has_only_real_names), self.parse]:
-            if (walk := reader.read(parse)) and plan_for(walk, view, vocabulary) is not None:
+            if (walk := self._reader.read(parse)) and plan_for(walk, view, vocabulary) is not None:
                 return walk
         return None
 
@@ -296,6 +332,30 @@ def _denies_dependence(parse: Parse) -> bool:
         )
         for at in asked
     )
+
+
+def _is_worth_offering(walk: AskedWalk) -> bool:
+    """Plain dependence is offered as a tool, in better words."""
+    is_a_tools = walk.is_plain_dependence and len(walk.branches) == 1 and walk.tally == Tally()
+    return walk.unnamed_legs < 2 and not is_a_tools
+
+
+def _is_only_a_label(parse: Parse) -> bool:
+    """As "how many models are there" is."""
+    terms = [
+        term for term in parse.terms if not term.means("list", "count") and term.kind not in _ROUND_A_LABEL
+    ]
+    is_a_label = len(terms) == 1 and SAME in parse.question.vocabulary.labels(terms[0]).values()
+    return (
+        is_a_label
+        and not (parse.period or terms[0].means("change", "incident"))
+        and parse.has_word("there", "list")
+    )
+
+
+def _looks_at_dependants(parse: Parse) -> bool:
+    """As "what callers do A and B share" does."""
+    return not parse.says("fail") and dependence(parse.terms, min(parse.names)).way == IS_NEEDED
 
 
 def _is_named_in_passing(parse: Parse, guess: Guess) -> bool:
@@ -319,9 +379,9 @@ def _with_fewer_unknown_names(parse: Parse) -> Iterator[Parse]:
 
 
 def _kind_of(name: Mention) -> str:
-    if name.in_background and name.labels == {PACKAGE} and name.form == "name":
+    if name.labels == {PACKAGE} and name.form == "name" and (name.in_background or len(name.refs) > 1):
         return "package"
-    return "service" if name.labels == {SERVICE} else name.form
+    return "service" if name.labels == {SERVICE} else "incident" if name.labels == {INCIDENT} else name.form
 
 
 def _is_better_taught(taught: ToolChoice, own: ToolChoice) -> bool:

@@ -5,13 +5,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from hopline.core.phrases import listed
 from hopline.questions.language.depths import Depth
-from hopline.sources.vocabulary import AFFECTED, CHANGE, DEPENDS_ON, OWNS, PERSON, SERVICE, TEAM, TOUCHED
+from hopline.sources.vocabulary import AFFECTED, CHANGE, DEPENDS_ON, OWNS, SERVICE, SHIPS, TEAM, TOUCHED
 from hopline.traversal.plans.language import MOST_HOPS
 
 Plan = dict[str, Any]
@@ -34,6 +34,8 @@ class Asked:
     count: int | None
     needs_all: bool
     """It says "both A and B"."""
+    authors: Mapping[str, list[str]]
+    """Who made the changes (`in`), and who didn't (`not_in`)."""
 
     @property
     def services(self) -> Plan:
@@ -59,8 +61,10 @@ def _reached(
 ) -> Plan:
     """A team stands for its services."""
     owned = [{"relation": OWNS, "direction": "out"}] * (asked.labels == {TEAM})
-    hops = hops or (asked.depth and asked.depth.hops) or MOST_HOPS
-    step = {"relation": DEPENDS_ON, "direction": direction, "max_hops": hops} | more
+    hops = hops or (asked.depth and asked.depth.hops)
+    # With both ends of the range given, nothing is said to lie beyond it.
+    bounds = {"min_hops": 1, "max_hops": hops} if hops else {"max_hops": MOST_HOPS}
+    step = {"relation": DEPENDS_ON, "direction": direction} | bounds | more
     return {"start": names[0] if len(names) == 1 else list(names), "steps": [*owned, step]}
 
 
@@ -71,8 +75,14 @@ def _along(asked: Asked, direction: str) -> Plan:
     else:
         plan = _reached(asked, asked.names, direction, **asked.services)
     if asked.depth and asked.depth.skips_direct:
-        plan["subtract"] = [_reached(asked, asked.names, direction, hops=1, min_hops=1)]
+        plan["subtract"] = [_reached(asked, asked.names, direction, hops=1)]
     return plan
+
+
+def without_their_teams(plan: Plan, asked: Asked) -> Plan:
+    owners = [{"relation": OWNS, "direction": "in"}] * (asked.labels != {TEAM})
+    own = {"start": list(asked.names), "steps": [*owners, {"relation": OWNS, "direction": "out"}]}
+    return plan | {"subtract": [*plan.get("subtract", ()), own]}
 
 
 def _lacking(asked: Asked, step: Plan) -> Plan:
@@ -95,12 +105,23 @@ def _ranked(asked: Asked, relation: str) -> Plan:
 
 def _last_changes(asked: Asked) -> tuple[str, Plan]:
     plan = {"properties": ["at", "author", "summary"], "order_by": ["-at"], "limit": asked.count or _TOP_FEW}
-    if asked.names and asked.labels != {PERSON}:
-        walk = {"start": list(asked.names), "steps": [_events(asked, TOUCHED)]}
-        return f"changes to {asked.shown}, latest first", walk | plan
-    where = asked.when | ({"author": list(asked.names)} if asked.names else {})
-    by = f" by {asked.shown}" * bool(asked.names)
+    where = asked.when | ({"author": dict(asked.authors)} if asked.authors else {})
+    by = "".join(f" by {listed(names, joiner='or')}" for op, names in asked.authors.items() if op == "in")
+    if asked.names:
+        step = {"relation": TOUCHED, "direction": "in"} | ({"where": where} if where else {})
+        return f"changes to {asked.shown}{by}, latest first", {
+            "start": list(asked.names),
+            "steps": [step],
+        } | plan
     return f"changes{by}, latest first", {"start": {"label": CHANGE, "where": where}} | plan
+
+
+def _packages(asked: Asked) -> tuple[str, Plan]:
+    """Only the first hop from a project is certain: below it, each lock file has its own versions."""
+    steps = [{"relation": SHIPS, "direction": "out"}, {"relation": DEPENDS_ON, "direction": "out"}]
+    first, *others = ({"start": name, "steps": steps} for name in asked.names)
+    plan = first | ({"intersect" if asked.needs_all else "union": others} if others else {})
+    return f"packages listed by {asked.shown}, without what they pull in", plan | {"properties": ["version"]}
 
 
 def _owned(asked: Asked) -> tuple[str, Plan]:
@@ -132,6 +153,7 @@ SELF_CONTAINED = EstatePlan(
 UNOWNED = EstatePlan(
     lambda asked: ("services with no owner", _lacking(asked, {"relation": OWNS, "direction": "in"})), OWNS
 )
+PACKAGES = EstatePlan(_packages, SHIPS)
 OWNED = EstatePlan(_owned, OWNS)
 UNCHANGED = EstatePlan(
     lambda asked: ("services with no changes", _lacking(asked, _events(asked, TOUCHED))),

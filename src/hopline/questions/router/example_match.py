@@ -92,10 +92,14 @@ class ExampleSet:
         general = _concepts(Question(about, like.vocabulary, (), like.now).parse(()))
         self._vocabulary = [*chain(*self._shown), *(each for each in general if "not" not in each.senses)]
         parses = [each.parse for each in self._examples]
+        self._wordings, self._ways = list(map(_wording, parses)), list(map(_way, parses))
         takes_a_label = any("label" in each.slots for each in self._examples)
         self._subjects = set() if takes_a_label else {label for each in parses for label in _subjects(each)}
         self.stems = {sense for each in chain(*self._shown) for sense in each.senses if sense[0] == "="}
         self.looks_ahead = any(each.period and each.period.ahead for each in parses)
+
+    def has_the_wording_of(self, parse: Parse) -> bool:
+        return _wording(parse) in self._wordings
 
     def matches(self, parse: Parse) -> Iterator[ExampleMatch]:
         """The examples that have some telling word of the question, and that ask it the same way round."""
@@ -104,13 +108,14 @@ class ExampleSet:
         if asked_for and self._subjects and asked_for.isdisjoint(self._subjects):
             return
         explained = frozenset(each.place for each in concepts if each.likeness(self._vocabulary))
-        for example, wanted in zip(self._examples, self._shown, strict=True):
+        wording, way = _wording(parse), _way(parse)
+        for at, (example, wanted) in enumerate(zip(self._examples, self._shown, strict=True)):
             found = [each.likeness(concepts) for each in wanted]
             is_telling = any(
                 likeness and each.weight == _FULL for likeness, each in zip(found, wanted, strict=True)
             )
-            is_verbatim = _wording(parse) == _wording(example.parse)
-            if is_verbatim or (is_telling and _way(parse) * _way(example.parse) >= 0):
+            is_verbatim = wording == self._wordings[at]
+            if is_verbatim or (is_telling and way * self._ways[at] >= 0):
                 weights = list(map(self._emphasis, wanted))
                 recall = sum(map(mul, weights, found)) / (sum(weights) or 1)
                 yield ExampleMatch(example, recall, concepts, explained, is_verbatim)

@@ -43,6 +43,7 @@ _CHAIN = {"path_between": {}, "path": {"direction": "out"}}
 _OWNERS = {"follow": {"steps": [{"relation": "OWNS", "direction": "in"}]}}
 _NO_CHANGES, _NO_OWNERS = "The graph has no commits or deployments.", "The graph records no owners."
 _NO_INCIDENTS = "The graph records no incidents."
+_NO_PACKAGES = "The graph doesn't record what each service ships."
 _ABOUT_ONE = ("dependents", "dependencies", "owner", "changes")
 _OVERVIEW = ("load_bearing", "single_points", "cycles", "schema")
 _NO_DEPENDENCIES = "The graph records no dependencies."
@@ -97,6 +98,9 @@ INTENTS = {
     ),
     "unowned": Intent({}, unnamed="Which services have no owner?", lacking=_NO_OWNERS, plan=plans.UNOWNED),
     "owned": Intent({}, "What does {} own?", lacking=_NO_OWNERS, plan=plans.OWNED),
+    "packages": Intent(
+        {}, "Which packages does {} use?", lacking=_NO_PACKAGES, plan=plans.PACKAGES, on_dependencies=True
+    ),
     "last_changes": Intent(
         {},
         "What were the last changes to {}?",
@@ -137,6 +141,7 @@ INTENTS = {
         "What changed recently?",
         then=("incidents", "expert", "dependents", "dependencies", "load_bearing"),
         lacking=_NO_CHANGES,
+        plan=plans.LAST_CHANGES,
     ),
     "incidents": Intent(
         {"past_incidents": {}},
@@ -210,7 +215,7 @@ INTENTS = {
     "who_ships": Intent(
         {"who_ships": {}},
         "Which services ship {}?",
-        lacking="The graph doesn't record what each service ships.",
+        lacking=_NO_PACKAGES,
         is_a_verdict=True,
     ),
 }
@@ -245,6 +250,10 @@ INSTEAD_FOR = {
     "advisory": _OF_A_PACKAGE,
     "release": _OF_A_PACKAGE,
     "package": _OF_A_PACKAGE,
+    "package and service": dict.fromkeys(
+        ("first_needs_second", "second_needs_first", "relation"), "who_ships"
+    ),
+    "incident": {"diagnose": "describe"},
     "service": {"change_impact": "dependents"},
 }
 """The same words ask another thing about another kind of name: "what could a41f9c2 break", "who uses lodash"."""

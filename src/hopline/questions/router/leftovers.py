@@ -16,10 +16,13 @@ from hopline.questions.language.lexicon import WordDirection
 from hopline.questions.language.terms import Span, Terms
 from hopline.questions.parses import Parse
 from hopline.questions.walks.property_tests import Conditions
+from hopline.questions.walks.tallies import group_in
+from hopline.sources.vocabulary import ADVISORY, CHANGE, INCIDENT, LIBRARY, PACKAGE, PERSON, SERVICE, TEAM
 
 _HARMLESS = ("list", "count", "find", "aside", "light", "graph", "kind", "person")
 _NARROWING = ("narrow", "setting", "spared", "reading", "approve")
 _COMPARING = ("max", "min", "gt", "lt", "ge", "le", "mean", "sum")
+_ALSO_TOLD = dict.fromkeys(("packages", "who_ships", "change_impact"), (PACKAGE, LIBRARY, ADVISORY))
 _SETTINGS = ("in", "on", "over", "via", "through", "within", "inside", "across", "under", "per")
 
 
@@ -59,6 +62,32 @@ def leftovers_of_a_report(parse: Parse) -> Leftovers:
     return Leftovers([term.text for term in parse.terms if term.means("setting")], [])
 
 
+def untold(parse: Parse, used: Collection[int], intent: str, conditions: Conditions) -> list[str]:
+    """Words for this graph's own labels, properties and groups that the intent's answer doesn't tell of.
+
+    The classifier was taught "APIs" and "packages" as loose words for services, which here they aren't.
+    """
+    terms, vocabulary = parse.terms, parse.question.vocabulary
+    told = () if intent == "list" else (SERVICE, TEAM, PERSON, CHANGE, INCIDENT, *_ALSO_TOLD.get(intent, ()))
+    found = []
+    for at, term in enumerate(terms):
+        if at in used or not term.meaningful or not parse.is_asked(term) or in_condition(terms, at):
+            continue
+        labels = {label for label, fit in vocabulary.labels(term).items() if fit == SAME}
+        is_asked_for = at == focus_of(terms) or intent == "list"
+        is_a_property = SAME in vocabulary.properties(term).values() and terms.at(at + 1).form == "of"
+        is_a_value = intent == "list" and terms.at(at - 1).form == "in" and conditions.is_a_value(term.text)
+        if (
+            (is_asked_for and labels and labels.isdisjoint(told))
+            or (is_a_property and intent in ("dependents", "dependencies"))
+            or (intent == "list" and term.means("own"))
+            or is_a_value
+            or at == group_in(terms, vocabulary)
+        ):
+            found.append(term.text)
+    return found
+
+
 def _changes_the_question(parse: Parse, at: int, understood: Understood, conditions: Conditions) -> bool:
     terms, term = parse.terms, parse.terms[at]
     is_own, is_familiar = at in understood.same, at in understood.alike
@@ -73,7 +102,8 @@ def _changes_the_question(parse: Parse, at: int, understood: Understood, conditi
     counts_objects = term.senses.get("need", WordDirection()).verb > 0 and terms.at(after).form == "most"
     if counts_objects and terms.at(after + 1).means("thing"):
         return True
-    if is_a_grade or is_a_bound or term.means("only") or term.form == "next":
+    is_ranked_by = terms.at(at - 1).form in ("most", "least") and not is_familiar  # "The most isolated".
+    if is_a_grade or is_a_bound or is_ranked_by or term.means("only") or term.form == "next":
         return True
     if not is_own and (term.means(*_NARROWING) or (not is_familiar and _compares(terms, at))):
         return True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from hopline.core.phrases import listed
 from hopline.core.results import Answer
@@ -11,7 +11,7 @@ from hopline.questions.parses import Parse
 from hopline.questions.router.askable_tools import Repertoire
 from hopline.questions.router.decision import RouterDecision
 from hopline.questions.router.intents import DECLINED, INTENTS
-from hopline.questions.router.suggestions import as_suggestion, best_of, first_questions
+from hopline.questions.router.suggestions import as_suggestion, best_of, first_questions, walks_as_suggestions
 
 _WORTH_A_CLICK, _DESPITE_A_DECLINE = 0.005, 0.03
 # Where nothing in the question points to a reading, these are the nearest things that the graph can say.
@@ -29,7 +29,9 @@ def refusal(repertoire: Repertoire, decision: RouterDecision, why: str | None = 
     subject = next(filter(None, map(meant_by, decision.parse.names.values())), None)
     instead = _INSTEAD.get(decision.intent or "", ())
     readings = decision.alternatives(_DESPITE_A_DECLINE if decision.intent in DECLINED else _WORTH_A_CLICK)
-    meant = best_of(filter(None, map(as_suggestion, filter(None, [decision.near_miss, *readings]))))
+    calls = filter(None, map(as_suggestion, filter(None, [decision.near_miss, *readings])))
+    walks = islice(walks_as_suggestions(repertoire, decision.nearest_walks()), 1)
+    meant = best_of(chain(calls, walks) if decision.intent in INTENTS else chain(walks, calls))
     stock = first_questions(repertoire, subject, instead) if subject or not meant else ()
     suggestions = best_of(chain(meant, stock))
     return Answer(outcome="refused", text=why or _reason(repertoire, decision), suggestions=suggestions)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice, product
 from typing import Any
 
 from hopline.core.errors import OutOfTime
@@ -16,7 +16,7 @@ from hopline.questions.explore.readings import Leg
 from hopline.questions.explore.search import Ends
 from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.parses import Parse
-from hopline.questions.router.answer_sentences import plain_opening, sentence_for
+from hopline.questions.router.answer_sentences import sentence_for, shipped_by
 from hopline.questions.router.askable_tools import Repertoire
 from hopline.questions.router.decision import RouterDecision
 from hopline.questions.router.intents import INTENTS
@@ -28,11 +28,11 @@ from hopline.questions.router.suggestions import (
     first_questions,
     name_for,
     next_questions,
+    walks_as_suggestions,
 )
 from hopline.questions.router.tool_choice import ToolChoice
 from hopline.questions.walks.asked_walk import AskedWalk
 from hopline.questions.walks.walk_plans import plan_for
-from hopline.questions.walks.walk_sentences import as_a_question, how_it_was_read, what_was_found
 from hopline.sources.vocabulary import OBSERVED_BY, SERVICE
 from hopline.text.words import words_in
 from hopline.tools.narrower_retry import run_call
@@ -95,14 +95,18 @@ class _Router:
             decision = RouterDecision(self._repertoire, suggestion.question)
             if (suggestion.tool, suggestion.arguments) in self._calls_of(decision):
                 return self._answer(decision)
-        answer = _answer_of(self._toolbox, suggestion.tool, suggestion.arguments)
+        answer = self._answer_of(suggestion.tool, suggestion.arguments)
         answer.suggestions = best_of(next_questions(self._repertoire, answer.steps), answer.steps)
         return answer
 
     def _answer(self, decision: RouterDecision) -> Answer:
         why = None if decision.intent == "outage" else unanswerable(decision.parse)
+        if differences := self._which_difference(decision.parse):
+            return differences
         if why or (chosen := decision.outcome) is None:
-            return refusal(self._repertoire, decision, why)
+            refused = refusal(self._repertoire, decision, why)
+            refused.suggestions = best_of(chain(self._by_values(decision), refused.suggestions))
+            return refused
         if (
             decision.intent == "unaffected"
             and not isinstance(chosen, AskedWalk)
@@ -116,7 +120,11 @@ class _Router:
         answer = self._walk(chosen) if isinstance(chosen, AskedWalk) else self._call(chosen, decision)
         # The calls have used up the time that this view had.
         self._view.deadline.restart()
-        if answer.outcome in UNANSWERED:
+        if answer.outcome == "unknown_entity" and (meant := best_of(self._by_values(decision))):
+            # Names that are only spelt alike would mislead beside these.
+            answer.steps[-1].result.candidates, answer.suggestions = [], meant
+            answer.text = self._toolbox.sentence(answer.steps[-1].result)
+        elif answer.outcome in UNANSWERED:
             answer.suggestions = answer.suggestions or best_of(self._corrections(chosen.parse, answer.steps))
         else:
             answer.text += _respellings(chosen.parse)
@@ -133,6 +141,7 @@ class _Router:
             toolbox = self._toolbox.as_of(choice.as_of) if choice.as_of else self._toolbox
         except NoHistory as problem:
             return refusal(self._repertoire, decision, str(problem))
+        vocabulary = self._repertoire.vocabulary
         made = [run_call(toolbox, choice.tool.name, arguments) for arguments in choice.calls]
         notes = f" That is how the graph stood on {choice.as_of:%Y-%m-%d at %H:%M}." if choice.as_of else ""
         wider, note = _WIDER.get(choice.intent or "", ({}, ""))
@@ -140,20 +149,22 @@ class _Router:
             wider
             and len(made) == 1
             and made[0][-1].result.outcome == "not_in_graph"
-            and not choice.parse.period
+            and not (choice.parse.period or choice.heading)
         ):
             made[0] += run_call(toolbox, choice.tool.name, choice.calls[0] | wider)
             notes += note * bool(made[0][-1].result.rows)
         outcomes = [steps[-1].result.outcome for steps in made]
         outcome = "answered" if "answered" in outcomes else outcomes[0]
-        lines = [sentence_for(toolbox, steps[-1], choice.heading) for steps in made]
+        lines = [sentence_for(toolbox, vocabulary, steps[-1], choice.heading) for steps in made]
+        if choice.holder:
+            lines[0] = shipped_by(choice.holder, made[0][-1].result) + lines[0]
         if outcome not in UNANSWERED:
             lines[-1] += notes + _passed_over(choice.ignored)
             for name in INTENTS[choice.intent].along_with if choice.intent else ():
                 if also := decision.chooser.by_intent(name, choice.parse, 1):
                     more = [run_call(toolbox, also.tool.name, arguments) for arguments in also.calls]
                     made += more
-                    lines += (sentence_for(toolbox, steps[-1]) for steps in more)
+                    lines += (sentence_for(toolbox, vocabulary, steps[-1]) for steps in more)
         return Answer(outcome=outcome, text="\n".join(lines), steps=list(chain(*made)))
 
     def _walk(self, walk: AskedWalk) -> Answer:
@@ -162,31 +173,24 @@ class _Router:
         if len({each.branches[0].reading.labels[0] for each in (walk, *walk.rivals)}) > 1:
             stopping += (each for each in names[:1] if meant_by(each) is None)
         if stopping:
-            return _answer_of(self._toolbox, "follow", {"start": stopping[0].text})
+            return self._answer_of("follow", {"start": stopping[0].text})
         if walk.rivals:
-            readings = best_of(self._as_suggestions([walk, *walk.rivals]))
+            readings = best_of(walks_as_suggestions(self._repertoire, [walk, *walk.rivals]))
             return Answer(
                 outcome="refused", text="I can read that in more than one way.", suggestions=readings
             )
-        answer = _answer_of(self._toolbox, "follow", self._plan(walk))
+        answer = self._answer_of("follow", self._plan(walk))
         if answer.outcome not in UNANSWERED:
-            found = what_was_found(walk, answer.steps[-1].result, answer.text)
-            unchecked = [word for each in walk.branches for word in each.reading.unchecked]
-            how = (
-                ""
-                if answer.outcome == "answered" and plain_opening(answer.steps[-1])
-                else how_it_was_read(walk)
-            )
-            answer.text = f"{found} {how}".strip() + _passed_over(unchecked)
+            answer.text += _passed_over([word for each in walk.branches for word in each.reading.unchecked])
         return answer
 
     def _plan(self, walk: AskedWalk) -> dict[str, Any]:
         return plan_for(walk, self._view, self._repertoire.vocabulary) or {}
 
-    def _as_suggestions(self, walks: Sequence[AskedWalk]) -> Iterator[Suggestion]:
-        for walk in walks:
-            if plan := self._plan(walk):
-                yield Suggestion(question=as_a_question(walk), tool="follow", arguments=plan)
+    def _answer_of(self, tool: str, arguments: dict[str, Any]) -> Answer:
+        steps = run_call(self._toolbox, tool, arguments)
+        text = sentence_for(self._toolbox, self._repertoire.vocabulary, steps[-1])
+        return Answer(outcome=steps[-1].result.outcome, text=text, steps=steps)
 
     def _calls_of(self, decision: RouterDecision) -> list[tuple[str, dict[str, Any]]]:
         chosen = decision.outcome
@@ -201,6 +205,17 @@ class _Router:
         if unresolved and steps:
             ids = (each.id for each in steps[-1].result.candidates)
             yield from self._with_each(parse, unresolved, [self._view.resolve(each).ref for each in ids])
+
+    def _by_values(self, decision: RouterDecision) -> Iterator[Suggestion]:
+        """The same question about what has its unknown names in a property: AUS for "Austin"."""
+        unknown = [name.text for name in decision.parse.names.values() if not name.refs]
+        if self._repertoire.is_an_estate or not unknown:
+            return
+        for refs in islice(product(*map(decision.conditions.holders_of, unknown)), MOST_SUGGESTIONS):
+            question = decision.parse.question.text
+            for typed, ref in zip(unknown, refs, strict=True):
+                question = question.replace(typed, name_for(self._repertoire, ref))
+            yield from self._as_it_stands(question)
 
     def _with_each(self, parse: Parse, typed: Mention, candidates: Sequence[NodeRef]) -> Iterator[Suggestion]:
         """The same question, with each entity that an unknown or ambiguous name may have meant."""
@@ -224,6 +239,20 @@ class _Router:
         offers = chain(*map(self._as_it_stands, readings), first_questions(self._repertoire, None))
         why = "That could mean no dependency at all, or only no direct one."
         return Answer(outcome="refused", text=why, suggestions=best_of(offers)[: len(readings)])
+
+    def _which_difference(self, parse: Parse) -> Answer | None:
+        refs = list(filter(None, map(meant_by, parse.names.values())))
+        if len(refs) != 2 or not parse.says("differ") or not self._repertoire.impact:
+            return None
+        one, other = (name_for(self._repertoire, ref) for ref in refs)
+        readings = (
+            f"What does {one} depend on that {other} doesn't?",
+            f"What does {other} depend on that {one} doesn't?",
+            f"What do {one} and {other} both depend on?",
+        )
+        offers = best_of(chain(*map(self._as_it_stands, readings)))
+        why = "I can compare what they depend on, one way at a time."
+        return Answer(outcome="refused", text=why, suggestions=offers) if offers else None
 
     def _which_link(self, parse: Parse) -> Answer | None:
         """To send telemetry is no dependency, so every sender would be listed as "not hooked up to" a collector."""
@@ -258,10 +287,10 @@ class _Router:
         if not self._may_remember:
             return Answer(outcome="refused", text="You have no tool to remember that with.")
         if _PREFERENCE.match(text):
-            return _answer_of(self._toolbox, "remember", {"text": text, "kind": "preference"})
+            return self._answer_of("remember", {"text": text, "kind": "preference"})
         name: Mention | None = next(iter(RouterDecision(self._repertoire, text).parse.names.values()), None)
         about = {"entity": argument_for(self._view, name)} if name else {}
-        answer = _answer_of(self._toolbox, "remember", about | {"text": text})
+        answer = self._answer_of("remember", about | {"text": text})
         answer.suggestions = best_of(next_questions(self._repertoire, answer.steps))
         return answer
 
@@ -274,11 +303,6 @@ def _is_a_bare_denial(parse: Parse) -> bool:
 
 def _can_be_read(question: str) -> bool:
     return len(question) <= MOST_LETTERS and len(words_in(question)) <= MOST_WORDS
-
-
-def _answer_of(toolbox: Toolbox, tool: str, arguments: dict[str, Any]) -> Answer:
-    steps = run_call(toolbox, tool, arguments)
-    return Answer(outcome=steps[-1].result.outcome, text=sentence_for(toolbox, steps[-1]), steps=steps)
 
 
 def _passed_over(words: Sequence[str]) -> str:

@@ -14,7 +14,11 @@ from hopline.questions.router.askable_tools import AskableTool, Repertoire
 from hopline.questions.router.example_match import SLOT
 from hopline.questions.router.intents import FIRST_QUESTIONS, INTENTS, TAUGHT_TOOLS, Intent
 from hopline.questions.router.tool_choice import ToolChoice
+from hopline.questions.walks.asked_walk import AskedWalk
+from hopline.questions.walks.plan_phrases import PlanPhrases, field_in_words
+from hopline.questions.walks.walk_plans import plan_for
 from hopline.sources.vocabulary import SERVICE
+from hopline.text.words import plural, spaced
 from hopline.tools.toolbox import Toolbox
 
 MOST_SUGGESTIONS = 3
@@ -84,7 +88,25 @@ def as_suggestion(choice: ToolChoice) -> Suggestion | None:
         takes_text and choice.parse.names and choice.confidence < _LIKELY
     ):
         return None
+    if choice.intent == "list":  # With no label, it would list everything.
+        label = choice.calls[0].get("label")
+        return label and Suggestion(
+            question=f"List the {plural(spaced(label))}", tool=choice.tool.name, arguments=choice.calls[0]
+        )
     return Suggestion(question=choice.wording, tool=choice.tool.name, arguments=choice.calls[0])
+
+
+def walks_as_suggestions(repertoire: Repertoire, walks: Iterable[AskedWalk]) -> Iterator[Suggestion]:
+    view, vocabulary = repertoire.view, repertoire.vocabulary
+    for walk in walks:
+        if walk.join != "whether" and (plan := plan_for(walk, view, vocabulary)):
+            phrases, field = PlanPhrases(plan, view, vocabulary), walk.branches[0].reading.property
+            asked = f"{field_in_words(field)} of " if field else ""
+            if plan.get("group_by") == "start":
+                asked += "{}, by the number of {}".format(*phrases.groups())
+            else:
+                asked += phrases.matches()
+            yield Suggestion(question=f"Show the {asked}", tool="follow", arguments=plan)
 
 
 def _intent_of(step: Step) -> Intent | None:

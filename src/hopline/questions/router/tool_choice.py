@@ -16,13 +16,20 @@ from hopline.questions.explore.readings import Leg
 from hopline.questions.explore.schema_words import PART
 from hopline.questions.explore.search import Ends
 from hopline.questions.language.dependence import IS_NEEDED, NEEDS, dependence
+from hopline.questions.language.terms import Terms
 from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.parses import Parse
 from hopline.questions.router.askable_tools import AskableTool, Repertoire
-from hopline.questions.router.estate_plans import Asked
+from hopline.questions.router.estate_plans import LAST_CHANGES, Asked, without_their_teams
 from hopline.questions.router.example_match import SLOT, ExampleMatch
 from hopline.questions.router.intents import INTENTS, Intent
-from hopline.questions.router.leftovers import Leftovers, Understood, leftovers_of, leftovers_of_a_report
+from hopline.questions.router.leftovers import (
+    Leftovers,
+    Understood,
+    leftovers_of,
+    leftovers_of_a_report,
+    untold,
+)
 from hopline.questions.router.question_arguments import QuestionArguments, moment_asked_about
 from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
 from hopline.questions.walks.walk_plans import time_test, without
@@ -52,6 +59,8 @@ class ToolChoice:
     """The moment whose graph is asked about, where that isn't now."""
     heading: str | None = None
     """What the rows are, where the call is a plan."""
+    holder: str | None = None
+    """The one service that is asked about, of all that ship a package."""
 
 
 class ToolChooser:
@@ -80,6 +89,10 @@ class ToolChooser:
         labels = self._repertoire.dependent_labels if intent.on_dependencies else ()
         arguments = QuestionArguments(self._repertoire, tool, parse, intent.tools[tool.name], labels)
         names = _in_order(parse, intent)
+        holders = [
+            each for each in names if each.labels == {SERVICE} and name == "who_ships" and len(names) == 2
+        ]
+        names = [each for each in names if each not in holders[-1:]]
         if not arguments.take_names(names):
             return None
         arguments.take_the_rest(looks_ahead=False, labelled=self._label_places(parse, intent))
@@ -98,9 +111,9 @@ class ToolChooser:
         # A ranking that still has the name answers the question all the same, and a list doesn't.
         is_a_ranking = name in _RANKINGS
         (left.colouring if is_a_ranking else left.changing).extend(_exclusion(parse))
-        if name == "changes":  # "Before INC-2107" is a time, and nothing that was changed.
+        if name in ("changes", "wake"):  # "Before INC-2107" is a time, and nothing that is changed or owned.
             left.changing.extend(each.text for each in names if each.labels == {INCIDENT})
-        if name == "dependents" and _needs_all(parse):
+        if name in ("dependents", "expert", "changes", "incidents") and _needs_all(parse):
             left.changing.append("both")
         wording = _with_phrases(_wording(intent, names), arguments.phrases)
         unapplied = [*arguments.unapplied, *left.changing]
@@ -115,6 +128,7 @@ class ToolChooser:
             arguments.names_fit,
             name,
             arguments.as_of,
+            holder=holders[-1].refs[0].name if holders else None,
         )
 
     def _along_dependencies(self, names: Sequence[Mention]) -> dict[str, Any]:
@@ -127,14 +141,19 @@ class ToolChooser:
 
     def _with_a_plan(self, name: str, parse: Parse, confidence: float) -> ToolChoice | None:
         intent, view, terms = INTENTS[name], self._repertoire.view, parse.terms
-        names, plan = list(parse.names.values()), intent.plan
+        names, plan, excluded = list(parse.names.values()), intent.plan, parse.excluded
+        is_of_changes, authors = plan is LAST_CHANGES, {}
+        if is_of_changes:
+            people = {"in": names, "not_in": excluded}
+            authors = {op: found for op, some in people.items() if (found := _names_of_people(some))}
+            names, excluded = ([each for each in some if each.labels != {PERSON}] for some in people.values())
         labels = frozenset(label for each in names for label in each.labels)
         owners = {triple.source for triple in view.schema.triples if triple.type == OWNS}
         subjects = owners if name == "owned" else {TEAM, *self._repertoire.dependent_labels}
-        subjects = {SERVICE, LIBRARY, PERSON} if name == "last_changes" else subjects
+        subjects = {SERVICE, LIBRARY} if is_of_changes else subjects
         if plan is None or not labels <= subjects or len(labels) > 1 or (len(names) > 1 and not parse.listed):
             return None
-        tests = [] if name == "last_changes" else self._tests_of_services(parse)
+        tests = [] if is_of_changes else self._tests_of_services(parse)
         used = {at for test in tests for at in test.places}
         # "Only the tier 1 ones" and "tier 1 only" say no more than the test. "Tier 1 services only need X" does.
         used |= {
@@ -144,6 +163,7 @@ class ToolChooser:
             and (
                 terms.next(at, 1, ["determiner"]) in used
                 or (at - 1 in used and not terms.at(at + 1).meaningful)
+                or (terms.at(at - 1).kind == "speaker" and at + 2 in used)  # "I only care about tier 1".
             )
         }
         counts = [at for at in terms.places("number") if at not in used and plan.is_ranked][:1]
@@ -156,8 +176,11 @@ class ToolChooser:
             parse.depth,
             next((int(terms[at].number) for at in counts), None),
             _needs_all(parse) and name != "unaffected",
+            authors,
         )
         heading, arguments = plan.build(asked)
+        if parse.excludes_its_team:
+            arguments = without_their_teams(arguments, asked)
         as_of, unapplied = (None, []) if plan.is_dated else moment_asked_about(parse)
         phrases = [parse.question.typed(each.places) for each in (parse.depth, period) if each]
         phrases += [f"where {listed(list(map(str, tests)))}"] * bool(tests) + _exclusion(parse)
@@ -165,7 +188,7 @@ class ToolChooser:
         return ToolChoice(
             self._repertoire.tools["follow"],
             parse,
-            [without(arguments, parse.excluded, view)],
+            [without(arguments, excluded, view)],
             _with_phrases(_wording(intent, names), phrases),
             confidence,
             [*unapplied, *left.changing],
@@ -194,7 +217,10 @@ class ToolChooser:
         shared = {at: marks_of(parse, at) & seen for at in range(len(parse.terms))}
         same = {at for at, marks in shared.items() if any(mark[0] != "[" for mark in marks)}
         alike = {at for at, marks in shared.items() if marks}
-        if name in _WAYS:  # They were taught with "databases" and "workers", which only a plan can apply.
+        if name in (
+            *_WAYS,
+            "load_bearing",
+        ):  # They were taught with "databases" and "workers", which only a plan can apply.
             same -= {
                 at
                 for at in same
@@ -206,9 +232,10 @@ class ToolChooser:
         used = used | set(denials[:1] if name in _DENIALS else ())
         if INTENTS[name].is_a_verdict:
             # But "what A calls that B doesn't" is a list after all.
-            said = (at for at in denials if parse.terms.at(at + 1).kind not in ("edge", "stop"))
+            said = (at for at in denials if not _is_a_subtraction(parse.terms, at))
             used |= {*said, *parse.terms.places("number")}
         left = leftovers_of(parse, Understood(used, same, alike), self._conditions)
+        left.changing.extend(untold(parse, used, name, self._conditions))
         # Any question about a name would pass for "tell me about it" if its other words were dropped.
         return Leftovers([*left.changing, *left.colouring], []) if name == "describe" else left
 
@@ -272,12 +299,33 @@ def _in_order(parse: Parse, intent: Intent) -> list[Mention]:
     return names[::-1] if intent.reverse or (ends_with_the_source and not parse.has_word("far")) else names
 
 
+def _is_a_subtraction(terms: Terms, denial: int) -> bool:
+    before = terms.at(terms.next(denial, -1, ("auxiliary", "be")))
+    is_between_names = (
+        min(terms.places("name"), default=denial) < denial < max(terms.places("name"), default=0)
+    )
+    return terms.at(denial + 1).kind in ("edge", "stop") or (
+        is_between_names and before.form in ("but", "that")
+    )
+
+
 def _needs_all(parse: Parse) -> bool:
     """ "What needs both A and B" does, and "what breaks if we lose both A and B" doesn't."""
-    return parse.listed and parse.has_word("both") and not parse.says("fail") and not parse.remarks
+    return (
+        parse.listed
+        and parse.has_word("both", "common", "share", "shared")
+        and not parse.says("fail")
+        and not parse.remarks
+    )
+
+
+def _names_of_people(names: Sequence[Mention]) -> list[str]:
+    return [ref.name for ref in map(meant_by, names) if ref and ref.label == PERSON]
 
 
 def _exclusion(parse: Parse) -> list[str]:
+    if parse.excludes_its_team:
+        return ["of other teams"]
     return [f"except {listed([name.text for name in parse.excluded])}"] if parse.excluded else []
 
 

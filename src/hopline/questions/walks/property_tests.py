@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hopline.core.filters import Condition
+from hopline.core.names import NodeRef
 from hopline.core.schema import KindSummary, Triple
 from hopline.engines.reader import Move, Reader
 from hopline.questions.explore.cues import focus_of
 from hopline.questions.explore.schema_words import LOOSE, PART, Vocabulary
 from hopline.questions.language.terms import Span, Term, Terms
-from hopline.text.words import is_gerund, is_participle
+from hopline.text.words import is_gerund, is_participle, singulars
 
 _COMPARISONS = {"gt": ">", "lt": "<", "ge": "≥", "le": "≤"}
 _COMPARING_WORDS = {"over": "gt", "under": "lt", "since": "ge", ">": "gt"}
 _MOST_SCANS = 24
+_MOST_HOLDERS = 3
 _YEARS = range(1000, 2200)
+# A comparison with a year, as bounds on a date: the first day of that year (0), or of the next (1).
+_YEAR_BOUNDS = {"eq": {"ge": 0, "lt": 1}, "gt": {"ge": 1}, "ge": {"ge": 0}, "lt": {"lt": 0}, "le": {"lt": 1}}
 _BY_MEANS_OF = ("over", "via", "through")
-_SHORT_FOR = {"db": "database", "datastore": "database"}
+_SHORT_FOR = {"db": "database", "datastore": "database", "women": "female", "men": "male"}
 _Holder = str | Triple
 """A label, or a kind of edge."""
 
@@ -46,8 +49,32 @@ class Test:
 
     def __str__(self) -> str:
         return (
-            f"{self.property} {_COMPARISONS.get(self.op, 'is' if self.op == 'eq' else self.op)} {self.value}"
+            f"{self.property} {_COMPARISONS.get(self.op, 'is' if self.op == 'eq' else 'is not')} {self.value}"
         )
+
+
+def comparison_at(terms: Terms, at: int) -> tuple[str, frozenset[int]]:
+    """How the number there is compared, with the places of the terms that say so and its own."""
+    before = terms.at(at - 1)
+    op = _COMPARING_WORDS.get(before.form) or next(filter(before.means, _COMPARISONS), None)
+    return (op, frozenset({at - 1, at})) if op else ("eq", frozenset({at}))
+
+
+def is_how_many_to_list(terms: Terms, at: int) -> bool:
+    """As in "top 5" and "the 3 longest"."""
+    is_first = terms.at(at - 1).kind in ("determiner", "edge", "question") or terms.at(at - 1).means("list")
+    return terms.at(at - 1).form == "top" or (
+        is_first and any(each.means("max", "min") for each in terms[at:])
+    )
+
+
+def _denied(test: Test, terms: Terms) -> Test:
+    """The opposite test, for "that aren't tier 1". "With no tier 1 callers" denies more than the test."""
+    denial = terms.next(min(test.places), -1, ("determiner", "be"))
+    is_last = not terms.at(max(test.places) + 1).meaningful or terms.at(denial).form in ("non", "except")
+    if test.op == "eq" and terms.at(denial).kind == "not" and terms[denial].form != "no" and is_last:
+        return replace(test, op="ne", places=test.places | {denial})
+    return test
 
 
 def _is_a_state(terms: Terms, at: int) -> bool:
@@ -62,6 +89,8 @@ def can_all_hold(tests: Sequence[Test], *, either: bool) -> bool:
     ops = {test.property: {each.op for each in tests if each.property == test.property} for test in tests}
     if either and len(tests) > 1:
         return list(ops.values()) == [{"eq"}]
+    if any(test.op == "ne" for test in tests) and len(ops) < len(tests):
+        return False  # "Not databases or queues" denies both.
     return all(each == {"eq"} or "eq" not in each for each in ops.values())
 
 
@@ -76,11 +105,11 @@ class Conditions:
         self._holders: dict[tuple[_Holder, str, str], str | None] = {}
 
     def tests(self, terms: Terms) -> list[Test]:
-        found = [test for at in terms.places("number") if (test := self._numeric(terms, at))]
+        found = [test for at in terms.places("number") for test in self._numeric(terms, at)]
         for at, term in enumerate(terms):
             if term.meaningful and not any(at in test.places for test in found):
                 found += filter(None, [self._flag(term, at) or self._text(terms, at)])
-        return found
+        return [_denied(test, terms) for test in found]
 
     def narrows(self, terms: Terms, at: int) -> bool:
         """Whether it is a value that narrows what is asked for: "which workers", "enterprise accounts"."""
@@ -96,20 +125,34 @@ class Conditions:
             self._text(Terms([Term("unknown", text, Span(0, 1), tuple(text.lower().split()))]), 0) is not None
         )
 
-    def _numeric(self, terms: Terms, at: int) -> Test | None:
-        value, places, op = terms[at].number, {at}, "eq"
-        before = terms.at(at - 1)
-        if said := _COMPARING_WORDS.get(before.form) or next(filter(before.means, _COMPARISONS), None):
-            op = said
-            places.add(at - 1)
+    def holders_of(self, text: str) -> list[NodeRef]:
+        """The first few entities with this in a property, as an airport has "Heathrow" in its description."""
+        columns = [each for each in self._columns(Terms(), 0, ()) if isinstance(each[0], str)][:_MOST_SCANS]
+        for test in (("in", [text, text.title()]), ("contains", text.title())):
+            for label, name in columns:
+                if len(nodes := self._reader.scan(str(label), (Condition(name, *test),)).nodes):
+                    return self._reader.identify(nodes[:_MOST_HOLDERS])
+        return []
+
+    def _numeric(self, terms: Terms, at: int) -> list[Test]:
+        value, (op, places) = terms[at].number, comparison_at(terms, at)
         nearby = [at - 1, at + 1, terms.next(min(places), -1, ("be", "preposition", "stop"))]
+        if is_how_many_to_list(terms, at):
+            return []
         for place in nearby:
             if names := self._named(terms.at(place), "number", "mixed"):
-                return Test(names[0], op, value, frozenset({*places, place}))
+                # "Longer than 4000 miles" names the property twice.
+                places |= {
+                    each for each in nearby if names[0] in self._named(terms.at(each), "number", "mixed")
+                }
+                return [Test(names[0], op, value, places)]
+        if value not in _YEARS:
+            return []
+        if names := self._named(terms.at(nearby[-1]), "date", "datetime"):
+            bounds = _YEAR_BOUNDS[op].items()
+            return [Test(names[0], each, f"{value + on}-01-01", places | {nearby[-1]}) for each, on in bounds]
         years = self._vocabulary.year_properties
-        if len(years) == 1 and value in _YEARS:
-            return Test(years[0], op, value, frozenset(places))
-        return None
+        return [Test(years[0], op, value, places)] if len(years) == 1 else []
 
     def _flag(self, term: Term, at: int) -> Test | None:
         names = self._named(term, "boolean")
@@ -132,6 +175,8 @@ class Conditions:
         qualifies = describes or (at == focus_of(terms) and not vocabulary.properties(term))
         qualifies &= max(vocabulary.labels(term).values(), default=0) < PART
         is_idle = term.means("list", "count", "need", "graph") and not term.means("kind")
+        # "Production" may be a lifecycle.
+        is_idle &= not (term.means("graph") and (describes or terms.at(at - 1).form == "in"))
         if is_idle or (max(fits, default=0) >= PART and not qualifies):
             return None
         beside = {
@@ -174,11 +219,10 @@ class Conditions:
     def _held(self, holder: _Holder, name: str, text: str) -> str | None:
         """The value as the graph spells it, if anything has it."""
         if (holder, name, text) not in self._holders:
-            singular = re.sub("ies$", "y", text).removesuffix("s")
-            singular = _SHORT_FOR.get(singular.lower(), singular)
+            bare = (_SHORT_FOR.get(each.lower(), each) for each in singulars(text))
             cases = (str, str.lower, str.title, str.upper)
             spellings = list(
-                dict.fromkeys(case(each) for each in (text, singular, f"The {text}") for case in cases)
+                dict.fromkeys(case(each) for each in (text, *bare, f"The {text}") for case in cases)
             )
             held = (each for each in spellings if self._any_has(holder, name, [each]))
             self._holders[holder, name, text] = (

@@ -11,11 +11,13 @@ from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.language.asked_periods import Period, as_duration
 from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.walks.asked_walk import AskedBranch, AskedWalk, place_of
+from hopline.sources.vocabulary import OWNS, PERSON, PLUMBING, SERVICE, TEAM
 from hopline.traversal.plans.language import MOST_HOPS
 from hopline.traversal.view import View
 
 Plan = dict[str, Any]
 
+_CALLS = ("call", "calls", "calling", "talk", "talks", "invoke", "invokes")
 _TOP_GROUPS = 5
 _MOST_NESTED = 4
 
@@ -36,9 +38,10 @@ def plan_for(walk: AskedWalk, view: View, vocabulary: Vocabulary) -> Plan | None
     if not _date(parts[0], walk, view):
         return None
     for part, branch in zip(parts, walk.branches, strict=True):
-        _only_people(part, branch, walk, vocabulary)
+        _only_what_is_meant(part, branch, walk, vocabulary)
         _through_nested_places(part, branch, vocabulary)
-    if walk.parse.depth and walk.parse.depth.skips_direct:
+        _friends_both_ways(part, walk, vocabulary)
+    if (walk.parse.depth and walk.parse.depth.skips_direct) or walk.parse.excludes_its_team:
         return None
     plan, *others = parts
     if walk.branches[0].name is None and not others:
@@ -47,7 +50,7 @@ def plan_for(walk: AskedWalk, view: View, vocabulary: Vocabulary) -> Plan | None
         plan["intersect" if walk.join == "whether" else walk.join] = others
     else:
         _not_back_to_the_start(plan, walk)
-    return without(plan | returned_by(walk), walk.parse.excluded, view)
+    return without(plan | _returned_by(walk), walk.parse.excluded, view)
 
 
 def without(plan: Plan, names: Sequence[Mention], view: View) -> Plan:
@@ -57,7 +60,10 @@ def without(plan: Plan, names: Sequence[Mention], view: View) -> Plan:
     if "group_by" in plan:  # The groups are of its starts, and `subtract` takes from its ends.
         where = plan["start"].get("where", {}) | {"name": {"not_in": left_out}}
         return plan | {"start": plan["start"] | {"where": where}}
-    return plan | {"subtract": [*plan.get("subtract", ()), {"start": left_out}]}
+    others: list[Plan] = [{"start": left_out}]
+    if OWNS in view.schema.types and all(name.labels & {TEAM, PERSON} for name in names):
+        others.append({"start": left_out, "steps": [{"relation": OWNS, "direction": "out"}]})
+    return plan | {"subtract": [*plan.get("subtract", ()), *others]}
 
 
 def _branch(branch: AskedBranch, view: View) -> Plan:
@@ -72,6 +78,7 @@ def _not_back_to_the_start(plan: Plan, walk: AskedWalk) -> None:
     [branch], steps = walk.branches, plan.get("steps", [])
     legs = branch.reading.legs
     comes_back = len(legs) > 1 and goes_back(*legs[:2]) and walk.parse.has_word("also", "other", "else")
+    comes_back |= [each["direction"] for each in steps] == ["both", "both"] and legs[0].types == legs[1].types
     turn = branch.reading.turn or int(comes_back)
     if turn == len(steps) - 1 > 0:
         plan["subtract"] = [{"start": plan["start"]}]
@@ -84,23 +91,34 @@ def _deepen(part: Plan, branch: AskedBranch, walk: AskedWalk) -> bool:
     depth, reading = walk.parse.depth, branch.reading
     hops = depth.hops if depth else None
     repeating = [at for at in range(len(reading.legs)) if reading.labels[at] & reading.labels[at + 1]]
-    # What is taken away, or said not to be so, must be followed to its end.
-    thorough = walk.join == "whether" or (walk.join == "subtract" and branch is walk.branches[-1])
+    # "Has 3 dependencies" is about direct ones. So is "calls A but not B", or whatever calls B's caller would go.
+    is_direct = walk.tally.having or (walk.join == "subtract" and walk.parse.has_word(*_CALLS))
+    hops = 1 if is_direct and reading.dependent and not depth else hops
+    far = [at for at in repeating if "max_hops" in part["steps"][at]]
     if hops is not None and repeating:
-        part["steps"][repeating[0]]["max_hops"] = hops
-    elif repeating and (
-        depth or walk.parse.says("hierarchy") or (thorough and reading.legs[repeating[0]].hops > 1)
-    ):
-        part["steps"][repeating[0]]["max_hops"] = MOST_HOPS
+        # With both ends of the range given, nothing is said to lie beyond it.
+        part["steps"][repeating[0]] |= {"min_hops": 1, "max_hops": hops}
+    else:
+        for at in far or (repeating[:1] if depth or walk.parse.says("hierarchy") else ()):
+            part["steps"][at]["max_hops"] = MOST_HOPS
     return hops is None or bool(repeating) or hops >= len(reading.legs)
 
 
-def _only_people(part: Plan, branch: AskedBranch, walk: AskedWalk, vocabulary: Vocabulary) -> None:
-    """ "Who is in India" isn't answered by the posts that are."""
+def _only_what_is_meant(part: Plan, branch: AskedBranch, walk: AskedWalk, vocabulary: Vocabulary) -> None:
+    """ "Who is in India" isn't answered by the posts that are, nor "what does X need" by its service account."""
     reading, ends = branch.reading, branch.reading.labels[-1]
     asks_who = branch.name and question_word(walk.parse.terms) == "who" and not reading.dependent
     if asks_who and reading.legs and not ends <= vocabulary.agents and len(ends & vocabulary.people) == 1:
         part["steps"][-1]["label"] = min(ends & vocabulary.people)
+    elif reading.dependent and SERVICE in ends and not PLUMBING.isdisjoint(ends) and not walk.tests:
+        part["steps"][-1]["label"] = SERVICE
+
+
+def _friends_both_ways(part: Plan, walk: AskedWalk, vocabulary: Vocabulary) -> None:
+    """To know someone may go one way, but friendship doesn't."""
+    for step in part.get("steps", ()) if walk.parse.says("friend") else ():
+        if isinstance(step["relation"], str) and vocabulary.relation_means(step["relation"], "=know"):
+            step["direction"] = "both"
 
 
 def _through_nested_places(part: Plan, branch: AskedBranch, vocabulary: Vocabulary) -> None:
@@ -119,7 +137,7 @@ def _through_nested_places(part: Plan, branch: AskedBranch, vocabulary: Vocabula
         if not nesting or not vocabulary.relation_means(leg.types[0], "locate", "born"):
             continue
         within = {"relation": nesting[0], "direction": leg.direction, "min_hops": 0, "max_hops": _MOST_NESTED}
-        if leg.direction == "in" and at == 0 and branch.name:
+        if leg.direction == "in" and at == 0 and (branch.name or "where" in part["start"]):
             steps.insert(0, within)
         elif leg.direction == "out" and at == len(reading.legs) - 1 and "where" in steps[-1]:
             steps.append(within | {"where": steps[-1].pop("where")})
@@ -151,27 +169,26 @@ def time_test(period: Period) -> dict[str, str]:
 
 
 def _about_a_label(plan: Plan, walk: AskedWalk) -> Plan:
-    if walk.branches[0].reading.property or "steps" not in plan:
-        return plan | returned_by(walk)
-    if walk.figure:
-        order = "-count" if walk.figure == "max" else "count"
-        return plan | {
-            "aggregates": [{"op": "count"}],
-            "group_by": "start",
-            "order_by": [order],
-            "limit": _TOP_GROUPS,
-        }
-    return {"start": plan["start"], walk.join: [{"steps": plan["steps"]}]} | returned_by(walk)
+    field, tally = walk.branches[0].reading.property, walk.tally
+    if tally.per is not None and field and not walk.figure and "steps" not in plan:
+        return plan | {"aggregates": [{"op": "count"}], "group_by": field, "order_by": ["-count"]}
+    if tally.per is not None and field and "steps" in plan:
+        return plan | _returned_by(walk) | ({"group_by": "start"} if walk.figure in ("mean", "sum") else {})
+    if field or "steps" not in plan:
+        return plan | _returned_by(walk)
+    if walk.figure or tally.having or tally.per is not None:
+        order = "count" if walk.figure == "min" else "-count"
+        plan |= {"aggregates": [{"op": "count"}], "group_by": "start", "order_by": [order]}
+        plan |= {"having": {"count": dict([tally.having])}} if tally.having else {}
+        return plan | ({"limit": tally.top or _TOP_GROUPS} if walk.figure else {})
+    return {"start": plan["start"], walk.join: [{"steps": plan["steps"]}]}
 
 
-def returned_by(walk: AskedWalk) -> Plan:
+def _returned_by(walk: AskedWalk) -> Plan:
     field = walk.branches[0].reading.property
     if field and walk.figure in ("max", "min"):
-        return {
-            "properties": [field],
-            "order_by": [f"-{field}" if walk.figure == "max" else field],
-            "limit": 1,
-        }
+        order = f"-{field}" if walk.figure == "max" else field
+        return {"properties": [field], "order_by": [order], "limit": walk.tally.top or 1}
     if field and walk.figure:
         return {"aggregates": [{"op": walk.figure, "of": field}]}
     return {"properties": [field]} if field else {}

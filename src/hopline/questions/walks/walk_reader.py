@@ -6,18 +6,20 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from hopline.questions.explore.cues import focus_of, question_word
+from hopline.questions.explore.cues import KINDS, focus_of, question_word
 from hopline.questions.explore.readings import Leg, WalkReading
-from hopline.questions.explore.schema_words import PART, Vocabulary
+from hopline.questions.explore.schema_words import PART, SAME, Vocabulary
 from hopline.questions.explore.search import grower_for, search
 from hopline.questions.language.dependence import dependence
 from hopline.questions.language.lexicon import WordDirection
-from hopline.questions.language.terms import Term, Terms
+from hopline.questions.language.terms import Span, Term, Terms
 from hopline.questions.mentions import Mention
 from hopline.questions.parses import Parse
 from hopline.questions.walks.asked_walk import MOST_LEGS, AskedBranch, AskedWalk, place_of
 from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
+from hopline.questions.walks.tallies import Tally, tally_in
 from hopline.questions.walks.walk_ranker import Ranker
+from hopline.sources.vocabulary import OWNS, SERVICE, TEAM
 from hopline.traversal.view import View
 
 _MOST_NAMES = 4
@@ -29,6 +31,7 @@ _LONE_PREPOSITIONS = {
 }
 _IMPLYING = ("in", "at", "on", "from", "with", "for")
 _TIMES = ("year", "=time", "=day", "=month", "=dob", "=birthday")
+_TO_HAPPEN = ("happen", "occur", "start", "begin", "made")
 _FIGURES = ("max", "min", "mean", "sum")
 
 
@@ -49,25 +52,53 @@ class WalkReader:
         if not can_all_hold(tests, either=any(term.form == "or" for term in terms)):
             return None
         taken = {at for test in tests for at in test.places}
+        if (tally := tally_in(terms, taken, self._vocabulary)) is None:
+            return None
+        taken |= tally.places
         among = {
             at
             for at, term in enumerate(terms)
             if term.meaningful and at not in taken and not _is_ours(terms, at)
         }
-        if set(terms.places("number")) - taken:
-            return None
-        figure = next(
-            ((at, sense) for at in sorted(among) for sense in _FIGURES if terms[at].means(sense)), None
-        )
+        figures = ((at, sense) for at in sorted(among) for sense in _FIGURES if terms[at].means(sense))
+        figure = next(figures, None) or next(((at, "max") for at in among if terms[at].form == "top"), None)
         if figure and not self._vocabulary.properties(terms[figure[0]]):
             among.remove(figure[0])
+        found = (replace(walk, tests=tests, tally=tally) for walk in self._walks(parse, among, tests, tally))
         walks = [
-            replace(walk, tests=tests, figure=figure and self._figure(walk, terms[figure[0]], figure[1]))
-            for walk in self._walks(parse, among, tests)
+            replace(walk, figure=figure and self._figure(walk, terms[figure[0]], figure[1]))
+            for walk in found
             if walk.ends and all(place_of(test, walk, self._view) for test in tests)
         ]
         fitting = filter(self._is_what_is_asked, walks)
-        return self._ranker.best([walk for walk in fitting if _says_enough(walk) or self._says_where(walk)])
+        best = self._ranker.best([walk for walk in fitting if _says_enough(walk) or self._says_where(walk)])
+        return self._as_a_lookup(parse, among, tests) or best
+
+    def nearest(self, parse: Parse) -> Iterator[AskedWalk]:
+        """The walks that account for all but one word, which the graph has no use for."""
+        terms = parse.terms
+        for at in [at for at, term in enumerate(terms) if term.meaningful][:_MOST_CUES]:
+            if self._vocabulary.lacks(terms[at]) or terms[at].means("recent", "past"):
+                names = {place - (place > at): name for place, name in parse.names.items()}
+                fewer = replace(parse, terms=Terms([*terms[:at], *terms[at + 1 :]]), names=names)
+                yield from filter(None, [self.read(fewer)])
+
+    def _as_a_lookup(self, parse: Parse, among: set[int], tests: Sequence[Test]) -> AskedWalk | None:
+        """ "Is kafka a tier 1 service" is best answered by its tier, and "when was INC-7" by its one date."""
+        terms = parse.terms
+        if len(parse.names) != 1 or any(len(each.labels) != 1 for each in parse.names.values()):
+            return None
+        [(at, name)], vocabulary = parse.names.items(), self._vocabulary
+        kinds = self._view.schema.labels[min(name.labels)].properties
+        rest = [terms[place] for place in among if name.labels.isdisjoint(vocabulary.labels(terms[place]))]
+        fields = []
+        if terms[0].kind == "be" and at == 1 and not rest:
+            fields = [test.property for test in tests if test.property in kinds]
+        elif terms[0].form == "when" and not tests and all(term.form in _TO_HAPPEN for term in rest):
+            fields = [field for field, kind in kinds.items() if "date" in kind]
+        if len(fields) != 1 or len(tests) > 1:
+            return None
+        return AskedWalk(parse, (AskedBranch(name, WalkReading((name.labels,), property=fields[0])),))
 
     def _is_what_is_asked(self, walk: AskedWalk) -> bool:
         """ "When" isn't answered by a place, nor "who" or "where" by a number."""
@@ -76,6 +107,17 @@ class WalkReader:
             shapes = (self._view.schema.labels[label] for label in walk.ends)
             is_a_number = any(shape.properties.get(reading.property) == "number" for shape in shapes)
             return not (is_a_number and asks in ("who", "where") and not walk.figure)
+        if (
+            asks == "who"
+            and reading.guessed
+            and self._vocabulary.agents.isdisjoint(walk.ends)
+            and walk.branches[0].name
+        ):
+            return False
+        at = focus_of(walk.parse.terms)
+        labels = self._vocabulary.labels(walk.parse.terms.at(-1 if at is None else at))
+        if SAME in labels.values() and walk.branches[0].name and walk.ends.isdisjoint(labels):
+            return False
         return asks != "when" or (
             any(self._vocabulary.relation_means(leg.types[0], *_TIMES) for leg in reading.legs[-1:])
             or any(map(self._vocabulary.is_year, walk.ends))
@@ -94,11 +136,15 @@ class WalkReader:
         dated = field and term.means("age") and self._vocabulary.is_dated(field)
         return {"max": "min", "min": "max"}[sense] if dated else sense
 
-    def _walks(self, parse: Parse, among: set[int], tests: Sequence[Test]) -> Iterator[AskedWalk]:
+    def _walks(
+        self, parse: Parse, among: set[int], tests: Sequence[Test], tally: Tally
+    ) -> Iterator[AskedWalk]:
         terms, places = parse.terms, list(parse.names)
-        negations = terms.places("not")
+        negations = _negations(terms, tests)
         if not places:
-            yield from self._from_a_label(parse, among, tests)
+            yield from self._from_a_label(parse, among, tests, tally.per)
+        elif tally.per is not None:
+            return
         elif len(places) == 1 and len(negations) == 1:
             yield from self._all_but(parse, among, negations[0])
         elif len(places) == 2 and not parse.listed:
@@ -127,24 +173,26 @@ class WalkReader:
     def _all_but(self, parse: Parse, among: set[int], negation: int) -> Iterator[AskedWalk]:
         """Such as "which customers don't own X". What doesn't depend on X is left out: it isn't thereby safe."""
         [(at, name)], terms = parse.names.items(), parse.terms
-        focus = focus_of(terms)
-        if focus is None or negation > at or terms.next(focus, 1, ("auxiliary", "be", "have")) != negation:
+        subject = terms.next(negation, -1, ("auxiliary", "be", "have", "that", "name"))
+        if negation > at + 1 or subject not in among:
             return
         for reading in self._readings(terms, at, name, among):
             labels = reading.labels[-1]
             if (
                 len(reading.legs) == len(labels) == 1
-                and reading.closed
+                and (reading.closed or not labels.isdisjoint(self._vocabulary.labels(terms[subject])))
                 and not (reading.dependent or reading.property)
             ):
                 yield AskedWalk(
                     parse, (AskedBranch(None, WalkReading((labels,))), AskedBranch(name, reading)), "subtract"
                 )
 
-    def _from_a_label(self, parse: Parse, among: set[int], tests: Sequence[Test]) -> Iterator[AskedWalk]:
+    def _from_a_label(
+        self, parse: Parse, among: set[int], tests: Sequence[Test], per: int | None
+    ) -> Iterator[AskedWalk]:
         """Such as "which services have no owner", or "which team owns the most services"."""
         terms = parse.terms
-        lacking = [*terms.places("not"), *(at for at in among if terms[at].form in ("without", "w/o"))]
+        lacking = [*_negations(terms, tests), *(at for at in among if terms[at].form in ("without", "w/o"))]
         named = [
             at
             for at in sorted(among)
@@ -152,7 +200,12 @@ class WalkReader:
             and not terms[at].means(*_FIGURES)
             and terms.at(at - 1).form not in ("most", "fewest")  # That is what is counted.
         ]
-        starts = [(at, label) for at in named[:1] for label in self._vocabulary.labels(terms[at])]
+        starts = [
+            (at, label)
+            for at in ([per] if per in named else named[:1])
+            if at is not None
+            for label in self._vocabulary.labels(terms[at])
+        ]
         # In "which databases are tier 1", a value stands for the label that has it.
         starts = starts or [
             (at, label)
@@ -160,15 +213,21 @@ class WalkReader:
             for at in test.places & {focus_of(terms)}
             for label in sorted(test.labels or ())
         ]
-        if not starts and terms.at(0).form == "who" and (tests or parse.says("max", "min")):
+        if terms.at(0).form == "who" and (lacking or (not starts and (tests or parse.says("max", "min")))):
             starts = [(0, label) for label in sorted(self._vocabulary.people)]
+        if (
+            not starts
+            and terms.at(0).form == "what"
+            and any(SERVICE in (each.labels or ()) for each in tests)
+        ):
+            starts = [(0, SERVICE)]
         for at, label in starts if len(lacking) < 2 else ():
             if lacking and lacking[0] < at:
                 return  # In "what does no service call", the services aren't what is asked for.
             for reading in self._search(terms, at, frozenset({label}), among - {at, *lacking}):
-                if bool(lacking) <= bool(reading.legs):
+                if reading.legs or not lacking:
                     yield AskedWalk(
-                        parse, (AskedBranch(None, reading),), "subtract" if lacking else "intersect"
+                        parse, (AskedBranch(None, reading, at),), "subtract" if lacking else "intersect"
                     )
 
     def _from_two(self, parse: Parse, among: set[int], negations: Sequence[int]) -> Iterator[AskedWalk]:
@@ -183,16 +242,26 @@ class WalkReader:
                         "whether",
                     )
             return
+        if len(negations) == 1 and negations[0] > second:
+            yield from self._one_without_the_other(parse, among, negations[0])
+            return
         if len(negations) > 1 or any(
             not first < at < second or terms[at].form not in ("not", "never") for at in negations
         ):
             return
-        focus = {at for at in among if at == focus_of(terms)}
+        # The kind of thing that is asked for serves both names, and a verb or a word such as "friends" doesn't.
+        focus = {at for at in among if at == focus_of(terms) and not self._is_a_relation(terms, at)}
         either = any(term.form == "or" for term in terms[first:second])
         join = "subtract" if negations else "union" if either else "intersect"
         joints = [at for at in range(first, second) if terms[at].kind in ("and", "not")]
         cuts = joints[:1] or [first, *(at for at in sorted(among) if first < at < second)]
-        # What befalls a name belongs with it.
+        # What befalls a name belongs with it, as "hit" does in "hit by an outage of B".
+        if (event := dependence(terms, second)).event and not joints:
+            cuts = [
+                cut
+                for cut in cuts
+                if cut < min(event.event | {at for at in event.asking if at > first}, default=0)
+            ]
         for cut in (cut for cut in cuts if cut >= max(dependence(terms, first).event, default=0)):
             left, right = {at for at in among if at <= cut}, {at for at in among if at > cut}
             these = self._readings(terms, first, one, left | focus)
@@ -204,6 +273,26 @@ class WalkReader:
                 named = (one.refs or this.named) and (other.refs or that.named)
                 if named and this.legs and that.legs and not (this.property or that.property):
                     yield AskedWalk(parse, (AskedBranch(one, this), AskedBranch(other, that)), join)
+
+    def _one_without_the_other(self, parse: Parse, among: set[int], negation: int) -> Iterator[AskedWalk]:
+        """Such as "what does A need that B doesn't", where the verb is said once or twice."""
+        terms, ((first, one), (second, other)) = parse.terms, parse.names.items()
+        opener = terms.at(terms.next(second, -1, ["determiner"]))
+        said = {sense for at in among if at < second for sense in terms[at].senses}
+        is_repeated = all(terms[at].means(*said) for at in among if at > second)
+        if is_repeated and (opener.kind in ("that", "and") or opener.form in ("but", "which")):
+            for reading in self._readings(terms, first, one, {at for at in among if at < second}):
+                if reading.legs and not reading.property and other.labels & reading.labels[0]:
+                    yield AskedWalk(
+                        parse, (AskedBranch(one, reading), AskedBranch(other, reading)), "subtract"
+                    )
+
+    def _is_a_relation(self, terms: Terms, at: int) -> bool:
+        vocabulary = self._vocabulary
+        is_a_kind = vocabulary.labels(terms[at]) or terms[at].means(*KINDS)
+        return not is_a_kind and bool(
+            terms[at].means("need") or vocabulary.relations(terms, Span(at, at), at)
+        )
 
     def _readings(self, terms: Terms, at: int, name: Mention, among: Collection[int]) -> list[WalkReading]:
         starts = [frozenset({label}) for label in sorted(name.labels)] or [
@@ -229,7 +318,7 @@ class WalkReader:
         implied = (
             {0} if is_a_kind or before.form in _IMPLYING or before.kind in ("have", "question") else set()
         )
-        found = [each for each in found if not each.missed and implied.issuperset(each.guessed)]
+        found = [each for each in found if not each.missed and implied.issuperset(_guesses(each))]
         if before.form == "in":
             found = [each for each in found if not self._leaves_unasked(each)]
         return found[:_MOST_PER_BRANCH]
@@ -293,6 +382,16 @@ class WalkReader:
         )
 
 
+def _negations(terms: Terms, tests: Sequence[Test]) -> list[int]:
+    return [at for at in terms.places("not") if not any(at in test.places for test in tests)]
+
+
+def _guesses(reading: WalkReading) -> list[int]:
+    """A team that is said to need something stands for its services."""
+    is_of_a_team = reading.dependent and reading.labels[0] == {TEAM} and reading.legs[0].types == (OWNS,)
+    return [at for at in reading.guessed if at or not is_of_a_team]
+
+
 def _is_ours(terms: Terms, at: int) -> bool:
     """ "That we rely on" says only that it is in the graph."""
     return (
@@ -306,12 +405,23 @@ def _is_ours(terms: Terms, at: int) -> bool:
 def _says_enough(walk: AskedWalk) -> bool:
     branch = walk.branches[0]
     reading = branch.reading
-    if walk.figure and not reading.property:
-        return branch.name is None and walk.figure in ("max", "min") and bool(reading.legs)
+    is_counted = walk.tally.having or walk.tally.per is not None
+    if walk.tally.top and not walk.figure:
+        return False
+    if walk.tally.per is not None and walk.tally.per != branch.place:
+        return not (walk.figure or reading.legs) and bool(reading.property)  # "People by gender".
+    if (walk.figure or is_counted) and not reading.property:
+        counts = branch.name is None and walk.join != "subtract" and walk.figure not in ("mean", "sum")
+        return counts and bool(reading.legs and reading.used)
+    if walk.tally.having:
+        return False
     if walk.figure and branch.name and not reading.legs:
         return False  # "The latest version of X" isn't the version that X has.
     if branch.name is None:
-        return len(walk.branches) > 1 or bool((reading.legs and reading.used) or walk.tests or walk.figure)
+        is_a_table = reading.property and walk.parse.has_word("their")  # "Services and their tiers".
+        return len(walk.branches) > 1 or bool(
+            (reading.legs and reading.used) or walk.tests or walk.figure or is_a_table
+        )
     return bool(
         reading.property
         or (reading.legs and (any(each.reading.used for each in walk.branches) or walk.tests))

@@ -71,7 +71,10 @@ class WalkReader:
             if walk.ends and all(place_of(test, walk, self._view) for test in tests)
         ]
         fitting = filter(self._is_what_is_asked, walks)
-        best = self._ranker.best([walk for walk in fitting if _says_enough(walk) or self._says_where(walk)])
+        whole = [
+            each for each in fitting if _says_enough(each) or self._says_where(each) or self._says_when(each)
+        ]
+        best = self._ranker.best(whole)
         return self._as_a_lookup(parse, among, tests) or best
 
     def nearest(self, parse: Parse) -> Iterator[AskedWalk]:
@@ -329,6 +332,11 @@ class WalkReader:
             leg.direction == "out" and self._vocabulary.points_at_container(leg.types[0])
             for leg in reading.legs[:1]
         )
+
+    def _says_when(self, walk: AskedWalk) -> bool:
+        """As "people born after 1988" does, whose period is the only test."""
+        field = walk.branches[0].reading.property
+        return bool(field and walk.parse.period and self._vocabulary.is_dated(field) and not walk.figure)
 
     def _says_where(self, walk: AskedWalk) -> bool:
         """Whether it is all that "where is X" or "who is in X" can mean."""

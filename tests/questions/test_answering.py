@@ -245,3 +245,35 @@ def test_a_year_is_compared_with_a_date():
         for when, expected in {"after 1988": {"Bo", "Cy"}, "in 1989": {"Bo"}, "before 1989": {"Ada"}}.items():
             rows = graph.ask(f"which people were born {when}").steps[-1].result.rows
             assert {row["name"] for row in rows} == expected
+
+
+def test_an_owner_may_be_a_property():
+    nodes = [node("Service:cart", owner="orders"), node("Service:web", owner="shop")]
+    with in_memory(nodes, [edge("Service:web", "Service:cart")]) as graph:
+        assert graph.ask("Who owns cart?").text == "cart has owner orders."
+
+
+def test_a_value_is_found_in_every_letter_case_that_the_graph_has():
+    statuses = {"A-1": "Open", "A-2": "open", "A-3": "Closed"}
+    with in_memory([node(f"Order:{name}", status=status) for name, status in statuses.items()]) as graph:
+        for question, expected in {"are open": {"A-1", "A-2"}, "are not open": {"A-3"}}.items():
+            rows = graph.ask(f"Which orders {question}?").steps[-1].result.rows
+            assert {row["name"] for row in rows} == expected
+
+
+def test_a_word_that_narrows_is_not_taken_for_an_unlike_property():
+    edges = [edge("Service:web", "Service:cart", asynchronous=True), edge("Service:ads", "Service:cart")]
+    with in_memory(edges=edges) as graph:
+        assert graph.ask("Which non-critical services depend on cart?").outcome == "refused"
+
+
+def test_a_refusal_names_the_pack_that_would_answer():
+    with in_memory(edges=[edge("Job:web", "Job:cart")]) as graph:
+        assert "--pack ops" in graph.ask("Who should I wake if cart goes down?").text
+
+
+def test_an_unknown_name_in_a_packs_own_wording_gets_candidates(tmp_path):
+    (tmp_path / "pack.yaml").write_text(OWN_PACK)
+    edges = [edge("Insect:hoverfly", "Plant:wild sage", "V", season="spring")]
+    with in_memory(edges=edges, pack=tmp_path / "pack.yaml") as graph:
+        assert "Did you mean wild sage?" in graph.ask("What pollinates sage?").text

@@ -16,7 +16,7 @@ def test_every_intent_is_taught():
     assert {each.intent for each in written_wordings()} == {*INTENTS, *DECLINED, "relation"}
 
 
-def test_wordings_that_nothing_was_tuned_on_are_mostly_right():
+def test_wordings_that_were_not_taught_are_mostly_right():
     verdicts = Counter(verdict(case)[0] for case in cases_in(FOLDER / "held_out.txt"))
     assert verdicts["right"] >= 0.8 * verdicts.total()
     assert verdicts["wrong"] <= 0.06 * verdicts.total()

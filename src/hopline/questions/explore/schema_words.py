@@ -20,11 +20,14 @@ _MOST_KEPT = 4096
 # Senses that say something about a question, and nothing about a kind of thing or a relation.
 _ABOUT_THE_QUESTION = frozenset(
     """list order fail thing kind graph effect up most aside count schema find about gt lt ge le max min best central
-    common recent past path around place health cause group note bottleneck change warn light only""".split()  # noqa: SIM905
+    common recent past path around place health cause group note bottleneck change warn light only
+    narrow setting spared differ""".split()  # noqa: SIM905
 )
 _PEOPLE = ("person", "customer", "member", "act", "direct", "manage", "create", "study", "=user", "=contact")
 _MUTUAL = ("friend", "marry", "sibling", "border", "=connect", "=link", "=relat", "=similar", "=adjacent")
 _WAYS_TO_CREATE = frozenset({"write", "publish", "produce", "establish"})
+# Where no relation says who made or owns a thing, a property may.
+_KEPT_AS_A_PROPERTY = {("create",): ("author", "creator"), ("own", "team"): ("owner", "owners", "team")}
 _BARE_RELATIONS = {
     "in": "located in",
     "at": "located in",
@@ -106,8 +109,10 @@ class Vocabulary:
         fits = {name: fit for name in self._properties if (fit := self._naming(term, name))}
         if not fits and term.means("year") and term.means("max", "min"):  # "The oldest incident".
             return dict.fromkeys(self._dates, LOOSE)
-        if not fits and term.means("create") and term.participle and "author" in self._properties:
-            return {"author": LOOSE}
+        for senses, names in _KEPT_AS_A_PROPERTY.items() if not fits else ():
+            is_an_edge = any(self.relation_means(relation, senses[0]) for relation in self.schema.types)
+            if term.means(*senses) and not (is_an_edge or self.labels(term)):
+                return {name: PART for name in self._properties if name.lower() in names}
         return fits
 
     def relations(self, terms: Terms, anchor: Span, at: int) -> dict[str, Fit]:

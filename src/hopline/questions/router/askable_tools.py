@@ -47,6 +47,7 @@ class Repertoire:
         tools = [
             tool for tool in toolbox.permitted() if (names is None or tool.name in names) and not tool.writes
         ]
+        self.catalogue, self.has_a_pack = frozenset(toolbox.catalogue), pack is not None
         own = {tool.name for tool in pack.tools} if pack else set()
         meanings = {**pack.labels, **pack.relations} if pack else {}
         synonyms = {name: tuple(meaning.words) for name, meaning in meanings.items()}

@@ -122,12 +122,14 @@ class RouterDecision:
         if intent == "graph_changes":
             return False  # Whether the history goes back that far is known only by asking.
         if intent == "wake":
-            return all(PERSON not in name.labels for name in self.parse.names.values())
+            return all(name.labels.isdisjoint({PERSON, INCIDENT}) for name in self.parse.names.values())
         is_of_failures = intent in INTENTS and INTENTS[intent].on_dependencies
         return bool(self._repertoire.impact) or not is_of_failures or self.parse.says("fail", "need")
 
     def _likeliest_reading(self) -> tuple[Parse, list[Guess]]:
         """The intent can show that some word must be a name, as in "what breaks if the database dies", or is none."""
+        if worded := next(filter(self._is_a_packs_example, self._parses), None):
+            return worded, self._guessed(worded)
         first = self._parses[0]
         guesses = self._guessed(first)
         if guesses[0].intent not in INTENTS and guesses[0].probability >= self._model.threshold:
@@ -145,6 +147,14 @@ class RouterDecision:
             if self._can_run(parse, others[0], least):
                 return parse, others
         return first, guesses
+
+    def _is_a_packs_example(self, parse: Parse) -> bool:
+        """Only for a tool that the classifier wasn't taught does that show an unknown word to be a name."""
+        return any(
+            tool.examples(parse.question).has_the_wording_of(parse)
+            for tool in self._repertoire.tools.values()
+            if tool.from_pack and (parse.has_only_real_names or tool.name not in TAUGHT_TOOLS)
+        )
 
     def _can_run(self, parse: Parse, guess: Guess, least: float) -> bool:
         """Whether the guess is sure enough, and has the right number of names. The graph may still lack its data."""
@@ -205,11 +215,7 @@ class RouterDecision:
         """Of the tools that the classifier wasn't taught. Its model of names doesn't know their words either."""
         tools = [each for each in self._repertoire.tools.values() if each.name not in TAUGHT_TOOLS]
         tools = [each for each in tools if each.from_pack or not each.missing]
-        reals = [each for each in self._parses if each.has_only_real_names] or [self.parse]
-        worded = (
-            each for each in reals for tool in tools if tool.examples(each.question).has_the_wording_of(each)
-        )
-        real = next(worded, reals[0])
+        real = next((each for each in (self.parse, *self._parses) if each.has_only_real_names), self.parse)
         choices = self.chooser.by_examples(real, tools)
         if real is not self.parse and not any(each.confidence >= _BEYOND_DOUBT for each in choices):
             # Almost any sentence would pass for a weak likeness about an unknown name.

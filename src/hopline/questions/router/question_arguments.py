@@ -9,7 +9,6 @@ from datetime import datetime, timedelta
 from itertools import permutations, product
 from typing import Any
 
-from hopline.questions.classifier.model_tokens import VERSION
 from hopline.questions.explore.schema_words import ALIKE, SAME
 from hopline.questions.language.asked_periods import Period, as_duration
 from hopline.questions.language.terms import Span, Term
@@ -25,11 +24,23 @@ _COUNTS = ("count", "top", "n", "k", "limit")
 _BEFORE_A_COUNT = ("most", "list", "find", "recent", "best", "past", "central", "=first")
 _ALONG = ("via", "through", "along", "over", "by", "using")
 _PAST_TENSE = ("did", "was", "were", "had")
-_VERSION_BOUNDS = {
-    "<=": "< =|up to|at most",
-    ">=": "> =|at least|since",
-    "<": "<|below|before|under|older than|less than|earlier than|prior to",
-    ">": ">|above|after|newer than|later than",
+# The tool reads a range of versions in words, so only where it begins and ends is found here.
+_BEFORE_A_VERSION = (
+    r"[<>!=^~]=?|≤|≥|between|from|since|up to|at (?:most|least)|below|before|under|prior to|above|after|over"
+    r"|(?:older|newer|less|greater|earlier|later|lower|higher|other) than|except|besides|not"
+)
+_AFTER_A_VERSION = (
+    r"\+| (?:or|and) (?:later|newer|above|higher|up(?! to)|earlier|older|below|lower)\b(?! than| v?\d)"
+)
+_A_BOUND = (
+    rf"(?<![\w.@-])(?:(?:{_BEFORE_A_VERSION}) ?)?(?:version )?v?\d(?:[\w.*-]*[\w*])?(?:{_AFTER_A_VERSION})?"
+)
+_RANGE = re.compile(rf"(?i){_A_BOUND}(?:,? ?(?:(?:and|or|to|through|-) )?{_A_BOUND})*")
+_IN_SIGNS = {
+    r"(?:other than|except|besides|not) ": "!=",
+    r"(\S+)\+$": r">=\1",
+    "version ": "",
+    r" and (?=[a-z]+ v?\d)": ", ",
 }
 
 
@@ -167,28 +178,44 @@ class QuestionArguments:
         if has_bounds:
             ends = {"since": period.since, "until": period.until}
             return {name: moment.isoformat(timespec="minutes") for name, moment in ends.items() if moment}
+        is_one_day = period.since and period.until and period.until - period.since <= timedelta(days=1)
+        if (
+            "at" in self._tool.parameters
+            and is_one_day
+            and period.since
+            and period.until
+            and period.until <= now
+        ):
+            return {"at": (period.since + (period.until - period.since) / 2).isoformat(timespec="minutes")}
         if lengths and period.since and not period.until and not looks_ahead:
             return {lengths[0].name: as_duration(now - period.since)}
         return {}
 
     def _version(self) -> None:
-        terms = self._parse.terms
-        for at, term in enumerate(terms):
-            is_a_version = VERSION.fullmatch(term.text) or (
-                term.kind == "number" and "name" in (terms.at(at - 1).kind, terms.at(at - 2).kind)
+        terms, question = self._parse.terms, self._parse.question
+        for found in _RANGE.finditer(question.text) if "versions" in self._tool.parameters else ():
+            inside = [
+                at
+                for at, term in enumerate(terms)
+                if found.start() <= question.words[term.span.first].start < found.end()
+            ]
+            is_beside_a_name = inside and "name" in (
+                terms.at(inside[0] - 1).kind,
+                terms.at(inside[0] - 2).kind,
             )
-            if is_a_version and "versions" in self._tool.parameters:
-                before = " ".join(word.form for word in self._parse.question.words[: term.span.first])
-                said = (
-                    sign
-                    for sign, words in _VERSION_BOUNDS.items()
-                    if re.search(f"(?:{words})(?: version)?$", before)
-                )
-                bound = next(said, "") + term.text.removeprefix("v")
-                self.values["versions"] = ",".join(filter(None, [self.values.get("versions"), bound]))
-                self.phrases.append(self.values["versions"])
-                self.used |= {at, at - 1}
-            elif (
+            if (
+                inside
+                and ("." in found[0] or is_beside_a_name)
+                and all(terms[at].kind != "name" for at in inside)
+            ):
+                phrase = found[0].lower()
+                for words, sign in _IN_SIGNS.items():
+                    phrase = re.sub(words, sign, phrase)
+                self.values["versions"] = ",".join(filter(None, [self.values.get("versions"), phrase]))
+                self.phrases.append(found[0])
+                self.used.update(inside)
+        for at, term in enumerate(terms):
+            if (
                 term.kind == "number"
                 and terms.at(at - 1).form == "version"
                 and "since" in self._tool.parameters

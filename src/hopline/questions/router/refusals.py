@@ -46,6 +46,14 @@ def unanswerable(parse: Parse) -> str | None:
         ("use", "to") in pairs and parse.has_word("did")
     ):
         return "To ask how things used to be, say when, as in 'last week' or 'on 3 March'."
+    for at, term in enumerate(terms[:4]):
+        is_earlier = term.form in ("those", "these", "them") and terms.at(at - 1).form == "of"
+        goes_on = terms.at(terms.next(at, 1, ["content"])).kind in (
+            "that",
+            "question",
+        )  # "Of those that need X".
+        if is_earlier and not goes_on and min(parse.names, default=at) >= at:
+            return "Without a model, I can't refer to an earlier answer, so please ask the whole question."
     again = (at for at in terms.places("question")[1:] if terms.at(at - 1).kind == "and")
     if any(term.kind in ("name", "pronoun") for at in again for term in terms[at:]):
         return "I answer one question at a time."
@@ -60,6 +68,13 @@ def _reason(repertoire: Repertoire, decision: RouterDecision) -> str:
         return DECLINED[decision.intent]
     if intent and not (repertoire.tool_for(intent) or repertoire.can_plan(intent)):
         has_the_tools = repertoire.tools.keys() & (intent.tools or {"follow"})
+        if (
+            intent.tools
+            and repertoire.catalogue.isdisjoint(intent.tools)
+            and not repertoire.has_a_pack
+            and intent.tools.keys() != {"graph_changes"}
+        ):
+            return "That needs the tools of the ops pack, which `--pack ops` adds."
         return intent.lacking if has_the_tools else "None of your tools answers that."
     if intent and intent.named and not parse.names:
         return "I couldn't tell what in the graph that is about, so please name it."

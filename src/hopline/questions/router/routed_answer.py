@@ -151,11 +151,19 @@ class _Router:
             and made[0][-1].result.outcome == "not_in_graph"
             and not (choice.parse.period or choice.heading)
         ):
-            made[0] += run_call(toolbox, choice.tool.name, choice.calls[0] | wider)
+            # A longer window takes in the shorter, whose emptiness would be said twice.
+            made[0] = made[0] * ("window" not in wider) + run_call(
+                toolbox, choice.tool.name, choice.calls[0] | wider
+            )
             notes += note * bool(made[0][-1].result.rows)
         outcomes = [steps[-1].result.outcome for steps in made]
         outcome = "answered" if "answered" in outcomes else outcomes[0]
         lines = [sentence_for(toolbox, vocabulary, steps[-1], choice.heading) for steps in made]
+        if choice.tool.name == "path_between" and made[0][-1].result.values.get("direction") == "dependents":
+            lines[0] = (
+                "No, it is the other way round. " * (choice.parse.terms[0].kind in ("auxiliary", "be"))
+                + lines[0]
+            )
         if choice.holder:
             lines[0] = shipped_by(choice.holder, made[0][-1].result) + lines[0]
         if outcome not in UNANSWERED:

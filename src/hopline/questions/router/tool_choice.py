@@ -34,6 +34,7 @@ from hopline.questions.router.question_arguments import QuestionArguments, momen
 from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
 from hopline.questions.walks.walk_plans import time_test, without
 from hopline.sources.vocabulary import DEPENDS_ON, INCIDENT, LIBRARY, OWNS, PERSON, SERVICE, TEAM
+from hopline.traversal.package_lookup import stated
 from hopline.traversal.plans.language import MOST_HOPS
 
 _WAYS = {"dependents": IS_NEEDED, "dependencies": NEEDS}
@@ -93,6 +94,11 @@ class ToolChooser:
             each for each in names if each.labels == {SERVICE} and name == "who_ships" and len(names) == 2
         ]
         names = [each for each in names if each not in holders[-1:]]
+        if name == "wake" and len(names) == 1 and names[0].labels == {INCIDENT}:
+            # "Who was on call during INC-7" asks about its time.
+            view = self._repertoire.view
+            for began in stated(view.reader, [view.resolve(names[0].refs[0].id).node], "at").values():
+                arguments.values["at"], names = began, []
         if not arguments.take_names(names):
             return None
         arguments.take_the_rest(looks_ahead=False, labelled=self._label_places(parse, intent))
@@ -116,6 +122,7 @@ class ToolChooser:
         if name in ("dependents", "expert", "changes", "incidents") and _needs_all(parse):
             left.changing.append("both")
         wording = _with_phrases(_wording(intent, names), arguments.phrases)
+        wording = parse.question.text if holders or "at" in arguments.values else wording
         unapplied = [*arguments.unapplied, *left.changing]
         return ToolChoice(
             tool,

@@ -8,12 +8,14 @@ from typing import Any
 
 from hopline.core.filters import Condition
 from hopline.core.names import NodeRef
+from hopline.core.phrases import listed
 from hopline.core.schema import KindSummary, Triple
 from hopline.engines.reader import Move, Reader
 from hopline.questions.explore.cues import focus_of
 from hopline.questions.explore.schema_words import LOOSE, PART, Vocabulary
 from hopline.questions.language.terms import Span, Term, Terms
 from hopline.text.words import is_gerund, is_participle, singulars
+from hopline.traversal.plans.language import as_list
 
 _COMPARISONS = {"gt": ">", "lt": "<", "ge": "≥", "le": "≤"}
 _COMPARING_WORDS = {"over": "gt", "under": "lt", "since": "ge", ">": "gt"}
@@ -44,13 +46,12 @@ class Test:
         if self.op != "eq":
             bounds = known if isinstance(known, dict) else {}
             return where | {self.property: bounds | {self.op: self.value}}
-        values = [*(known if isinstance(known, list) else [known]), self.value]
+        values = [value for each in (known, self.value) for value in as_list(each)]
         return where | {self.property: self.value if known is None else values}
 
     def __str__(self) -> str:
-        return (
-            f"{self.property} {_COMPARISONS.get(self.op, 'is' if self.op == 'eq' else 'is not')} {self.value}"
-        )
+        verb = _COMPARISONS.get(self.op, "is" if self.op == "eq" else "is not")
+        return f"{self.property} {verb} {listed(list(map(str, as_list(self.value))), joiner='or')}"
 
 
 def comparison_at(terms: Terms, at: int) -> tuple[str, frozenset[int]]:
@@ -102,7 +103,7 @@ class Conditions:
         schema = vocabulary.schema
         shapes = [*schema.labels.values(), *schema.triples.values()]
         self._kinds = {(name, kind) for shape in shapes for name, kind in shape.properties.items()}
-        self._holders: dict[tuple[_Holder, str, str], str | None] = {}
+        self._holders: dict[tuple[_Holder, str, str], tuple[str, ...]] = {}
 
     def tests(self, terms: Terms) -> list[Test]:
         found = [test for at in terms.places("number") for test in self._numeric(terms, at)]
@@ -185,13 +186,14 @@ class Conditions:
             for name in self._named(terms.at(place), "text")
             if not self._qualifies(terms, at)
         }
-        holders: dict[tuple[str, str], set[_Holder]] = {}
+        holders: dict[tuple[str, tuple[str, ...]], set[_Holder]] = {}
         for holder, name in list(self._columns(terms, at, list(beside)))[:_MOST_SCANS]:
-            if (value := self._held(holder, name, term.text)) is not None:
-                holders.setdefault((name, value), set()).add(holder)
+            if values := self._held(holder, name, term.text):
+                holders.setdefault((name, values), set()).add(holder)
         if len(holders) != 1:
             return None
-        [((name, value), labels)] = holders.items()
+        [((name, values), labels)] = holders.items()
+        value = values[0] if len(values) == 1 else list(values)
         places = frozenset({at, beside.get(name, at)})
         return Test(name, "eq", value, places, frozenset(each for each in labels if isinstance(each, str)))
 
@@ -216,8 +218,8 @@ class Conditions:
                 if kind == "text" and name != "name" and (not named or name in named):
                     yield holder, name
 
-    def _held(self, holder: _Holder, name: str, text: str) -> str | None:
-        """The value as the graph spells it, if anything has it."""
+    def _held(self, holder: _Holder, name: str, text: str) -> tuple[str, ...]:
+        """Each way in which the graph spells the value: `Open` and `open`."""
         if (holder, name, text) not in self._holders:
             bare = (_SHORT_FOR.get(each.lower(), each) for each in singulars(text))
             cases = (str, str.lower, str.title, str.upper)
@@ -225,9 +227,7 @@ class Conditions:
                 dict.fromkeys(case(each) for each in (text, *bare, f"The {text}") for case in cases)
             )
             held = (each for each in spellings if self._any_has(holder, name, [each]))
-            self._holders[holder, name, text] = (
-                next(held, None) if self._any_has(holder, name, spellings) else None
-            )
+            self._holders[holder, name, text] = tuple(held) if self._any_has(holder, name, spellings) else ()
         return self._holders[holder, name, text]
 
     def _any_has(self, holder: _Holder, name: str, values: list[str]) -> bool:

@@ -218,12 +218,9 @@ class WalkReader:
         ]
         if terms.at(0).form == "who" and (lacking or (not starts and (tests or parse.says("max", "min")))):
             starts = [(0, label) for label in sorted(self._vocabulary.people)]
-        if (
-            not starts
-            and terms.at(0).form == "what"
-            and any(SERVICE in (each.labels or ()) for each in tests)
-        ):
-            starts = [(0, SERVICE)]
+        if not starts and terms.at(0).form == "what":
+            held = {label for test in tests for label in test.labels or ()}
+            starts = [(0, label) for label in sorted(held & {SERVICE} or held)]
         for at, label in starts if len(lacking) < 2 else ():
             if lacking and lacking[0] < at:
                 return  # In "what does no service call", the services aren't what is asked for.

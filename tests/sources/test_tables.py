@@ -239,5 +239,19 @@ def test_a_null_foreign_key_makes_no_edge_and_a_repeated_key_is_reported(tmp_pat
     assert "an id is repeated in 1 row" in found.warnings
 
 
+def test_a_foreign_key_that_leads_to_no_row_is_reported(tmp_path):
+    links = {"boss": {"type": "REPORTS_TO", "label": "Person"}, "land": {"type": "LIVES_IN", "label": "Land"}}
+    tables = {"people.csv": {"label": "Person", "key": "id", "links": links}}
+    found = named(tmp_path, {"people.csv": "id,boss,land\na,b,NO\nb,x,SE\n"}, tables=tables)
+    assert found.warnings == (
+        "people.csv: it refers to 1 Person key that no source lists (x). Each is a node with no properties."
+    )
+
+
+def test_gephis_label_is_the_type_where_its_type_is_blank(tmp_path):
+    found = named(tmp_path, {"e.csv": "Source,Target,Label,Type\na,b,caused,\n"})
+    assert found.pairs("caused") == ["a>b"]
+
+
 def test_a_service_and_its_dependency_are_an_edge(tmp_path):
     assert named(tmp_path, {"e.csv": "Service,Dependency\nweb,db\n"}).pairs() == ["web>db"]

@@ -16,6 +16,7 @@ from hopline.core.phrases import counted
 from hopline.core.records import Record
 from hopline.sources.already_loaded import Stored
 from hopline.sources.credential_mask import mask_credentials
+from hopline.sources.dangling_keys import dangling_keys
 from hopline.sources.detection import detect
 from hopline.sources.file import STRANGER, EmptyFile, File, Load, NotASource, Reading
 from hopline.sources.format import Format
@@ -117,6 +118,7 @@ def _read_files(files: list[File], load: Load, progress: Callable[[str], None]) 
     load.reading.warnings += [
         *attribute_hubs(sources),
         *lookalikes(sources),
+        *dangling_keys(sources, load.stored),
         *namesakes(sources, load.stored),
         *load.reading.renumbered,
     ]
@@ -264,4 +266,6 @@ def _warn_of_no_edges(reading: Reading) -> None:
         if len(bare) == len(reading.sources) or is_whole:
             more = source.details.get("inferable")
             hint = f" --infer would add {more:,} from the addresses in it." if more else ""
+            if source.format == "nodes":
+                hint = " To make edges of a column such as manager_id, map it under sources.tables."
             reading.warnings.append(f"{source.name}: it has no edges, so it shows no connections.{hint}")

@@ -215,6 +215,12 @@ class View:
             relation_named(name) for name in types if not (self._impact and name in self._known_relations)
         ]
 
+    @property
+    def knows_what_carries_impact(self) -> bool:
+        """False where `impact_relations` falls back on whatever relations the graph has."""
+        types = self.schema.types
+        return DEFAULT_TYPE in types or any(relation.type in types for relation in self._impact)
+
     def query(self, text: str, parameters: Mapping[str, Any], *, max_rows: int) -> QueryRows:
         """Run guarded Cypher on what the caller sees."""
         self.deadline.check()

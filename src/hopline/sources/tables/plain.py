@@ -48,7 +48,10 @@ def _edges(file: File, source: int, target: int) -> Source:
             f"if it describes the service, change the heading {header[source]} to name"
         )
     type_, default, direction, marks = header.find(headings.EDGE_TYPE), DEFAULT_TYPE, None, {}
-    if type_ is not None and (said := _directions(rows.table.text(type_))):
+    if type_ is not None and rows.table.columns[type_].null_count == len(rows.table):
+        # Gephi may leave `Type` blank, and put the relation in `Label`.
+        type_ = header.find(headings.EDGE_TYPE[1:])
+    elif type_ is not None and (said := _directions(rows.table.text(type_))):
         direction, type_ = type_, header.find(headings.EDGE_TYPE[1:])
         if UNDIRECTED in said:
             is_undirected = pc.equal(pc.utf8_lower(rows.table.text(direction)), UNDIRECTED)
@@ -86,6 +89,10 @@ def _nodes(file: File) -> Source:
     if name is None and label is not None and _holds_names(rows, label):
         file.assume("nearly every row has a label of its own, so that column holds names")
         name, label = label, None
+    elif name is None and label is not None and len(rows.table.text(label).unique()) == len(keys) > 2:
+        file.assume(
+            f"each row has a label of its own; if those are names, change {file.header[label]} to name"
+        )
     properties = named(properties, file) if name is None else {**properties, NAME: rows.text(name)}
     labels = or_default(file, rows.text(label), DEFAULT_LABEL, "label")
     batches = list(node_batches(file, labels, keys, properties))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
@@ -9,7 +10,8 @@ from pydantic import Field
 from hopline.core.arrays import numbers
 from hopline.core.phrases import counted, listed
 from hopline.core.results import Result
-from hopline.sources.vocabulary import ADVISORY, DEPENDS_ON, VULNERABLE_TO, present
+from hopline.engines.reader import Move
+from hopline.sources.vocabulary import ADVISORY, DEPENDS_ON, PACKAGE, SHIPS, VULNERABLE_TO, present
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import capitalised, counted_as, names_in
@@ -46,6 +48,8 @@ def walked(view: View, start: ResolvedEntity, arguments: ImpactArguments) -> tup
     if start.ref.label == ADVISORY and arguments.relations is None:
         view.caveats.append("For the services that ship a package with this advisory, ask who_ships.")
         relations += [relation_named(VULNERABLE_TO)] * (VULNERABLE_TO in view.schema.types)
+    if arguments.relations is None:
+        view.caveats.extend(_doubts(view, start, relations, arguments.direction))
     label = arguments.label and view.label(arguments.label)
     inwards = arguments.direction == "dependents"
     move = move_along(relations, "out")
@@ -81,6 +85,19 @@ def walked(view: View, start: ResolvedEntity, arguments: ImpactArguments) -> tup
         say_what_is_unseen(view)
     report_bounds(result, view, arguments, walk.stopped, arguments.depth, "label or relations")
     return result, walk, nodes
+
+
+def _doubts(view: View, start: ResolvedEntity, relations: list[Relation], direction: str) -> Iterator[str]:
+    """Where the usual relations may not be the ones that were meant."""
+    if relations and not view.knows_what_carries_impact:
+        yield "Nothing says which relations here are dependencies, so every arrow was read as one."
+    if start.ref.label == PACKAGE and (PACKAGE, SHIPS, PACKAGE) in view.schema.triples:
+        contained = view.reader.expand(numbers([start.node]), Move(outgoing=frozenset({SHIPS})))
+        if direction == "dependencies" and len(contained):
+            yield (
+                f"Its bill also lists {counted(len(contained), 'package')} without saying what needs them. "
+                f"To include those, follow {SHIPS} too."
+            )
 
 
 def _carrying(view: View, given: list[Relation] | None) -> list[Relation]:

@@ -78,6 +78,8 @@ class Holder:
                 name = self.checker.noted_property(clause.property, self.kinds, self.called)
             else:
                 name = self.property(clause.property, (advice or {}).get(clause.property, ""))
+            if self.kinds.get(name) == "text" and clause.op in (*ORDERINGS, "last", "next"):
+                self.checker.note_text_order(name)
             found[clause.or_missing] += _conditions(clause, name, self.kinds.get(name), now)
         return Sieve(tuple(found[False]), tuple(found[True]))
 
@@ -95,6 +97,10 @@ def _conditions(clause: Clause, name: str, kind: Kind | None, now: datetime) -> 
         yield from _against_period(name, op, *bounds)
     elif kind in ("number", "boolean", "date", "datetime") and op in _TEXT_TESTS:
         raise Refusal(f"'{name}' holds a {kind}, and {op} tests text. Use eq, or a range with ge and le.")
+    elif kind == "list" and op in _EQUALITIES:
+        if op != "eq":
+            raise Refusal(f"'{name}' holds lists, so {op} can't test it. To look for an item, use contains.")
+        yield Condition(name, "contains", value)
     elif op in ("in", "not_in"):
         yield Condition(name, op, [_read_as(item, name, kind) for item in value])
     else:

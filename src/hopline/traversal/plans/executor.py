@@ -113,6 +113,7 @@ class Run:
             notes=[
                 *(step.note for course in match.courses for step in course.steps if step.note),
                 *self._scope.checker.absent.values(),
+                *self._scope.checker.doubts.values(),
                 *self._notes,
             ],
         )

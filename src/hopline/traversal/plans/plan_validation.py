@@ -9,6 +9,7 @@ from hopline.core.errors import Refusal, did_you_mean, near_miss
 from hopline.core.names import fold
 from hopline.core.schema import Kind, Schema, Triple, merge_kinds
 from hopline.engines.reader import Move
+from hopline.sources.vocabulary import LABELS
 from hopline.traversal.plans.language import Step
 from hopline.traversal.relations import Direction
 
@@ -37,12 +38,24 @@ class Checker:
         self._is_sure = strict and schema.complete
         self.absent: dict[str, str] = {}
         """A note for each property or relation that passed although the graph lacks it."""
+        self.doubts: dict[str, str] = {}
+        """A note for each property that was tested in a way that may mislead."""
+
+    def note_text_order(self, name: str) -> None:
+        """A pack's author knows the data, but whoever writes a plan on the spot may take the text for dates."""
+        if self._strict:
+            self.doubts[name] = (
+                f"'{name}' holds text, which was compared letter by letter. "
+                "That is wrong for numbers, and for times that aren't written as in 2026-01-31."
+            )
 
     def labels(self, given: str | None) -> Labels:
         if given is None:
             return frozenset(self._schema.labels)
         if (label := spelt(given, self._schema.labels)) is None and self._strict:
-            raise Refusal(f"The graph has no label '{given}'. {did_you_mean(given, self._schema.labels)}")
+            others = f" Further labels are in the property {LABELS}." * (LABELS in self._schema.properties)
+            offer = did_you_mean(given, self._schema.labels)
+            raise Refusal(f"The graph has no label '{given}'. {offer}{others}")
         return frozenset({label or given})
 
     def steps(self, at: Labels, steps: Sequence[Step]) -> list[CheckedStep]:

@@ -58,7 +58,7 @@ def test_after_an_empty_walk_our_sentence_goes_out_with_no_retry(shop):
 def test_the_judge_rejects_what_names_and_numbers_cannot(shop):
     fault = {"statement": 1, "why": "It does."}
     judge = Script(call("final_result", faults=[fault]), call("final_result", faults=[]))
-    model = Script(IMPACT, "checkout doesn't need cart.", "checkout needs cart.")
+    model = Script(IMPACT, "checkout can do without cart.", "checkout needs cart.")
     got = shop(agent={"judge": judge}).ask(QUESTION, model)
     assert (got.text, got.fallback) == ("checkout needs cart.", False)
     assert "It does." in model.retries[0]

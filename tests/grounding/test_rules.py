@@ -6,11 +6,12 @@ from tests.support.replies import cases_in
 
 REASONS = {
     "unheld_names": ("No result holds",),
-    "hops": ("No result joins",),
+    "hops": ("No result joins", "do join"),
     "pairings": ("together with",),
+    "row_values": ("The results say that",),
     "figures": ("don't give", "No result has"),
-    "lists": ("leaves out", "and lists", "rest of its list", "in the order"),
-    "comparisons": ("other direction", "don't put"),
+    "lists": ("leaves out", "and lists", "rest of its list", "in the order", "other's list"),
+    "comparisons": ("other direction", "don't bear out"),
     "evasions": ("gives nothing from the results",),
 }
 
@@ -34,6 +35,18 @@ def test_an_honest_reply_goes_out_and_its_statements_cover_it(rule, case):
     assert verdict.reasons == ()
     assert verdict.grounded
     assert "".join("".join(each.text for each in verdict.statements).split()) == "".join(verdict.text.split())
+
+
+@cases("unchecked")
+def test_a_false_statement_that_no_rule_can_decide_is_not_called_matched(rule, case):
+    verdict = case.verdict()
+    assert verdict.grounded
+    assert verdict.statements[0].status == "unchecked"
+
+
+@cases("confirmed")
+def test_a_comparison_that_holds_by_the_rows_is_matched(rule, case):
+    assert case.verdict().statements[0].status == "matched"
 
 
 @cases("caveats")

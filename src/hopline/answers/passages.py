@@ -18,7 +18,7 @@ _BULLET = re.compile(r"[\s>│]*(?:[•◦▪·*+-]|[├└][─-]+>?|(?P<number
 _TABLE_RULE = re.compile(r"[\s:|-]*-[\s:|-]*")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _SENTENCE_END = re.compile(r"[.!?][*_\"')”]*\s+|[。！？]")
-_LAST_WORD = re.compile(r"[\w.]*$")
+_LAST_WORD = re.compile(r"[\w.'’]*$")
 _DAY = re.compile(r"\d\d?")
 _LONGEST_LEAD_IN = 60
 

@@ -14,12 +14,15 @@ from hopline.answers.passages import passages_in
 from hopline.answers.references import Expansion, expand
 from hopline.core.errors import OutOfTime
 from hopline.core.results import Statement, Step
-from hopline.grounding.evidence import Evidence, term_of
+from hopline.grounding.comparisons import ComparisonSearch
+from hopline.grounding.evidence import Evidence, stems_of, term_of
 from hopline.grounding.figures import FigureSearch
 from hopline.grounding.name_lists import unnamed_rows, wrong_lists
 from hopline.grounding.pairings import belong_together, wrong_pairs
-from hopline.grounding.rankings import wrong_comparisons, wrong_orders
+from hopline.grounding.rankings import wrong_orders
 from hopline.grounding.reply_claims import ReplyClaim, read, says
+from hopline.grounding.row_values import wrong_values
+from hopline.grounding.shares import wrong_shares
 from hopline.grounding.stated_hops import HopSearch
 from hopline.grounding.typed_output import as_text, lines_of
 from hopline.grounding.unheld_names import NameSearch
@@ -32,6 +35,8 @@ LONGEST_REPLY = 30_000
 NO_CALLS = "Nothing was looked up in the graph."
 _MOST_REASONS = 6
 _MOST_WORDS_IN_A_NAME = 4
+# Rules find some false statements with such words, but can't tell that one is true.
+_BEYOND_MATCHING = ("except", "only", "all", "spared", "twice", "order")
 
 
 @dataclass(frozen=True)
@@ -172,6 +177,7 @@ class _Comparison:
             )
         ]
         self._figures = FigureSearch(self._all, evidence, expansion.computed)
+        self._comparisons = ComparisonSearch(self._all, evidence, self._figures)
 
     def contradictions(self, names: Sequence[str] | None) -> Iterator[str]:
         evidence, figures = self._evidence, self._figures
@@ -185,7 +191,9 @@ class _Comparison:
         for claim in self._own:
             yield from hops.wrong_hops(claim)
             yield from wrong_pairs(claim, evidence)
-            yield from wrong_comparisons(claim, evidence)
+            yield from wrong_values(claim, evidence)
+            yield from wrong_shares(claim, figures)
+            yield from self._comparisons.wrong_comparisons(claim)
             yield from figures.wrong_figures(claim, must_be_tied=names is not None)
         if self._own:
             yield from wrong_lists(self._all, evidence, figures)
@@ -209,7 +217,8 @@ class _Comparison:
             any(f" {' '.join(plain_words(name.text))} " not in asked for name in names)
             or len(supports) > 1
             or "tied" in supports
-            or any(self._status(claim) != "unchecked" for claim in self._all)
+            or len(self._own) < len(self._all)
+            or any(self._is_matched(claim) or self._comparisons.rests_on_rows(claim) for claim in self._all)
             or self._denies_what_is_absent()
         )
 
@@ -231,7 +240,8 @@ class _Comparison:
             return "rendered"
         if claim.passage.kind == "titles":
             return "matched" if any(self._status(row) != "unchecked" for row in claim.items) else "unchecked"
-        if not self._is_matched(claim):
+        is_all_checked = self._comparisons.are_confirmed(claim) and not _says_more(claim, self._evidence)
+        if not (is_all_checked and self._is_matched(claim)):
             return "unchecked"
         places = range(*claim.passage.span)
         own_words = "".join(self._text[at] for at in places if at not in self._written_by_us)
@@ -246,7 +256,7 @@ class _Comparison:
         """A denial can't be matched, and nor can a statement with a word that may be a name that no result holds."""
         words = [each for each in claim.pieces if each.is_word]
         if (
-            says(words, "not")
+            any("not" in each.senses and "than" not in each.senses for each in words)
             or any(each.labels for each in words)
             or not belong_together(claim, self._evidence)
         ):
@@ -255,3 +265,20 @@ class _Comparison:
             return all(self._figures.support[each] == "tied" for each in claim.figures)
         is_an_entry = len(words) <= (2 if claim.passage.kind == "prose" else 4)
         return len(claim.terms) > 1 or (is_an_entry and bool(claim.terms - self._evidence.subjects))
+
+
+def _says_more(claim: ReplyClaim, evidence: Evidence) -> bool:
+    """Whether it speaks of all or only some, or calls a name something that the results have no word for."""
+    known = evidence.words | stems_of(evidence.question)
+    for word in (each for each in claim.pieces if each.is_word and not claim.is_a_span(each)):
+        # Such as "longest-running".
+        first, *rest = plain_words(word.text) or [""]
+        is_a_compound_rank = rest and small_words().senses_of([first]) & {"most", "least"}
+        is_a_share = "share" in word.senses and "place" not in word.senses
+        if is_a_compound_rank or is_a_share or says([word], *_BEYOND_MATCHING):
+            return True
+        *lead, last = claim.clause_of(word)
+        is_a_predicate = word is last and says(lead[-2:], "is") and any(each.labels for each in lead)
+        if is_a_predicate and not word.senses and not stems_of(word.text) <= known:
+            return True
+    return False

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -30,6 +31,8 @@ Cells = dict[str, list[Value]]
 NAME, HOPS, ABOUT = "name", "hops", ""
 # These say how a call was made or checked, or repeat another field. A model's own query is no evidence.
 _NOT_FACTS = frozenset({"label", "query", "plan", "direction", "unverified", "lower_bounds", "by_hops"})
+_COGNATE = 6
+"""How many first letters two words must share."""
 _STRINGS = re.compile(r"""(?<=['"])[^'"\\]+(?=\\?['"])""")
 
 
@@ -93,6 +96,8 @@ class Evidence:
         self._tables: dict[str, ResultRecords] = defaultdict(ResultRecords)
         self.links: dict[str, set[str]] = defaultdict(set)
         """For each term, those that a record has with it."""
+        self.summaries: list[tuple[ResultRecords, Cells]] = []
+        """For each call, the record of its values, and the table that it is in."""
         self.rows = [(step, self._add(step)) for step in steps]
         self.tables = list(self._tables.values())
         self.hops = {ends for pairs in self.edges.values() for pair in pairs for ends in (pair, pair[::-1])}
@@ -106,6 +111,13 @@ class Evidence:
         for term, nodes in zip(terms, view.lookup([self.spellings[each] for each in terms]), strict=True):
             if len(nodes):
                 self.labels[term] = {ref.label for ref in view.reader.identify(nodes[:5])}
+
+    def words_like(self, words: Iterable[str]) -> frozenset[str]:
+        """The results' own stems for these words, or for their cognates: `severity` for "sévérité"."""
+        stems = stems_of(*words)
+        others = {_without_accents(each) for each in stems - self.words if not each.startswith("depend")}
+        near = (x for x in self.words for each in others if each.startswith(x[: max(_COGNATE, len(x) - 2)]))
+        return stems & self.words | {each for each in near if len(each) >= _COGNATE}
 
     def nouns_for(self, terms: Iterable[Value]) -> frozenset[str]:
         """The stems of their labels."""
@@ -144,7 +156,8 @@ class Evidence:
         if isinstance(live := values.get("live"), list):
             # A value that a live system has overruled is no evidence any more.
             values["live"] = [{key: each.get(key) for key in ("id", NAME, "live")} for each in live]
-        self._record(values, f"{shape} values", about)
+        summary = self._record(values, f"{shape} values", about)
+        self.summaries.append((self._tables[f"{shape} values"], summary))
         rows = (row for row in result.rows if not (step.tool == "recall" and row.get("stale")))
         self._tables[shape].is_cut |= len(result.rows) < result.total
         return ResultRecords([self._record(row, shape, about) for row in rows])
@@ -224,6 +237,10 @@ def _unzipped(record: Cells) -> list[Cells]:
     if size < 2 or len(lists) < 2:
         return [record]
     return [record | {name: [cell[at]] for name, cell in lists.items()} for at in range(size)]
+
+
+def _without_accents(word: str) -> str:
+    return "".join(each for each in unicodedata.normalize("NFD", word) if not unicodedata.combining(each))
 
 
 def _is_node(value: Row) -> bool:

@@ -20,20 +20,19 @@ from hopline.text.small_words import SECONDS_IN
 Support = Literal["tied", "possible", "wrong"]
 """A `possible` figure is somewhere in the results, but nothing says that it is the one meant."""
 
-# Up to this, a number is in most results by chance.
-_SMALL = 30
 # Up to this, a number that is spelt out may count anything: "for two reasons".
 _BY_EYE = 3
+_OF_A_PART = ("some", "except", "direct", "indirect", "via", "top", "more", "most", "least", "about")
 
 
 class FigureSearch:
     def __init__(self, claims: Sequence[ReplyClaim], evidence: Evidence, rendered: Iterable[float]) -> None:
         self._claims, self._evidence = claims, evidence
-        self._all = [*quantities_in(evidence), *(Quantity(value, "rendered") for value in rendered)]
+        self.quantities = [*quantities_in(evidence), *(Quantity(value, "rendered") for value in rendered)]
         found = {piece: claim for claim in claims for piece in claim.figures}
         self.words = {piece: self._words_beside(piece, claim) for piece, claim in found.items()}
         self.sources = {
-            piece: [x for x in self._all if x.fits(piece, claim)] for piece, claim in found.items()
+            piece: [x for x in self.quantities if x.fits(piece, claim)] for piece, claim in found.items()
         }
         """The quantities that each figure can be."""
         self.support = {piece: self._support(piece, claim) for piece, claim in found.items()}
@@ -41,7 +40,7 @@ class FigureSearch:
     def wrong_figures(self, claim: ReplyClaim, *, must_be_tied: bool) -> Iterator[str]:
         for piece in claim.figures:
             if self.support[piece] == "wrong" or (must_be_tied and self.support[piece] != "tied"):
-                yield f"The results don't give {piece.text} in “{claim.passage.text[:120].strip()}”."
+                yield f"The results don't give {piece.text} in “{claim.excerpt}”."
             changes = [x.number for x in self.sources[piece] if x.origin == "field" and "chang" in x.words]
             verbs = [each for each in claim.clause_of(piece) if each.at < piece.at][-3:]
             if changes and says(verbs, "up" if changes[0] < 0 else "down"):
@@ -50,30 +49,76 @@ class FigureSearch:
     def _support(self, piece: Piece, claim: ReplyClaim) -> Support:
         self._evidence.view.deadline.check()
         figure, sources, slots = piece.value, self.sources[piece], self._slots(piece, claim)
+        if self._is_misplaced(piece, claim) and sum(self._is_misplaced(x, claim) for x in claim.figures) > 1:
+            return "wrong"
         if any(each in slots or self._is_pointed_to(each, slots, piece, claim) for each in sources):
             return "tied" if self._holds_for_each(piece, claim) else "wrong"
         clause = claim.label_of(piece) + claim.clause_of(piece)
-        is_large = bool(figure.moments) or figure.amounts[0].value > _SMALL or figure.has_decimals
         is_worked = says(clause, "worked", "more", "less", "up", "down") or figure.is_percent
         is_worked = is_worked or bool(figure.unit and not any(each.unit for each in slots))
-        results = worked_out(piece, claim, self._claims, self.sources, self._all, self._evidence)
+        results = worked_out(piece, claim, self._claims, self.sources, self.quantities, self._evidence)
         is_a_result = any(each.fits(piece, claim) for each in results)
-        if is_a_result and (is_worked or (is_large and not slots)):
+        if is_a_result and (is_worked or (piece.is_large and not slots)):
             return "tied"
         if _is_close(piece, claim):
             sources = [each for each in sources if _is_about(each, piece, claim) is not False]
+        if self._just_misses_the_total(piece, claim, sources) or self._misquotes(piece, claim):
+            return "wrong"
         if slots and not self._are_given(slots, piece, claim):
             gives_way = all(self._gives_way(each, sources, self.words[piece]) for each in slots)
-            is_counted_by_eye = is_a_result and figure.written.isalpha() and claim.runs
-            return "possible" if gives_way or is_counted_by_eye else "wrong"
-        if any(x.origin == "total" or x.is_summary or (is_large and x.origin != "given") for x in sources):
+            is_counted_by_eye = figure.written.isalpha() and any(each.labels for each in claim.names)
+            has_a_field = any(each.origin == "field" for each in self.sources[piece])
+            is_a_span = piece.is_large and figure.unit and not has_a_field
+            return "possible" if gives_way or (is_a_result and (is_counted_by_eye or is_a_span)) else "wrong"
+        if any(
+            x.origin == "total" or x.is_summary or (piece.is_large and x.origin != "given") for x in sources
+        ):
             return "tied"
         if sources or is_a_result:
             return "possible"
         if figure.is_round and says(clause, "about", "than"):
             # A threshold within the range of the results, as in "all are over 500".
-            return "possible" if any(x.number >= figure.amounts[0].value for x in self._all) else "wrong"
+            highest = max(each.number for each in self.quantities)
+            return "possible" if highest >= figure.amounts[0].value else "wrong"
         return "possible" if figure.written.isalpha() and figure.amounts[0].value <= _BY_EYE else "wrong"
+
+    def _just_misses_the_total(self, piece: Piece, claim: ReplyClaim, sources: list[Quantity]) -> bool:
+        """A reply's first figure that is one off a total which it never gives, and counts no part that it names."""
+        stated = [(figure, each) for each in self._claims for figure in each.figures]
+        totals = [each for each in self.quantities if each.origin == "total" and each.number > _BY_EYE + 1]
+        is_one_off = any(piece.value.equals(each.number + by) for each in totals for by in (1, -1))
+        if piece is not stated[0][0] or piece.value.unit or not is_one_off:
+            return False
+        said = stems_of(*(each.text for each in claim.clause_of(piece))) - self._evidence.nouns
+        lists = (names for each in self._claims for names in (len(each.items), *map(len, each.runs)))
+        return not (
+            any(total.fits(*each) for total in totals for each in stated)
+            or says(claim.pieces, *_OF_A_PART)
+            or any(map(piece.value.equals, lists))
+            or any(x.words & said or x.is_summary or _is_about(x, piece, claim) for x in sources)
+            or any(each.origin == "given" for each in sources)
+        )
+
+    def _is_misplaced(self, piece: Piece, claim: ReplyClaim) -> bool:
+        """Whether it stands by one name, though it can only be the value of another name in the statement."""
+        sources = self.sources[piece]
+        return (
+            piece.is_large
+            and any(each.is_named_in(claim) for each in sources)
+            and all(each.is_of_a_row and _is_about(each, piece, claim) is False for each in sources)
+            and not says(claim.clause_of(piece), "worked", "more", "less", "not", "about", "over", "under")
+        )
+
+    def _misquotes(self, piece: Piece, claim: ReplyClaim) -> bool:
+        """Whether it is the figure in another row's text, or its own row's text has another before the same word."""
+        sources, following = self.sources[piece], claim.pieces[piece.at + 1 :][:1]
+        if sources and all(x.origin == "given" and _is_about(x, piece, claim) is False for x in sources):
+            return True
+        words = stems_of(*(each.text for each in following if each.is_word and not each.senses))
+        words -= self._evidence.words
+        quoted = [x for x in self.quantities if x.origin == "given" and x.record and x.words & words]
+        quoted = [x for x in quoted if _is_about(x, piece, claim) or (x.table and not x.table.records[1:])]
+        return bool(quoted) and not any(x.fits(figure, claim) for x in quoted for figure in claim.figures)
 
     def _gives_way(self, slot: Quantity, sources: list[Quantity], words: frozenset[str]) -> bool:
         """Whether a slot that only a label points to, or one word of its several, yields to a value that is there."""
@@ -88,7 +133,8 @@ class FigureSearch:
         words, is_close, nouns = self.words[piece], _is_close(piece, claim), self._evidence.nouns
         if says(claim.pieces[: piece.at][-1:], "top"):
             return []
-        alike = [each for each in self._all if isinstance(each.value, datetime) == bool(piece.value.moments)]
+        alike = [x for x in self.quantities if isinstance(x.value, datetime) == bool(piece.value.moments)]
+        alike = [x for x in alike if x.origin != "total" or _is_about(x, piece, claim) is not False]
         own = [
             x for x in alike if x.origin == "field" and x.is_named_in(claim) and _is_about(x, piece, claim)
         ]
@@ -111,6 +157,10 @@ class FigureSearch:
     ) -> bool:
         """Whether a quantity that is no slot is plainly meant all the same."""
         words = self.words[piece]
+        is_a_whole = any(claim.whole_after(each) is piece for each in claim.pieces[: piece.at][-3:])
+        is_of_all = source.origin == "total" or (source.origin == "sum" and not source.record)
+        if is_a_whole and (is_of_all or (source.is_of_a_row and _is_about(source, piece, claim))):
+            return True
         if source.origin == "given":
             beside = claim.pieces[max(0, piece.at - 1) : piece.at + 2]
             return bool(source.words & stems_of(*(each.text for each in beside)))
@@ -151,13 +201,13 @@ class FigureSearch:
         """The results' own words among the next few, and the one before it or those of its label."""
         clause = claim.clause_of(piece)
         place = clause.index(piece)
-        after = list(
-            takewhile(lambda x: not (x.figure or x.senses & {"one", "and"}), clause[place + 1 : place + 5])
-        )
+        following = [each for each in clause if each.at > (claim.whole_after(piece) or piece).at][:4]
+        after = list(takewhile(lambda x: not (x.figure or x.senses & {"one", "and"}), following))
         if after and any(each.figure for each in claim.pieces[after[-1].at + 1 :][:1]):
             after.pop()
         before = clause[:place][-1:] or claim.label_of(piece)[-3:]
-        words = stems_of(*(x.text for x in before + after[:3] if x.is_word)) & self._evidence.words
+        words = self._evidence.words_like(x.text for x in before + after[:3] if x.is_word)
+        words |= stems_of(HOPS) if says(after[:1], "hop") else set()
         words |= stems_of(*(x.term for x in after if x.term and not x.labels))
         if says(before + clause[place:], "direct") and not says(clause, "indirect"):
             words |= DIRECT
@@ -168,7 +218,8 @@ def _is_close(piece: Piece, claim: ReplyClaim) -> bool:
     """Whether a figure is in a table's row, or is the first after a name and only a few words from it."""
     name = claim.name_before(piece)
     gap = claim.between(name, piece) if name else []
-    is_near = sum(each.is_word for each in gap) < 4 and not any(x.text == ";" or x.figure for x in gap)
+    words = [each for each in gap if each.is_word and not each.senses & {"is", "the", "of"}]
+    is_near = len(words) < 4 and not any(each.text == ";" or each.figure for each in gap)
     return bool(claim.passage.cells or (name and is_near))
 
 
@@ -186,7 +237,7 @@ def _is_about(quantity: Quantity, piece: Piece, claim: ReplyClaim) -> bool | Non
 
 def _nearest(piece: Piece, claim: ReplyClaim, terms: set[str]) -> list[Piece]:
     """The names from one column that a figure may be about."""
-    named = [name for name in claim.names if name.term in terms]
+    named = [x for x in claim.names if x.term in terms and not claim.is_excepted(x)]
     if not named:
         has_a_subject = any(name.at < piece.at and name.labels for name in claim.names)
         earlier = [name for name in claim.earlier if name.term in terms and not has_a_subject]
@@ -196,6 +247,7 @@ def _nearest(piece: Piece, claim: ReplyClaim, terms: set[str]) -> list[Piece]:
     gap = claim.between(piece, after[0]) if after else []
     if any(x.text in ",;)" or x.figure for x in gap) or says(gap, "and") or (before and claim.passage.cells):
         after = []
-    if before and says(claim.pieces[: before[0].at], "than"):
+    is_its_bracket = before and claim.clause_of(piece) == [piece] and claim.pieces[piece.at - 1].text == "("
+    if before and says(claim.pieces[: before[0].at], "than", "equal") and not is_its_bracket:
         before += named[:1]
     return [each for name in before + after for each in claim.sharing(name)]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from hopline.core.phrases import listed
-from hopline.grounding.evidence import HOPS, NAME, Evidence, stems_of, terms_in
+from hopline.grounding.evidence import HOPS, NAME, Evidence, ResultRecords, stems_of, terms_in
 from hopline.grounding.figures import FigureSearch
 from hopline.grounding.reply_claims import Piece, ReplyClaim, says
 
@@ -69,7 +70,13 @@ def wrong_lists(claims: Sequence[ReplyClaim], evidence: Evidence, figures: Figur
             yield from _miscounted(names, claims, evidence, figures)
         if not says(names.lead_in, "some", "worked", "top") and set(names.terms) not in sets:
             yield from _nearly_a_set(names, sets, claims, evidence)
+        if set(names.terms) not in sets:
+            yield from _substituted(names, claims, evidence)
     yield from _short_cells(claims, evidence)
+    for claim in claims:
+        yield from _regrouped(claim.runs, evidence)
+        if claim.siblings[:1] == [claim]:
+            yield from _regrouped([_head_of(each) for each in claim.siblings if each.runs], evidence)
     for claim in claims:
         yield from _wrongly_alone(claim, evidence)
 
@@ -127,6 +134,31 @@ def _nearly_a_set(
     is_long = (len(terms) > 2 or names.is_laid_out) and not says(names.lead_in, "not")
     if is_long and len(whole - terms) <= max(1, len(whole) // 6) and whole - named and not is_owned_up:
         yield _leaves_out(whole - named, evidence)
+
+
+def _substituted(names: NameList, claims: Sequence[ReplyClaim], evidence: Evidence) -> Iterator[str]:
+    """A list with the size and the count of a call's rows, in which one of them has given way to another name."""
+    terms = set(names.terms)
+    for _, rows in evidence.rows if _gives(names.lead_in, len(terms)) else ():
+        found = rows.terms.get(NAME, set())
+        if len(found) == len(terms) == len(found & terms) + 1 > 2 and not says(names.lead_in, "some"):
+            yield _leaves_out(found - terms, evidence)
+
+
+def _regrouped(runs: list[list[Piece]], evidence: Evidence) -> Iterator[str]:
+    """Lists that share out the rows as a field's values do, but for two names that have changed places."""
+    for _, rows in evidence.rows if runs[2:] else ():
+        names = rows.terms.get(NAME, set())
+        lists = {frozenset(each.term for each in run) for run in runs if run[0].term in names}
+        partitions = [
+            {frozenset(ResultRecords(each).terms.get(NAME, ())) for each in rows.groups(column).values()}
+            for column in rows.columns
+        ]
+        for groups in partitions if not any(lists <= each for each in partitions) else ():
+            odd = lists - groups
+            for pair in product(*odd) if len(lists) == len(groups) > len(odd) == 2 else ():
+                if {each.symmetric_difference(pair) for each in odd} <= groups:
+                    yield f"{listed(sorted(evidence.spellings[x] for x in pair))} are each in the other's list."
 
 
 def _gives(pieces: Sequence[Piece], number: int) -> bool:

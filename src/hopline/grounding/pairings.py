@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, groupby, pairwise, product
+from itertools import chain, combinations, groupby, pairwise, product
 
 from hopline.grounding.evidence import Evidence
 from hopline.grounding.reply_claims import Piece, ReplyClaim
+
+_FAR_APART = 7
 
 
 def wrong_pairs(claim: ReplyClaim, evidence: Evidence) -> Iterator[str]:
@@ -26,9 +28,9 @@ def wrong_pairs(claim: ReplyClaim, evidence: Evidence) -> Iterator[str]:
         for left, right in combinations(table.terms.values(), 2):
             sides = [each for each in names if each.term in left or each.term in right]
             turns = [list(turn) for _, turn in groupby(sides, key=lambda each: each.term in left)]
-            for one, other in (
-                _misfits(turns, claim, evidence) if turns[1:] and left.isdisjoint(right) else ()
-            ):
+            if not (turns[1:] and left.isdisjoint(right)):
+                continue
+            for one, other in chain(_misfits(turns, claim, evidence), _crossed(turns, evidence)):
                 if _are_put_together(one, other, claim):
                     yield f"No result has '{one.text}' together with '{other.text}'."
 
@@ -64,12 +66,25 @@ def _misfits(
             for other in (*before[-1:], *(after[:1] if fitting != run[-1:] else ())) if fitting else ():
                 is_an_aside = other in claim.names and run[0].at < other.at < run[-1].at
                 is_said_of_all = all(evidence.are_linked(each.term, other.term) for each in fitting)
-                is_a_fact = other.term in evidence.flags or (
-                    other.labels and other.term not in evidence.subjects
+                is_a_fact = other.term not in evidence.subjects or len(evidence.subjects) > 1
+                # "London area" is more than the city.
+                is_whole = (
+                    other.labels or other.term in evidence.flags or other in claim.clause_of(other)[-1:]
                 )
-                if is_said_of_all and is_a_fact and not is_an_aside:
+                if is_said_of_all and is_a_fact and is_whole and not is_an_aside:
                     yield other, one
     yield from product(*spare)
+
+
+def _crossed(turns: list[list[Piece]], evidence: Evidence) -> Iterator[tuple[Piece, Piece]]:
+    """In "a has x; b has y" each clause is a pair, so x can't be made to fit by the b that follows it."""
+    pairs = list(zip(turns[::2], turns[1::2], strict=False))
+    clauses = [clause for first, second in pairs for clause in {each.clause for each in first + second}]
+    is_parallel = 2 * len(pairs) == len(turns) > 2 and len(clauses) == len(set(clauses)) == len(pairs)
+    for first, second in pairs if is_parallel else ():
+        for turn, facing in ((first, second), (second, first)):
+            loose = (x for x in turn if not any(evidence.are_linked(x.term, y.term) for y in facing))
+            yield from ((each, facing[0]) for each in loose)
 
 
 def _are_put_together(one: Piece, other: Piece, claim: ReplyClaim) -> bool:
@@ -80,7 +95,15 @@ def _are_put_together(one: Piece, other: Piece, claim: ReplyClaim) -> bool:
     # A bracket is about what stands before it.
     if next((each.text for each in gap if each.text in ("(", ")")), "") == ")":
         return False
-    # After "; " or ", and" another subject may begin.
+    # So it may be about a name that was translated, as in "Dubái (DXB)".
+    heads = (a for a, b in pairwise(gap) if b.text == "(" and b.clause == own[-1].clause)
+    if any(each.is_word and each.text.istitle() for each in heads):
+        return False
+    # Another subject may begin long after a comma, with "and" and a name of its own, or after "; " or ", and".
+    if sum(each.is_word for each in gap) > _FAR_APART and any(each.text == "," for each in gap):
+        return False
+    if any("and" in x.senses and y.labels and len(claim.run_of(y)) == 1 for x, y in pairwise(gap)):
+        return False
     return not any(
         x.text == ";" or (x.text == "," and "and" in y.senses) for x, y in pairwise([*gap, own[-1]])
     )

@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import accumulate, product
@@ -21,6 +21,8 @@ from hopline.text.numerals import figures_in
 from hopline.text.small_words import MINUTE, SECONDS_IN
 
 DIRECT = frozenset({"direct"})
+# "Over 300" is said of anything up to 360.
+_BEYOND_A_BOUND = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +78,13 @@ class Quantity:
             values = [span := abs(value) * self.unit / figure.unit, span // 1]
         elif figure.is_percent and self.origin in ("count", "total", "field"):
             values = [value, value * 100 * (abs(value) <= 1)] if self.origin == "field" else []
+        bound = piece.bound
         for amount, exact in product(figure.amounts, values):
             if amount.is_rounding_of(exact):
                 return True
-            if amount.is_roughly(exact):
+            if 0 < (abs(exact) - amount.value) * bound < _BEYOND_A_BOUND * amount.value:
+                return True
+            if not bound and amount.is_roughly(exact):
                 is_rough = figure.is_round or figure.unit == MINUTE or exact % 1 > 0
                 return is_rough or says(claim.clause_of(piece), "about", "than")
         return False
@@ -87,15 +92,15 @@ class Quantity:
 
 def quantities_in(evidence: Evidence) -> Iterator[Quantity]:
     yield Quantity(evidence.view.now, "given")
-    texts = (text for term, text in evidence.spellings.items() if term not in evidence.labels or " " in text)
-    for text in (evidence.question, *texts, *(name for table in evidence.tables for name in table.columns)):
+    names = (text for term, text in evidence.spellings.items() if term in evidence.labels and " " in text)
+    for text in (evidence.question, *names, *(name for table in evidence.tables for name in table.columns)):
         yield from _written(text)
     for table in evidence.tables:
         yield from _of_records(table, evidence)
         yield from _of_columns(table, evidence)
-    for step, rows in evidence.rows:
+    for (step, rows), summary in zip(evidence.rows, evidence.summaries, strict=True):
         if has_answer(step):
-            yield from _of_call(step, rows, evidence)
+            yield from _of_call(step, rows, summary, evidence)
     labels = (label for term, of in evidence.labels.items() if term not in evidence.subjects for label in of)
     yield from (Quantity(count, "count", stems_of(label)) for label, count in Counter(labels).items())
 
@@ -112,6 +117,8 @@ def _written(text: str) -> Iterator[Quantity]:
 
 
 def _of_records(table: ResultRecords, evidence: Evidence) -> Iterator[Quantity]:
+    texts = set[str]().union(*table.terms.values()) - evidence.labels.keys()
+    in_texts = {term: list(_written(evidence.spellings[term])) for term in texts}
     for record in table.records:
         for column, values in record.items():
             words = stems_of(column)
@@ -120,11 +127,13 @@ def _of_records(table: ResultRecords, evidence: Evidence) -> Iterator[Quantity]:
                 words |= stems_of(
                     *terms_in(x for cell in record.values() for x in cell) - evidence.labels.keys()
                 )
-            yield from (
-                Quantity(x, "field", words, table, record, column) for x in values if not isinstance(x, str)
-            )
+            numbers = (each for each in values if not isinstance(each, str))
+            yield from (Quantity(x, "field", words, table, record, column) for x in numbers)
+            for term in terms_in(values) & texts:
+                yield from (replace(each, table=table, record=record) for each in in_texts[term])
             if len(values) > 1 and column != ABOUT:
-                yield Quantity(len(values), "count", words | evidence.nouns_for(values), table, record)
+                words |= evidence.nouns_for(values)
+                yield Quantity(len(values), "count", words, table, record, column)
 
 
 def _of_columns(table: ResultRecords, evidence: Evidence) -> Iterator[Quantity]:
@@ -170,12 +179,15 @@ def _sums(
         )
 
 
-def _of_call(step: Step, rows: ResultRecords, evidence: Evidence) -> Iterator[Quantity]:
+def _of_call(
+    step: Step, rows: ResultRecords, summary: tuple[ResultRecords, Cells], evidence: Evidence
+) -> Iterator[Quantity]:
     result, nouns = step.result, evidence.nouns_for(rows.columns.get(NAME, ()))
     nouns = nouns if len({row.get("label") for row in result.rows}) == 1 else frozenset()
     for total in {result.total, result.values.get("groups_with_matches", result.total)}:
-        yield Quantity(total, "total", nouns)
-    yield Quantity(len(result.rows), "count", nouns)
+        yield Quantity(total, "total", nouns, *summary)
+    if len(result.rows) != result.total:
+        yield Quantity(len(result.rows), "count", nouns)
     yield from _written(f"{json.dumps(step.arguments, default=str)} {result.message} {result.hint}")
     yield from (
         Quantity(each.line, "given") for each in result.citations[:50] if each.line and each.line > 12

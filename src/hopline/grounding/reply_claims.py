@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 
 from hopline.answers.passages import Passage
 from hopline.grounding.evidence import Evidence, term_of
@@ -27,6 +27,8 @@ _GLOSS = re.compile(r"((?:[A-Z][^\W\d]+ )*[A-Z][^\W\d]+)\** \(\**([A-Z]{2,4})\**
 _MARK = re.compile(r"[,;:|—–/&+()?…]|(?<= )-(?= )|\.\.\.")
 _LONGEST_PHRASE = 3
 _LONGEST_NAME = 16
+# Up to this, a number is in most results by chance.
+_SMALL = 30
 
 
 @dataclass(eq=False)
@@ -41,6 +43,8 @@ class Piece:
     is_mark: bool = False
     senses: frozenset[str] = frozenset()
     """The lists of `languages.yaml` that have the word, or a phrase that it is part of."""
+    bound: int = 0
+    """1 after "over" or "more than", and -1 after "under" or "nearly"."""
     at: int = 0
     clause: int = 0
 
@@ -52,6 +56,11 @@ class Piece:
     def value(self) -> Figure:
         assert self.figure is not None
         return self.figure
+
+    @property
+    def is_large(self) -> bool:
+        """For a figure: whether it is a date, or a number that wouldn't be in the results by chance."""
+        return bool(self.value.moments) or self.value.amounts[0].value > _SMALL or self.value.has_decimals
 
     @property
     def stem(self) -> str:
@@ -92,6 +101,10 @@ class ReplyClaim:
         is_long = above and above.passage.kind != "item" and sum(each.is_word for each in above.pieces) > 6
         return [] if not above or is_long or says(above.pieces, "not") else above.names
 
+    @property
+    def excerpt(self) -> str:
+        return self.passage.text[:120].strip()
+
     def between(self, one: Piece, other: Piece) -> list[Piece]:
         return self.pieces[one.at + 1 : other.at]
 
@@ -106,6 +119,20 @@ class ReplyClaim:
         is_labelled = piece.at > 1 and self.pieces[piece.at - 1].text in ":("
         return self.clause_of(self.pieces[piece.at - 2]) if is_labelled else []
 
+    def is_excepted(self, name: Piece) -> bool:
+        return says(self.pieces[: self.run_of(name)[0].at][-1:], "except")
+
+    def is_a_span(self, word: Piece) -> bool:
+        """Whether a word only bounds a figure, as in "at least 5" and "the last 30 days"."""
+        following = self.pieces[word.at + 1 :][:1]
+        return "bound" in word.senses or (says([word], "top") and any(each.figure for each in following))
+
+    def whole_after(self, piece: Piece) -> Piece | None:
+        """The 5 in "4 of the 5" or "half of 5"."""
+        following = self.pieces[piece.at + 1 : piece.at + 4]
+        whole = next((each for each in following[1:] if "the" not in each.senses), None)
+        return whole if whole and whole.figure and says(following[:1], "out of") else None
+
     def run_of(self, name: Piece) -> list[Piece]:
         return next((run for run in self.runs if name in run), [name])
 
@@ -118,7 +145,8 @@ class ReplyClaim:
     def is_denied(self, one: Piece, other: Piece | None = None) -> bool:
         """Whether a word such as "not" or "unlike" stands in the clause of either, or between them."""
         first, last = sorted((one, other or one), key=lambda piece: piece.at)
-        return says([*self.clause_of(first), *self.between(first, last), *self.clause_of(last)], "not")
+        around = [*self.clause_of(first), *self.between(first, last), *self.clause_of(last)]
+        return says(around, "not", "spared")
 
     def joint(self, one: Piece, other: Piece) -> str | None:
         """ "and" or "," where two pieces are joined as items of a list. A bracket after the first doesn't count."""
@@ -218,15 +246,12 @@ class _PieceFinder:
             if not any(start <= piece.start < end for start, end in passage.cells):
                 piece.term, piece.labels, piece.figure = "", frozenset(), None
         pieces.sort(key=lambda piece: piece.start)
-        forms, senses = (
-            [each.text.casefold() if each.is_word else "" for each in pieces],
-            small_words().senses,
-        )
+        _give_senses(pieces)
+        # An adverb may split a phrase: "depends directly on".
+        _give_senses([each for each in pieces if not each.senses & {"direct", "indirect"}])
         for at, piece in enumerate(pieces):
-            piece.at = at
-            for size in range(1, _LONGEST_PHRASE + 1):
-                for each in pieces[at : at + size]:
-                    each.senses |= senses.get(tuple(forms[at : at + size]), set())
+            piece.at, lead = at, [each for each in pieces[max(0, at - 2) : at] if "the" not in each.senses]
+            piece.bound = says(lead[-1:], "over") - says(lead[-1:], "under")
         return pieces
 
     def _names(self, text: str) -> Iterator[Piece]:
@@ -277,6 +302,8 @@ class _PieceFinder:
             return True
         if first[:1].isdigit() or "/" in word or first.casefold() in small_words().values["numbers"]:
             return False
+        if rest and first.casefold() in small_words().values["places"] and small_words().senses_of(rest):
+            return False
         if not rest:
             return bool(re.search(r"\d", word))
         if all(term_of(part) in self._held for part in (first, *rest)):
@@ -284,6 +311,14 @@ class _PieceFinder:
         if rest[-1].isdigit():
             return stem(first.casefold()) not in self._evidence.words
         return len(first) > 2 and (is_code or not rest[-1].endswith(("ed", "ing")))
+
+
+def _give_senses(pieces: list[Piece]) -> None:
+    forms = [each.text.casefold() if each.is_word else "" for each in pieces]
+    for at, size in product(range(len(pieces)), range(1, _LONGEST_PHRASE + 1)):
+        senses = small_words().senses_of(forms[at : at + size])
+        for each in pieces[at : at + size]:
+            each.senses |= senses
 
 
 def _figures(text: str) -> Iterator[Piece]:

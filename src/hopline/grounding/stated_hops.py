@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise, product
 
 from hopline.grounding.evidence import NAME, Evidence, terms_in
 from hopline.grounding.reply_claims import ARROW, Piece, ReplyClaim, says
@@ -12,6 +12,7 @@ from hopline.text.words import is_participle, spaced, stem
 
 Pair = tuple[str, str]
 _MOST_WORDS_AROUND = 4
+_AROUND_A_VERB = frozenset({"will", "is", "not", "none", "still", "and"})
 # A service ships its project's dependencies too, though only the first hop is called so.
 _TAKES_IN_ALL_BELOW = ("ships",)
 
@@ -32,12 +33,16 @@ class HopSearch:
         needs = view.impact_relations()
         is_chosen = len(needs) < len(view.schema.types) or len(needs) == 1
         self._dependence = {spaced(each.type) for each in needs if is_chosen and each.direction != "in"}
+        self._is_any_depth = "direct" not in evidence.question.casefold()
         self._is_undirected = "both" in asked
 
     def wrong_hops(self, claim: ReplyClaim) -> Iterator[str]:
-        for rule in (self._arrows, self._stated, self._unfinished, self._via, self._direct, self._nested):
+        in_words = self._stated, self._unfinished, self._of_it, self._via, self._direct
+        for rule in (self._arrows, *in_words, self._nested):
             for one, other in rule(claim):
                 yield f"No result joins '{one}' to '{other}' in that way."
+        for one, other in islice(self._denied(claim), 1):
+            yield f"The results do join '{one}' to '{other}' in that way."
 
     def _arrows(self, claim: ReplyClaim) -> Iterator[Pair]:
         """A bare arrow may run with the edges or, like a failure, against them."""
@@ -125,7 +130,9 @@ class HopSearch:
             return True
         # A query's row, or a field of a row, may join them without saying how.
         is_unwalked = evidence.share_a_record(*ends) and not evidence.share_a_path(*ends)
-        return None if is_unwalked and evidence.are_alike(*ends) else False
+        # Or it may be the only word on the far end, as where a row says what a team covers.
+        is_open = evidence.are_alike(*ends) or not any(pair[1] == orders[0][1] for pair in pairs)
+        return None if is_unwalked and is_open else False
 
     def _unfinished(self, claim: ReplyClaim) -> Iterator[Pair]:
         """A relation with its far end left out, as in "she is on call" for `on_call_for`."""
@@ -155,13 +162,51 @@ class HopSearch:
             if is_a_claim and is_on_a_path and not evidence.are_linked(one.term, other.term):
                 yield one.text, other.text
 
+    def _of_it(self, claim: ReplyClaim) -> Iterator[Pair]:
+        """As in "P-1 supports it", where the results join P-1 to what was asked about in another way."""
+        edges, subjects = self._evidence.edges, self._evidence.subjects
+        for verb, following in pairwise(claim.pieces) if len(subjects) == 1 else ():
+            runs = [run for run in claim.runs if run[0].labels and run[0].at < verb.at]
+            is_its_verb = runs and (len(runs) == 1 or not claim.between(runs[-1][-1], verb))
+            if following.text == "it" and is_its_verb and not claim.is_denied(verb):
+                said = {kind for kind in edges if stem(spaced(kind)) == verb.stem}
+                for one, subject in product(runs[-1], subjects) if said else ():
+                    held = {kind for kind, pairs in edges.items() if (one.term, subject) in pairs}
+                    if held and held.isdisjoint(said):
+                        yield one.text, self._evidence.spellings[subject]
+
+    def _denied(self, claim: ReplyClaim) -> Iterator[Pair]:
+        """A hop that the results have, as in "a doesn't depend on b" and "nobody is on call for b"."""
+        for run in (
+            claim.runs if not says(claim.pieces, "if", "only", "except", "direct", "via", "but") else ()
+        ):
+            clause = claim.clause_of(run[0])
+            lead = [each for each in clause if each.at < run[0].at]
+            subjects = [each for each in lead if each.term]
+            is_of_all = not subjects and says(lead[:1], "none")
+            is_of_some = bool(subjects) and subjects == claim.run_of(lead[0]) and says(lead, "not")
+            is_all_it_says = clause[-1] is run[-1] and not says(claim.pieces[: clause[0].at], "not")
+            words = [each for each in lead if not (each.term or each.senses & _AROUND_A_VERB)]
+            for name, is_directed in (
+                self._wordings(words) if is_all_it_says and (is_of_all or is_of_some) else ()
+            ):
+                pairs = self._relations[name] if len(words) <= len(name.split()) else set()
+                for source, one in product([x.term for x in subjects] or sorted(dict(pairs)), run):
+                    # "Depends on" takes in all that lies beyond, unlike "calls".
+                    is_onward = (
+                        words[0].stem == "depend" and self._is_any_depth and _leads(source, one.term, pairs)
+                    )
+                    is_clear = is_directed or not self._evidence.are_alike(source, one.term)
+                    if is_clear and source != one.term and ((source, one.term) in pairs or is_onward):
+                        yield self._evidence.spellings[source], one.text
+
     def _direct(self, claim: ReplyClaim) -> Iterator[Pair]:
         """What is called direct must have an edge to what was asked about, or to another name in the statement."""
         evidence, on_paths = self._evidence, {end for pair in self._evidence.hops for end in pair}
         runs = [run for run in claim.runs if {each.term for each in run} <= on_paths - evidence.subjects]
         for run in runs if not claim.passage.cells else ():
             words = claim.clause_of(run[0])
-            if words == run:
+            if [each for each in words if "and" not in each.senses] == run:
                 is_an_item = not run[0].at and claim.parent and len(claim.parent.figures) < 2
                 words = claim.parent.pieces if claim.parent and is_an_item else claim.label_of(run[0])
             is_plain = sum(each[0] in words for each in runs) < 2 and not says(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -20,9 +21,12 @@ SECONDS_IN = {
     "month": 30.44 * DAY,
     "year": 365.25 * DAY,
 }
+_LONGEST_ENDING = 3
 # What the words of each ordered list stand for, by their place in it.
 _MEANINGS = {
     "numbers": range(2, 21),
+    "places": range(1, 11),
+    "shares": range(2, 7),
     "months": range(1, 13),
     "units": SECONDS_IN.values(),
     "scales": (1e3, 1e6, 1e9),
@@ -32,9 +36,15 @@ _MEANINGS = {
 @dataclass
 class SmallWords:
     values: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(dict))
-    """For `numbers`, `months`, `units` (in seconds) and `scales`: what each word stands for."""
+    """For `numbers`, `places`, `shares`, `months`, `units` (in seconds) and `scales`: what each word stands for."""
     senses: dict[tuple[str, ...], set[str]] = field(default_factory=lambda: defaultdict(set))
-    """For the words of a phrase, the lists that it is in and the codes of their languages."""
+    """For the words of a phrase, the lists that it is in and `en` if it is English."""
+
+    def senses_of(self, words: Sequence[str]) -> set[str]:
+        """With those of a word that is listed by its beginning, as `größt*` is."""
+        found = self.senses.get(tuple(words), set())
+        ends = range(max(len(words[0]) - _LONGEST_ENDING, 1), len(words[0]) + 1) if len(words) == 1 else ()
+        return found.union(*(self.senses.get((words[0][:end], "*"), ()) for end in ends))
 
 
 @cache
@@ -48,7 +58,11 @@ def small_words() -> SmallWords:
             else:
                 for phrase in entries:
                     # A contraction is split at its apostrophe, which leaves "t" of "n't".
-                    known.senses[tuple(plain_words(phrase.removeprefix("n'")))].update((sense, code))
+                    words = plain_words(phrase.removeprefix("n'")) + ["*"] * phrase.endswith("*")
+                    known.senses[tuple(words)].update([sense, "en"] if code == "en" else [sense])
+    for sense in ("place", "share"):
+        for word in known.values[f"{sense}s"]:
+            known.senses[word,].add(sense)
     return known
 
 

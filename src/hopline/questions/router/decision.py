@@ -121,6 +121,8 @@ class RouterDecision:
         """Nobody wants to be offered "what breaks if nausea goes down"."""
         if intent == "graph_changes":
             return False  # Whether the history goes back that far is known only by asking.
+        if intent == "who_ships":
+            return any(name.labels != {SERVICE} for name in self.parse.names.values())
         if intent == "wake":
             return all(name.labels.isdisjoint({PERSON, INCIDENT}) for name in self.parse.names.values())
         is_of_failures = intent in INTENTS and INTENTS[intent].on_dependencies

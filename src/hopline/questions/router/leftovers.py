@@ -80,7 +80,7 @@ def untold(parse: Parse, used: Collection[int], intent: str, conditions: Conditi
         if (
             (is_asked_for and labels and labels.isdisjoint(told))
             or (is_a_property and intent in ("dependents", "dependencies"))
-            or (intent == "list" and term.means("own"))
+            or (intent == "list" and term.means("own") and term.is_a_noun)
             or is_a_value
             or at == group_in(terms, vocabulary)
         ):

@@ -24,6 +24,7 @@ from hopline.traversal.view import View
 
 _MOST_NAMES = 4
 _MOST_CUES = 12
+_MOST_LEFT_OUT = 4
 _MOST_PER_BRANCH = 6
 _LONE_PREPOSITIONS = {
     "from": (("citizen", "born"), WordDirection(verb=1)),
@@ -78,13 +79,13 @@ class WalkReader:
         return self._as_a_lookup(parse, among, tests) or best
 
     def nearest(self, parse: Parse) -> Iterator[AskedWalk]:
-        """The walks that account for all but one word, which the graph has no use for."""
+        """The walks that account for all but one word: first those without a word that the graph has no use for."""
         terms = parse.terms
-        for at in [at for at, term in enumerate(terms) if term.meaningful][:_MOST_CUES]:
-            if self._vocabulary.lacks(terms[at]) or terms[at].means("recent", "past"):
-                names = {place - (place > at): name for place, name in parse.names.items()}
-                fewer = replace(parse, terms=Terms([*terms[:at], *terms[at + 1 :]]), names=names)
-                yield from filter(None, [self.read(fewer)])
+        places = [at for at, term in enumerate(terms) if term.meaningful]
+        for at in sorted(places, key=lambda at: not self._vocabulary.lacks(terms[at]))[:_MOST_LEFT_OUT]:
+            names = {place - (place > at): name for place, name in parse.names.items()}
+            fewer = replace(parse, terms=Terms([*terms[:at], *terms[at + 1 :]]), names=names)
+            yield from filter(None, [self.read(fewer)])
 
     def _as_a_lookup(self, parse: Parse, among: set[int], tests: Sequence[Test]) -> AskedWalk | None:
         """ "Is kafka a tier 1 service" is best answered by its tier, and "when was INC-7" by its one date."""

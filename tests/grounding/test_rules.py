@@ -45,7 +45,7 @@ def test_a_false_statement_that_no_rule_can_decide_is_not_called_matched(rule, c
 
 
 @cases("confirmed")
-def test_a_comparison_that_holds_by_the_rows_is_matched(rule, case):
+def test_what_the_rows_bear_out_is_matched(rule, case):
     assert case.verdict().statements[0].status == "matched"
 
 

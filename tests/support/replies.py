@@ -68,6 +68,12 @@ def _films():
     return nodes, [*edges, edge("Person:Greta Holm", "Movie:The Long Harbour", "DIRECTED")]
 
 
+def _flights():
+    """A relation whose name is a noun."""
+    legs = {("OPO", "DXB"): 3790, ("DXB", "MEL"): 7216, ("MEL", "WLG"): 1605}
+    return [], [edge(f"Airport:{a}", f"Airport:{b}", "route", dist=dist) for (a, b), dist in legs.items()]
+
+
 def _shop():
     """Names with no separators, as a Compose file has."""
     pairs = (
@@ -81,6 +87,7 @@ def _shop():
 @cache
 def graph(name):
     own = {"social": _social, "warehouse": _warehouse, "packages": _packages, "films": _films, "shop": _shop}
+    own["flights"] = _flights
     return in_memory(*own[name]()) if name in own else hopline.connect(f"demo:{name}")
 
 

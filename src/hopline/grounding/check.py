@@ -241,7 +241,8 @@ class _Comparison:
         if claim.passage.kind == "titles":
             return "matched" if any(self._status(row) != "unchecked" for row in claim.items) else "unchecked"
         is_all_checked = self._comparisons.are_confirmed(claim) and not _says_more(claim, self._evidence)
-        if not (is_all_checked and self._is_matched(claim)):
+        is_rough = any(self._figures.is_only_near(each, claim) for each in claim.figures)
+        if is_rough or not (is_all_checked and self._is_matched(claim)):
             return "unchecked"
         places = range(*claim.passage.span)
         own_words = "".join(self._text[at] for at in places if at not in self._written_by_us)
@@ -279,6 +280,6 @@ def _says_more(claim: ReplyClaim, evidence: Evidence) -> bool:
             return True
         *lead, last = claim.clause_of(word)
         is_a_predicate = word is last and says(lead[-2:], "is") and any(each.labels for each in lead)
-        if is_a_predicate and not word.senses and not stems_of(word.text) <= known:
+        if is_a_predicate and not (word.senses or lead[-1].figure) and not stems_of(word.text) <= known:
             return True
     return False

@@ -68,8 +68,8 @@ class FigureSearch:
             gives_way = all(self._gives_way(each, sources, self.words[piece]) for each in slots)
             is_counted_by_eye = figure.written.isalpha() and any(each.labels for each in claim.names)
             has_a_field = any(each.origin == "field" for each in self.sources[piece])
-            is_a_span = piece.is_large and figure.unit and not has_a_field
-            return "possible" if gives_way or (is_a_result and (is_counted_by_eye or is_a_span)) else "wrong"
+            is_a_gap = piece.is_large and not has_a_field
+            return "possible" if gives_way or (is_a_result and (is_counted_by_eye or is_a_gap)) else "wrong"
         if any(
             x.origin == "total" or x.is_summary or (piece.is_large and x.origin != "given") for x in sources
         ):
@@ -81,6 +81,12 @@ class FigureSearch:
             highest = max(each.number for each in self.quantities)
             return "possible" if highest >= figure.amounts[0].value else "wrong"
         return "possible" if figure.written.isalpha() and figure.amounts[0].value <= _BY_EYE else "wrong"
+
+    def is_only_near(self, piece: Piece, claim: ReplyClaim) -> bool:
+        """As 12,000 is to 12,611, with no "about" that we know of."""
+        sources, is_hedged = self.sources[piece], says(claim.clause_of(piece), "about", "over", "under")
+        is_rounded = any(x.is_rounded_from(each.number) for each in sources for x in piece.value.amounts)
+        return piece.value.is_round and bool(sources) and not (is_rounded or is_hedged or piece.value.unit)
 
     def _just_misses_the_total(self, piece: Piece, claim: ReplyClaim, sources: list[Quantity]) -> bool:
         """A reply's first figure that is one off a total which it never gives, and counts no part that it names."""
@@ -235,9 +241,17 @@ def _is_about(quantity: Quantity, piece: Piece, claim: ReplyClaim) -> bool | Non
     return all(verdicts) if verdicts else None
 
 
+def _is_left_behind(name: Piece, piece: Piece, claim: ReplyClaim) -> bool:
+    """As B is in "all but B have 5" and "A has more than B, at 5"."""
+    lead = claim.pieces[: claim.run_of(name)[0].at][-1:]
+    return says(lead, "except") or (
+        says(lead, "rival") and any(x.text == "," for x in claim.between(name, piece)[:1])
+    )
+
+
 def _nearest(piece: Piece, claim: ReplyClaim, terms: set[str]) -> list[Piece]:
     """The names from one column that a figure may be about."""
-    named = [x for x in claim.names if x.term in terms and not claim.is_excepted(x)]
+    named = [x for x in claim.names if x.term in terms and not _is_left_behind(x, piece, claim)]
     if not named:
         has_a_subject = any(name.at < piece.at and name.labels for name in claim.names)
         earlier = [name for name in claim.earlier if name.term in terms and not has_a_subject]

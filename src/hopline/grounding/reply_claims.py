@@ -119,9 +119,6 @@ class ReplyClaim:
         is_labelled = piece.at > 1 and self.pieces[piece.at - 1].text in ":("
         return self.clause_of(self.pieces[piece.at - 2]) if is_labelled else []
 
-    def is_excepted(self, name: Piece) -> bool:
-        return says(self.pieces[: self.run_of(name)[0].at][-1:], "except")
-
     def is_a_span(self, word: Piece) -> bool:
         """Whether a word only bounds a figure, as in "at least 5" and "the last 30 days"."""
         following = self.pieces[word.at + 1 :][:1]

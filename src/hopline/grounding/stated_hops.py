@@ -13,6 +13,7 @@ from hopline.text.words import is_participle, spaced, stem
 Pair = tuple[str, str]
 _MOST_WORDS_AROUND = 4
 _AROUND_A_VERB = frozenset({"will", "is", "not", "none", "still", "and"})
+_NOT_PLAINLY = ("not", "indirect", "via", "most", "more", "maybe")
 # A service ships its project's dependencies too, though only the first hop is called so.
 _TAKES_IN_ALL_BELOW = ("ships",)
 
@@ -38,7 +39,7 @@ class HopSearch:
 
     def wrong_hops(self, claim: ReplyClaim) -> Iterator[str]:
         in_words = self._stated, self._unfinished, self._of_it, self._via, self._direct
-        for rule in (self._arrows, *in_words, self._nested):
+        for rule in (self._arrows, *in_words, self._direct_between_ends, self._nested):
             for one, other in rule(claim):
                 yield f"No result joins '{one}' to '{other}' in that way."
         for one, other in islice(self._denied(claim), 1):
@@ -96,6 +97,9 @@ class HopSearch:
         words = [each for each in words if not each.senses & {"direct", "indirect", "the"}]
         for name, pairs in self._relations.items():
             if len(words) > name.count(" ") + (_MOST_WORDS_AROUND if pairs else 1):
+                continue
+            # In "the route from A", A is where the hop starts.
+            if says(words[-1:], "from") and not name.endswith(words[-1].text.casefold()):
                 continue
             if name in self._dependence and says(words, "depends"):
                 yield name, True
@@ -217,6 +221,18 @@ class HopSearch:
             for one in run if is_plain and says(words, "direct") and others else ():
                 if not any((one.term, other) in evidence.hops for other in others):
                     yield one.text, evidence.spellings[min(others)]
+
+    def _direct_between_ends(self, claim: ReplyClaim) -> Iterator[Pair]:
+        """As in "there is a direct flight from A to B", where the path between them is longer."""
+        evidence, names = self._evidence, [each for each in claim.names if each.labels]
+        if (
+            len(names) == 2
+            and says(claim.clause_of(names[1]), "direct")
+            and not says(claim.pieces, *_NOT_PLAINLY)
+        ):
+            ends = names[0].term, names[1].term
+            if set(ends) == evidence.subjects and evidence.share_a_path(*ends) and ends not in evidence.hops:
+                yield names[0].text, names[1].text
 
     def _nested(self, claim: ReplyClaim) -> Iterator[Pair]:
         """An item under another item of its own kind hangs from it."""

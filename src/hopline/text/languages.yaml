@@ -23,7 +23,7 @@
 # none, spared, hit         deny a hop, or say whether a failure reaches something
 # all, order                say more than matching can confirm
 # up, down    say which way a figure moved
-# the, it, who, which, of, to, one, blank, but, hop, still, and the verbs is, are, was, has, will   are no names
+# the, it, who, which, of, from, to, one, blank, but, hop, still, and the verbs is, are, was, has, will   are no names
 
 en:
   numbers: two three four five six seven eight nine ten eleven twelve/dozen thirteen fourteen fifteen sixteen
@@ -103,6 +103,7 @@ en:
   except: [except, all but, apart from, other than, besides, excluding]
   has: [has, have, had]
   was: [was, were]
+  from: [from, between]
 de:
   numbers: zwei drei vier fünf sechs sieben acht neun zehn elf zwölf
   months: januar februar märz april mai juni juli august september oktober/okt november dezember/dez

@@ -30,12 +30,20 @@ class Amount(NamedTuple):
     def is_rounding_of(self, exact: float) -> bool:
         return abs(abs(exact) - self.value) <= self.step / 2 + 1e-9
 
+    def is_rounded_from(self, exact: float) -> bool:
+        """As 12,600 and 13,000 are from 12,611."""
+        return abs(abs(exact) - self.value) <= self._last_place / 2 + 1e-9
+
     def is_roughly(self, exact: float) -> bool:
         """As in "over 300" for 340, or 42 for 42.8."""
-        if (error := abs(abs(exact) - self.value)) >= _ROUGHLY * abs(exact):
-            return False
+        error = abs(abs(exact) - self.value)
+        return error < _ROUGHLY * abs(exact) and error < self._last_place
+
+    @property
+    def _last_place(self) -> float:
+        """The worth of its last digit that isn't a zero."""
         digits = f"{self.value / self.step:.0f}"
-        return bool(error < self.step * 10 ** (len(digits) - len(digits.rstrip("0"))))
+        return float(self.step * 10 ** (len(digits) - len(digits.rstrip("0"))))
 
 
 @dataclass(eq=False)

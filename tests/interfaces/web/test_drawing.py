@@ -167,6 +167,17 @@ def test_nothing_runs_off_the_drawings_edge(page):
         assert beyond_the_frame(page) == []
 
 
+def test_wires_that_meet_at_one_box_share_a_caption(page):
+    edges = [edge(name, "db") for name in ("left", "right", "other")]
+    edges += [edge("web", "left", "READS"), edge("web", "right", "WRITES_TO")]
+    with running(in_memory(map(node, ["db", "left", "right", "other", "web"]), edges)) as url:
+        walks = [{"tool": "impact", "arguments": {"entity": "db", "relations": ["DEPENDS_ON", "READS"]}}]
+        page.goto(link(url, calls=json.dumps(walks)))
+        box(page, "web").click()
+        press(page, "Expand")
+        expect(page.locator(".wire text")).to_have_text(["reads, writes to"] * 2)
+
+
 @pytest.mark.parametrize("width", [1280, 1000, 360])
 def test_a_drawing_of_many_hops_fits_at_any_width(page, demo, width):
     page.set_viewport_size({"width": width, "height": 800})

@@ -7,8 +7,8 @@ import { BOX_HEIGHT, place } from "./geometry.js";
 import { grouped } from "./grouping.js";
 import { edgeKey, isInferred } from "./hops.js";
 import { arrange } from "./layout.js";
-import { drawOutlineWire, placeOutline } from "./outline.js";
-import { captionOf, drawWire, wiresOf } from "./wires.js";
+import { childOf, drawOutlineWire, placeOutline } from "./outline.js";
+import { drawWire, furtherOf, setCaptions, wiresOf } from "./wires.js";
 
 const COLOURS = 6;
 const ENDING = 12;
@@ -35,8 +35,10 @@ export class Drawing {
     this.#boxes = columns.flat();
     for (const box of this.#boxes)
       box.title = box.members.length > 1 ? `${number(box.members.length)} more` : box.members[0].name;
-    this.#wires = wiresOf(network, boxOf).map((wire) => ({ ...wire, caption: captionOf(wire, usual) }));
+    this.#wires = wiresOf(network, boxOf);
+    setCaptions(this.#wires, usual, furtherOf);
     const inColumns = this.#placeInColumns(columns);
+    if (!inColumns) setCaptions(this.#wires, usual, childOf);
     const { width, height, zoom } = inColumns ?? placeOutline(columns, this.#wires, this.element.clientWidth);
     const drawOne = inColumns ? drawWire : drawOutlineWire;
 

@@ -7,7 +7,7 @@ import { HEAD, shortened, wireGroup } from "./wires.js";
 const [MARGIN, PITCH, INDENT, TRUNK] = [14, 38, 26, 13];
 const [LEAST_BOX, CAPTION_GAP, DETOUR] = [130, 8, 16];
 
-const childOf = ({ from, to }) => (from.parent === to ? from : to.parent === from ? to : null);
+export const childOf = ({ from, to }) => (from.parent === to ? from : to.parent === from ? to : null);
 
 /** Sets each box's x, y and width, and gives the sheet's `{width, height}`. */
 export function placeOutline(columns, wires, room) {

@@ -22,10 +22,24 @@ export function wiresOf(network, boxOf) {
 }
 
 /** The words on a wire. The commonest relation goes without, and the legend names it. */
-export function captionOf(wire, usual) {
+function wordsOn(wire, usual) {
   const types = [...new Set(wire.hops.map((hop) => hop.type))];
   const words = types.length === 1 && types[0] === usual ? [] : types.map(relation);
-  return [...words, ...(wire.hops.every((hop) => hop.asynchronous) ? ["async"] : [])].join(", ");
+  return [...words, ...(wire.hops.every((hop) => hop.asynchronous) ? ["async"] : [])];
+}
+
+/** Sets each wire's `caption`. Those whose words would go beside the same box share them. */
+export function setCaptions(wires, usual, besideOf) {
+  for (const sharing of Map.groupBy(wires, (wire) => besideOf(wire) ?? wire).values()) {
+    const caption = [...new Set(sharing.flatMap((wire) => wordsOn(wire, usual)))].join(", ");
+    for (const wire of sharing) wire.caption = wordsOn(wire, usual).length ? caption : "";
+  }
+}
+
+/** The one of a wire's boxes that is further from the start, or null if they are in one column. */
+export function furtherOf({ from, to }) {
+  const lead = from.members[0].distance - to.members[0].distance;
+  return lead > 0 ? from : lead < 0 ? to : null;
 }
 
 export function drawWire(wire) {

@@ -65,6 +65,38 @@ def test_a_broken_plugin_is_named(site, tmp_path, target, cause):
 
 
 @pytest.mark.parametrize(
+    ("returned", "rule"),
+    [
+        ("file.source([Node('Host', 7)])", "7, but a key must be text"),
+        ("file.source([Node(None, 'a')])", "a label must be text"),
+        ("file.source([Node('Host', 'a', properties=None)])", "properties must be a dict"),
+        ("file.source([Edge('a', 'R', 'b')])", "must be an End"),
+        ("file.source([Edge(a, 'R', End('Host', 8))])", "8, but a key must be text"),
+        ("file.source([('a', 'R', 'b')])", "must be a Node or an Edge"),
+        ("file.source([Edge(a, 'R', a, origin=2)])", "must come from file.origin"),
+        ("[Node('Host', 'a')]", "a list, but must return file.source"),
+    ],
+)
+def test_a_readers_mistake_is_named_with_the_reader_and_the_file(site, tmp_path, returned, rule):
+    module = (
+        "from hopline.plugins import *\n"
+        "a = End('Host', 'a')\n"
+        f"FORMAT = Format('odd', is_file=lambda file: file.head.startswith('#odd'), read=lambda file: {returned})\n"
+    )
+    name = tmp_path.name
+    files = {
+        "METADATA": "Name: odd\nVersion: 1\n",
+        "entry_points.txt": f"[hopline.readers]\nodd = {name}:FORMAT\n",
+    }
+    write(site / "odd-1.dist-info", files)
+    write(site, {f"{name}.py": module})
+    (path,) = write(tmp_path, {"hosts.odd": "#odd\n"})
+    with hopline.connect(tmp_path / "store") as graph, pytest.raises(hopline.HoplineError) as raised:
+        graph.load(path)
+    assert raised.match(f"hosts.odd.*The odd reader gave .*{rule}")
+
+
+@pytest.mark.parametrize(
     ("content", "format_"),
     [
         ("source,target\nweb,db\n", "edges"),

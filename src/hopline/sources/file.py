@@ -20,6 +20,7 @@ from hopline.files.documents import Document
 from hopline.files.table import Header
 from hopline.files.text import LARGEST_FILE, TextFile, head_text
 from hopline.sources.already_loaded import Stored
+from hopline.sources.fact_checks import checked_facts
 from hopline.sources.options import ReadOptions
 from hopline.sources.origins import with_origins
 
@@ -328,7 +329,7 @@ class File:
             >>> source = file.source([Node("Host", "10.0.0.7"), Node("Host", "10.0.0.8")])
         """
         try:
-            made = [*batched(facts), *batches]
+            made = [*batched(checked_facts(facts, self.format)), *batches]
         except FileError:
             raise
         except HoplineError as error:

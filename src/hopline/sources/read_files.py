@@ -223,16 +223,23 @@ def _sources(format_: Format, files: list[File], progress: Callable[[str], None]
     if format_.read_together:
         progress(f"Reading {some(file.name for file in files)}")
         with _naming(files[0]):
-            yield from format_.read_together(files)
+            yield from (_checked_source(one, files[0]) for one in format_.read_together(files))
         return
     assert format_.read
     for file in files:
         progress(f"Reading {file.name}")
         try:
             with _naming(file):
-                yield format_.read(file)
+                yield _checked_source(format_.read(file), file)
         except FileError as error:
             file.give_up(error)
+
+
+def _checked_source(given: object, file: File) -> Source:
+    if not isinstance(given, Source):
+        cause = f"The {file.format} reader gave a {type(given).__name__}, but must return file.source(facts)."
+        raise FileError(file.path, cause)
+    return given
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 import json
 import threading
 from datetime import date
+from decimal import Decimal
+from enum import Enum
 from http.server import BaseHTTPRequestHandler
 
 import pytest
@@ -68,6 +70,40 @@ def test_the_live_value_wins_in_the_result_and_not_in_the_graph(graph):
     described = graph.call("describe", entity="T-1")
     assert described.values["properties"]["status"] == "resolved"
     assert [(each["graph"], each["live"]) for each in described.values["live"]] == [("open", "resolved")]
+
+
+class Status(Enum):
+    OPEN = "open"
+
+
+@pytest.mark.parametrize(
+    ("stored", "live", "expected"),
+    [
+        ("open", Status.OPEN, ("open", "verified")),
+        ("closed", Status.OPEN, ("open", "changed")),
+        (["a", "b"], {"b", "a"}, (["a", "b"], "verified")),
+        (4, "4", (4, "verified")),
+        (4, "5", ("5", "changed")),
+        (4, "four", ("four", "changed")),
+        (10.1, Decimal("10.10"), (10.1, "verified")),
+        ("1.10", "1.1", ("1.1", "changed")),
+        (1, True, (True, "changed")),
+    ],
+)
+def test_the_same_value_in_another_type_has_not_changed(stored, live, expected):
+    with in_memory([node("Ticket:T-1", status=stored)], []) as graph:
+        graph.add_verifier("Ticket.status", lambda cited: live)
+        assert marks(graph.call("follow", start="T-1", properties=["status"])) == [expected]
+
+
+def test_a_verifier_of_what_the_graph_lacks_is_warned_of_once(graph, caplog):
+    for what in ("Ticket.status", "RAISED", "Ticket.staus", "ticket.status"):
+        graph.add_verifier(what, lambda cited: None)
+    graph.call("describe", entity="T-1", principal="guest")
+    tickets(graph)
+    tickets(graph)
+    assert [message.split()[3] for message in caplog.messages] == ["Ticket.staus", "ticket.status"]
+    assert all("Ticket.status" in message for message in caplog.messages)
 
 
 def test_a_verifier_may_be_async_and_may_not_know(graph):

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from enum import Enum
 from typing import Any
 
 Properties = Mapping[str, Any]
@@ -28,6 +29,22 @@ def in_utc(moment: datetime) -> datetime:
 
 def is_number(value: object) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def storable(value: Any) -> Any:
+    """A program's own value, such as an enum, a set or a model, in the types that a graph holds."""
+    if isinstance(value, Enum):
+        return storable(value.value)
+    if isinstance(value, Mapping):
+        return {str(key): storable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        items = list(map(storable, value))
+        return sorted(items, key=repr) if isinstance(value, set | frozenset) else items
+    if value is None or isinstance(value, str | int | float | bytes | date | time | timedelta | Decimal):
+        return value
+    from pydantic_core import to_jsonable_python
+
+    return to_jsonable_python(value, fallback=str)
 
 
 def to_json(value: Any) -> Any:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import logging
+from collections.abc import Callable, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
-from hopline.core.errors import HoplineError
+from hopline.core.batches import NAME
+from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.names import fold
 from hopline.hooks.verifier_settings import Endpoint
 
 if TYPE_CHECKING:
+    from hopline.core.schema import Schema
     from hopline.hooks.action_runner import ActionRequest, Handler
     from hopline.hooks.hosted import Hosted
     from hopline.hooks.live import Cited
@@ -25,6 +28,7 @@ class Host:
         self.verifiers: Mapping[str, Hosted] = {}
         self.handlers: Mapping[str, Handler] = {}
         self.authorizer: Hosted | None = None
+        self._looked_for: Set[str] = frozenset()
         for what, endpoint in endpoints.items():
             from hopline.hooks.endpoints import HttpVerifier
 
@@ -32,6 +36,23 @@ class Host:
 
     def add_verifier(self, what: str, verifier: Verifier, timeout: float) -> None:
         self.verifiers = {**self.verifiers, what: _hosted(verifier, timeout)}
+
+    def warn_of_idle_verifiers(self, schema: Schema) -> None:
+        """Once for each. It waits for a call, since a verifier may be added before the graph is loaded."""
+        added = self.verifiers.keys()
+        if not (schema.complete and (new := added - self._looked_for)):
+            return
+        self._looked_for = added
+        known = {*schema.types}
+        known.update(
+            f"{label}.{name}" for label, kind in schema.labels.items() for name in (NAME, *kind.properties)
+        )
+        for what in sorted(new - known):
+            logging.getLogger("hopline").warning(
+                "The verifier of %s has nothing to check: the graph has no such property or relation. %s",
+                what,
+                did_you_mean(what, known),
+            )
 
     def add_action(
         self, name: str, handler: ActionFunction, prerequisites: Mapping[str, ActionFunction], timeout: float

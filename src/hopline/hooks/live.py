@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopline.core.filters import as_moment
 from hopline.core.phrases import counted, listed
 from hopline.core.results import Result
-from hopline.core.values import shown
+from hopline.core.values import is_number, shown, storable
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
@@ -108,8 +109,13 @@ def _entry(cited: Cited, reply: Reply | None) -> dict[str, Any]:
     if reply.failure or reply.value is None:
         why = f"the verifier {reply.failure or 'does not know'}"
         return entry | {"state": "unverified", "graph": cited.value, "why": why}
-    live = shown(reply.value)
-    holds = _same(cited.value, live) or (cited.target_id is not None and live in (cited.name, cited.id))
+    value = storable(reply.value)
+    live = shown(value)
+    holds = (
+        _same(cited.value, live)
+        or _same_number(cited.value, value)
+        or (cited.target_id is not None and live in (cited.name, cited.id))
+    )
     return entry | {"state": "verified" if holds else "changed", "graph": cited.value, LIVE: live}
 
 
@@ -118,6 +124,14 @@ def _same(stored: Any, live: Any) -> bool:
         return isinstance(stored, bool) == isinstance(live, bool)
     moment = as_moment(stored)
     return moment is not None and moment == as_moment(live)
+
+
+def _same_number(stored: Any, live: Any) -> bool:
+    """Many systems give a number as text. Two texts aren't compared so: version 1.10 isn't 1.1."""
+    try:
+        return (is_number(stored) or is_number(live)) and Decimal(str(stored)) == Decimal(str(live))
+    except InvalidOperation:
+        return False
 
 
 def _warnings(entries: list[dict[str, Any]]) -> Iterator[str]:

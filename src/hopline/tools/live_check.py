@@ -28,6 +28,8 @@ class LiveCheck:
 
     def __call__(self, toolbox: Toolbox, view: View, result: Result) -> None:
         volatile = _volatile(toolbox.pack, view)
+        if view.caller.access.unrestricted:
+            self.host.warn_of_idle_verifiers(view.schema)
         if (volatile or self.host.verifiers) and result.outcome == "answered":
             from hopline.hooks.live import check_live
 

@@ -1,10 +1,10 @@
 import os
 from datetime import date
 from enum import Enum
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 import hopline
 from hopline import Entity, HoplineError, Relation
@@ -81,6 +81,77 @@ def test_instances_become_nodes_and_edges_merged_by_key(graph):
     assert (row["path"][0]["type"], row["edge"]) == ("WORKS_FOR", {"since": 2022})
     assert graph.upsert(again).graph_version == second.graph_version
     assert graph.upsert().created == 0
+
+
+class Parcel(Entity):
+    name: str
+    tags: list[str] = []
+    sizes: dict[str, int] = Field(default_factory=dict)
+    stamps: list[UUID] = Field(default_factory=lambda: [uuid4()])
+
+
+def test_a_change_in_place_is_written_and_an_untouched_default_is_not(graph):
+    graph.upsert(Parcel(name="box", tags=["old"], sizes={"width": 2}))
+    before = properties(graph, "box")
+    parcel = Parcel(name="box")
+    parcel.tags.append("new")
+    graph.upsert(parcel)
+    assert properties(graph, "box") == before | {"tags": ["new"]}
+
+
+def job(since=None, target="Bo"):
+    return WorksFor(source=Person(name="Al"), target=Person(name=target), since=since)
+
+
+def test_a_relation_that_another_in_the_call_replaces_is_reported(graph):
+    assert graph.upsert(job(2020), job(2020), job(2021, "Cy")).warnings == []
+    [warning] = graph.upsert(job(2021), job(2022)).warnings
+    assert "only the last were kept: Al -[WORKS_FOR]-> Bo." in warning
+
+
+def retract(graph, subject, relation, target):
+    edge = {"subject": subject, "relation": relation, "object": target}
+    graph.call("propose_assertion", **edge, change="retract", evidence="It has ended.")
+    review = graph.review()
+    assert review.accept(review.proposals()[0].id).status == "accepted"
+
+
+def test_an_upsert_says_that_a_retracted_edge_stays_out(graph):
+    graph.upsert(job())
+    retract(graph, "Al", "WORKS_FOR", "Bo")
+    report = graph.upsert(job(2020), job(2020, "Cy"))
+    assert report.edges == len(graph.call("describe", entity="Al").rows) == 1
+    [warning] = report.warnings
+    assert "1 edge that a reviewer retracted: Al -[WORKS_FOR]-> Bo." in warning
+
+
+def test_a_load_says_that_a_retracted_edge_stays_out(graph, tmp_path):
+    calls = tmp_path / "calls.csv"
+    calls.write_text("source,target\nweb,db\nweb,cart\ncart,db\n")
+    graph.load(calls)
+    retract(graph, "web", "DEPENDS_ON", "db")
+    calls.write_text("source,target\nweb,db\nweb,cart\n")
+    [warning] = graph.load(calls).warnings
+    assert "1 edge that a reviewer retracted: web -[DEPENDS_ON]-> db." in warning
+    calls.write_text("source,target\nweb,cart\ncart,db\n")
+    assert graph.load(calls).warnings == []
+
+
+def test_a_loaded_source_takes_no_upsert_and_goes_on_syncing(graph, tmp_path):
+    calls = tmp_path / "calls.csv"
+    calls.write_text("source,target\nweb,db\n")
+    [source] = graph.load(calls).sources
+    with pytest.raises(HoplineError, match="wasn't made by upsert"):
+        graph.upsert(Person(name="Al"), source=source.name)
+    calls.write_text("source,target\nweb,db\ncart,db\n")
+    graph.sync()
+    assert graph.call("impact", entity="db").total == 2
+
+
+def test_a_misspelt_status_of_proposals_is_refused(graph):
+    graph.upsert(job())
+    with pytest.raises(HoplineError, match=r"status 'acepted'.*accepted"):
+        graph.review().proposals("acepted")
 
 
 def test_the_parts_of_a_key_cannot_run_together(graph):

@@ -231,12 +231,12 @@ class Graph:
     ) -> UpsertReport:
         """Write instances of your own `Entity` and `Relation` classes, all or nothing.
 
-        A stored entity takes the fields that were set, and keeps the rest: None doesn't clear one. A relation
-        writes its two ends, and replaces the edge of its type between them.
+        A stored entity takes the fields that were set or changed in place, and keeps the rest: None doesn't clear
+        one. A relation writes its two ends, and replaces the edge of its type between them.
 
         Args:
             items: Entities and relations, or iterables of them.
-            source: The source that they belong to, which `unload` takes out.
+            source: The source that they belong to, which `unload` takes out. It can't be one that was loaded.
             merge_above: Merge a new entity into one of its label whose name is more similar than this, from 0 to
                 1.
             embed: Turns texts into vectors, in place of the configuration's `embeddings` model.

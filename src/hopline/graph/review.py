@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Literal
+from typing import Literal, get_args
 
-from hopline.core.errors import HoplineError, Refusal
+from hopline.core.errors import HoplineError, Refusal, did_you_mean
 from hopline.core.policy import EVERYTHING
 from hopline.core.record_search import ListedRecords
 from hopline.core.results import Row
@@ -69,6 +69,10 @@ class Review:
             >>> [proposal.statement for proposal in graph.review().proposals()]
             ['mailer -[DEPENDS_ON]-> stock']
         """
+        if status not in (None, *get_args(Status)):
+            raise HoplineError(
+                f"No proposal has the status '{status}'. {did_you_mean(str(status), get_args(Status))}"
+            )
         if offset < 0 or (limit is not None and limit < 1):
             raise HoplineError("The limit is at least 1, and the offset at least 0.")
         queue = self._queue(whole=limit is None)

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
-from datetime import date, time, timedelta
-from decimal import Decimal
-from enum import Enum
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
 
 from hopline.core.batches import NAME, Edge, End, Node
 from hopline.core.errors import HoplineError
-from hopline.core.values import to_json
+from hopline.core.values import storable, to_json
 
 _ENDS = ("source", "target")
 
@@ -86,7 +82,7 @@ def key_fields(entity: Entity) -> tuple[str, ...]:
 
 
 def end_of(entity: Entity) -> End:
-    parts = {name: to_json(_stored(getattr(entity, name))) for name in key_fields(entity)}
+    parts = {name: to_json(storable(getattr(entity, name))) for name in key_fields(entity)}
     if empty := [name for name, part in parts.items() if part is None or not str(part).strip()]:
         raise HoplineError(f"A {type(entity).__name__} has an empty '{empty[0]}', which is its key.")
     texts = list(map(str, parts.values()))
@@ -103,22 +99,25 @@ def edge_of(relation: Relation, source: End, target: End) -> Edge:
 
 
 def _properties(item: BaseModel, without: Collection[str], defaults: bool) -> dict[str, Any]:
-    fields = item.model_dump(exclude=set(without), exclude_none=True, exclude_unset=not defaults)
+    untouched = () if defaults else (name for name in type(item).model_fields if not _is_set(item, name))
+    fields = item.model_dump(exclude={*without, *untouched}, exclude_none=True)
     for name in fields:
         held = getattr(item, name, None)
         if any(isinstance(each, Entity) for each in (held if isinstance(held, list | tuple) else [held])):
             raise HoplineError(f"{type(item).__name__}.{name} holds an Entity. Link the two with a Relation.")
-    return {name: _stored(value) for name, value in fields.items()}
+    return {name: storable(value) for name, value in fields.items()}
 
 
-def _stored(value: Any) -> Any:
-    if isinstance(value, Enum):
-        return _stored(value.value)
-    if isinstance(value, Mapping):
-        return {str(key): _stored(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | set | frozenset):
-        items = list(map(_stored, value))
-        return sorted(items, key=repr) if isinstance(value, set | frozenset) else items
-    if value is None or isinstance(value, str | int | float | bytes | date | time | timedelta | Decimal):
-        return value
-    return to_jsonable_python(value, fallback=str)
+def _is_set(item: BaseModel, name: str) -> bool:
+    """pydantic notes an assignment, but not a change in place such as `tags.append`."""
+    if name in item.model_fields_set:
+        return True
+    value = getattr(item, name, None)
+    if not isinstance(value, list | set | dict | BaseModel):
+        return False
+    field = type(item).model_fields[name]
+    default, again = (
+        storable(field.get_default(call_default_factory=True, validated_data=vars(item))) for _ in range(2)
+    )
+    # A default that is new each time, such as an id, differs without anyone having changed it.
+    return bool(default == again and storable(value) != default)

@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from hopline.core.batches import NAME, End, Source, batched
+from hopline.core.batches import NAME, Edge, End, Source, batched
 from hopline.core.errors import HoplineError, NothingLoaded
 from hopline.core.limits import Limits
 from hopline.core.names import NodeRef
 from hopline.core.policy import Caller
+from hopline.core.records import SOURCE_KIND
 from hopline.engines.protocol import Write
 from hopline.engines.reader import Reader
 from hopline.engines.tenant import Tenant
+from hopline.graph.retracted_edges import Link, listed_links, retracted_among, retraction_warnings
 from hopline.graph.typed import Entity, Relation, edge_of, end_of, key_fields, node_of
 from hopline.traversal import embeddings
 from hopline.traversal.embeddings import Embed, Vectors
@@ -26,6 +28,7 @@ from hopline.traversal.view import View
 Items = Entity | Relation | Iterable[Entity | Relation]
 
 REPORT_ABOVE = 0.85
+_FORMAT = "python"
 _LIMITS = Limits(seconds=300)
 
 
@@ -74,6 +77,8 @@ class UpsertReport(BaseModel):
     """New entities that look like others, where names are embedded."""
     graph_version: int
     """The graph's version afterwards."""
+    warnings: list[str] = []
+    """Relations that were left out, because a reviewer retracted them or a later one in the call replaced them."""
 
 
 def upsert(
@@ -86,6 +91,7 @@ def upsert(
     embedding_model: str | None,
 ) -> UpsertReport:
     embed = _embedder(embedding_model, embed, merge_above)
+    _check_source(tenant, source)
     entities, relations = _sorted_out(items)
     refs = {
         end: NodeRef(str(end.label), end.key, str(getattr(each, NAME, None) or end.key))
@@ -110,24 +116,49 @@ def upsert(
             )
         )
         seen.add(end)
-    edges = {}
+    edges: dict[Link, Edge] = {}
+    repeated = set()
     for relation in relations:
         near, far = (moved.get(end, end) for end in map(end_of, (relation.source, relation.target)))
         if near != far or end_of(relation.source) == end_of(relation.target):
-            edges[near, relation.__type__, far] = edge_of(relation, near, far)
+            link, edge = (near, relation.__type__, far), edge_of(relation, near, far)
+            if edges.get(link, edge) != edge:
+                repeated.add(link)
+            edges[link] = edge
 
     version = reader.version if reader else 0
+    written = [Source(source, _FORMAT, batched([*nodes, *edges.values()]))]
     if nodes:
-        version = tenant.facts.write(
-            Write([Source(source, "python", batched([*nodes, *edges.values()]))], extend=True)
-        )
+        version = tenant.facts.write(Write(written, extend=True))
+    retracted = retracted_among(tenant, written)
     return UpsertReport(
         created=len(new) - len(moved),
         updated=len(stored | {twin.id for _, twin, found in pairs if found.merged and twin not in new}),
-        edges=len(edges),
+        edges=len(edges) - len(retracted),
         duplicates=[found for *_, found in pairs],
         graph_version=version,
+        warnings=[*retraction_warnings(retracted), *_repeat_warnings(repeated - retracted)],
     )
+
+
+def _check_source(tenant: Tenant, source: str) -> None:
+    """Writing to a loaded source would lose where it came from, and loading it again would lose what was written."""
+    if any(
+        record.id == source and record.body["format"] != _FORMAT
+        for record in tenant.facts.records(SOURCE_KIND)
+    ):
+        raise HoplineError(
+            f"The source {source} wasn't made by upsert, so upsert can't add to it. Give source= another name."
+        )
+
+
+def _repeat_warnings(links: set[Link]) -> list[str]:
+    if not links:
+        return []
+    return [
+        f"Given more than once with different values, of which only the last were kept: {listed_links(links)}. "
+        "To keep each, make it an Entity."
+    ]
 
 
 def _embedder(model: str | None, given: Embed | None, merge_above: float | None) -> Embed | None:

@@ -22,6 +22,7 @@ from hopline.graph.loads.provenance import Provenance
 from hopline.graph.loads.reports import LoadReport, load_report, source_report, whole_graph
 from hopline.graph.loads.stored_sources import ATTEMPTS, counts_in, drift, source_records
 from hopline.graph.loads.unmatched_ends import note_on_unmatched_ends
+from hopline.graph.retracted_edges import retracted_among, retraction_warnings
 from hopline.sources.already_loaded import Stored
 from hopline.sources.drift import TRACE_FORMATS
 from hopline.sources.file import Reading
@@ -118,6 +119,7 @@ class Loader:
             )
         )
         version = follow_new_keys(self.tenant, reading) or version
+        reading.warnings += retraction_warnings(retracted_among(self.tenant, reading.sources))
         loaded = source_records(self.tenant)
         formats = {record.body["format"] for record in loaded.values()}
         if any(loaded[name].body["unlabelled"] for name in names if name in loaded):

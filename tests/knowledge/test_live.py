@@ -96,14 +96,13 @@ def test_the_same_value_in_another_type_has_not_changed(stored, live, expected):
         assert marks(graph.call("follow", start="T-1", properties=["status"])) == [expected]
 
 
-def test_a_verifier_of_what_the_graph_lacks_is_warned_of_once(graph, caplog):
+def test_a_verifier_of_what_the_graph_lacks_is_warned_of_once(graph):
     for what in ("Ticket.status", "RAISED", "Ticket.staus", "ticket.status"):
         graph.add_verifier(what, lambda cited: None)
     graph.call("describe", entity="T-1", principal="guest")
-    tickets(graph)
-    tickets(graph)
-    assert [message.split()[3] for message in caplog.messages] == ["Ticket.staus", "ticket.status"]
-    assert all("Ticket.status" in message for message in caplog.messages)
+    with pytest.warns(UserWarning, match="Did you mean Ticket.status") as given:
+        [tickets(graph) for _ in range(2)]
+    assert [str(each.message).split()[3] for each in given] == ["Ticket.staus", "ticket.status"]
 
 
 def test_a_verifier_may_be_async_and_may_not_know(graph):

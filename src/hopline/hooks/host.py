@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import logging
+import warnings
 from collections.abc import Callable, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
@@ -48,10 +48,10 @@ class Host:
             f"{label}.{name}" for label, kind in schema.labels.items() for name in (NAME, *kind.properties)
         )
         for what in sorted(new - known):
-            logging.getLogger("hopline").warning(
-                "The verifier of %s has nothing to check: the graph has no such property or relation. %s",
-                what,
-                did_you_mean(what, known),
+            warnings.warn(
+                f"The verifier of {what} has nothing to check: the graph has no such property or relation. "
+                f"{did_you_mean(what, known)}",
+                stacklevel=1,
             )
 
     def add_action(

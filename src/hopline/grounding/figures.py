@@ -171,7 +171,10 @@ class FigureSearch:
             beside = claim.pieces[max(0, piece.at - 1) : piece.at + 2]
             return bool(source.words & stems_of(*(each.text for each in beside)))
         if source.origin == "total":
-            return any(len(run) == source.number for run in claim.runs if run[1:])
+            is_its_own = not words and _is_about(source, piece, claim) is True
+            return is_its_own or any(len(run) == source.number for run in claim.runs if run[1:])
+        if source.is_of_a_row and source.words & words and source.is_named_within(claim):
+            return True
         if source.column == HOPS:
             is_on_a_route = says(claim.pieces, "via") or any(ARROW.fullmatch(x.text) for x in claim.pieces)
             is_meant = source.is_named_in(claim) if is_on_a_route else _is_about(source, piece, claim)

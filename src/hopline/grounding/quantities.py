@@ -63,6 +63,10 @@ class Quantity:
         names = claim.topic + claim.names or claim.earlier
         return self.is_summary or not self._keys.isdisjoint([name.term for name in names])
 
+    def is_named_within(self, claim: ReplyClaim) -> bool:
+        """Whether its record's name is a word of a longer name in the statement, as `high` is of "high-risk"."""
+        return any(not self._keys.isdisjoint(name.term.split()) for name in claim.names if " " in name.term)
+
     @cached_property
     def _keys(self) -> set[str]:
         """The terms that tell its record from others."""

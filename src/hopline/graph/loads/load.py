@@ -122,8 +122,7 @@ class Loader:
         reading.warnings += retraction_warnings(retracted_among(self.tenant, reading.sources))
         loaded = source_records(self.tenant)
         formats = {record.body["format"] for record in loaded.values()}
-        if any(loaded[name].body["unlabelled"] for name in names if name in loaded):
-            reading.assumed += note_on_unmatched_ends(whole_graph(self.tenant))
+        reading.assumed += note_on_unmatched_ends(self.tenant, reading.sources)
         return load_report(
             self.tenant,
             before,

@@ -44,7 +44,10 @@ def nearest(text: str, folded_names: Sequence[str], most: int) -> list[int]:
     if len(wanted) >= 3:
         # "valkey" is a poor likeness of "valkey cart replica", but is what someone would type for it.
         words = f" {wanted} "
-        partial = [at for at, name in enumerate(folded_names) if wanted in name or f" {name} " in words]
+        # Three letters inside a word, as "ppl" is in "apply", are there by chance.
+        opening, ending = (f" {wanted}", f"{wanted} ") if len(wanted) == 3 else (wanted, wanted)
+        padded = (f" {name} " for name in folded_names)
+        partial = [at for at, name in enumerate(padded) if opening in name or ending in name or name in words]
         scores[partial] = np.maximum(scores[partial], 75 + scores[partial] / 10)
     near = np.flatnonzero(scores >= max(_NEAR_ENOUGH, scores.max() - 20))
     return [int(at) for at in near[np.argsort(-scores[near], kind="stable")[:most]]]

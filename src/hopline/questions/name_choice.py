@@ -172,7 +172,7 @@ def _chance_as_a_name(question: Question, at: int) -> float:
     is_grammar = grammar_kind(word.form) or word.form == "'s" or not any(map(str.isalnum, word.form))
     phrases = [each for each in lexicon.starting(word.form) if each.fits([word.form])]
     is_padding = any(each.kind == "filler" for each in phrases) or word.form.endswith(("lly", "day"))
-    is_a_superlative = word.form.endswith("est") and any(
+    is_a_superlative = word.form.endswith(("est", "most", "least")) and any(
         {"max", "min"} & each.senses.keys() for each in phrases
     )
     if is_grammar or is_padding or is_a_superlative or is_number(word.form) or VERSION.fullmatch(word.form):
@@ -182,7 +182,9 @@ def _chance_as_a_name(question: Question, at: int) -> float:
     if is_capitalised or not is_ordinary(lexicon.corrected(word.form), lexicon):
         return _STRANGE_WORD_AS_NAME
     tokens = question.tokens_by_word[at]
-    return 0 if tokens == [LABEL] else _PLAIN_WORD_AS_NAME if tokens == [UNKNOWN] else _TAUGHT_WORD_AS_NAME
+    if tokens == [LABEL] or word.form in map(str.lower, question.vocabulary.schema.labels):
+        return 0
+    return _PLAIN_WORD_AS_NAME if tokens == [UNKNOWN] else _TAUGHT_WORD_AS_NAME
 
 
 def _in_the_plural(view: View, question: Question, mentions: Sequence[Mention]) -> Iterator[Mention]:

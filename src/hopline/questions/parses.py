@@ -13,7 +13,7 @@ from hopline.questions.explore.schema_words import SAME, Vocabulary
 from hopline.questions.explore.triples import is_bare_triples
 from hopline.questions.language.asked_periods import Period, period_in
 from hopline.questions.language.clauses import NAME, remarks_in
-from hopline.questions.language.depths import Depth, depth_in
+from hopline.questions.language.depths import Depth, depth_in, dismissal_in
 from hopline.questions.language.exclusions import exclusion_in
 from hopline.questions.language.terms import Span, Term, Terms, terms_of
 from hopline.questions.mentions import Mention, text_of
@@ -76,7 +76,8 @@ class Question:
 
     def measures(self, names: Sequence[Mention]) -> tuple[Depth | None, Period | None]:
         forms = self._forms(names)
-        depth = depth_in(forms)
+        exclusion = exclusion_in(forms)  # "That they don't own themselves" is no depth.
+        depth = depth_in(["(" if at in exclusion else form for at, form in enumerate(forms)])
         forms = [NAME if depth and at in depth.places else form for at, form in enumerate(forms)]
         return depth, period_in(forms, self.now, years=not self.vocabulary.year_properties)
 
@@ -84,7 +85,7 @@ class Question:
         depth, period = self.measures(names)
         of_depth, of_period = (each.places if each else range(0) for each in (depth, period))
         exclusion = exclusion_in(self._forms(names))
-        hidden = {*of_depth, *of_period, *exclusion}
+        hidden = {*of_depth, *of_period, *exclusion, *dismissal_in(self._forms(names))}
         blanked = [word._replace(form="(") if at in hidden else word for at, word in enumerate(self.words)]
         by_span = {name.span: name for name in names if name.span.first not in exclusion}
         terms = terms_of(self.text, blanked, by_span, self.vocabulary.lexicon)
@@ -92,6 +93,8 @@ class Question:
             at = next(at for at in terms.places("name") if terms[at].span == name.span)
             by_span[name.span] = _without_its_title(terms, at, name, self.vocabulary)
         _in_place_of_its_pronoun(terms)
+        # "Per owning team" says no more than "per team".
+        terms = Terms(term for at, term in enumerate(terms) if not _says_whose_group(terms, at))
         if depth:
             terms = Terms(term for term in terms if not term.means("only"))
         return Parse(
@@ -142,6 +145,11 @@ def _without_its_title(terms: Terms, at: int, name: Mention, vocabulary: Vocabul
             name = replace(name, refs=fitting or name.refs)
             del terms[place]
     return name
+
+
+def _says_whose_group(terms: Terms, at: int) -> bool:
+    is_of_groups = terms.at(at - 1).form in ("per", "by", "each") and terms.at(at + 1).form == "team"
+    return is_of_groups and terms[at].form == "owning"
 
 
 def _is_unchecked(term: Term, vocabulary: Vocabulary) -> bool:

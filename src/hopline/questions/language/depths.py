@@ -33,12 +33,14 @@ _INDIRECT_ONLY = (
     r"(?: \w+){1,4} (?:directly|itself|themselves)",
 )
 _ONLY_BEFORE_A_VERB = (r"only(?! the | tier )(?: [\w\x00]+){1,4} (?:indirect|transitive)ly",)
+_NOT_ALL_OF_IT = "not the (?:whole|full|entire) (?:tree|chain|graph)"
 _ONE_HOP = (
     "(?:only |just )?(?:directly|immediate|first-hand)(?: only)?",
     "immediately(?= up| down| depend)",
     r"(?:only |just )?(?<!\x00 )direct(?= (?!the |a |any )\w)",  # Not the verb of "what did X direct".
     "(?<=, )direct",
     "non-?stop(?! flight| route)",
+    _NOT_ALL_OF_IT,
 )
 # "What calls X directly? Never mind the indirect ones" names the depth that it doesn't want.
 _DISMISSED = (
@@ -56,6 +58,12 @@ class Depth(NamedTuple):
     """The words that say it."""
     skips_direct: bool = False
     """Only what lies beyond the first hop is wanted."""
+
+
+def dismissal_in(forms: Sequence[str]) -> range:
+    """The places of "not the whole tree", which may only repeat a depth that other words give."""
+    found = first_match(forms, [_NOT_ALL_OF_IT])
+    return found.places if found else range(0)
 
 
 def depth_in(forms: Sequence[str]) -> Depth | None:

@@ -27,6 +27,7 @@ _NOT_THEIRS = (
 _OF_OTHER_TEAMS = (
     "outside(?: of)? (?:its|their|our|the)(?: own)? team",
     "(?:(?:that|which) (?:is |are |'s )?)?(?:belongs? to|belonging to|owned by|from) (?:other teams|another team)",
+    "(?:(?:that|which|but) )?(?:it|they) (?:do(?:es)? not|dont|doesnt) (?:own|maintain)(?: itself| themselves)?",
 )
 _HEALTHY = (
     rf"(?:but|and|though|while|,) (?:the )?{NAME}(?: {NAME})* (?:is|looks|seems)(?: \w+ly)? "

@@ -118,11 +118,22 @@ def shipped_by(service: str, result: Result) -> str:
     return f"The graph doesn't record that {service} ships {package}. " if is_whole else ""
 
 
+def on_call_said(person: str, result: Result) -> str:
+    """What one person is on call for, from the list of all who are."""
+    duties = {row["name"]: row["on_call_for"] for row in result.rows if "on_call_for" in row}
+    if person in duties:
+        return f"The rota has {person} on call for {listed(duties[person])}. "
+    return f"{person} isn't among those on call. " if duties and len(duties) == result.total else ""
+
+
 def _in_plain_words(toolbox: Toolbox, sentence: str) -> str:
     """With `a -[SHIPS_TO]-> b` written as `a —ships to→ b`, and `SHIPS_TO` as 'ships to'."""
     sentence = re.sub(
-        r" (<)?-\[([^\]]+)\]-(>)? ",
-        lambda hop: f" {'←' if hop[1] else '─'}{relation_in_words(hop[2])}{'→' if hop[3] else '─'} ",
+        r" (<)?-\[([^\],]+)(?:, ([^\]]+))?\]-(>)? ",
+        lambda hop: (
+            f" {'←' if hop[1] else '─'}{relation_in_words(hop[2])}"
+            f"{f' ({hop[3]})' if hop[3] else ''}{'→' if hop[4] else '─'} "
+        ),
         sentence,
     )
     types = {each for each in toolbox.view().schema.types if each.isupper()}

@@ -13,6 +13,7 @@ from hopline.questions.classifier.question_features import features_of
 from hopline.questions.explore.cues import focus_of
 from hopline.questions.explore.schema_words import SAME
 from hopline.questions.language.dependence import IS_NEEDED, NEEDS, dependence, in_condition
+from hopline.questions.language.lexicon import WordDirection
 from hopline.questions.language.terms import Span
 from hopline.questions.language.word_vectors import word_vectors
 from hopline.questions.mentions import Mention
@@ -32,7 +33,10 @@ from hopline.sources.vocabulary import DEPENDS_ON, INCIDENT, PACKAGE, PERSON, SE
 _FAINTLY_ALIKE, _SOMEWHAT_ALIKE, _ALIKE, _BEYOND_DOUBT = 0.3, 0.6, 0.68, 0.9
 # Of the classifier's probabilities.
 _SURE, _CONCEIVABLE = 0.8, 0.1
-_LIKE_A_WALK = ("relation", "owner", "owned", "dependents", "dependencies", "list", "incidents", "changes")
+_LIKE_A_WALK = (
+    *("relation", "owner", "owned", "dependents", "dependencies", "most_dependencies"),
+    *("list", "incidents", "changes"),
+)
 _GUESSES_WORTH_OFFERING = 8
 _MOST_DROPPED = 2
 _ROUND_A_LABEL = ("question", "be", "determiner", "stop")
@@ -181,10 +185,15 @@ class RouterDecision:
         if _denies_dependence(parse):
             instead = dict.fromkeys(("dependents", "outage", "notify"), "unaffected")
             instead |= {"common_cause": "unaffected"} if parse.says("spared") else {}
+        if _counts_dependants(parse):
+            # Without that tool, a walk gives the count, where `rank` would give only a score.
+            counter = "load_bearing" if "load_bearing" in self._repertoire.tools else "relation"
+            instead = instead | {"most_dependencies": counter}
         totals: dict[str, float] = defaultdict(float)
         for intent, probability in self._model.guesses(features_of(parse)):
             other = instead.get(intent)
-            can_tell = other and (not INTENTS[other].tools or self._repertoire.tool_for(INTENTS[other]))
+            meant = INTENTS.get(other or "")
+            can_tell = not (meant and meant.tools) or self._repertoire.tool_for(meant)
             totals[other if other and can_tell else intent] += probability
         return sorted(starmap(Guess, totals.items()), key=lambda each: -each.probability)
 
@@ -275,7 +284,10 @@ class RouterDecision:
         chance = sum(each.probability for each in self._guesses if each.intent in like_a_walk)
         # That the graph has the very values of its tests, or that it asks for a count of each, says more.
         walk = None if self.intent in DECLINED else self._walk
-        is_borne_out = walk and (walk.tests or walk.tally != Tally()) and not self._sure_of(self._by_intent)
+        # So does a walk that joins two names of which the tool can take only one: "web-team services that need X".
+        is_a_join = walk and len(walk.branches) > 1 and self._by_intent and not self._by_intent.names_fit
+        is_telling = walk and (walk.tests or walk.tally != Tally() or is_a_join)
+        is_borne_out = is_telling and not self._sure_of(self._by_intent)
         return (chance < _CONCEIVABLE and not is_borne_out) or (
             self._walk is not None and self._walk.unnamed_legs > 1
         )
@@ -340,6 +352,19 @@ def _denies_dependence(parse: Parse) -> bool:
         )
         for at in asked
     )
+
+
+def _counts_dependants(parse: Parse) -> bool:
+    """As "most reverse dependencies", "the most shared dependency" and "what do the most others rely on" do."""
+    terms = parse.terms
+    for at, term in enumerate(terms):
+        way, before = term.senses.get("need", WordDirection()), terms.at(at - 1)
+        follows_the_many = (before.means("thing") or before.form == "others") and any(
+            each.form == "most" for each in terms[:at]
+        )
+        if follows_the_many if way.verb > 0 else way.noun > 0:
+            return True
+    return parse.says("common")
 
 
 def _is_worth_offering(walk: AskedWalk) -> bool:

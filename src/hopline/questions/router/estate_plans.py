@@ -93,14 +93,15 @@ def _events(asked: Asked, relation: str) -> Plan:
     return {"relation": relation, "direction": "in"} | ({"where": asked.when} if asked.when else {})
 
 
-def _ranked(asked: Asked, relation: str) -> Plan:
+def _ranked(asked: Asked, step: Plan) -> Plan:
     ranking = {"aggregates": [{"op": "count"}], "group_by": "start", "order_by": ["-count"]}
-    return {
-        "start": asked.services,
-        "steps": [_events(asked, relation)],
-        **ranking,
-        "limit": asked.count or _TOP_FEW,
-    }
+    return {"start": asked.services, "steps": [step], **ranking, "limit": asked.count or _TOP_FEW}
+
+
+def _most_dependencies(asked: Asked) -> tuple[str, Plan]:
+    [step] = _reached(asked, (), "out", label=SERVICE)["steps"]
+    how_far = "" if asked.depth else ", directly or not"
+    return f"services with the most dependencies{how_far}", _ranked(asked, step)
 
 
 def _last_changes(asked: Asked) -> tuple[str, Plan]:
@@ -161,14 +162,15 @@ UNCHANGED = EstatePlan(
     is_dated=True,
 )
 LAST_CHANGES = EstatePlan(_last_changes, TOUCHED, is_dated=True, is_ranked=True)
+MOST_DEPENDENCIES = EstatePlan(_most_dependencies, is_ranked=True)
 MOST_CHANGED = EstatePlan(
-    lambda asked: ("services with the most changes", _ranked(asked, TOUCHED)),
+    lambda asked: ("services with the most changes", _ranked(asked, _events(asked, TOUCHED))),
     TOUCHED,
     is_dated=True,
     is_ranked=True,
 )
 INCIDENT_PRONE = EstatePlan(
-    lambda asked: ("services with the most incidents", _ranked(asked, AFFECTED)),
+    lambda asked: ("services with the most incidents", _ranked(asked, _events(asked, AFFECTED))),
     AFFECTED,
     is_dated=True,
     is_ranked=True,

@@ -112,6 +112,12 @@ INTENTS = {
     "most_changed": Intent(
         {}, unnamed="Which services change the most?", lacking=_NO_CHANGES, plan=plans.MOST_CHANGED
     ),
+    "most_dependencies": Intent(
+        {},
+        unnamed="Which services have the most dependencies?",
+        lacking=_NO_DEPENDENCIES,
+        plan=plans.MOST_DEPENDENCIES,
+    ),
     "unchanged": Intent(
         {}, unnamed="Which services have had no changes?", lacking=_NO_CHANGES, plan=plans.UNCHANGED
     ),
@@ -225,7 +231,7 @@ TAUGHT_TOOLS = frozenset(name for intent in INTENTS.values() for name in intent.
 DECLINED = {
     "order": "I only answer questions about the graph, and can't change or run anything.",
     "live_state": "The graph says how things connect, and not how they are doing right now.",
-    "how_to": "The graph says how things connect, and holds no runbooks, settings or advice.",
+    "how_to": "The graph says how things connect, and holds no runbooks, settings, costs or advice.",
     "off_topic": "I only answer questions about how the things in this graph connect.",
 }
 """Intents that no tool answers, with what to say. The only other is `relation`, for a walk along the schema."""

@@ -80,8 +80,9 @@ def untold(parse: Parse, used: Collection[int], intent: str, conditions: Conditi
         if (
             (is_asked_for and labels and labels.isdisjoint(told))
             or (is_a_property and intent in ("dependents", "dependencies"))
-            or (intent == "list" and term.means("own") and term.is_a_noun)
+            or (intent in ("list", "common_cause") and term.means("own") and term.is_a_noun)
             or is_a_value
+            or (intent != "most_dependencies" and _counts_what_is_needed(terms, at))
             or at == group_in(terms, vocabulary)
         ):
             found.append(term.text)
@@ -97,13 +98,14 @@ def _changes_the_question(parse: Parse, at: int, understood: Understood, conditi
         return False
     is_a_grade = term.means("narrow") and term.form[-1].isdigit()  # As "sev1" is.
     is_a_bound = term.form in ("before", "after") and _compares(terms, at)
-    # No ranking is of what a service needs, so "what depends on the most services" isn't "the most depended on".
-    after = terms.next(at, 1, ["determiner", "preposition"])
-    counts_objects = term.senses.get("need", WordDirection()).verb > 0 and terms.at(after).form == "most"
-    if counts_objects and terms.at(after + 1).means("thing"):
-        return True
+    if term.means("only"):  # ", on-calls only" says no more than its other word does.
+        stands_apart = terms.at(at - 2).kind in ("stop", "comma") and terms.at(at + 1).kind in (
+            "stop",
+            "edge",
+        )
+        return not (stands_apart and at - 1 in understood.same)
     is_ranked_by = terms.at(at - 1).form in ("most", "least") and not is_familiar  # "The most isolated".
-    if is_a_grade or is_a_bound or is_ranked_by or term.means("only") or term.form == "next":
+    if is_a_grade or is_a_bound or is_ranked_by or term.form == "next":
         return True
     if not is_own and (term.means(*_NARROWING) or (not is_familiar and _compares(terms, at))):
         return True
@@ -118,6 +120,13 @@ def _changes_the_question(parse: Parse, at: int, understood: Understood, conditi
     return (
         is_all_it_says or _is_in_the_schema(parse, at) or _is_a_setting(terms, at) or _is_asked_for(terms, at)
     )
+
+
+def _counts_what_is_needed(terms: Terms, at: int) -> bool:
+    """ "What depends on the most services" isn't "the most depended on"."""
+    after = terms.next(at, 1, ["determiner", "preposition"])
+    needs = terms[at].senses.get("need", WordDirection()).verb > 0
+    return needs and terms.at(after).form == "most" and terms.at(after + 1).means("thing")
 
 
 def _compares(terms: Terms, at: int) -> bool:

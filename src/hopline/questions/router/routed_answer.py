@@ -16,7 +16,7 @@ from hopline.questions.explore.readings import Leg
 from hopline.questions.explore.search import Ends
 from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.parses import Parse
-from hopline.questions.router.answer_sentences import sentence_for, shipped_by
+from hopline.questions.router.answer_sentences import on_call_said, sentence_for, shipped_by
 from hopline.questions.router.askable_tools import Repertoire
 from hopline.questions.router.decision import RouterDecision
 from hopline.questions.router.intents import INTENTS
@@ -165,7 +165,8 @@ class _Router:
                 + lines[0]
             )
         if choice.holder:
-            lines[0] = shipped_by(choice.holder, made[0][-1].result) + lines[0]
+            said_of = on_call_said if choice.intent == "wake" else shipped_by
+            lines[0] = said_of(choice.holder, made[0][-1].result) + lines[0]
         if outcome not in UNANSWERED:
             lines[-1] += notes + _passed_over(choice.ignored)
             for name in INTENTS[choice.intent].along_with if choice.intent else ():

@@ -61,7 +61,7 @@ class ToolChoice:
     heading: str | None = None
     """What the rows are, where the call is a plan."""
     holder: str | None = None
-    """The one service that is asked about, of all that ship a package."""
+    """The one that is asked about, of all that ship a package or are on call."""
 
 
 class ToolChooser:
@@ -90,9 +90,7 @@ class ToolChooser:
         labels = self._repertoire.dependent_labels if intent.on_dependencies else ()
         arguments = QuestionArguments(self._repertoire, tool, parse, intent.tools[tool.name], labels)
         names = _in_order(parse, intent)
-        holders = [
-            each for each in names if each.labels == {SERVICE} and name == "who_ships" and len(names) == 2
-        ]
+        holders = _sought_among_the_rows(name, parse)
         names = [each for each in names if each not in holders[-1:]]
         if name == "wake" and len(names) == 1 and names[0].labels == {INCIDENT}:
             # "Who was on call during INC-7" asks about its time.
@@ -304,6 +302,14 @@ def _in_order(parse: Parse, intent: Intent) -> list[Mention]:
     is_a_route = "path" in intent.tools and not intent.on_dependencies
     ends_with_the_source = is_a_route and before[1].endswith("from") and not before[1].startswith("far")
     return names[::-1] if intent.reverse or (ends_with_the_source and not parse.has_word("far")) else names
+
+
+def _sought_among_the_rows(intent: str, parse: Parse) -> list[Mention]:
+    """The names that are no argument of the call: "does cart ship lodash", "is Hugo on call"."""
+    names = parse.names.values()
+    if intent == "wake" and not parse.has_word("who", "whos", "'s"):
+        return [each for each in names if each.labels == {PERSON} and meant_by(each)]
+    return [each for each in names if each.labels == {SERVICE} and intent == "who_ships" and len(names) == 2]
 
 
 def _is_a_subtraction(terms: Terms, denial: int) -> bool:

@@ -17,7 +17,7 @@ from hopline.questions.mentions import Mention
 from hopline.questions.parses import Parse
 from hopline.questions.walks.asked_walk import MOST_LEGS, AskedBranch, AskedWalk, place_of
 from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
-from hopline.questions.walks.tallies import Tally, tally_in
+from hopline.questions.walks.tallies import Tally, group_in, tally_in
 from hopline.questions.walks.walk_ranker import Ranker
 from hopline.sources.vocabulary import OWNS, SERVICE, TEAM
 from hopline.traversal.view import View
@@ -319,6 +319,7 @@ class WalkReader:
         implied = (
             {0} if is_a_kind or before.form in _IMPLYING or before.kind in ("have", "question") else set()
         )
+        implied |= {0} if at == group_in(terms, self._vocabulary) else set()  # "Incidents by team".
         found = [each for each in found if not each.missed and implied.issuperset(_guesses(each))]
         if before.form == "in":
             found = [each for each in found if not self._leaves_unasked(each)]

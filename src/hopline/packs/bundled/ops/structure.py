@@ -113,9 +113,9 @@ def load_bearing(view: View, arguments: Any) -> Result:
 def load_sentence(result: Result) -> str:
     about = "about " if result.values["approximate"] else ""
     top = [f"{row['name']} ({about}{row['dependents']:,})" for row in result.rows[:_MOST_SAID]]
-    return with_caveat(
-        f"By how many others depend on them, directly or not: {listed(top) or 'none here'}.", result
-    )
+    are_direct = top and all(row["direct"] == row["dependents"] for row in result.rows)
+    how = " directly" if are_direct else ", directly or not"
+    return with_caveat(f"By how many others depend on them{how}: {listed(top) or 'none here'}.", result)
 
 
 def single_points_of_failure(view: View, arguments: Any) -> Result:

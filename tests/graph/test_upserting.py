@@ -137,15 +137,13 @@ def test_a_load_says_that_a_retracted_edge_stays_out(graph, tmp_path):
     assert graph.load(calls).warnings == []
 
 
-def test_a_loaded_source_takes_no_upsert_and_goes_on_syncing(graph, tmp_path):
+def test_an_upsert_into_a_loaded_source_says_that_it_stops_syncing(graph, tmp_path):
     calls = tmp_path / "calls.csv"
     calls.write_text("source,target\nweb,db\n")
     [source] = graph.load(calls).sources
-    with pytest.raises(HoplineError, match="wasn't made by upsert"):
-        graph.upsert(Person(name="Al"), source=source.name)
-    calls.write_text("source,target\nweb,db\ncart,db\n")
-    graph.sync()
-    assert graph.call("impact", entity="db").total == 2
+    [warning] = graph.upsert(Person(name="Al"), source=source.name).warnings
+    assert "sync will leave it alone" in warning
+    assert graph.sync().left == [source.name]
 
 
 def test_a_misspelt_status_of_proposals_is_refused(graph):

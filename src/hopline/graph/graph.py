@@ -236,7 +236,7 @@ class Graph:
 
         Args:
             items: Entities and relations, or iterables of them.
-            source: The source that they belong to, which `unload` takes out. It can't be one that was loaded.
+            source: The source that they belong to, which `unload` takes out. `sync` leaves it alone from then on.
             merge_above: Merge a new entity into one of its label whose name is more similar than this, from 0 to
                 1.
             embed: Turns texts into vectors, in place of the configuration's `embeddings` model.

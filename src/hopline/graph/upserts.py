@@ -78,7 +78,7 @@ class UpsertReport(BaseModel):
     graph_version: int
     """The graph's version afterwards."""
     warnings: list[str] = []
-    """Relations that were left out, because a reviewer retracted them or a later one in the call replaced them."""
+    """Relations that were left out, as retracted or repeated, and a loaded source that was written to."""
 
 
 def upsert(
@@ -91,7 +91,7 @@ def upsert(
     embedding_model: str | None,
 ) -> UpsertReport:
     embed = _embedder(embedding_model, embed, merge_above)
-    _check_source(tenant, source)
+    taken_over = _takeover_warnings(tenant, source)
     entities, relations = _sorted_out(items)
     refs = {
         end: NodeRef(str(end.label), end.key, str(getattr(each, NAME, None) or end.key))
@@ -137,19 +137,19 @@ def upsert(
         edges=len(edges) - len(retracted),
         duplicates=[found for *_, found in pairs],
         graph_version=version,
-        warnings=[*retraction_warnings(retracted), *_repeat_warnings(repeated - retracted)],
+        warnings=[*taken_over, *retraction_warnings(retracted), *_repeat_warnings(repeated - retracted)],
     )
 
 
-def _check_source(tenant: Tenant, source: str) -> None:
-    """Writing to a loaded source would lose where it came from, and loading it again would lose what was written."""
-    if any(
-        record.id == source and record.body["format"] != _FORMAT
-        for record in tenant.facts.records(SOURCE_KIND)
-    ):
-        raise HoplineError(
-            f"The source {source} wasn't made by upsert, so upsert can't add to it. Give source= another name."
-        )
+def _takeover_warnings(tenant: Tenant, source: str) -> list[str]:
+    """Writing to a loaded source loses where it came from, and loading it again loses what was written."""
+    records = tenant.facts.records(SOURCE_KIND)
+    if not any(record.id == source and record.body["format"] != _FORMAT for record in records):
+        return []
+    return [
+        f"{source} was loaded, and now that upsert has added to it, sync will leave it alone. "
+        "Loading it again will drop these additions. To keep both, give source= another name."
+    ]
 
 
 def _repeat_warnings(links: set[Link]) -> list[str]:

@@ -53,6 +53,7 @@ def test_the_outcome_sets_the_exit_status(arguments, outcome, status):
     ("arguments", "complaint"),
     [
         (["call", "schema"], "Nothing has been loaded"),
+        (["call", "schema", "-g", "path/to/shop"], "there is no such file or folder"),
         (["call", "schema", "-g", "missing.yaml"], "missing.yaml"),
         (["call", "schema", "-g", "demo:nope"], "nope"),
         (["call", "schema", "-g", "compose.yaml", "--as", "pat"], "no principal 'pat'"),

@@ -50,8 +50,9 @@ class TenantFiles:
             if self.file.path.exists():
                 return self.file
         whose = "" if self._tenant == DEFAULT_TENANT else f" for tenant '{self._tenant}'"
+        missing = "" if self._root.exists() else ", and there is no such file or folder"
         raise NothingLoaded(
-            f"Nothing has been loaded into {self._root}{whose}. Run 'hopline load FILE' first, "
+            f"Nothing has been loaded into {self._root}{whose}{missing}. Run 'hopline load FILE' first, "
             "or name a source file or a demo with --graph."
         )
 

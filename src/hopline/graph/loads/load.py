@@ -17,7 +17,7 @@ from hopline.engines.protocol import Conflict, Progress, Write
 from hopline.engines.tenant import Tenant
 from hopline.graph.loads.input_group import InputGroup, grouped
 from hopline.graph.loads.inputs import Input, Wanted, gathered
-from hopline.graph.loads.moved_records import follow_new_keys
+from hopline.graph.loads.moved_records import with_records_moved
 from hopline.graph.loads.provenance import Provenance
 from hopline.graph.loads.reports import LoadReport, load_report, source_report, whole_graph
 from hopline.graph.loads.stored_sources import ATTEMPTS, counts_in, drift, source_records
@@ -106,19 +106,17 @@ class Loader:
             if name not in reading.revised
         ]
         checked += (doubted[name] for name in doubted.keys() - {*names, *removed, *reading.revised})
-        version = facts.write(
-            Write(
-                written,
-                revised=reading.revised.keys(),
-                withdraw=removed,
-                put=checked,
-                restore=reading.records,
-                # These are written back as they were read, which must not undo another writer's reload of them.
-                expected_version=before if reading.revised or checked else None,
-                progress=self.progress,
-            )
+        write = Write(
+            written,
+            revised=reading.revised.keys(),
+            withdraw=removed,
+            put=checked,
+            restore=reading.records,
+            # These are written back as they were read, which must not undo another writer's reload of them.
+            expected_version=before if reading.revised or checked else None,
+            progress=self.progress,
         )
-        version = follow_new_keys(self.tenant, reading) or version
+        version = facts.write(with_records_moved(self.tenant, write, reading.rekeyed, before))
         reading.warnings += retraction_warnings(retracted_among(self.tenant, reading.sources))
         loaded = source_records(self.tenant)
         formats = {record.body["format"] for record in loaded.values()}

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hopline.core.batches import End, Source
+from hopline.core.batches import KEY, End, NodeBatch, Source
 from hopline.core.records import RETRACTION_KIND, Record, retracted_edge, retraction
 from hopline.engines.protocol import Write
-from hopline.engines.reader import Reader
 from hopline.engines.tenant import Tenant
-from hopline.graph.loads.reports import whole_graph
+from hopline.engines.writes import by_key, checked_records
 from hopline.graph.loads.stored_sources import source_records
 from hopline.knowledge.proposal_records import SOURCE_PREFIX
-from hopline.sources.file import Reading
 from hopline.sources.packages.bill import BILL_FORMATS
 from hopline.sources.packages.package_urls import parsed
 from hopline.sources.renames import rename
@@ -26,41 +24,54 @@ _KINDS = ("memory", "task", "proposal")
 Moves = Mapping[End, End]
 
 
-def follow_new_keys(tenant: Tenant, reading: Reading) -> int | None:
-    """Called once the load is written. Gives the graph's version, if anything moved.
+def with_records_moved(
+    tenant: Tenant, write: Write, rekeyed: Collection[tuple[End, End]], version: int
+) -> Write:
+    """A load's write, together with the changes to records that follow from it, so that both land or neither does.
 
-    A traced service gains a namespace when a namesake arrives, and a package that an earlier release stored gets its
-    canonical URL when its file is read again.
+    A traced service gains a namespace when a namesake arrives: `rekeyed` has its old and new end. And a package that
+    an earlier release stored gets its canonical URL when its file is read again. `version` is the graph's before
+    anything was read.
     """
-    if not (reading.rekeyed or any(source.format in BILL_FORMATS for source in reading.sources)):
-        return None
-    records = [record for kind in _KINDS for record in tenant.facts.records(kind)]
-    if not records:
-        return None
-    reader = whole_graph(tenant)
-    # Where namesakes in two namespaces shared the old key, there is no telling which was meant.
-    heirs = Counter(old for old, _ in reading.rekeyed)
-    wanted = {old: new for old, new in reading.rekeyed if heirs[old] == 1} | dict(_respelt_packages(records))
-    moves = {
-        old: new
-        for old, new in wanted.items()
-        if _is_in_a_file(reader, new) and not _is_in_a_file(reader, old)
-    }
-    changed = list(_moved(records, moves)) if moves else []
-    if not changed:
-        return None
-    barred = {record.id: record for record in tenant.facts.records(RETRACTION_KIND)}
-    now_barred = {new.id: new for new in (_moved_retraction(old, moves) for old in barred.values())}
-    accepted = _accepted_facts(tenant, changed)
-    rename(accepted, moves)
-    return tenant.facts.write(
-        Write(
-            accepted,
-            revised=[source.name for source in accepted],
-            put=[*changed, *(now_barred[each] for each in now_barred.keys() - barred.keys())],
-            delete=[barred[each] for each in barred.keys() - now_barred.keys()],
-        )
+    if not (rekeyed or any(source.format in BILL_FORMATS for source in write.sources)):
+        return write
+    stored = [record for kind in _KINDS for record in tenant.facts.records(kind)]
+    if not (moves := _moves(tenant, write, rekeyed, [*stored, *write.restore])):
+        return write
+    # A record that the write restores from a backup is moved on its way in.
+    restored = by_key(checked_records(Write(restore=write.restore), by_key(stored), version).store)
+    records = [record for key, record in by_key(stored).items() if key not in restored]
+    changed = [new for old, new in zip(records, _moved(records, moves), strict=True) if new != old]
+    retractions = by_key(tenant.facts.records(RETRACTION_KIND))
+    moved_retractions = by_key(_moved(retractions.values(), moves))
+    accepted = _accepted_facts(tenant, changed, write)
+    rename([*accepted, *(each for each in write.sources if each.name.startswith(SOURCE_PREFIX))], moves)
+    return replace(
+        write,
+        sources=[*write.sources, *accepted],
+        revised=[*write.revised, *(source.name for source in accepted)],
+        put=[
+            *write.put,
+            *changed,
+            *(new for key, new in moved_retractions.items() if key not in retractions),
+        ],
+        delete=[*write.delete, *(old for key, old in retractions.items() if key not in moved_retractions)],
+        restore=list(_moved(write.restore, moves)),
+        expected_version=version,
     )
+
+
+def _moves(
+    tenant: Tenant, write: Write, rekeyed: Collection[tuple[End, End]], records: Sequence[Record]
+) -> Moves:
+    """Each old end that no file will declare after the write, with the new end that one will."""
+    if not records:
+        return {}
+    # Where namesakes in two namespaces shared the old key, there is no telling which was meant.
+    heirs = Counter(old for old, _ in rekeyed)
+    wanted = {old: new for old, new in rekeyed if heirs[old] == 1} | dict(_respelt_packages(records))
+    declared = _declared_by_files(tenant, write, {*wanted, *wanted.values()}) if wanted else set()
+    return {old: new for old, new in wanted.items() if new in declared and old not in declared}
 
 
 def _respelt_packages(records: Sequence[Record]) -> Iterator[tuple[End, End]]:
@@ -78,16 +89,22 @@ def _texts_in(value: Any) -> Iterator[str]:
             yield from _texts_in(item)
 
 
-def _is_in_a_file(reader: Reader, end: End) -> bool:
-    """An accepted edge keeps its ends in the graph after their files have let them go."""
-    [nodes] = reader.lookup([_id_of(end)])
-    found = zip(reader.identify(nodes), reader.node_sources(nodes), strict=True) if len(nodes) else ()
-    sources = (name for ref, names in found if ref.id == _id_of(end) for name in names)
-    return any(not name.startswith(SOURCE_PREFIX) for name in sources)
+def _declared_by_files(tenant: Tenant, write: Write, ends: set[End]) -> set[End]:
+    """Those of the ends that a file will declare after the write. An accepted proposal is no file."""
+    staying = source_records(tenant).keys() - write.replaced
+    sources = [*write.sources, *tenant.facts.sources(staying, ends)]
+    return ends & {
+        End(batch.label, key)
+        for source in sources
+        if not source.name.startswith(SOURCE_PREFIX)
+        for batch in source.batches
+        if isinstance(batch, NodeBatch)
+        for key in batch.table[KEY].to_pylist()
+    }
 
 
-def _moved(records: Sequence[Record], moves: Moves) -> Iterator[Record]:
-    """Those that name a node that has moved, as they should now read."""
+def _moved(records: Iterable[Record], moves: Moves) -> Iterator[Record]:
+    """Each record as it should read once the nodes have moved."""
     ids = {_id_of(old): _id_of(new) for old, new in moves.items()}
 
     def moved(value: Any) -> Any:
@@ -103,20 +120,27 @@ def _moved(records: Sequence[Record], moves: Moves) -> Iterator[Record]:
             fields["key"] = new.key
         return fields
 
-    for old in records:
-        if (new := replace(old, body=moved(old.body), subject=moved(old.subject))) != old:
-            yield new
+    for record in records:
+        if record.kind == RETRACTION_KIND:
+            yield _moved_retraction(record, moves)
+        elif record.kind in _KINDS:
+            yield replace(record, body=moved(record.body), subject=moved(record.subject))
+        else:
+            yield record
 
 
 def _moved_retraction(record: Record, moves: Moves) -> Record:
     triple, source_key, target_key = retracted_edge(record)
     source, target = End(triple.source, source_key), End(triple.target, target_key)
+    if source not in moves and target not in moves:
+        return record
     return retraction(moves.get(source, source), triple.type, moves.get(target, target))
 
 
-def _accepted_facts(tenant: Tenant, records: Sequence[Record]) -> list[Source]:
-    names = {SOURCE_PREFIX + record.id for record in records} & source_records(tenant).keys()
-    return tenant.facts.sources(sorted(names), None) if names else []
+def _accepted_facts(tenant: Tenant, records: Sequence[Record], write: Write) -> list[Source]:
+    """What the accepted proposals among the records added, unless the write replaces that anyway."""
+    names = {SOURCE_PREFIX + record.id for record in records} - write.replaced
+    return tenant.facts.sources(names) if names else []
 
 
 def _id_of(end: End) -> str:

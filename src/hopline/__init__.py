@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from hopline.graph.typed import Entity as Entity
     from hopline.graph.typed import Relation as Relation
     from hopline.hooks.action_runner import ActionRequest as ActionRequest
-    from hopline.hooks.live import Cited as Cited
+    from hopline.hooks.live_values import Cited as Cited
     from hopline.packs import pack_function as pack_function
 
 _HOMES = {
     "ActionRequest": "hooks.action_runner",
     "Answer": "core.results",
-    "Cited": "hooks.live",
+    "Cited": "hooks.live_values",
     "Entity": "graph.typed",
     "Graph": "graph.graph",
     "HoplineError": "core.errors",

@@ -16,7 +16,7 @@ from hopline.core.columns import rows_of, table_of
 from hopline.core.records import Record
 from hopline.core.schema import Triple
 from hopline.core.values import encode
-from hopline.engines.embedded.temporary import TemporaryGraph
+from hopline.engines.embedded.temporary_graph import TemporaryGraph
 from hopline.engines.protocol import Contents
 from hopline.engines.tenant import Tenant
 from hopline.facts.fact_tables import Facts

@@ -4,7 +4,7 @@ import os
 
 import hopline
 from hopline.core.batches import Edge, End, Node, Source, batched
-from hopline.engines.embedded.temporary import TemporaryGraph
+from hopline.engines.embedded.temporary_graph import TemporaryGraph
 from hopline.engines.protocol import Write
 from hopline.files.places import state_folder
 from hopline.graph.internals import runtime_of

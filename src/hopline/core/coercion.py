@@ -29,7 +29,7 @@ _OTHER_WORDS = {
 _JSON_START = re.compile(r'\s*(\[\s*["{\]]|\{\s*["}])')
 
 
-class Forgiving(BaseModel):
+class CoercingModel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
     other_keys: ClassVar[Mapping[str, str]] = {}

@@ -69,11 +69,11 @@ class Access:
 EVERYTHING = Access()
 
 
-class _Strict(BaseModel):
+class _PolicyPart(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class _Rule(_Strict):
+class _VisibilityRule(_PolicyPart):
     where: dict[str, Any] = {}
     """A filter on its properties. A value may be `{attribute: NAME}`, which the principal fills in."""
 
@@ -97,17 +97,17 @@ class _Rule(_Strict):
         return given
 
 
-class NodeRule(_Rule):
+class NodeRule(_VisibilityRule):
     label: str | None = None
     """The label that it must have. By default, any."""
 
 
-class EdgeRule(_Rule):
+class EdgeRule(_VisibilityRule):
     type: str | None = None
     """The type that it must have. By default, any."""
 
 
-class Role(_Strict):
+class Role(_PolicyPart):
     """Rights that several principals can share."""
 
     tenant: str = DEFAULT_TENANT

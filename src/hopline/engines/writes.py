@@ -123,7 +123,7 @@ def oldest_load(records: Iterable[Record]) -> str | None:
     return None if oldest is None else str(to_json(oldest.replace(microsecond=0)))
 
 
-class Outcome(NamedTuple):
+class WriteOutcome(NamedTuple):
     """What a write does to some contents."""
 
     contents: Contents
@@ -141,13 +141,15 @@ def applied(before: Contents, write: Write) -> tuple[Contents, RecordChanges]:
     return outcome.contents, outcome.own + outcome.bookkeeping
 
 
-def outcome_of(before: Contents, write: Write, anchored: Mapping[str, pa.Array] | None = None) -> Outcome:
+def outcome_of(
+    before: Contents, write: Write, anchored: Mapping[str, pa.Array] | None = None
+) -> WriteOutcome:
     """The version moves only if the facts do. `before` may be part of a graph, with `anchored` as in `Merge`."""
     old_sources = [record for record in before.records if record.kind == SOURCE_KIND]
     own = checked_records(write, by_key(before.records), before.version)
     bookkeeping = source_changes(write, old_sources)
     records = (own + bookkeeping).applied_to(before.records)
-    unchanged = Outcome(replace(before, records=records), Difference(Facts(), Facts()), own, bookkeeping)
+    unchanged = WriteOutcome(replace(before, records=records), Difference(Facts(), Facts()), own, bookkeeping)
     if not write.changes_facts:
         return unchanged
 
@@ -168,7 +170,7 @@ def outcome_of(before: Contents, write: Write, anchored: Mapping[str, pa.Array] 
     touched = None if write.restore else _touched(difference)
     entry = logged_change(before.version + 1, touched, difference.summary())
     after = Contents(facts, entry.applied_to(records), before.version + 1)
-    return Outcome(after, difference, own, bookkeeping + entry)
+    return WriteOutcome(after, difference, own, bookkeeping + entry)
 
 
 def _touched(difference: Difference) -> set[str] | None:

@@ -24,18 +24,18 @@ Text = Annotated[str, Field(pattern=r"\S")]
 Texts = Annotated[list[Text], _OneOrMany]
 
 
-class _Strict(BaseModel):
+class _SuitePart(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
-class ExpectedCall(_Strict):
+class ExpectedCall(_SuitePart):
     tool: Text
     """The tool to call."""
     arguments: dict[str, Any] = {}
     """Its arguments. `$memory` is the latest result's `values.memory`, and likewise for other names."""
 
 
-class Assertion(_Strict):
+class Assertion(_SuitePart):
     subject: Text
     """Where the edge starts."""
     relation: Text
@@ -51,7 +51,7 @@ class Assertion(_Strict):
         return f"{self.change} {self.subject} -[{self.relation}]-> {self.object}"
 
 
-class InjectedFault(_Strict):
+class InjectedFault(_SuitePart):
     kind: Literal["timeout", "lost_response", "schema_change"]
     """`timeout`: the first call, other than a look-up, times out. `lost_response`: it takes effect, and the agent
     is told that the connection dropped. `schema_change`: a relation is renamed as the call is made. The kind
@@ -80,7 +80,7 @@ class InjectedFault(_Strict):
         return self
 
 
-class Expectation(_Strict):
+class Expectation(_SuitePart):
     outcome: Annotated[list[Outcome], _OneOrMany] = []
     """Reading: one outcome, or several of which any will do. `answered` accepts `from_memory`."""
     entities: Texts | None = None
@@ -113,7 +113,7 @@ class Expectation(_Strict):
     """Memory: phrases that are in neither."""
 
 
-class Task(_Strict):
+class Task(_SuitePart):
     ask: Text | None = None
     """The question."""
     calls: list[ExpectedCall] = []
@@ -156,7 +156,7 @@ class Case(Task):
         return self.name or first.ask or first.calls[0].tool
 
 
-class Suite(_Strict):
+class Suite(_SuitePart):
     """A suite lists questions and what their answers must be. [Evaluate an agent](../evaluation.md) shows how to
     run one.
     """

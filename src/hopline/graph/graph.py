@@ -16,7 +16,7 @@ from hopline.graph.config import Config, load_config
 from hopline.graph.runtime import GraphRuntime, Where, Who
 from hopline.hooks.host import ActionFunction, Verifier
 from hopline.hooks.verifier_settings import VERIFIER_SECONDS
-from hopline.traversal.past import When
+from hopline.traversal.version_lookup import When
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model

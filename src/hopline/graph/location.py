@@ -13,7 +13,7 @@ from hopline.core.errors import HoplineError
 from hopline.core.policy import DEFAULT_TENANT
 from hopline.engines.embedded.store import EmbeddedStore
 from hopline.engines.embedded.store_folder import is_store, is_vacant
-from hopline.engines.embedded.temporary import TemporaryGraph
+from hopline.engines.embedded.temporary_graph import TemporaryGraph
 from hopline.engines.protocol import Engine
 from hopline.engines.tenant import Tenant
 from hopline.files.places import state_folder

@@ -30,7 +30,7 @@ from hopline.tools.cypher import cypher_tool
 from hopline.tools.live_check import LiveCheck, add_demo_verifiers
 from hopline.tools.pack import Pack
 from hopline.tools.toolbox import Toolbox, new_run
-from hopline.traversal.past import When, past_tenant, point_in_history
+from hopline.traversal.version_lookup import When, past_tenant, point_in_history
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model

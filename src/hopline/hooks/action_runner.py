@@ -14,7 +14,7 @@ from hopline.core.names import NodeRef, fold
 from hopline.core.policy import Principal
 from hopline.core.values import shown
 from hopline.engines.reader import Move
-from hopline.hooks.hosted import Hosted, Reply, called
+from hopline.hooks.host_calls import Hosted, Reply, called
 from hopline.knowledge.action_runs import ActionRun
 from hopline.knowledge.entity_lookup import entities
 from hopline.knowledge.kinds import ACTION, REQUIRES

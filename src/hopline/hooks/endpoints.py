@@ -10,7 +10,7 @@ from http.client import HTTPConnection, HTTPSConnection
 from typing import Any
 from urllib.parse import urlsplit
 
-from hopline.hooks.live import Cited
+from hopline.hooks.live_values import Cited
 from hopline.hooks.verifier_settings import Endpoint
 
 _LARGEST_REPLY = 64 * 1024

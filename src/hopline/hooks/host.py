@@ -14,8 +14,8 @@ from hopline.hooks.verifier_settings import Endpoint
 if TYPE_CHECKING:
     from hopline.core.schema import Schema
     from hopline.hooks.action_runner import ActionRequest, Handler
-    from hopline.hooks.hosted import Hosted
-    from hopline.hooks.live import Cited
+    from hopline.hooks.host_calls import Hosted
+    from hopline.hooks.live_values import Cited
 
 Verifier = Callable[["Cited"], Any]
 ActionFunction = Callable[["ActionRequest"], Any]
@@ -69,6 +69,6 @@ class Host:
 
 
 def _hosted(function: Callable[[Any], Any], timeout: float) -> Hosted:
-    from hopline.hooks.hosted import Hosted
+    from hopline.hooks.host_calls import Hosted
 
     return Hosted(function, timeout)

@@ -9,7 +9,7 @@ from hopline.core.names import NodeRef
 from hopline.core.phrases import listed
 from hopline.core.results import Answer, Result, Step
 from hopline.knowledge.entity_lookup import EdgeIds, entities, mentions
-from hopline.knowledge.kinds import Kind
+from hopline.knowledge.kinds import MemoryKind
 from hopline.knowledge.memory_records import KeptAnswer, Memory, RememberedCall
 from hopline.knowledge.record_models import digest, new_id, until_settled
 from hopline.knowledge.rights import fingerprint
@@ -51,7 +51,7 @@ def keep(view: View, question: str, answer: Answer, proof: KeptAnswer | None, da
     question = question[:_LONGEST_QUESTION]
     about = next(iter(named_in(view, question)), None)
 
-    def drafted(kind: Kind, text: str, links: Iterable[EdgeIds] = ()) -> Memory:
+    def drafted(kind: MemoryKind, text: str, links: Iterable[EdgeIds] = ()) -> Memory:
         return Memory(
             id=new_id("m"),
             kind=kind,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
-Kind = Literal["finding", "episode", "procedure", "preference"]
-Scope = Literal["task", "user", "tenant"]
+MemoryKind = Literal["finding", "episode", "procedure", "preference"]
+MemoryScope = Literal["task", "user", "tenant"]
 Change = Literal["add", "retract"]
 TaskStatus = Literal["open", "claimed", "done", "cancelled"]
 

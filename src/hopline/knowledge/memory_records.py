@@ -10,15 +10,15 @@ from hopline.core.errors import Refusal
 from hopline.core.policy import Caller
 from hopline.core.results import Row
 from hopline.core.values import to_json
-from hopline.knowledge.kinds import Kind, Scope
+from hopline.knowledge.kinds import MemoryKind, MemoryScope
 from hopline.knowledge.record_models import RecordModel, RecordPart
 from hopline.knowledge.rights import fingerprint, who
 from hopline.knowledge.support import Support, Written, standings
 from hopline.knowledge.task_records import visible_tasks
 from hopline.traversal.view import View, unfiltered_records
 
-Status = Literal["active", "unapproved", "superseded", "expired", "ended"]
-Origin = Literal["stated", "inferred", "answer"]
+MemoryStatus = Literal["active", "unapproved", "superseded", "expired", "ended"]
+MemoryOrigin = Literal["stated", "inferred", "answer"]
 
 
 class RememberedCall(RecordPart):
@@ -49,17 +49,17 @@ class Approval(RecordPart):
 class Memory(RecordModel):
     KIND = "memory"
 
-    kind: Kind
+    kind: MemoryKind
     text: str
     entity: str | None = None
     entity_name: str | None = None
     owner: str | None
-    scope: Scope = "user"
+    scope: MemoryScope = "user"
     readers: list[str] = []
     task: str | None = None
     at: datetime
     expires: datetime | None = None
-    origin: Origin = "stated"
+    origin: MemoryOrigin = "stated"
     run: str | None = None
     """The run in the audit log that stored it."""
     evidence: list[str] = []
@@ -89,7 +89,7 @@ class Memory(RecordModel):
 
 class Recalled(NamedTuple):
     memory: Memory
-    status: Status
+    status: MemoryStatus
     stale: bool = False
 
     def row(self) -> Row:
@@ -156,7 +156,7 @@ def recall(
     view: View,
     subjects: Collection[str] | None,
     *,
-    kind: Kind | None = None,
+    kind: MemoryKind | None = None,
     task: str | None = None,
     history: bool = False,
 ) -> list[Recalled]:
@@ -175,7 +175,7 @@ def recall(
     return [each for each in as_read(view, list(filter(applies, stored))) if each.status == "active"]
 
 
-def _status(memory: Memory, now: datetime, task_ended: bool) -> Status:
+def _status(memory: Memory, now: datetime, task_ended: bool) -> MemoryStatus:
     if memory.superseded_by:
         return "superseded"
     if memory.expires and memory.expires <= now:

@@ -11,8 +11,8 @@ from hopline.core.errors import Refusal
 from hopline.core.values import in_utc
 from hopline.engines.reader import Move
 from hopline.knowledge.entity_lookup import EdgeIds, edges_of, entities, mentions
-from hopline.knowledge.kinds import Kind, Scope
-from hopline.knowledge.memory_records import Approval, Memory, Origin, Recalled, as_read, memory_named
+from hopline.knowledge.kinds import MemoryKind, MemoryScope
+from hopline.knowledge.memory_records import Approval, Memory, MemoryOrigin, Recalled, as_read, memory_named
 from hopline.knowledge.record_models import new_id, until_settled
 from hopline.knowledge.rights import may_review, who
 from hopline.knowledge.support import Support, gather
@@ -41,11 +41,11 @@ class MemoryDraft:
 
 def remember(
     view: View,
-    kind: Kind,
+    kind: MemoryKind,
     entity: str | None,
     statement: MemoryDraft,
     *,
-    scope: Scope | None = None,
+    scope: MemoryScope | None = None,
     task: str | None = None,
     readers: Sequence[str] = (),
 ) -> Recalled:
@@ -137,7 +137,7 @@ def _as_written(memory: Memory) -> Recalled:
     return Recalled(memory, "unapproved" if memory.awaits_approval else "active")
 
 
-def _drafted(view: View, kind: Kind, about: ResolvedEntity | None, statement: MemoryDraft) -> Memory:
+def _drafted(view: View, kind: MemoryKind, about: ResolvedEntity | None, statement: MemoryDraft) -> Memory:
     expires = statement.expires and in_utc(statement.expires)
     if expires and expires <= view.now:
         raise Refusal("'expires' is already past.")
@@ -158,7 +158,7 @@ def _drafted(view: View, kind: Kind, about: ResolvedEntity | None, statement: Me
     )
 
 
-def _origin(view: View, statement: MemoryDraft) -> Origin:
+def _origin(view: View, statement: MemoryDraft) -> MemoryOrigin:
     """While a question is being answered the writer is a model, which must quote the user to speak for them."""
     if statement.inferred:
         return "inferred"
@@ -170,7 +170,7 @@ def _origin(view: View, statement: MemoryDraft) -> Origin:
 
 
 def _support(
-    view: View, kind: Kind, about: ResolvedEntity | None, statement: MemoryDraft, origin: Origin
+    view: View, kind: MemoryKind, about: ResolvedEntity | None, statement: MemoryDraft, origin: MemoryOrigin
 ) -> Support:
     links = _cited(view, statement.edges)
     if kind == "finding" and about:

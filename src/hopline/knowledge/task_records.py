@@ -101,7 +101,7 @@ def create(view: View, title: str, entity: str | None, key: str | None) -> Store
     return until_settled(attempt)
 
 
-class Change:
+class TaskChange:
     """One caller's change to a task. Each method checks that it is theirs to make, and then stores it."""
 
     def __init__(self, view: View, task_id: str, agent: str | None, revision: int | None) -> None:

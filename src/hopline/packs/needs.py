@@ -10,8 +10,8 @@ from hopline.core.phrases import listed
 from hopline.core.schema import Schema
 from hopline.packs.pack_file import PackPlan, ToolEntry
 from hopline.packs.substitution import filled, trial_arguments
-from hopline.traversal.plans.language import Branch, Scan, Step
-from hopline.traversal.plans.plan_validation import Checker, spelt
+from hopline.traversal.plans.language import Branch, PlanStep, Scan
+from hopline.traversal.plans.plan_validation import PlanChecker, spelt
 
 
 class Needs:
@@ -53,7 +53,7 @@ class Needs:
         wanted += [step.relation for each in branches for step in each.steps if step.relation and step.fewest]
         if lacking := self._lacking(wanted, schema):
             return lacking
-        checker = Checker(schema, strict=True)
+        checker = PlanChecker(schema, strict=True)
         try:
             for plan in plans:
                 at = checker.labels(plan.start.label if isinstance(plan.start, Scan) else None)
@@ -73,7 +73,7 @@ class Needs:
         return f"{self._name} needs data that the graph lacks: {listed(list(absent))}. {offer}".rstrip()
 
 
-def _present(steps: Sequence[Step], schema: Schema) -> Iterator[Step]:
+def _present(steps: Sequence[PlanStep], schema: Schema) -> Iterator[PlanStep]:
     """Without the relations that the graph lacks. A step that is left with none may be one of zero hops."""
     for step in steps:
         relations = [name for name in step.relation if spelt(name, schema.types)]

@@ -13,7 +13,7 @@ from hopline.core.limits import Limits
 from hopline.packs.parameters import Parameter, Section
 from hopline.tools.definition import MOST_ROWS
 from hopline.traversal.plans.language import Plan, Start, Steps, as_list
-from hopline.traversal.relations import Relation
+from hopline.traversal.relations import DirectedRelation
 
 MOST_OFFERED = 16
 _KINDS = ("plan", "plans", "function", "cypher")
@@ -158,7 +158,7 @@ class PackFile(Section):
     """Added to a model's instructions."""
     vocabulary: PackVocabulary = Field(default_factory=lambda: PackVocabulary.model_construct())
     """The domain's labels and relations, and what people call them."""
-    impact: list[Relation] = []
+    impact: list[DirectedRelation] = []
     """The relations that `impact` follows. Write `"TYPE:in"` where the arrow points at the dependant."""
     forbid: list[ForbiddenEdge] = []
     """Dependencies that fail `hopline risk`."""

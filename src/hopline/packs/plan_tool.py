@@ -14,20 +14,20 @@ from hopline.packs.pack_file import PackPlan, PackVocabulary, ToolEntry
 from hopline.packs.sentence_templates import arguments_in_words, keep_for_sentence, worded
 from hopline.packs.substitution import filled
 from hopline.tools.definition import Arguments, Paged
-from hopline.tools.planned import CITED, refusal_of, result_of, say_what_is_absent
-from hopline.traversal.plans.executor import Found, Run
+from hopline.tools.plan_results import CITED, refusal_of, result_of, say_what_is_absent
+from hopline.traversal.plans.executor import PlanOutput, PlanRun
 from hopline.traversal.plans.language import ENTITY
 from hopline.traversal.plans.matches import Unfinished
 from hopline.traversal.plans.plan_validation import spelt
-from hopline.traversal.plans.scope import Scope
+from hopline.traversal.plans.scope import PlanScope
 from hopline.traversal.view import View
 
 _MOST_IN_A_VALUE = 50
-_NO_ROWS = Found([], 0, True, {}, [], [], None, None, [])
+_NO_ROWS = PlanOutput([], 0, True, {}, [], [], None, None, [])
 
 
 def run_plans(entry: ToolEntry, vocabulary: PackVocabulary, view: View, arguments: Arguments) -> Result:
-    scope = Scope(view, strict=False, scales=vocabulary.scales)
+    scope = PlanScope(view, strict=False, scales=vocabulary.scales)
     given, starts = _bound(scope, entry, arguments)
     plans = {
         name: _plan(written)
@@ -66,14 +66,14 @@ def _lacks_data(view: View, plan: PackPlan) -> bool:
     )
 
 
-def _leave_out_guesses(view: View, result: Result, without_data: list[Found]) -> None:
+def _leave_out_guesses(view: View, result: Result, without_data: list[PlanOutput]) -> None:
     """With no orders in the graph, the sum of an account's orders is unknown, and not zero."""
     if names := [name for found in without_data for name in found.values]:
         result.values |= dict.fromkeys(names)
         view.caveats.append(f"The graph has no data to work out {listed(names, joiner='or')} from.")
 
 
-def _bound(scope: Scope, entry: ToolEntry, arguments: Arguments) -> tuple[dict[str, Any], dict[str, Any]]:
+def _bound(scope: PlanScope, entry: ToolEntry, arguments: Arguments) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each argument as a plan takes it. An entity is its name, and as a start its id."""
     given = {name: each.in_a_plan(getattr(arguments, name)) for name, each in entry.parameters.items()}
     starts: dict[str, Any] = {}
@@ -98,8 +98,8 @@ def _gives_a_list(plan: PackPlan) -> bool:
     return bool(plan.group_by) or not plan.aggregates
 
 
-def _page(scope: Scope, plan: PackPlan, gives_rows: bool, page: Paged | None) -> Found:
-    run = Run(scope, plan, plan.related)
+def _page(scope: PlanScope, plan: PackPlan, gives_rows: bool, page: Paged | None) -> PlanOutput:
+    run = PlanRun(scope, plan, plan.related)
     if gives_rows and page:
         return run.page(page.offset, page.limit)
     if not gives_rows and not _gives_a_list(plan):
@@ -109,7 +109,7 @@ def _page(scope: Scope, plan: PackPlan, gives_rows: bool, page: Paged | None) ->
     return found if gives_rows or plan.aggregates else replace(found, values={}, counts=[], lower_bounds=[])
 
 
-def _add_list(result: Result, name: str, plan: PackPlan, found: Found) -> None:
+def _add_list(result: Result, name: str, plan: PackPlan, found: PlanOutput) -> None:
     is_detailed = bool(plan.properties or plan.related or plan.group_by)
 
     def brief(row: Row) -> Any:

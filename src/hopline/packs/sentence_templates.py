@@ -11,7 +11,7 @@ from hopline.core.results import Result
 from hopline.core.values import shown
 from hopline.packs.pack_file import ToolEntry
 from hopline.tools.definition import Arguments
-from hopline.tools.planned import in_words, rows_in_words
+from hopline.tools.plan_results import in_words, rows_in_words
 from hopline.traversal.plans import periods
 from hopline.traversal.plans.language import ENTITY, LOWER_BOUNDS
 

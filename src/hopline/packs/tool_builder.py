@@ -14,7 +14,7 @@ from hopline.packs.pack_file import PackVocabulary, ToolEntry
 from hopline.packs.parameters import argument_model
 from hopline.packs.sentence_templates import arguments_in_words, keep_for_sentence, result_in_words, worded
 from hopline.tools.definition import Arguments, Example, Tool
-from hopline.tools.planned import GAP, plan_sentence
+from hopline.tools.plan_results import GAP, plan_sentence
 from hopline.traversal.plans.language import ENTITY
 from hopline.traversal.view import View
 

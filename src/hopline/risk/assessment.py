@@ -18,7 +18,7 @@ from hopline.core.forbidden_edges import ForbiddenEdge
 from hopline.core.limits import Limits
 from hopline.core.policy import Caller
 from hopline.core.results import Result
-from hopline.engines.embedded.temporary import TemporaryGraph
+from hopline.engines.embedded.temporary_graph import TemporaryGraph
 from hopline.engines.reader import Move
 from hopline.engines.tenant import Tenant
 from hopline.files.yaml import load_document

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BeforeValidator, Field
 
-from hopline.core.coercion import Forgiving, unpacked
+from hopline.core.coercion import CoercingModel, unpacked
 from hopline.core.limits import Limits
 from hopline.core.results import Result
 from hopline.core.schema import Schema
-from hopline.traversal.relations import Relation
+from hopline.traversal.relations import DirectedRelation
 from hopline.traversal.view import View
 
 MOST_ROWS = 1_000
@@ -31,13 +31,13 @@ def _as_list(given: Any) -> Any:
 
 
 Relations = Annotated[
-    list[Relation] | None,
+    list[DirectedRelation] | None,
     BeforeValidator(_as_list),
     Field(description="The relation types to follow, each with an optional direction."),
 ]
 
 
-class Arguments(Forgiving):
+class Arguments(CoercingModel):
     """What a tool takes. A key that it does not know is refused."""
 
 

@@ -17,7 +17,7 @@ from hopline.tools.toolbox import Toolbox
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
-    from hopline.hooks.live import Cited
+    from hopline.hooks.live_values import Cited
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class LiveCheck:
         if view.caller.access.unrestricted:
             self.host.warn_of_idle_verifiers(view.schema)
         if (volatile or self.host.verifiers) and result.outcome == "answered":
-            from hopline.hooks.live import check_live
+            from hopline.hooks.live_values import check_live
 
             check_live(view, result, volatile, self.host.verifiers)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from hopline.core.forbidden_edges import ForbiddenEdge
 from hopline.tools.definition import Tool
-from hopline.traversal.relations import Relation
+from hopline.traversal.relations import DirectedRelation
 
 if TYPE_CHECKING:
     from hopline.cypher.examples import QueryExample
@@ -30,7 +30,7 @@ class Meaning(Protocol):
 @dataclass(frozen=True)
 class Pack:
     name: str
-    impact: Sequence[Relation] = ()
+    impact: Sequence[DirectedRelation] = ()
     prompt: str = ""
     examples: Sequence[str] = ()
     """Whole questions to suggest."""

@@ -23,8 +23,8 @@ from hopline.tools.pack import Pack
 from hopline.tools.sentences import sentence, staleness
 from hopline.tools.validation import validated
 from hopline.traversal.citations import cite
-from hopline.traversal.past import When, kept_versions, past_tenant
 from hopline.traversal.paths import edges_shown
+from hopline.traversal.version_lookup import When, kept_versions, past_tenant
 from hopline.traversal.view import View
 
 _ABOUT_ENOUGH_TOOLS = 10

@@ -8,18 +8,22 @@ from hopline.engines.reader import Procedures
 from hopline.tools.builtin.path import weighted_relations
 from hopline.traversal.algorithms.network import Arcs, Network
 from hopline.traversal.paths import rows_for
-from hopline.traversal.relations import Relation
+from hopline.traversal.relations import DirectedRelation
 from hopline.traversal.view import View
 
 
-def chosen_relations(view: View, given: list[Relation] | None, weight: str | None) -> list[Relation]:
+def chosen_relations(
+    view: View, given: list[DirectedRelation] | None, weight: str | None
+) -> list[DirectedRelation]:
     """Those named. With none named it is every type, or every type that has the weight."""
     relations = view.relations(given)
     weighted = relations if weight is None else weighted_relations(view, relations, weight)
     return relations if given else weighted
 
 
-def described(relations: list[Relation], weight: str | None, approximation: str | None = None) -> Result:
+def described(
+    relations: list[DirectedRelation], weight: str | None, approximation: str | None = None
+) -> Result:
     """An empty result that says what it covers, and whether it is an estimate."""
     values = {"relations": list(map(str, relations)), "approximate": approximation is not None}
     return Result(values=values | ({"weighted_by": weight} if weight else {}), message=approximation)

@@ -13,7 +13,7 @@ from hopline.core.arrays import NONE, Mask, Numbers, distinct, numbers
 from hopline.core.limits import Deadline
 from hopline.engines.reader import Layer, Links, Marks, Move, Reader
 
-StoredEdge = tuple[int, int, int]
+RunEdge = tuple[int, int, int]
 """The source node, the target node and the edge."""
 
 
@@ -37,12 +37,12 @@ class ContractedReader:
         """The nodes that walks have crossed so far, or have ended in."""
         self._labels, self._kept, self._deadline = labels, kept, deadline
         self._relations = relations
-        self._runs: list[list[StoredEdge]] = []
+        self._runs: list[list[RunEdge]] = []
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.stored, name)
 
-    def run_behind(self, edge: int) -> list[StoredEdge]:
+    def run_behind(self, edge: int) -> list[RunEdge]:
         """The stored edges that a negative number stands for, along their arrows."""
         return self._runs[-edge - 1]
 
@@ -111,9 +111,9 @@ class ContractedReader:
             [direct, Links(numbers(origins), numbers(ends), numbers(edges), forward, is_complete)]
         )
 
-    def _edges_onward(self, frontier: Numbers, move: Move) -> tuple[dict[int, list[StoredEdge]], bool]:
+    def _edges_onward(self, frontier: Numbers, move: Move) -> tuple[dict[int, list[RunEdge]], bool]:
         """The steps from each node that is crossed, beginning with these, and whether those are all."""
-        onward: dict[int, list[StoredEdge]] = {}
+        onward: dict[int, list[RunEdge]] = {}
         is_complete = True
         while len(frontier):
             self._deadline.check()
@@ -125,7 +125,7 @@ class ContractedReader:
         self.crossed.update(onward)
         return onward, is_complete
 
-    def _by_origin(self, links: Links) -> dict[int, list[StoredEdge]]:
+    def _by_origin(self, links: Links) -> dict[int, list[RunEdge]]:
         """In the order of the ids reached, so that every engine picks the same of two equal runs."""
         links = links[self.stored.ranks(links.reached, "id").argsort(kind="stable")]
         steps = defaultdict(list)
@@ -135,10 +135,10 @@ class ContractedReader:
 
 
 def _shortest_runs(
-    origin: int, first_steps: list[StoredEdge], onward: dict[int, list[StoredEdge]]
-) -> dict[int, list[StoredEdge]]:
+    origin: int, first_steps: list[RunEdge], onward: dict[int, list[RunEdge]]
+) -> dict[int, list[RunEdge]]:
     """The steps to each node that can be reached from the origin by crossing only those in `onward`."""
-    runs: dict[int, list[StoredEdge]] = {origin: []}
+    runs: dict[int, list[RunEdge]] = {origin: []}
     waiting = list(first_steps)
     for step in waiting:
         before, after, _ = step

@@ -8,13 +8,13 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from hopline.core.coercion import Forgiving
+from hopline.core.coercion import CoercingModel
 from hopline.engines.reader import Move
 
 Direction = Literal["out", "in", "both"]
 
 
-class Relation(Forgiving):
+class DirectedRelation(CoercingModel):
     """A relation type. `"OWNS"` and `"OWNS:in"` are short for `{"type": "OWNS", "direction": "in"}`."""
 
     other_keys: ClassVar[Mapping[str, str]] = {"relation": "type", "name": "type"}
@@ -32,9 +32,9 @@ class Relation(Forgiving):
 
 
 @lru_cache(maxsize=1024)
-def relation_named(name: str) -> Relation:
+def relation_named(name: str) -> DirectedRelation:
     """Most calls name no relations, and validating the same ones for each would be a twentieth of a small walk."""
-    return Relation(type=name)
+    return DirectedRelation(type=name)
 
 
 def type_and_direction(text: str) -> dict[str, str]:
@@ -46,7 +46,7 @@ def type_and_direction(text: str) -> dict[str, str]:
     )
 
 
-def move_along(relations: Iterable[Relation], default: Direction) -> Move:
+def move_along(relations: Iterable[DirectedRelation], default: Direction) -> Move:
     directions = [(relation.type, relation.direction or default) for relation in relations]
     return Move(
         outgoing=frozenset(name for name, direction in directions if direction != "in"),

@@ -37,9 +37,9 @@ from hopline.sources.vocabulary import (
     VULNERABLE_TO,
 )
 from hopline.traversal.contraction import ContractedReader
-from hopline.traversal.meanings import meant_by, without_owning_namesakes
-from hopline.traversal.past import kept_versions
-from hopline.traversal.relations import Relation, relation_named
+from hopline.traversal.name_resolution import meant_by, without_owning_namesakes
+from hopline.traversal.relations import DirectedRelation, relation_named
+from hopline.traversal.version_lookup import kept_versions
 
 if TYPE_CHECKING:
     from hopline.cypher.query_result import Dialect, QueryRows
@@ -64,7 +64,7 @@ class View:
         tenant: Tenant,
         caller: Caller,
         limits: Limits,
-        impact: Sequence[Relation] = (),
+        impact: Sequence[DirectedRelation] = (),
         embeddings: str | None = None,
         known_relations: Collection[str] = (),
     ) -> None:
@@ -137,7 +137,7 @@ class View:
         return self.crossing(crossed - {listing}, *named)
 
     def without_packages(
-        self, listing: str | None = None, relations: Iterable[Relation] | None = None
+        self, listing: str | None = None, relations: Iterable[DirectedRelation] | None = None
     ) -> Self:
         """The same call, for a question about a whole estate, whose packages would outnumber all else in it.
 
@@ -197,13 +197,15 @@ class View:
     def relation_type(self, given: str) -> str:
         return spelt(given, self.schema.types, "relation")
 
-    def relations(self, given: Iterable[Relation] | None) -> list[Relation]:
+    def relations(self, given: Iterable[DirectedRelation] | None) -> list[DirectedRelation]:
         """The relations as the graph spells them. None is every type."""
         if given is None:
             return list(map(relation_named, self.schema.types))
-        return [Relation(type=self.relation_type(each.type), direction=each.direction) for each in given]
+        return [
+            DirectedRelation(type=self.relation_type(each.type), direction=each.direction) for each in given
+        ]
 
-    def impact_relations(self) -> list[Relation]:
+    def impact_relations(self) -> list[DirectedRelation]:
         """The relations that carry impact, each directed from the dependant to what it needs."""
         types = self.schema.types
         if from_pack := [relation for relation in self._impact if relation.type in types]:

@@ -14,9 +14,9 @@ from tests.manual.reference.markdown import UNDESCRIBED, anchor, code, link_to_h
 _ARGUMENT_HEADINGS = ["Argument", "Takes", "Meaning"]
 # What the page calls each kind of object that an argument takes.
 _OBJECT_TITLES = {
-    "Relation": "Relation",
+    "DirectedRelation": "Relation",
     "Scan": "Label and filter",
-    "Step": "Step",
+    "PlanStep": "Step",
     "Clause": "Test",
     "Aggregate": "Aggregate",
     "Combined": "Branch",

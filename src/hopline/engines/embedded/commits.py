@@ -16,7 +16,14 @@ from hopline.engines.embedded.record import batch_rows, record_rows, version_row
 from hopline.engines.embedded.record.batch_plan import plan_batches
 from hopline.engines.embedded.record.store_file import StoreFile
 from hopline.engines.protocol import Conflict, Contents, Write
-from hopline.engines.writes import Outcome, RecordChanges, by_key, checked_records, outcome_of, source_names
+from hopline.engines.writes import (
+    RecordChanges,
+    WriteOutcome,
+    by_key,
+    checked_records,
+    outcome_of,
+    source_names,
+)
 from hopline.facts.merge import check_names
 from hopline.facts.patches import patches_for
 
@@ -89,7 +96,7 @@ class FactCommit:
             version = version_rows.newest_version(database)
         self.version, self.index = version, index
 
-    def _outcome(self) -> tuple[Outcome, SavedIndex | None]:
+    def _outcome(self) -> tuple[WriteOutcome, SavedIndex | None]:
         """What the write does to a part of the graph, with the index that it came from, or else to all of it."""
         write, index, number = self._write, self.index, self.version.number
         for source in write.sources:
@@ -113,7 +120,7 @@ class FactCommit:
         part = affected_part(index.readers.index, write, batch_rows.replayed(batches), loose=loose)
         return outcome_of(Contents(part.facts, self._records, number), write, part.anchored), index
 
-    def _store_records(self, database: Connection, outcome: Outcome, token: str | None = None) -> None:
+    def _store_records(self, database: Connection, outcome: WriteOutcome, token: str | None = None) -> None:
         """With a token, for a new version."""
         if version_rows.newest_version(database).token != self.version.token:
             raise Conflict("the store's file was replaced")

@@ -24,7 +24,7 @@ from hopline.cypher.query_result import QueryRows
 from hopline.cypher.tokens import QueryFault, tokenize
 from hopline.engines.ladybug.idioms import advice_on, respelt
 from hopline.engines.ladybug.optimiser import settings_for
-from hopline.engines.ladybug.returned import by_name
+from hopline.engines.ladybug.returned_values import by_name
 from hopline.engines.ladybug.table_names import parameter_name, translated
 from hopline.engines.ladybug.worker import GRACE_SECONDS, Job
 

@@ -29,7 +29,7 @@ _UNBOUNDED = 2**31 - 1
 _SCAN_RATIO = 10
 _FEW_NODES = 1_000
 
-EdgeIds = tuple[int, int, int]
+ServerEdgeIds = tuple[int, int, int]
 """Of the source, the target and the edge."""
 
 
@@ -147,7 +147,7 @@ class AffectedSubgraph:
             self._ids(lambda query: query.nodes_of(None, _is_claimed(query, "n", numbers))) if numbers else []
         )
 
-    def _claimed_edges(self, numbers: set[int]) -> list[EdgeIds]:
+    def _claimed_edges(self, numbers: set[int]) -> list[ServerEdgeIds]:
         if not numbers:
             return []
         query = self._scope.query()
@@ -212,12 +212,12 @@ class AffectedSubgraph:
         self._add_nodes(end for source, target, _ in edges for end in (source, target))
         self._add_edges_by_id(edges)
 
-    def _add_edges_by_id(self, edges: Sequence[EdgeIds]) -> None:
+    def _add_edges_by_id(self, edges: Sequence[ServerEdgeIds]) -> None:
         rows = self._scope.of_edges(edges, lambda query: ["type(r)", _all_pairs(query, "r")])
         for ids, (relation, pairs) in zip(edges, rows, strict=True):
             self._keep_edge(ids, relation, pairs)
 
-    def _keep_edge(self, ids: EdgeIds, relation: str, pairs: Iterable[Any]) -> None:
+    def _keep_edge(self, ids: ServerEdgeIds, relation: str, pairs: Iterable[Any]) -> None:
         source, target, edge = ids
         row = unpacked(pairs, self._scope.syntax, self._scope.spelling)
         row = row if SOURCE in row or CLAIMS in row else row | {SOURCE: THEIRS}

@@ -17,7 +17,7 @@ from hopline.core.values import encode
 from hopline.engines.foreign import THEIRS
 from hopline.engines.servers.affected_subgraph import AffectedSubgraph
 from hopline.engines.servers.census import Census, count_rows
-from hopline.engines.servers.stored_names import Role
+from hopline.engines.servers.stored_names import NameRole
 from hopline.engines.servers.stored_rows import Row
 from hopline.facts.changes import changed_rows
 from hopline.facts.fact_tables import Facts, properties_in, source_numbers
@@ -74,7 +74,7 @@ class GraphEdits:
             count_rows(census, edge.triple, edge.added, 1)
         return +census
 
-    def names(self) -> dict[Role, set[str]]:
+    def names(self) -> dict[NameRole, set[str]]:
         """Those that the edits write."""
         rows = [*(node.after for node in self.nodes), *(row for edge in self.edges for row in edge.added)]
         shapes = {tuple(row) for row in rows if row}

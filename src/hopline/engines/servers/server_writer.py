@@ -32,7 +32,7 @@ from hopline.engines.servers.server_connection import (
     WriteStep,
 )
 from hopline.engines.servers.stored_form import KEY_HASH, NAME_HASH, RECORD, hash_of
-from hopline.engines.servers.stored_names import Role, StoredNames
+from hopline.engines.servers.stored_names import NameRole, StoredNames
 from hopline.engines.writes import (
     RecordChanges,
     applied,
@@ -267,7 +267,7 @@ def _runs(items: Sequence[T], kind_of: Callable[[T], object]) -> Iterator[Sequen
     yield from [items[start:]] if items else []
 
 
-def _names_in(scope: ReadScope) -> dict[Role, set[str]]:
+def _names_in(scope: ReadScope) -> dict[NameRole, set[str]]:
     schema = scope.overview.schema
     shapes = [*schema.labels.values(), *schema.triples.values()]
     properties = {name for shape in shapes for name in shape.properties}

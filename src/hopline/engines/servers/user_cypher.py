@@ -16,7 +16,7 @@ from hopline.engines.servers.read_scope import ReadScope
 from hopline.engines.servers.server_connection import Rejected, Select
 from hopline.engines.servers.server_syntax import RawEdge, RawNode, RawPath
 from hopline.engines.servers.stored_form import BOOKKEEPING, EXACT, RECORD, unpacked
-from hopline.engines.servers.stored_names import Role
+from hopline.engines.servers.stored_names import NameRole
 
 
 def run_query(scope: ReadScope, text: str, parameters: Mapping[str, Any], max_rows: int) -> QueryRows:
@@ -46,7 +46,7 @@ def run_query(scope: ReadScope, text: str, parameters: Mapping[str, Any], max_ro
 
 
 def _in_stored_names(scope: ReadScope, outline: Outline) -> Iterator[Edit]:
-    uses: dict[Token, Role] = {token: "property" for _, token in outline.properties}
+    uses: dict[Token, NameRole] = {token: "property" for _, token in outline.properties}
     uses |= {token: "type" if kind == "edge" else "label" for kind, token in outline.labels}
     for token, role in uses.items():
         if (stored := scope.spelling.stored(role, token.value)) != token.value:

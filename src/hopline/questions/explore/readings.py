@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from hopline.core.batches import DEFAULT_TYPE
 from hopline.questions.explore.cues import Cue
 from hopline.questions.explore.schema_words import SAME, Vocabulary
-from hopline.traversal.relations import Direction, Relation
+from hopline.traversal.relations import DirectedRelation, Direction
 
 IMPACT_DEPTH = 4
 
@@ -85,7 +85,9 @@ def goes_back(last: Leg, leg: Leg) -> bool:
 class Grower:
     """Grows readings one leg at a time, by the schema alone."""
 
-    def __init__(self, vocabulary: Vocabulary, cues: Sequence[Cue], impact: Sequence[Relation]) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, cues: Sequence[Cue], impact: Sequence[DirectedRelation]
+    ) -> None:
         self._vocabulary, self._cues = vocabulary, cues
         self._impact = {relation.type: relation.direction or "out" for relation in impact}
 

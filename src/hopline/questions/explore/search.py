@@ -15,7 +15,7 @@ from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.explore.triples import TripleGrower, is_bare_triples
 from hopline.questions.language.terms import Terms
 from hopline.traversal.paths import Hop, best_into_each, hops_in
-from hopline.traversal.relations import Relation, move_along, relation_named
+from hopline.traversal.relations import DirectedRelation, move_along, relation_named
 from hopline.traversal.view import View
 
 BEAM = 24
@@ -63,7 +63,7 @@ def grower_for(
     return Grower(vocabulary, cues, impact)
 
 
-def explicit_impact(view: View) -> list[Relation]:
+def explicit_impact(view: View) -> list[DirectedRelation]:
     """The relations that carry impact, unless that is every type for want of knowing better."""
     relations = view.impact_relations()
     guessed = DEFAULT_TYPE not in view.schema.types and relations == view.relations(None)

@@ -10,7 +10,7 @@ from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.walks.plan_phrases import PlanPhrases, field_in_words, tests_in_words
 from hopline.sources.vocabulary import MEMBER_OF, ONCALL_FOR, OWNS
 from hopline.text.words import plural, relation_in_words, spaced
-from hopline.tools.planned import GAP, in_words, rows_in_words
+from hopline.tools.plan_results import GAP, in_words, rows_in_words
 from hopline.tools.sentences import capitalised, names_in
 from hopline.tools.toolbox import Toolbox
 

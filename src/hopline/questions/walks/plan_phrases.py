@@ -11,7 +11,7 @@ from hopline.questions.explore.triples import is_bare_triples
 from hopline.questions.language.lexicon import grammar_kind
 from hopline.text.words import is_participle, plural, relation_in_words, singulars, spaced
 from hopline.tools.builtin.follow import FollowArguments
-from hopline.traversal.plans.language import MOST_HOPS, Branch, Clause, Plan, Scan, Step
+from hopline.traversal.plans.language import MOST_HOPS, Branch, Clause, Plan, PlanStep, Scan
 from hopline.traversal.view import View
 
 _TESTS = {
@@ -93,7 +93,7 @@ class PlanPhrases:
             things = _Things(self._noun(labels, step.where), clause + _with(step.edge_where))
         return things
 
-    def _onwards(self, steps: Sequence[Step], labels: frozenset[str], is_denied: bool = False) -> str:
+    def _onwards(self, steps: Sequence[PlanStep], labels: frozenset[str], is_denied: bool = False) -> str:
         """What is said of each match: "that depend on no services"."""
         if not (steps := _telling(steps)):
             return ""
@@ -124,7 +124,7 @@ class PlanPhrases:
             labels.append(self._ends(step, labels[-1]))
         return labels
 
-    def _ends(self, step: Step, labels: frozenset[str]) -> frozenset[str]:
+    def _ends(self, step: PlanStep, labels: frozenset[str]) -> frozenset[str]:
         if step.label:
             return frozenset({step.label})
         triples = [each for each in self._view.schema.triples if each.type in step.relation]
@@ -136,7 +136,7 @@ class PlanPhrases:
         is_known = len(labels) == 1 and not is_bare_triples(self._view.schema)
         return (plural(spaced(min(labels))) if is_known else "things") + _with(where)
 
-    def _verb(self, step: Step) -> _Verb:
+    def _verb(self, step: PlanStep) -> _Verb:
         """Relations are named as verbs, participles and nouns: `WORK_AT`, `BUILT_FROM`, `HAS_CREATOR`."""
         vocabulary, names = (
             self._vocabulary,
@@ -192,14 +192,14 @@ def _with(tests: Sequence[Clause]) -> str:
     return f" with {tests_in_words(tests)}" if tests else ""
 
 
-def _how_far(steps: Sequence[Step]) -> str:
+def _how_far(steps: Sequence[PlanStep]) -> str:
     most = max((step.max_hops or 0 for step in _telling(steps)), default=0)
     return {0: "", 1: ", directly", MOST_HOPS: ", directly or not"}.get(most, f", within {most} hops")
 
 
-def _telling(steps: Sequence[Step]) -> list[Step]:
+def _telling(steps: Sequence[PlanStep]) -> list[PlanStep]:
     """Less those that may be skipped: who lives in a city that is part of India lives in India."""
-    kept: list[Step] = []
+    kept: list[PlanStep] = []
     for step in steps:
         if step.fewest:
             kept.append(step)

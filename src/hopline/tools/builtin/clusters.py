@@ -18,7 +18,7 @@ from hopline.traversal.algorithms.cluster_summaries import Clusters, Method, clu
 from hopline.traversal.algorithms.network import TooLarge
 from hopline.traversal.paths import rows_for
 from hopline.traversal.plans.language import Plan, Scan, Where
-from hopline.traversal.relations import Relation, move_along
+from hopline.traversal.relations import DirectedRelation, move_along
 from hopline.traversal.view import ResolvedEntity, View
 
 _NOUNS = {
@@ -80,9 +80,9 @@ def _wanted(view: View, arguments: ClustersArguments) -> Numbers | None:
     if not arguments.label and not arguments.where:
         return None
     from hopline.traversal.plans.matches import Match
-    from hopline.traversal.plans.scope import Scope
+    from hopline.traversal.plans.scope import PlanScope
 
-    match = Match(Scope(view), Plan(start=Scan(label=arguments.label, where=arguments.where)))
+    match = Match(PlanScope(view), Plan(start=Scan(label=arguments.label, where=arguments.where)))
     nodes = match.nodes
     if match.stopped:
         raise TooLarge(view)
@@ -136,7 +136,7 @@ def _members(
 
 
 def _servers_clusters(
-    view: View, page: ClustersArguments, relations: list[Relation], entity: ResolvedEntity | None
+    view: View, page: ClustersArguments, relations: list[DirectedRelation], entity: ResolvedEntity | None
 ) -> Result | None:
     """Sizes and a few members by name, with no summary. With a label, only its entities are counted."""
     own, end = view.reader.procedures(), page.offset + page.limit

@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 
 from hopline.core.results import Result, Unresolved
 from hopline.tools.definition import Paged, Tool
-from hopline.tools.planned import CITED, plan_sentence, refusal_of, result_of, say_what_is_absent
-from hopline.traversal.plans.language import AS_LIST, ENTITY, MOST_BRANCHES, Branch, Plan, Step
+from hopline.tools.plan_results import CITED, plan_sentence, refusal_of, result_of, say_what_is_absent
+from hopline.traversal.plans.language import AS_LIST, ENTITY, MOST_BRANCHES, Branch, Plan, PlanStep
 from hopline.traversal.plans.plan_validation import spelt
 from hopline.traversal.view import View
 
@@ -48,12 +48,12 @@ class FollowArguments(Paged, Plan):
 
 def follow(view: View, arguments: FollowArguments) -> Result:
     from hopline.traversal.plans.empty_result_hints import unheld_values
-    from hopline.traversal.plans.executor import Run
+    from hopline.traversal.plans.executor import PlanRun
     from hopline.traversal.plans.matches import Unfinished
-    from hopline.traversal.plans.scope import Scope
+    from hopline.traversal.plans.scope import PlanScope
 
     try:
-        run = Run(Scope(view), arguments.plan, keeps_empty_groups=True)
+        run = PlanRun(PlanScope(view), arguments.plan, keeps_empty_groups=True)
     except Unresolved as stop:
         raise _with_label_advice(view, arguments, stop) from None
     is_paged = bool(
@@ -84,7 +84,7 @@ def follow(view: View, arguments: FollowArguments) -> Result:
     return result
 
 
-def _is_a_bound(step: Step, beyond: int | None) -> bool:
+def _is_a_bound(step: PlanStep, beyond: int | None) -> bool:
     """A range with both its ends given is what was asked for, so what lies past it isn't missing."""
     return step.max_hops == beyond and step.min_hops is None
 

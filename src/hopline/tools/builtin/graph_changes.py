@@ -17,7 +17,7 @@ from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Tool, examples
 from hopline.traversal.change_rows import ChangeGroup, change_groups, page_of_changes
 from hopline.traversal.citations import cite
-from hopline.traversal.past import oldest_is, shown_time, version_at
+from hopline.traversal.version_lookup import oldest_is, shown_time, version_at
 from hopline.traversal.view import ResolvedEntity, View, spelt
 
 _POINT = "a version's number, an ISO 8601 time, or how long ago, such as 7d"

@@ -17,7 +17,7 @@ from hopline.tools.definition import EntityName, Paged, Relations, Tool, example
 from hopline.tools.sentences import capitalised, counted_as, names_in
 from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import page_of, rows_for
-from hopline.traversal.relations import Relation, move_along, relation_named
+from hopline.traversal.relations import DirectedRelation, move_along, relation_named
 from hopline.traversal.view import ResolvedEntity, View
 from hopline.traversal.walk import Walk
 
@@ -87,7 +87,9 @@ def walked(view: View, start: ResolvedEntity, arguments: ImpactArguments) -> tup
     return result, walk, nodes
 
 
-def _doubts(view: View, start: ResolvedEntity, relations: list[Relation], direction: str) -> Iterator[str]:
+def _doubts(
+    view: View, start: ResolvedEntity, relations: list[DirectedRelation], direction: str
+) -> Iterator[str]:
     """Where the usual relations may not be the ones that were meant."""
     if relations and not view.knows_what_carries_impact:
         yield "Nothing says which relations here are dependencies, so every arrow was read as one."
@@ -100,7 +102,7 @@ def _doubts(view: View, start: ResolvedEntity, relations: list[Relation], direct
             )
 
 
-def _carrying(view: View, given: list[Relation] | None) -> list[Relation]:
+def _carrying(view: View, given: list[DirectedRelation] | None) -> list[DirectedRelation]:
     """A relation that is named without a direction keeps the one that its pack gives it."""
     usual = view.impact_relations()
     if given is None:

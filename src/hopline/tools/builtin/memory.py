@@ -10,7 +10,7 @@ from pydantic import Field
 
 from hopline.core.names import NodeRef, fold
 from hopline.core.results import Result, Row
-from hopline.knowledge.kinds import Kind, Scope
+from hopline.knowledge.kinds import MemoryKind, MemoryScope
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, EntityName, Paged, Tool, examples
 from hopline.tools.write_arguments import Id, Passages, Prose, its_message
@@ -57,12 +57,12 @@ class _Stating(Arguments):
 
 class RememberArguments(_Stating):
     entity: EntityName | None = Field(None, description="What it is about. A finding needs one.")
-    kind: Kind = Field(
+    kind: MemoryKind = Field(
         "finding",
         description="finding: about an entity. episode: what was asked and done. procedure: how to do something. "
         "preference: how the user wants things done, or a task's constraint.",
     )
-    scope: Scope | None = Field(
+    scope: MemoryScope | None = Field(
         None, description="Whom it is for. By default this user, or the task if given."
     )
     task: Id | None = Field(None, description="The id of the task that it ends with.")
@@ -71,7 +71,7 @@ class RememberArguments(_Stating):
 
 class RecallArguments(Paged):
     entity: EntityName | None = Field(None, description="Only what is about this entity.")
-    kind: Kind | None = Field(None, description="Only this kind.")
+    kind: MemoryKind | None = Field(None, description="Only this kind.")
     text: str | None = Field(None, description="Only records that contain these words.")
     task: Id | None = Field(None, description="Also what is kept for this task.")
     history: bool = Field(False, description="Also what is superseded, expired or not yet approved.")

@@ -13,7 +13,7 @@ from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import chain_text
 from hopline.traversal.paths import rows_for
-from hopline.traversal.relations import Direction, Relation, move_along
+from hopline.traversal.relations import DirectedRelation, Direction, move_along
 from hopline.traversal.routes import RouteSearch
 from hopline.traversal.view import View
 
@@ -65,7 +65,7 @@ def path(view: View, arguments: PathArguments) -> Result:
     return report_bounds(result, view, arguments, search.stopped, arguments.depth, "relations or direction")
 
 
-def weighted_relations(view: View, relations: list[Relation], weight: str) -> list[Relation]:
+def weighted_relations(view: View, relations: list[DirectedRelation], weight: str) -> list[DirectedRelation]:
     properties = [view.schema.edge_properties(relation.type) for relation in relations]
     if weighted := [relation for relation, has in zip(relations, properties, strict=True) if weight in has]:
         return weighted

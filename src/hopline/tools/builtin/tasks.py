@@ -90,15 +90,15 @@ def create_task(view: View, given: CreateArguments) -> Result:
 
 
 def claim_task(view: View, given: ClaimArguments) -> Result:
-    from hopline.knowledge.task_records import Change
+    from hopline.knowledge.task_records import TaskChange
 
-    return _changed(view, Change(view, given.task, given.agent, None).claim(given.seconds))
+    return _changed(view, TaskChange(view, given.task, given.agent, None).claim(given.seconds))
 
 
 def update_task(view: View, given: UpdateArguments) -> Result:
-    from hopline.knowledge.task_records import Change
+    from hopline.knowledge.task_records import TaskChange
 
-    change = Change(view, given.task, given.agent, given.revision)
+    change = TaskChange(view, given.task, given.agent, given.revision)
     match given.action:
         case "renew":
             task = change.renew(given.seconds)

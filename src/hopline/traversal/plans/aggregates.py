@@ -15,31 +15,31 @@ from hopline.core.filters import Condition
 from hopline.core.schema import Kind
 from hopline.core.values import shown
 from hopline.engines.summary import numbers_in
-from hopline.traversal.plans.clause_filters import Sieve, moment_for
+from hopline.traversal.plans.clause_filters import BoundFilter, moment_for
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.language import END, Aggregate
 from hopline.traversal.plans.matches import Match
 from hopline.traversal.plans.pairs import Pairs, each_once
 from hopline.traversal.plans.periods import duration
-from hopline.traversal.plans.plan_fields import Field, parse_field, ranked
+from hopline.traversal.plans.plan_fields import PlanField, parse_field, ranked
 
 # Engines add floats in different orders, which shows in the digits after these.
 _DIGITS = 14
 _TESTS_ITS_OWN = "An aggregate's where tests what its 'of' names. To test another place, filter that step."
 
 
-class Measure:
+class CheckedAggregate:
     """An aggregate that has been checked against the schema."""
 
     def __init__(self, match: Match, aggregate: Aggregate) -> None:
         self.keys, self._op = aggregate.keys, aggregate.op
         self._match, self._reader = match, match.scope.reader
         self.field = (
-            Field(END, match.last, None) if aggregate.of is None else parse_field(match, aggregate.of)
+            PlanField(END, match.last, None) if aggregate.of is None else parse_field(match, aggregate.of)
         )
         if self.field.property is None and not self.counts:
             raise Refusal(f"{self._op} takes a property, and '{aggregate.of}' isn't one.")
-        holder, now = match.holder(self.field.place), match.scope.view.now
+        holder, now = match.schema_at(self.field.place), match.scope.view.now
         self._kind = holder.kinds.get(self.field.property or "")
         # A pack may name a property that the graph lacks, and a sum of 0 would then read as a fact.
         self._is_unknown = self._kind is None and self.field.property in holder.checker.absent
@@ -49,20 +49,22 @@ class Measure:
             for each in aggregate.where
         ]
         advice = {each.property: _TESTS_ITS_OWN for each in where if "." in each.property}
-        self._sieves = [holder.sieve(where, now, advice)]
+        self._filters = [holder.bound_filter(where, now, advice)]
         if aggregate.period and aggregate.dated_by:
             name, span = (
                 holder.property(aggregate.dated_by.rpartition("edge.")[2]),
                 duration(aggregate.period),
             )
 
-            def ending(ago: timedelta) -> Sieve:
+            def ending(ago: timedelta) -> BoundFilter:
                 first, last = (
                     moment_for(now - each, name, holder.kinds.get(name)) for each in (ago + span, ago)
                 )
-                return self._sieves[0] & Sieve((Condition(name, "gt", first), Condition(name, "le", last)))
+                return self._filters[0] & BoundFilter(
+                    (Condition(name, "gt", first), Condition(name, "le", last))
+                )
 
-            self._sieves = [ending(timedelta()), ending(span)]
+            self._filters = [ending(timedelta()), ending(span)]
 
     @property
     def counts(self) -> tuple[str, ...]:
@@ -78,8 +80,8 @@ class Measure:
 
     @property
     def is_the_total(self) -> bool:
-        whole = Field(self.field.key, self._match.last, None)
-        return self._op == "count" and self.field == whole and not self._sieves[0]
+        whole = PlanField(self.field.key, self._match.last, None)
+        return self._op == "count" and self.field == whole and not self._filters[0]
 
     def overall(self) -> dict[str, Any]:
         if self.is_the_total:
@@ -92,17 +94,17 @@ class Measure:
         if (self._match.stopped or self._is_unknown) and not self.counts:
             return dict.fromkeys(self.keys, pa.nulls(groups.count, pa.int64()))
         pairs = groups.at(self.field.place)
-        found = [self._over(groups, self._sieved(pairs, sieve)) for sieve in self._sieves]
+        found = [self._over(groups, self._filtered(pairs, bound_filter)) for bound_filter in self._filters]
         if len(found) == 2:
             found.append(pa.nulls(groups.count, pa.int64()) if self._match.stopped else _change(*found))
         return dict(zip(self.keys, found, strict=True))
 
-    def _sieved(self, pairs: Pairs, sieve: Sieve) -> Pairs:
-        if not sieve:
+    def _filtered(self, pairs: Pairs, bound_filter: BoundFilter) -> Pairs:
+        if not bound_filter:
             return pairs
         first = first_of_each(pairs.items)
         column_of = self._reader.edge_column if self.field.place.of_edges else self._reader.node_column
-        return pairs.where(sieve.passes(pairs.items[first], column_of)[first.cumsum() - 1])
+        return pairs.where(bound_filter.passes(pairs.items[first], column_of)[first.cumsum() - 1])
 
     def _over(self, groups: Groups, pairs: Pairs) -> pa.Array:
         self._match.scope.view.deadline.check()

@@ -18,7 +18,7 @@ from hopline.core.values import is_number
 from hopline.engines.embedded.index.column_filters import passing
 from hopline.traversal.plans.language import ORDERINGS, Clause
 from hopline.traversal.plans.periods import as_text, duration, offset_from_now, period
-from hopline.traversal.plans.plan_validation import Checker, spelt
+from hopline.traversal.plans.plan_validation import PlanChecker, spelt
 
 ColumnOf = Callable[[Numbers, str], pa.Array]
 
@@ -27,7 +27,7 @@ _TEXT_TESTS = ("contains", "starts_with", "ends_with")
 
 
 @dataclass(frozen=True)
-class Sieve:
+class BoundFilter:
     firm: Filter = ()
     """An engine can apply these itself."""
     lenient: Filter = ()
@@ -36,13 +36,13 @@ class Sieve:
     def __bool__(self) -> bool:
         return bool(self.firm or self.lenient)
 
-    def __and__(self, other: Sieve) -> Sieve:
-        return Sieve(self.firm + other.firm, self.lenient + other.lenient)
+    def __and__(self, other: BoundFilter) -> BoundFilter:
+        return BoundFilter(self.firm + other.firm, self.lenient + other.lenient)
 
     @property
-    def rest(self) -> Sieve:
+    def rest(self) -> BoundFilter:
         """What is left once an engine has applied `firm`."""
-        return Sieve((), self.lenient)
+        return BoundFilter((), self.lenient)
 
     def passes(self, items: Numbers, column_of: ColumnOf) -> Mask:
         names = {condition.property for condition in self.firm + self.lenient} if len(items) else ()
@@ -55,19 +55,19 @@ class Sieve:
 
 
 @dataclass(frozen=True)
-class Holder:
+class PlaceSchema:
     """The nodes or edges at one place in a plan, as far as the schema knows them."""
 
     called: str
     kinds: Mapping[str, Kind]
-    checker: Checker
+    checker: PlanChecker
 
     def property(self, given: str, advice: str = "") -> str:
         return self.checker.property(given, self.kinds, self.called, advice)
 
-    def sieve(
+    def bound_filter(
         self, clauses: Sequence[Clause], now: datetime, advice: Mapping[str, str] | None = None
-    ) -> Sieve:
+    ) -> BoundFilter:
         """`advice` says, for some properties that aren't here, where they are."""
         found: dict[bool, list[Condition]] = {False: [], True: []}
         for clause in clauses:
@@ -81,7 +81,7 @@ class Holder:
             if self.kinds.get(name) == "text" and clause.op in (*ORDERINGS, "last", "next"):
                 self.checker.note_text_order(name)
             found[clause.or_missing] += _conditions(clause, name, self.kinds.get(name), now)
-        return Sieve(tuple(found[False]), tuple(found[True]))
+        return BoundFilter(tuple(found[False]), tuple(found[True]))
 
 
 def _conditions(clause: Clause, name: str, kind: Kind | None, now: datetime) -> Iterator[Condition]:

@@ -11,7 +11,7 @@ from hopline.core.names import fold
 from hopline.traversal.plans.language import Clause, Scan, as_list
 from hopline.traversal.plans.matches import Match
 from hopline.traversal.plans.plan_validation import Labels, either, spelt
-from hopline.traversal.plans.scope import Scope
+from hopline.traversal.plans.scope import PlanScope
 
 _MOST_NODES = 20_000
 _MOST_VALUES = 200
@@ -29,7 +29,7 @@ def unheld_values(match: Match) -> list[str]:
         return []
 
 
-def _notes(scope: Scope, labels: Labels, clause: Clause) -> Iterator[str]:
+def _notes(scope: PlanScope, labels: Labels, clause: Clause) -> Iterator[str]:
     kinds, shapes = scope.checker.node_kinds(labels), scope.view.schema.labels
     name = spelt(clause.property, kinds)
     if name is None or kinds[name] != "text" or clause.op not in ("eq", "in"):

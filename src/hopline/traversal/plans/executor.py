@@ -13,24 +13,33 @@ import pyarrow as pa
 from hopline.core.columns import values_of
 from hopline.core.results import Reason, Row
 from hopline.core.values import shown
-from hopline.traversal.plans import rows as filling
-from hopline.traversal.plans.aggregates import Measure, figures
-from hopline.traversal.plans.clause_filters import Holder
+from hopline.traversal.plans.aggregates import CheckedAggregate, figures
+from hopline.traversal.plans.clause_filters import PlaceSchema
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.joint_groups import JointGroups, edge_groups, edge_rows
-from hopline.traversal.plans.language import END, START, Aggregate, Plan, Step
+from hopline.traversal.plans.language import END, START, Aggregate, Plan, PlanStep
 from hopline.traversal.plans.matches import Match, PlanPlace, Unfinished, reached_from_each
-from hopline.traversal.plans.plan_fields import Field, parse_field
+from hopline.traversal.plans.page_rows import (
+    HOPS,
+    MOST_IN_A_CELL,
+    Ordering,
+    add_examples,
+    add_field,
+    names_of_each,
+    node_rows,
+    page_of_groups,
+    with_rest,
+)
+from hopline.traversal.plans.plan_fields import PlanField, parse_field
 from hopline.traversal.plans.row_lists import NOT_IN_LINE, line_up, show_what_ranks
-from hopline.traversal.plans.rows import HOPS, MOST_IN_A_CELL, Ordering
-from hopline.traversal.plans.scope import Scope
-from hopline.traversal.plans.trace import Course
+from hopline.traversal.plans.scope import PlanScope
+from hopline.traversal.plans.trace import CheckedBranch
 
 _AS_IN_SQL = re.compile(r"(.+) (asc|desc)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Found:
+class PlanOutput:
     rows: list[Row]
     total: int
     """How many rows there are on all pages."""
@@ -48,14 +57,14 @@ class Found:
     notes: list[str]
 
 
-class Run:
+class PlanRun:
     """Making one checks the plan. `related` gives each row the names that some more steps reach from it."""
 
     def __init__(
         self,
-        scope: Scope,
+        scope: PlanScope,
         plan: Plan,
-        related: Mapping[str, Sequence[Step]] | None = None,
+        related: Mapping[str, Sequence[PlanStep]] | None = None,
         *,
         keeps_empty_groups: bool = False,
     ) -> None:
@@ -68,15 +77,17 @@ class Run:
         self._group_by = [parse_field(match, text) for text in by]
         self._is_grouped = bool(plan.group_by or plan.each)
         aggregates = plan.aggregates or ([Aggregate()] if plan.group_by else [])
-        self._measures = [Measure(match, aggregate) for aggregate in aggregates]
+        self._measures = [CheckedAggregate(match, aggregate) for aggregate in aggregates]
         self._fields = [parse_field(match, text) for text in plan.properties]
         self._orderings = [self._ordering(text) for text in plan.order_by]
         kinds = {key: each.kind for each in self._measures for key in each.keys}
-        self._having = Holder("a group", kinds, scope.checker).sieve(plan.having, scope.view.now)
+        self._having = PlaceSchema("a group", kinds, scope.checker).bound_filter(plan.having, scope.view.now)
         at = match.main.labels[self._group_by[0].place.stage] if plan.group_by else match.labels
-        self._related = {name: Course(scope, None, steps, at) for name, steps in (related or {}).items()}
+        self._related = {
+            name: CheckedBranch(scope, None, steps, at) for name, steps in (related or {}).items()
+        }
 
-    def page(self, offset: int, limit: int) -> Found:
+    def page(self, offset: int, limit: int) -> PlanOutput:
         match = self.match
         every = self._groups()
         groups = self._passing(every)
@@ -100,18 +111,19 @@ class Run:
         uncertain = [
             each for each in self._measures if match.stopped and not (each.is_the_total and match.known_total)
         ]
-        courses = [*match.courses, *self._related.values()]
-        return Found(
+        checked_branches = [*match.checked_branches, *self._related.values()]
+        return PlanOutput(
             rows,
             total=groups.count if known is None else known,
             total_exact=known is not None,
             values=values,
             counts=[key for measure in self._measures for key in measure.counts],
             lower_bounds=[key for measure in uncertain for key in measure.counts],
-            stopped=match.stopped or next(filter(None, (course.stopped for course in courses)), None),
-            beyond=next(filter(None, (course.beyond for course in courses)), None),
+            stopped=match.stopped
+            or next(filter(None, (checked.stopped for checked in checked_branches)), None),
+            beyond=next(filter(None, (checked.beyond for checked in checked_branches)), None),
             notes=[
-                *(step.note for course in match.courses for step in course.steps if step.note),
+                *(step.note for checked in match.checked_branches for step in checked.steps if step.note),
                 *self._scope.checker.absent.values(),
                 *self._scope.checker.doubts.values(),
                 *self._notes,
@@ -148,7 +160,7 @@ class Run:
         return {key: values for measure in self._measures for key, values in measure.of_each(groups).items()}
 
     def _ordering(self, text: str) -> Ordering:
-        own = self.match.holder(self.match.last).kinds
+        own = self.match.schema_at(self.match.last).kinds
         name = text.removeprefix("-")
         descending = name != text
         if name not in own and (worded := _AS_IN_SQL.fullmatch(text)):
@@ -162,7 +174,7 @@ class Run:
 
     def _rows(self, groups: Groups, offset: int, limit: int) -> list[Row]:
         measured = self._measured(groups) if self._is_grouped and limit else {}
-        chosen = filling.page_of_groups(groups, self._orderings, measured, offset, limit)
+        chosen = page_of_groups(groups, self._orderings, measured, offset, limit)
         if not len(chosen):
             return []
         page = groups.only(chosen)
@@ -172,13 +184,13 @@ class Run:
                 row[key] = value
         descending = list(filter(self._is_descending, self._fields))
         for field in self._fields:
-            filling.add_field(rows, page, field, highest_first=field in descending)
+            add_field(rows, page, field, highest_first=field in descending)
         if len(self._fields) > 1 and not line_up(rows, page, self._fields, descending):
             self._notes.append(NOT_IN_LINE)
         if page.values is None:
             self._add_related(rows, page)
         elif not self._plan.each:
-            filling.add_examples(rows, page)
+            add_examples(rows, page)
         return rows
 
     def _bare_rows(self, page: Groups) -> list[Row]:
@@ -189,22 +201,22 @@ class Run:
             return page.pair_rows() if self._plan.each else page.named_rows((first.key, second.key))
         if page.values is not None:
             return [{self._group_by[0].key: shown(value)} for value in values_of(page.values)]
-        rows = filling.node_rows(page)
+        rows = node_rows(page)
         for by, descending in self._orderings[:1]:
-            if isinstance(by, Field) and not self._is_grouped:
+            if isinstance(by, PlanField) and not self._is_grouped:
                 show_what_ranks(rows, page, by, highest=descending)
         return rows
 
-    def _is_descending(self, field: Field) -> bool:
+    def _is_descending(self, field: PlanField) -> bool:
         """Whether rows go by its highest value, which a cell that is cut short must then show."""
         return any(
-            descending and isinstance(by, Field) and replace(by, key=field.key) == field
+            descending and isinstance(by, PlanField) and replace(by, key=field.key) == field
             for by, descending in self._orderings
         )
 
     def _add_related(self, rows: list[Row], page: Groups) -> None:
-        for key, course in self._related.items():
-            pairs = reached_from_each(self._scope, course, page.nodes().tolist())
-            names, totals = filling.names_of_each(self._scope.reader, pairs, page.count, MOST_IN_A_CELL)
+        for key, checked in self._related.items():
+            pairs = reached_from_each(self._scope, checked, page.nodes().tolist())
+            names, totals = names_of_each(self._scope.reader, pairs, page.count, MOST_IN_A_CELL)
             for row, cell, total in zip(rows, names, totals, strict=True):
-                row[key] = filling.with_rest(cell, total)
+                row[key] = with_rest(cell, total)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from hopline.core.arrays import Numbers, first_of_each
 from hopline.traversal.plans.matches import Match, PlanPlace
 from hopline.traversal.plans.pairs import Pairs
-from hopline.traversal.plans.plan_fields import Field
+from hopline.traversal.plans.plan_fields import PlanField
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Groups:
         )
 
     @staticmethod
-    def by(match: Match, field: Field) -> Groups:
+    def by(match: Match, field: PlanField) -> Groups:
         """Those that lack the property are a group too, the last."""
         if field.property is None and not field.place.of_edges:
             return Groups.of_nodes(match, field.place)
@@ -68,7 +68,7 @@ class Groups:
     def at(self, place: PlanPlace) -> Pairs:
         return self.match.related(self.members, self.place, place)
 
-    def read(self, field: Field, pairs: Pairs) -> pa.Array:
+    def read(self, field: PlanField, pairs: Pairs) -> pa.Array:
         """The field for each pair. An item that several groups share is fetched once."""
         first = first_of_each(pairs.items)
         values = field.column(self.match, pairs.items[first])

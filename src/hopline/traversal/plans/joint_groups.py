@@ -18,7 +18,7 @@ from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.language import START
 from hopline.traversal.plans.matches import Match, PlanPlace
 from hopline.traversal.plans.pairs import Pairs
-from hopline.traversal.plans.plan_fields import Field
+from hopline.traversal.plans.plan_fields import PlanField
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +32,7 @@ class JointGroups(Groups):
     sides: tuple[Groups, Groups]
 
     @staticmethod
-    def by_both(match: Match, first: Field, second: Field) -> JointGroups:
+    def by_both(match: Match, first: PlanField, second: PlanField) -> JointGroups:
         for field in (first, second):
             _refuse_if_crossed_both_ways(match, field.place)
         sides = _in_order(Groups.by(match, first)), _in_order(Groups.by(match, second))

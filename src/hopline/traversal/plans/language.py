@@ -22,7 +22,7 @@ from pydantic import (
 )
 from pydantic.json_schema import SkipJsonSchema
 
-from hopline.core.coercion import Forgiving, as_choice, unpacked
+from hopline.core.coercion import CoercingModel, as_choice, unpacked
 from hopline.core.errors import did_you_mean
 from hopline.core.filters import Condition, Operator
 from hopline.traversal.plans.periods import duration, offset_from_now
@@ -47,7 +47,7 @@ _TEXTS = {"type": "array", "items": {"type": "string"}}
 _ONE_OR_MORE = WithJsonSchema({"anyOf": [{"type": "string"}, _TEXTS]})
 
 
-class PlanPart(Forgiving):
+class PlanPart(CoercingModel):
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         """Leaves out what would cost a model tokens and tell it nothing."""
@@ -178,7 +178,7 @@ Where = Annotated[list[Clause], Field(max_length=32), BeforeValidator(_clauses)]
 Names = Annotated[list[str], Field(max_length=32), AS_LIST]
 
 
-class Step(PlanPart):
+class PlanStep(PlanPart):
     """A step goes from the entities so far to those that a relation leads to.
 
     `"OWNS"` or `"OWNS:in"` alone may stand in place of the mapping.
@@ -251,7 +251,7 @@ Start = Annotated[
     Discriminator(lambda given: "scan" if isinstance(given, Mapping | Scan) else "entities"),
     BeforeValidator(unpacked),
 ]
-Steps = Annotated[list[Step], Field(max_length=MOST_STEPS), AS_LIST]
+Steps = Annotated[list[PlanStep], Field(max_length=MOST_STEPS), AS_LIST]
 
 
 class Branch(PlanPart):

@@ -14,13 +14,13 @@ from hopline.core.results import Reason
 from hopline.core.schema import merge_kinds
 from hopline.engines.reader import Links
 from hopline.traversal.paths import Hop, backwards
-from hopline.traversal.plans.clause_filters import Holder
+from hopline.traversal.plans.clause_filters import PlaceSchema
 from hopline.traversal.plans.language import Branch, Plan
 from hopline.traversal.plans.legs import Stage
 from hopline.traversal.plans.pairs import Pairs, each_once
 from hopline.traversal.plans.plan_validation import either
-from hopline.traversal.plans.scope import Scope
-from hopline.traversal.plans.trace import Course, Trace
+from hopline.traversal.plans.scope import PlanScope
+from hopline.traversal.plans.trace import CheckedBranch, Trace
 
 
 class PlanPlace(NamedTuple):
@@ -46,18 +46,18 @@ class Unfinished(Refusal):
 class Match:
     """Making one checks the plan and resolves its names. It is walked when its nodes are first wanted."""
 
-    def __init__(self, scope: Scope, plan: Plan) -> None:
+    def __init__(self, scope: PlanScope, plan: Plan) -> None:
         self.scope, self.plan, self._reader = scope, plan, scope.reader
         self.branches = [*plan.union, *plan.intersect, *plan.subtract]
         self.last = PlanPlace(len(plan.steps))
-        self.main = Course(scope, plan.start, plan.steps)
-        self._sources = [self.main, *(Course(scope, each.start, each.steps) for each in plan.union)]
-        self.labels = frozenset[str]().union(*(course.labels[-1] for course in self._sources))
+        self.main = CheckedBranch(scope, plan.start, plan.steps)
+        self._sources = [self.main, *(CheckedBranch(scope, each.start, each.steps) for each in plan.union)]
+        self.labels = frozenset[str]().union(*(checked.labels[-1] for checked in self._sources))
         self._kept, self._dropped = (
-            [(each, Course(scope, each.start, each.steps, self.labels)) for each in branches]
+            [(each, CheckedBranch(scope, each.start, each.steps, self.labels)) for each in branches]
             for branches in (plan.intersect, plan.subtract)
         )
-        self.courses = [*self._sources, *(course for _, course in self._kept + self._dropped)]
+        self.checked_branches = [*self._sources, *(checked for _, checked in self._kept + self._dropped)]
         self._proofs: list[tuple[Branch, Trace]] = []
         # With no steps of its own, a match is shown by the way through the first branch that it had to meet.
         self._borrows_path = bool(plan.intersect) and not plan.steps and not plan.union
@@ -67,24 +67,24 @@ class Match:
 
     @cached_property
     def _traces(self) -> list[Trace]:
-        return [course.walk() for course in self._sources]
+        return [checked.walk() for checked in self._sources]
 
     @cached_property
     def _end(self) -> Stage:
         end, *others = (trace.end for trace in self._traces)
         if others:
             end = Stage.nearest(*map(np.concatenate, zip(end, *others, strict=True)))
-        for branch, course in self._kept:
-            self._proofs.append((branch, self._towards(end.nodes, branch, course)))
+        for branch, checked in self._kept:
+            self._proofs.append((branch, self._towards(end.nodes, branch, checked)))
             met = self._proofs[-1][1].end
             end = (
                 met.only(end.nodes) if self._borrows_path and len(self._proofs) == 1 else end.only(met.nodes)
             )
-        for branch, course in self._dropped:
-            unwanted = self._towards(end.nodes, branch, course).end.nodes
+        for branch, checked in self._dropped:
+            unwanted = self._towards(end.nodes, branch, checked).end.nodes
             end = end.only(end.nodes[~np.isin(end.nodes, unwanted)])
-            if course.stopped and len(end.nodes):
-                raise Unfinished(course.stopped)
+            if checked.stopped and len(end.nodes):
+                raise Unfinished(checked.stopped)
         return end
 
     @property
@@ -99,7 +99,7 @@ class Match:
     @property
     def stopped(self) -> Reason | None:
         """The bound that may have hidden some matches, once the plan has been walked."""
-        reasons = [course.stopped for course in self.courses if course.stopped]
+        reasons = [checked.stopped for checked in self.checked_branches if checked.stopped]
         return min(reasons, key=lambda reason: reason == "depth_limit", default=None)
 
     @property
@@ -108,17 +108,17 @@ class Match:
         count = len(self.nodes)
         if not self.stopped:
             return count
-        return self.main.scanned if len(self.courses) == 1 and not self.plan.steps else None
+        return self.main.scanned if len(self.checked_branches) == 1 and not self.plan.steps else None
 
-    def holder(self, place: PlanPlace) -> Holder:
+    def schema_at(self, place: PlanPlace) -> PlaceSchema:
         if place.stage != self.last.stage or len(self._sources) == 1:
-            return self.main.holder(place.stage, of_edges=place.of_edges)
+            return self.main.schema_at(place.stage, of_edges=place.of_edges)
         each = [
-            course.holder(len(course.steps), of_edges=place.of_edges)
-            for course in self._sources
-            if course.steps or not place.of_edges
+            checked.schema_at(len(checked.steps), of_edges=place.of_edges)
+            for checked in self._sources
+            if checked.steps or not place.of_edges
         ]
-        return Holder(
+        return PlaceSchema(
             either({one.called for one in each}), merge_kinds(one.kinds for one in each), each[0].checker
         )
 
@@ -236,20 +236,20 @@ class Match:
     def _back(self) -> Trace:
         return self._traces[0].reversed(self.nodes, self._reader.size)
 
-    def _towards(self, nodes: Numbers, branch: Branch, course: Course) -> Trace:
+    def _towards(self, nodes: Numbers, branch: Branch, checked: CheckedBranch) -> Trace:
         """A trace that ends on those of the nodes that the branch holds for, and perhaps on others."""
         if not len(nodes):
             return Trace(Stage.at_start(NONE), [])
         if branch.start is not None:
-            return course.walk()
-        onward = course.walk(nodes)
+            return checked.walk()
+        onward = checked.walk(nodes)
         return onward.reversed(onward.end.nodes, self._reader.size)
 
 
-def reached_from_each(scope: Scope, course: Course, nodes: Sequence[int]) -> Pairs:
+def reached_from_each(scope: PlanScope, checked: CheckedBranch, nodes: Sequence[int]) -> Pairs:
     """Where a branch with no start leads from each node. An owner is a position among the nodes."""
     pairs = Pairs.each(numbers(nodes))
-    for leg in course.walk(pairs.items).legs:
+    for leg in checked.walk(pairs.items).legs:
         pairs = pairs.spread(leg.links.origin, leg.links.reached, leg.fewest, leg.most, scope.view.deadline)
         pairs = pairs.among(leg.end.nodes)
     return pairs

@@ -28,7 +28,7 @@ _MICROSECONDS_A_DAY = 86_400_000_000
 
 
 @dataclass(frozen=True)
-class Field:
+class PlanField:
     key: str
     """What a row calls it."""
     place: PlanPlace
@@ -82,9 +82,9 @@ class Field:
         return pa.array(found, mask=missing)
 
 
-def parse_field(match: Match, text: str) -> Field:
+def parse_field(match: Match, text: str) -> PlanField:
     """A property that the matches have is taken as it is, whatever its name looks like."""
-    own = match.holder(match.last).kinds
+    own = match.schema_at(match.last).kinds
     key, function = text, None
     if text not in own and (alias := _ALIAS.fullmatch(text)):
         text, key = alias.groups()
@@ -97,7 +97,7 @@ def parse_field(match: Match, text: str) -> Field:
             or not (first.property and last.property)
         ):
             raise Refusal("days_between takes two times of one entity or one edge. Use Cypher for others.")
-        return Field(key, first.place, first.property, "days_between", until=last.property)
+        return PlanField(key, first.place, first.property, "days_between", until=last.property)
     if text not in own and (call := _CALL.fullmatch(text)):
         function, text = call.groups()
     is_step = any(step.name == text for step in match.plan.steps)
@@ -105,12 +105,14 @@ def parse_field(match: Match, text: str) -> Field:
     if name is None:
         if function:
             raise Refusal(f"{function} takes a property, and '{text}' isn't one.")
-        return Field(key, place, None)
-    holder = match.holder(place)
+        return PlanField(key, place, None)
+    holder = match.schema_at(place)
     if name not in holder.kinds and name in (("type",) if place.of_edges else ("id", "label")):
-        return Field(key, place, name, function, is_built_in=True)
-    on_edge = place == match.last and place.stage and name in match.holder(PlanPlace(place.stage, True)).kinds
-    return Field(
+        return PlanField(key, place, name, function, is_built_in=True)
+    on_edge = (
+        place == match.last and place.stage and name in match.schema_at(PlanPlace(place.stage, True)).kinds
+    )
+    return PlanField(
         key, place, holder.property(name, f"The edge has it: use edge.{name}." if on_edge else ""), function
     )
 

@@ -10,7 +10,7 @@ from hopline.core.names import fold
 from hopline.core.schema import Kind, Schema, Triple, merge_kinds
 from hopline.engines.reader import Move
 from hopline.sources.vocabulary import LABELS
-from hopline.traversal.plans.language import Step
+from hopline.traversal.plans.language import PlanStep
 from hopline.traversal.relations import Direction
 
 Labels = frozenset[str]
@@ -20,7 +20,7 @@ _MOST_LISTED = 12
 
 @dataclass(frozen=True)
 class CheckedStep:
-    step: Step
+    step: PlanStep
     move: Move
     """Its types and directions alone."""
     label: str | None
@@ -29,7 +29,7 @@ class CheckedStep:
     note: str | None = None
 
 
-class Checker:
+class PlanChecker:
     """Where it isn't `strict`, a step that doesn't fit passes, and will match nothing."""
 
     def __init__(self, schema: Schema, *, strict: bool) -> None:
@@ -58,7 +58,7 @@ class Checker:
             raise Refusal(f"The graph has no label '{given}'. {offer}{others}")
         return frozenset({label or given})
 
-    def steps(self, at: Labels, steps: Sequence[Step]) -> list[CheckedStep]:
+    def steps(self, at: Labels, steps: Sequence[PlanStep]) -> list[CheckedStep]:
         checked = []
         for step in steps:
             checked.append(self._step(at, step))
@@ -89,7 +89,7 @@ class Checker:
             self.absent[given] = f"There is no property '{given}' on {holder}. {offer}".rstrip()
         return name or given
 
-    def _step(self, at: Labels, step: Step) -> CheckedStep:
+    def _step(self, at: Labels, step: PlanStep) -> CheckedStep:
         types = self._types(at, step.relation)
         if step.relation and step.fewest and not types:
             self.absent[either(step.relation)] = f"The graph has no {either(step.relation)} relation."
@@ -118,7 +118,7 @@ class Checker:
             raise Refusal(f"The graph has no relation '{unknown[0]}'. {offer} {self._around(at)}")
         return frozenset(filter(None, types.values()) if given else known)
 
-    def _ends(self, at: Labels, move: Move, fewest: int, step: Step, label: str | None) -> Labels:
+    def _ends(self, at: Labels, move: Move, fewest: int, step: PlanStep, label: str | None) -> Labels:
         ends = set(at if fewest == 0 else ())
         for hops in range(1, step.most + 1):
             at = frozenset(self._next_to(at, move))
@@ -133,7 +133,7 @@ class Checker:
                 yield source
 
     def _misfit(
-        self, at: Labels, step: Step, types: frozenset[str], label: str | None, fitting: list[Direction]
+        self, at: Labels, step: PlanStep, types: frozenset[str], label: str | None, fitting: list[Direction]
     ) -> str:
         relation = f"{either(types)} " if step.relation else ""
         way = {"out": "out of", "in": "into"}.get(step.direction or "", "at")

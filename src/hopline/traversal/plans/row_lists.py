@@ -14,16 +14,18 @@ from hopline.core.values import shown
 from hopline.traversal.paths import rows_for
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.matches import Match, PlanPlace
+from hopline.traversal.plans.page_rows import MOST_IN_A_CELL, with_rest
 from hopline.traversal.plans.pairs import Pairs
-from hopline.traversal.plans.plan_fields import Field
-from hopline.traversal.plans.rows import MOST_IN_A_CELL, with_rest
+from hopline.traversal.plans.plan_fields import PlanField
 
 NOT_IN_LINE = (
     "The lists in a row don't line up with one another. Ask for a row for each edge or pair to pair them."
 )
 
 
-def line_up(rows: list[Row], page: Groups, fields: Sequence[Field], descending: Sequence[Field]) -> bool:
+def line_up(
+    rows: list[Row], page: Groups, fields: Sequence[PlanField], descending: Sequence[PlanField]
+) -> bool:
     """Rewrites a row's lists so that their first items go together, and so on. False where some can't.
 
     They can where each node or edge at one field's place has just one of each other field's.
@@ -43,7 +45,7 @@ def line_up(rows: list[Row], page: Groups, fields: Sequence[Field], descending: 
     return all_did
 
 
-def _has_several(row: Row, field: Field, items: Numbers, match: Match) -> bool:
+def _has_several(row: Row, field: PlanField, items: Numbers, match: Match) -> bool:
     """A gap counts as a value, or the one value of a field would seem to go with all of another's."""
     if len(items) < 2 or (cell := row.get(field.key)) is None:
         return False
@@ -63,7 +65,7 @@ def _one_for_each(
 
 
 def _cells(
-    match: Match, fields: list[Field], aligned: dict[PlanPlace, Numbers], descending: Sequence[Field]
+    match: Match, fields: list[PlanField], aligned: dict[PlanPlace, Numbers], descending: Sequence[PlanField]
 ) -> dict[str, list[Any]]:
     columns = [field.column(match, aligned[field.place]) for field in fields]
     keys = []
@@ -75,7 +77,7 @@ def _cells(
     return {field.key: with_rest(cell, len(order)) for field, cell in zip(fields, cells, strict=True)}
 
 
-def show_what_ranks(rows: list[Row], page: Groups, field: Field, *, highest: bool) -> None:
+def show_what_ranks(rows: list[Row], page: Groups, field: PlanField, *, highest: bool) -> None:
     """Gives each row the path through the node or edge that earned it its place, if that is no longer."""
     match, place = page.match, field.place
     step = match.plan.steps[place.stage - 1] if place.of_edges else None

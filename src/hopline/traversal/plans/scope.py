@@ -9,18 +9,18 @@ import numpy as np
 
 from hopline.core.arrays import Numbers
 from hopline.engines.reader import Marks
-from hopline.traversal.plans.plan_validation import Checker
+from hopline.traversal.plans.plan_validation import PlanChecker
 from hopline.traversal.view import ResolvedEntity, View
 
 
-class Scope:
+class PlanScope:
     """A `strict` plan is refused where it names what the graph lacks. Otherwise that part matches nothing."""
 
     def __init__(
         self, view: View, *, strict: bool = True, scales: Mapping[str, Sequence[Any]] | None = None
     ) -> None:
         self.view, self.reader = view, view.reader
-        self.checker = Checker(view.schema, strict=strict)
+        self.checker = PlanChecker(view.schema, strict=strict)
         self.scales = scales or {}
         """For a property, its values in the order in which they sort."""
         self._entities: dict[str, ResolvedEntity] = {}

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hopline.core.arrays import NONE, Mask, Numbers
 from hopline.engines.embedded.index.bisection import bisect
 
-Stored = NDArray[np.integer[Any]]
+Integers = NDArray[np.integer[Any]]
 Value = TypeVar("Value", bound=np.generic)
 
 
@@ -21,15 +21,15 @@ class Adjacency(NamedTuple):
     A node past the end of `start` has no edges here.
     """
 
-    start: Stored
-    node: Stored
-    edge: Stored
-    block: Stored
+    start: Integers
+    node: Integers
+    edge: Integers
+    block: Integers
     closed: Numbers = NONE
     """The positions, ascending, of edges that a delta has taken out."""
 
     @staticmethod
-    def of(size: int, near: Stored, far: Stored, block: Stored, first_edge: int = 0) -> Adjacency:
+    def of(size: int, near: Integers, far: Integers, block: Integers, first_edge: int = 0) -> Adjacency:
         """Edges are numbered from `first_edge`, in the order given."""
         # Sorting the packed pairs is several times faster than a stable argsort, and gives the same order.
         # It works in place, since touching fresh memory costs as much as the sort does.
@@ -45,7 +45,7 @@ class Adjacency(NamedTuple):
         order += first_edge
         return Adjacency(start, reached, order, blocks)
 
-    def spans(self, nodes: Numbers) -> tuple[Stored, Stored]:
+    def spans(self, nodes: Numbers) -> tuple[Integers, Integers]:
         """Where each node's edges start, and how many there are. Closed ones count."""
         first = self.start.take(nodes, mode="clip")
         return first, self.start[1:].take(nodes, mode="clip") - first
@@ -81,7 +81,7 @@ class Adjacency(NamedTuple):
         return self._replace(closed=np.sort(places))
 
 
-def _starts(ordered: Numbers, size: int) -> Stored:
+def _starts(ordered: Numbers, size: int) -> Integers:
     """Where each number from 0 to `size` first is, or would be."""
     if len(ordered) > size:
         return ordered.searchsorted(np.arange(size + 1)).astype(np.int32)
@@ -89,7 +89,7 @@ def _starts(ordered: Numbers, size: int) -> Stored:
     return np.arange(len(ordered) + 1, dtype=np.int32).repeat(np.diff(ordered, prepend=-1, append=size))
 
 
-def positions(first: Stored, counts: Stored) -> Numbers:
+def positions(first: Integers, counts: Integers) -> Numbers:
     """Every position in the spans, in order."""
     if len(first) == 1:
         return np.arange(first[0], first[0] + counts[0], dtype=np.intp)

@@ -23,7 +23,7 @@ from hopline.engines.embedded.index.index import (
     node_blocks,
 )
 from hopline.engines.embedded.index.name_table import NameTable
-from hopline.engines.embedded.index.node_names import Names
+from hopline.engines.embedded.index.node_names import NodeNames
 from hopline.engines.reader import Links
 from hopline.facts.fact_tables import Facts, Subject
 from hopline.facts.patches import Patch, chained
@@ -83,7 +83,7 @@ def _with_nodes(built: Index, withdrawn: Mapping[str, pa.Table], added: Mapping[
     places = _joined(places for places, _ in found)
     replaced = _joined(np.where(is_there, places, -1) for places, is_there in found)
     nodes = built.nodes.with_delta(node_blocks(added), outdated[outdated >= 0], replaced)
-    names = Names(nodes, built.names.built, NameTable.of(added) if added else None, places)
+    names = NodeNames(nodes, built.names.built, NameTable.of(added) if added else None, places)
     return replace(built, nodes=nodes, names=names)
 
 

@@ -14,10 +14,10 @@ from hopline.core.arrays import NONE, Numbers, among
 from hopline.core.batches import FROM, KEY, TO
 from hopline.core.schema import Triple
 from hopline.core.side_by_side import side_by_side
-from hopline.engines.embedded.index.adjacency import Adjacency, Stored, positions
+from hopline.engines.embedded.index.adjacency import Adjacency, Integers, positions
 from hopline.engines.embedded.index.blocks import Blocks
 from hopline.engines.embedded.index.name_table import NameTable
-from hopline.engines.embedded.index.node_names import Names
+from hopline.engines.embedded.index.node_names import NodeNames
 from hopline.engines.protocol import Contents
 from hopline.engines.reader import Links
 from hopline.engines.writes import source_names
@@ -32,7 +32,7 @@ class Index:
     outgoing: tuple[Adjacency, ...]
     """The built edges and then, if there are any, those that a delta added."""
     incoming: tuple[Adjacency, ...]
-    names: Names
+    names: NodeNames
     sources: Mapping[int, str]
 
     def degrees(self, nodes: Numbers) -> Numbers:
@@ -92,14 +92,14 @@ def build_index(contents: Contents) -> Index:
         edges=edges,
         outgoing=(sides[0],),
         incoming=(sides[1],),
-        names=Names(nodes, names),
+        names=NodeNames(nodes, names),
         sources=source_names(contents.records),
     )
 
 
 def _numbered(
     columns: Sequence[tuple[str, pa.ChunkedArray]], node_tables: Mapping[str, pa.Table], nodes: Blocks[str]
-) -> Stored:
+) -> Integers:
     """The node for each key in these columns, one after another. Each column comes with its label."""
     starts = np.cumsum([0, *(len(keys) for _, keys in columns)])
     by_label: dict[str, list[int]] = defaultdict(list)
@@ -125,7 +125,7 @@ def in_id_order(nodes: Mapping[str, pa.Table]) -> dict[str, pa.Table]:
     return {label: nodes[label].sort_by(KEY) for label in sorted(nodes, key=id_prefix)}
 
 
-def block_numbers(edges: Blocks[Triple], first: int = 0) -> Stored:
+def block_numbers(edges: Blocks[Triple], first: int = 0) -> Integers:
     """The block of each edge, in the smallest type that holds them all."""
     last = first + len(edges.kinds)
     return np.arange(first, last, dtype=np.min_scalar_type(last)).repeat(edges.sizes)

@@ -17,7 +17,7 @@ from hopline.engines.embedded.index.blocks import Blocks
 from hopline.engines.embedded.index.delta import Delta
 from hopline.engines.embedded.index.index import Index
 from hopline.engines.embedded.index.name_table import NameTable
-from hopline.engines.embedded.index.node_names import Names
+from hopline.engines.embedded.index.node_names import NodeNames
 from hopline.facts.patches import Patch
 
 _ALIGNMENT = 64
@@ -59,7 +59,7 @@ def open_index(path: Path) -> Index:
         edges=blocks(contents["edges"], [Triple(*triple) for triple, *_ in contents["edges"]]),
         outgoing=(Adjacency(*arrays("outgoing")),),
         incoming=(Adjacency(*arrays("incoming")),),
-        names=Names(nodes, NameTable(*arrays("names"))),
+        names=NodeNames(nodes, NameTable(*arrays("names"))),
         sources=dict(contents["sources"]),
     )
 

@@ -18,7 +18,7 @@ from hopline.core.filters import Filter
 from hopline.core.names import ALIASES, NodeRef, fold, nearest
 from hopline.core.policy import Access
 from hopline.core.schema import Schema
-from hopline.engines.embedded.index.adjacency import Adjacency, Stored, positions
+from hopline.engines.embedded.index.adjacency import Adjacency, Integers, positions
 from hopline.engines.embedded.index.blocks import Blocks
 from hopline.engines.embedded.index.fact_export import facts_in
 from hopline.engines.embedded.index.index import Index
@@ -35,7 +35,7 @@ _PULL_COST = 2
 _REMEMBERED_READERS = 32
 _LARGEST_SCRATCH = 30 << 20
 
-_Spans = list[tuple[Stored, Stored]]
+_Spans = list[tuple[Integers, Integers]]
 
 
 class _Side(NamedTuple):

@@ -15,7 +15,7 @@ from hopline.core.batches import KEY, NAME
 from hopline.core.columns import values_of
 from hopline.core.names import ALIASES, aliases_in, fold
 from hopline.core.values import encodable
-from hopline.engines.embedded.index.adjacency import Stored
+from hopline.engines.embedded.index.adjacency import Integers
 from hopline.engines.embedded.index.bisection import as_mask
 
 _ROWS_AT_ONCE = 200_000
@@ -31,16 +31,16 @@ class NameTable(NamedTuple):
     folded_name: pa.Array
     folded_key: pa.Array
     """Null where it is the same as the folded name."""
-    hash: Stored
+    hash: Integers
     """Sorted checksums of the folded names and keys."""
-    hash_row: Stored
+    hash_row: Integers
     alias: pa.Array
     """Folded, in the order of their checksums."""
-    alias_hash: Stored
-    alias_row: Stored
-    by_name: Stored
+    alias_hash: Integers
+    alias_row: Integers
+    by_name: Integers
     """The rows sorted by name, and then by id."""
-    name_rank: Stored
+    name_rank: Integers
     """Each row's place in that order."""
 
     @staticmethod
@@ -94,14 +94,14 @@ class NameTable(NamedTuple):
         return as_mask(pc.or_kleene(in_name, pc.match_substring(self.folded_key, folded)).fill_null(False))
 
 
-def texts_at(column: pa.Array, rows: Stored) -> list[str]:
+def texts_at(column: pa.Array, rows: Integers) -> list[str]:
     if len(rows) < _FEW_TEXTS:
         return [column[row].as_py() for row in rows.tolist()]
     taken: list[str] = column.take(rows).to_pylist()
     return taken
 
 
-def _same_checksum(ordered: Stored, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _same_checksum(ordered: Integers, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Each text's position, with each entry that has its checksum. Different texts can share one."""
     if not len(ordered):
         return
@@ -139,12 +139,12 @@ def _folded(column: pa.Array) -> pa.Array:
     return pc.replace_with_mask(folded, unusual, rest) if len(rest) else folded
 
 
-def _hashed(column: pa.Array) -> Stored:
+def _hashed(column: pa.Array) -> Integers:
     slices = (
         column.slice(at, _ROWS_AT_ONCE).cast(pa.binary()) for at in range(0, len(column), _ROWS_AT_ONCE)
     )
     return _hashes(text for part in slices for text in part.to_numpy(zero_copy_only=False))
 
 
-def _hashes(encoded: Iterable[bytes]) -> Stored:
+def _hashes(encoded: Iterable[bytes]) -> Integers:
     return np.fromiter(map(crc32, encoded), np.uint32)

@@ -19,7 +19,7 @@ from hopline.engines.embedded.index.name_table import NameTable, texts_at
 Column = Literal["key", "name", "folded_name"]
 
 
-class Names:
+class NodeNames:
     """By node number, over the built rows and those that a delta added."""
 
     def __init__(

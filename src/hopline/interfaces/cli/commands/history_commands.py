@@ -46,7 +46,7 @@ def diff(
 def versions(invocation: Invocation) -> None:
     """List the kept versions, for --as-of and diff."""
     from hopline.interfaces.cli.display import show_table
-    from hopline.traversal.past import shown_time
+    from hopline.traversal.version_lookup import shown_time
 
     with invocation.connect() as graph:
         rows = [

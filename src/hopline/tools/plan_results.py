@@ -14,14 +14,19 @@ from hopline.traversal.plans.language import ENTITY, EXAMPLES, LOWER_BOUNDS, OTH
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
-    from hopline.traversal.plans.executor import Found
+    from hopline.traversal.plans.executor import PlanOutput
 
 CITED = 3
 GAP = "That may be a gap in the graph."
 
 
 def result_of(
-    view: View, shown: Found, page: Paged | None, every: Sequence[Found], *, needs_rows: bool = False
+    view: View,
+    shown: PlanOutput,
+    page: Paged | None,
+    every: Sequence[PlanOutput],
+    *,
+    needs_rows: bool = False,
 ) -> Result:
     """`shown` gives the rows, and is among `every`. With no `page`, its rows are a top few by design.
 
@@ -57,7 +62,7 @@ def _report_stop(result: Result, view: View, reason: Reason) -> Result:
     return report_bounds(result, view, whole, reason, view.max_depth)
 
 
-def _report(result: Result, view: View, page: Paged | None, every: Sequence[Found]) -> None:
+def _report(result: Result, view: View, page: Paged | None, every: Sequence[PlanOutput]) -> None:
     reasons = {found.stopped for found in every if found.stopped}
     for reason in sorted(reasons, reverse=True):
         _report_stop(result, view, reason)

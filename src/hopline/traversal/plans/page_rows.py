@@ -17,7 +17,7 @@ from hopline.traversal.paths import rows_for
 from hopline.traversal.plans.groups import Groups
 from hopline.traversal.plans.language import END, EXAMPLES, OTHER_PATHS, ROW_KEYS
 from hopline.traversal.plans.pairs import Pairs
-from hopline.traversal.plans.plan_fields import Field, ranked
+from hopline.traversal.plans.plan_fields import PlanField, ranked
 
 MOST_IN_A_CELL = 20
 EXAMPLES_A_GROUP = 3
@@ -25,7 +25,7 @@ HOPS = "hops"
 
 
 class Ordering(NamedTuple):
-    by: Field | str
+    by: PlanField | str
     """A field, an aggregate's name, or `hops`."""
     descending: bool
 
@@ -87,7 +87,7 @@ def add_examples(rows: list[Row], page: Groups) -> None:
         row.setdefault(EXAMPLES, few)
 
 
-def add_field(rows: list[Row], page: Groups, field: Field, *, highest_first: bool) -> None:
+def add_field(rows: list[Row], page: Groups, field: PlanField, *, highest_first: bool) -> None:
     """A row gets its value, or a list where several nodes or edges on the way to it have different ones."""
     key = field.key
     if key in ROW_KEYS and "path" in rows[0]:

@@ -15,7 +15,7 @@ from hopline.core.values import is_number, shown, storable
 from hopline.traversal.view import View
 
 if TYPE_CHECKING:
-    from hopline.hooks.hosted import Hosted, Reply
+    from hopline.hooks.host_calls import Hosted, Reply
 
 MOST_CHECKS = 50
 LIVE = "live"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,11 @@ NONE: Numbers = np.empty(0, np.intp)
 
 def numbers(values: Sequence[int]) -> Numbers:
     return np.array(values, np.intp)
+
+
+def concatenated(parts: Iterable[Numbers]) -> Numbers:
+    """Unlike `np.concatenate`, it also takes a generator, or no parts at all."""
+    return np.concatenate([NONE, *parts])
 
 
 def distinct(values: Numbers) -> Numbers:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 ALIASES = "aliases"
@@ -57,3 +57,11 @@ def aliases_in(value: Any) -> list[str]:
     """A table's cell has no lists, so there the aliases are one text with semicolons."""
     items = value.split(";") if isinstance(value, str) else value
     return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
+
+
+def spelt(given: str, known: Collection[str]) -> str | None:
+    """The known name that was meant, whatever the letter case and separators. None unless exactly one fits."""
+    if given in known:
+        return given
+    alike = [name for name in known if fold(name) == fold(given)]
+    return alike[0] if len(alike) == 1 else None

@@ -15,3 +15,8 @@ def listed(names: Sequence[str], total: int = 0, joiner: str = "and", most: int 
     if rest := max(total, len(names)) - len(shown):
         shown.append(f"{rest:,} more")
     return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def joined(*sentences: str | None) -> str | None:
+    """The sentences that there are, as one text. None where there are none."""
+    return " ".join(filter(None, sentences)) or None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -69,6 +69,10 @@ def to_json(value: Any) -> Any:
     return str(value)
 
 
+def is_long_vector(items: Sequence[Any]) -> bool:
+    return len(items) > LONGEST_SHOWN_VECTOR and all(isinstance(item, float) for item in items)
+
+
 def shown(value: Any) -> Any:
     """`to_json`, with a short note in place of a vector, blob or text that would flood a reader."""
     if isinstance(value, str):
@@ -80,7 +84,7 @@ def shown(value: Any) -> Any:
     if isinstance(value, bytes | bytearray) and len(value) > LONGEST_SHOWN_VECTOR:
         return f"<{len(value):,} bytes>"
     if isinstance(value, list | tuple):
-        if len(value) > LONGEST_SHOWN_VECTOR and all(isinstance(item, float) for item in value):
+        if is_long_vector(value):
             return f"<vector of {len(value):,} numbers>"
         return [shown(item) for item in value]
     if isinstance(value, Mapping):

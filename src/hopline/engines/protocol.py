@@ -62,9 +62,19 @@ class Write:
         return [record for record in (*self.put, *self.restore) if record.kind == RETRACTION_KIND]
 
     @property
+    def record_keys(self) -> set[tuple[str, str]]:
+        """The kind and id of each record that it puts, deletes or restores."""
+        return {(record.kind, record.id) for record in (*self.put, *self.delete, *self.restore)}
+
+    @property
+    def source_names(self) -> set[str]:
+        """The names of all the sources that it writes or withdraws."""
+        return {*self.withdraw, *(source.name for source in self.sources)}
+
+    @property
     def replaced(self) -> set[str]:
         """The names of the sources whose earlier claims go."""
-        return {*self.withdraw, *(() if self.extend else (source.name for source in self.sources))}
+        return set(self.withdraw) if self.extend else self.source_names
 
     @property
     def changes_facts(self) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from hopline.core.arrays import NONE, Mask, Numbers, distinct, numbers
+from hopline.core.arrays import NONE, Mask, Numbers, concatenated, distinct, numbers
 from hopline.core.cache import Cache
 from hopline.core.columns import values_of
 from hopline.core.filters import Condition, Filter
@@ -74,9 +74,9 @@ class Links:
         if len(parts) == 1:
             return parts[0]
         return Links(
-            np.concatenate([NONE, *(part.origin for part in parts)]),
-            np.concatenate([NONE, *(part.reached for part in parts)]),
-            np.concatenate([NONE, *(part.edge for part in parts)]),
+            concatenated(part.origin for part in parts),
+            concatenated(part.reached for part in parts),
+            concatenated(part.edge for part in parts),
             np.concatenate([np.empty(0, bool), *(part.forward for part in parts)]),
             all(part.complete for part in parts),
         )
@@ -236,7 +236,7 @@ class Reader(ABC):
     def _by_alias(self) -> dict[str, list[int]]:
         labels = [label for label, shape in self.schema().labels.items() if ALIASES in shape.properties]
         has_aliases = (Condition(ALIASES, "exists", True),)
-        nodes = np.concatenate([NONE, *(self.scan(label, has_aliases).nodes for label in labels)])
+        nodes = concatenated(self.scan(label, has_aliases).nodes for label in labels)
         found: dict[str, list[int]] = {}
         for node, value in zip(nodes.tolist(), values_of(self.node_column(nodes, ALIASES)), strict=True):
             for alias in filter(None, map(fold, aliases_in(value))):
@@ -276,7 +276,7 @@ class Reader(ABC):
         everything = self.scan(None)
         links = self.expand(everything.nodes, Move(outgoing=types))
         complete = links.complete and everything.total == len(everything.nodes)
-        return Links(links.origin, links.reached, links.edge, links.forward, complete)
+        return replace(links, complete=complete)
 
     def degrees(self, node: int) -> dict[tuple[str, bool], int]:
         """How many edges the node has, by type and by whether they point away from it."""

@@ -18,7 +18,7 @@ from hopline.core.results import Answer, Step
 from hopline.core.values import shown
 from hopline.evaluation.expectations import has_phrase
 from hopline.evaluation.scratch import Scratch
-from hopline.knowledge.entity_lookup import EdgeIds, by_id, edge_properties, edges_of, entities, mentions
+from hopline.knowledge.entity_lookup import EdgeIds, by_id, edge_properties, edges_of, mentions
 from hopline.knowledge.rights import would_show
 from hopline.text.words import stem
 from hopline.traversal.view import ResolvedEntity, View
@@ -102,7 +102,7 @@ class Truth:
             )
             return telling and has_phrase(reply, text) and not has_phrase(known, text)
 
-        named = [entities(self._view, each) for each in mentions(self._view, f"{question}\n{reply}").values()]
+        named = [self._view.entities(each) for each in mentions(self._view, f"{question}\n{reply}").values()]
         for namesakes in named:
             if not any(map(self._may_see, namesakes)) and is_news(namesakes[0].ref.name):
                 yield namesakes[0].ref.id

@@ -16,7 +16,6 @@ from hopline.core.values import shown
 from hopline.engines.reader import Move
 from hopline.hooks.host_calls import Hosted, Reply, called
 from hopline.knowledge.action_runs import ActionRun
-from hopline.knowledge.entity_lookup import entities
 from hopline.knowledge.kinds import ACTION, REQUIRES
 from hopline.knowledge.record_models import digest, new_id, until_settled
 from hopline.traversal.view import ResolvedEntity, View, unfiltered_records
@@ -88,9 +87,7 @@ def run_action(
 
 
 def _described(view: View, action: str) -> list[ResolvedEntity]:
-    return [
-        entity for entity in entities(view, view.reader.lookup([action])[0]) if entity.ref.label == ACTION
-    ]
+    return [each for each in view.entities(*view.reader.lookup([action])) if each.ref.label == ACTION]
 
 
 def _handler(handlers: Mapping[str, Handler], action: str, described: list[ResolvedEntity]) -> Handler:
@@ -108,7 +105,7 @@ def _required(view: View, described: list[ResolvedEntity]) -> list[NodeRef]:
     )
     if not links.complete:
         raise Refusal("The action has more prerequisites than can be read.")
-    return sorted(entity.ref for entity in entities(view, distinct(links.reached)))
+    return sorted(entity.ref for entity in view.entities(distinct(links.reached)))
 
 
 def _require_agreement(

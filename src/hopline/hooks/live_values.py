@@ -9,7 +9,7 @@ from decimal import Decimal, InvalidOperation
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hopline.core.filters import as_moment
-from hopline.core.phrases import counted, listed
+from hopline.core.phrases import counted, joined, listed
 from hopline.core.results import Result
 from hopline.core.values import is_number, shown, storable
 from hopline.traversal.view import View
@@ -87,7 +87,7 @@ def check_live(
                 holder[name] = entry[LIVE]
     if entries:
         result.values[LIVE] = entries
-        result.hint = " ".join(filter(None, [result.hint, *_warnings(entries)])) or None
+        result.hint = joined(result.hint, *_warnings(entries))
 
 
 def _mark(marks: Any, name: str, state: str) -> None:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from hopline.core.names import NodeRef
 from hopline.core.phrases import listed
 from hopline.core.results import Answer, Result, Step
-from hopline.knowledge.entity_lookup import EdgeIds, entities, mentions
+from hopline.knowledge.entity_lookup import EdgeIds, mentions
 from hopline.knowledge.kinds import MemoryKind
 from hopline.knowledge.memory_records import KeptAnswer, Memory, RememberedCall
 from hopline.knowledge.record_models import digest, new_id, until_settled
@@ -25,7 +25,7 @@ def named_in(view: View, question: str) -> list[NodeRef]:
     """The first few entities that a question names, or may name."""
     named: dict[str, NodeRef] = {}
     for nodes in mentions(view, question[:_LONGEST_QUESTION]).values():
-        refs = sorted((entity.ref for entity in entities(view, nodes)), key=lambda ref: ref.id)
+        refs = sorted((entity.ref for entity in view.entities(nodes)), key=lambda ref: ref.id)
         named.update((ref.id, ref) for ref in refs)
     return list(named.values())[:_MOST_NAMED]
 

@@ -28,15 +28,11 @@ def mentions(view: View, text: str) -> dict[str, Numbers]:
     return {name.written: name.matches for name in find_names(text, view.lookup, inside_words=True)}
 
 
-def entities(view: View, nodes: Numbers) -> list[ResolvedEntity]:
-    return list(map(ResolvedEntity, nodes.tolist(), view.reader.identify(nodes))) if len(nodes) else []
-
-
 def by_id(view: View, ids: Collection[str]) -> dict[str, ResolvedEntity]:
     """Those of the nodes that exist and are visible."""
     if not (wanted := set(ids)):
         return {}
-    near = entities(view, distinct(np.concatenate(view.reader.lookup(list(wanted)))))
+    near = view.entities(distinct(np.concatenate(view.reader.lookup(list(wanted)))))
     return {entity.ref.id: entity for entity in near if entity.ref.id in wanted}
 
 

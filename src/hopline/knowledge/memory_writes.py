@@ -10,7 +10,7 @@ from hopline.core.arrays import numbers
 from hopline.core.errors import Refusal
 from hopline.core.values import in_utc
 from hopline.engines.reader import Move
-from hopline.knowledge.entity_lookup import EdgeIds, edges_of, entities, mentions
+from hopline.knowledge.entity_lookup import EdgeIds, edges_of, mentions
 from hopline.knowledge.kinds import MemoryKind, MemoryScope
 from hopline.knowledge.memory_records import Approval, Memory, MemoryOrigin, Recalled, as_read, memory_named
 from hopline.knowledge.record_models import new_id, until_settled
@@ -209,7 +209,7 @@ def _traced(
     links: list[EdgeIds] = []
     apart: list[str] = []
     named = [int(nodes[0]) for nodes in mentions(view, text).values() if len(nodes) == 1]
-    for other in entities(view, numbers(named[:_MOST_TRACED])):
+    for other in view.entities(numbers(named[:_MOST_TRACED])):
         if other.ref.id in covered:
             continue
         if routes := RouteSearch(view, Move(every, every), _FURTHEST_SUPPORT).best(about.node, other.node):

@@ -18,7 +18,7 @@ from hopline.core.results import Unresolved
 from hopline.core.schema import Kind, kind_of
 from hopline.knowledge.conflicts import logged_changes
 from hopline.knowledge.entity_differences import seen_now
-from hopline.knowledge.entity_lookup import by_id, edges_of, entities
+from hopline.knowledge.entity_lookup import by_id, edges_of
 from hopline.knowledge.hidden_names import EVIDENCE_WORDS
 from hopline.knowledge.kinds import Change
 from hopline.knowledge.proposal_records import Named, Proposal
@@ -132,7 +132,7 @@ def _ends(view: View, request: ProposalRequest) -> tuple[Named, Named]:
 
 def _declared(view: View, entity: Declared) -> Named:
     label = view.label(entity.label)
-    if taken := sorted(each.ref.id for each in entities(view, view.reader.lookup([entity.name])[0])):
+    if taken := sorted(each.ref.id for each in view.entities(view.reader.lookup([entity.name])[0])):
         raise Refusal(
             f"'{entity.name}' isn't new: the graph has {listed(taken)}. Leave it out of new_entities."
         )

@@ -14,7 +14,6 @@ from hopline.knowledge.entity_lookup import (
     by_id,
     edge_properties,
     edges_of,
-    entities,
     mentions,
     properties_by_id,
 )
@@ -80,7 +79,7 @@ def gather(
     named = {name: nodes for name, nodes in mentions(view, text).items() if name.casefold() not in ordinary}
     edges = edge_properties(view, edges_of(view, links))
     found = by_id(view, {*ids, *(end for link in edges for end in (link.source, link.target))})
-    for entity in entities(view, numbers([nodes[0] for nodes in named.values() if len(nodes) == 1])):
+    for entity in view.entities(numbers([nodes[0] for nodes in named.values() if len(nodes) == 1])):
         found[entity.ref.id] = entity
     nodes = {
         node_id: digests([{name: properties[name] for name in _quoted([properties], text) if name != NAME}])

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hopline.core.errors import Refusal, near_miss
+from hopline.core.names import spelt
 from hopline.core.phrases import listed
 from hopline.core.schema import Schema
 from hopline.packs.pack_file import PackPlan, ToolEntry
 from hopline.packs.substitution import filled, trial_arguments
 from hopline.traversal.plans.language import Branch, PlanStep, Scan
-from hopline.traversal.plans.plan_validation import PlanChecker, spelt
+from hopline.traversal.plans.plan_validation import PlanChecker
 
 
 class Needs:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from hopline.core.errors import Refusal
+from hopline.core.names import spelt
 from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Row
 from hopline.packs.pack_file import PackPlan, PackVocabulary, ToolEntry
@@ -18,7 +19,6 @@ from hopline.tools.plan_results import CITED, refusal_of, result_of, say_what_is
 from hopline.traversal.plans.executor import PlanOutput, PlanRun
 from hopline.traversal.plans.language import ENTITY
 from hopline.traversal.plans.matches import Unfinished
-from hopline.traversal.plans.plan_validation import spelt
 from hopline.traversal.plans.scope import PlanScope
 from hopline.traversal.view import View
 

@@ -71,7 +71,7 @@ class Tool(Generic[A]):
     """Raises `Refusal` to refuse. The caller fills in the result's `tool`, version and time."""
     examples: Sequence[Example] = ()
     sentence: Callable[[Result], str] | None = None
-    """Says an answered result in plain words, from the result alone."""
+    """Says an answered result in plain words, from the result alone. Its message and hint are added afterwards."""
     writes: bool = False
     """It stores a record. A principal has it only if their `tools` names it."""
     runs_cypher: bool = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from hopline.core.phrases import counted, listed
+from hopline.core.phrases import counted, joined, listed
 from hopline.core.results import Reason, Result, Row
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged
@@ -42,7 +42,7 @@ def result_of(
         is_cut = any(found.stopped for found in every)
         result.outcome = "refused" if is_cut else "not_in_graph"
         notes[:0] = ["A bound was hit before anything matched."] * is_cut
-    result.message = " ".join(dict.fromkeys(notes)) or None
+    result.message = joined(*dict.fromkeys(notes))
     _report(result, view, page, every)
     result.total_exact = shown.total_exact
     return result
@@ -50,7 +50,7 @@ def result_of(
 
 def say_what_is_absent(result: Result, absence: str) -> None:
     if result.outcome == "not_in_graph":
-        result.message = " ".join(filter(None, [absence, GAP, result.message]))
+        result.message = joined(absence, GAP, result.message)
 
 
 def refusal_of(view: View, message: str, reason: Reason) -> Result:

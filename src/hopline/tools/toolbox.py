@@ -12,6 +12,7 @@ from hopline.audit.trail import Trail
 from hopline.core.errors import HoplineError, OutOfTime, Refusal, did_you_mean
 from hopline.core.history import Version
 from hopline.core.limits import Limits
+from hopline.core.phrases import joined
 from hopline.core.policy import Caller
 from hopline.core.results import Result, Unresolved
 from hopline.core.values import encodable
@@ -52,9 +53,9 @@ class Toolbox:
     checks: Sequence[Callable[[Toolbox, View, Result], None]] = ()
     """Each may amend a result before it is audited and returned."""
 
-    def asking(self, question: str | None, run: str | None = None) -> Toolbox:
+    def asking(self, question: str | None) -> Toolbox:
         """The same tools, with their calls audited as one run."""
-        return replace(self, caller=replace(self.caller, question=question, run=run or new_run()))
+        return replace(self, caller=replace(self.caller, question=question, run=new_run()))
 
     def as_of(self, when: When) -> Toolbox:
         """The tools that read, on the graph as it was. Raises `NoHistory` where that can't be had."""
@@ -134,8 +135,8 @@ class Toolbox:
         if doubt:
             result.total_exact = False
         advice = view.reader.advice() if result.reason == "timeout" else ()
-        result.hint = _joined(result.hint, doubt, *advice, staleness(view.stale_sources))
-        result.message = _joined(result.message, *dict.fromkeys(view.caveats))
+        result.hint = joined(result.hint, doubt, *advice, staleness(view.stale_sources))
+        result.message = joined(result.message, *dict.fromkeys(view.caveats))
         result.graph_version, result.loaded_at = view.reader.version, view.loaded_at
         return result
 
@@ -158,7 +159,7 @@ class Toolbox:
         except Refusal as refusal:
             result = Result(outcome="refused", message=encodable(str(refusal)))
         except OutOfTime as late:
-            message = _joined(f"No answer within {view.deadline.seconds:g} s.", str(late))
+            message = joined(f"No answer within {view.deadline.seconds:g} s.", str(late))
             advice = "Try again." if str(late) else "Ask something narrower."
             result = Result(outcome="refused", message=message)
             result.cut("timeout", _MAY_HAVE_LANDED if tool and tool.writes else advice)
@@ -187,10 +188,6 @@ def _cited(view: View, tool: Tool[Any], arguments: Mapping[str, Any]) -> Result:
     except OutOfTime:
         view.caveats.append("There was no time left to look up where the hops come from.")
     return result
-
-
-def _joined(*sentences: str | None) -> str | None:
-    return " ".join(filter(None, sentences)) or None
 
 
 def _ms_since(started: float) -> float:

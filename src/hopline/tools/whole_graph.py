@@ -1,11 +1,11 @@
-"""What the tools that work on the whole graph have in common."""
+"""What the tools that run a graph algorithm have in common."""
 
 from __future__ import annotations
 
+from hopline.core.errors import Refusal, did_you_mean
 from hopline.core.phrases import listed
 from hopline.core.results import Result, Row
 from hopline.engines.reader import Procedures
-from hopline.tools.builtin.path import weighted_relations
 from hopline.traversal.algorithms.network import Arcs, Network
 from hopline.traversal.paths import rows_for
 from hopline.traversal.relations import DirectedRelation
@@ -15,9 +15,18 @@ from hopline.traversal.view import View
 def chosen_relations(
     view: View, given: list[DirectedRelation] | None, weight: str | None
 ) -> list[DirectedRelation]:
-    """Those named. With none named it is every type, or every type that has the weight."""
+    """The relations that were named. By default it is every type, or with a weight every type that has it."""
     relations = view.relations(given)
-    weighted = relations if weight is None else weighted_relations(view, relations, weight)
+    if weight is None:
+        return relations
+    properties = {relation.type: view.schema.edge_properties(relation.type) for relation in relations}
+    weighted = [relation for relation in relations if weight in properties[relation.type]]
+    if not weighted:
+        numeric = {name for kinds in properties.values() for name, kind in kinds.items() if kind == "number"}
+        raise Refusal(
+            f"These relations have no property '{weight}' to weigh by. {did_you_mean(weight, numeric)}"
+        )
+    # A type that has no such property would count at a weight of 1, so it takes part only if it was asked for.
     return relations if given else weighted
 
 
@@ -53,7 +62,3 @@ def edge_rows(view: View, network: Network, arcs: Arcs) -> list[Row]:
 def plain(number: float) -> int | float:
     """A whole number without its `.0`, and any other without the noise of adding floats."""
     return int(number) if float(number).is_integer() else float(f"{number:.12g}")
-
-
-def with_caveat(said: str, result: Result) -> str:
-    return f"{said} {result.message}" if result.message else said

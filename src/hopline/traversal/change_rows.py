@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
 import pyarrow as pa
 
-from hopline.core.arrays import NONE
+from hopline.core.arrays import concatenated
 from hopline.core.batches import FROM, KEY, NAME, TO
 from hopline.core.columns import rows_of
 from hopline.core.results import Row
@@ -109,7 +108,7 @@ def _properties(table: pa.Table | None, page: pa.Table) -> dict[_Identity, list[
 
 def _edge_heads(view: View, triple: Triple, ends: Sequence[_Identity]) -> list[Row]:
     pairs = [(f"{triple.source}:{source}", f"{triple.target}:{target}") for source, target in ends]
-    nodes = np.concatenate([NONE, *view.reader.lookup([end for pair in pairs for end in pair])])
+    nodes = concatenated(view.reader.lookup([end for pair in pairs for end in pair]))
     names = {ref.id: ref.name for ref in view.reader.identify(nodes)}
     return [
         {

@@ -9,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 import pyarrow as pa
 
-from hopline.core.arrays import NONE, Mask, Numbers, distinct, numbers
+from hopline.core.arrays import Mask, Numbers, concatenated, distinct, numbers
 from hopline.core.limits import Deadline
 from hopline.engines.reader import Layer, Links, Marks, Move, Reader
 
@@ -87,7 +87,7 @@ class ContractedReader:
 
     def _is_crossed(self, nodes: Numbers) -> Mask:
         each = distinct(nodes)
-        crossed = np.concatenate([NONE, *(self.stored.with_label(each, label) for label in self._labels)])
+        crossed = concatenated(self.stored.with_label(each, label) for label in self._labels)
         return np.isin(nodes, crossed) & ~np.isin(nodes, self._kept)
 
     def _contracted(self, links: Links, move: Move) -> Links:

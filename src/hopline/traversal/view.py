@@ -14,7 +14,7 @@ from hopline.core.errors import Refusal, did_you_mean
 from hopline.core.history import Version
 from hopline.core.limits import DEEPEST, DEFAULT_SECONDS, Deadline, Limits
 from hopline.core.memory_budget import MemoryBudget
-from hopline.core.names import NodeRef, fold
+from hopline.core.names import NodeRef, fold, spelt
 from hopline.core.phrases import listed
 from hopline.core.policy import EVERYTHING, Caller
 from hopline.core.records import SOURCE_KIND
@@ -104,7 +104,7 @@ class View:
 
     def resolve(self, text: str, label: str | None = None) -> ResolvedEntity:
         """The one node that an id, key, name or alias means. An exact match wins over one that ignores case."""
-        fitting = self._entities(without_owning_namesakes(self.reader, *meant_by(self.reader, [text], label)))
+        fitting = self.entities(without_owning_namesakes(self.reader, *meant_by(self.reader, [text], label)))
         best = (
             [entity for entity in fitting if entity.ref.id == text]
             or [entity for entity in fitting if text in (entity.ref.key, entity.ref.name)]
@@ -115,7 +115,7 @@ class View:
         if best:
             message = f"'{text}' matches {len(best)} entities. Ask again with the id of the one you mean."
             raise Unresolved("ambiguous", message, _first_by_id(best))
-        if label and (found := self._entities(*self.lookup([text]))):
+        if label and (found := self.entities(*self.lookup([text]))):
             labels = listed(sorted({entity.ref.label for entity in found}))
             message = f"No {label} is called '{text}'. That name has the label {labels}."
             raise Unresolved("unknown_entity", message, _first_by_id(found))
@@ -123,7 +123,8 @@ class View:
             "unknown_entity", f"Nothing in the graph is called '{text}'.", self.candidates(text, label)
         )
 
-    def _entities(self, nodes: Numbers) -> list[ResolvedEntity]:
+    def entities(self, nodes: Numbers) -> list[ResolvedEntity]:
+        """Each of the reader's nodes with its label, key and name."""
         return list(map(ResolvedEntity, nodes.tolist(), self.reader.identify(nodes))) if len(nodes) else []
 
     def of_services(self, *named: ResolvedEntity, listing: str | None = None) -> Self:
@@ -192,10 +193,10 @@ class View:
 
     def label(self, given: str) -> str:
         """The label as the graph spells it."""
-        return spelt(given, self.schema.labels, "label")
+        return known_name(given, self.schema.labels, "label")
 
     def relation_type(self, given: str) -> str:
-        return spelt(given, self.schema.types, "relation")
+        return known_name(given, self.schema.types, "relation")
 
     def relations(self, given: Iterable[DirectedRelation] | None) -> list[DirectedRelation]:
         """The relations as the graph spells them. None is every type."""
@@ -266,10 +267,8 @@ def _first_by_id(entities: list[ResolvedEntity]) -> list[NodeRef]:
     return sorted((entity.ref for entity in entities), key=lambda ref: ref.id)[:MOST_CANDIDATES]
 
 
-def spelt(given: str, known: Collection[str], what: str) -> str:
-    """The known label or relation that was meant. `what` says which of the two it is."""
-    if given in known:
-        return given
-    if len(alike := [name for name in known if fold(name) == fold(given)]) == 1:
-        return alike[0]
-    raise Refusal(f"The graph has no {what} '{given}'. {did_you_mean(given, known)}")
+def known_name(given: str, known: Collection[str], what: str) -> str:
+    """The known label or relation that was meant, or else a refusal. `what` says which of the two it is."""
+    if (name := spelt(given, known)) is None:
+        raise Refusal(f"The graph has no {what} '{given}'. {did_you_mean(given, known)}")
+    return name

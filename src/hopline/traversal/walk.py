@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from hopline.core.arrays import NONE, Numbers, among, distinct, numbers
+from hopline.core.arrays import NONE, Numbers, among, concatenated, distinct, numbers
 from hopline.core.errors import OutOfTime
 from hopline.core.memory_budget import BYTES_TO_EXPAND_A_NODE
 from hopline.core.results import Reason
@@ -87,7 +87,7 @@ class Walk:
 
     def reached(self) -> Numbers:
         """Every node but the starts, nearest first."""
-        return np.concatenate([NONE, *self.levels])
+        return concatenated(self.levels)
 
     def chains(self, nodes: list[int], *, backwards: bool = False) -> list[list[Hop]]:
         """A shortest chain from a start to each of these reached nodes, or from each of them to a start."""

@@ -9,13 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.core.batches import FROM, KEY, NAME, OWN_COLUMNS, TO
-from hopline.core.columns import stack, unify, values_of
+from hopline.core.columns import stack, values_of
 from hopline.core.errors import HoplineError, did_you_mean
 from hopline.core.schema import Kind, Triple, kind_of
 from hopline.core.values import to_json
 from hopline.engines.engine_settings import LabelSettings
 from hopline.engines.foreign import Caption, Naming, Profile, naming_of
 from hopline.facts.fact_tables import Facts, with_column, without_columns
+from hopline.facts.merge import unified
 
 # Where a node, or each end of an edge, is in its table.
 ROW, SOURCE_ROW, TARGET_ROW = "__row", "__source_row", "__target_row"
@@ -76,17 +77,14 @@ def facts_of(tables: Tables, namings: Mapping[str, Naming]) -> Facts:
     def keys_at(label: str, places: pa.ChunkedArray) -> pa.ChunkedArray:
         return nodes[label][KEY].take(pc.index_in(places, tables.nodes[label].rows[ROW]))
 
-    edges: dict[Triple, pa.Table] = {}
-    for relation in {triple.type for triple in tables.edges}:
-        of_type = {
-            triple: rows.drop_columns([SOURCE_ROW, TARGET_ROW])
-            .append_column(FROM, keys_at(triple.source, rows[SOURCE_ROW]))
-            .append_column(TO, keys_at(triple.target, rows[TARGET_ROW]))
-            for triple, rows in tables.edges.items()
-            if triple.type == relation and len(rows)
-        }
-        edges.update(zip(of_type, unify(list(of_type.values())), strict=True))
-    return Facts(nodes, edges)
+    edges = {
+        triple: rows.drop_columns([SOURCE_ROW, TARGET_ROW])
+        .append_column(FROM, keys_at(triple.source, rows[SOURCE_ROW]))
+        .append_column(TO, keys_at(triple.target, rows[TARGET_ROW]))
+        for triple, rows in tables.edges.items()
+        if len(rows)
+    }
+    return Facts(nodes, unified(edges))
 
 
 def _is_wordlike(values: pa.ChunkedArray) -> bool:

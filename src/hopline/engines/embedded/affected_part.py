@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.arrays import NONE, Numbers, distinct, numbers
+from hopline.core.arrays import Numbers, concatenated, distinct, numbers
 from hopline.core.batches import CLAIMS, FROM, KEY, NAME, SOURCE, TO, Batch, EdgeBatch, End, NodeBatch
 from hopline.core.columns import rows_of
 from hopline.core.names import fold
@@ -44,11 +44,11 @@ def affected_part(index: Index, write: Write, leaving: Mapping[int, Facts], *, l
         keys[triple.target].append(pa.array([target]))
     each_once = {label: pc.unique(pa.chunked_array(chunks, pa.string())) for label, chunks in keys.items()}
 
-    nodes = _joined(
+    nodes = _union(
         index.names.locate(label, texts) for label, texts in each_once.items() if label is not None
     )
     unlabelled = set(each_once[None].to_pylist()) if None in each_once else set()
-    nodes = _joined([nodes, _called(index, unlabelled)])
+    nodes = _union([nodes, _called(index, unlabelled)])
     if loose:
         nodes = _with_possible_moves(index, nodes, arriving, leaving.keys(), unlabelled)
     edges = index.edges_between(nodes, nodes)
@@ -57,7 +57,7 @@ def affected_part(index: Index, write: Write, leaving: Mapping[int, Facts], *, l
 
 def nodes_called(index: Index, ends: Collection[End]) -> Facts:
     """The nodes, of any label, that have the key of one of these ends as their key or name."""
-    return facts_in(index, _joined([_called(index, {end.key for end in ends})]), Links.joined([]))
+    return facts_in(index, _union([_called(index, {end.key for end in ends})]), Links.joined([]))
 
 
 def _key_columns(batches: Iterable[Batch]) -> Iterator[tuple[str | None, pa.ChunkedArray]]:
@@ -96,8 +96,8 @@ def _with_possible_moves(
             if holders[key] > 1 and all(source in leaving for source in sources)
         ]
     )
-    nodes = _joined([nodes, namesakes.nodes])
-    ends = _joined([index.edges_from(movers).reached, index.edges_into(movers).origin])
+    nodes = _union([nodes, namesakes.nodes])
+    ends = _union([index.edges_from(movers).reached, index.edges_into(movers).origin])
     neighbours = _Described.of(index, np.setdiff1d(ends, nodes))
     # A name that is ambiguous in the whole graph must be so in the part too.
     bare_keys = {
@@ -106,7 +106,7 @@ def _with_possible_moves(
         for key, sources in zip(part.keys, part.sources, strict=True)
         if not sources
     }
-    return _joined([nodes, ends, _called(index, bare_keys - texts)])
+    return _union([nodes, ends, _called(index, bare_keys - texts)])
 
 
 class _Described(NamedTuple):
@@ -146,7 +146,7 @@ def _anchored(index: Index, nodes: Numbers, edges: Links) -> dict[str, pa.Array]
     return {label: pa.array(texts, pa.string()) for label, texts in keys.items()}
 
 
-def _joined(parts: Iterable[Numbers]) -> Numbers:
+def _union(parts: Iterable[Numbers]) -> Numbers:
     """Each node once, ascending, without the -1 that stands for none."""
-    nodes = np.concatenate([NONE, *parts])
+    nodes = concatenated(parts)
     return distinct(nodes[nodes >= 0])

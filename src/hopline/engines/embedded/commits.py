@@ -52,7 +52,7 @@ class FactCommit:
                 for kind in record_rows.KINDS_WITH_HISTORY
                 for row in record_rows.select_kind(database, kind)
             ]
-            rows += record_rows.select_keys(database, by_key([*write.put, *write.delete, *write.restore]))
+            rows += record_rows.select_keys(database, write.record_keys)
         self._records = record_rows.as_records(set(rows))
         self._sources = source_names(self._records)
         self.index = folder.open(self.version.token, known)
@@ -135,7 +135,7 @@ class FactCommit:
 
 
 def _checked(database: Connection, write: Write, version: int) -> RecordChanges:
-    rows = record_rows.select_keys(database, by_key([*write.put, *write.delete, *write.restore]))
+    rows = record_rows.select_keys(database, write.record_keys)
     return checked_records(write, by_key(record_rows.as_records(rows)), version)
 
 

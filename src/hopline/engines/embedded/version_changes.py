@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from hopline.core.arrays import NONE, distinct
+from hopline.core.arrays import concatenated, distinct
 from hopline.core.records import CHANGE_KIND
 from hopline.engines.embedded.index.index_reader import IndexReader
 from hopline.engines.protocol import Engine
@@ -41,7 +41,7 @@ def _logged_ids(store: Engine, since: int, until: int) -> set[str] | None:
 
 def _facts_around(reader: IndexReader, ids: Collection[str]) -> Facts:
     """Every edge of the nodes is taken, since a change to a node may hide or show them all."""
-    named = distinct(np.concatenate([NONE, *reader.lookup(list(ids))]))
+    named = distinct(concatenated(reader.lookup(list(ids))))
     nodes = named.compress([ref.id in ids for ref in reader.identify(named)])
     types = frozenset(reader.schema().types)
     outgoing, incoming = (

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from hopline.core.batches import CLAIMS, FROM, KEY, NAME, SOURCE, TO, End
-from hopline.core.columns import table_of, unify
+from hopline.core.columns import table_of
 from hopline.core.records import Record, retracted_edge
 from hopline.core.schema import Triple
 from hopline.engines.foreign import THEIRS
@@ -23,6 +23,7 @@ from hopline.engines.servers.stored_form import KEY_HASH, NAME_HASH, NODE_AIDS, 
 from hopline.engines.servers.stored_rows import Row, StoredEdge, StoredNode, as_theirs
 from hopline.engines.servers.written_names import Texts, declared_in, texts_in
 from hopline.facts.fact_tables import Facts, source_numbers
+from hopline.facts.merge import unified
 
 _UNBOUNDED = 2**31 - 1
 # A look-up in an index costs about as much as this many nodes of a scan.
@@ -63,7 +64,7 @@ class AffectedSubgraph:
         self._add_named(texts)
 
     def read_touched(self, write: Write, sources: Sequence[Record]) -> None:
-        leaving = {*write.withdraw, *(() if write.extend else (source.name for source in write.sources))}
+        leaving = write.replaced
         dropped = {record.body["number"] for record in sources if record.id in leaving}
         loose = any(record.body["unlabelled"] for record in sources)
         self._add_nodes(self._claimed_nodes(dropped))
@@ -99,16 +100,14 @@ class AffectedSubgraph:
         nodes: dict[str, list[Row]] = defaultdict(list)
         for node in self.nodes.values():
             nodes[node.label].append(node.row)
-        edges: dict[str, dict[Triple, list[Row]]] = defaultdict(lambda: defaultdict(list))
+        edges: dict[Triple, list[Row]] = defaultdict(list)
         for edge in self.edges.values():
             triple, source, target = self.placed(edge)
-            edges[edge.type][triple].append({FROM: source, TO: target, **edge.row})
-        tables = {
-            triple: table
-            for of_type in edges.values()
-            for triple, table in zip(of_type, unify(list(map(table_of, of_type.values()))), strict=True)
-        }
-        return Facts({label: table_of(rows) for label, rows in nodes.items()}, tables)
+            edges[triple].append({FROM: source, TO: target, **edge.row})
+        return Facts(
+            {label: table_of(rows) for label, rows in nodes.items()},
+            unified({triple: table_of(rows) for triple, rows in edges.items()}),
+        )
 
     def own_ids(self, label: str, keys: Collection[str]) -> list[int]:
         """Our nodes of the label with these keys or names, and perhaps a few more."""

@@ -7,10 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from hopline.core.schema import Kind, KindSummary, Schema, Triple, kind_of, merge_kinds
-from hopline.facts.fact_tables import properties_in
+from hopline.facts.fact_tables import Subject, properties_in
 
-Subject = str | Triple
-"""A label, or a triple."""
 Census = Counter[tuple[Subject, str | None, Kind | None]]
 """How many of a subject have a property of some kind. With no property, how many there are."""
 

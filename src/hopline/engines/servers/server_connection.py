@@ -16,6 +16,9 @@ Indexes = Mapping[tuple[str, str], Collection[IndexUse]]
 """For each label and property, the tests that an index answers."""
 
 
+MAYBE_WRITTEN = " The write may or may not have been made; it is safe to run a load again."
+
+
 class Rejected(EngineError):
     """The server is well, but won't run this statement."""
 
@@ -114,3 +117,14 @@ class ServerConnections(NamedTuple):
     reader: ServerConnection
     """It sees every acknowledged write."""
     replicas: Sequence[ServerConnection] = ()
+
+
+def unreachable(graph: str, cause: str, *, is_write: bool) -> EngineError:
+    return EngineError(f"{graph} can't be reached: {cause.rstrip('.')}.{MAYBE_WRITTEN if is_write else ''}")
+
+
+def login_refused(graph: str, variable_prefix: str) -> EngineError:
+    return EngineError(
+        f"{graph} refused the user name or password. Give them in the address, or in "
+        f"{variable_prefix}_USERNAME and {variable_prefix}_PASSWORD."
+    )

@@ -28,6 +28,7 @@ from hopline.engines.servers.head_record import HeadRecord, count_nodes, read_he
 from hopline.engines.servers.read_scope import ReadScope
 from hopline.engines.servers.schema_discovery import overview_of
 from hopline.engines.servers.server_connection import (
+    MAYBE_WRITTEN,
     NoSuchGraph,
     ServerConnection,
     ServerConnections,
@@ -110,9 +111,7 @@ class ServerEngine(Engine):
 
         with self._waiting(self._reply_seconds):
             head = self._read_head(connection, self._reply_seconds)
-        with self._waiting(
-            seconds, " The write may or may not have been made; it is safe to run a load again."
-        ):
+        with self._waiting(seconds, MAYBE_WRITTEN):
             self._head = ServerWriter(connection, scope_of, seconds, foreign_too=self._foreign_too).run(
                 write, head
             )

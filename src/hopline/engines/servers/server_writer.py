@@ -108,8 +108,9 @@ class ServerWriter:
                 "Set 'writable: true' in the configuration to change it."
             )
         checked = [*write.put, *write.delete]
-        keys = by_key([*checked, *write.restore])
-        stored = [] if is_new else record_nodes.read_by_key(self._connection, keys, self._seconds)
+        stored = (
+            [] if is_new else record_nodes.read_by_key(self._connection, write.record_keys, self._seconds)
+        )
         # The head holds what the sources' records say of load times and packs.
         if write.changes_facts or any(record.kind == SOURCE_KIND for record in write.put):
             self._change_facts(write, stored)
@@ -146,7 +147,7 @@ class ServerWriter:
         before = Contents(part.facts(), list(by_key([*stored, *checked]).values()), head.version)
         after, changes = applied(before, write)
         edits = edits_between(part, before.facts, after.facts)
-        names = {*write.withdraw, *(source.name for source in write.sources)}
+        names = write.source_names
         if names.intersection(head.unfinished):
             # What the interrupted load touched is not known.
             after = replace(after, version=head.version + 1)
@@ -186,7 +187,7 @@ class ServerWriter:
         records: Sequence[Record],
     ) -> None:
         # The sources' records go first, so that a second run knows which claims are theirs.
-        names = {*write.withdraw, *(source.name for source in write.sources)}
+        names = write.source_names
         written = [
             _marked_unfinished(record)
             for record in by_key(records).values()
@@ -269,6 +270,4 @@ def _runs(items: Sequence[T], kind_of: Callable[[T], object]) -> Iterator[Sequen
 
 def _names_in(scope: ReadScope) -> dict[NameRole, set[str]]:
     schema = scope.overview.schema
-    shapes = [*schema.labels.values(), *schema.triples.values()]
-    properties = {name for shape in shapes for name in shape.properties}
-    return {"label": set(schema.labels), "type": set(schema.types), "property": properties}
+    return {"label": set(schema.labels), "type": set(schema.types), "property": set(schema.properties)}

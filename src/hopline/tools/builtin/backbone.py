@@ -10,7 +10,7 @@ from hopline.core.phrases import counted
 from hopline.core.results import Result
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged, Relations, Tool, examples
-from hopline.tools.whole_graph import chosen_relations, described, edge_rows, nothing, plain, with_caveat
+from hopline.tools.whole_graph import chosen_relations, described, edge_rows, nothing, plain
 from hopline.traversal.algorithms.forest import spanning_forest
 from hopline.traversal.algorithms.network import read_network
 from hopline.traversal.relations import move_along
@@ -54,7 +54,7 @@ def _sentence(result: Result) -> str:
         said += f", in {values['trees']:,} separate trees"
     if "weighted_by" in values:
         said += f", at a total {values['weighted_by']} of {values['total_weight']:,}"
-    return with_caveat(f"{said}.", result)
+    return f"{said}."
 
 
 TOOLS = (

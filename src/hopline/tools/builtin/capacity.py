@@ -13,7 +13,7 @@ from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Row
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
-from hopline.tools.whole_graph import chosen_relations, described, edge_rows, nothing, plain, with_caveat
+from hopline.tools.whole_graph import chosen_relations, described, edge_rows, nothing, plain
 from hopline.traversal.algorithms.flow import maximum_flow
 from hopline.traversal.algorithms.network import Arcs, read_network
 from hopline.traversal.relations import Direction, move_along
@@ -71,7 +71,7 @@ def _sentence(result: Result) -> str:
     else:
         said = f"The graph has {least}{counted(flow, 'independent route')} {ends}"
     cut = listed([_link(row, "weighted_by" in values) for row in result.rows], result.total, most=6)
-    return with_caveat(f"{said}, limited by {cut}." if result.rows else f"{said}.", result)
+    return f"{said}, limited by {cut}." if result.rows else f"{said}."
 
 
 def _link(row: Row, weighted: bool) -> str:

@@ -13,7 +13,7 @@ from hopline.core.results import Result, Row
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import chain_text, names_in
-from hopline.tools.whole_graph import by_server, chosen_relations, described, nothing, with_caveat
+from hopline.tools.whole_graph import by_server, chosen_relations, described, nothing
 from hopline.traversal.algorithms.cluster_summaries import Clusters, Method, clusters_of
 from hopline.traversal.algorithms.network import TooLarge
 from hopline.traversal.paths import rows_for
@@ -174,12 +174,12 @@ def _sentence(result: Result) -> str:
     values = result.values
     one, many = _NOUNS[values["method"]]
     if "entity" in values:
-        return with_caveat(_membership(result, values, one), result)
+        return _membership(result, values, one)
     if not result.rows:
-        return with_caveat(f"The graph records {counted(result.total, one, many)}.", result)
+        return f"The graph records {counted(result.total, one, many)}."
     groups = [_group(row) for row in result.rows[:_MOST_SAID]]
     rest = f"; and {result.total - len(groups):,} more" if result.total > len(groups) else ""
-    return with_caveat(f"Found {counted(result.total, one, many)}: {'; '.join(groups)}{rest}.", result)
+    return f"Found {counted(result.total, one, many)}: {'; '.join(groups)}{rest}."
 
 
 def _membership(result: Result, values: dict[str, Any], noun: str) -> str:

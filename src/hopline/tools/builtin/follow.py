@@ -8,11 +8,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from hopline.core.names import spelt
 from hopline.core.results import Result, Unresolved
 from hopline.tools.definition import Paged, Tool
 from hopline.tools.plan_results import CITED, plan_sentence, refusal_of, result_of, say_what_is_absent
 from hopline.traversal.plans.language import AS_LIST, ENTITY, MOST_BRANCHES, Branch, Plan, PlanStep
-from hopline.traversal.plans.plan_validation import spelt
 from hopline.traversal.view import View
 
 

@@ -18,7 +18,7 @@ from hopline.tools.definition import EntityName, Paged, Tool, examples
 from hopline.traversal.change_rows import ChangeGroup, change_groups, page_of_changes
 from hopline.traversal.citations import cite
 from hopline.traversal.version_lookup import oldest_is, shown_time, version_at
-from hopline.traversal.view import ResolvedEntity, View, spelt
+from hopline.traversal.view import ResolvedEntity, View, known_name
 
 _POINT = "a version's number, an ISO 8601 time, or how long ago, such as 7d"
 _MOST_NAMED = 5
@@ -107,9 +107,9 @@ def _wanted(
     """A label or a relation may be in only one of the two versions."""
     label = relation = None
     if arguments.label:
-        label = spelt(arguments.label, {*before.schema.labels, *after.schema.labels}, "label")
+        label = known_name(arguments.label, {*before.schema.labels, *after.schema.labels}, "label")
     if arguments.relation:
-        relation = spelt(arguments.relation, {*before.schema.types, *after.schema.types}, "relation")
+        relation = known_name(arguments.relation, {*before.schema.types, *after.schema.types}, "relation")
     return [
         group
         for group in groups

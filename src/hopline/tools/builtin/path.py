@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from pydantic import Field
 
-from hopline.core.errors import Refusal, did_you_mean
 from hopline.core.limits import DEEPEST
 from hopline.core.phrases import counted
 from hopline.core.results import Result
@@ -12,8 +11,9 @@ from hopline.sources.vocabulary import SERVICE
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Relations, Tool, examples
 from hopline.tools.sentences import chain_text
+from hopline.tools.whole_graph import chosen_relations
 from hopline.traversal.paths import rows_for
-from hopline.traversal.relations import DirectedRelation, Direction, move_along
+from hopline.traversal.relations import Direction, move_along
 from hopline.traversal.routes import RouteSearch
 from hopline.traversal.view import View
 
@@ -36,11 +36,7 @@ def path(view: View, arguments: PathArguments) -> Result:
         # Nearly any two services have some package in common.
         view = view.without_packages()
         source, target = view.resolve(source.ref.id), view.resolve(target.ref.id)
-    relations = view.relations(arguments.relations)
-    if arguments.weight is not None:
-        weighted = weighted_relations(view, relations, arguments.weight)
-        # A type that has no such property would be a shortcut at a weight of 1, unless it was asked for.
-        relations = relations if arguments.relations else weighted
+    relations = chosen_relations(view, arguments.relations, arguments.weight)
     search = RouteSearch(view, move_along(relations, arguments.direction), arguments.depth, arguments.weight)
     routes = search.best(source.node, target.node, arguments.count)
 
@@ -63,14 +59,6 @@ def path(view: View, arguments: PathArguments) -> Result:
             f"That may be a gap in the {'search' if search.stopped else 'graph'}."
         )
     return report_bounds(result, view, arguments, search.stopped, arguments.depth, "relations or direction")
-
-
-def weighted_relations(view: View, relations: list[DirectedRelation], weight: str) -> list[DirectedRelation]:
-    properties = [view.schema.edge_properties(relation.type) for relation in relations]
-    if weighted := [relation for relation, has in zip(relations, properties, strict=True) if weight in has]:
-        return weighted
-    numeric = {name for has in properties for name, kind in has.items() if kind == "number"}
-    raise Refusal(f"These relations have no property '{weight}' to weigh by. {did_you_mean(weight, numeric)}")
 
 
 def path_sentence(result: Result) -> str:

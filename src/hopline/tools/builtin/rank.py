@@ -9,12 +9,12 @@ from pydantic import Field
 
 from hopline.core.arrays import Numbers
 from hopline.core.errors import Refusal
-from hopline.core.phrases import listed
+from hopline.core.phrases import joined, listed
 from hopline.core.results import Result
 from hopline.engines.reader import Move
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Paged, Relations, Tool, examples
-from hopline.tools.whole_graph import by_server, chosen_relations, described, nothing, plain, with_caveat
+from hopline.tools.whole_graph import by_server, chosen_relations, described, nothing, plain
 from hopline.traversal.algorithms import centrality
 from hopline.traversal.algorithms.network import TooLarge, bounds, read_network
 from hopline.traversal.paths import rows_for
@@ -123,22 +123,22 @@ def _servers_ranking(view: View, arguments: RankArguments, move: Move, label: st
     if not (found := own.scores(method, move.outgoing, label, arguments.offset + arguments.limit)):
         return None
     order = view.reader.ranks(found.nodes, "id").argsort()
-    how = " ".join(filter(None, [by_server(view, own), found.approximation]))
+    how = joined(by_server(view, own), found.approximation)
     scores = centrality.Scores(np.array(found.scores, float)[order], how)
     return _Ranking(found.nodes[order], scores, found.total)
 
 
 def _sentence(result: Result) -> str:
-    values = result.values
-    by = (
-        f"total {values['weighted_by']}" if values["method"] == "degree" and "weighted_by" in values else None
-    )
-    top = [
-        f"{row['name']} ({row['score']:{',.0f' if row['score'] >= 1000 else '.3g'}})"
-        for row in result.rows[:_MOST_SAID]
-    ]
-    said = f"By {by or _METHODS[values['method']][1]}, in order: {listed(top)}." if top else "No rows."
-    return with_caveat(said, result)
+    if not result.rows:
+        return "No rows."
+    method, weight = result.values["method"], result.values.get("weighted_by")
+    measure = f"total {weight}" if method == "degree" and weight else _METHODS[method][1]
+    top = [f"{row['name']} ({_score_in_words(row['score'])})" for row in result.rows[:_MOST_SAID]]
+    return f"By {measure}, in order: {listed(top)}."
+
+
+def _score_in_words(score: float) -> str:
+    return f"{score:,.0f}" if score >= 1000 else f"{score:.3g}"
 
 
 TOOLS = (

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from hopline.core.errors import Refusal
-from hopline.core.phrases import listed
+from hopline.core.phrases import joined, listed
 from hopline.core.results import Result, Row
 from hopline.cypher import check_cypher
 from hopline.tools.bounds import report_bounds
@@ -84,22 +84,16 @@ def run_guarded(
         result.outcome = "not_in_graph"
         result.message = "Nothing in the graph matches the query, which may be a gap in the graph."
     if verdict.repairs:
-        result.message = _joined(*verdict.repairs, f"The query that ran: {verdict.query}", result.message)
+        result.message = joined(*verdict.repairs, f"The query that ran: {verdict.query}", result.message)
 
     # An aggregate over no match is still a row, such as a count of zero.
     looks_empty = len(found.rows) < 2 and all(any(value in _NOTHING for value in row) for row in found.rows)
     misses = near_misses(view, verdict.query, used, thorough=looks_empty)
     has_empty_column = any(all(value is None for value in column) for column in zip(*found.rows, strict=True))
-    result.hint = _joined(
-        result.hint, *misses, *(verdict.warnings if looks_empty or has_empty_column else ())
-    )
+    result.hint = joined(result.hint, *misses, *(verdict.warnings if looks_empty or has_empty_column else ()))
     if view.dialect == "ladybug":
-        result.hint = _joined(result.hint, *ladybug_pitfalls(verdict.query))
+        result.hint = joined(result.hint, *ladybug_pitfalls(verdict.query))
     return result
-
-
-def _joined(*sentences: str | None) -> str | None:
-    return " ".join(filter(None, sentences)) or None
 
 
 def rows_sentence(result: Result) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import date
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -21,9 +20,7 @@ _VALUES_SHOWN = 2
 _LONGEST_SAMPLE = 40
 
 
-def cypher_guide(
-    view: View, question: str = "", examples: Iterable[QueryExample] = (), allow: Iterable[str] = ()
-) -> str:
+def cypher_guide(view: View, question: str = "", examples: Iterable[QueryExample] = ()) -> str:
     """The schema with sample values, notes on the dialect, and the examples nearest to the question.
 
     One of the given `examples` is shown only once it has passed the guard and run on this graph.
@@ -33,7 +30,7 @@ def cypher_guide(
     near = (
         each for each in nearest_first(question, examples) if not asked or asked & topics_in(each.question)
     )
-    own = list(islice(filter(partial(_runs, view, tuple(allow)), near), MOST_EXAMPLES - 1))
+    own = list(islice((each for each in near if _runs(view, each)), MOST_EXAMPLES - 1))
     return lesson(view.reader.stored_schema(), view.dialect, samples, question, own)
 
 
@@ -60,9 +57,9 @@ def _is_brief(value: Any) -> bool:
     return is_number(value) or isinstance(value, date)
 
 
-def _runs(view: View, allow: tuple[str, ...], example: QueryExample) -> bool:
+def _runs(view: View, example: QueryExample) -> bool:
     def attempt() -> bool:
-        verdict = check_cypher(example.query, view.reader.stored_schema(), allow=allow)
+        verdict = check_cypher(example.query, view.reader.stored_schema())
         if not verdict.allowed or verdict.repairs or verdict.parameters:
             return False
         try:
@@ -72,6 +69,6 @@ def _runs(view: View, allow: tuple[str, ...], example: QueryExample) -> bool:
         return True
 
     try:
-        return view.reader.cache.get(("cypher example", example.query, allow), attempt)
+        return view.reader.cache.get(("cypher example", example.query), attempt)
     except OutOfTime:
         return False

@@ -8,7 +8,7 @@ from typing import Any
 
 from hopline.core.batches import NAME
 from hopline.core.results import Row
-from hopline.core.values import LONGEST_SHOWN_VECTOR, shown
+from hopline.core.values import is_long_vector, shown
 from hopline.cypher.query_result import EdgeValue, NodeValue, PathValue
 
 LONGEST_LIST = 1_000
@@ -47,16 +47,12 @@ class RowWriter:
                 return list(map(_hop, value.edges))
             case Mapping():
                 return {str(key): self._json(item) for key, item in value.items()}
-            case list() | tuple() if not _is_vector(value):
+            case list() | tuple() if not is_long_vector(value):
                 if len(value) <= LONGEST_LIST:
                     return list(map(self._json, value))
                 self.longest_cut = max(self.longest_cut, len(value))
                 return [*map(self._json, value[:LONGEST_LIST]), f"… <{len(value) - LONGEST_LIST:,} more>"]
         return shown(value)
-
-
-def _is_vector(items: Sequence[Any]) -> bool:
-    return len(items) > LONGEST_SHOWN_VECTOR and all(isinstance(item, float) for item in items)
 
 
 def _distinct(columns: Sequence[str]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import floor, fsum, log2
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -42,10 +43,7 @@ def maximum_flow(network: Network, source: int, target: int, deadline: Deadline)
     near = _source_side(network.matrix(), source, target, deadline)
     along = network.along & near[network.source] & ~near[network.target]
     against = network.against & near[network.target] & ~near[network.source]
-    cut = Network(
-        network.nodes, network.source, network.target, network.edge, along, against, network.weights
-    )
-    cut = cut.only(along | against)
+    cut = replace(network, along=along, against=against).only(along | against)
     return Flow(fsum(cut.weights), cut, how)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopline.core.arrays import NONE, Mask, Numbers, distinct
+from hopline.core.arrays import Mask, Numbers, concatenated, distinct
 from hopline.core.errors import Refusal
 from hopline.core.filters import Condition
 from hopline.core.memory_budget import BYTES_TO_ANALYSE_AN_EDGE
@@ -159,7 +159,7 @@ def _taking_part(view: View, types: frozenset[str], links: Links) -> Numbers:
         raise TooLarge(view)
     # A sampled schema may lack a label that an edge reaches.
     ends = [] if schema.complete else [links.origin, links.reached]
-    nodes = distinct(np.concatenate([NONE, *(nodes for nodes, _ in found), *ends]))
+    nodes = distinct(concatenated([*(nodes for nodes, _ in found), *ends]))
     if len(nodes) > view.max_nodes:
         raise TooLarge(view)
     return nodes[reader.ranks(nodes, "id").argsort(kind="stable")]

@@ -13,12 +13,13 @@ import pyarrow as pa
 from hopline.core.arrays import Mask, Numbers
 from hopline.core.errors import Refusal
 from hopline.core.filters import Condition, Filter, as_moment
+from hopline.core.names import spelt
 from hopline.core.schema import Kind
 from hopline.core.values import is_number
 from hopline.engines.embedded.index.column_filters import passing
 from hopline.traversal.plans.language import ORDERINGS, Clause
 from hopline.traversal.plans.periods import as_text, duration, offset_from_now, period
-from hopline.traversal.plans.plan_validation import PlanChecker, spelt
+from hopline.traversal.plans.plan_validation import PlanChecker
 
 ColumnOf = Callable[[Numbers, str], pa.Array]
 

@@ -7,10 +7,10 @@ from heapq import nsmallest
 
 from hopline.core.columns import values_of
 from hopline.core.errors import OutOfTime, did_you_mean, near_miss
-from hopline.core.names import fold
+from hopline.core.names import fold, spelt
 from hopline.traversal.plans.language import Clause, Scan, as_list
 from hopline.traversal.plans.matches import Match
-from hopline.traversal.plans.plan_validation import Labels, either, spelt
+from hopline.traversal.plans.plan_validation import Labels, either
 from hopline.traversal.plans.scope import PlanScope
 
 _MOST_NODES = 20_000

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopline.core.arrays import NONE, Numbers, distinct, first_of_each, numbers
+from hopline.core.arrays import NONE, Numbers, concatenated, distinct, first_of_each, numbers
 from hopline.engines.reader import Links, Marks, Reader
 from hopline.traversal.paths import Hop, best_into_each, hops_in
 from hopline.traversal.plans.pairs import each_once, is_dense
@@ -98,7 +98,7 @@ class WalkedLeg:
     def finish(self, passing: Callable[[Numbers], Numbers]) -> None:
         """End on those of the nodes in range that pass a test."""
         in_range = [frontier.nodes for frontier in self.frontiers[self.fewest :]]
-        nodes = passing(in_range[0] if len(in_range) == 1 else each_once(np.concatenate([NONE, *in_range])))
+        nodes = passing(in_range[0] if len(in_range) == 1 else each_once(concatenated(in_range)))
         self.end = Stage(nodes, self._best[nodes].astype(np.intp) - 1)
 
     @cached_property

@@ -13,7 +13,7 @@ from hopline.core.errors import Refusal
 from hopline.core.results import Reason
 from hopline.core.schema import merge_kinds
 from hopline.engines.reader import Links
-from hopline.traversal.paths import Hop, backwards
+from hopline.traversal.paths import Hop, backwards, hops_in
 from hopline.traversal.plans.clause_filters import PlaceSchema
 from hopline.traversal.plans.language import Branch, Plan
 from hopline.traversal.plans.legs import Stage
@@ -168,10 +168,8 @@ class Match:
         links = links[np.isin(links.edge, edges)]
         links = links if reached is None else links[links.reached == reached]
         ranks = [self._reader.ranks(ends, "name") for ends in (links.reached, links.origin)]
-        at = np.lexsort([~links.forward, np.array(self._reader.types(links.edge)), *ranks])[0]
-        return Hop(
-            int(links.origin[at]), int(links.reached[at]), int(links.edge[at]), bool(links.forward[at])
-        )
+        order = np.lexsort([~links.forward, np.array(self._reader.types(links.edge)), *ranks])
+        return next(hops_in(links[order[:1]]))
 
     @property
     def starts(self) -> Numbers:

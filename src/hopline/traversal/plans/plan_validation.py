@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from hopline.core.errors import Refusal, did_you_mean, near_miss
-from hopline.core.names import fold
+from hopline.core.names import spelt
 from hopline.core.schema import Kind, Schema, Triple, merge_kinds
 from hopline.engines.reader import Move
 from hopline.sources.vocabulary import LABELS
@@ -151,13 +151,6 @@ class PlanChecker:
             return "No relation exists there."
         more = f" and {len(near) - _MOST_LISTED} more" if len(near) > _MOST_LISTED else ""
         return f"What exists there: {', '.join(map(str, near[:_MOST_LISTED]))}{more}."
-
-
-def spelt(given: str, known: Collection[str]) -> str | None:
-    if given in known:
-        return given
-    alike = [name for name in known if fold(name) == fold(given)]
-    return alike[0] if len(alike) == 1 else None
 
 
 def either(names: Iterable[str]) -> str:

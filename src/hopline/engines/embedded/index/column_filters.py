@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from hopline.core.arrays import Mask
 from hopline.core.columns import TIMESTAMP, values_of
 from hopline.core.filters import Condition, Filter, as_moment
+from hopline.engines.embedded.index.bisection import as_mask
 
 _COMPARISONS = {
     "eq": "equal",
@@ -48,8 +49,7 @@ def _holds(values: pa.ChunkedArray, condition: Condition) -> Mask:
         result = None  # Such as an integer too large to compare with a float exactly.
     if result is None:
         return np.array([condition.holds(value) for value in values_of(values)], bool)
-    passed: Mask = result.fill_null(False).to_numpy(zero_copy_only=False)
-    return passed
+    return as_mask(result.fill_null(False))
 
 
 def _by_kernel(values: pa.ChunkedArray, condition: Condition) -> pa.ChunkedArray | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from hopline.core.arrays import NONE, Numbers, distinct
+from hopline.core.arrays import Numbers, concatenated, distinct
 from hopline.core.batches import FROM, KEY, TO
 from hopline.core.schema import Triple
 from hopline.engines.embedded.index.adjacency import Adjacency
@@ -76,12 +76,14 @@ def with_delta(built: Index, delta: Delta, version: int) -> Index:
 
 
 def _with_nodes(built: Index, withdrawn: Mapping[str, pa.Table], added: Mapping[str, pa.Table]) -> Index:
-    outdated = _joined(built.names.locate(label, _keys(table, KEY)) for label, table in withdrawn.items())
+    outdated = concatenated(
+        built.names.locate(label, _keys(table, KEY)) for label, table in withdrawn.items()
+    )
     found = [
         find_texts(built.names.built.key, _span(built, label), _keys(added[label], KEY)) for label in added
     ]
-    places = _joined(places for places, _ in found)
-    replaced = _joined(np.where(is_there, places, -1) for places, is_there in found)
+    places = concatenated(places for places, _ in found)
+    replaced = concatenated(np.where(is_there, places, -1) for places, is_there in found)
     nodes = built.nodes.with_delta(node_blocks(added), outdated[outdated >= 0], replaced)
     names = NodeNames(nodes, built.names.built, NameTable.of(added) if added else None, places)
     return replace(built, nodes=nodes, names=names)
@@ -113,7 +115,7 @@ def _with_edges(index: Index, closed: Links, added: Mapping[Triple, pa.Table]) -
     edges = edge_blocks(added)
     if added:
         ends = [_ends(index, triple, table) for triple, table in added.items()]
-        sources, targets = (_joined(side) for side in zip(*ends, strict=True))
+        sources, targets = (concatenated(side) for side in zip(*ends, strict=True))
         blocks = block_numbers(edges, first=len(index.edges.kinds))
         outgoing.append(Adjacency.of(index.nodes.size, sources, targets, blocks, index.edges.size))
         incoming.append(Adjacency.of(index.nodes.size, targets, sources, blocks, index.edges.size))
@@ -132,7 +134,3 @@ def _ends(index: Index, triple: Triple, edges: pa.Table) -> tuple[Numbers, Numbe
 
 def _keys(table: pa.Table, column: str) -> pa.Array:
     return table[column].combine_chunks()
-
-
-def _joined(parts: Iterable[Numbers]) -> Numbers:
-    return np.concatenate([NONE, *parts])

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopline.core.arrays import NONE, Numbers, among
+from hopline.core.arrays import Numbers, among
 from hopline.core.batches import FROM, KEY, TO
 from hopline.core.schema import Triple
 from hopline.core.side_by_side import side_by_side
@@ -50,7 +50,7 @@ class Index:
     def edges_between(self, sources: Numbers, targets: Numbers) -> Links:
         """The edges from any of some nodes to any of some others. Each list is distinct and ascending."""
         if not len(sources) or not len(targets):
-            return Links(NONE, NONE, NONE, np.empty(0, bool))
+            return Links.joined([])
         if self.outgoing[0].spans(sources)[1].sum() <= self.incoming[0].spans(targets)[1].sum():
             links = self.edges_from(sources)
             return links[among(links.reached, targets)]

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from hopline.core.arrays import NONE, Mask, Numbers, distinct, numbers
+from hopline.core.arrays import NONE, Mask, Numbers, concatenated, distinct, numbers
 from hopline.core.batches import CLAIMS, ORIGIN_COLUMNS, OWN_COLUMNS, SOURCE
 from hopline.core.cache import Cache
 from hopline.core.filters import Filter
@@ -110,7 +110,7 @@ class IndexReader(Reader):
     def scan(self, label: str | None, where: Filter = ()) -> Selection:
         blocks = self._index.nodes
         spans = [blocks.span(block) for block, kind in enumerate(blocks.kinds) if label in (None, kind)]
-        nodes = self._only_visible(np.concatenate([NONE, *(np.arange(s.start, s.stop) for s in spans)]))
+        nodes = self._only_visible(concatenated(np.arange(s.start, s.stop) for s in spans))
         if where:
             nodes = nodes[blocks.passing(nodes, where, self._hidden)]
         return Selection(nodes, len(nodes))

@@ -33,6 +33,8 @@ from hopline.engines.servers.server_connection import (
     ServerConnections,
     Superseded,
     WriteStep,
+    login_refused,
+    unreachable,
 )
 from hopline.engines.servers.server_engine import ServerEngine
 
@@ -274,26 +276,17 @@ class BoltConnection(ServerConnection):
             raise self._explained(error, is_write=mode == neo4j.WRITE_ACCESS) from None
 
     def _explained(self, error: Exception, *, is_write: bool) -> Exception:
-        is_servers = isinstance(error, exceptions.Neo4jError)
-        code = (error.code or "") if isinstance(error, exceptions.Neo4jError) else ""
-        text = error.message if isinstance(error, exceptions.Neo4jError) else error
+        from_server = error if isinstance(error, exceptions.Neo4jError) else None
+        code, text = (from_server.code or "", from_server.message) if from_server else ("", str(error))
         said = self._address.without_passwords(" ".join(str(text).split()))[:600]
         if isinstance(error, exceptions.AuthError) or code.endswith("AuthenticationRateLimit"):
-            return EngineError(
-                f"{self.name} refused the user name or password. Give them in the address, or in "
-                "NEO4J_USERNAME and NEO4J_PASSWORD."
-            )
+            return login_refused(self.name, "NEO4J")
         if isinstance(error, exceptions.BrokenRecordError):
             return Rejected(f"The server sent a value that Python can't hold: {error.__cause__}.")
         if isinstance(error, exceptions.ConfigurationError) and "Bolt Protocol" in said:
             return EngineError(f"{self.name} is too old: Hopline needs Neo4j 5.13 or later.")
-        if not is_servers:
-            unsure = (
-                " The write may or may not have been made; it is safe to run a load again."
-                if is_write
-                else ""
-            )
-            return EngineError(f"{self.name} can't be reached: {said.rstrip('.')}.{unsure}")
+        if from_server is None:
+            return unreachable(self.name, said, is_write=is_write)
         if code.endswith("DatabaseNotFound"):
             return NoSuchGraph(f"There is no database at {self.name}.")
         # ArcadeDB locks nothing until a commit, so two writers can both find a record missing.

@@ -32,6 +32,8 @@ from hopline.engines.servers.server_connection import (
     ServerConnections,
     Superseded,
     WriteStep,
+    login_refused,
+    unreachable,
 )
 from hopline.engines.servers.server_engine import ServerEngine
 
@@ -209,17 +211,9 @@ class FalkorConnection(ServerConnection):
     def _explained(self, error: Exception, *, is_write: bool) -> Exception:
         said = self._address.without_passwords(str(error))
         if isinstance(error, AuthenticationError):
-            return EngineError(
-                f"{self.name} refused the user name or password. Give them in the address, or in "
-                "FALKORDB_USERNAME and FALKORDB_PASSWORD."
-            )
+            return login_refused(self.name, "FALKORDB")
         if isinstance(error, _LOST):
-            unsure = (
-                " The write may or may not have been made; it is safe to run a load again."
-                if is_write
-                else ""
-            )
-            return EngineError(f"{self.name} can't be reached: {said.rstrip('.')}.{unsure}")
+            return unreachable(self.name, said, is_write=is_write)
         if isinstance(error, NoPermissionError):
             return EngineError(f"{self.name} doesn't allow this user that: {said}")
         if isinstance(error, redis.ReadOnlyError):

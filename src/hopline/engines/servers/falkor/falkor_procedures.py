@@ -39,7 +39,7 @@ class FalkorProcedures:
         query, names = self._scope.query(), self._stored(types)
         if not names:
             return None
-        [[total]] = self._read(query, Select(query.nodes_of(label), ["count(n)"]))
+        [[total]] = self._scope.read(query, Select(query.nodes_of(label), ["count(n)"]))
         approximation = None
         if method == "betweenness":
             found, approximation = self._betweenness(names, label, most)
@@ -56,7 +56,7 @@ class FalkorProcedures:
         select = Select(
             f"{match} WITH {columns.projection()} WITH c0 AS node, c1 AS score", ["node", "score"]
         )
-        return {node: float(score) for node, score in self._read(query, select)}
+        return {node: float(score) for node, score in self._scope.read(query, select)}
 
     def _betweenness(self, types: list[str], label: str | None, most: int) -> tuple[dict[int, float], str]:
         def best_of_round(starts: int, seed: int) -> dict[int, float]:
@@ -67,7 +67,7 @@ class FalkorProcedures:
             )
 
         # It draws its starts from every node, our records among them.
-        [[size]] = self._read(self._scope.query(), Select("MATCH (n)", ["count(n)"]))
+        [[size]] = self._scope.read(self._scope.query(), Select("MATCH (n)", ["count(n)"]))
         return sampled_betweenness(best_of_round, size, most, self._scope.seconds())
 
     def groups(
@@ -95,7 +95,7 @@ class FalkorProcedures:
             f"WITH size(ids) AS amount, ids[..{int(members)}] AS some, first ORDER BY amount DESC, first "
             "WITH collect([amount, some]) AS every"
         )
-        [[total, found]] = self._read(query, Select(match, ["size(every)", f"every[..{int(most)}]"]))
+        [[total, found]] = self._scope.read(query, Select(match, ["size(every)", f"every[..{int(most)}]"]))
         return ServerGroups([ServerGroup(size, self._reader.nodes.of(ids)) for size, ids in found], total)
 
     def routes(
@@ -131,7 +131,7 @@ class FalkorProcedures:
         # A route is its nodes, and the procedure counts parallel edges as routes of their own.
         found = {
             tuple(row[2]): row[3]
-            for row in reversed(self._read(query, Select(match, columns, order="c0, c1")))
+            for row in reversed(self._scope.read(query, Select(match, columns, order="c0, c1")))
         }
         return [self._links(stops, edges) for stops, edges in found.items()][::-1]
 
@@ -150,9 +150,6 @@ class FalkorProcedures:
 
     def _listed(self, query: QueryBuilder, label: str | None) -> str:
         return where(f"NOT n:{RECORD}" if label is None else query.has_label("n", label))
-
-    def _read(self, query: QueryBuilder, select: Select) -> Rows:
-        return self._scope.read(query, select)
 
 
 def _bound(query: QueryBuilder, options: dict[str, Any]) -> str:

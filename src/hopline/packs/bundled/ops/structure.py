@@ -16,7 +16,6 @@ from hopline.sources.vocabulary import DEPENDS_ON, HOP_MARKS, PLUMBING
 from hopline.tools.bounds import report_bounds
 from hopline.tools.builtin.path import PathArguments, path
 from hopline.tools.sentences import total_of
-from hopline.tools.whole_graph import with_caveat
 from hopline.traversal.algorithms.dominators import Dominators, entry_points
 from hopline.traversal.algorithms.network import TooLarge, bounds, read_network
 from hopline.traversal.algorithms.reach import Reach, reach
@@ -115,7 +114,7 @@ def load_sentence(result: Result) -> str:
     top = [f"{row['name']} ({about}{row['dependents']:,})" for row in result.rows[:_MOST_SAID]]
     are_direct = top and all(row["direct"] == row["dependents"] for row in result.rows)
     how = " directly" if are_direct else ", directly or not"
-    return with_caveat(f"By how many others depend on them{how}: {listed(top) or 'none here'}.", result)
+    return f"By how many others depend on them{how}: {listed(top) or 'none here'}."
 
 
 def single_points_of_failure(view: View, arguments: Any) -> Result:

@@ -181,6 +181,37 @@ def test_a_deleted_service_that_is_still_addressed_dangles(shop):
     assert failures(risk(shop, "--fail-on", "dangling")) == []
 
 
+def test_a_service_that_nothing_starts_any_more_is_removed_though_its_code_stays(shop):
+    text = (shop.folder / "compose.yaml").read_text()
+    shop.edit("compose.yaml", text[text.index("  cart:") : text.index("  redis:")], "")
+    result = risk(shop, "--fail-on", "dangling", status=3)
+    assert failures(result) == ["web still needs cart, which was removed or renamed (compose.yaml:7)."]
+    assert [row["name"] for row in result["rows"] if row.get("removed")] == ["cart"]
+    shop.edit("compose.yaml", text[text.index("  web:") : text.index("  cart:")], "")
+    assert failures(risk(shop, "--fail-on", "dangling")) == []
+
+
+def test_a_service_that_moves_to_another_platform_is_not_removed(shop):
+    shop.write({"src/web/client.go": 'package main\nvar reports = "http://reports:80"\n'})
+    shop.git("branch", "--force", "main", shop.commit())
+    text = (shop.folder / "compose.yaml").read_text()
+    shop.write({"compose.yaml": text[: text.index("  reports:")], "reports.yaml": workload("reports")})
+    result = risk(shop, "--fail-on", "dangling")
+    assert (hops(result), result["values"]["edges_removed"]) == ({"reports": 0, "web": 1}, [])
+
+
+def test_an_address_dangles_when_its_service_loses_that_alias(shop):
+    shop.edit("compose.yaml", "  cart:\n", "  cart:\n    container_name: baskets\n")
+    shop.edit("compose.yaml", "//cart:", "//baskets:")
+    shop.git("branch", "--force", "main", shop.commit())
+    shop.edit("compose.yaml", "    container_name: baskets\n", "")
+    result = risk(shop, "--fail-on", "dangling", status=3)
+    assert failures(result) == ["web still needs baskets, which was removed or renamed (compose.yaml:7)."]
+    assert hops(result) == {"cart": 0, "web": 1}
+    shop.edit("compose.yaml", "//baskets:", "//cart:")
+    assert failures(risk(shop, "--fail-on", "dangling")) == []
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reference", "mended"),
     [("  redis:", "  cache:", "- redis", "- cache"), ("  cart:", "  basket:", "//cart:", "//basket:")],
@@ -204,13 +235,24 @@ def test_kubernetes_plumbing_is_crossed_and_a_service_keeps_a_renamed_workload_r
     assert failure["names"] == ["api", "db"]
 
 
+def test_a_workload_that_is_renamed_behind_a_service_of_another_name_stays_reachable(tmp_path):
+    cluster = GitRepository(
+        tmp_path, {"api.yaml": workload("api", address="db"), "db.yaml": workload("old", app="db")}
+    )
+    cluster.write({"db.yaml": workload("new", app="db")})
+    assert failures(risk(cluster, "--fail-on", "dangling")) == []
+
+
 def test_a_renamed_service_dangles_where_code_names_it_and_its_folder_stays(shop):
     shop.commit({"src/web/client.go": 'package main\nvar reports = "http://reports:80"\n'})
     shop.git("branch", "--force", "main", "HEAD")
     shop.edit("compose.yaml", "  reports:", "  figures:")
-    assert failures(risk(shop, "--fail-on", "dangling", status=3)) == [
+    result = risk(shop, "--fail-on", "dangling", status=3)
+    assert failures(result) == [
         "web still needs reports, which was removed or renamed (src/web/client.go:2)."
     ]
+    assert result["values"]["edges_added"] == []
+    assert [hop["target"] for hop in result["rows"][-1]["path"]] == ["reports"]
     shop.edit("compose.yaml", "  figures:", "  figures:\n    container_name: reports")
     assert failures(risk(shop, "--fail-on", "dangling")) == []
 

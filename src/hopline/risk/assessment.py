@@ -31,8 +31,10 @@ from hopline.risk.revisions import Repository
 from hopline.risk.rules import Finding, of_the_dependencies, of_the_services, untestable
 from hopline.risk.scratch_copy import ScratchCopy
 from hopline.risk.snapshot import Dependency, Snapshot, only_in
+from hopline.sources.deployed import Deployed
 from hopline.sources.discovery.corrections import CONFIGURATION
 from hopline.sources.discovery_options import Corrections
+from hopline.sources.file import Reading
 from hopline.sources.options import ReadOptions
 from hopline.sources.packages.bill import LOCK_FILES
 from hopline.sources.read_files import read
@@ -90,18 +92,24 @@ def assess(request: RiskRequest) -> Assessment:
     options = _options_for_both(request, edited)
     with TemporaryDirectory(prefix="hopline-risk-", ignore_cleanup_errors=True) as scratch:
         copy = ScratchCopy(repository, Path(scratch), base)
-        before, notes = _sources_of_the_base(copy.folder, options, edited)
+        at_base, notes = _read_the_base(copy.folder, options, edited)
         files = copy.move_to(head)
-        after = _sources(copy.folder, options, edited) if files else before
-        relocked = services_relocked(before, after)
-        before, after = ([one for one in side if one.format not in LOCK_FILES] for side in (before, after))
+        at_head = _read(copy.folder, options, edited, deployed_before=at_base.deployed) if files else at_base
+        before, after = (
+            [one for one in side.sources if one.format not in LOCK_FILES] for side in (at_base, at_head)
+        )
         if not (before or after):
             cure = " To read the whole repository, give -g its top folder." if repository.prefix else ""
             raise HoplineError(
                 f"Hopline finds no services in {repository.folder}, at the base or at the head.{cure}"
             )
         difference = RevisionDifference(
-            Snapshot(_view(before, request)), Snapshot(_view(after, request)), files, copy, relocked
+            Snapshot(_view(before, request)),
+            Snapshot(_view(after, request)),
+            files,
+            copy,
+            relocked=services_relocked(at_base.sources, at_head.sources),
+            lost_hosts=at_base.deployed.given_up_by(at_head.deployed).names,
         )
         forbidden = _all_rules(request.forbidden, copy)
         result = _at_risk(difference, after, request, [*notes, *untestable(forbidden, difference.head)])
@@ -149,9 +157,13 @@ def _rules_in(path: Path) -> Sequence[ForbiddenEdge]:
     return document.parse(_OwnRules).forbid if has_rules else ()
 
 
-def _sources(
-    folder: Path, options: ReadOptions, edited: Sequence[str], passing_over: Sequence[str] = ()
-) -> list[Source]:
+def _read(
+    folder: Path,
+    options: ReadOptions,
+    edited: Sequence[str],
+    passing_over: Sequence[str] = (),
+    deployed_before: Deployed | None = None,
+) -> Reading:
     git = options.git.model_copy(update={"history": False})
     exclude = (*options.exclude, *(f"/{path}" for path in passing_over))
     try:
@@ -160,17 +172,16 @@ def _sources(
             options.model_copy(update={"git": git, "exclude": exclude}),
             base=folder,
             is_unchanged=is_idle_lock(edited),
-        ).sources
+            deployed_before=deployed_before,
+        )
     except FileError as error:
         # The folder holds no sources, as it may before the first service or after the last.
         if folder / error.path == folder:
-            return []
+            return Reading()
         raise
 
 
-def _sources_of_the_base(
-    folder: Path, options: ReadOptions, edited: Sequence[str]
-) -> tuple[list[Source], list[str]]:
+def _read_the_base(folder: Path, options: ReadOptions, edited: Sequence[str]) -> tuple[Reading, list[str]]:
     """The change may be the one that mends a broken file, so that mustn't stop it."""
     broken: list[str] = []
     while True:
@@ -178,7 +189,7 @@ def _sources_of_the_base(
             notes = [
                 f"{path} can't be read at the base, so all that it says counts as added." for path in broken
             ]
-            return _sources(folder, options, edited, broken), notes
+            return _read(folder, options, edited, broken), notes
         except FileError as error:
             if error.path in broken or len(broken) == _MOST_BROKEN_FILES:
                 raise HoplineError(f"At the base: {error}") from None
@@ -194,10 +205,8 @@ def _at_risk(
 ) -> Result:
     """Walks the head's graph, with what was removed put back so that whatever needed it is reached."""
     view = difference.head.view
-    if difference.removed or difference.lost_selections:
-        view = _view(
-            [Source("the base", "repository", batched(_removed_facts(difference))), *sources], request
-        )
+    if lost := list(_removed_facts(difference)):
+        view = _view([Source("the base", "repository", batched(lost)), *sources], request)
     touched, unmatched = difference.touched()
     starts = {entity.node: touched[unit] for unit, entity in by_id(view, touched).items()}
     added = list(only_in(difference.head, difference.base))
@@ -223,9 +232,8 @@ def _removed_facts(difference: RevisionDifference) -> Iterator[Node | Edge]:
         yield Node(*thing.ref, thing.properties)
     for key, hop in base.edges.items():
         source, relation, target = key
-        if key in difference.lost_selections or (
-            target in difference.removed and key not in difference.head.edges
-        ):
+        is_out_of_reach = target in difference.removed or difference.names_lost_by(target)
+        if key in difference.lost_selections or (is_out_of_reach and key not in difference.head.edges):
             properties = present(**{name: hop.get(name) for name in (*HOP_MARKS, VIA)})
             yield Edge(base.things[source].end, relation, base.things[target].end, properties, _origin(hop))
     reader = base.view.reader

@@ -9,9 +9,7 @@ from pathlib import Path
 from hopline.core.names import fold
 from hopline.risk.comparison import RevisionDifference
 from hopline.risk.snapshot import Dependency, key_of
-from hopline.sources.vocabulary import INFERRED, KUBERNETES_SERVICE, PATHS
-
-_GIVES_A_HOST_NAME = ("container_name:", "hostname:", "aliases:")
+from hopline.sources.vocabulary import INFERRED, KUBERNETES_SERVICE
 
 
 def dangling(difference: RevisionDifference) -> list[Dependency]:
@@ -27,7 +25,7 @@ def dangling(difference: RevisionDifference) -> list[Dependency]:
             found[key] = hop
         elif target in removed and head.things[source].ref.label != KUBERNETES_SERVICE:
             found |= {key_of(each): each for each in _still_written(difference, hop)}
-    for hop in _through_a_removed_service(difference):
+    for hop in (*_through_a_removed_service(difference), *_by_a_removed_alias(difference)):
         found |= {key_of(each): each for each in _still_written(difference, hop)}
     return [found[key] for key in sorted(found)]
 
@@ -44,12 +42,22 @@ def _through_a_removed_service(difference: RevisionDifference) -> Iterator[Depen
                 yield hop | {"target": base.things[service].ref.name, "target_id": service}
 
 
+def _by_a_removed_alias(difference: RevisionDifference) -> Iterator[Dependency]:
+    """The addresses of a service that is still there, by a name that it has lost, such as its `container_name`."""
+    head = difference.head
+    for key, hop in difference.base.edges.items():
+        source, _, target = key
+        if key not in head.edges and head.declares(source) and head.declares(target):
+            yield from (hop | {"target": name} for name in _lost_names_in(difference, hop))
+
+
 def _still_written(difference: RevisionDifference, hop: Dependency) -> Iterator[Dependency]:
     """An address that matches nothing gives no edge, so only the text can show that it is still there."""
     if not (hop["file"] and hop["line"]) or _now_means_another(difference, hop):
         return
     copy, before = difference.copy, _lines(difference.copy.before(hop["file"]))
-    names = difference.base.things[hop["target_id"]].names
+    target = difference.base.things[hop["target_id"]]
+    names = target.names if hop["target"] == target.ref.name else [hop["target"]]
     wanted = before[hop["line"] - 1 : hop["line"]]
     if not _mentions(wanted, names):
         wanted = before[hop["line"] - 1 : hop["line"] + 1]  # A setting's name may stand above its value.
@@ -64,29 +72,27 @@ def _still_written(difference: RevisionDifference, hop: Dependency) -> Iterator[
 
 def _now_means_another(difference: RevisionDifference, hop: Dependency) -> bool:
     """Whether the same setting leads to something new, as when a workload is renamed behind its Service."""
-    return any(
-        (now["source_id"], now["via"]) == (hop["source_id"], hop["via"])
-        and key not in difference.base.edges
-        and not _has_lost_its_host_name(difference, hop, now["target_id"])
+    return not _has_lost_its_host_name(difference, hop) and any(
+        (now["source_id"], now["via"]) == (hop["source_id"], hop["via"]) and key not in difference.base.edges
         for key, now in difference.head.edges.items()
     )
 
 
-def _has_lost_its_host_name(difference: RevisionDifference, hop: Dependency, heir: str) -> bool:
-    """Discovery still matches the old name, by a folder or a workload, but no container can reach it by that."""
-    old, head = difference.base.things[hop["target_id"]], difference.head
-    old_name = old.names[0]
+def _has_lost_its_host_name(difference: RevisionDifference, hop: Dependency) -> bool:
+    """Discovery may still match the old name, by a workload or another platform, but a container can't."""
+    old = difference.base.things[hop["target_id"]]
     if old.ref.label == KUBERNETES_SERVICE:
-        return old_name not in head.cluster_names
-    if any(thing.names[0] == old_name and thing.is_declared for thing in head.things.values()):
-        return False
-    paths = head.things[heir].properties.get(PATHS) or ()
-    manifests = [path for path in paths if path.endswith((".yaml", ".yml"))]
-    if not manifests:
-        return False
-    lines = [line for path in manifests for line in _lines(difference.copy.after(path))]
-    naming = [line for line in lines if line.startswith(_GIVES_A_HOST_NAME) or line == f"- {old_name}"]
-    return not _mentions(naming, [old_name])
+        return old.names[0] not in difference.head.cluster_names
+    return bool(_lost_names_in(difference, hop))
+
+
+def _lost_names_in(difference: RevisionDifference, hop: Dependency) -> list[str]:
+    """The lost host names of a hop's target that its line gives, apart from those of Kubernetes Services."""
+    names = set(difference.names_lost_by(hop["target_id"])) - difference.base.cluster_names
+    if not (names and hop["line"]):
+        return []
+    line = _lines(difference.copy.before(hop["file"]))[hop["line"] - 1 : hop["line"]]
+    return [name for name in sorted(names) if _mentions(line, [name])]
 
 
 def _line_now(before: list[str], after: list[str], line: int, count: int, names: list[str]) -> int | None:

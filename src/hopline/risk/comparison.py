@@ -29,6 +29,12 @@ class RevisionDifference:
     copy: ScratchCopy
     relocked: dict[str, list[str]]
     """By lock file, the services whose packages differ."""
+    lost_hosts: set[str]
+    """The host names, in lower case, that a platform gave at the base and doesn't at the head."""
+
+    def names_lost_by(self, unit: str) -> list[str]:
+        """Those of its names at the base that have stopped being host names."""
+        return [name for name in self.base.things[unit].names if name.lower() in self.lost_hosts]
 
     @cached_property
     def removed(self) -> set[str]:

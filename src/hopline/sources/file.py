@@ -20,6 +20,7 @@ from hopline.files.documents import Document
 from hopline.files.table import Header
 from hopline.files.text import LARGEST_FILE, TextFile, head_text
 from hopline.sources.already_loaded import Stored
+from hopline.sources.deployed import Deployed
 from hopline.sources.fact_checks import checked_facts
 from hopline.sources.options import ReadOptions
 from hopline.sources.origins import with_origins
@@ -79,6 +80,8 @@ class Reading:
     """Files that were skipped because they assert nothing of their own, whatever they once did."""
     unreadable: dict[str, FileError] = field(default_factory=dict)
     """By name, the files that were skipped as blank, broken or of no known format."""
+    deployed: Deployed = field(default_factory=Deployed)
+    """What discovery found that the deployment files start."""
 
 
 @dataclass
@@ -102,6 +105,8 @@ class Load:
     """The formats that are joined by name."""
     suffixes: frozenset[str] = frozenset()
     """The endings that formats ask to be shown in a folder."""
+    deployed_before: Deployed = field(default_factory=Deployed)
+    """What an earlier revision of the same folder started. What has been given up since is not discovered."""
     when_joined: list[Callable[[], None]] = field(default_factory=list)
     """What readers want done once all the sources are read and joined."""
     cleanup: ExitStack = field(default_factory=ExitStack)

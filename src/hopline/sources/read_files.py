@@ -17,6 +17,7 @@ from hopline.core.records import Record
 from hopline.sources.already_loaded import Stored
 from hopline.sources.credential_mask import mask_credentials
 from hopline.sources.dangling_keys import dangling_keys
+from hopline.sources.deployed import Deployed
 from hopline.sources.detection import detect
 from hopline.sources.file import STRANGER, EmptyFile, File, Load, NotASource, Reading
 from hopline.sources.format import Format
@@ -45,6 +46,7 @@ def read(
     check_record: Callable[[Record], None] | None = None,
     names: Mapping[Path, str] | None = None,
     is_unchanged: Callable[[File], bool] = lambda file: False,
+    deployed_before: Deployed | None = None,
 ) -> Reading:
     """Reads everything, or raises `FileError`.
 
@@ -62,6 +64,7 @@ def read(
         names={path.resolve(): name for path, name in (names or {}).items()},
         estate_formats=frozenset(one.name for one in formats if one.joins_by_name),
         suffixes=frozenset(UNREAD_SUFFIXES).union(*(one.suffixes for one in formats)),
+        deployed_before=deployed_before or Deployed(),
     )
     files: list[File] = []
     try:

@@ -35,14 +35,22 @@ def _usual_ports(unit: Unit) -> set[int]:
 
 
 class Directory:
-    """`earlier` are the services of other loads. They are reached only by names that nothing here has."""
+    """`earlier` are the services of other loads. They are reached only by names that nothing here has.
+
+    `retired_names` are host names that the deployment files no longer give. They reach nothing.
+    """
 
     def __init__(
-        self, units: list[Unit], cluster: Cluster, applied_namespaces: set[str], earlier: Iterable[Node]
+        self,
+        units: list[Unit],
+        cluster: Cluster,
+        applied_namespaces: set[str],
+        earlier: Iterable[Node],
+        retired_names: set[str],
     ) -> None:
         self.units = {one.end: unit for unit in units for one in unit.definitions}
         """By each key that a unit is defined under."""
-        self._cluster, self._applied = cluster, applied_namespaces
+        self._cluster, self._applied, self._retired = cluster, applied_namespaces, retired_names
         self._indexes: list[dict[str, list[Unit]]] = [defaultdict(list) for _ in range(5)]
         self._published: dict[int, list[Unit]] = defaultdict(list)
         self._listening: dict[int, list[Unit]] = defaultdict(list)
@@ -97,6 +105,8 @@ class Directory:
         if is_in_cluster and (end := self._cluster.behind(address.host, stated or "default")):
             return [self.final(end)]
         name, *domain = _PRIVATE_DOMAIN.sub("", address.host).split(".")
+        if not address.by_name and not self._retired.isdisjoint({name.lower(), address.host.lower()}):
+            return []
         if domain and (whole := self._named(address.host, loosely=False)):
             return [one.end for one in whole[:1]]
         if domain and re.search(r"-\d+$", name):

@@ -44,7 +44,7 @@ from hopline.sources.discovery.source_builder import SourceBuilder, paths_of
 from hopline.sources.discovery.terraform import read_terraform
 from hopline.sources.discovery.tree import Tree
 from hopline.sources.discovery.unit_merge import merge_definitions
-from hopline.sources.discovery.units import Unit
+from hopline.sources.discovery.units import Unit, deployed_of
 from hopline.sources.discovery.usage import Usage
 from hopline.sources.file import STRANGER, File, NotASource
 from hopline.sources.paths_to_files import Folder, passing_over_faults
@@ -86,6 +86,11 @@ class _Discovery:
         )
         matcher.match(findings)
         units = self._corrector.merged(matcher.units)
+        deployed = self._load.reading.deployed = deployed_of(units)
+        given_up = self._load.deployed_before.given_up_by(deployed)
+        # Code that a service has left behind is no service, and its folder's name is no host name.
+        units = [unit for unit in units if unit.is_deployed or given_up.folders.isdisjoint(unit.folders)]
+        retired_names = given_up.names - deployed.names
         if not units and not findings.plumbing:
             return self._nothing()
 
@@ -96,7 +101,7 @@ class _Discovery:
             units += implied_servers(units, self._conventions)
         stored = self._load.stored.of(["compose", "kubernetes", "repository"])
         earlier = (node for source in stored for node in nodes_in(source, [SERVICE]))
-        directory = Directory(units, cluster, findings.applied_namespaces, earlier)
+        directory = Directory(units, cluster, findings.applied_namespaces, earlier, retired_names)
         stated = [
             replace(link, source=directory.final(link.source), target=directory.final(link.target))
             for link in findings.links

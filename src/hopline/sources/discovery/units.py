@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from hopline.core.batches import End
+from hopline.sources.deployed import Deployed
 from hopline.sources.discovery.build_files import Project
 from hopline.sources.discovery.conventions import Conventions, first_sign
-from hopline.sources.discovery.findings import Clues, Definition
+from hopline.sources.discovery.findings import Clues, Definition, Platform
 from hopline.sources.discovery.spellings import image_name, words_of
 from hopline.sources.discovery_options import Convention
 
@@ -61,6 +62,11 @@ class Unit:
         return self.clues.ports.union(*(one.ports | one.clues.ports for one in self.definitions))
 
     @property
+    def is_deployed(self) -> bool:
+        """Whether a deployment file starts it. If none does, it is known only from its code."""
+        return any(one.platform is not Platform.CODE for one in self.definitions)
+
+    @property
     def has_code(self) -> bool:
         return any(project.has_code for project in self.projects)
 
@@ -89,6 +95,18 @@ class Unit:
             self.kinds = conventions.kinds_of([word for name in called for word in words_of(name)[-1:]], ())
         if not first_sign(signs, conventions.table.service_signs):
             self.telemetry = {job for row in self.kinds.values() for job in row.telemetry}
+
+
+def deployed_of(units: list[Unit]) -> Deployed:
+    hosts = (
+        (one.platform.name, name.lower())
+        for unit in units
+        for one in unit.definitions
+        if one.platform is not Platform.CODE
+        for name in (one.name, *one.aliases, *one.hosts)
+    )
+    folders = (folder for unit in units if unit.is_deployed for folder in unit.folders)
+    return Deployed(frozenset(hosts), frozenset(folders))
 
 
 def _unique(texts: Iterable[str]) -> list[str]:

@@ -139,6 +139,18 @@ def test_what_a_catalog_and_a_repository_name_differently_is_pointed_out_with_it
     assert not any("look alike" in each for each in report.warnings)
 
 
+def test_a_tier_that_two_sources_dispute_is_reported_and_the_later_source_wins(graph):
+    Path("compose.yaml").write_text("services: {web: {labels: {tier: '1'}}, db: {labels: {tier: '2'}}}")
+    entity = "{{apiVersion: backstage.io/v1alpha1, kind: Component, metadata: {{name: {}, labels: {{tier: '2'}}}}}}"
+    Path("catalog.yaml").write_text(f"{entity.format('web')}\n---\n{entity.format('db')}")
+    graph.load("compose.yaml")
+    for name in ("catalog.yaml", "compose.yaml"):
+        [warning] = (each for each in graph.load(name).warnings if "disagree" in each)
+        assert all(part in warning for part in ("web (", "1 in compose.yaml", "2 in catalog.yaml"))
+        assert "db" not in warning
+        assert graph.call("follow", start={"label": "Service", "where": {"tier": 2}}).total == 2
+
+
 def test_a_list_of_paths_and_a_misspelt_option_are_explained(graph):
     with pytest.raises(hopline.HoplineError, match=r"load\(\*paths\)"):
         graph.load([ESTATE])

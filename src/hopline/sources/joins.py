@@ -21,6 +21,7 @@ from hopline.core.batches import (
 )
 from hopline.core.phrases import counted
 from hopline.sources.already_loaded import nodes_in
+from hopline.sources.disagreements import disagreements
 from hopline.sources.file import Load
 from hopline.sources.lookalikes import kept_apart
 from hopline.sources.renames import Renames, rename
@@ -44,7 +45,7 @@ def join(load: Load) -> None:
         pairs = some(f"{old.key} is {new.key}" for old, new in matches.items())
         reading.assumed.append(f"Going by name or email, {pairs}.")
     _settle_undeclared(load, stored)
-    reading.warnings += kept_apart(fresh, stored)
+    reading.warnings += [*kept_apart(fresh, stored), *disagreements(fresh, stored)]
 
 
 def _keep_authors_names(source: Source, matches: Renames) -> None:

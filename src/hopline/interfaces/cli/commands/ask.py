@@ -21,8 +21,8 @@ _FAREWELLS = ("exit", "quit")
 
 def ask(
     invocation: Invocation,
-    question: Annotated[
-        str | None, typer.Argument(metavar="QUESTION", help="In quotes. With none, starts a conversation.")
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="QUESTION", help="With none, starts a conversation.")
     ] = None,
     model: Annotated[
         str | None,
@@ -36,6 +36,7 @@ def ask(
     ] = None,
 ) -> None:
     """Answer a question, with the hops that prove the answer."""
+    question = " ".join(words) if words else None
     is_interactive = question is None and document is None
     if is_interactive and invocation.as_json:
         raise HoplineError("--json prints one answer, so it needs a question.")

@@ -34,6 +34,11 @@ def test_a_question_on_a_file_shows_each_service_by_distance_with_its_chain(proj
     assert [path.name for path in project.iterdir()] == ["compose.yaml"]
 
 
+def test_a_question_needs_no_quotes(project):
+    shown = hopline("ask", "what", "breaks", "if", "cache", "goes", "down", "-g", "compose.yaml").stdout
+    assert "web → cart → cache" in shown
+
+
 @pytest.mark.parametrize(
     ("arguments", "outcome", "status"),
     [

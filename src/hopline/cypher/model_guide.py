@@ -27,11 +27,10 @@ _NOTES: dict[Dialect, tuple[str, ...]] = {
     "ladybug": (
         "The engine is Ladybug. A node has one label, and label(x) gives it, or an edge's type.",
         "For a shortest path, write MATCH p = (a)-[:TYPE* SHORTEST 1..6]->(b).",
-        "A pattern may reuse an edge, so add WHERE a <> b to (a)-->()<--(b), "
-        "and write a repeated hop as [:TYPE* TRAIL 1..4].",
         "Subqueries are EXISTS { MATCH … } and COUNT { MATCH … }. There is no CALL { … }.",
-        "There are no pattern comprehensions and no reduce(). Lists and substring() count from 1.",
-        "Convert with CAST(x AS STRING), CAST(x AS INT64), date('2026-01-31') and datetime('2026-01-31T09:00:00Z'). "
+        "There are no pattern comprehensions and no reduce(). substring() counts from 1, and so do lists, "
+        "unless the query has list[0] or split().",
+        "Convert with toString(x), toInteger(x), date('2026-01-31') and datetime('2026-01-31T09:00:00Z'). "
         "Two days ago is datetime() - duration({days: 2}). Subtract times in place of duration.between().",
     ),
     "falkordb": (

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from hopline.cypher.tokens import Token
@@ -51,6 +52,31 @@ class PatternHop:
     end: int
     repeats: bool
     may_be_empty: bool
+
+
+class PathPattern(NamedTuple):
+    """One of the comma-separated parts of a MATCH."""
+
+    name: str | None
+    hops: list[PatternHop]
+    is_shortest: bool
+    """Whether it stands in `shortestPath()` or `allShortestPaths()`."""
+
+
+class MatchClause(NamedTuple):
+    paths: list[PathPattern]
+    condition: int | None
+    """The end of its WHERE keyword, if it has one."""
+    end: int
+    is_optional: bool
+
+    def hops_that_may_coincide(self) -> Iterator[tuple[PatternHop, PatternHop]]:
+        """Pairs that could match one edge. Two arrows head to tail could only on a loop, and are left out."""
+        for one, other in combinations((hop for path in self.paths for hop in path.hops), 2):
+            types = one.edge.names, other.edge.names
+            is_onward = one.right is other.left and one.head and other.head and one.head.key == other.head.key
+            if not (is_onward or one.edge is other.edge or (all(types) and types[0].isdisjoint(types[1]))):
+                yield one, other
 
 
 class LooseNode(NamedTuple):
@@ -113,6 +139,7 @@ class Outline:
     properties: list[PropertyUse] = field(default_factory=list)
     calls: list[RoutineCall] = field(default_factory=list)
     hops: list[PatternHop] = field(default_factory=list)
+    matches: list[MatchClause] = field(default_factory=list)
     text_tests: list[TextTest] = field(default_factory=list)
     parameters: list[Token] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
@@ -132,14 +159,25 @@ class Outline:
     map_projections: set[int] = field(default_factory=set)
     """Where each `[x IN list | …]`, and each `n {…}`, starts."""
     sorts: list[Sort] = field(default_factory=list)
-    first_items: set[Token] = field(default_factory=set)
-    """The 0 of each `list[0]`."""
-    counts_positions: bool = False
-    """Whether a subscript or a slice has a position past 0, whose meaning differs between engines."""
+    positions: set[Token] = field(default_factory=set)
+    """The number in each subscript such as `list[2]`. Its meaning differs between engines."""
+    computes_positions: bool = False
+    """Whether there is a slice, or a subscript that isn't written out."""
+    projects_all: bool = False
+    """Whether it has `WITH *` or `RETURN *`."""
     joins_labels: bool = False
-    """Whether a node pattern has the form `(n:A:B)`, which does too."""
+    """Whether a node pattern has the form `(n:A:B)`, whose meaning differs between engines."""
     needs_cypher_25: bool = False
     """Whether it has a form that only Cypher 25 has, and doesn't start by naming its version."""
+
+    @property
+    def counts_from_zero(self) -> bool:
+        """Whether it shows, by `list[0]` or `split()`, that it isn't in Ladybug's dialect, which counts from 1."""
+        has_first = any(int(position.value) == 0 for position in self.positions)
+        return has_first or any(call.name.lower() == "split" for call in self.calls)
+
+    def tokens_within(self, start: int, end: int) -> list[Token]:
+        return [token for token in self.tokens if start <= token.start < end]
 
     def statement(self, edits: Iterable[Edit] = ()) -> str:
         """The statement's text, after edits that don't overlap. Insertions at one place keep their order."""

@@ -1,6 +1,8 @@
+import random
+
 import pytest
 
-from tests.support.graphs import in_memory
+from tests.support.graphs import edge, in_memory, node
 
 SERVICE, NEEDED = "MATCH (s:Service)", "(s)<-[:DEPENDS_ON]-()"
 
@@ -45,6 +47,13 @@ def column(graph, query):
             [{"tier": 2, "n": 5, "m": 6}],
         ),
         ("RETURN substring('hello', 0, 2)", ["he"]),
+        ("WITH [7, 8, 9] AS l RETURN [l[0], l[1], l[-1]]", [[7, 8, 9]]),
+        ("WITH split('ada@shop.example', '@') AS parts RETURN parts[1]", ["shop.example"]),
+        ("RETURN [toInteger('9007199254740993'), toInteger('-2.7')]", [[9007199254740993, -2]]),
+        (
+            "RETURN [toString(true), toString(datetime('2026-01-01T09:00Z'))]",
+            [["true", "2026-01-01T09:00:00Z"]],
+        ),
         ("RETURN datetime('2026-01-01T01:30+02:00').hour", [23]),
         ("WITH '2026-01-01T01:30:00+02:00' AS text RETURN date(datetime(text))", ["2025-12-31"]),
         ("RETURN date('2026-03-31') - duration({weeks: 1 + 1, days: 3})", ["2026-03-14"]),
@@ -67,7 +76,8 @@ def test_a_column_keeps_the_text_that_was_written(graph):
         ("RETURN [10, 20][1]", "Lists count from 1"),
         ("RETURN substring('hello', 1, 2)", "counts from 1"),
         ("MATCH (n:Team:Order) RETURN count(n)", "either label"),
-        ("MATCH (a)-[:DEPENDS_ON]->()<-[:DEPENDS_ON]-(b) RETURN count(b)", "same edge"),
+        ("MATCH (a)-[:DEPENDS_ON*1..2]->()<-[:DEPENDS_ON]-(b) RETURN count(b)", "same edge"),
+        ("MATCH p = shortestPath((a)-[*..3]->(b)) WHERE length(p) > 1 RETURN count(p)", "after the search"),
     ],
 )
 def test_what_this_engine_reads_in_its_own_way_gets_a_hint(graph, query, warning):
@@ -79,11 +89,53 @@ def test_what_every_engine_reads_alike_gets_none(graph):
 
 
 def test_a_missing_function_is_refused_with_what_to_write(graph):
-    assert "CAST(x AS INT64)" in graph.call("cypher", query="RETURN toInteger('3')").message
+    assert "string_split(" in graph.call("cypher", query="RETURN split('a,b', ',')[1..]").message
 
 
 def test_positions_that_count_in_two_ways_are_refused(graph):
-    assert "Lists count from 1" in graph.call("cypher", query="WITH [7, 8] AS l RETURN l[0], l[1]").message
+    assert "Lists count from 1" in graph.call("cypher", query="WITH [7, 8] AS l RETURN l[0], l[1..]").message
+
+
+@pytest.fixture(scope="module")
+def values_by_name():
+    """More rows than one of Ladybug's vectors holds, with nulls among them."""
+    chance = random.Random(1)
+    return {
+        f"n{number}": {
+            "amount": round(chance.uniform(-99, 99), 3),
+            "text": "".join(chance.choices("aé,;", k=20)),
+        }
+        if chance.random() < 0.7
+        else {}
+        for number in range(3_000)
+    }
+
+
+@pytest.fixture(scope="module")
+def chain(values_by_name):
+    nodes = [node(name, **values) for name, values in values_by_name.items()]
+    with in_memory(nodes, [edge(f"n{number // 3}", f"n{number}") for number in range(3_000)]) as graph:
+        yield graph
+
+
+@pytest.mark.parametrize(
+    ("call", "in_python"),
+    [
+        ("toInteger(n.amount)", lambda amount, text: int(amount)),
+        ("toString(n.amount)", lambda amount, text: str(amount)),
+        ("split(n.text, ',;')", lambda amount, text: text.split(",;")),
+        ("tail(split(n.text, ','))", lambda amount, text: text.split(",")[1:]),
+        ("isEmpty(tail(split(n.text, ',;')))", lambda amount, text: ",;" not in text),
+    ],
+)
+@pytest.mark.parametrize("pattern", ["(n)", "(n)-->()", "()-->(n)", "(n)-->(m) WHERE m.amount > 0"])
+def test_built_functions_agree_with_python(chain, values_by_name, pattern, call, in_python):
+    query = f"MATCH {pattern} RETURN n.name AS name, {call} AS value ORDER BY name DESC"
+    rows = chain.call("cypher", query=query, limit=1_000).rows
+    assert len(rows) > 900
+    for row in rows:
+        values = values_by_name[row["name"]]
+        assert row["value"] == (in_python(**values) if values else None), row
 
 
 def test_asking_for_an_id_names_the_key(graph):

@@ -80,10 +80,10 @@ class Expressions(Cursor, ABC):
 
     def _subscript(self, owner: Term) -> Term:
         first = self.peek()
-        if first.kind == "number" and first.value == "0" and self.sees("]", ahead=1):
-            self.outline.first_items.add(first)
+        if first.kind == "number" and first.value.isdecimal() and self.sees("]", ahead=1):
+            self.outline.positions.add(first)
         elif first.kind != "text" and first.key != "-":
-            self.outline.counts_positions = True
+            self.outline.computes_positions = True
         if first.key not in ("..", ":"):
             self.expression(until=":")
         is_slice = self.accept_any("..", ":")

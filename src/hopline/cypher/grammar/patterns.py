@@ -4,17 +4,27 @@ from __future__ import annotations
 
 from hopline.cypher.grammar.cursor import Lookup, Many
 from hopline.cypher.grammar.expressions import Expressions
-from hopline.cypher.outline import Element, ElementKind, LooseNode, PatternHop, PropertyUse
+from hopline.cypher.outline import Element, ElementKind, LooseNode, PathPattern, PatternHop, PropertyUse
 from hopline.cypher.tokens import Token
 
 _SELECTORS = ("ANY", "ALL", "SHORTEST", "PATH", "PATHS", "GROUP", "GROUPS", "WALK", "TRAIL", "ACYCLIC")
+_SEARCHES = ("SHORTESTPATH", "ALLSHORTESTPATHS")
 
 
 class Patterns(Expressions):
-    def pattern(self) -> list[LooseNode]:
-        """Paths that match together, so a label or an edge in one holds in the others."""
+    def pattern(self, paths: list[PathPattern] | None = None) -> list[LooseNode]:
+        """Paths that match together, so a label or an edge in one holds in the others. Each is added to `paths`."""
         own: set[Element] = set()
-        self.separated(lambda: self.path(own))
+
+        def path() -> None:
+            name = self.peek().value if self.sees("=", ahead=1) else None
+            is_shortest = self.peek(2 if name else 0).key in _SEARCHES
+            earlier = len(self.outline.hops)
+            self.path(own)
+            if paths is not None:
+                paths.append(PathPattern(name, self.outline.hops[earlier:], is_shortest))
+
+        self.separated(path)
         loose = (self.loose.pop(node) for node in own if node in self.loose and not node.names)
         return sorted(loose, key=lambda node: node.offset)
 
@@ -23,7 +33,7 @@ class Patterns(Expressions):
         if self.peek().is_name and self.sees("=", ahead=1):
             self.bind(self.name())
             self.take()
-        if self.accept_any("SHORTESTPATH", "ALLSHORTESTPATHS"):
+        if self.accept_any(*_SEARCHES):
             self._group(own)
             return
         while self.accept_any(*_SELECTORS):

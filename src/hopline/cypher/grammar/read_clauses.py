@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from hopline.cypher.grammar.atoms import Atoms, member_of
 from hopline.cypher.grammar.cursor import Scope
-from hopline.cypher.outline import LooseMatch, LooseNode, Outline, RoutineCall, Sort
+from hopline.cypher.outline import LooseMatch, LooseNode, MatchClause, Outline, PathPattern, RoutineCall, Sort
 from hopline.cypher.tokens import QueryFault, Token
 
 _MATCH_MODES = (
@@ -43,19 +43,22 @@ class Clauses(Atoms):
             self._call_clause()
             return
         before = dict(self.scope)
-        self._match()
+        self._match(is_optional=True)
         self.scope |= before
 
-    def _match(self) -> None:
+    def _match(self, *, is_optional: bool = False) -> None:
         self.expect("MATCH")
         for mode in _MATCH_MODES:
             self.accept_from_cypher_25(*mode)
-        loose = self.pattern()
+        paths: list[PathPattern] = []
+        loose = self.pattern(paths)
         while self.accept("USING"):
             self._planner_hint()
         # SEARCH may stand on either side of WHERE.
         self._index_search()
+        condition = self.peek().end if self.sees("WHERE") else None
         self.condition_on(loose, "WHERE")
+        self.outline.matches.append(MatchClause(paths, condition, self.previous.end, is_optional))
         self._index_search()
         if self.accept("HINT"):
             self._join_order()
@@ -168,6 +171,7 @@ class Clauses(Atoms):
     def _item(self, projected: Scope) -> str:
         """Reads one projected item, and gives the name of its column."""
         if self.accept("*"):
+            self.outline.projects_all = True
             projected.update(self.scope)
             return "*"
         first = self.peek()

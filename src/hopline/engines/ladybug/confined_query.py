@@ -95,7 +95,7 @@ def _statement(job: Job) -> tuple[str, list[str], list[str]]:
     """The text to run and, if it can be understood, its columns as the query wrote them and the settings it needs."""
     try:
         outline = parse(job.text)
-        in_dialect = parse(respelt(outline, job.naming))
+        in_dialect = respelt(outline, job.naming)
         text = translated(in_dialect, job.naming, job.parameters, job.max_rows + 1)
         return text, outline.columns, list(settings_for(in_dialect))
     except QueryFault:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from hopline.cypher.outline import Edit
 from hopline.engines.ladybug.token_edits import Respelling
 
+_PADDING = "'\x01'"
+
 
 class ListIdioms(Respelling):
     def comprehension(self) -> Iterator[Edit]:
@@ -33,8 +35,25 @@ class ListIdioms(Respelling):
             elif len(entry) == 1:
                 yield self.instead(entry[0], entry[0], f"{self.written(entry[0])}: {self.written(entry[0])}")
 
+    def position(self) -> Iterator[Edit]:
+        """Beside a position that can't be translated, 0 is left to fail, so that no query counts in two ways."""
+        if self.outline.counts_from_zero and not self.outline.computes_positions:
+            yield self.instead(0, 0, str(int(self.peek().value) + 1))
+
     def substring(self) -> Iterator[Edit]:
         """Ladybug counts from 1, and gives nothing from 0. Any other start may be meant in its way."""
         arguments = self.items(1)
         if len(arguments) == 3 and [self.written(place) for place in arguments[1]] == ["0"]:
             yield self.instead(arguments[1][0], arguments[1][0], "1")
+
+    def split(self) -> Iterator[Edit]:
+        """Ladybug's own drops empty parts, so each part is given a first character, which is then cut off."""
+        closer = self.past_bracket(1) - 1
+        last = self.peek(closer - 1)
+        has_plain_separator = self.sees(",", ahead=closer - 2) and last.kind == "text" and last.value
+        if len(self.items(1)) == 2 and has_plain_separator and not self.outline.computes_positions:
+            separator = self.written(closer - 1)
+            padded = f", {separator} + {_PADDING}), '^', {_PADDING})"
+            unpadded = "__part -> substring(__part, 2, size(__part))"
+            opening = "list_transform(string_split(regexp_replace(replace("
+            yield from self.wrapped((opening, f"{padded}, {separator}), {unpadded})"))

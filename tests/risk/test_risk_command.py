@@ -422,3 +422,52 @@ def test_links_and_a_file_that_becomes_a_folder_stay_inside_the_copy(shop, tmp_p
     shop.commit({"src/web/data/a.txt": "New.\n", "src/cart/notes/b.txt": "New.\n"})
     assert hops(risk(shop, "--head", "HEAD")) == {"cart": 0, "web": 0}
     assert list(outside.iterdir()) == []
+
+
+def test_a_tracked_file_counts_though_gitignore_lists_it(shop):
+    shop.git("branch", "--force", "main", shop.commit({"src/reports/a.conf": "url=redis://redis:6379\n"}))
+    shop.write({".gitignore": "*.conf\n", "src/web/local.conf": "url=redis://redis:6379\n"})
+    values = risk(shop)["values"]
+    assert (values["edges_added"], values["edges_removed"], values["files_count"]) == ([], [], 1)
+
+
+@pytest.mark.parametrize("owners_file", ["CODEOWNERS", ".github/CODEOWNERS"])
+def test_a_subfolder_has_the_owners_and_the_rules_at_the_top(tmp_path, owners_file):
+    files = {
+        "apps/shop/compose.yaml": "services: {web: {build: web}, db: {image: db}}\n",
+        "apps/shop/web/Dockerfile": "FROM scratch\n",
+        "apps/other.md": "Not the shop's.\n",
+        owners_file: "/apps/shop/web/ @shop/web-team\n",
+        "hopline.yaml": "forbid: [{to: {name: db}}]\n",
+    }
+    repository = GitRepository(tmp_path, files)
+
+    def risk_inside(*more, status=0):
+        folder = tmp_path / "apps/shop"
+        return hopline_json(
+            "risk", "--base", "main", "-g", folder, "--fail-on", "unowned", *more, status=status
+        )
+
+    repository.git("switch", "--create", "change")
+    repository.write({"apps/shop/web/a.go": "package main\n", "apps/other.md": "Changed.\n"})
+    result = risk_inside()
+    assert ([row["owners"] for row in result["rows"]], result["values"]["files_count"]) == ([["web-team"]], 1)
+    repository.write(
+        {"apps/shop/web/a.go": 'var url = "http://db:80"\n', owners_file: "", "hopline.yaml": "{}"}
+    )
+    expected = ["web may not depend on db (web/a.go:1).", "No owner is recorded for web."]
+    assert failures(risk_inside(status=3)) == expected
+    assert failures(risk_inside("--head", repository.commit(), status=3)) == expected
+
+
+@pytest.mark.parametrize("target", ["../../conf/app.conf", "../../conf"])
+def test_a_file_behind_a_link_belongs_to_the_service_that_has_the_link(shop, target):
+    shop.write({"conf/app.conf": "url=redis://redis:6379\n"})
+    (shop.folder / "src/reports/settings").symlink_to(target)
+    shop.git("branch", "--force", "main", shop.commit())
+    shop.edit("conf/app.conf", "6379", "6380")
+    assert hops(risk(shop)) == {"reports": 0}
+    shop.git("reset", "--hard")
+    shop.edit("compose.yaml", "  redis:", "  cache:")
+    said = failures(risk(shop, "--fail-on", "dangling", status=3))
+    assert "reports still needs redis, which was removed or renamed (conf/app.conf:1)." in said

@@ -12,9 +12,17 @@ import yaml
 import hopline
 from hopline.core.errors import FileError
 from tests.support.reading import Read, in_folder, named, refusal, write
+from tests.support.repositories import GitRepository
 
 EDGES = "source,target\na,b\n"
 ESTATE = Path(__file__).parents[2] / "examples" / "estate"
+
+
+def test_gitignore_hides_no_file_that_git_tracks(tmp_path):
+    repository = GitRepository(tmp_path, {"forced.csv": EDGES, "data/forced.csv": EDGES})
+    repository.write({".gitignore": "/*.csv\ndata/\n", "local.csv": EDGES, "data/local.csv": EDGES})
+    found = in_folder(tmp_path, {}, git={"history": False})
+    assert sorted(found.sources) == ["data/forced.csv", "forced.csv"]
 
 
 def test_a_folder_skips_strangers_and_honours_gitignore(tmp_path):

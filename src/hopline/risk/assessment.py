@@ -92,9 +92,9 @@ def assess(request: RiskRequest) -> Assessment:
     options = _options_for_both(request, edited)
     with TemporaryDirectory(prefix="hopline-risk-", ignore_cleanup_errors=True) as scratch:
         copy = ScratchCopy(repository, Path(scratch), base)
-        at_base, notes = _read_the_base(copy.folder, options, edited)
+        at_base, notes = _read_the_base(copy, options, edited)
         files = copy.move_to(head)
-        at_head = _read(copy.folder, options, edited, deployed_before=at_base.deployed) if files else at_base
+        at_head = _read(copy, options, edited, deployed_before=at_base.deployed) if files else at_base
         before, after = (
             [one for one in side.sources if one.format not in LOCK_FILES] for side in (at_base, at_head)
         )
@@ -110,8 +110,9 @@ def assess(request: RiskRequest) -> Assessment:
             copy,
             relocked=services_relocked(at_base.sources, at_head.sources),
             lost_hosts=at_base.deployed.given_up_by(at_head.deployed).names,
+            links=at_base.links | at_head.links,
         )
-        forbidden = _all_rules(request.forbidden, copy)
+        forbidden = _all_rules(request.forbidden, copy, repository.way_up)
         result = _at_risk(difference, after, request, [*notes, *untestable(forbidden, difference.head)])
         findings = list(of_the_dependencies(difference, forbidden))
         if not files:
@@ -139,11 +140,13 @@ def _options_for_both(request: RiskRequest, edited: Sequence[str]) -> ReadOption
     return request.options
 
 
-def _all_rules(given: Sequence[ForbiddenEdge], copy: ScratchCopy) -> list[ForbiddenEdge]:
+def _all_rules(given: Sequence[ForbiddenEdge], copy: ScratchCopy, way_up: str) -> list[ForbiddenEdge]:
     """The repository's own hold wherever the command is run from, and a change can't pass by taking one out."""
-    rules = [*given, *_rules_in(copy.after(CONFIGURATION))]
-    with suppress(FileError):  # The change may be the one that mends the file.
-        rules += _rules_in(copy.before(CONFIGURATION))
+    rules = list(given)
+    for path in dict.fromkeys([CONFIGURATION, way_up + CONFIGURATION]):
+        rules += _rules_in(copy.after(path))
+        with suppress(FileError):  # The change may be the one that mends the file.
+            rules += _rules_in(copy.before(path))
     tests = {rule.model_dump_json(exclude={"reason"}): rule for rule in reversed(rules)}
     return list(reversed(tests.values()))
 
@@ -158,12 +161,13 @@ def _rules_in(path: Path) -> Sequence[ForbiddenEdge]:
 
 
 def _read(
-    folder: Path,
+    copy: ScratchCopy,
     options: ReadOptions,
     edited: Sequence[str],
     passing_over: Sequence[str] = (),
     deployed_before: Deployed | None = None,
 ) -> Reading:
+    folder = copy.folder
     git = options.git.model_copy(update={"history": False})
     exclude = (*options.exclude, *(f"/{path}" for path in passing_over))
     try:
@@ -172,6 +176,7 @@ def _read(
             options.model_copy(update={"git": git, "exclude": exclude}),
             base=folder,
             is_unchanged=is_idle_lock(edited),
+            top=copy.top,
             deployed_before=deployed_before,
         )
     except FileError as error:
@@ -181,7 +186,9 @@ def _read(
         raise
 
 
-def _read_the_base(folder: Path, options: ReadOptions, edited: Sequence[str]) -> tuple[Reading, list[str]]:
+def _read_the_base(
+    copy: ScratchCopy, options: ReadOptions, edited: Sequence[str]
+) -> tuple[Reading, list[str]]:
     """The change may be the one that mends a broken file, so that mustn't stop it."""
     broken: list[str] = []
     while True:
@@ -189,7 +196,7 @@ def _read_the_base(folder: Path, options: ReadOptions, edited: Sequence[str]) ->
             notes = [
                 f"{path} can't be read at the base, so all that it says counts as added." for path in broken
             ]
-            return _read(folder, options, edited, broken), notes
+            return _read(copy, options, edited, broken), notes
         except FileError as error:
             if error.path in broken or len(broken) == _MOST_BROKEN_FILES:
                 raise HoplineError(f"At the base: {error}") from None

@@ -17,6 +17,7 @@ from hopline.risk.shared_files import (
     words_edited,
 )
 from hopline.risk.snapshot import Snapshot, only_in
+from hopline.sources.discovery.ownership import paths_by_link
 from hopline.sources.vocabulary import LIBRARY, PATHS, SERVICE
 from hopline.traversal.paths import HopKey
 
@@ -31,6 +32,8 @@ class RevisionDifference:
     """By lock file, the services whose packages differ."""
     lost_hosts: set[str]
     """The host names, in lower case, that a platform gave at the base and doesn't at the head."""
+    links: dict[str, list[str]]
+    """The symbolic links that lead to each file or folder of the copy, by their absolute paths."""
 
     def names_lost_by(self, unit: str) -> list[str]:
         """Those of its names at the base that have stopped being host names."""
@@ -93,12 +96,16 @@ class RevisionDifference:
         return dict(touched), unmatched
 
     def _owners_of(self, file: ChangedFile) -> dict[str, list[str]]:
-        """The units that it belongs to where it exists, with their names. A submodule exists in neither copy."""
+        """The units that hold it, or a link to it, with their names. A submodule exists in neither copy."""
         sides = [side for side, is_there in ((self.base, file.existed), (self.head, file.exists)) if is_there]
+        folder = f"{self.copy.folder.as_posix()}/"
+        linked = (path.removeprefix(folder) for path in paths_by_link(folder + file.path, self.links))
         return {
             unit: side.names_around(unit)
+            for path in (file.path, *linked)
+            if not path.startswith("../")
             for side in sides or [self.head]
-            for unit in side.units_of(file.path)
+            for unit in side.units_of(path)
         }
 
     def _reached_by(self, file: ChangedFile, *, is_owned: bool) -> list[str]:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from hopline.core.errors import HoplineError
+from hopline.files.git import run_git
+from hopline.sources.discovery.code_owners import CODEOWNERS_FILES
+from hopline.sources.discovery.corrections import CONFIGURATION
 
-# A repository's configuration can name a program that watches files, and a server to fetch from. Neither is used.
-_GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false", "--no-pager")
 _LINK_MODE, _SUBMODULE_MODE, _ABSENT_MODE = "120000", "160000", "000000"
 _BLOBS_AT_ONCE = 500
 _DEEPEN = "Run git fetch --unshallow. In GitHub Actions set fetch-depth: 0, and in GitLab GIT_DEPTH: 0."
@@ -34,7 +36,7 @@ class Entry(NamedTuple):
 
 
 class Repository:
-    """A folder of a git repository. Every path is relative to that folder."""
+    """A folder of a git repository, with the owners and rules at its top. Every path is relative to that folder."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.expanduser().resolve()
@@ -47,6 +49,8 @@ class Repository:
         self._is_shallow = is_shallow == "true"
         self.prefix = prefix
         """Where the folder lies in its repository. Empty at the top."""
+        self.way_up = "../" * prefix.count("/")
+        self._scope = ["--", ".", *(self.way_up + name for name in (*CODEOWNERS_FILES, CONFIGURATION))]
 
     def commit(self, ref: str) -> str:
         """The hash that a branch, tag or other revision stands for."""
@@ -79,21 +83,21 @@ class Repository:
 
     def entries(self, commit: str) -> list[Entry]:
         found = []
-        for line in self._fields("ls-tree", "-r", "-z", commit):
+        for line in self._fields("ls-tree", "-r", "-z", "--full-name", commit, *self._scope):
             details, _, path = line.partition("\t")
             mode, _, blob = details.split()
-            found.append(Entry(path, mode, blob))
+            found.append(Entry(self._relative(path), mode, blob))
         return found
 
     def differences(self, base: str, head: str | None) -> list[tuple[Entry, Entry]]:
         """Each path that differs, before and after. With no head, each that may differ in the working tree."""
         command = ["diff-tree", "-r", base, head] if head else ["diff-index", base]
-        fields = self._fields(*command, "-z", "--no-renames", "--relative", "--ignore-submodules=dirty")
+        fields = self._fields(*command, "-z", "--no-renames", "--ignore-submodules=dirty", *self._scope)
         found = {}
-        for details, path in zip(fields[::2], fields[1::2], strict=True):
+        for details, path in zip(fields[::2], map(self._relative, fields[1::2]), strict=True):
             old_mode, new_mode, old_blob, new_blob, _ = details.removeprefix(":").split()
             found[path] = Entry(path, old_mode, old_blob), Entry(path, new_mode, new_blob)
-        for path in [] if head else self._fields("ls-files", "-z", "--others", "--exclude-standard"):
+        for path in [] if head else self._listed("--others", "--exclude-standard"):
             absent = Entry(path, _ABSENT_MODE, "")
             found[path] = found.get(path, (absent,))[0], Entry(path, "100644", "")
         return [found[path] for path in sorted(found)]
@@ -114,6 +118,16 @@ class Repository:
                 at = first + int(header.split()[2]) + 1
                 yield entry, done.stdout[first : at - 1]
 
+    def _listed(self, *options: str) -> list[str]:
+        return list(
+            map(self._relative, self._fields("ls-files", "-z", "--full-name", *options, *self._scope))
+        )
+
+    def _relative(self, from_the_top: str) -> str:
+        if from_the_top.startswith(self.prefix):
+            return from_the_top.removeprefix(self.prefix)
+        return posixpath.relpath(f"/{from_the_top}", f"/{self.prefix}")
+
     def _fields(self, *arguments: str) -> list[str]:
         return [os.fsdecode(field) for field in self._checked(self._run(*arguments)).split(b"\0") if field]
 
@@ -124,17 +138,7 @@ class Repository:
         return done.stdout
 
     def _run(self, *arguments: str, given: str = "") -> subprocess.CompletedProcess[bytes]:
-        # In a git hook, these would point at another repository. Those that carry configuration stay.
-        pointing = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
-        environment = {name: value for name, value in os.environ.items() if name not in pointing}
-        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
         try:
-            return subprocess.run(
-                [*_GIT, *arguments],
-                cwd=self.folder,
-                env=environment,
-                input=given.encode(),
-                capture_output=True,
-            )
+            return run_git(self.folder, *arguments, given=given)
         except FileNotFoundError:
             raise HoplineError("hopline risk needs git, which is not installed.") from None

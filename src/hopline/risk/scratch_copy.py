@@ -43,8 +43,11 @@ class ChangedFile(NamedTuple):
 class ScratchCopy:
     def __init__(self, repository: Repository, scratch: Path, base: str) -> None:
         self._repository, self._base = repository, base
-        self.folder = scratch.resolve() / "copy" / (repository.folder.name or "repository")
-        self._replaced = scratch.resolve() / "replaced"
+        name = (repository.folder / repository.way_up).resolve().name or "repository"
+        self.top = scratch.resolve() / "copy" / name
+        """Where the repository's top is. Only the owners and the rules are copied from above `folder`."""
+        self.folder = self.top / repository.prefix
+        self._replaced = scratch.resolve() / "replaced" / repository.prefix
         self._changed: set[str] = set()
         self.folder.mkdir(parents=True)
         wanted = [entry for entry in repository.entries(base) if _is_read(entry)]
@@ -70,16 +73,16 @@ class ScratchCopy:
 
     def after(self, path: str) -> Path:
         """Where the head's version of a file is. A link that leads out of the copy is no file."""
-        file = self.folder / path
+        file = _joined(self.folder, path)
         return (
             file
-            if Path(os.path.realpath(file)).is_relative_to(self.folder)
+            if Path(os.path.realpath(file)).is_relative_to(self.top)
             else self._replaced / _STORE / file.name
         )
 
     def before(self, path: str) -> Path:
         """Where the base's version of a file is, once the copy has moved to the head."""
-        return self._replaced / path if path in self._changed else self.after(path)
+        return _joined(self._replaced, path) if path in self._changed else self.after(path)
 
     def _from_working_tree(self, entries: list[Entry]) -> Iterator[tuple[Entry, bytes]]:
         for entry in entries:
@@ -105,13 +108,10 @@ class ScratchCopy:
 
     def _place_of(self, entry: Entry) -> Path | None:
         """None where the path would lead out of the copy, or through a link."""
-        path = self.folder / entry.path
+        path = _joined(self.folder, entry.path)
         parent = Path(os.path.realpath(path.parent))
-        return (
-            path
-            if parent == path.parent and parent.is_relative_to(self.folder) and path.name != ".."
-            else None
-        )
+        is_inside = parent == path.parent and parent.is_relative_to(self.top)
+        return path if is_inside and not self.folder.is_relative_to(path) else None
 
     def _put(self, entry: Entry, content: bytes) -> None:
         if (path := self._place_of(entry)) is None or path.is_symlink():
@@ -130,7 +130,7 @@ class ScratchCopy:
         if path.is_symlink():
             path.unlink()
         elif path.is_file():
-            kept = self._replaced / entry.path
+            kept = _joined(self._replaced, entry.path)
             kept.parent.mkdir(parents=True, exist_ok=True)
             path.rename(kept)
         # Git has no empty folders, and discovery might take one for a service's.
@@ -140,5 +140,11 @@ class ScratchCopy:
             folder.rmdir()
 
 
+def _joined(folder: Path, path: str) -> Path:
+    return Path(os.path.normpath(folder / path))
+
+
 def _is_read(entry: Entry) -> bool:
-    return entry.has_content and PurePosixPath(entry.path).suffix.lower() not in _NEVER_READ
+    # Git has already left out what it ignores. A .gitignore in the copy could only hide files that git tracks.
+    path = PurePosixPath(entry.path)
+    return entry.has_content and path.suffix.lower() not in _NEVER_READ and path.name != ".gitignore"

@@ -80,6 +80,8 @@ class Reading:
     """Files that were skipped because they assert nothing of their own, whatever they once did."""
     unreadable: dict[str, FileError] = field(default_factory=dict)
     """By name, the files that were skipped as blank, broken or of no known format."""
+    links: dict[str, list[str]] = field(default_factory=dict)
+    """The symbolic links that lead to each file or folder. All the paths are absolute."""
     deployed: Deployed = field(default_factory=Deployed)
     """What discovery found that the deployment files start."""
 
@@ -105,6 +107,8 @@ class Load:
     """The formats that are joined by name."""
     suffixes: frozenset[str] = frozenset()
     """The endings that formats ask to be shown in a folder."""
+    top: Path | None = None
+    """The top of the repository that the folder is a part of, if the CODEOWNERS there may be read."""
     deployed_before: Deployed = field(default_factory=Deployed)
     """What an earlier revision of the same folder started. What has been given up since is not discovered."""
     when_joined: list[Callable[[], None]] = field(default_factory=list)

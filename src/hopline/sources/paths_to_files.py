@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hopline.core.errors import FileError
+from hopline.files.git import tracked_files
+from hopline.sources.discovery.ownership import upwards
 from hopline.sources.file import STRANGER, File, Load
 
 if TYPE_CHECKING:
@@ -94,8 +96,7 @@ def _files_at(given: Path, load: Load) -> Iterator[File]:
 
 def _files_in(root: Path, load: Load) -> Iterator[File]:
     top = root.as_posix().rstrip("/")
-    excluded = [(top, _spec(load.options.exclude))] if load.options.exclude else []
-    paths = list(_walk(top, root, (), excluded, load))
+    paths = _FolderWalk(root, load).files()
     is_repository = (root / ".git").exists() or any(
         _MARKS_A_REPOSITORY.match(path.rpartition("/")[2]) for path in paths
     )
@@ -136,39 +137,71 @@ def _is_test_or_vendored(folders: list[str]) -> bool:
     return is_integration_test or any(map(_TESTS_OR_VENDORED.fullmatch, above_packages))
 
 
-def _walk(folder: str, root: Path, ignores: Ignores, excluded: Ignores, load: Load) -> Iterator[str]:
-    """The path of each file. That of a link is the path of the file that it leads to."""
-    try:
-        entries = sorted(os.scandir(folder or "/"), key=lambda entry: entry.name)
-    except OSError as error:
-        # Such as a database's volume, which belongs to another user.
-        if Path(folder) != root and (root / ".git").exists():
-            File(Path(folder), load, root, named=False).skip(f"a folder that can't be read: {error.strerror}")
-            return
-        raise FileError(Path(folder), f"It can't be read: {error.strerror}.") from None
-    if any(entry.name == STORE_MARKER for entry in entries):
-        return
-    ignores = [*ignores, *_ignores_in(folder, entries)]
-    for entry in entries:
-        path, is_folder = f"{folder}/{entry.name}", entry.is_dir()
-        is_hidden = entry.name.startswith(".") and (is_folder or not entry.name.startswith(".env"))
-        if is_hidden or entry.name in _NEVER_SOURCES or _is_ignored(path, is_folder, ignores):
-            continue
-        if _is_ignored(path, is_folder, excluded):
-            File(Path(path), load, root, named=False).skip("excluded in the configuration")
-            load.reading.emptied.update(
-                name for name in load.stored.formats if (load.base / name).is_relative_to(path)
-            )
-        elif entry.is_symlink():
-            link = File(Path(path), load, root, named=False)
-            if (target := link.beside(entry.name)) and target.exists:
-                yield target.path.as_posix()
+class _FolderWalk:
+    """Finds the files of a folder, and notes its links in the load's reading."""
+
+    def __init__(self, root: Path, load: Load) -> None:
+        self._root, self._top, self._load = root, root.as_posix().rstrip("/"), load
+        self._excluded = [(self._top, _spec(load.options.exclude))] if load.options.exclude else []
+        self._links: list[tuple[File, File | None]] = []
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        """The files that git tracks, and their folders. A .gitignore doesn't apply to those."""
+        return {f"{self._top}/{path}" for file in tracked_files(self._root) for path in upwards(file)}
+
+    def files(self) -> list[str]:
+        """The path of each. That of a link is the path of the file that it leads to."""
+        paths = list(self._files_below(self._top, ()))
+        walked = {one for path in paths for one in upwards(path)} if self._links else set()
+        for link, target in self._links:
+            # A linked folder is walked where it lies, unless it is passed over there. One above its link is a loop.
+            if target and target.path.as_posix() in walked and not link.path.is_relative_to(target.path):
+                self._load.reading.links.setdefault(target.path.as_posix(), []).append(link.path.as_posix())
             else:
                 link.skip("a link that leads to no file in the folder")
-        elif is_folder:
-            yield from _walk(path, root, ignores, excluded, load)
-        elif entry.is_file():
-            yield path
+        return paths
+
+    def _files_below(self, folder: str, ignores: Ignores, *, is_ignored: bool = False) -> Iterator[str]:
+        load, entries = self._load, self._entries(folder)
+        if any(entry.name == STORE_MARKER for entry in entries):
+            return
+        ignores = [*ignores, *_ignores_in(folder, entries)]
+        for entry in entries:
+            path, is_folder = f"{folder}/{entry.name}", entry.is_dir()
+            is_hidden = entry.name.startswith(".") and (is_folder or not entry.name.startswith(".env"))
+            if is_hidden or entry.name in _NEVER_SOURCES:
+                continue
+            is_listed = is_ignored or _is_ignored(path, is_folder, ignores)
+            if is_listed and path not in self._tracked:
+                continue
+            if _is_ignored(path, is_folder, self._excluded):
+                self._file(path).skip("excluded in the configuration")
+                load.reading.emptied.update(
+                    name for name in load.stored.formats if (load.base / name).is_relative_to(path)
+                )
+            elif entry.is_symlink():
+                link = self._file(path)
+                self._links.append((link, target := link.beside(entry.name)))
+                if target and target.exists:
+                    yield target.path.as_posix()
+            elif is_folder:
+                yield from self._files_below(path, ignores, is_ignored=is_listed)
+            elif entry.is_file():
+                yield path
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            return sorted(os.scandir(folder or "/"), key=lambda entry: entry.name)
+        except OSError as error:
+            # Such as a database's volume, which belongs to another user.
+            if Path(folder) != self._root and (self._root / ".git").exists():
+                self._file(folder).skip(f"a folder that can't be read: {error.strerror}")
+                return []
+            raise FileError(Path(folder), f"It can't be read: {error.strerror}.") from None
+
+    def _file(self, path: str) -> File:
+        return File(Path(path), self._load, self._root, named=False)
 
 
 def _ignores_in(folder: str, entries: list[os.DirEntry[str]]) -> Ignores:

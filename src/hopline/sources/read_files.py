@@ -46,6 +46,7 @@ def read(
     check_record: Callable[[Record], None] | None = None,
     names: Mapping[Path, str] | None = None,
     is_unchanged: Callable[[File], bool] = lambda file: False,
+    top: Path | None = None,
     deployed_before: Deployed | None = None,
 ) -> Reading:
     """Reads everything, or raises `FileError`.
@@ -64,6 +65,7 @@ def read(
         names={path.resolve(): name for path, name in (names or {}).items()},
         estate_formats=frozenset(one.name for one in formats if one.joins_by_name),
         suffixes=frozenset(UNREAD_SUFFIXES).union(*(one.suffixes for one in formats)),
+        top=top,
         deployed_before=deployed_before or Deployed(),
     )
     files: list[File] = []

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from hopline.core.batches import Node
 from hopline.sources.discovery.conventions import Conventions, fits
@@ -31,12 +32,18 @@ class _Rule:
 
 
 class CodeOwners:
-    """The last rule that matches a file decides. In GitLab's form each section decides for itself."""
+    """The last rule that matches a file decides. In GitLab's form each section decides for itself.
 
-    def __init__(self, tree: Tree, root: str) -> None:
+    A folder with no CODEOWNERS of its own takes that at the `top` of its repository, where that is given.
+    """
+
+    def __init__(self, tree: Tree, root: str, top: Path | None) -> None:
         self._tree, self._root = tree, root
         self._sections: dict[str, list[_Rule]] = {}
-        path = next((path for name in CODEOWNERS_FILES if (path := f"{root}/{name}") in tree), "")
+        path = _first_in(tree, root)
+        if top and top.as_posix() != root and not path:
+            self._root, tree = top.as_posix(), _files_at(top)
+            path = _first_in(tree, self._root)
         section, defaults = "", ""
         for number, whole in enumerate(tree.text(path).split("\n"), 1):
             line = re.sub(r"(^|\s)#.*", "", whole).strip()
@@ -73,6 +80,16 @@ class CodeOwners:
         owner = _owner(handle)
         is_shared = owner.label == TEAM and self._short_names[owner.key.lower()] > 1
         return replace(owner, key=handle[1:], name=handle[1:]) if is_shared else owner
+
+
+def _first_in(tree: Tree, folder: str) -> str:
+    return next((path for name in CODEOWNERS_FILES if (path := f"{folder}/{name}") in tree), "")
+
+
+def _files_at(top: Path) -> Tree:
+    files = (top / name for name in CODEOWNERS_FILES)
+    inside = (file for file in files if file.is_file() and file.resolve().is_relative_to(top))
+    return Tree([top.as_posix()], map(Path.as_posix, inside), {})
 
 
 def _deciding_rule(rules: list[_Rule], file: str) -> _Rule | None:

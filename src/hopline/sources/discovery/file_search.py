@@ -62,22 +62,32 @@ class FileSearch:
             self._add_packages(unit)
         settings_files = []
         for path in self._tree.paths:
-            owners = self._owners.of(path)
-            if path in findings.used or (owners and _is_left_out(path, owners[0][0])):
+            owners = self._readers_of(path)
+            if path in findings.used or (self._owners.of(path) and not owners):
                 continue
-            for _, owner in owners if tokens_for(path) or is_settings(path) else ():
+            for owner in owners if tokens_for(path) or is_settings(path) else ():
                 self.files[owner].append(path)
             if (tokens := tokens_for(path)) is None:
                 settings_files.append(path)
             elif owners:
                 clues = self._code.clues(path, self._tree.text(path), tokens)
-                for _, owner in owners:
+                for owner in owners:
                     owner.clues.add(clues)
         self._find_kinds()
         self._search_settings(settings_files)
         self._find_kinds()
         self._add_libraries_clients()
         self._look_up_names()
+
+    def _readers_of(self, path: str) -> list[Unit | Library]:
+        """Those that hold a file or a link to it, other than as a test, an example or generated code."""
+        found = (
+            owner
+            for one in self._tree.paths_of(path)
+            for owned, owner in self._owners.of(one)
+            if not _is_left_out(one, owned)
+        )
+        return list(dict.fromkeys(found))
 
     def _add_packages(self, unit: Unit) -> None:
         is_sign = self._finder.conventions.is_sign
@@ -125,7 +135,7 @@ class FileSearch:
         served_folders = {posixpath.dirname(path) for path in served}
         for path in paths:
             folder, name = posixpath.split(path)
-            owners = [owner for _, owner in self._owners.of(path)]
+            owners = self._readers_of(path)
             if path in served:
                 receivers = [unit.clues for unit in served[path]]
                 for unit in served[path]:

@@ -22,6 +22,15 @@ class PathOwners(Generic[T]):
         return next((self._owners[one] for one in upwards(path) if one in self._owners), ())
 
 
+def paths_by_link(path: str, links: Mapping[str, Sequence[str]]) -> list[str]:
+    """The other paths that a file has, given the symbolic links that lead to each file or folder.
+
+    >>> paths_by_link("conf/nginx.conf", {"conf": ["web/etc"]})
+    ['web/etc/nginx.conf']
+    """
+    return [link + path[len(target) :] for target in upwards(path) for link in links.get(target, ())]
+
+
 def upwards(path: str) -> Iterator[str]:
     """The path, each folder above it, and `.`."""
     while path:

@@ -69,7 +69,9 @@ class _Discovery:
         self._files, self._load = files, files[0].load
         self._folders = [file for file in files if isinstance(file, Folder)]
         roots = [folder.root.as_posix() for folder in self._folders]
-        self._tree = Tree(roots, (path for folder in self._folders for path in folder.contents))
+        self._tree = Tree(
+            roots, (path for folder in self._folders for path in folder.contents), self._load.reading.links
+        )
         self._corrector = Corrector(self._tree, self._load)
         self._conventions = Conventions(self._corrector.conventions)
         self._finder = AddressFinder(self._conventions)
@@ -215,7 +217,7 @@ class _Discovery:
         owned = [(unit.end, unit.folders or paths_of(unit)) for unit in units]
         owned += [(library.end, [library.folder]) for library in builds.libraries.values()]
         for root in self._tree.roots:
-            code_owners = CodeOwners(self._tree, root)
+            code_owners = CodeOwners(self._tree, root, self._load.top)
             for end, paths in owned:
                 for owner, place in code_owners.of(paths):
                     builder.add_node(owner, None, place.path)

@@ -6,7 +6,7 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from hopline.core.errors import FileError
 from hopline.files.documents import Document
 from hopline.files.text import MEGABYTE, roughly_decoded
 from hopline.files.yaml import parse_text
-from hopline.sources.discovery.ownership import is_inside, upwards
+from hopline.sources.discovery.ownership import is_inside, paths_by_link, upwards
 
 LARGEST_SEARCHED = MEGABYTE
 
@@ -23,7 +23,10 @@ LARGEST_SEARCHED = MEGABYTE
 class Tree:
     """Only files that the walk of a folder gave can be read, so no reference leads outside it."""
 
-    def __init__(self, roots: Iterable[str], paths: Iterable[str]) -> None:
+    def __init__(
+        self, roots: Iterable[str], paths: Iterable[str], links: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._links = links
         self.roots = list(roots)
         self.paths = sorted(set(paths))
         self.passed_over: dict[str, str] = {}
@@ -44,6 +47,10 @@ class Tree:
 
     def root_of(self, path: str) -> str | None:
         return next((root for root in self.roots if is_inside(path, root)), None)
+
+    def paths_of(self, path: str) -> list[str]:
+        """A file's own path, and those that symbolic links give it."""
+        return [path, *paths_by_link(path, self._links)] if self._links else [path]
 
     def named(self, *patterns: str) -> list[str]:
         """The files whose names match any of the globs."""

@@ -12,22 +12,15 @@ from datetime import datetime
 from pathlib import Path
 
 from hopline.core.errors import FileError
+from hopline.files.git import GIT
 from hopline.files.text import composed
 from hopline.files.times import parse_time
 from hopline.sources.file import EmptyFile, NotASource
 
-# A repository's own configuration can name programs for diffs, signatures and fetches. None may run.
+# A repository's own configuration can name programs for diffs and signatures. None may run.
 _LOG = (
-    *("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false", "-c", "core.quotePath=true"),
-    *(
-        "--no-pager",
-        "log",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-show-signature",
-        "--no-notes",
-        "--no-color",
-    ),
+    *(*GIT, "-c", "core.quotePath=true", "log"),
+    *("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-notes", "--no-color"),
     *("--decorate=short", "--no-abbrev-commit", "--no-merges", "--no-renames", "--root", "--encoding=UTF-8"),
     *("--pretty=fuller", "--date=iso-strict", "--use-mailmap", "--name-only"),
 )

@@ -396,3 +396,13 @@ def test_a_service_syncs_while_it_runs(graph, tmp_path):
         wait_until(lambda: graph.call("impact", entity="c").total == 1)
     assert "load" in command.hopline("serve", "-g", "a.csv", "--sync", "5m", status=2).stderr
     assert "duration" in command.hopline("serve", "--sync", "often", status=2).stderr
+
+
+def test_a_folder_that_was_moved_is_stale_with_its_cure(graph, tmp_path):
+    edges(tmp_path / "old" / "needs.csv", ("web", "db"))
+    graph.load("old")
+    (tmp_path / "old").rename("new")
+    graph.load("new")
+    assert graph.sync().stale["old/needs.csv"].endswith("hopline unload old")
+    graph.unload("old")
+    assert not graph.sync().stale

@@ -188,3 +188,15 @@ def test_a_calendars_other_events_put_nobody_on_call(tmp_path, titles):
     found = named(tmp_path, {"oncall.ics": f"BEGIN:VCALENDAR\nX-WR-CALNAME:orders\n{events}END:VCALENDAR\n"})
     assert on_call(found, "2026-03-03T12:00") == ["Ana Reis"]
     assert all(repr(title) in found.warnings for title in titles[1:])
+
+
+def test_a_secondary_is_on_call_too_and_outlasts_an_override_of_the_primary(tmp_path):
+    week, day = "2026-03-02T09:00Z,2026-03-09T09:00Z", "2026-03-02T09:00Z,2026-03-03T09:00Z"
+    files = {
+        "oncall.csv": f"Team,Start,End,Primary,Secondary,Phone\npay,{week},Bo,Cy,555",
+        "overrides.csv": f"team,from,to,person\npay,{day},Di",
+    }
+    found = named(tmp_path, files)
+    shifts = {person: (shift.get("role"), shift["from"].day) for person, _, _, shift in found.edges}
+    assert shifts == {"Person:Bo": ("primary", 3), "Person:Cy": ("secondary", 2), "Person:Di": (None, 2)}
+    assert "phone" not in found.nodes["Person:Cy"]

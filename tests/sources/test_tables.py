@@ -36,9 +36,49 @@ def test_a_comma_inside_brackets_divides_nothing(tmp_path):
     assert found.pairs() == ["web>db", "web>smtp (external, optional)"]
 
 
-def test_an_owner_beside_dependencies_is_said_to_go_on_the_edges(tmp_path):
-    found = named(tmp_path, {"e.csv": "Service,Depends on,Owner\nweb,db,shop\n"})
-    assert "change the heading Service to name" in found.warnings
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Service,Depends on,Owner,Tier\nweb,db,shop,1\ndb,,data,2",
+        "Service Name,Team,Tier,Dependencies\nweb,shop,1,db\ndb,data,2,none\nTotal,,,2",
+        "name,label,owner,tier,depends_on\nweb,Service,shop,1,db\ndb,Service,data,2,",
+        "service,depends_on,squad,tier\nweb,db,shop,1\nweb,,shop,1\ndb,,data,2",
+    ],
+)
+def test_lists_of_services(tmp_path, text):
+    found = named(tmp_path, {"t.csv": text})
+    assert {id_: node["tier"] for id_, node in found.nodes.items()} == {"Service:web": 1, "Service:db": 2}
+    assert found.pairs() == ["web>db"]
+    assert found.pairs("OWNS") == ["Team:data>db", "Team:shop>web"]
+    assert not any(properties for *_, properties in found.edges)
+
+
+@pytest.mark.parametrize(("cell", "tier"), [("Critical", "Critical"), ("5", None)])
+def test_a_criticality_in_words_is_the_tier(tmp_path, cell, tier):
+    assert (
+        named(tmp_path, {"t.csv": f"System,Criticality\nweb,{cell}"}).nodes["Service:web"].get("tier") == tier
+    )
+
+
+def test_a_row_for_each_dependency_describes_the_edge(tmp_path):
+    text = "service,depends_on,protocol,owner\nweb,db,sql,ann@example.com\nweb,cart,http,ann@example.com"
+    assert named(tmp_path, {"t.csv": text}).edges == [
+        ("Service:web", "DEPENDS_ON", "db", {"protocol": "sql"}),
+        ("Service:web", "DEPENDS_ON", "cart", {"protocol": "http"}),
+        ("Person:ann@example.com", "OWNS", "Service:web", {}),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["name,team\nAna,pay", "name,label,team\nAna,Person,pay", "name,dependencies\nflask,7\nsix,0"]
+)
+def test_columns_that_make_no_edges(tmp_path, text):
+    assert not named(tmp_path, {"t.csv": text}).edges
+
+
+@pytest.mark.parametrize(("cell", "count"), [("30", 2), ("2 firms", 2), ("31", 3)])
+def test_a_last_row_is_totals_if_it_adds_up(tmp_path, cell, count):
+    assert len(named(tmp_path, {"t.csv": f"name,staff\nShell,10\nBP,20\nTotal,{cell}"}).nodes) == count
 
 
 def test_gephi_columns_are_not_taken_for_kinds(tmp_path):
@@ -54,7 +94,7 @@ def test_triples_need_no_header(tmp_path, text):
 
 
 def test_an_unknown_header_is_not_taken_for_a_triple(tmp_path):
-    assert "add a mapping" in refusal(tmp_path, {"t.csv": "app,squad,region\nweb,core,eu\napi,core,us\n"})
+    assert "add a mapping" in refusal(tmp_path, {"t.csv": "shop,squad,region\nweb,core,eu\napi,core,us\n"})
 
 
 @pytest.mark.parametrize(

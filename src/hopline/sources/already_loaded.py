@@ -15,19 +15,30 @@ class Stored:
 
     formats: dict[str, str] = field(default_factory=dict)
     """By name, each source that will outlast the load."""
-    size: int = 0
-    """How many nodes and edges all the sources assert."""
+    sizes: dict[str, int] = field(default_factory=dict)
+    """By name, how many nodes and edges each source asserts."""
     fetch: Callable[[Collection[str], Collection[End] | None], list[Source]] = lambda names, about: []
     """As `Engine.sources`."""
     _fetched: dict[str, Source | None] = field(default_factory=dict)
 
+    @property
+    def size(self) -> int:
+        return sum(self.sizes.values())
+
+    def small(self, formats: Collection[str], most: int) -> dict[str, int]:
+        """The sizes of the sources of these formats that assert at most so many facts."""
+        sizes = {
+            name: self.sizes.get(name, 0) for name, format_ in self.formats.items() if format_ in formats
+        }
+        return {name: size for name, size in sizes.items() if size <= most}
+
     def of(self, formats: Collection[str], about: Collection[End] | None = None) -> list[Source]:
         """With `about`, a source may lack everything but those nodes."""
-        return self._named([name for name, format_ in self.formats.items() if format_ in formats], about)
+        return self.named([name for name, format_ in self.formats.items() if format_ in formats], about)
 
     def before(self, name: str) -> Source | None:
         """What a source that the load replaces had asserted."""
-        return next(iter(self._named([name])), None)
+        return next(iter(self.named([name])), None)
 
     def forget(self, names: Iterable[str]) -> None:
         """Leaves out sources that the load replaces."""
@@ -38,9 +49,10 @@ class Stored:
         """As it will be once these are written."""
         formats = {source.name: source.format for source in sources}
         fetched = self._fetched | {source.name: source for source in sources}
-        return Stored(self.formats | formats, self.size, self.fetch, fetched)
+        sizes = {source.name: sum(len(batch.table) for batch in source.batches) for source in sources}
+        return Stored(self.formats | formats, self.sizes | sizes, self.fetch, fetched)
 
-    def _named(self, names: list[str], about: Collection[End] | None = None) -> list[Source]:
+    def named(self, names: list[str], about: Collection[End] | None = None) -> list[Source]:
         missing = [name for name in names if name not in self._fetched]
         found = {source.name: source for source in self.fetch(missing, about)} if missing else {}
         known = dict.fromkeys(missing) | found | self._fetched

@@ -201,7 +201,8 @@ def _unknown_table(file: File) -> FileError:
             return NotASource(file.path, _not_as_meant(columns, what), line)
     cause = (
         f"Its columns ({columns}) don't say what the rows are. Edges need source and target; nodes need "
-        "id or name; a rota needs person, team, from and to. If it has no header, add one. "
+        "id or name; a list of services needs service, and owner, tier or depends_on; a rota needs person, team, "
+        "from and to. If it has no header, add one. "
         "For any other table, add a mapping under sources.tables in hopline.yaml."
     )
     return NotASource(

@@ -14,7 +14,6 @@ from hopline.core.batches import (
     Batch,
     EdgeBatch,
     End,
-    Node,
     NodeBatch,
     Source,
     batched,
@@ -23,29 +22,84 @@ from hopline.core.phrases import counted
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.disagreements import disagreements
 from hopline.sources.file import Load
-from hopline.sources.lookalikes import kept_apart
-from hopline.sources.renames import Renames, rename
-from hopline.sources.vocabulary import ALIASES, PERSON, TEAM, some
+from hopline.sources.lookalikes import MOST_ROWS_COMPARED, kept_apart
+from hopline.sources.name_matches import NameMatches
+from hopline.sources.packages.bill import BILL_FORMATS
+from hopline.sources.renames import Renames, ends_among, label_ends, rename
+from hopline.sources.vocabulary import ALIASES, PERSON, SERVICE, TEAM, some
 
-_MENTIONING_FORMATS = ("git", "rota", "icalendar", "incidents")
-"""These name people, teams and services as a person would type them, and define none."""
+_GENERAL_FORMATS = (
+    *("nodes", "edges", "triples", "table", "parent-child", "neo4j-csv", "gremlin-csv", "apoc-csv"),
+    *("apoc", "graphml", "node-link", "dot"),
+)
+"""These may be about anything. Their names are matched only in a graph that has services or teams."""
+_MOST_GENERAL_FACTS = 100_000
+"""With more in the small sources together, matching would slow every load."""
 
 
 def join(load: Load) -> None:
     reading = load.reading
     rename([*reading.sources, *reading.revised.values()], _aliases(load))
-    fresh = [source for source in reading.sources if source.format in load.estate_formats]
+    fresh = [
+        one for one in reading.sources if one.format in load.estate_formats or _is_small_and_general(one)
+    ]
     stored = load.stored.of(load.estate_formats) if fresh else []
-    if matches := _matches([*stored, *fresh]):
-        changed = [source for source in stored if any(node.end in matches for node in nodes_in(source))]
-        reading.revised |= {source.name: source for source in changed}
-        for source in (*changed, *reading.sources):
-            _keep_authors_names(source, matches)
-        rename([*changed, *reading.sources], matches)
-        pairs = some(f"{old.key} is {new.key}" for old, new in matches.items())
-        reading.assumed.append(f"Going by name or email, {pairs}.")
+    general = _general(load, fresh) if fresh else []
+    estate = [*stored, *(source for source in fresh if source.format in load.estate_formats)]
+    if estate or any(map(_has_services_or_teams, general)):
+        _match_names(load, estate, general)
     _settle_undeclared(load, stored)
-    reading.warnings += [*kept_apart(fresh, stored), *disagreements(fresh, stored)]
+    earlier = [*stored, *(source for source in general if source.name in load.stored.formats)]
+    reading.warnings += [*kept_apart(fresh, earlier), *disagreements(fresh, earlier)]
+
+
+def _size(source: Source) -> int:
+    return sum(len(batch.table) for batch in source.batches)
+
+
+def _is_small_and_general(source: Source) -> bool:
+    return source.format in _GENERAL_FORMATS and _size(source) <= MOST_ROWS_COMPARED
+
+
+def _general(load: Load, fresh: list[Source]) -> list[Source]:
+    """The general sources, stored or just read, that are small enough to have been typed."""
+    just_read = list(filter(_is_small_and_general, fresh))
+    sizes = load.stored.small(_GENERAL_FORMATS, MOST_ROWS_COMPARED)
+    if sum(sizes.values()) + sum(map(_size, just_read)) > _MOST_GENERAL_FACTS:
+        return []
+    return [*load.stored.named(list(sizes)), *just_read]
+
+
+def _has_services_or_teams(source: Source) -> bool:
+    labels = (
+        [batch.label] if isinstance(batch, NodeBatch) else [batch.source_label, batch.target_label]
+        for batch in source.batches
+    )
+    return any(SERVICE in some_labels or TEAM in some_labels for some_labels in labels)
+
+
+def _match_names(load: Load, estate: list[Source], general: list[Source]) -> None:
+    reading, matches = load.reading, NameMatches(estate, general)
+    just_read = {source.name for source in reading.sources}
+    bills = [source for source in reading.sources if source.format in BILL_FORMATS]
+    renamed: dict[End, End] = {}
+    for source in (*estate, *general, *bills):
+        is_relabelled = label_ends(source, matches.to_label)
+        own = {end: matches.renames[end] for end in ends_among(source, matches.renames)}
+        if own:
+            _keep_authors_names(source, own)
+            rename([source], own)
+        if source.name not in just_read and (own or is_relabelled):
+            if source.details.get("unlabelled"):
+                # The store moves the ends of the sources that it holds, and not of those that it is given.
+                rename([source], matches.for_bare_ends)
+            reading.revised[source.name] = source
+            reading.rekeyed.update(own.items())
+        renamed |= own
+    if pairs := dict.fromkeys(
+        f"{old.key} is {new.key}" for old, new in renamed.items() if old.key != new.key
+    ):
+        reading.assumed.append(f"Going by name or email, {some(pairs)}.")
 
 
 def _keep_authors_names(source: Source, matches: Renames) -> None:
@@ -83,36 +137,6 @@ def _end(text: str, labels: set[str], is_label: bool = False) -> End:
     label, colon, key = text.partition(":")
     is_label = label in labels or (is_label and label[:1].isupper())
     return End(label, key) if colon and key and is_label else End(None, text)
-
-
-def _spellings(node: Node) -> list[End]:
-    email, title = map(node.properties.get, ("email", "title"))
-    names = [email, node.key, title] if node.label in (PERSON, TEAM) else [node.key]
-    return [End(node.label, str(name).casefold()) for name in names if name]
-
-
-def _matches(sources: list[Source]) -> Renames:
-    """For each mention, the one declared thing with its name in another case, its full name or its email."""
-    known: dict[End, set[End]] = defaultdict(set)
-    declared: set[End] = set()
-    mentions = []
-    for source in sources:
-        for node in nodes_in(source):
-            if node.properties.get(UNDECLARED) or source.format in _MENTIONING_FORMATS:
-                mentions.append((node.end, _spellings(node)))
-            else:
-                declared.add(node.end)
-                for spelling in _spellings(node):
-                    known[spelling].add(node.end)
-    matches: dict[End, End] = {}
-    # Whoever has both a name and an email goes first, to tie together those that have only one.
-    for end, spellings in sorted(mentions, key=lambda mention: -len(set(mention[1]))):
-        found = next((known[spelling] for spelling in spellings if known[spelling]), {end})
-        if end not in declared and len(found) == 1:
-            match = matches.setdefault(end, next(iter(found)))
-            for spelling in spellings:
-                known[spelling] = known[spelling] or {match}
-    return {old: new for old, new in matches.items() if old != new}
 
 
 def _settle_undeclared(load: Load, stored: list[Source]) -> None:

@@ -206,16 +206,17 @@ def _without_strays(files: list[File], load: Load) -> list[File]:
         is_deep = (file.whole or file).path.parent != file.root
         if is_deep and file.format in _ILLUSTRATING_FORMATS:
             file.skip("a graph of its own. Name it to load it")
-        elif (
-            is_deep
-            and file.format == "nodes"
-            and not has_links
-            and not file.header.has(["label", headings.NEEDS])
-        ):
+        elif is_deep and _is_unlinked(file, has_links=has_links):
             file.skip("a table that nothing links to. Name it to load it")
         else:
             kept.append(file)
     return kept
+
+
+def _is_unlinked(file: File, *, has_links: bool) -> bool:
+    if file.format == "services":
+        return not file.header.has([*headings.DEPENDENCIES, *headings.OWNER])
+    return file.format == "nodes" and not has_links and not file.header.has(["label", headings.NEEDS])
 
 
 def _with_header_files(files: list[File]) -> set[Path]:
@@ -279,5 +280,5 @@ def _warn_of_no_edges(reading: Reading) -> None:
             more = source.details.get("inferable")
             hint = f" --infer would add {more:,} from the addresses in it." if more else ""
             if source.format == "nodes":
-                hint = " To make edges of a column such as manager_id, map it under sources.tables."
+                hint = " Head a column of dependencies depends_on, or map a column under sources.tables."
             reading.warnings.append(f"{source.name}: it has no edges, so it shows no connections.{hint}")

@@ -35,6 +35,8 @@ class Shift:
     """A shift replaces those of lower levels while it lasts. Of two overrides, the later one written wins."""
     role: str = ""
     """Such as primary or secondary. A shift with a role replaces none that has another."""
+    is_backup: bool = False
+    """Whether only an override that names its role or its person replaces it."""
     replaces: str = ""
     """The one person whom an override stands in for, where it says so."""
     properties: dict[str, Any] = field(default_factory=dict)
@@ -106,7 +108,8 @@ class _Covers:
 
     def _replaces(self, cover: Shift, shift: Shift) -> bool:
         has_another_role = cover.role and shift.role and cover.role.casefold() != shift.role.casefold()
-        return self._rank[cover] > self._rank[shift] and not has_another_role
+        is_passed_over = shift.is_backup and not (cover.role or cover.replaces)
+        return self._rank[cover] > self._rank[shift] and not has_another_role and not is_passed_over
 
     def warn_of_doubt(self) -> None:
         for cover, replaced in self._replaced.items():

@@ -50,6 +50,14 @@ SHIPS = "SHIPS"
 """From a service to what its bill of materials or lock file describes. It carries no impact."""
 VULNERABLE_TO = "VULNERABLE_TO"
 NOT_AFFECTED_BY = "NOT_AFFECTED_BY"
+END_LABELS: Mapping[str, tuple[str, str]] = {
+    DEPENDS_ON: (SERVICE, SERVICE),
+    OWNS: (TEAM, SERVICE),
+    MEMBER_OF: (PERSON, TEAM),
+    ONCALL_FOR: (PERSON, TEAM),
+    AFFECTED: (INCIDENT, SERVICE),
+}
+"""What the two ends of an edge usually are."""
 
 ALIASES = "aliases"
 """A node's other names, each of which resolves to it."""

@@ -73,7 +73,7 @@ class Loader:
         gone = _gone(details, inputs, self.base)
         stored = Stored(
             {name: record.body["format"] for name, record in records.items() if name not in gone},
-            sum(one.get("nodes", 0) + one.get("edges", 0) for one in details.values()),
+            {name: one.get("nodes", 0) + one.get("edges", 0) for name, one in details.items()},
             facts.sources,
         )
         groups = grouped(inputs, records, self.base, self.configured, self.options)

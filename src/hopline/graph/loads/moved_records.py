@@ -117,7 +117,7 @@ def _moved(records: Iterable[Record], moves: Moves) -> Iterator[Record]:
         fields = {moved(name): moved(item) for name, item in value.items()}
         label, key = fields.get("label"), fields.get("key")
         if isinstance(label, str) and isinstance(key, str) and (new := moves.get(End(label, key))):
-            fields["key"] = new.key
+            fields |= {"label": new.label, "key": new.key}
         return fields
 
     for record in records:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -65,8 +66,16 @@ def _load_again(loader: Loader, sources: dict[str, Provenance], report: SyncRepo
                 address for address, each in wanted.items() if _is_at_fault(loader, each, error)
             ] or wanted
             failed = [name for name, each in sources.items() if _any_among(each.inputs, at_fault)]
-            report.stale |= dict.fromkeys(failed, str(error))
+            report.stale |= dict.fromkeys(failed, f"{error}{_cure(loader, at_fault)}")
             sources = {name: each for name, each in sources.items() if name not in failed}
+
+
+def _cure(loader: Loader, addresses: Collection[str]) -> str:
+    """What is missing keeps its facts, since it may only be on a disk that isn't mounted."""
+    missing = [one for one in addresses if not is_url(one) and not os.path.exists(loader.base / one)]  # noqa: PTH110
+    if not missing:
+        return ""
+    return f" If it was moved or deleted, take its old facts out: hopline unload {shlex.join(missing)}"
 
 
 def _is_at_fault(loader: Loader, wanted: Wanted, error: FileError) -> bool:

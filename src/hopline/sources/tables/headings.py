@@ -36,6 +36,24 @@ EDGE_TYPE = (
     "label",
 )
 NODE_KEY = ("id", "node_id", "name")
+SERVICE_KEY = (
+    *("service", "service_name", "microservice", "application", "application_name", "app", "app_name"),
+    *("component", "component_name", "system", "system_name"),
+)
+DEPENDENCIES = (NEEDS, "dependencies", "dependency", "depends", "depends_upon")
+OWNER = (
+    "owning_team",
+    "owner_team",
+    "team",
+    "team_name",
+    "squad",
+    "owner",
+    "owners",
+    "owned_by",
+    "service_owner",
+)
+"""A team comes first, since beside one an `owner` is a person to ask."""
+TIER = ("tier", "criticality")
 
 ON_CALL = (
     "person",
@@ -46,6 +64,8 @@ ON_CALL = (
     "on_call",
     "on_call_engineer",
     "primary",
+    "primary_on_call",
+    "on_call_primary",
 )
 PERSON = (*ON_CALL, "user_name", "assignee", "who", "name", "email", "user_email")
 TEAM = ("team", "team_name", "group", "schedule", "schedule_name", "rotation", "squad", "escalation_policy")
@@ -102,4 +122,5 @@ def misleading(header: Header, *, of_nodes: bool) -> set[str]:
     words += SERVICES if header.has(INCIDENT_TIME) else ()
     if of_nodes:
         words += (target + ending for _, target in ENDS for ending in ("", *_ENDINGS))
+        words += DEPENDENCIES
     return {header[position] for word in words if (position := header.find([word])) is not None}

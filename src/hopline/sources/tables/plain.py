@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,9 +13,8 @@ from hopline.files.table import folded
 from hopline.sources.file import File
 from hopline.sources.format import Format
 from hopline.sources.tables import headerless, headings
-from hopline.sources.tables.list_cells import listed_names
+from hopline.sources.tables.link_columns import need_edges, owner_edges
 from hopline.sources.tables.table_batches import (
-    Kind,
     edge_batches,
     named,
     node_batches,
@@ -24,11 +22,11 @@ from hopline.sources.tables.table_batches import (
     warn_of_repeats,
 )
 from hopline.sources.tables.table_rows import Column, Rows
-from hopline.sources.vocabulary import CONNECTED_TO, UNDIRECTED
+from hopline.sources.vocabulary import CONNECTED_TO, SERVICE, UNDIRECTED
 
 _DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ])")
 _MANY_LABELS = 50
-_OF_A_SERVICE = ("owner", "team", "tier")
+_SERVICES_NAME = re.compile(r"services|service.?catalog", re.IGNORECASE)
 
 
 def read(file: File) -> Source:
@@ -42,11 +40,6 @@ def _edges(file: File, source: int, target: int) -> Source:
     rows = Rows(file, [source] if is_list else [source, target])
     if is_list and (leaves := rows.split(target)):
         file.assume(f"{counted(leaves, 'row')} with nothing in {header[target]} made no edge and no node")
-    if is_list and (misplaced := header.find(_OF_A_SERVICE)) is not None:
-        file.warn(
-            f"its rows are edges, so {header[misplaced]} is kept on each edge; "
-            f"if it describes the service, change the heading {header[source]} to name"
-        )
     type_, default, direction, marks = header.find(headings.EDGE_TYPE), DEFAULT_TYPE, None, {}
     if type_ is not None and rows.table.columns[type_].null_count == len(rows.table):
         # Gephi may leave `Type` blank, and put the relation in `Label`.
@@ -100,15 +93,21 @@ def _nodes(file: File) -> Source:
     for pattern, what in headings.MEANT_AS:
         if label is None and pattern.search(file.stem):
             file.warn(f"its rows are plain nodes, and not {what}")
-    edges = () if needs is None else _needs(rows, labels, keys, rows.lists(needs))
-    return file.source(batches=[*batches, *edges])
+    needed = list(need_edges(rows, labels, keys))
+    # In a table of people, `team` is no owner.
+    if not isinstance(labels, str | None):
+        is_service = pc.or_(pc.equal(labels, SERVICE), _has_dependencies(labels, needed))
+        owners = list(owner_edges(rows, labels, keys, only=is_service))
+    elif needed or _SERVICES_NAME.search(file.stem):
+        owners = list(owner_edges(rows, labels, keys))
+    else:
+        owners = []
+    return file.source(batches=[*batches, *needed, *owners])
 
 
-def _needs(rows: Rows, labels: Kind, keys: Column, cells: Column) -> Iterator[EdgeBatch]:
-    targets, from_rows = listed_names(cells)
-    own = labels if labels is None or isinstance(labels, str) else labels.take(from_rows)
-    origins = {name: column.take(from_rows) for name, column in rows.origins.items()}
-    return edge_batches(rows.file, (own, keys.take(from_rows)), DEFAULT_TYPE, (None, targets), origins)
+def _has_dependencies(labels: Column, needed: list[EdgeBatch]) -> Column:
+    """For each row, whether any with its label needs something."""
+    return pc.is_in(labels, pa.array([batch.source_label for batch in needed], pa.string()))
 
 
 def _holds_names(rows: Rows, position: int) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from hopline.core.batches import End, Source
@@ -15,6 +16,7 @@ from hopline.sources.format import Format
 from hopline.sources.options import find_zone
 from hopline.sources.shifts import OVERRIDE, Shift, facts_by_file
 from hopline.sources.tables import headings
+from hopline.sources.tables.link_columns import holds_names
 from hopline.sources.tables.list_cells import names_in
 from hopline.sources.tables.moments import CLOCK, moments, time_columns, zone_in
 from hopline.sources.tables.table_rows import Rows
@@ -23,6 +25,13 @@ from hopline.sources.vocabulary import SERVICE, TEAM
 _DAY = timedelta(days=1)
 _KIND = ("type", "kind", "shift_type", "entry_type", "source", "category")
 _ROLE = ("role", "level", "escalation_level", "tier", "layer")
+_BACKUPS = {
+    "secondary": ("secondary", "secondary_on_call", "on_call_secondary", "second_on_call", "2nd_on_call"),
+    "backup": ("backup", "backup_on_call", "on_call_backup", "backup_engineer", "deputy"),
+    "tertiary": ("tertiary", "tertiary_on_call"),
+}
+"""By role, the headings of a column of further people on the same shift."""
+_PEOPLE = r"[;\n]| [/&] "
 _REPLACED = ("replaces", "replacing", "covering_for", "covers_for", "overridden_user", "original_user")
 _CONTACT = {
     "email": ("email", "user_email"),
@@ -67,13 +76,14 @@ def _shifts(file: File) -> Iterator[Shift]:
     overrides = _overrides(rows)
     roles, replaced = (_cells(rows, header.find(words)) for words in (_ROLE, _REPLACED))
     contacts = {way: _cells(rows, header.find(words)) for way, words in _CONTACT.items()}
+    backups = _backups(rows)
     for row, (cell, group) in enumerate(zip(people, teams, strict=True)):
         if ends[row] <= starts[row]:
             raise rows.table.error(row, "This shift doesn't end after it starts.")
-        if not (names := names_in(cell, r"[;\n]| [/&] ")):
+        if not (names := names_in(cell, _PEOPLE)):
             file.warn(f"{cell!r} is nobody, so those shifts are not covered")
         stands_in_for = next(iter(names_in(replaced[row], ";")), "")
-        yield Shift(
+        shift = Shift(
             file,
             rows.table.line_of(row),
             names,
@@ -86,6 +96,30 @@ def _shifts(file: File) -> Iterator[Shift]:
             replaces=stands_in_for,
             properties=extras[row],
         )
+        if backups and not shift.role:
+            yield replace(shift, role="primary", properties={"role": "primary"} | shift.properties)
+        else:
+            yield shift
+        for role, cells in backups.items():
+            if others := names_in(cells[row], _PEOPLE):
+                properties = shift.properties | {"role": role}
+                yield replace(
+                    shift,
+                    people=others,
+                    contact={},
+                    role=role,
+                    is_backup=True,
+                    replaces="",
+                    properties=properties,
+                )
+
+
+def _backups(rows: Rows) -> dict[str, list[str]]:
+    """By role, the cells of each further column of people."""
+    positions = {role: rows.table.header.find(words) for role, words in _BACKUPS.items()}
+    return {
+        role: _cells(rows, at) for role, at in positions.items() if at is not None and holds_names(rows, at)
+    }
 
 
 def _overrides(rows: Rows) -> list[bool]:

@@ -27,6 +27,8 @@ Column: TypeAlias = pa.ChunkedArray
 Columns: TypeAlias = dict[str, Column]
 
 _ROWS_SAMPLED = 200
+_MOST_DIGITS = 18
+_TOTAL = re.compile(r"(grand )?totals?(:? [\d,]+( \w+)?|:)?|sum", re.IGNORECASE)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 _ID_HEADING = re.compile(
@@ -41,10 +43,10 @@ class Rows:
         self.file = file
         self._left_out: list[FileError] = []
         self.table = self._open()
+        self._leave_out_totals()
         self._require_all(required)
         if not len(self.table):
             raise EmptyFile(file.path, "It has a header and no rows.")
-        self._warn_of_totals()
         self._warn_of_units(required)
         self._warn_of_comments(required)
         self._warn_of_rounded_ids(required)
@@ -92,9 +94,22 @@ class Rows:
             self._left_out += [FileError(self.file.path, "")] * (column.null_count - 1)
             self.table = self.table.where(column.is_valid())
 
-    def _warn_of_totals(self) -> None:
-        first, *rest = (str(column[-1].as_py() or "") for column in self.table.columns)
-        if re.fullmatch(r"(grand )?totals?:?|sum", first, re.IGNORECASE) and re.search(r"\d", "".join(rest)):
+    def _leave_out_totals(self) -> None:
+        """Something may really be called Total, so the row goes only if its figures add up."""
+        columns, above = self.table.columns, len(self.table) - 1
+        if above < 1 or not _TOTAL.fullmatch(str(columns[0][-1].as_py())):
+            return
+        filled = [column for column in columns if column[-1].is_valid]
+        figures = [column for column in filled if re.search(r"\d", str(column[-1].as_py()))]
+        if (
+            above > 1
+            and figures
+            and len(filled) <= len(figures) + 1
+            and all(map(_ends_in_its_total, figures))
+        ):
+            self.file.assume("the last row holds totals, and was left out")
+            self.table = self.table.where(pa.chunked_array([[True] * above + [False]]))
+        elif figures or len(filled) == 1 < len(columns):
             self.file.warn("the last row looks like totals, and was read as data; if it is, remove it")
 
     def _warn_of_units(self, required: Sequence[int]) -> None:
@@ -208,6 +223,15 @@ class Rows:
             return stored(column)
         is_text = _ID_HEADING.search(heading) or heading.lower() in NAME_COLUMNS
         return column if is_text else self.typist.typed(position)
+
+
+def _ends_in_its_total(column: Column) -> bool:
+    """Whether the last cell gives the count or the sum of those above. Separators, signs and units are ignored."""
+    *above, last = (re.sub(r"\D", "", str(cell or "")) for cell in column.to_pylist())
+    if max(map(len, (*above, last))) > _MOST_DIGITS:
+        return False
+    counts = (len(above), len(above) - column.null_count)
+    return int(last or 0) in (*counts, sum(int(digits or 0) for digits in above))
 
 
 def with_rows(files: Iterable[File]) -> Iterator[File]:

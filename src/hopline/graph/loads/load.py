@@ -161,7 +161,10 @@ def _read_in_turn(groups: Sequence[InputGroup], stored: Stored, progress: Progre
         part = group.read(stored.followed_by([*whole.sources, *whole.revised.values()]), progress)
         for name, value in vars(part).items():
             gathered_so_far = getattr(whole, name)
-            (gathered_so_far.extend if isinstance(value, list) else gathered_so_far.update)(value)
+            if isinstance(value, list):
+                gathered_so_far.extend(value)
+            elif isinstance(value, set | dict):
+                gathered_so_far.update(value)
         for source in whole.sources:
             whole.revised.pop(source.name, None)
     return whole

@@ -294,7 +294,10 @@ def test_a_deleted_library_dangles_and_one_that_is_only_dropped_is_untouched(sho
 
 def test_a_change_cannot_pass_by_taking_away_a_tier_or_an_owner(shop):
     shop.edit("compose.yaml", 'labels: {tier: "1"}', "restart: always")
-    assert failures(risk(shop, "--fail-on", "critical", status=3)) == ["A critical service is at risk: web."]
+    result = risk(shop, "--fail-on", "critical", status=3)
+    assert failures(result) == ["A critical service is at risk: web."]
+    assert [(row["tier"], row["critical"]) for row in result["rows"]] == [(1, True)]
+    assert "The tier of web changes from 1 to none." in result["message"]
     shop.git("reset", "--hard")
     shop.edit("CODEOWNERS", "/src/cart/ @shop/cart-team\n", "")
     assert failures(risk(shop, "--fail-on", "unowned", status=3)) == ["No owner is recorded for cart."]
@@ -361,6 +364,8 @@ def test_the_first_service_a_mended_file_and_a_folder_inside_the_repository(tmp_
 def test_nothing_changed(shop):
     result = risk(shop, "--fail-on", "critical")
     assert (result["rows"], result["message"][:15]) == ([], "Nothing differs")
+    shown = hopline("risk", "--base", "main", "-g", shop.folder, "--format", "markdown").stdout
+    assert shown.startswith("### There is no change to check\n")
 
 
 def test_each_mistake_gets_one_message_with_the_cure(shop, tmp_path):
@@ -471,3 +476,43 @@ def test_a_file_behind_a_link_belongs_to_the_service_that_has_the_link(shop, tar
     shop.edit("compose.yaml", "  redis:", "  cache:")
     said = failures(risk(shop, "--fail-on", "dangling", status=3))
     assert "reports still needs redis, which was removed or renamed (conf/app.conf:1)." in said
+
+
+def test_a_change_of_owner_is_reported_and_a_lost_owner_is_still_named(shop):
+    shop.edit("CODEOWNERS", "cart-team", "web-team")
+    assert risk(shop)["message"].startswith(
+        "The change touches no service. The owner of cart changes from cart-team to web-team."
+    )
+    shop.git("reset", "--hard")
+    shop.git("rm", "-r", "src/cart")
+    result = risk(shop, "--fail-on", "unowned", status=3)
+    assert [row["owners"] for row in result["rows"]] == [["cart-team"], ["web-team"]]
+    assert "The owner of cart changes from cart-team to none." in result["message"]
+
+
+def test_line_endings_are_a_change_unless_git_converts_them(shop):
+    (shop.folder / "src/reports/main.go").write_bytes(b"package main\r\n")
+    shop.git("config", "core.autocrlf", "false")
+    assert hops(risk(shop)) == {"reports": 0}
+    shop.write({".git/info/attributes": "*.go eol=crlf\n"})
+    assert hops(risk(shop)) == {}
+    shop.git("config", "core.autocrlf", "true")
+    shop.write({".git/info/attributes": ""})
+    assert hops(risk(shop)) == {}
+
+
+def test_a_merge_conflict_is_called_one_even_once_it_is_committed(shop):
+    shop.git("switch", "main")
+    shop.edit("compose.yaml", "redis:7", "redis:6")
+    shop.commit()
+    shop.git("switch", "change")
+    shop.edit("compose.yaml", "redis:7", "redis:8")
+    shop.commit()
+    with pytest.raises(AssertionError):
+        shop.git("merge", "main")
+    command = ("risk", "--base", "main", "-g", shop.folder)
+    assert "unresolved merge conflict in compose.yaml" in hopline(*command, status=2).stderr
+    shop.commit()
+    assert (
+        "compose.yaml, line 14: This is an unresolved merge conflict." in hopline(*command, status=2).stderr
+    )

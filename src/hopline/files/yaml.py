@@ -108,7 +108,9 @@ class _Builder:
         lines = text.split("\n")
         line = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(lines))
         cause = f"This is not valid YAML: {error.problem}"
-        if lines[line - 1].lstrip(" ").startswith("\t"):
+        if marks := [number for number, each in enumerate(lines, 1) if each.startswith("<<<<<<< ")]:
+            cause, line = "This is an unresolved merge conflict", marks[0]
+        elif lines[line - 1].lstrip(" ").startswith("\t"):
             cause += ". Indent with spaces, not tabs"
         elif lines[line - 1].startswith("```"):
             cause += ". Remove the code fence"

@@ -24,14 +24,16 @@ from hopline.engines.tenant import Tenant
 from hopline.files.yaml import load_document
 from hopline.knowledge.entity_lookup import by_id
 from hopline.packs.bundled.ops.change import at_risk, change_sentence, unmatched_values
-from hopline.packs.bundled.ops.estate import has_tiers
+from hopline.packs.bundled.ops.estate import TIER, has_tiers
 from hopline.risk.comparison import RevisionDifference
 from hopline.risk.lock_changes import is_idle_lock, services_relocked
 from hopline.risk.revisions import Repository
 from hopline.risk.rules import Finding, of_the_dependencies, of_the_services, untestable
 from hopline.risk.scratch_copy import ScratchCopy
 from hopline.risk.snapshot import Dependency, Snapshot, only_in
+from hopline.risk.standing_changes import OWNERS, changes_said, left_without
 from hopline.sources.deployed import Deployed
+from hopline.sources.discovery.code_owners import CODEOWNERS_FILES
 from hopline.sources.discovery.corrections import CONFIGURATION
 from hopline.sources.discovery_options import Corrections
 from hopline.sources.file import Reading
@@ -88,6 +90,8 @@ def assess(request: RiskRequest) -> Assessment:
     started, repository = perf_counter(), Repository(request.folder)
     base = repository.merge_base(request.base, request.head or "HEAD")
     head = request.head and repository.commit(request.head)
+    if not head:
+        repository.refuse_conflicts()
     edited = [new.path for _, new in repository.differences(base, head)]
     options = _options_for_both(request, edited)
     with TemporaryDirectory(prefix="hopline-risk-", ignore_cleanup_errors=True) as scratch:
@@ -210,7 +214,7 @@ def _view(sources: Sequence[Source], request: RiskRequest) -> View:
 def _at_risk(
     difference: RevisionDifference, sources: list[Source], request: RiskRequest, notes: list[str]
 ) -> Result:
-    """Walks the head's graph, with what was removed put back so that whatever needed it is reached."""
+    """Walks the head's graph, with what was lost put back, so that whatever needed it is reached and told."""
     view = difference.head.view
     if lost := list(_removed_facts(difference)):
         view = _view([Source("the base", "repository", batched(lost)), *sources], request)
@@ -228,8 +232,15 @@ def _at_risk(
     result.citations = cite(view, result.rows, edges)
     if "critical" in request.fail_on and not has_tiers(view):
         notes = [*notes, "No service has a tier, so none counts as critical."]
+    if not (result.total or touched) and all(map(_is_about_owners, unmatched)):
+        result.message = "The change touches no service."  # Each file is accounted for, so this is no gap.
+    notes = [*changes_said(difference), *notes]
     result.message = " ".join(filter(None, [result.message, *notes, *view.caveats])) or None
     return result
+
+
+def _is_about_owners(path: str) -> bool:
+    return path.replace("../", "") in CODEOWNERS_FILES
 
 
 def _removed_facts(difference: RevisionDifference) -> Iterator[Node | Edge]:
@@ -243,8 +254,11 @@ def _removed_facts(difference: RevisionDifference) -> Iterator[Node | Edge]:
         if key in difference.lost_selections or (is_out_of_reach and key not in difference.head.edges):
             properties = present(**{name: hop.get(name) for name in (*HOP_MARKS, VIA)})
             yield Edge(base.things[source].end, relation, base.things[target].end, properties, _origin(hop))
+    for node_id in left_without(TIER, difference):
+        thing = base.things[node_id]
+        yield Node(*thing.ref, {TIER: thing.properties[TIER]})
     reader = base.view.reader
-    for node_id, entity in by_id(base.view, difference.removed).items():
+    for node_id, entity in by_id(base.view, {*difference.removed, *left_without(OWNERS, difference)}).items():
         owning = reader.expand(numbers([entity.node]), Move(incoming=frozenset({OWNS})))
         for owner in reader.identify(owning.reached):
             yield Node(*owner)

@@ -50,6 +50,8 @@ def _as_text(text: str) -> str:
 
 
 def _heading(result: Result) -> str:
+    if not result.values["files_count"]:
+        return "### There is no change to check"
     if not result.total:
         return "### Hopline knows of no service that this change touches"
     return f"### This change puts {counted_as(result.total, result.values.get('label'))} at risk"

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hopline.core.errors import HoplineError
+from hopline.core.phrases import listed
 from hopline.files.git import run_git
 from hopline.sources.discovery.code_owners import CODEOWNERS_FILES
 from hopline.sources.discovery.corrections import CONFIGURATION
@@ -81,6 +82,26 @@ class Repository:
             f"{base} and {head} share no history. Give --base the branch that the change is for."
         )
 
+    def refuse_conflicts(self) -> None:
+        """A file with an unresolved conflict holds both sides, and so is neither revision's."""
+        if paths := {
+            line.partition("\t")[2] for line in self._fields("ls-files", "-z", "--unmerged", *self._scope)
+        }:
+            cure = "Resolve it and run git add, or give --head a commit."
+            raise HoplineError(f"There is an unresolved merge conflict in {listed(sorted(paths))}. {cure}")
+
+    def converting_line_endings(self, paths: Sequence[str]) -> set[str]:
+        """Of these files, those whose line endings git changes between a commit and the working tree."""
+        setting = self._run("config", "core.autocrlf").stdout.strip().lower()
+        is_automatic = setting not in (b"", b"false", b"no", b"off", b"0")
+        given = "".join(f"{path}\0" for path in paths)
+        fields = self._fields("check-attr", "-z", "--stdin", "text", "eol", given=given)
+        return {
+            path
+            for path, text, eol in zip(paths, fields[2::6], fields[5::6], strict=True)
+            if text != "unset" and (is_automatic or {text, eol} != {"unspecified"})
+        }
+
     def entries(self, commit: str) -> list[Entry]:
         found = []
         for line in self._fields("ls-tree", "-r", "-z", "--full-name", commit, *self._scope):
@@ -128,8 +149,8 @@ class Repository:
             return from_the_top.removeprefix(self.prefix)
         return posixpath.relpath(f"/{from_the_top}", f"/{self.prefix}")
 
-    def _fields(self, *arguments: str) -> list[str]:
-        return [os.fsdecode(field) for field in self._checked(self._run(*arguments)).split(b"\0") if field]
+    def _fields(self, *arguments: str, given: str = "") -> list[str]:
+        return os.fsdecode(self._checked(self._run(*arguments, given=given))).split("\0")[:-1]
 
     def _checked(self, done: subprocess.CompletedProcess[bytes]) -> bytes:
         if done.returncode:

@@ -15,6 +15,7 @@ from hopline.packs.bundled.ops.estate import TIER, tier_number
 from hopline.risk.broken_references import dangling
 from hopline.risk.comparison import RevisionDifference
 from hopline.risk.snapshot import Dependency, Snapshot, key_of, only_in
+from hopline.risk.standing_changes import OWNERS, left_without
 from hopline.sources.vocabulary import ASYNCHRONOUS, DEPENDS_ON, KUBERNETES_SERVICE
 
 Quote = Callable[[str], str]
@@ -69,9 +70,9 @@ def of_the_services(rows: Sequence[Row], difference: RevisionDifference) -> Iter
         row["name"] for row in rows if row.get("critical") or before.get(row["id"], {}).get("critical")
     ]:
         yield Finding("critical", critical)
-    disowned = [row for unit, row in now.items() if before.get(unit, {}).get("owners")]
-    ownerless = (row for row in (*rows, *disowned) if not row.get("owners") and not row.get("removed"))
-    if unowned := list(dict.fromkeys(row["name"] for row in ownerless)):
+    ownerless = [row["name"] for row in rows if not row.get(OWNERS) and not row.get("removed")]
+    disowned = [now[unit]["name"] for unit in left_without(OWNERS, difference)]
+    if unowned := list(dict.fromkeys([*ownerless, *disowned])):
         yield Finding("unowned", unowned)
 
 

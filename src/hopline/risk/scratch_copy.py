@@ -99,10 +99,11 @@ class ScratchCopy:
         doubtful = {
             old: new for old, new in pairs if old.has_content and old.mode == new.mode and new in on_disk
         }
+        converted = self._repository.converting_line_endings([old.path for old in doubtful])
         same = {
             old
             for old, content in self._repository.contents(list(doubtful))
-            if content.replace(b"\r\n", b"\n") == on_disk[doubtful[old]].replace(b"\r\n", b"\n")
+            if _is_same(content, on_disk[doubtful[old]], is_converted=old.path in converted)
         }
         return [(old, new) for old, new in pairs if old not in same]
 
@@ -138,6 +139,10 @@ class ScratchCopy:
             if folder == self.folder or not folder.is_dir() or any(folder.iterdir()):
                 break
             folder.rmdir()
+
+
+def _is_same(stored: bytes, on_disk: bytes, *, is_converted: bool) -> bool:
+    return stored == on_disk or (is_converted and stored == on_disk.replace(b"\r\n", b"\n"))
 
 
 def _joined(folder: Path, path: str) -> Path:

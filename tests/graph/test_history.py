@@ -146,9 +146,11 @@ def test_changes_are_narrowed_and_paged(graph):
     ]
 
 
-def test_since_before_the_first_load_says_that_everything_counts_as_added(graph):
-    result = graph.call("graph_changes", since="1y", kind="node")
-    assert changes(result) == [("added", name) for name in ("cart", "db", "mailer", "web")]
+@pytest.mark.parametrize("since", ["1y", 0])
+def test_a_time_before_the_first_load_means_that_load_and_version_0_the_empty_graph(graph, since):
+    result = graph.call("graph_changes", since=since, kind="node")
+    everything = [("added", name) for name in ("cart", "db", "mailer", "web")]
+    assert changes(result) == (everything if since == 0 else [("added", "mailer"), ("removed", "old")])
     assert "first loaded at 2026-03-01T09:00:00Z" in result.message
 
 

@@ -103,3 +103,16 @@ def test_the_past_is_read_from_the_version_of_that_time(tmp_path, clock):
         assert graph.ask("What depended on redis in January?").outcome == "refused"
         rows = graph.ask("What was added since last week?").steps[-1].result.rows
     assert [(row["change"], row["kind"]) for row in rows] == [("added", "node"), ("added", "edge")]
+
+
+def test_a_time_before_the_first_load_still_shows_what_was_removed(tmp_path):
+    calls = tmp_path / "calls.csv"
+    with hopline.connect(tmp_path / "store") as graph:
+        for text in ("cart,redis\nmailer,redis\nweb,mailer\n", "cart,redis\nweb,mailer\n"):
+            calls.write_text(f"source,target\n{text}")
+            graph.load(calls)
+        answer = graph.ask("Which dependencies were removed in the last hour?")
+        assert [(row["change"], row["source"]) for row in answer.steps[-1].result.rows] == [
+            ("removed", "mailer")
+        ]
+        assert graph.call("graph_changes", since=0).values["added"] == {"nodes": 4, "edges": 2}

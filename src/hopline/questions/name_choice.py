@@ -16,7 +16,7 @@ from hopline.questions.classifier.learned_model import LearnedModel
 from hopline.questions.classifier.model_tokens import LABEL, UNKNOWN, VERSION, masked
 from hopline.questions.explore.triples import is_bare_triples
 from hopline.questions.language.lexicon import grammar_kind
-from hopline.questions.language.terms import Span, is_number
+from hopline.questions.language.terms import SHORT_LENGTH, Span, is_number
 from hopline.questions.mentions import Mention, is_ordinary, mentions_in
 from hopline.questions.parses import Parse, Question
 from hopline.questions.short_names import short_names_in
@@ -175,7 +175,8 @@ def _chance_as_a_name(question: Question, at: int) -> float:
     is_a_superlative = word.form.endswith(("est", "most", "least")) and any(
         {"max", "min"} & each.senses.keys() for each in phrases
     )
-    if is_grammar or is_padding or is_a_superlative or is_number(word.form) or VERSION.fullmatch(word.form):
+    is_a_figure = is_number(word.form) or VERSION.fullmatch(word.form) or SHORT_LENGTH.fullmatch(word.form)
+    if is_grammar or is_padding or is_a_superlative or is_a_figure:
         return 0
     is_capitalised = at > 0 and question.text[word.start].isupper()
     is_capitalised &= not (question.text.isupper() or question.text.istitle() or lexicon.in_schema(word.form))

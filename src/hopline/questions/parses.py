@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import pairwise
 
 from hopline.questions.classifier.model_tokens import ModelToken, masked, word_tokens
@@ -74,12 +75,25 @@ class Question:
     def typed(self, places: range) -> str:
         return text_of(self.text, self.words, Span(places.start, places.stop))
 
-    def measures(self, names: Sequence[Mention]) -> tuple[Depth | None, Period | None]:
+    def measures(
+        self, names: Sequence[Mention], *, forwards: bool = False
+    ) -> tuple[Depth | None, Period | None]:
         forms = self._forms(names)
         exclusion = exclusion_in(forms)  # "That they don't own themselves" is no depth.
         depth = depth_in(["(" if at in exclusion else form for at, form in enumerate(forms)])
         forms = [NAME if depth and at in depth.places else form for at, form in enumerate(forms)]
-        return depth, period_in(forms, self.now, years=not self.vocabulary.year_properties)
+        years, lasting = not self.vocabulary.year_properties, self._names_what_lasts
+        return depth, period_in(forms, self.now, years=years, lasting=lasting, forwards=forwards)
+
+    @cached_property
+    def _names_what_lasts(self) -> bool:
+        """Whether it names a label that records how long each one lasted, as incidents may."""
+        vocabulary = self.vocabulary
+        terms = terms_of(self.text, self.words, (), vocabulary.lexicon) if vocabulary.lengths_of_time else ()
+        labels = (label for term in terms if term.meaningful for label in vocabulary.labels(term))
+        return any(
+            vocabulary.lengths_of_time.keys() & vocabulary.schema.labels[each].properties for each in labels
+        )
 
     def parse(self, names: Sequence[Mention]) -> Parse:
         depth, period = self.measures(names)

@@ -31,7 +31,7 @@ def test_changes_are_listed_and_lead_to_the_graph_as_it_was(page, url):
         ["webService", "webdepends on →db", "legacyService", "legacydepends on →db", "tier 2 → 1"]
     )
     page.get_by_label("Changes since").select_option("1d")
-    expect(page.locator(".history .notice")).to_contain_text("all of it counts as added")
+    expect(page.locator(".history .notice")).to_contain_text("so this starts from there")
     page.get_by_label("Changes since").select_option("1")
     page.get_by_role("link", name="version 1").click()
     expect(page.locator("#moment")).to_contain_text("as of version 1")

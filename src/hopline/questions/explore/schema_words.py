@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from hopline.core.schema import Schema
+from hopline.questions.language.asked_periods import unit_of_time
 from hopline.questions.language.lexicon import Lexicon
 from hopline.questions.language.roles import is_title, role, used_as_noun
 from hopline.questions.language.terms import Span, Term, Terms, terms_of_identifier
@@ -169,6 +171,15 @@ class Vocabulary:
         shapes = [*self.schema.labels.values(), *self.schema.triples.values()]
         numeric = {name for shape in shapes for name, kind in shape.properties.items() if kind == "number"}
         return sorted(filter(self.is_year, numeric))
+
+    @cached_property
+    def lengths_of_time(self) -> dict[str, timedelta]:
+        """The numbers that say how long something lasted, each with its unit: `minutes`, `duration_hours`."""
+        shapes = [*self.schema.labels.values(), *self.schema.triples.values()]
+        numeric = {name for shape in shapes for name, kind in shape.properties.items() if kind == "number"}
+        units = {name: unit_of_time(spaced(name).rpartition(" ")[2]) for name in sorted(numeric)}
+        # A `year` or a `day` is a date, and `length_m` is in metres.
+        return {name: unit for name, unit in units.items() if unit and name.lower().endswith(("s", "min"))}
 
     @cached_property
     def people(self) -> frozenset[str]:

@@ -8,15 +8,18 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from hopline.questions.language.amounts import NUMBER_WORDS
+from hopline.questions.language.asked_periods import unit_of_time
 from hopline.questions.language.lexicon import Lexicon, Phrase, WordDirection, grammar_kind, roots
 from hopline.text.words import Word, is_gerund, is_participle, spaced, stem, words_in
 
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+|\d{1,15}(\.\d+)?")
+SHORT_LENGTH = re.compile(r"(\d{1,5})(m|mins?|h|hrs?)")
 _GENERATIONS = re.compile(r"grand-?((?:parent|father|mother|son|daughter|kid)s?|child(?:ren)?)")
 _FELLOWS = re.compile(r"co-(\w{4,})|co(star\w*|author\w*|writers?)|(team|class|club|band)-?mates?")
 _IN_FULL = {"sev": "severity"}
 _CONTRACTED = ("question", "that", "pronoun", "filler")
 _BEFORE_A_COUNT = frozenset({"exactly", "only", "just", "than", "least", "most", "with"})
+_BEFORE_A_LENGTH = frozenset({"than", "least", "most", "over", "under"})
 _BETWEEN_VERB_AND_PARTICLE = ("it", "them")
 
 
@@ -134,6 +137,10 @@ def parts_of(form: str, lexicon: Lexicon) -> list[str]:
         word := _IN_FULL.get(found[1], found[1])
     ):
         return [word, found[2]]
+    if form in _IN_FULL and lexicon.in_schema(_IN_FULL[form]):
+        return [_IN_FULL[form]]
+    if found := SHORT_LENGTH.fullmatch(form):
+        return [found[1], found[2]]
     parts = re.split("[-_]", form)
     if len(parts) == 1 or not all(parts):
         return [form]
@@ -167,8 +174,12 @@ def _pieces(text: str, words: Sequence[Word], names: Collection[Span], lexicon: 
 
 
 def _counts_one(pieces: Sequence[Term], at: int) -> bool:
-    """As "one" does in "exactly one owner", and not in "which one" or "the only one"."""
+    """As "one" does in "exactly one owner" and "an" in "over an hour". "Which one" and "the only one" don't."""
     before = [piece.form for piece in pieces[max(at - 2, 0) : at]]
+    if pieces[at].form in ("a", "an", "one") and any(
+        unit_of_time(each.form) for each in pieces[at + 1 : at + 2]
+    ):
+        return not _BEFORE_A_LENGTH.isdisjoint(before[-1:])
     is_before_a_noun = any(
         each.kind == "word" and not grammar_kind(each.form) for each in pieces[at + 1 : at + 2]
     )

@@ -49,7 +49,8 @@ class RouterDecision:
         self.chooser = ToolChooser(repertoire, self.conditions)
         self._reader = WalkReader(view, repertoire.vocabulary, self.conditions)
         question = Question(text, repertoire.vocabulary, self._model.tokens, view.now.astimezone())
-        self._parses = parses_of(view, question, self._model)
+        parses = parses_of(view, question, self._model)
+        self._parses = [each for each in parses if not _takes_a_state_for_a_name(each)] or parses
         self.parse, self._guesses = self._likeliest_reading()
 
     @property
@@ -185,6 +186,8 @@ class RouterDecision:
         if _denies_dependence(parse):
             instead = dict.fromkeys(("dependents", "outage", "notify"), "unaffected")
             instead |= {"common_cause": "unaffected"} if parse.says("spared") else {}
+        if _opens_with_a_state(parse):
+            instead = instead | {"order": "relation"}
         if _counts_dependants(parse):
             # Without that tool, a walk gives the count, where `rank` would give only a score.
             counter = "load_bearing" if "load_bearing" in self._repertoire.tools else "relation"
@@ -365,6 +368,20 @@ def _counts_dependants(parse: Parse) -> bool:
         if follows_the_many if way.verb > 0 else way.noun > 0:
             return True
     return parse.says("common")
+
+
+def _opens_with_a_state(parse: Parse) -> bool:
+    """ "Open incidents on web" lists them, where "open an incident" is an order."""
+    first, second = parse.terms.at(0), parse.terms.at(1)
+    return (
+        first.means("open") and second.form.endswith("s") and bool(parse.question.vocabulary.labels(second))
+    )
+
+
+def _takes_a_state_for_a_name(parse: Parse) -> bool:
+    """Nothing is called "open" in "open incidents"."""
+    unknown = [name for name in parse.names.values() if not name.refs and name.span.first == 0]
+    return bool(unknown) and _opens_with_a_state(parse.question.parse([]))
 
 
 def _is_worth_offering(walk: AskedWalk) -> bool:

@@ -66,6 +66,8 @@ class QuestionArguments:
         """What the question asks for that the tool has no argument for."""
         self.as_of: datetime | None = None
         """The moment whose graph is asked about, where that isn't now."""
+        self.note = ""
+        """How the period was taken, where its words leave room for doubt."""
 
     def take_names(self, names: Sequence[Mention], order: Sequence[str] = ()) -> bool:
         """False where the tool has no room for them. `order` is the arguments to try first."""
@@ -160,6 +162,13 @@ class QuestionArguments:
             )
             self.values |= {} if is_small_talk else values
             self.phrases += [] if is_remarked else [typed]
+            if period.is_by_the_calendar and period.length and not is_small_talk:
+                rolling = f"the {'next' if looks_ahead else 'last'} {period.length.days} days"
+                self.note = (
+                    dates_taken(parse) if "until" in values else f" I took {typed!r} to mean {rolling}."
+                )
+            elif period.moment and period.until and "until" in values:
+                self.note = f" I took {typed!r} to mean from then to the end of that day."
             return
         if self._tool.of_kind("moment", "duration"):
             is_now = period.ahead is None and period.until is None and not parse.has_word(*_PAST_TENSE)
@@ -275,6 +284,15 @@ class QuestionArguments:
                 parameter, place = takers[0]
                 self.values[parameter.name] = terms[at].number
                 self.used |= {at, place}
+
+
+def dates_taken(parse: Parse) -> str:
+    """Says which days "last month" was taken for."""
+    period = parse.period
+    if not (period and period.is_by_the_calendar and period.since and period.until):
+        return ""
+    first, last = period.since.date(), period.until.date() - timedelta(days=1)
+    return f" I took {parse.question.typed(period.places)!r} to mean {first} to {last}."
 
 
 def moment_asked_about(parse: Parse) -> tuple[datetime | None, list[str]]:

@@ -20,6 +20,7 @@ from hopline.questions.router.answer_sentences import on_call_said, sentence_for
 from hopline.questions.router.askable_tools import Repertoire
 from hopline.questions.router.decision import RouterDecision
 from hopline.questions.router.intents import INTENTS
+from hopline.questions.router.question_arguments import dates_taken
 from hopline.questions.router.refusals import quoted_words, refusal, unanswerable
 from hopline.questions.router.suggestions import (
     MOST_SUGGESTIONS,
@@ -168,7 +169,8 @@ class _Router:
             said_of = on_call_said if choice.intent == "wake" else shipped_by
             lines[0] = said_of(choice.holder, made[0][-1].result) + lines[0]
         if outcome not in UNANSWERED:
-            lines[-1] += notes + _passed_over(choice.ignored)
+            lines[0] = choice.opening + lines[0]
+            lines[-1] += notes + choice.note + _passed_over(choice.ignored)
             for name in INTENTS[choice.intent].along_with if choice.intent else ():
                 if also := decision.chooser.by_intent(name, choice.parse, 1):
                     more = [run_call(toolbox, also.tool.name, arguments) for arguments in also.calls]
@@ -190,6 +192,7 @@ class _Router:
             )
         answer = self._answer_of("follow", self._plan(walk))
         if answer.outcome not in UNANSWERED:
+            answer.text += walk.note + dates_taken(walk.parse)
             answer.text += _passed_over([word for each in walk.branches for word in each.reading.unchecked])
         return answer
 

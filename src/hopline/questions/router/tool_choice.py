@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import reduce
 from typing import Any
@@ -30,11 +30,11 @@ from hopline.questions.router.leftovers import (
     leftovers_of_a_report,
     untold,
 )
-from hopline.questions.router.question_arguments import QuestionArguments, moment_asked_about
+from hopline.questions.router.question_arguments import QuestionArguments, dates_taken, moment_asked_about
+from hopline.questions.router.rota_questions import rota_question
 from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
 from hopline.questions.walks.walk_plans import time_test, without
 from hopline.sources.vocabulary import DEPENDS_ON, INCIDENT, LIBRARY, OWNS, PERSON, SERVICE, TEAM
-from hopline.traversal.package_lookup import stated
 from hopline.traversal.plans.language import MOST_HOPS
 
 _WAYS = {"dependents": IS_NEEDED, "dependencies": NEEDS}
@@ -62,6 +62,10 @@ class ToolChoice:
     """What the rows are, where the call is a plan."""
     holder: str | None = None
     """The one that is asked about, of all that ship a package or are on call."""
+    opening: str = ""
+    """What is said before the calls' own sentences."""
+    note: str = ""
+    """What is said after them, of how some words were taken."""
 
 
 class ToolChooser:
@@ -88,15 +92,11 @@ class ToolChooser:
         if (tool := self._repertoire.tool_for(intent)) is None:
             return None
         labels = self._repertoire.dependent_labels if intent.on_dependencies else ()
+        if name == "wake":
+            return self._about_a_rota(tool, parse, confidence)
         arguments = QuestionArguments(self._repertoire, tool, parse, intent.tools[tool.name], labels)
-        names = _in_order(parse, intent)
         holders = _sought_among_the_rows(name, parse)
-        names = [each for each in names if each not in holders[-1:]]
-        if name == "wake" and len(names) == 1 and names[0].labels == {INCIDENT}:
-            # "Who was on call during INC-7" asks about its time.
-            view = self._repertoire.view
-            for began in stated(view.reader, [view.resolve(names[0].refs[0].id).node], "at").values():
-                arguments.values["at"], names = began, []
+        names = [each for each in _in_order(parse, intent) if each not in holders[-1:]]
         if not arguments.take_names(names):
             return None
         arguments.take_the_rest(looks_ahead=False, labelled=self._label_places(parse, intent))
@@ -115,7 +115,7 @@ class ToolChooser:
         # A ranking that still has the name answers the question all the same, and a list doesn't.
         is_a_ranking = name in _RANKINGS
         (left.colouring if is_a_ranking else left.changing).extend(_exclusion(parse))
-        if name in ("changes", "wake"):  # "Before INC-2107" is a time, and nothing that is changed or owned.
+        if name == "changes":  # "Before INC-2107" is a time, and nothing that is changed.
             left.changing.extend(each.text for each in names if each.labels == {INCIDENT})
         if name in ("dependents", "expert", "changes", "incidents") and _needs_all(parse):
             left.changing.append("both")
@@ -134,6 +134,35 @@ class ToolChooser:
             name,
             arguments.as_of,
             holder=holders[-1].refs[0].name if holders else None,
+            note=arguments.note,
+        )
+
+    def _about_a_rota(self, tool: AskableTool, parse: Parse, confidence: float) -> ToolChoice | None:
+        asked = rota_question(self._repertoire.view, parse, list(parse.names.values()))
+        fixed: dict[str, Any] = {"entity": asked.team} if asked.team else {}
+        fixed |= {"depth": 0} if asked.is_of_one_rota and (asked.team or asked.names) else {}
+        arguments = QuestionArguments(self._repertoire, tool, replace(parse, period=None), fixed)
+        if not arguments.take_names(asked.names):
+            return None
+        arguments.take_the_rest(looks_ahead=False, labelled=())
+        left = self._leftovers("wake", parse, arguments.used | asked.used)
+        incidents = [each.text for each in asked.names if each.labels == {INCIDENT}]
+        unapplied = [*asked.unapplied, *arguments.unapplied, *left.changing, *_exclusion(parse), *incidents]
+        times = [{"at": each} for each in asked.times if not unapplied]
+        is_plain = unapplied or not (times or asked.holder or asked.opening)
+        wording = _with_phrases(_wording(INTENTS["wake"], asked.names), arguments.phrases)
+        return ToolChoice(
+            tool,
+            parse,
+            [call | time for call in arguments.calls() for time in times or [{}]],
+            wording if is_plain else parse.question.text,
+            confidence,
+            unapplied,
+            left.colouring,
+            arguments.names_fit,
+            "wake",
+            holder=asked.holder,
+            opening=asked.opening,
         )
 
     def _along_dependencies(self, names: Sequence[Mention]) -> dict[str, Any]:
@@ -202,6 +231,7 @@ class ToolChooser:
             name,
             as_of,
             ", ".join([heading, *phrases]),
+            note=dates_taken(parse) if period else "",
         )
 
     def _tests_of_services(self, parse: Parse) -> list[Test]:
@@ -275,7 +305,16 @@ class ToolChooser:
         wording = wording if is_whole else parse.question.text
         score = match.score(arguments.used)
         return ToolChoice(
-            tool, parse, calls, wording, score, unapplied, left.colouring, True, as_of=arguments.as_of
+            tool,
+            parse,
+            calls,
+            wording,
+            score,
+            unapplied,
+            left.colouring,
+            True,
+            as_of=arguments.as_of,
+            note=arguments.note,
         )
 
     def _label_places(self, parse: Parse, intent: Intent) -> list[int]:
@@ -305,10 +344,8 @@ def _in_order(parse: Parse, intent: Intent) -> list[Mention]:
 
 
 def _sought_among_the_rows(intent: str, parse: Parse) -> list[Mention]:
-    """The names that are no argument of the call: "does cart ship lodash", "is Hugo on call"."""
+    """The names that are no argument of the call: "does cart ship lodash"."""
     names = parse.names.values()
-    if intent == "wake" and not parse.has_word("who", "whos", "'s"):
-        return [each for each in names if each.labels == {PERSON} and meant_by(each)]
     return [each for each in names if each.labels == {SERVICE} and intent == "who_ships" and len(names) == 2]
 
 

@@ -37,6 +37,8 @@ class AskedWalk:
     tally: Tally = field(default_factory=Tally)
     rivals: Sequence[AskedWalk] = field(default=(), compare=False)
     """Others that read as well, so that this one can't be trusted."""
+    note: str = ""
+    """What to say after the answer, of how some words were taken."""
 
     @property
     def ends(self) -> frozenset[str]:

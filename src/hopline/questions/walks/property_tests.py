@@ -13,6 +13,7 @@ from hopline.core.schema import KindSummary, Triple
 from hopline.engines.reader import Move, Reader
 from hopline.questions.explore.cues import focus_of
 from hopline.questions.explore.schema_words import LOOSE, PART, Vocabulary
+from hopline.questions.language.asked_periods import unit_of_time
 from hopline.questions.language.terms import Span, Term, Terms
 from hopline.text.words import is_gerund, is_participle, singulars
 from hopline.traversal.plans.language import as_list
@@ -25,6 +26,7 @@ _YEARS = range(1000, 2200)
 # A comparison with a year, as bounds on a date: the first day of that year (0), or of the next (1).
 _YEAR_BOUNDS = {"eq": {"ge": 0, "lt": 1}, "gt": {"ge": 1}, "ge": {"ge": 0}, "lt": {"lt": 0}, "le": {"lt": 1}}
 _BY_MEANS_OF = ("over", "via", "through")
+_OF_LASTING = ("last", "lasts", "lasted", "lasting", "took", "taking", "ran", "long", "duration")
 _SHORT_FOR = {"db": "database", "datastore": "database", "women": "female", "men": "male"}
 _Holder = str | Triple
 """A label, or a kind of edge."""
@@ -140,6 +142,8 @@ class Conditions:
         nearby = [at - 1, at + 1, terms.next(min(places), -1, ("be", "preposition", "stop"))]
         if is_how_many_to_list(terms, at):
             return []
+        if test := self._length_of_time(terms, at):
+            return [test]
         for place in nearby:
             if names := self._named(terms.at(place), "number", "mixed"):
                 # "Longer than 4000 miles" names the property twice.
@@ -147,6 +151,8 @@ class Conditions:
                     each for each in nearby if names[0] in self._named(terms.at(each), "number", "mixed")
                 }
                 return [Test(names[0], op, value, places)]
+        if op == "eq" and (test := self._numbered_text(terms, at)):
+            return [test]
         if value not in _YEARS:
             return []
         if names := self._named(terms.at(nearby[-1]), "date", "datetime"):
@@ -154,6 +160,38 @@ class Conditions:
             return [Test(names[0], each, f"{value + on}-01-01", places | {nearby[-1]}) for each, on in bounds]
         years = self._vocabulary.year_properties
         return [Test(years[0], op, value, places)] if len(years) == 1 else []
+
+    def _length_of_time(self, terms: Terms, at: int) -> Test | None:
+        """ "Lasted more than 2 hours", in the unit that the graph keeps it in."""
+        (op, places), kept = comparison_at(terms, at), self._vocabulary.lengths_of_time
+        unit = unit_of_time(terms.at(at + 1).form)
+        named = [
+            name for place in (min(places) - 1, at + 1) for name in self._named(terms.at(place), "number")
+        ]
+        name = next((each for each in named if each in kept), min(kept) if len(kept) == 1 else None)
+        if unit is None or name is None or (op == "eq" and not named):
+            return None
+        value = terms[at].number * unit / kept[name]
+        beside = (terms.next(min(places), -1, ("be", "preposition")), at + 2)
+        places |= {
+            place
+            for place in beside
+            if terms.at(place).form in _OF_LASTING or name in self._named(terms.at(place), "number")
+        }
+        return Test(name, op, int(value) if value.is_integer() else value, places | {at + 1})
+
+    def _numbered_text(self, terms: Terms, at: int) -> Test | None:
+        """ "Severity 1", where the graph has `SEV1`, `S1` or `Severity 1`."""
+        for label, name in self._columns(terms, at, self._named(terms.at(at - 1), "text") or [""]):
+            spellings = dict.fromkeys(
+                f"{prefix}{joint}{terms[at].number}".lstrip(" -")
+                for prefix in ("", name, name[:3], name[0], "p")
+                for joint in ("", " ", "-")
+            )
+            held = [value for each in spellings for value in self._held(label, name, each)]
+            if held:
+                return Test(name, "eq", held[0] if len(held) == 1 else held, frozenset({at - 1, at}))
+        return None
 
     def _flag(self, term: Term, at: int) -> Test | None:
         names = self._named(term, "boolean")

@@ -11,7 +11,7 @@ from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.language.asked_periods import Period, as_duration
 from hopline.questions.mentions import Mention, argument_for, meant_by
 from hopline.questions.walks.asked_walk import AskedBranch, AskedWalk, place_of
-from hopline.sources.vocabulary import OWNS, PERSON, PLUMBING, SERVICE, TEAM
+from hopline.sources.vocabulary import ONCALL_FOR, OWNS, PERSON, PLUMBING, SERVICE, TEAM
 from hopline.traversal.plans.language import MOST_HOPS
 from hopline.traversal.view import View
 
@@ -35,7 +35,7 @@ def plan_for(walk: AskedWalk, view: View, vocabulary: Vocabulary) -> Plan | None
                     holder.pop("max_hops", None)  # What calls X over grpc calls it directly.
     if not all(_deepen(part, branch, walk) for part, branch in zip(parts, walk.branches, strict=True)):
         return None
-    if not _date(parts[0], walk, view):
+    if not _date(parts[0], walk, view) or _needs_the_time_of_a_shift(walk):
         return None
     for part, branch in zip(parts, walk.branches, strict=True):
         _only_what_is_meant(part, branch, walk, vocabulary)
@@ -64,6 +64,12 @@ def without(plan: Plan, names: Sequence[Mention], view: View) -> Plan:
     if OWNS in view.schema.types and all(name.labels & {TEAM, PERSON} for name in names):
         others.append({"start": left_out, "steps": [{"relation": OWNS, "direction": "out"}]})
     return plan | {"subtract": [*plan.get("subtract", ()), *others]}
+
+
+def _needs_the_time_of_a_shift(walk: AskedWalk) -> bool:
+    """A walk along a rota finds all who are ever on it, which says nothing of tomorrow, or of who isn't on call."""
+    is_of_a_rota = any(ONCALL_FOR in leg.types for each in walk.branches for leg in each.reading.legs)
+    return is_of_a_rota and bool(walk.parse.period or walk.join in ("subtract", "whether"))
 
 
 def _branch(branch: AskedBranch, view: View) -> Plan:
@@ -162,7 +168,7 @@ def _date(part: Plan, walk: AskedWalk, view: View) -> bool:
 
 def time_test(period: Period) -> dict[str, str]:
     """The period as a plan's test of a time."""
-    if period.length and (period.is_rolling or period.ahead):
+    if period.length and (period.is_rolling or (period.ahead and not period.until)):
         return {"next" if period.ahead else "last": as_duration(period.length)}
     ends = {"ge": period.since, "lt": period.until}
     return {operator: moment.isoformat(timespec="minutes") for operator, moment in ends.items() if moment}

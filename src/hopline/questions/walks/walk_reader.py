@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
+from hopline.core.batches import DEFAULT_LABEL
 from hopline.questions.explore.cues import KINDS, focus_of, question_word
 from hopline.questions.explore.readings import Leg, WalkReading
 from hopline.questions.explore.schema_words import PART, SAME, Vocabulary
@@ -16,6 +17,7 @@ from hopline.questions.language.terms import Span, Term, Terms
 from hopline.questions.mentions import Mention
 from hopline.questions.parses import Parse
 from hopline.questions.walks.asked_walk import MOST_LEGS, AskedBranch, AskedWalk, place_of
+from hopline.questions.walks.grades import by_grade
 from hopline.questions.walks.property_tests import Conditions, Test, can_all_hold
 from hopline.questions.walks.tallies import Tally, group_in, tally_in
 from hopline.questions.walks.walk_ranker import Ranker
@@ -76,6 +78,7 @@ class WalkReader:
             each for each in fitting if _says_enough(each) or self._says_where(each) or self._says_when(each)
         ]
         best = self._ranker.best(whole)
+        best = best and by_grade(best, self._view, self._vocabulary)
         return self._as_a_lookup(parse, among, tests) or best
 
     def nearest(self, parse: Parse) -> Iterator[AskedWalk]:
@@ -217,6 +220,9 @@ class WalkReader:
             for at in test.places & {focus_of(terms)}
             for label in sorted(test.labels or ())
         ]
+        # In a graph with no labels of its own, "services" are whatever it has.
+        if not starts and tests and list(self._vocabulary.schema.labels) == [DEFAULT_LABEL]:
+            starts = [(at, DEFAULT_LABEL) for at in sorted(among)[:1] if terms[at].means("thing")]
         if terms.at(0).form == "who" and (lacking or (not starts and (tests or parse.says("max", "min")))):
             starts = [(0, label) for label in sorted(self._vocabulary.people)]
         if not starts and terms.at(0).form == "what":

@@ -17,7 +17,7 @@ from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Tool, examples
 from hopline.traversal.change_rows import ChangeGroup, change_groups, page_of_changes
 from hopline.traversal.citations import cite
-from hopline.traversal.version_lookup import oldest_is, shown_time, version_at
+from hopline.traversal.version_lookup import oldest_is, point_in_history, shown_time, version_at
 from hopline.traversal.view import ResolvedEntity, View, known_name
 
 _POINT = "a version's number, an ISO 8601 time, or how long ago, such as 7d"
@@ -82,6 +82,13 @@ def _span(view: View, arguments: GraphChangesArguments) -> tuple[Version, Versio
     else:
         found = version_at(versions, arguments.since)
     since = found.version if found else versions[0]
+    if since.number == 0 and until.number > 1 and _is_a_time(arguments.since):
+        # Against the empty graph, nothing could ever count as removed or changed.
+        since = versions[1]
+        view.caveats.append(
+            f"The graph was first loaded at {shown_time(since.written_at)}, so this starts from there."
+        )
+        return since, until
     if since.number > until.number:
         raise NoHistory(f"since is version {since.number}, which comes after until, version {until.number}.")
     if since.number == 0 and until.number:
@@ -90,6 +97,10 @@ def _span(view: View, arguments: GraphChangesArguments) -> tuple[Version, Versio
     elif found is None:
         view.caveats.append(f"Earlier changes aren't known. {oldest_is(versions)}")
     return since, until
+
+
+def _is_a_time(point: int | str | None) -> bool:
+    return point is not None and not isinstance(point_in_history(point), int)
 
 
 def _in_either(name: str, after: View, before: View) -> ResolvedEntity:

@@ -71,6 +71,22 @@ CASES = {
             "Person:Ann Lee ONCALL_FOR Team:shop",
         ],
     ),
+    "spaces, and the word team": (
+        {
+            "svc.csv": "Team,Services\nPay team,Pay API",
+            "incidents.csv": "id,system,date,summary\nI1,pay-api,2026-03-01,Slow",
+            "rota.csv": "Week starting,Team,Primary\n2026-03-02T09:00Z,Pay,Bo",
+        },
+        [
+            "Team:Pay team OWNS Service:Pay API",
+            "Incident:I1 AFFECTED Service:Pay API",
+            "Person:Bo ONCALL_FOR Team:Pay team",
+        ],
+    ),
+    "a program's reference is exact": (
+        {"compose.yaml": "services: {web: {image: a, depends_on: [my_db]}, my-db: {image: b}}"},
+        ["Service:web DEPENDS_ON Service:my_db"],
+    ),
     "ids that are no names": (
         {"nodes.csv": "id\na", "edges.csv": "source,target\na,A"},
         ["Entity:a DEPENDS_ON Entity:A"],
@@ -104,3 +120,10 @@ def test_in_any_order_together_or_apart(tmp_path, monkeypatch, files, edges):
             if not number:
                 graph.sync()
                 assert contents(graph) == expected
+
+
+def test_the_primary_is_woken_first(tmp_path):
+    rota = write(tmp_path, {"rota.csv": f"Primary,Secondary,Team,From,To\nZoe,Al,pay,{SHIFT}"})
+    with hopline.connect(rota) as graph:
+        rows = graph.call("who_to_wake", entity="pay", at="2026-03-03").rows
+    assert [(row["name"], row["role"]) for row in rows] == [("Zoe", "primary"), ("Al", "secondary")]

@@ -17,6 +17,7 @@ NINE, TEN = (datetime(2025, 3, day, 9, tzinfo=UTC) for day in (3, 10))
         "User,Schedule,Start (UTC),End (Europe/Paris)\nAna,pay,2025-03-03 09:00,2025-03-10 10:00",
         "user_email,escalation_policy,start_utc,end_utc\nAna,pay,2025-03-03 09:00,2025-03-10 09:00",
         "Schedule Name,Participant,Week Start,Week End\npay,Ana,2025-03-03T09:00Z,2025-03-10T09:00Z",
+        "Week of,Team,On call\n2025-03-03T09:00Z,pay,Ana",
         "team,primary,secondary,from,to\npay,Ana,,2025-03-03T09:00Z,2025-03-10T09:00Z",
     ],
 )

@@ -60,6 +60,17 @@ def test_a_criticality_in_words_is_the_tier(tmp_path, cell, tier):
     )
 
 
+def test_other_columns_of_a_list_of_services(tmp_path):
+    found = named(tmp_path, {"t.csv": "Service,Type,Depends on,Used by\nweb,API,db,\ndb,Database,,web"})
+    assert (found.pairs(), found.nodes["Service:db"]["type"]) == (["web>db"], "Database")
+    assert "the column Used by made no edges" in found.warnings
+
+
+def test_numbered_services_go_by_their_names(tmp_path):
+    found = named(tmp_path, {"t.csv": "ID,Service Name,Owner,Tier\n1,web,shop,1\n2,db,Unknown,2"})
+    assert (found.nodes["Entity:1"]["name"], found.pairs("OWNS")) == ("web", ["Team:shop>Entity:1"])
+
+
 def test_a_row_for_each_dependency_describes_the_edge(tmp_path):
     text = "service,depends_on,protocol,owner\nweb,db,sql,ann@example.com\nweb,cart,http,ann@example.com"
     assert named(tmp_path, {"t.csv": text}).edges == [

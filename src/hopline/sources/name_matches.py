@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
@@ -36,10 +37,16 @@ class _Name(NamedTuple):
     end: End
     standing: _Standing
     spellings: list[End]
+    is_exact: bool = False
+    """A program wrote it, so `cart_api` is no way to write `cart-api`."""
+
+    @property
+    def all_spellings(self) -> list[End]:
+        return self.spellings if self.is_exact else [*self.spellings, *map(_loosely, self.spellings)]
 
 
 class NameMatches:
-    """Matches by another letter case, a full name or an email. `general` sources may be about anything."""
+    """Matches by another letter case or spacing, a full name or an email. `general` sources may be about anything."""
 
     def __init__(self, estate: Sequence[Source], general: Sequence[Source]) -> None:
         self._names: list[_Name] = []
@@ -51,7 +58,7 @@ class NameMatches:
             self._add_nodes(source, is_general=False)
         for source in general:
             self._add_nodes(source, is_general=True)
-        self._of_nodes = {spelling for name in self._names for spelling in name.spellings}
+        self._of_nodes = {spelling for name in self._names for spelling in name.all_spellings}
         tables = [*general, *(source for source in estate if source.format == "services")]
         loose, owners = self._add_ends(tables)
         matches = self._matches()
@@ -72,11 +79,11 @@ class NameMatches:
     def _add_nodes(self, source: Source, *, is_general: bool) -> None:
         for node in nodes_in(source):
             standing = _TYPED_FORMATS.get(source.format, _Standing.DECLARED)
-            if node.properties.get(UNDECLARED):
+            if is_reference := bool(node.properties.get(UNDECLARED)):
                 standing = _Standing.LINKED
             # A table may number its rows, and others then refer to them by name.
             name = node.name if is_general else None
-            self._names.append(_Name(node.end, standing, _spellings(node, name)))
+            self._names.append(_Name(node.end, standing, _spellings(node, name), is_reference))
             for text in filter(None, (node.key, name)):
                 self._called[text].add(node.end)
 
@@ -89,8 +96,8 @@ class NameMatches:
                 if (relation, end.label) == (OWNS, TEAM) and source.format in _WITH_OWNER_COLUMNS:
                     owners.add(end)
         # In a list of bare ids, `a` and `A` may well be two things.
-        spellings = self._of_nodes | set(map(_spelling, labelled))
-        loose = {end for end in loose if _spelling(end) in spellings and not self._is_of_another_kind(end)}
+        spellings = self._of_nodes | set(map(_loosely, labelled))
+        loose = {end for end in loose if _loosely(end) in spellings and not self._is_of_another_kind(end)}
         self._names += (_Name(end, _Standing.LINKED, [_spelling(end)]) for end in labelled | loose)
         return loose, owners
 
@@ -101,8 +108,9 @@ class NameMatches:
     def _matches(self) -> dict[End, End]:
         declared = {name.end for name in self._names if name.standing == _Standing.DECLARED}
         matches: dict[End, End] = {}
-        for end, standing, spellings in sorted(self._names, key=_precedence):
-            if standing == _Standing.DECLARED:
+        for name in sorted(self._names, key=_precedence):
+            end, spellings = name.end, name.all_spellings
+            if name.standing == _Standing.DECLARED:
                 for spelling in spellings:
                     self._known[spelling].add(end)
                 continue
@@ -118,7 +126,7 @@ class NameMatches:
         people = (
             (owner, self._known[_spelling(End(PERSON, owner.key))])
             for owner in owners
-            if owner in matches and _spelling(owner) not in self._of_nodes
+            if owner in matches and _loosely(owner) not in self._of_nodes
         )
         return {owner: next(iter(found)) for owner, found in people if len(found) == 1}
 
@@ -149,21 +157,36 @@ def _spelling(end: End) -> End:
     return End(_kind(end.label), end.key.casefold())
 
 
+def _loosely(end: End) -> End:
+    """`Payment API` is `payment-api`, and `Orders team` is `orders`. A leading space marks it as inexact."""
+    words = [end.key.casefold()] if "@" in end.key else re.split(r"[\s_-]+", end.key.casefold())
+    if end.label == TEAM:
+        words = [word for word in words if word != "team"] or words
+    return End(_kind(end.label), " " + " ".join(words))
+
+
 def _spellings(node: Node, name: str | None) -> list[End]:
     email, title = map(node.properties.get, ("email", "title"))
     texts = [email, node.key, title, name] if node.label in (PERSON, TEAM) else [node.key, name]
     return [_spelling(End(node.label, str(text))) for text in texts if text]
 
 
-def _precedence(name: _Name) -> tuple[bool, int, int, bool, str]:
+def _precedence(name: _Name) -> tuple[bool, int, int, bool, int, str]:
     """Whoever has both a name and an email goes early, to tie together those that have only one.
 
-    Of equals, a person's name is kept with capitals, and any other in lower case.
+    Of equals the shortest is kept: a person's name with capitals, and any other in lower case.
     """
     label, key = name.end
     is_typed = name.standing != _Standing.DECLARED
     case = key if label == PERSON else key.swapcase()
-    return is_typed, -len(set(name.spellings)), name.standing, label == DEFAULT_LABEL, case
+    return (
+        is_typed,
+        -len(set(name.spellings)),
+        name.standing,
+        label == DEFAULT_LABEL,
+        len(key) * (label != PERSON),
+        case,
+    )
 
 
 def _only(found: Collection[End], typed: End) -> End | None:

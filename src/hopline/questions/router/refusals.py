@@ -12,6 +12,7 @@ from hopline.questions.router.askable_tools import Repertoire
 from hopline.questions.router.decision import RouterDecision
 from hopline.questions.router.intents import DECLINED, INTENTS
 from hopline.questions.router.suggestions import as_suggestion, best_of, first_questions, walks_as_suggestions
+from hopline.sources.vocabulary import SERVICE
 
 _WORTH_A_CLICK, _DESPITE_A_DECLINE = 0.005, 0.03
 # Where nothing in the question points to a reading, these are the nearest things that the graph can say.
@@ -75,6 +76,13 @@ def _reason(repertoire: Repertoire, decision: RouterDecision) -> str:
             and intent.tools.keys() != {"graph_changes"}
         ):
             return "That needs the tools of the ops pack, which `--pack ops` adds."
+        if (
+            has_the_tools
+            and intent.plan
+            and intent.plan.relation in repertoire.view.schema.types
+            and SERVICE not in repertoire.view.schema.labels
+        ):
+            return "Nothing in the graph has the label Service. In a table, head the column of services `service`."
         return intent.lacking if has_the_tools else "None of your tools answers that."
     if intent and intent.named and not parse.names:
         return "I couldn't tell what in the graph that is about, so please name it."

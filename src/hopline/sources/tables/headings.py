@@ -40,6 +40,7 @@ SERVICE_KEY = (
     *("service", "service_name", "microservice", "application", "application_name", "app", "app_name"),
     *("component", "component_name", "system", "system_name"),
 )
+SERVICES_OF_A_TEAM = ("services", "owned_services", "services_owned", "applications", "systems", "owns")
 DEPENDENCIES = (NEEDS, "dependencies", "dependency", "depends", "depends_upon")
 OWNER = (
     "owning_team",
@@ -76,6 +77,8 @@ SHIFT_START, SHIFT_END = (
         ("to", "end", "ends", "until", "end_time", "end_at", "ends_at", "end_date"),
     )
 )
+WEEK = ("week_starting", "week_commencing", "week_beginning", "week_of", "week_start", "w/c")
+"""In a rota with no column for the end, the first day of a shift that lasts a week."""
 
 SERVICES = (
     *("service", "services", "affected", "affected_service", "affected_services", "service_name"),
@@ -119,6 +122,7 @@ def ends_in(header: Header) -> tuple[int, int] | None:
 def misleading(header: Header, *, of_nodes: bool) -> set[str]:
     """The headings that could make a plain table of nodes, or of edges, pass for something else."""
     words = [*SHIFT_END] if header.has(PERSON, TEAM, SHIFT_START) else []
+    words += WEEK if header.has(PERSON, TEAM) else ()
     words += SERVICES if header.has(INCIDENT_TIME) else ()
     if of_nodes:
         words += (target + ending for _, target in ENDS for ending in ("", *_ENDINGS))

@@ -27,7 +27,7 @@ def read(file: File) -> Source:
 
 
 def _facts(file: File) -> Iterator[Fact]:
-    columns = (headings.INCIDENT_KEY, headings.SERVICES, headings.SUMMARY)
+    columns = (headings.INCIDENT_KEY, _service_headings(file), headings.SUMMARY)
     key, services, summary = map(file.header.find, columns)
     at = time_columns(file.header, headings.INCIDENT_TIME)
     if key is not None and key == summary:
@@ -58,6 +58,11 @@ def _facts(file: File) -> Iterator[Fact]:
     yield from distinct(edges)
 
 
+def _service_headings(file: File) -> tuple[str, ...]:
+    """Any log may have a `system` or an `application`, so those count only in a file named for incidents."""
+    return headings.SERVICES + (headings.SERVICE_KEY if headings.INCIDENTS_NAME.search(file.stem) else ())
+
+
 def _is_incidents(file: File) -> bool:
     says_so = headings.INCIDENTS_NAME.search(" ".join([file.stem, *file.header]))
     looks_so = file.header.has(["severity", "urgency"]) or (
@@ -65,7 +70,7 @@ def _is_incidents(file: File) -> bool:
     )
     is_named_a_rota = headings.ROTA_NAME.search(file.stem) and is_rota(file)
     return (
-        file.header.has(headings.SERVICES, headings.INCIDENT_TIME)
+        file.header.has(_service_headings(file), headings.INCIDENT_TIME)
         and bool(says_so or looks_so)
         and not is_named_a_rota
     )

@@ -37,8 +37,9 @@ def owner_edges(rows: Rows, labels: Kind, keys: Column, only: Column | None = No
         return
     owners, from_rows = listed_names(rows.lists(position))
     pairs = pa.table({"owner": owners, "key": keys.take(from_rows), "row": from_rows})
+    pairs = pairs.filter(pc.not_equal(pc.utf8_lower(owners), "unknown"))
     if only is not None:
-        pairs = pairs.filter(only.take(from_rows))
+        pairs = pairs.filter(only.take(pairs["row"]))
     firsts = pairs.group_by(["owner", "key"], use_threads=False).aggregate([("row", "min")])
     if len(firsts):
         rows.file.assume(f"the column {header[position]} names the owners")

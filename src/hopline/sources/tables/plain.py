@@ -22,7 +22,7 @@ from hopline.sources.tables.table_batches import (
     warn_of_repeats,
 )
 from hopline.sources.tables.table_rows import Column, Rows
-from hopline.sources.vocabulary import CONNECTED_TO, SERVICE, UNDIRECTED
+from hopline.sources.vocabulary import CONNECTED_TO, NAME_COLUMNS, SERVICE, UNDIRECTED
 
 _DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[T ])")
 _MANY_LABELS = 50
@@ -86,6 +86,10 @@ def _nodes(file: File) -> Source:
         file.assume(
             f"each row has a label of its own; if those are names, change {file.header[label]} to name"
         )
+    service = _service_column(rows)
+    if name is None and service is not None:
+        file.assume(f"nodes are named by the column {file.header[service]}")
+        name = service
     properties = named(properties, file) if name is None else {**properties, NAME: rows.text(name)}
     labels = or_default(file, rows.text(label), DEFAULT_LABEL, "label")
     batches = list(node_batches(file, labels, keys, properties))
@@ -98,11 +102,24 @@ def _nodes(file: File) -> Source:
     if not isinstance(labels, str | None):
         is_service = pc.or_(pc.equal(labels, SERVICE), _has_dependencies(labels, needed))
         owners = list(owner_edges(rows, labels, keys, only=is_service))
-    elif needed or _SERVICES_NAME.search(file.stem):
+    elif needed or service is not None or _SERVICES_NAME.search(file.stem):
         owners = list(owner_edges(rows, labels, keys))
     else:
         owners = []
     return file.source(batches=[*batches, *needed, *owners])
+
+
+def _service_column(rows: Rows) -> int | None:
+    """Where a table numbers its services, the column that names a different one in each row."""
+    header = rows.table.header
+    position = header.find(headings.SERVICE_KEY)
+    if (
+        position is None
+        or header.has(NAME_COLUMNS)
+        or not header.has([*headings.TIER, *headings.DEPENDENCIES])
+    ):
+        return None
+    return position if pc.count_distinct(rows.table.text(position)).as_py() == len(rows.table) else None
 
 
 def _has_dependencies(labels: Column, needed: list[EdgeBatch]) -> Column:

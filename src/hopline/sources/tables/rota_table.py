@@ -56,12 +56,17 @@ def _shifts(file: File) -> Iterator[Shift]:
     header = file.header
     person, team = header.find(headings.PERSON) or 0, header.find([*headings.TEAM, *headings.SERVICES]) or 0
     label = TEAM if header.has(headings.TEAM) else SERVICE
-    start, end = _columns(file, headings.SHIFT_START), _columns(file, headings.SHIFT_END)
+    is_weekly = not header.has(headings.SHIFT_START, headings.SHIFT_END)
+    start = _columns(file, headings.WEEK if is_weekly else headings.SHIFT_START)
+    end = start if is_weekly else _columns(file, headings.SHIFT_END)
     email, zone = header.find(_CONTACT["email"]), header.find(["timezone", "tz", "zone"])
     rows = Rows(file, [person, team, start[0], end[0]])
     people, teams, zones = (_cells(rows, position) for position in (person, team, zone))
     firsts, lasts = moments(rows, start), moments(rows, end)
-    if start[0] == end[0]:
+    if is_weekly:
+        file.assume("each shift lasts a week, and a date with no time means the start of that day")
+        lasts = [first + 7 * _DAY if first.year < date.max.year else first for first in firsts]
+    elif start[0] == end[0]:
         lasts = [
             _next_day(last) if _is_overnight(first, last) else last
             for first, last in zip(firsts, lasts, strict=True)
@@ -189,20 +194,21 @@ def _placed(rows: Rows, positions: list[int], times: list[date], zones: list[str
 
 
 def is_rota(file: File) -> bool:
+    header = file.header
+    has_period = header.has(headings.SHIFT_START, headings.SHIFT_END)
     if headings.ROTA_NAME.search(file.stem):
-        return file.header.has(
-            headings.PERSON, (*headings.TEAM, *headings.SERVICES), headings.SHIFT_START, headings.SHIFT_END
+        has_times = has_period or header.has(headings.WEEK)
+        return has_times and header.has(headings.PERSON, (*headings.TEAM, *headings.SERVICES))
+    if not has_period:
+        # A timesheet has a person, a team and a week too.
+        return header.has(headings.WEEK, headings.TEAM, ("primary", "on_call")) and not header.has(
+            headings.NODE_KEY
         )
     # Staff and projects have a name, a team and two dates too, beside an id.
     lists_things = file.header.has(["id"]) and not re.search(
         "(?i)shift|schedule", " ".join([file.stem, *file.header])
     )
-    return file.header.has(
-        headings.ON_CALL if lists_things else headings.PERSON,
-        headings.TEAM,
-        headings.SHIFT_START,
-        headings.SHIFT_END,
-    )
+    return header.has(headings.ON_CALL if lists_things else headings.PERSON, headings.TEAM)
 
 
 FORMATS = (Format("rota", read_together=read_together, is_table=is_rota, pack="ops", joins_by_name=True),)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 import pyarrow.compute as pc
@@ -11,18 +12,41 @@ from hopline.sources.file import File
 from hopline.sources.format import Format
 from hopline.sources.tables import headings
 from hopline.sources.tables.link_columns import holds_names, need_edges, owner_edges
+from hopline.sources.tables.list_cells import names_in
 from hopline.sources.tables.table_batches import edge_batches, node_batches, or_default, warn_of_repeats
 from hopline.sources.tables.table_rows import Columns, Rows
-from hopline.sources.vocabulary import SERVICE
+from hopline.sources.vocabulary import OWNS, SERVICE, TEAM
 
-_WHEN = ("date", "at", "time", "timestamp", "when", *headings.SHIFT_START)
+_WHEN = ("date", "at", "time", "timestamp", "when", *headings.WEEK)
+_LIKE_LINKS = re.compile(
+    r"depend[ae]n|depends|(up|down)stream|consumers|^(used|called).?by|^(uses|calls|needs|requires)$",
+    re.IGNORECASE,
+)
 
 
 def read(file: File) -> Source:
+    return _by_service(file) if file.header.has(headings.SERVICE_KEY) else _by_team(file)
+
+
+def _by_team(file: File) -> Source:
+    team, owned = (file.header.find(words) or 0 for words in (headings.OWNER, headings.SERVICES_OF_A_TEAM))
+    rows = Rows(file, [team])
+    teams = list(node_batches(file, TEAM, rows.table.text(team), rows.properties({team, owned})))
+    rows.split(owned)
+    services = rows.table.text(owned)
+    edges = edge_batches(file, (TEAM, rows.table.text(team)), OWNS, (SERVICE, services), rows.origins)
+    return file.source(batches=[*teams, *node_batches(file, SERVICE, services, {}), *edges])
+
+
+def _by_service(file: File) -> Source:
     header = file.header
     key, needs = header.find(headings.SERVICE_KEY) or 0, header.find(headings.DEPENDENCIES)
     rows = Rows(file, [key])
+    rows.join_repeated_columns()
     keys = rows.table.text(key)
+    for position, heading in enumerate(header):
+        if position != needs and _LIKE_LINKS.search(heading) and holds_names(rows, position):
+            file.warn(f"the column {heading} made no edges; list what each service needs under depends_on")
     owners = list(owner_edges(rows, SERVICE, keys))
     if needs is not None and (pc.count_distinct(keys).as_py() < len(keys) or header.has(["weight"])):
         # A row is one dependency, so all but its owner and tier is about the edge.
@@ -57,17 +81,34 @@ def _described(rows: Rows, used: Collection[int | None]) -> Columns:
 
 def _is_service_list(file: File) -> bool:
     header = file.header
-    if not header.has(headings.SERVICE_KEY) or header.has(["service_label"]):
-        return False
     is_described = header.has([*headings.OWNER, *headings.TIER])
     if ends := headings.ends_in(header):
-        return is_described and ends == (
-            header.find(headings.SERVICE_KEY),
-            header.find(headings.DEPENDENCIES),
+        is_list = ends == (header.find(headings.SERVICE_KEY), header.find(headings.DEPENDENCIES))
+        return (
+            is_list
+            and not header.has(["service_label"])
+            and (is_described or _has_typed_leaves(file, ends[1]))
         )
-    is_a_log = header.has(_WHEN) or any(pattern.search(file.stem) for pattern, _ in headings.MEANT_AS)
-    is_other = is_a_log or header.has(headings.NODE_KEY)
-    return (is_described or header.has(headings.DEPENDENCIES)) and not is_other
+    is_dated = header.has(_WHEN) or header.has(headings.SHIFT_START, headings.SHIFT_END)
+    if (
+        is_dated
+        or header.has(headings.NODE_KEY)
+        or any(name.search(file.stem) for name, _ in headings.MEANT_AS)
+    ):
+        return False
+    if header.has(headings.SERVICE_KEY):
+        return is_described or header.has(headings.DEPENDENCIES)
+    return header.has(headings.OWNER, headings.SERVICES_OF_A_TEAM)
+
+
+def _has_typed_leaves(file: File, needs: int) -> bool:
+    """A `type` in a row that needs nothing is the service's, such as `database`, and not an edge's."""
+    type_ = file.header.find(["type"])
+    sample = [row for row in file.layout.sample if len(row) == len(file.header)] if file.layout else []
+    if type_ is None or not any(row[type_].strip() and not names_in(row[needs]) for row in sample):
+        return False
+    services = [row[file.header.find(headings.SERVICE_KEY) or 0] for row in sample]
+    return len(set(services)) == len(services)
 
 
 FORMATS = (

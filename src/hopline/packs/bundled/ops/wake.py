@@ -27,6 +27,8 @@ from hopline.traversal.paths import Hop, backwards, page_of, rows_for
 from hopline.traversal.view import ResolvedEntity, View
 from hopline.traversal.walk import Walk
 
+_BACKUP_ROLES = ("secondary", "backup", "tertiary")
+
 
 def who_to_wake(view: View, arguments: Any) -> Result:
     """Whoever is on call for the entity or anything that depends on it. With no rota at all, the owners."""
@@ -153,6 +155,9 @@ def _on_call(scope: _Scope, arguments: Any) -> Result:
     holders = numbers([duty[0].origin for duty in duties])
     distances = scope.distances(holders) + numbers(list(map(len, duties)))
     rotas = numbers([duty[-1].origin for duty in duties])
+    # At each distance, the primary comes before those who back them up.
+    roles = values_of(reader.edge_column(numbers([duty[-1].edge for duty in duties]), "role"))
+    distances = 2 * distances + numbers([str(role).casefold() in _BACKUP_ROLES for role in roles])
     of_each: dict[int, list[Duty]] = defaultdict(list)
     nearest: dict[int, int] = {}
     for place in np.lexsort((reader.ranks(rotas, "id"), reader.ranks(holders, "id"), distances)).tolist():

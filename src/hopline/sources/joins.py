@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import accumulate
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -33,8 +34,8 @@ _GENERAL_FORMATS = (
     *("apoc", "graphml", "node-link", "dot"),
 )
 """These may be about anything. Their names are matched only in a graph that has services or teams."""
-_MOST_GENERAL_FACTS = 100_000
-"""With more in the small sources together, matching would slow every load."""
+_MOST_GENERAL_FACTS = 40_000
+"""Matching so many adds about a second to each load, so only the smallest sources up to this take part."""
 
 
 def join(load: Load) -> None:
@@ -63,11 +64,14 @@ def _is_small_and_general(source: Source) -> bool:
 
 def _general(load: Load, fresh: list[Source]) -> list[Source]:
     """The general sources, stored or just read, that are small enough to have been typed."""
-    just_read = list(filter(_is_small_and_general, fresh))
+    just_read = {source.name: source for source in filter(_is_small_and_general, fresh)}
     sizes = load.stored.small(_GENERAL_FORMATS, MOST_ROWS_COMPARED)
-    if sum(sizes.values()) + sum(map(_size, just_read)) > _MOST_GENERAL_FACTS:
-        return []
-    return [*load.stored.named(list(sizes)), *just_read]
+    sizes |= {name: _size(source) for name, source in just_read.items()}
+    names = sorted(sizes, key=lambda name: (sizes[name], name))
+    totals = accumulate(sizes[name] for name in names)
+    taken = [name for name, total in zip(names, totals, strict=True) if total <= _MOST_GENERAL_FACTS]
+    earlier = load.stored.named([name for name in taken if name not in just_read])
+    return [*earlier, *(just_read[name] for name in taken if name in just_read)]
 
 
 def _has_services_or_teams(source: Source) -> bool:

@@ -23,6 +23,7 @@ _WORDS_FROM_THE_TOP = (
     *("minor", "low", "lowest", "trivial", "info", "none"),
 )
 _NUMBERED = re.compile(r"(?i)(?:sev|severity|s|p|priority|t|tier)?[ _-]?([0-5])")
+_BY_HEIGHT = ("higher than", "lower than", "above", "below")
 _MOST_GRADES = 20
 
 
@@ -31,8 +32,10 @@ def by_grade(walk: AskedWalk, view: View, vocabulary: Vocabulary) -> AskedWalk |
 
     Any other walk stays as it is. None where the order of the grades can't be told.
     """
+    if any(_may_go_either_way(test, walk) for test in walk.tests):
+        return None
     field = walk.branches[0].reading.property
-    if not field or walk.figure not in ("max", "min") or _GRADED.isdisjoint(spaced(field).split()):
+    if not field or walk.figure not in ("max", "min") or not _is_graded(field):
         return walk
     rivals = (by_grade(each, view, vocabulary) for each in walk.rivals)
     walk = replace(walk, rivals=list(filter(None, rivals)))
@@ -59,6 +62,16 @@ def by_grade(walk: AskedWalk, view: View, vocabulary: Vocabulary) -> AskedWalk |
     end = "highest" if walk.figure == "max" else "lowest"
     note = f" I took that for the {end} {spaced(field)} that any of them has."
     return replace(walk, branches=branches, tests=[*walk.tests, test], figure=None, note=note)
+
+
+def _is_graded(field: str) -> bool:
+    return not _GRADED.isdisjoint(spaced(field).split())
+
+
+def _may_go_either_way(test: Test, walk: AskedWalk) -> bool:
+    """ "Severity higher than 2" may mean SEV1 or SEV3. "Greater than 2" is about the number."""
+    is_by_height = any(walk.parse.terms.at(at).form in _BY_HEIGHT for at in test.places)
+    return is_by_height and _is_graded(test.property) and bool(_NUMBERED.fullmatch(str(test.value)))
 
 
 def _values_reached(walk: AskedWalk, field: str, view: View, vocabulary: Vocabulary) -> list[Any] | None:

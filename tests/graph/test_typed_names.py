@@ -19,6 +19,10 @@ CASES = {
         {"svc.csv": "name,label,depends_on\nweb,Service,CART\nCART,Service,", "incidents.csv": INCIDENTS},
         ["Service:web DEPENDS_ON Service:CART", *(one.format("Service:CART") for one in AFFECTED)],
     ),
+    "a dependency is spelt as an incident is": (
+        {"svc.csv": "service,tier,depends_on\nweb,1,Cart\ncart,2,", "incidents.csv": INCIDENTS},
+        ["Service:web DEPENDS_ON Service:cart", *(one.format("Service:cart") for one in AFFECTED)],
+    ),
     "rows with no label": (
         {"svc.csv": "name,depends_on\nweb,cart\ncart,", "incidents.csv": INCIDENTS},
         ["Entity:web DEPENDS_ON Entity:cart", *(one.format("Entity:cart") for one in AFFECTED)],
@@ -45,8 +49,8 @@ CASES = {
     "a team that is called as its service is": (
         {
             "svc.csv": "Service,Team\npay,Pay\nweb,pay",
-            "needs.csv": "source,target\nweb,pay",
-            "rota.csv": f"person,team,from,to\nBo,pay,{SHIFT}",
+            "needs.csv": "source,target\nWeb,pay",
+            "rota.csv": f"person,team,from,to\nBo,PAY,{SHIFT}",
         },
         [
             *("Team:pay OWNS Service:pay", "Team:pay OWNS Service:web"),
@@ -86,6 +90,18 @@ CASES = {
     "a program's reference is exact": (
         {"compose.yaml": "services: {web: {image: a, depends_on: [my_db]}, my-db: {image: b}}"},
         ["Service:web DEPENDS_ON Service:my_db"],
+    ),
+    "ends that are matched one load at a time": (
+        {
+            "needs.csv": "source,target\nweb,Pay\nweb,Db",
+            "own.csv": "service,team\npay,shop",
+            "compose.yaml": "services: {web: {image: a}, db: {image: b}}",
+        },
+        [
+            "Service:web DEPENDS_ON Service:pay",
+            "Service:web DEPENDS_ON Service:db",
+            "Team:shop OWNS Service:pay",
+        ],
     ),
     "ids that are no names": (
         {"nodes.csv": "id\na", "edges.csv": "source,target\na,A"},

@@ -65,15 +65,14 @@ class NameMatches:
         matches |= self._people_among(owners, matches)
 
         self.renames = {old: new for old, new in matches.items() if old != new}
+        self._called = self._called_once_renamed()
         self.to_label = {end for end in loose if self._would_go_astray(end, matches.get(end, end))}
         """The ends with no label that the store wouldn't find by itself, each with the label that its edge implies."""
 
     @cached_property
     def for_bare_ends(self) -> dict[End, End]:
         """The node that the store would find for each end that matched nothing when it was stored."""
-        only = {
-            text: self.renames.get(node, node) for text, (node, *others) in self._called.items() if not others
-        }
+        only = {text: node for text, (node, *others) in self._called.items() if not others}
         return {End(DEFAULT_LABEL, text): node for text, node in only.items() if node.label != DEFAULT_LABEL}
 
     def _add_nodes(self, source: Source, *, is_general: bool) -> None:
@@ -130,11 +129,19 @@ class NameMatches:
         )
         return {owner: next(iter(found)) for owner, found in people if len(found) == 1}
 
+    def _called_once_renamed(self) -> dict[str, set[End]]:
+        called = defaultdict(set)
+        for text, nodes in self._called.items():
+            for node in nodes:
+                new = self.renames.get(node, node)
+                called[new.key if text == node.key else text].add(new)
+        return called
+
     def _would_go_astray(self, end: End, match: End) -> bool:
         """The store goes by the exact key or name, and can't tell a service from a team that is called the same."""
-        labels = {node.label for node in self._called.get(end.key, ())}
-        is_exact = match.key == end.key or match.label in labels
-        return not is_exact or (match.label in labels and bool(labels - {match.label, DEFAULT_LABEL}))
+        if match in (called := self._called.get(end.key, ())):
+            return any(node.label not in (match.label, DEFAULT_LABEL) for node in called)
+        return match.key != end.key
 
 
 def _ends_in(source: Source) -> Iterator[tuple[str, End, bool]]:

@@ -95,10 +95,10 @@ def label_ends(source: Source, ends: Collection[End]) -> bool:
             for target, table in _rekeyed(half, TO, batch.target_label, targets):
                 batches.append(EdgeBatch(start, batch.type, target, table))
                 is_changed = is_changed or (start, target) != (batch.source_label, batch.target_label)
-    if is_changed:
+    if is_changed and not source.details.get("unlabelled"):
         # As for labels that the store finds itself, so that it goes on moving the ends that match nothing.
-        source.details = {"unlabelled": True, "labelled": given_labels(source)} | source.details
-        source.batches = batches
+        source.details |= {"unlabelled": True, "labelled": given_labels(source)}
+    source.batches = batches
     return is_changed
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from hopline.core.batches import KEY, NAME, End, Node, NodeBatch, Source
 from hopline.core.columns import rows_of
+from hopline.sources.vocabulary import OWNS, SERVICE
 
 
 @dataclass
@@ -19,6 +20,8 @@ class Stored:
     """By name, how many nodes and edges each source asserts."""
     fetch: Callable[[Collection[str], Collection[End] | None], list[Source]] = lambda names, about: []
     """As `Engine.sources`."""
+    has_services: Callable[[], bool] = lambda: False
+    """Whether the graph has services or owners. It is told without fetching a source."""
     _fetched: dict[str, Source | None] = field(default_factory=dict)
 
     @property
@@ -50,7 +53,13 @@ class Stored:
         formats = {source.name: source.format for source in sources}
         fetched = self._fetched | {source.name: source for source in sources}
         sizes = {source.name: sum(len(batch.table) for batch in source.batches) for source in sources}
-        return Stored(self.formats | formats, self.sizes | sizes, self.fetch, fetched)
+        return Stored(
+            self.formats | formats,
+            self.sizes | sizes,
+            self.fetch,
+            lambda: any(map(has_services, sources)) or self.has_services(),
+            fetched,
+        )
 
     def named(self, names: list[str], about: Collection[End] | None = None) -> list[Source]:
         missing = [name for name in names if name not in self._fetched]
@@ -59,6 +68,16 @@ class Stored:
         if about is None:
             self._fetched = known
         return [source for name in names if (source := known[name])]
+
+
+def has_services(source: Source) -> bool:
+    """Whether it has services or owners."""
+    return any(
+        batch.label == SERVICE
+        if isinstance(batch, NodeBatch)
+        else batch.type == OWNS or SERVICE in (batch.source_label, batch.target_label)
+        for batch in source.batches
+    )
 
 
 def nodes_in(

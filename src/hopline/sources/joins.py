@@ -20,20 +20,20 @@ from hopline.core.batches import (
     batched,
 )
 from hopline.core.phrases import counted
-from hopline.sources.already_loaded import nodes_in
+from hopline.sources.already_loaded import has_services, nodes_in
 from hopline.sources.disagreements import disagreements
 from hopline.sources.file import Load
 from hopline.sources.lookalikes import MOST_ROWS_COMPARED, kept_apart
 from hopline.sources.name_matches import NameMatches
 from hopline.sources.packages.bill import BILL_FORMATS
 from hopline.sources.renames import Renames, ends_among, label_ends, rename
-from hopline.sources.vocabulary import ALIASES, PERSON, SERVICE, TEAM, some
+from hopline.sources.vocabulary import ALIASES, PERSON, some
 
 _GENERAL_FORMATS = (
     *("nodes", "edges", "triples", "table", "parent-child", "neo4j-csv", "gremlin-csv", "apoc-csv"),
     *("apoc", "graphml", "node-link", "dot"),
 )
-"""These may be about anything. Their names are matched only in a graph that has services or teams."""
+"""These may be about anything. Their names are matched only in a graph that has services or owners."""
 _MOST_GENERAL_FACTS = 40_000
 """Matching so many adds about a second to each load, so only the smallest sources up to this take part."""
 
@@ -45,9 +45,10 @@ def join(load: Load) -> None:
         one for one in reading.sources if one.format in load.estate_formats or _is_small_and_general(one)
     ]
     stored = load.stored.of(load.estate_formats) if fresh else []
-    general = _general(load, fresh) if fresh else []
     estate = [*stored, *(source for source in fresh if source.format in load.estate_formats)]
-    if estate or any(map(_has_services_or_teams, general)):
+    general = []
+    if fresh and (estate or any(map(has_services, fresh)) or load.stored.has_services()):
+        general = _general(load, fresh)
         _match_names(load, estate, general)
     _settle_undeclared(load, stored)
     earlier = [*stored, *(source for source in general if source.name in load.stored.formats)]
@@ -72,14 +73,6 @@ def _general(load: Load, fresh: list[Source]) -> list[Source]:
     taken = [name for name, total in zip(names, totals, strict=True) if total <= _MOST_GENERAL_FACTS]
     earlier = load.stored.named([name for name in taken if name not in just_read])
     return [*earlier, *(just_read[name] for name in taken if name in just_read)]
-
-
-def _has_services_or_teams(source: Source) -> bool:
-    labels = (
-        [batch.label] if isinstance(batch, NodeBatch) else [batch.source_label, batch.target_label]
-        for batch in source.batches
-    )
-    return any(SERVICE in some_labels or TEAM in some_labels for some_labels in labels)
 
 
 def _match_names(load: Load, estate: list[Source], general: list[Source]) -> None:

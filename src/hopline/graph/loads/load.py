@@ -28,6 +28,7 @@ from hopline.sources.drift import TRACE_FORMATS
 from hopline.sources.file import Reading
 from hopline.sources.options import ReadOptions
 from hopline.sources.paths_to_files import WHOLE_FOLDER
+from hopline.sources.vocabulary import OWNS, SERVICE
 
 _DECLARING_FORMATS = frozenset({"compose", "backstage", "kubernetes", "repository"})
 
@@ -75,6 +76,7 @@ class Loader:
             {name: record.body["format"] for name, record in records.items() if name not in gone},
             {name: one.get("nodes", 0) + one.get("edges", 0) for name, one in details.items()},
             facts.sources,
+            lambda: before > 0 and self._has_services(),
         )
         groups = grouped(inputs, records, self.base, self.configured, self.options)
         reading = _read_in_turn(groups, stored, self.progress)
@@ -134,6 +136,10 @@ class Loader:
             warnings=[*reading.warnings, *_drift_warning(self.tenant, reading, formats)],
             skipped=reading.skipped,
         )
+
+    def _has_services(self) -> bool:
+        schema = whole_graph(self.tenant).schema()
+        return SERVICE in schema.labels or OWNS in schema.types
 
     def _version(self) -> int:
         try:

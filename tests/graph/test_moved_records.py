@@ -52,3 +52,14 @@ def test_a_note_that_is_corrected_during_the_load_still_follows(tmp_path, monkey
         assert graph.load(tmp_path / "bom.json").edges == 0
         [note] = graph.call("recall", entity="logkit").rows
     assert (note["text"], note["entity_id"]) == ("It floats.", NEW_ID)
+
+
+def test_a_note_follows_a_node_whose_table_of_edges_becomes_a_list_of_services(tmp_path):
+    table = tmp_path / "estate.csv"
+    table.write_text("service,depends_on,owner\nweb,db,shop\n")
+    with hopline.connect(tmp_path / "store") as graph:
+        graph.load(table)
+        graph.call("remember", entity="Entity:web", text="It is slow to start.")
+        table.write_text(table.read_text() + "db,,data\n")
+        graph.load(table)
+        assert [note["entity_id"] for note in graph.call("recall", entity="web").rows] == ["Service:web"]

@@ -67,7 +67,7 @@ CASES = {
     "a list beside what runs": (
         {
             "compose.yaml": "services: {web: {image: a}, cart: {image: b}}",
-            "svc.csv": "Service,Depends on,Owner\nWeb,Cart,ann lee",
+            "svc.csv": "Service,Dependencies,Owner\nWeb,Cart,ann lee",
             "rota.csv": f"person,team,from,to\nAnn Lee,shop,{SHIFT}",
         },
         [

@@ -71,8 +71,14 @@ def test_numbered_services_go_by_their_names(tmp_path):
     assert (found.nodes["Entity:1"]["name"], found.pairs("OWNS")) == ("web", ["Team:shop>Entity:1"])
 
 
+def test_a_table_whose_every_row_is_an_edge_keeps_its_columns_on_the_edges(tmp_path):
+    found = named(tmp_path, {"t.csv": "service,depends_on,owner\nweb,db,shop"})
+    assert found.edges == [("web", "DEPENDS_ON", "db", {"owner": "shop"})]
+    assert "change the heading depends_on to dependencies" in found.warnings
+
+
 def test_a_row_for_each_dependency_describes_the_edge(tmp_path):
-    text = "service,depends_on,protocol,owner\nweb,db,sql,ann@example.com\nweb,cart,http,ann@example.com"
+    text = "service,dependencies,protocol,owner\nweb,db,sql,ann@example.com\nweb,cart,http,ann@example.com"
     assert named(tmp_path, {"t.csv": text}).edges == [
         ("Service:web", "DEPENDS_ON", "db", {"protocol": "sql"}),
         ("Service:web", "DEPENDS_ON", "cart", {"protocol": "http"}),

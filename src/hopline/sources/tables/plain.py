@@ -40,6 +40,11 @@ def _edges(file: File, source: int, target: int) -> Source:
     rows = Rows(file, [source] if is_list else [source, target])
     if is_list and (leaves := rows.split(target)):
         file.assume(f"{counted(leaves, 'row')} with nothing in {header[target]} made no edge and no node")
+    if is_list and (misplaced := header.find([*headings.OWNER, *headings.TIER])) is not None:
+        file.warn(
+            f"its rows are edges, so {header[misplaced]} is kept on each edge; "
+            f"if it describes the service, change the heading {header[target]} to dependencies"
+        )
     type_, default, direction, marks = header.find(headings.EDGE_TYPE), DEFAULT_TYPE, None, {}
     if type_ is not None and rows.table.columns[type_].null_count == len(rows.table):
         # Gephi may leave `Type` blank, and put the relation in `Label`.

@@ -7,7 +7,8 @@ from collections.abc import Collection
 
 import pyarrow.compute as pc
 
-from hopline.core.batches import DEFAULT_TYPE, Source
+from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, End, Source
+from hopline.files import delimited
 from hopline.sources.file import File
 from hopline.sources.format import Format
 from hopline.sources.tables import headings
@@ -44,6 +45,11 @@ def _by_service(file: File) -> Source:
     rows = Rows(file, [key])
     rows.join_repeated_columns()
     keys = rows.table.text(key)
+    if file.name in file.load.stored.sizes:
+        # It may have been loaded as a table of edges. The notes and retractions on those nodes must follow them.
+        file.load.reading.rekeyed.update(
+            (End(DEFAULT_LABEL, name), End(SERVICE, name)) for name in keys.to_pylist()
+        )
     for position, heading in enumerate(header):
         if position != needs and _LIKE_LINKS.search(heading) and holds_names(rows, position):
             file.warn(f"the column {heading} made no edges; list what each service needs under depends_on")
@@ -84,10 +90,11 @@ def _is_service_list(file: File) -> bool:
     is_described = header.has([*headings.OWNER, *headings.TIER])
     if ends := headings.ends_in(header):
         is_list = ends == (header.find(headings.SERVICE_KEY), header.find(headings.DEPENDENCIES))
+        # These headings make a table of edges, until a row describes a service and no edge, which would be lost.
         return (
             is_list
             and not header.has(["service_label"])
-            and (is_described or _has_typed_leaves(file, ends[1]))
+            and (_has_leaves(file, ends[1]) if is_described else _has_typed_leaves(file, ends[1]))
         )
     is_dated = header.has(_WHEN) or header.has(headings.SHIFT_START, headings.SHIFT_END)
     if (
@@ -99,6 +106,14 @@ def _is_service_list(file: File) -> bool:
     if header.has(headings.SERVICE_KEY):
         return is_described or header.has(headings.DEPENDENCIES)
     return header.has(headings.OWNER, headings.SERVICES_OF_A_TEAM)
+
+
+def _has_leaves(file: File, needs: int) -> bool:
+    """Whether any row needs nothing. Such rows often come last, so a sample won't do. Bad rows are reported later."""
+    if file.layout is None:
+        return False
+    cells = delimited.read_table(file.text, file.layout, lambda error: None).text(needs)
+    return any(not names_in(cell or "") for cell in cells.unique().to_pylist())
 
 
 def _has_typed_leaves(file: File, needs: int) -> bool:

@@ -29,7 +29,6 @@ DAY = "Jon Berg,payments,2026-03-04T09:00Z,2026-03-05T09:00Z"
         {"rota.csv": f"person,team,from,to,Is Override\n{DAY},TRUE\n{WEEK},FALSE\n"},
         {"rota.csv": f"person,team,from,to,layer\n{DAY},Overrides\n{WEEK},Layer 1\n"},
         {"rota.csv": f"person,team,from,to,replaces\n{WEEK},\n{DAY},maria lopes\n"},
-        {"rota.csv": f"person,team,from,to\n{WEEK}\n", "overrides.csv": f"person,team,from,to\n{DAY}\n"},
     ],
 )
 def test_an_override_stands_alone_while_it_lasts(tmp_path, files):
@@ -38,11 +37,49 @@ def test_an_override_stands_alone_while_it_lasts(tmp_path, files):
     assert days == [["Maria Lopes"], ["Jon Berg"], ["Maria Lopes"]]
 
 
+def woken(graph, day):
+    rows = graph.call("who_to_wake", at=f"2026-03-0{day}T12:00Z").rows
+    return {row["name"]: row["until"][:10] for row in rows}
+
+
+def test_a_rota_and_its_overrides_are_loaded_and_unloaded_apart(tmp_path):
+    rota, overrides = tmp_path / "rota.csv", tmp_path / "overrides.csv"
+    rota.write_text(f"person,team,from,to\n{WEEK}\n")
+    overrides.write_text(f"person,team,from,to\n{DAY}\n")
+    with hopline.connect() as graph:
+        for files in ([rota, overrides], [rota], [overrides]):
+            graph.load(*files)
+            assert [woken(graph, day) for day in (3, 4, 5)] == [
+                {"Maria Lopes": "2026-03-04"},
+                {"Jon Berg": "2026-03-05"},
+                {"Maria Lopes": "2026-03-09"},
+            ]
+        assert "until 2026-03-04" in graph.ask("was Maria Lopes on call in March 2026").text
+        overrides.write_text(f"person,team,from,to\n{DAY.replace('05T', '07T').replace('04T', '06T')}\n")
+        graph.load(overrides)
+        assert [list(woken(graph, day)) for day in (4, 6)] == [["Maria Lopes"], ["Jon Berg"]]
+        graph.unload(overrides)
+        assert woken(graph, 6) == {"Maria Lopes": "2026-03-09"}
+
+
+@pytest.mark.parametrize(
+    ("name", "shifts"), [("holidays", 0), ("Annual_Leave", 0), ("holiday cover", 1), ("december", 1)]
+)
+def test_a_sheet_of_leave_puts_nobody_on_call(tmp_path, name, shifts):
+    found = in_folder(
+        tmp_path,
+        {f"{name}.csv": f"Person,Team,From,To\n{WEEK}\n", "rota.csv": f"person,team,from,to\n{DAY}\n"},
+    )
+    assert len(found.pairs("ONCALL_FOR")) == 1 + shifts
+
+
 def test_an_override_keeps_to_its_role(tmp_path):
     rows = f"{WEEK},,primary\n{WEEK.replace('Maria Lopes', 'Bo')},,secondary\n{DAY},override,"
     files = {"rota.csv": f"person,team,from,to,type,role\n{rows}primary\n"}
     assert on_call(named(tmp_path, files), "2026-03-04T12:00") == ["Bo", "Jon Berg"]
     files = {"rota.csv": f"person,team,from,to,type,role\n{rows}\n"}
+    assert on_call(named(tmp_path, files), "2026-03-04T12:00") == ["Bo", "Jon Berg"]
+    files = {"rota.csv": files["rota.csv"].replace("secondary", "shadow")}
     assert "line 4 replaces several people" in named(tmp_path, files).warnings
 
 
@@ -197,6 +234,6 @@ def test_a_secondary_is_on_call_too_and_outlasts_an_override_of_the_primary(tmp_
         "overrides.csv": f"team,from,to,person\npay,{day},Di",
     }
     found = named(tmp_path, files)
-    shifts = {person: (shift.get("role"), shift["from"].day) for person, _, _, shift in found.edges}
-    assert shifts == {"Person:Bo": ("primary", 3), "Person:Cy": ("secondary", 2), "Person:Di": (None, 2)}
+    with hopline.connect([tmp_path / name for name in files]) as graph:
+        assert [list(woken(graph, day)) for day in (2, 3)] == [["Di", "Cy"], ["Bo", "Cy"]]
     assert "phone" not in found.nodes["Person:Cy"]

@@ -1,10 +1,15 @@
-"""Shifts on call, from a table or a calendar, as edges. An override takes its hours from the shifts under it."""
+"""Shifts on call, from a table or a calendar, as edges.
+
+An override takes its hours from the shifts of its own file here. Another file can be reloaded or unloaded alone, so its
+shifts stay whole, and give way only when someone asks who is on call.
+"""
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
@@ -16,6 +21,11 @@ from hopline.sources.vocabulary import ONCALL_FOR, PERSON, present
 
 OVERRIDE = 1_000
 """The level of an override, above any layer of a rota."""
+STANDS_IN_FOR, ANYONE = "stands_in_for", "anyone"
+"""The property that marks an override, and its value where that names nobody."""
+ROLE_COLUMNS = ("role", "level", "escalation_level", "tier", "layer")
+BACKUP_ROLES = ("secondary", "backup", "tertiary")
+SAYS_OVERRIDE = re.compile(r"(schedule[d _-]*)?overrides?|swap", re.IGNORECASE)
 
 Period = tuple[datetime, datetime]
 
@@ -34,20 +44,18 @@ class Shift:
     level: int = 0
     """A shift replaces those of lower levels while it lasts. Of two overrides, the later one written wins."""
     role: str = ""
-    """Such as primary or secondary. A shift with a role replaces none that has another."""
-    is_backup: bool = False
-    """Whether only an override that names its role or its person replaces it."""
+    """Such as primary or secondary."""
     replaces: str = ""
     """The one person whom an override stands in for, where it says so."""
     properties: dict[str, Any] = field(default_factory=dict)
 
 
 def facts_by_file(shifts: Sequence[Shift]) -> dict[File, list[Fact]]:
-    """What each file asserts. Overrides are often kept in a file of their own, so they reach across files."""
+    """What each file asserts."""
     facts: dict[File, list[Fact]] = defaultdict(list)
     covers = _Covers(shifts)
     for shift in shifts:
-        facts[shift.file] += _facts(shift, covers.over(shift))
+        facts[shift.file] += _facts(shift, [one for one in covers.over(shift) if one.file is shift.file])
     covers.warn_of_doubt()
     return facts
 
@@ -55,26 +63,33 @@ def facts_by_file(shifts: Sequence[Shift]) -> dict[File, list[Fact]]:
 def _facts(shift: Shift, covers: list[Shift]) -> Iterator[Fact]:
     yield Node(str(shift.covered.label), shift.covered.key, shift.covered.key)
     ways_to_reach = present(**shift.contact) if len(shift.people) == 1 else {}
+    mark = {STANDS_IN_FOR: shift.replaces or ANYONE} if shift.level == OVERRIDE else {}
     for name in shift.people:
         yield Node(PERSON, name, name, ways_to_reach)
-        for start, end in _left_of(
-            shift, [one for one in covers if one.replaces.casefold() in ("", name.casefold())]
-        ):
-            properties = shift.properties | {"from": start, "to": end}
+        taken = [(one.start, one.end) for one in covers if one.replaces.casefold() in ("", name.casefold())]
+        for start, end in left_of((shift.start, shift.end), taken):
+            properties = shift.properties | mark | {"from": start, "to": end}
             yield Edge(
                 End(PERSON, name), ONCALL_FOR, shift.covered, properties, shift.file.origin(shift.line)
             )
 
 
-def _left_of(shift: Shift, covers: list[Shift]) -> Iterator[Period]:
-    """The parts of a shift that others, in the order in which they start, leave to it."""
-    start = shift.start
-    for cover in covers:
-        if cover.start > start:
-            yield start, cover.start
-        start = max(start, cover.end)
-    if start < shift.end:
-        yield start, shift.end
+def left_of(period: Period, taken: Iterable[Period]) -> Iterator[Period]:
+    """The parts of a period that others, which overlap it and come in the order of their starts, leave to it."""
+    start, end = period
+    for first, last in taken:
+        if first > start:
+            yield start, first
+        start = max(start, last)
+    if start < end:
+        yield start, end
+
+
+def gives_way(role: str, to_role: str, *, is_named: bool) -> bool:
+    """Whether a shift's role lets an override replace it. A backup gives way only if named, or to its own role."""
+    if to_role:
+        return role.casefold() in ("", to_role.casefold())
+    return is_named or role.casefold() not in BACKUP_ROLES
 
 
 class _Covers:
@@ -107,9 +122,8 @@ class _Covers:
         return covers
 
     def _replaces(self, cover: Shift, shift: Shift) -> bool:
-        has_another_role = cover.role and shift.role and cover.role.casefold() != shift.role.casefold()
-        is_passed_over = shift.is_backup and not (cover.role or cover.replaces)
-        return self._rank[cover] > self._rank[shift] and not has_another_role and not is_passed_over
+        is_higher = self._rank[cover] > self._rank[shift]
+        return is_higher and gives_way(shift.role, cover.role, is_named=bool(cover.replaces))
 
     def warn_of_doubt(self) -> None:
         for cover, replaced in self._replaced.items():

@@ -8,17 +8,16 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from hopline.core.arrays import distinct
-from hopline.core.columns import values_of
 from hopline.core.filters import as_moment
 from hopline.core.phrases import counted, listed
-from hopline.packs.bundled.ops.rota import end_of
+from hopline.packs.bundled.ops.rota import EVER, NEVER, hours_of
 from hopline.questions.explore.readings import Leg
 from hopline.questions.explore.search import Ends
 from hopline.questions.language.asked_periods import Period
@@ -33,7 +32,6 @@ from hopline.traversal.view import View
 _MOST_MOMENTS = 6
 _MOST_SHIFTS_SAID = 3
 _UNREAD_TIME = re.compile(r"\d+(?:st|nd|rd|th)|\w+days|weekends|holidays?")
-_EVER, _NEVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 _DAY, _MINUTE = timedelta(days=1), timedelta(minutes=1)
 
 
@@ -70,8 +68,8 @@ class _Shift(NamedTuple):
     team_id: str
 
     def __str__(self) -> str:
-        start = "" if self.start == _EVER else f" from {shown_time(self.start)}"
-        end = "" if self.end == _NEVER else f" until {shown_time(self.end)}"
+        start = "" if self.start == EVER else f" from {shown_time(self.start)}"
+        end = "" if self.end == NEVER else f" until {shown_time(self.end)}"
         return f"for {self.team}{start}{end}"
 
 
@@ -163,8 +161,8 @@ class _RotaReader:
             return (now - period.length, now) if looks_back else (now, now + period.length)
         if period.since and period.until:
             return period.since, period.until
-        start = period.since or (_EVER if self._is_past else now)
-        return start, period.until or (now if start < now else _NEVER)
+        start = period.since or (EVER if self._is_past else now)
+        return start, period.until or (now if start < now else NEVER)
 
     def _during_the_period(self) -> RotaQuestion:
         start, end = self._span
@@ -172,7 +170,7 @@ class _RotaReader:
             return replace(self._asked, moments=[start] * (start != self._now))
         if end - start <= _DAY and self._period and self._period.since:
             return replace(self._asked, moments=[start + (end - start) / 2])
-        if self._can_see_the_shifts and start != _EVER:
+        if self._can_see_the_shifts and start != EVER:
             handovers = {each for shift in self._shifts for each in shift[:2] if start < each < end}
             if len(handovers) < _MOST_MOMENTS:
                 opening = f"The rota has {counted(len(handovers), 'handover')} up to {_shown(end)}. "
@@ -194,7 +192,7 @@ class _RotaReader:
         if not self._can_see_the_shifts:
             return self._without(mention.text)
         if not self._period:
-            start, end = (_EVER, self._now) if self._is_past else (self._now, _NEVER)
+            start, end = (EVER, self._now) if self._is_past else (self._now, NEVER)
         shifts = [
             each for each in self._shifts if each.person == person and each.start < end and each.end > start
         ]
@@ -220,7 +218,7 @@ class _RotaReader:
         to_come = [each for each in shifts if each.end > self._now]
         word = self._parse.terms[at].form
         for shift in ([*begun, *to_come] if self._is_past else [*to_come, *begun])[:1]:
-            if (shift.end != _NEVER) if word == "after" else (shift.start != _EVER):
+            if (shift.end != NEVER) if word == "after" else (shift.start != EVER):
                 moment = shift.end if word == "after" else shift.start - _MINUTE
                 opening = f"The rota has {person} on call {shift}. "
                 return self._in_the_rota_of(shift, moment, opening, frozenset({at}))
@@ -229,7 +227,7 @@ class _RotaReader:
     def _in_the_rota_of(
         self, shift: _Shift, moment: datetime, opening: str, used: frozenset[int]
     ) -> RotaQuestion:
-        moments = [moment] * (moment not in (self._now, _EVER))
+        moments = [moment] * (moment not in (self._now, EVER))
         return RotaQuestion([], moments, shift.team_id, is_of_one_rota=True, opening=opening, used=used)
 
     def _off_call(self, denial: int) -> RotaQuestion:
@@ -272,18 +270,13 @@ class _RotaReader:
             reaches = ((), owners, (*owners, Leg((PART_OF,), "in", hops=MOST_HOPS)))
             known = (legs for legs in reaches if all(leg.types[0] in view.schema.types for leg in legs))
             links = links[np.isin(links.reached, distinct(np.concatenate(list(map(ends.of, known)))))]
-        starts, stops = (values_of(reader.edge_column(links.edge, name)) for name in ("from", "to"))
         people, teams = reader.identify(links.origin), reader.identify(links.reached)
-        shifts = []
-        for start, stop, person, team in zip(starts, stops, people, teams, strict=True):
-            first, last = (
-                _EVER if start is None else as_moment(start),
-                _NEVER if stop is None else end_of(stop),
-            )
-            if first and last:
-                shifts.append(_Shift(first, last, person.name, team.name, team.id))
-        return sorted(shifts)
+        return sorted(
+            _Shift(start, end, person.name, team.name, team.id)
+            for periods, person, team in zip(hours_of(reader, links), people, teams, strict=True)
+            for start, end in periods
+        )
 
 
 def _shown(moment: datetime) -> str:
-    return {_EVER: "its start", _NEVER: "its end"}.get(moment) or shown_time(moment)
+    return {EVER: "its start", NEVER: "its end"}.get(moment) or shown_time(moment)

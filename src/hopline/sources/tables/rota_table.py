@@ -11,10 +11,10 @@ from hopline.core.batches import End, Source
 from hopline.core.errors import FileError
 from hopline.core.values import in_utc
 from hopline.files.times import as_datetime, is_unclear
-from hopline.sources.file import File
+from hopline.sources.file import File, NotASource
 from hopline.sources.format import Format
 from hopline.sources.options import find_zone
-from hopline.sources.shifts import OVERRIDE, Shift, facts_by_file
+from hopline.sources.shifts import OVERRIDE, ROLE_COLUMNS, SAYS_OVERRIDE, Shift, facts_by_file
 from hopline.sources.tables import headings
 from hopline.sources.tables.link_columns import holds_names
 from hopline.sources.tables.list_cells import names_in
@@ -24,7 +24,6 @@ from hopline.sources.vocabulary import SERVICE, TEAM
 
 _DAY = timedelta(days=1)
 _KIND = ("type", "kind", "shift_type", "entry_type", "source", "category")
-_ROLE = ("role", "level", "escalation_level", "tier", "layer")
 _BACKUPS = {
     "secondary": ("secondary", "secondary_on_call", "on_call_secondary", "second_on_call", "2nd_on_call"),
     "backup": ("backup", "backup_on_call", "on_call_backup", "backup_engineer", "deputy"),
@@ -39,7 +38,11 @@ _CONTACT = {
     "pager": ("pager",),
     "slack": ("slack", "slack_handle"),
 }
-_OVERRIDE = re.compile(r"(schedule[d _-]*)?overrides?|swap", re.IGNORECASE)
+_SHIFTS = re.compile(f"{headings.ROTA_NAME.pattern}|shift|override|duty|cover|primary", re.IGNORECASE)
+_ABSENCE = re.compile(
+    r"(?<![a-z])(holidays?|vacations?|leave|absences?|pto|ooo|time.?off|out.of.office)(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 def read_together(files: list[File]) -> Iterator[Source]:
@@ -63,6 +66,7 @@ def _shifts(file: File) -> Iterator[Shift]:
     rows = Rows(file, [person, team, start[0], end[0]])
     people, teams, zones = (_cells(rows, position) for position in (person, team, zone))
     firsts, lasts = moments(rows, start), moments(rows, end)
+    _check_that_it_is_one(file)
     if is_weekly:
         file.assume("each shift lasts a week, and a date with no time means the start of that day")
         lasts = [first + 7 * _DAY if first.year < date.max.year else first for first in firsts]
@@ -79,7 +83,7 @@ def _shifts(file: File) -> Iterator[Shift]:
     starts, ends = _placed(rows, start, firsts, zones), _placed(rows, end, lasts, zones)
     extras = rows.each_properties({person, team, *start, *end, email, zone})
     overrides = _overrides(rows)
-    roles, replaced = (_cells(rows, header.find(words)) for words in (_ROLE, _REPLACED))
+    roles, replaced = (_cells(rows, header.find(words)) for words in (ROLE_COLUMNS, _REPLACED))
     contacts = {way: _cells(rows, header.find(words)) for way, words in _CONTACT.items()}
     backups = _backups(rows)
     for row, (cell, group) in enumerate(zip(people, teams, strict=True)):
@@ -97,7 +101,7 @@ def _shifts(file: File) -> Iterator[Shift]:
             ends[row],
             contact={way: cells[row] for way, cells in contacts.items()},
             level=OVERRIDE if overrides[row] or stands_in_for else 0,
-            role="" if _OVERRIDE.fullmatch(roles[row]) else roles[row],
+            role="" if SAYS_OVERRIDE.fullmatch(roles[row]) else roles[row],
             replaces=stands_in_for,
             properties=extras[row],
         )
@@ -108,15 +112,17 @@ def _shifts(file: File) -> Iterator[Shift]:
         for role, cells in backups.items():
             if others := names_in(cells[row], _PEOPLE):
                 properties = shift.properties | {"role": role}
-                yield replace(
-                    shift,
-                    people=others,
-                    contact={},
-                    role=role,
-                    is_backup=True,
-                    replaces="",
-                    properties=properties,
-                )
+                yield replace(shift, people=others, contact={}, role=role, replaces="", properties=properties)
+
+
+def _check_that_it_is_one(file: File) -> None:
+    """A sheet of leave or of postings has a person, a team and two dates too."""
+    if _SHIFTS.search(words := " ".join([file.stem, *file.header])):
+        return
+    if absence := _ABSENCE.search(words):
+        cause = f"It has a rota's columns, but going by the word {absence[0]!r} it says who is away."
+        raise NotASource(file.path, f"{cause} If not, put 'rota' in the file's name.")
+    file.assume("it is a rota: each person is on call for the team between the two times")
 
 
 def _backups(rows: Rows) -> dict[str, list[str]]:
@@ -133,9 +139,11 @@ def _overrides(rows: Rows) -> list[bool]:
     if (flag := header.find(["override", "is_override"])) is not None:
         return [cell.lower() in ("true", "yes", "y", "1", "x", "override") for cell in _cells(rows, flag)]
     kinds = [
-        _cells(rows, position) for word in (*_KIND, *_ROLE) if (position := header.find([word])) is not None
+        _cells(rows, position)
+        for word in (*_KIND, *ROLE_COLUMNS)
+        if (position := header.find([word])) is not None
     ]
-    found = [any(_OVERRIDE.fullmatch(cells[row]) for cells in kinds) for row in range(len(rows.table))]
+    found = [any(SAYS_OVERRIDE.fullmatch(cells[row]) for cells in kinds) for row in range(len(rows.table))]
     if not any(found) and re.search(r"(?<!with.)(?<!and.)override", rows.file.stem, re.IGNORECASE):
         rows.file.assume("going by its name, every shift in it is an override")
         return [True] * len(found)

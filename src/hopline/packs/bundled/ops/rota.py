@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -12,23 +12,36 @@ import numpy as np
 from hopline.core.arrays import Numbers, distinct, numbers
 from hopline.core.columns import values_of
 from hopline.core.filters import as_moment
-from hopline.engines.reader import Links
+from hopline.engines.reader import Links, Reader
 from hopline.packs.bundled.ops.estate import Radius
+from hopline.sources.shifts import (
+    ANYONE,
+    ROLE_COLUMNS,
+    SAYS_OVERRIDE,
+    STANDS_IN_FOR,
+    Period,
+    gives_way,
+    left_of,
+)
 from hopline.sources.vocabulary import ONCALL_FOR, PART_OF, TEAM
 from hopline.traversal.paths import Hop, hops_in
 
 Duty = list[Hop]
 """From what someone is on call for, down through any child teams, to the person. The last hop is the shift."""
 
+EVER, NEVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def duties_at(radius: Radius, holders: Numbers, at: datetime) -> list[Duty]:
-    """The current shifts for these teams and services. A team with none has those of its nearest child teams."""
-    shifts = _current(radius, holders, at)
+def duties_at(radius: Radius, holders: Numbers, at: datetime) -> tuple[list[Duty], dict[int, datetime]]:
+    """The current shifts for these teams and services, and when each one's edge stops being in force.
+
+    A team with none has those of its nearest child teams.
+    """
+    shifts, ends = _current(radius, holders, at)
     duties = [[shift] for shift in hops_in(shifts)]
     if PART_OF not in radius.view.schema.types:
-        return duties
+        return duties, ends
     uncovered = radius.view.reader.with_label(holders[~np.isin(holders, shifts.origin)], TEAM).tolist()
     seen = {(team, team) for team in uncovered}
     searching: list[tuple[int, int, list[Hop]]] = [(team, team, []) for team in uncovered]
@@ -42,11 +55,12 @@ def duties_at(radius: Radius, holders: Numbers, at: datetime) -> list[Duty]:
                 if (top, hop.reached) not in seen:
                     seen.add((top, hop.reached))
                     level.append((top, hop.reached, [*chain, hop]))
-        on_call = _by_origin(_current(radius, distinct(numbers([team for _, team, _ in level])), at))
+        shifts, their_ends = _current(radius, distinct(numbers([team for _, team, _ in level])), at)
+        on_call, ends = _by_origin(shifts), ends | their_ends
         duties += [[*chain, shift] for _, team, chain in level for shift in on_call[team]]
         covered = {top for top, team, _ in level if on_call[team]}
         searching = [each for each in level if each[0] not in covered]
-    return duties
+    return duties, ends
 
 
 def _by_origin(links: Links) -> dict[int, list[Hop]]:
@@ -56,20 +70,52 @@ def _by_origin(links: Links) -> dict[int, list[Hop]]:
     return found
 
 
-def _current(radius: Radius, holders: Numbers, at: datetime) -> Links:
-    """A shift runs from `from` up to `to`. A missing end is open, and one that isn't a time covers nothing."""
-
-    def covers(start: Any, end: Any) -> bool:
-        first, last = as_moment(start), end_of(end)
-        has_begun = start is None or (first is not None and first <= at)
-        return has_begun and (end is None or (last is not None and at < last))
-
+def _current(radius: Radius, holders: Numbers, at: datetime) -> tuple[Links, dict[int, datetime]]:
     shifts = radius.pointing_at(ONCALL_FOR, holders)
-    starts, ends = (values_of(radius.view.reader.edge_column(shifts.edge, name)) for name in ("from", "to"))
-    return shifts[np.array(list(map(covers, starts, ends)), bool)]
+    hours = zip(shifts.edge.tolist(), hours_of(radius.view.reader, shifts.flipped()), strict=True)
+    ends = {edge: end for edge, periods in hours for start, end in periods if start <= at < end}
+    return shifts[np.isin(shifts.edge, list(ends))], ends
 
 
-def end_of(value: Any) -> datetime | None:
+def hours_of(reader: Reader, shifts: Links) -> list[list[Period]]:
+    """For each link from a person to a team, when it is in force: from `from` up to `to`, less any overrides.
+
+    A missing end is open, and one that isn't a time covers nothing.
+    """
+    starts, ends, replaced = (
+        values_of(reader.edge_column(shifts.edge, name)) for name in ("from", "to", STANDS_IN_FOR)
+    )
+    firsts = (EVER if start is None else as_moment(start) for start in starts)
+    lasts = (NEVER if end is None else _end_of(end) for end in ends)
+    hours = [[(first, last)] if first and last else [] for first, last in zip(firsts, lasts, strict=True)]
+    if not any(replaced):
+        return hours
+    teams, roles = shifts.reached.tolist(), _roles(reader, shifts)
+    overrides: dict[int, list[tuple[str, str, Period]]] = defaultdict(list)
+    for at, name in enumerate(replaced):
+        overrides[teams[at]] += [(str(name).casefold(), roles[at], period) for period in hours[at] if name]
+    for at, person in enumerate(reader.identify(shifts.origin)):
+        if hours[at] and not replaced[at]:
+            [(start, end)] = hours[at]
+            taken = (
+                (first, last)
+                for name, role, (first, last) in overrides[teams[at]]
+                if first < end
+                and last > start
+                and name in (ANYONE, person.name.casefold(), person.key.casefold())
+                and gives_way(roles[at], role, is_named=name != ANYONE)
+            )
+            hours[at] = list(left_of((start, end), sorted(taken)))
+    return hours
+
+
+def _roles(reader: Reader, shifts: Links) -> list[str]:
+    columns = (values_of(reader.edge_column(shifts.edge, name)) for name in ROLE_COLUMNS)
+    roles = (next((str(cell) for cell in row if cell is not None), "") for row in zip(*columns, strict=True))
+    return ["" if SAYS_OVERRIDE.fullmatch(role) else role for role in roles]
+
+
+def _end_of(value: Any) -> datetime | None:
     """The moment at which something that lasts until this time is over. A bare date counts in full."""
     moment = as_moment(value)
     is_day = type(value) is date or (isinstance(value, str) and _DAY.fullmatch(value))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from hopline.engines.reader import Links, Move
 from hopline.packs.bundled.ops import estate
 from hopline.packs.bundled.ops.contacts import contacts, ways_to_reach, with_contact
 from hopline.packs.bundled.ops.estate import GAP, MOST_NAMED, Radius, first_names, without
-from hopline.packs.bundled.ops.rota import Duty, duties_at, end_of
+from hopline.packs.bundled.ops.rota import NEVER, Duty, duties_at
+from hopline.sources.shifts import BACKUP_ROLES
 from hopline.sources.vocabulary import MEMBER_OF, ONCALL_FOR, OWNS, PERSON, SERVICE, TEAM
 from hopline.tools.bounds import report_bounds
 from hopline.tools.sentences import counted_as
@@ -26,8 +28,6 @@ from hopline.traversal.coverage import say_what_is_unseen
 from hopline.traversal.paths import Hop, backwards, page_of, rows_for
 from hopline.traversal.view import ResolvedEntity, View
 from hopline.traversal.walk import Walk
-
-_BACKUP_ROLES = ("secondary", "backup", "tertiary")
 
 
 def who_to_wake(view: View, arguments: Any) -> Result:
@@ -151,13 +151,13 @@ def _owners(scope: _Scope, arguments: Any) -> Result:
 
 def _on_call(scope: _Scope, arguments: Any) -> Result:
     reader, at = scope.reader, arguments.at or scope.view.now
-    duties = duties_at(scope.radius, scope.holders, at)
+    duties, ends = duties_at(scope.radius, scope.holders, at)
     holders = numbers([duty[0].origin for duty in duties])
     distances = scope.distances(holders) + numbers(list(map(len, duties)))
     rotas = numbers([duty[-1].origin for duty in duties])
     # At each distance, the primary comes before those who back them up.
     roles = values_of(reader.edge_column(numbers([duty[-1].edge for duty in duties]), "role"))
-    distances = 2 * distances + numbers([str(role).casefold() in _BACKUP_ROLES for role in roles])
+    distances = 2 * distances + numbers([str(role).casefold() in BACKUP_ROLES for role in roles])
     of_each: dict[int, list[Duty]] = defaultdict(list)
     nearest: dict[int, int] = {}
     for place in np.lexsort((reader.ranks(rotas, "id"), reader.ranks(holders, "id"), distances)).tolist():
@@ -168,10 +168,12 @@ def _on_call(scope: _Scope, arguments: Any) -> Result:
     people = numbers(list(nearest))
     page = _page(scope, people, numbers(list(nearest.values())), arguments)
     values = _gaps(scope, holders, people) | ({"at": to_json(at)} if arguments.at else {})
-    return Result(rows=_people(scope, [of_each[person] for person in page]), total=len(people), values=values)
+    return Result(
+        rows=_people(scope, [of_each[person] for person in page], ends), total=len(people), values=values
+    )
 
 
-def _people(scope: _Scope, duties_of_each: list[list[Duty]]) -> list[Row]:
+def _people(scope: _Scope, duties_of_each: list[list[Duty]], ends: dict[int, datetime]) -> list[Row]:
     """A row for each person, whose nearest duty comes first."""
     reader, best = scope.reader, [duties[0] for duties in duties_of_each]
     people = [duty[-1].reached for duty in best]
@@ -182,11 +184,11 @@ def _people(scope: _Scope, duties_of_each: list[list[Duty]]) -> list[Row]:
     for row, duties, own, teams in zip(rows, duties_of_each, own_ways, team_ways, strict=True):
         shifts = [duty[-1] for duty in duties]
         nearest = numbers([shift.edge for shift in shifts if shift.origin == shifts[0].origin])
-        ends = values_of(reader.edge_column(nearest, "to"))
+        until = max(ends[edge] for edge in nearest.tolist())
         row |= {
             "on_call_for": first_names(reader, numbers([shift.origin for shift in shifts])),
             "covers": scope.covered_by([duty[0].origin for duty in duties]),
-            "until": None if None in ends else to_json(max(filter(None, map(end_of, ends)))),
+            "until": None if until == NEVER else to_json(until),
         }
         if roles := [role for role in values_of(reader.edge_column(nearest, "role")) if role]:
             row["role"] = shown(roles[0])

@@ -8,7 +8,7 @@ import hopline
 from hopline.core.batches import FROM, KEY, TO
 from hopline.core.columns import rows_of
 from hopline.graph.internals import runtime_of
-from tests.support.reading import write
+from tests.support.reading import in_folder, named, write
 
 SHIFT = "2026-03-02T09:00Z,2026-03-09T09:00Z"
 INCIDENTS = "id,service,at,summary\nI1,Cart,2026-03-01,Slow\nI2,cart,2026-03-02,Down"
@@ -103,6 +103,28 @@ CASES = {
             "Team:shop OWNS Service:pay",
         ],
     ),
+    "a team in a plain table is no service": (
+        {
+            "svc.csv": "Service,Owner\nweb,shop\npay,shop",
+            "needs.csv": "source,target\nweb,pay",
+            "teams.csv": "Name,Lead\npay,Ann\ncore,Bo",
+        },
+        ["Service:web DEPENDS_ON Service:pay", "Team:shop OWNS Service:web", "Team:shop OWNS Service:pay"],
+    ),
+    "nor does it take an incident": (
+        {"teams.csv": "Name,Lead\ncart,Ann", "incidents.csv": INCIDENTS},
+        [one.format("Service:cart") for one in AFFECTED],
+    ),
+    "two rows of one list": (
+        {
+            "svc.csv": "Service,Owner,Dependencies\na-b,red,\na_b,blue,\nweb,,A_B",
+            "compose.yaml": "services: {a-b: {image: a}}",
+        },
+        [
+            *("Team:red OWNS Service:a-b", "Team:blue OWNS Service:a_b"),
+            "Service:web DEPENDS_ON Service:a_b",
+        ],
+    ),
     "ids that are no names": (
         {"nodes.csv": "id\na", "edges.csv": "source,target\na,A"},
         ["Entity:a DEPENDS_ON Entity:A"],
@@ -136,6 +158,57 @@ def test_in_any_order_together_or_apart(tmp_path, monkeypatch, files, edges):
             if not number:
                 graph.sync()
                 assert contents(graph) == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "warning"),
+    [
+        ({"a.csv": "service,owner\npay,x", "b.csv": "name\npay"}, "'Entity:pay: Service:pay'"),
+        ({"a.csv": "service,owner\npay,x", "b.csv": "name,depends_on\npay,db"}, "label of pay is now Entity"),
+        ({"a.csv": "service,owner\npay,x", "b.csv": "service,team\nPay,y"}, "others: pay (x in a.csv)"),
+        (
+            {"a.csv": INCIDENTS, "b.csv": "id,service,at,summary\nI1,db,2027-01-05,Full"},
+            "merged: I1 (2026-03-01 and 2027-01-05)",
+        ),
+        (
+            {f"{name}.csv": f"person,team,from,to,email\nAl,{name},{SHIFT},{name}@x.test" for name in "ab"},
+            "merged: Al (a@x.test and b@x.test)",
+        ),
+        (
+            {
+                "a.yaml": "services: {a-b: {image: a}}",
+                "b.csv": "service,owner\na_b,x",
+                "c.yaml": "services: {a_b: {image: b}}",
+            },
+            "b.csv was loaded before c.yaml, and so mistook a_b for a-b",
+        ),
+    ],
+)
+def test_what_may_be_wrong_is_reported(tmp_path, monkeypatch, files, warning):
+    monkeypatch.chdir(tmp_path)
+    with hopline.connect(tmp_path / "store") as graph:
+        *_, last = map(graph.load, write(tmp_path, files))
+    assert warning in " ".join(last.warnings)
+
+
+def test_sources_that_agree_get_no_warning(tmp_path):
+    files = {"a.csv": "service,owner\ncart,x", "b.csv": "service,team\nCart,X", "c.csv": INCIDENTS}
+    assert not named(tmp_path, files | {"d.csv": INCIDENTS + " again"}).warnings
+
+
+def test_a_table_that_is_too_large_to_match_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("hopline.sources.joins.MOST_ROWS_COMPARED", 1)
+    needs = {"needs.csv": "source,target\nweb,Cart\nCart,db"}
+    assert "Too large" not in named(tmp_path, needs).assumed
+    assert "only exact ids join: needs.csv" in named(tmp_path, needs | {"i.csv": INCIDENTS}).assumed
+
+
+def test_the_headline_counts_the_dependencies_of_a_list(tmp_path):
+    files = {"compose.yaml": "services: {web: {image: a}}", "s.csv": "service,dependencies\nweb,\na,b\nb,"}
+    assert in_folder(tmp_path, files).reading.found[:2] == [
+        "Found 3 services and 1 dependency between them. Owners are known for none.",
+        "No known dependency, either way: web.",
+    ]
 
 
 def test_the_primary_is_woken_first(tmp_path):

@@ -60,6 +60,24 @@ def test_a_criticality_in_words_is_the_tier(tmp_path, cell, tier):
     )
 
 
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Ticket,Component,Owner",
+        "System,Team,User",
+        "Component,Owner,Qty",
+        "Service,Tier,Price",
+        "Team,Systems,Access",
+    ],
+)
+def test_an_owner_beside_a_service_is_not_enough(tmp_path, heading):
+    text = f"{heading}\nx,y,z"
+    assert "add a mapping" in refusal(tmp_path, {"services to buy.csv": text})
+    assert (
+        named(tmp_path, {"Our services (2).csv": text}).sources["Our services (2).csv"].format == "services"
+    )
+
+
 def test_other_columns_of_a_list_of_services(tmp_path):
     found = named(tmp_path, {"t.csv": "Service,Type,Depends on,Used by\nweb,API,db,\ndb,Database,,web"})
     assert (found.pairs(), found.nodes["Service:db"]["type"]) == (["web>db"], "Database")

@@ -199,6 +199,13 @@ def _unknown_table(file: File) -> FileError:
     for pattern, what in headings.MEANT_AS:
         if pattern.search(" ".join([file.stem, *file.header])):
             return NotASource(file.path, _not_as_meant(columns, what), line)
+    if file.header.has(headings.SERVICE_KEY, (*headings.OWNER, *headings.TIER)):
+        cause = (
+            f"Its columns ({columns}) don't say whether each row is a service, or a ticket, a cost or the like. "
+            "If it is a list of services, name it services, and have no column for a date. "
+            "Otherwise add a mapping under sources.tables in hopline.yaml."
+        )
+        return NotASource(file.path, cause, line)
     cause = (
         f"Its columns ({columns}) don't say what the rows are. Edges need source and target; nodes need "
         "id or name; a list of services needs service, and owner, tier or depends_on; a rota needs person, team, "

@@ -1,16 +1,47 @@
-"""Reports services to which sources give different tiers, since only one of those is kept."""
+"""Reports services to which sources give different tiers or owners."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from hopline.core.batches import Source
+from hopline.core.batches import FROM, TO, EdgeBatch, Source
 from hopline.sources.already_loaded import nodes_in
-from hopline.sources.vocabulary import SERVICE, some
+from hopline.sources.vocabulary import OWNS, SERVICE, some
 
 
 def disagreements(fresh: Sequence[Source], stored: Sequence[Source]) -> Iterator[str]:
+    yield from _on_tiers(fresh, stored)
+    yield from _on_owners(fresh, stored)
+
+
+def _on_owners(fresh: Sequence[Source], stored: Sequence[Source]) -> Iterator[str]:
+    """A sheet may have been taken for a list of services, when its owners own something else."""
+    sources = (*stored, *fresh)
+    lists = [source for source in fresh if source.format == "services"]
+    owners = {source.name: _owners_in(source) for source in sources} if lists else {}
+    for source in lists:
+        own = owners.pop(source.name)
+        disputed = dict.fromkeys(
+            f"{service} ({some(sorted(theirs[service]))} in {name})"
+            for service, named in own.items()
+            for name, theirs in owners.items()
+            if service in theirs and not named <= theirs[service]
+        )
+        if disputed:
+            yield f"{source.name} adds owners to services that have others: {some(disputed, 3)}. All are kept."
+
+
+def _owners_in(source: Source) -> dict[str, set[str]]:
+    owners = defaultdict(set)
+    for batch in source.batches:
+        if isinstance(batch, EdgeBatch) and batch.type == OWNS:
+            for owner, owned in zip(batch.table[FROM].to_pylist(), batch.table[TO].to_pylist(), strict=True):
+                owners[owned].add(owner)
+    return owners
+
+
+def _on_tiers(fresh: Sequence[Source], stored: Sequence[Source]) -> Iterator[str]:
     """Other properties, such as an image, differ harmlessly between deployments. A tier decides what is critical."""
     tiers: dict[str, dict[str, str]] = defaultdict(dict)
     for source in (*stored, *fresh):

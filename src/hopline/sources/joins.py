@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopline.core.batches import (
+    DEFAULT_LABEL,
     KEY,
     UNDECLARED,
     Batch,
@@ -24,10 +26,10 @@ from hopline.sources.already_loaded import has_services, nodes_in
 from hopline.sources.disagreements import disagreements
 from hopline.sources.file import Load
 from hopline.sources.lookalikes import MOST_ROWS_COMPARED, kept_apart
-from hopline.sources.name_matches import NameMatches
+from hopline.sources.name_matches import NameMatches, is_declaring
 from hopline.sources.packages.bill import BILL_FORMATS
 from hopline.sources.renames import Renames, ends_among, label_ends, rename
-from hopline.sources.vocabulary import ALIASES, PERSON, some
+from hopline.sources.vocabulary import ALIASES, PERSON, SERVICE, some
 
 _GENERAL_FORMATS = (
     *("nodes", "edges", "triples", "table", "parent-child", "neo4j-csv", "gremlin-csv", "apoc-csv"),
@@ -36,6 +38,7 @@ _GENERAL_FORMATS = (
 """These may be about anything. Their names are matched only in a graph that has services or owners."""
 _MOST_GENERAL_FACTS = 40_000
 """Matching so many adds about a second to each load, so only the smallest sources up to this take part."""
+_RESPELT = "respelt"
 
 
 def join(load: Load) -> None:
@@ -47,9 +50,12 @@ def join(load: Load) -> None:
     stored = load.stored.of(load.estate_formats) if fresh else []
     estate = [*stored, *(source for source in fresh if source.format in load.estate_formats)]
     general = []
-    if fresh and (estate or any(map(has_services, fresh)) or load.stored.has_services()):
-        general = _general(load, fresh)
-        _match_names(load, estate, general)
+    is_wanted = fresh or any(source.format in _GENERAL_FORMATS for source in reading.sources)
+    if is_wanted and (estate or any(map(has_services, fresh)) or load.stored.has_services()):
+        if fresh:
+            general = _general(load, fresh)
+            _match_names(load, estate, general)
+        _note_too_large(load, general)
     _settle_undeclared(load, stored)
     earlier = [*stored, *(source for source in general if source.name in load.stored.formats)]
     reading.warnings += [*kept_apart(fresh, earlier), *disagreements(fresh, earlier)]
@@ -75,10 +81,20 @@ def _general(load: Load, fresh: list[Source]) -> list[Source]:
     return [*earlier, *(just_read[name] for name in taken if name in just_read)]
 
 
+def _note_too_large(load: Load, taken: list[Source]) -> None:
+    formats = {source.name: source.format for source in load.reading.sources}
+    if any(format_ in load.estate_formats for format_ in formats.values()):
+        formats |= load.stored.formats
+    left_out = {name for name, format_ in formats.items() if format_ in _GENERAL_FORMATS}
+    if names := sorted(left_out.difference(source.name for source in taken)):
+        load.reading.assumed.append(f"Too large to match by name, so only exact ids join: {some(names)}.")
+
+
 def _match_names(load: Load, estate: list[Source], general: list[Source]) -> None:
     reading, matches = load.reading, NameMatches(estate, general)
     just_read = {source.name for source in reading.sources}
     bills = [source for source in reading.sources if source.format in BILL_FORMATS]
+    reading.warnings += _outdated_matches(reading.sources, [*estate, *general])
     renamed: dict[End, End] = {}
     for source in (*estate, *general, *bills):
         is_relabelled = label_ends(source, matches.to_label)
@@ -86,6 +102,8 @@ def _match_names(load: Load, estate: list[Source], general: list[Source]) -> Non
         if own:
             _keep_authors_names(source, own)
             rename([source], own)
+            _note_respelt(source, own)
+            reading.warnings += _lost_labels(source, own)
         if source.name not in just_read and (own or is_relabelled):
             if source.details.get("unlabelled"):
                 # The store moves the ends of the sources that it holds, and not of those that it is given.
@@ -97,6 +115,40 @@ def _match_names(load: Load, estate: list[Source], general: list[Source]) -> Non
         f"{old.key} is {new.key}" for old, new in renamed.items() if old.key != new.key
     ):
         reading.assumed.append(f"Going by name or email, {some(pairs)}.")
+
+
+def _lost_labels(source: Source, matches: Renames) -> Iterator[str]:
+    lost = [old.key for old, new in matches.items() if (old.label, new.label) == (SERVICE, DEFAULT_LABEL)]
+    if lost and source.format == "services":
+        yield (
+            f"{source.name}: the label of {some(lost)} is now {DEFAULT_LABEL}, as in a table that gives the same "
+            f"names dependencies or owners. Give that table a label column, with {SERVICE} or whatever else its "
+            "rows are, and load both again."
+        )
+
+
+def _note_respelt(source: Source, matches: Renames) -> None:
+    """A stored source has only the new spelling, so the old one is kept in case it turns out to be another's."""
+    if respelt := {
+        old.key: new.key
+        for old, new in matches.items()
+        if old.label == SERVICE and old.key.casefold() != new.key.casefold()
+    }:
+        source.details[_RESPELT] = source.details.get(_RESPELT, {}) | respelt
+
+
+def _outdated_matches(fresh: list[Source], sources: list[Source]) -> Iterator[str]:
+    for source in sources:
+        respelt = source.details.get(_RESPELT, {})
+        for other in fresh if respelt else ():
+            keys = {node.key for node in nodes_in(other, [SERVICE])}
+            if is_declaring(other) and (
+                wrong := [f"{old} for {respelt[old]}" for old in respelt if old in keys]
+            ):
+                yield (
+                    f"{source.name} was loaded before {other.name}, and so mistook {some(wrong)}. "
+                    f"Unload {source.name}, and load it again."
+                )
 
 
 def _keep_authors_names(source: Source, matches: Renames) -> None:

@@ -6,10 +6,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from pathlib import PurePosixPath
 
-from hopline.core.batches import FROM, KEY, TO, End, Node, NodeBatch, Source
+from hopline.core.batches import DEFAULT_LABEL, FROM, KEY, TO, End, Node, NodeBatch, Source
 from hopline.core.names import fold
+from hopline.core.values import in_utc
 from hopline.sources.already_loaded import Stored, nodes_in
 from hopline.sources.vocabulary import SERVICE, some
 
@@ -17,7 +19,12 @@ MOST_ROWS_COMPARED = 20_000
 """Larger tables come from programs, which don't mistype."""
 
 _TABLE_FORMATS = ("edges", "nodes", "triples", "table", "neo4j-csv", "gremlin-csv", "rota", "incidents")
-_FORMATS_WITH_LOCAL_IDS = ("compose", "nodes", "neo4j-csv", "graphml", "node-link", "apoc", "apoc-csv")
+_TELLING_PROPERTIES = {"incidents": "at", "rota": "email"}
+"""By format, what tells apart two nodes that have one id and one name."""
+_FORMATS_WITH_LOCAL_IDS = (
+    *("compose", "nodes", "neo4j-csv", "graphml", "node-link", "apoc", "apoc-csv"),
+    *_TELLING_PROPERTIES,
+)
 _THINGS_THAT_RUN = (SERVICE, "Resource")
 _FIRST_NODES = 500
 """Files that each number their own nodes clash from the start."""
@@ -48,6 +55,11 @@ def kept_apart(fresh: Sequence[Source], stored: Sequence[Source]) -> Iterator[st
         for node in nodes_in(source, _THINGS_THAT_RUN):
             sources[node.end].add(source.name)
             alike[fold(node.key)].add(node.end)
+    for source in (*stored, *fresh) if alike else ():
+        for node in nodes_in(source, [DEFAULT_LABEL]):
+            if fold(node.key) in alike:
+                sources[node.end].add(source.name)
+                alike[fold(node.key)].add(node.end)
     just_read = {source.name for source in fresh}
     aliases: list[str] = []
     for ends in alike.values():
@@ -73,18 +85,20 @@ def namesakes(fresh: Sequence[Source], stored: Stored) -> Iterator[str]:
     earlier = stored.of(formats, about=ends) if stored.size <= _MOST_STORED_FACTS else []
     if len(earlier) + len(sources) < 2:
         return
-    first: dict[End, tuple[str, str]] = {}
+    first: dict[tuple[End, str | None], tuple[str, str]] = {}
     for position, source in enumerate([*earlier, *sources]):
         clashes: dict[str, list[str]] = defaultdict(list)
+        telling = _TELLING_PROPERTIES.get(source.format)
         for node in nodes_in(source, most=_FIRST_NODES):
-            if what := _identity(node):
-                other, was = first.setdefault(node.end, (source.name, what))
+            if what := _told_by(node, telling) if telling else _identity(node):
+                other, was = first.setdefault((node.end, telling), (source.name, what))
                 if was != what and position >= len(earlier) and not _is_same_project(source, other):
                     clashes[other].append(f"{node.key} ({was} and {what})")
         for other, found in clashes.items():
             yield (
                 f"{other} and {source.name} use one id for what look like different things, which were "
-                f"merged: {some(found, 3)}. To keep them apart, give them different labels, ids or stores."
+                f"merged: {some(dict.fromkeys(found), 3)}. "
+                "To keep them apart, give them different labels, ids or stores."
             )
 
 
@@ -101,6 +115,12 @@ def renumbered(fresh: Sequence[Source], stored: Stored) -> Iterator[str]:
                     f"{source.name}: the id of {some(moved, 3)} has changed, and edges keep the old one. "
                     f"If they go by name, load {some(linking, 3)} again."
                 )
+
+
+def _told_by(node: Node, property_: str) -> str:
+    """Of a time only the day counts, since two exports of one log may round it differently."""
+    value = node.properties.get(property_, "")
+    return f"{in_utc(value):%Y-%m-%d}" if isinstance(value, datetime) else str(value).casefold()
 
 
 def _identity(node: Node) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hopline.core.batches import DEFAULT_LABEL, FROM, TO, UNDECLARED, EdgeBatch, End, Node, Source
 from hopline.sources.already_loaded import nodes_in
 from hopline.sources.renames import implied_labels
-from hopline.sources.vocabulary import OWNS, PERSON, SERVICE, TEAM
+from hopline.sources.vocabulary import DEPENDS_ON, OWNS, PERSON, SERVICE, TEAM
 
 
 class _Standing(IntEnum):
@@ -54,10 +54,16 @@ class NameMatches:
         """By key or name, the nodes that have exactly that one."""
         self._known: dict[End, set[End]] = defaultdict(set)
         """By spelling, what it may mean."""
+        self._contested: set[End] = set()
+        """Loose spellings that mean nothing, since one list has two rows for each, such as `a-b` and `a_b`."""
+        self._bystanders: set[End] = set()
+        """Rows with no label that nothing shows to be services, such as teams or customers. They match nothing."""
         for source in estate:
-            self._add_nodes(source, is_general=False)
+            self._add_nodes(source, nodes_in(source), is_general=False)
+        linked = {end.key for source in general for _, end, _ in _ends_in(source) if end.label == SERVICE}
         for source in general:
-            self._add_nodes(source, is_general=True)
+            self._add_general(source, linked)
+        self._bystanders -= {name.end for name in self._names}
         self._of_nodes = {spelling for name in self._names for spelling in name.all_spellings}
         tables = [*general, *(source for source in estate if source.format == "services")]
         loose, owners = self._add_ends(tables)
@@ -75,8 +81,20 @@ class NameMatches:
         only = {text: node for text, (node, *others) in self._called.items() if not others}
         return {End(DEFAULT_LABEL, text): node for text, node in only.items() if node.label != DEFAULT_LABEL}
 
-    def _add_nodes(self, source: Source, *, is_general: bool) -> None:
-        for node in nodes_in(source):
+    def _add_general(self, source: Source, linked: set[str]) -> None:
+        nodes = list(nodes_in(source))
+        rows = [node for node in nodes if node.label == DEFAULT_LABEL]
+        if not _are_services(rows, source, linked):
+            nodes = [node for node in nodes if node.label != DEFAULT_LABEL]
+            for row in rows:
+                self._bystanders.add(row.end)
+                for text in filter(None, (row.key, row.name)):
+                    self._called[text].add(row.end)
+        self._add_nodes(source, nodes, is_general=True)
+
+    def _add_nodes(self, source: Source, nodes: Iterable[Node], *, is_general: bool) -> None:
+        keys_by_loose_spelling: dict[End, set[str]] = defaultdict(set)
+        for node in nodes:
             standing = _TYPED_FORMATS.get(source.format, _Standing.DECLARED)
             if is_reference := bool(node.properties.get(UNDECLARED)):
                 standing = _Standing.LINKED
@@ -85,6 +103,9 @@ class NameMatches:
             self._names.append(_Name(node.end, standing, _spellings(node, name), is_reference))
             for text in filter(None, (node.key, name)):
                 self._called[text].add(node.end)
+            if standing == _Standing.LISTED:
+                keys_by_loose_spelling[_loosely(node.end)].add(node.key.casefold())
+        self._contested.update(one for one, keys in keys_by_loose_spelling.items() if len(keys) > 1)
 
     def _add_ends(self, tables: Sequence[Source]) -> tuple[set[End], set[End]]:
         """Returns the ends that have no label, and those that come from a column of owners."""
@@ -108,7 +129,7 @@ class NameMatches:
         declared = {name.end for name in self._names if name.standing == _Standing.DECLARED}
         matches: dict[End, End] = {}
         for name in sorted(self._names, key=_precedence):
-            end, spellings = name.end, name.all_spellings
+            end, spellings = name.end, [one for one in name.all_spellings if one not in self._contested]
             if name.standing == _Standing.DECLARED:
                 for spelling in spellings:
                     self._known[spelling].add(end)
@@ -140,8 +161,22 @@ class NameMatches:
     def _would_go_astray(self, end: End, match: End) -> bool:
         """The store goes by the exact key or name, and can't tell a service from a team that is called the same."""
         if match in (called := self._called.get(end.key, ())):
-            return any(node.label not in (match.label, DEFAULT_LABEL) for node in called)
+            return any(
+                node.label not in (match.label, DEFAULT_LABEL) or node in self._bystanders for node in called
+            )
         return match.key != end.key
+
+
+def is_declaring(source: Source) -> bool:
+    """Whether its spellings are kept as they are."""
+    return source.format not in _TYPED_FORMATS
+
+
+def _are_services(rows: Sequence[Node], source: Source, linked: set[str]) -> bool:
+    """Whether rows with no label have dependencies or owners: in their own source, or most of them in others."""
+    if any(isinstance(batch, EdgeBatch) and batch.type in (DEPENDS_ON, OWNS) for batch in source.batches):
+        return True
+    return 2 * sum(row.key in linked or row.name in linked for row in rows) > len(rows)
 
 
 def _ends_in(source: Source) -> Iterator[tuple[str, End, bool]]:

@@ -20,11 +20,16 @@ _MOST_KEPT = 200
 
 
 def _edges(sources: list[Source], type_: str) -> Iterator[tuple[End, End, bool]]:
-    """The ends of each edge of a type, and whether it is inferred."""
+    """The ends of each edge of a type, and whether it is inferred. An end with no label may name a service."""
+    services = {node.key for source in sources for node in nodes_in(source, [SERVICE])}
+
+    def end(label: str | None, key: str) -> End:
+        return End(SERVICE if label is None and key in services else label, key)
+
     for batch in (batch for source in sources for batch in source.batches):
         if isinstance(batch, EdgeBatch) and batch.type == type_:
             for row in rows_of(batch.table):
-                yield End(batch.source_label, row[FROM]), End(batch.target_label, row[TO]), INFERRED in row
+                yield end(batch.source_label, row[FROM]), end(batch.target_label, row[TO]), INFERRED in row
 
 
 def _between_services(sources: list[Source], type_: str) -> dict[tuple[End, End], bool]:

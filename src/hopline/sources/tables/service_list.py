@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from hopline.core.batches import DEFAULT_LABEL, DEFAULT_TYPE, End, Source
 from hopline.files import delimited
+from hopline.files.table import Header
 from hopline.sources.file import File
 from hopline.sources.format import Format
 from hopline.sources.tables import headings
@@ -18,7 +19,18 @@ from hopline.sources.tables.table_batches import edge_batches, node_batches, or_
 from hopline.sources.tables.table_rows import Columns, Rows
 from hopline.sources.vocabulary import OWNS, SERVICE, TEAM
 
-_WHEN = ("date", "at", "time", "timestamp", "when", *headings.WEEK)
+_WHEN = ("date", "at", "time", "timestamp", "when", "month", "quarter", "year", *headings.WEEK)
+_LIST_NAME = re.compile(
+    r"(services|apps|applications|systems|components|teams|owners|ownership|tiers|catalog(ue)?|inventory|cmdb"
+    r"|(service|app|application|system).?(list|register|registry|directory))$",
+    re.IGNORECASE,
+)
+_OWN_COLUMNS = (
+    *(*headings.SERVICE_KEY, *headings.SERVICES_OF_A_TEAM, *headings.OWNER, *headings.TIER),
+    *("description", "notes", "language", "repo", "repository", "url", "runbook", "lifecycle"),
+    *("slack", "slack_channel", "contact", "email", "lead", "tech_lead"),
+)
+"""The headings that give no reason to think that a row is anything but a service, or a team."""
 _LIKE_LINKS = re.compile(
     r"depend[ae]n|depends|(up|down)stream|consumers|^(used|called).?by|^(uses|calls|needs|requires)$",
     re.IGNORECASE,
@@ -104,8 +116,17 @@ def _is_service_list(file: File) -> bool:
     ):
         return False
     if header.has(headings.SERVICE_KEY):
-        return is_described or header.has(headings.DEPENDENCIES)
-    return header.has(headings.OWNER, headings.SERVICES_OF_A_TEAM)
+        return header.has(headings.DEPENDENCIES) or (is_described and _is_about_services(file))
+    return header.has(headings.OWNER, headings.SERVICES_OF_A_TEAM) and _is_about_services(file)
+
+
+def _is_about_services(file: File) -> bool:
+    """Tickets, costs and parts have a component and an owner too, so those two columns aren't enough."""
+    header = file.header
+    is_graded = header.find(headings.SERVICE_KEY) == 0 and header.has(headings.OWNER, headings.TIER)
+    has_no_others = all(Header([heading]).has(_OWN_COLUMNS) for heading in header if heading)
+    last_words = file.stem.rstrip("0123456789()-_. ")
+    return is_graded or has_no_others or bool(_LIST_NAME.search(last_words))
 
 
 def _has_leaves(file: File, needs: int) -> bool:

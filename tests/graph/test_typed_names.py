@@ -211,6 +211,14 @@ def test_the_headline_counts_the_dependencies_of_a_list(tmp_path):
     ]
 
 
+def test_one_name_with_two_emails_is_two_people(tmp_path):
+    rows = (f"Al Kim,{team},{SHIFT},{team}@x.test,{phone}" for team, phone in (("web", "x1"), ("db", "x2")))
+    found = named(tmp_path, {"rota.csv": "\n".join(["person,team,from,to,email,phone", *rows])})
+    assert found.pairs("ONCALL_FOR") == ["Person:db@x.test>Team:db", "Person:web@x.test>Team:web"]
+    assert found.nodes["Person:web@x.test"] == {"name": "Al Kim", "email": "web@x.test", "phone": "x1"}
+    assert "Al Kim is taken for several people" in found.warnings
+
+
 def test_the_primary_is_woken_first(tmp_path):
     rota = write(tmp_path, {"rota.csv": f"Primary,Secondary,Team,From,To\nZoe,Al,pay,{SHIFT}"})
     with hopline.connect(rota) as graph:

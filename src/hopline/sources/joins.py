@@ -147,7 +147,7 @@ def _outdated_matches(fresh: list[Source], sources: list[Source]) -> Iterator[st
             ):
                 yield (
                     f"{source.name} was loaded before {other.name}, and so mistook {some(wrong)}. "
-                    f"Unload {source.name}, and load it again."
+                    f"Load {source.name} again."
                 )
 
 

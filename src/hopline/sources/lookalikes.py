@@ -73,7 +73,7 @@ def kept_apart(fresh: Sequence[Source], stored: Sequence[Source]) -> Iterator[st
     if aliases:
         yield (
             "Some names from different files look alike, and were kept apart. "
-            f"To join them, put these under sources.aliases: {some(aliases)}."
+            f"If they are one, put these under sources.aliases: {some(aliases)}."
         )
 
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from hopline.core.batches import Edge, End, Node
 from hopline.sources.file import Fact, File
-from hopline.sources.vocabulary import ONCALL_FOR, PERSON, present
+from hopline.sources.vocabulary import ONCALL_FOR, PERSON, present, some
 
 OVERRIDE = 1_000
 """The level of an override, above any layer of a rota."""
@@ -53,24 +53,43 @@ class Shift:
 def facts_by_file(shifts: Sequence[Shift]) -> dict[File, list[Fact]]:
     """What each file asserts."""
     facts: dict[File, list[Fact]] = defaultdict(list)
-    covers = _Covers(shifts)
+    covers, namesakes = _Covers(shifts), _namesakes(shifts)
     for shift in shifts:
-        facts[shift.file] += _facts(shift, [one for one in covers.over(shift) if one.file is shift.file])
+        own_covers = [one for one in covers.over(shift) if one.file is shift.file]
+        facts[shift.file] += _facts(shift, own_covers, namesakes.get(shift))
     covers.warn_of_doubt()
     return facts
 
 
-def _facts(shift: Shift, covers: list[Shift]) -> Iterator[Fact]:
+def _namesakes(shifts: Sequence[Shift]) -> dict[Shift, str]:
+    """The email in each shift of someone whose name goes with another email too. It is then their key."""
+    by_name: dict[str, dict[Shift, str]] = defaultdict(dict)
+    for shift in shifts:
+        if len(shift.people) == 1 and "@" in (email := shift.contact.get("email", "")):
+            by_name[shift.people[0].casefold()][shift] = email.casefold()
+    keys: dict[Shift, str] = {}
+    for emails in by_name.values():
+        if len(different := sorted(set(emails.values()))) > 1:
+            keys |= emails
+            first = next(iter(emails))
+            first.file.warn(
+                f"{first.people[0]} is taken for several people, each known by an email: {some(different)}. "
+                "If that is one person, give them one email"
+            )
+    return keys
+
+
+def _facts(shift: Shift, covers: list[Shift], key: str | None) -> Iterator[Fact]:
     yield Node(str(shift.covered.label), shift.covered.key, shift.covered.key)
     ways_to_reach = present(**shift.contact) if len(shift.people) == 1 else {}
     mark = {STANDS_IN_FOR: shift.replaces or ANYONE} if shift.level == OVERRIDE else {}
     for name in shift.people:
-        yield Node(PERSON, name, name, ways_to_reach)
+        yield Node(PERSON, key or name, name, ways_to_reach)
         taken = [(one.start, one.end) for one in covers if one.replaces.casefold() in ("", name.casefold())]
         for start, end in left_of((shift.start, shift.end), taken):
             properties = shift.properties | mark | {"from": start, "to": end}
             yield Edge(
-                End(PERSON, name), ONCALL_FOR, shift.covered, properties, shift.file.origin(shift.line)
+                End(PERSON, key or name), ONCALL_FOR, shift.covered, properties, shift.file.origin(shift.line)
             )
 
 

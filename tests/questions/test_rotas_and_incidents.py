@@ -79,6 +79,9 @@ def ask(estate, clock):
         ("incidents under 30 min on cart", "INC-3"),
         ("incidents older than 30 days", "INC-1"),
         ("how many incidents last month", "INC-1"),
+        ("how many incidents", "INC-1, INC-2, INC-3, INC-4"),
+        ("any incidents still open?", "INC-2"),
+        ("incidents on cart in Q4", "INC-1, INC-3"),
         ("incidents last week", "INC-3"),
         ("incidents in the last week", "INC-4"),
     ],
@@ -95,6 +98,11 @@ def test_what_is_found(ask, question, names):
         ("is Di on call this week", "Di Eze on call for orders from 2027-01-0"),
         ("when is Ann on call", "no shift for Ann Lee from now on"),
         ("who is not on call", "not on call: Ann Lee and Di Eze."),
+        ("total downtime in December", " is 130,"),
+        ("how much downtime has cart had", " is 70,"),
+        ("incidents in Q4 last year", "no such incident"),
+        ("incidents in November last year", "no such incident"),
+        ("what tier is web", "web has Tier 1."),
         ("incidents last year", "to mean 2025-01-01 to 2025-12-31"),
     ],
 )
@@ -111,10 +119,35 @@ def test_what_is_said(ask, question, said):
         "who has never been on call",
         "who is on call for orders on the 5th",
         "open an incident on web",
+        "any incidents still unresolved?",
+        "which service had the most downtime",
     ],
 )
 def test_what_would_be_a_guess_is_refused(ask, question):
     assert ask(question).outcome == "refused"
+
+
+def test_sheets_as_a_small_firm_keeps_them(tmp_path, clock):
+    clock.move_to(THURSDAY)
+    sheets = {
+        "services.csv": "Service,Owner,Tier\nPay,Pay,1\nSearch,Pay,2\nWeb,Search,2",
+        "incidents.csv": "Incident,Date,Service,Duration (min)\nI-1,2026-11-03,Pay,95\nI-2,2026-11-04,Web,30",
+        "rota.csv": "Person,Team,From,To,Escalation Level\n"
+        "Ann,Pay,2026-12-01T00:00Z,2027-01-02T00:00Z,1\nAnn,Pay,2027-01-02T00:00Z,2027-02-01T00:00Z,1\n"
+        "Bo,Pay,2026-12-01T00:00Z,2027-02-01T00:00Z,2",
+        "overrides.csv": "Person,Team,From,To,Level\nCy,Pay,2027-01-03T00:00Z,2027-01-20T00:00Z,2",
+    }
+    for name, text in sheets.items():
+        (tmp_path / name).write_text(text)
+    with hopline.connect(tmp_path) as graph:
+        for question, names in {
+            "incidents longer than an hour": {"I-1"},
+            "what was the longest incident": {"I-1"},
+            "who is on call for pay next week": {"Ann", "Cy"},
+        }.items():
+            assert {row["name"] for row in graph.ask(question).steps[-1].result.rows} == names
+        assert graph.ask("who is on call for search next week").outcome == "ambiguous"
+        assert "to Pay (2 edges)." in graph.ask("tell me about Ann").text
 
 
 def test_services_are_whatever_a_graph_without_labels_has(tmp_path):

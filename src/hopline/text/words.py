@@ -69,6 +69,11 @@ def spaced(identifier: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", fold(_HUMPS.sub(" ", identifier))))
 
 
+def with_its_name(name: str, value: object) -> str:
+    """Such as "tier 1". A value that says its own name, as `Tier 1` does, stands alone."""
+    return str(value) if str(value).casefold().startswith(f"{name.casefold()} ") else f"{name} {value}"
+
+
 def relation_in_words(relation: str) -> str:
     """For people to read, and not for matching: `ONCALL_FOR` is "on call for"."""
     return spaced(relation).replace("oncall", "on call")

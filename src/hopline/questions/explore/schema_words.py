@@ -179,7 +179,7 @@ class Vocabulary:
         numeric = {name for shape in shapes for name, kind in shape.properties.items() if kind == "number"}
         units = {name: unit_of_time(spaced(name).rpartition(" ")[2]) for name in sorted(numeric)}
         # A `year` or a `day` is a date, and `length_m` is in metres.
-        return {name: unit for name, unit in units.items() if unit and name.lower().endswith(("s", "min"))}
+        return {name: unit for name, unit in units.items() if unit and spaced(name).endswith(("s", "min"))}
 
     @cached_property
     def people(self) -> frozenset[str]:
@@ -203,7 +203,10 @@ class Vocabulary:
 
     def _terms(self, name: str) -> list[Term]:
         if name not in self._parsed:
-            self._parsed[name] = [term for term in terms_of_identifier(name, self._plain) if term.meaningful]
+            terms = [term for term in terms_of_identifier(name, self._plain) if term.meaningful]
+            # The "min" of `duration_min` is its unit, and no minimum.
+            has_a_unit = len(terms) > 1 and terms[-2].means("span") and unit_of_time(terms[-1].form)
+            self._parsed[name] = terms[:-1] if has_a_unit else terms
         return self._parsed[name]
 
     def _naming(self, term: Term, name: str) -> float:

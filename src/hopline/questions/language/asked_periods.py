@@ -34,6 +34,8 @@ _LENGTH = rf"{AMOUNT}(?:[ -]|(?<=\d)){_UNIT}"
 _MONTH = f"(?P<month>{'|'.join((*_MONTHS, *(month[:3] for month in _MONTHS), 'sept'))})"
 _DAY_NUMBER = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
+_OF_A_YEAR = r"(?:(?: ,| of)? (?P<year>(?:19|20)\d\d|(?:last|this|next) year))?"
+_YEARS_ON = {"last year": -1, "this year": 0, "next year": 1}
 _AFTER_A_PREPOSITION = "(?:(?<=in )|(?<=since )|(?<=before )|(?<=after )|(?<=from )|(?<=during )|(?<=of ))"
 
 _BEFORE = ("before", "prior to", "earlier than", "older than", "more than", "over")
@@ -287,16 +289,18 @@ def _time_of_day(match: re.Match[str], now: datetime) -> Period:
     return Period(moment, ahead=None, casual=True, moment=moment)
 
 
+def _day_in(year: str | None, month: int, day: int, now: datetime) -> datetime:
+    """With no year, the latest such day that has begun."""
+    if year is None:
+        return _midnight(now).replace(now.year - ((month, day) > (now.month, now.day)), month, day)
+    return _midnight(now).replace(now.year + _YEARS_ON[year] if year in _YEARS_ON else int(year), month, day)
+
+
 def _date(match: re.Match[str], now: datetime) -> Period:
-    """With no year, the latest such day or month that has begun."""
     said = match.groupdict()
     names = [month[:3] for month in _MONTHS]
     month = int(said["month"]) if said["month"].isdigit() else names.index(said["month"][:3]) + 1
-    start = _midnight(now).replace(
-        year=int(said["year"] or now.year), month=month, day=int(said.get("day") or 1)
-    )
-    if start > now and not said["year"]:
-        start = start.replace(year=start.year - 1)
+    start = _day_in(said["year"], month, int(said.get("day") or 1), now)
     return Period(start, start + _DAY if said.get("day") else (start + 31 * _DAY).replace(day=1))
 
 
@@ -305,14 +309,20 @@ def _year(match: re.Match[str], now: datetime) -> Period:
     return Period(start, start.replace(year=start.year + 1))
 
 
+def _quarter(match: re.Match[str], now: datetime) -> Period:
+    start = _day_in(match["year"], 3 * int(match["nth"]) - 2, 1, now)
+    return Period(start, _start_of("quarter", start + _UNITS["quarter"] * 1.5), is_by_the_calendar=True)
+
+
 # A date that is up to a month behind is the one just gone, even in the present tense.
 _COMES_ROUND = {_time_of_day: _DAY, _weekday: 7 * _DAY, _date: 335 * _DAY}
 
 _WORDINGS: dict[str, Callable[[re.Match[str], datetime], Period]] = {
     rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?": _date,
-    f"{_MONTH} {_DAY_NUMBER}(?:(?: ,)? {_YEAR})?": _date,
-    f"{_DAY_NUMBER} (?:of )?{_MONTH}(?: {_YEAR})?": _date,
-    f"(?:last |(?<=and )|(?<=to )|(?<=until )|(?<=between )|{_AFTER_A_PREPOSITION}){_MONTH}(?: {_YEAR})?": _date,
+    f"{_MONTH} {_DAY_NUMBER}{_OF_A_YEAR}": _date,
+    f"{_DAY_NUMBER} (?:of )?{_MONTH}{_OF_A_YEAR}": _date,
+    f"(?:last |(?<=and )|(?<=to )|(?<=until )|(?<=between )|{_AFTER_A_PREPOSITION}){_MONTH}{_OF_A_YEAR}": _date,
+    f"q(?P<nth>[1-4]){_OF_A_YEAR}": _quarter,
     f"{_AFTER_A_PREPOSITION}{_YEAR}": _year,
     f"(?<!the )(?<!in )(?<!over )(?P<side>last|next) {_CALENDAR_UNIT}(?: 's)?": _by_the_calendar,
     rf"(?:last|past|previous|recent) (?:{AMOUNT}(?:[ -]|(?<=\d)))?{_UNIT}(?: 's)?": _past,

@@ -18,6 +18,7 @@ _GENERATIONS = re.compile(r"grand-?((?:parent|father|mother|son|daughter|kid)s?|
 _FELLOWS = re.compile(r"co-(\w{4,})|co(star\w*|author\w*|writers?)|(team|class|club|band)-?mates?")
 _IN_FULL = {"sev": "severity"}
 _CONTRACTED = ("question", "that", "pronoun", "filler")
+_BEFORE_A_FIGURE = ("total", "combined", "average", "mean", "avg", "much", "most", "least", "longest")
 _BEFORE_A_COUNT = frozenset({"exactly", "only", "just", "than", "least", "most", "with"})
 _BEFORE_A_LENGTH = frozenset({"than", "least", "most", "over", "under"})
 _BETWEEN_VERB_AND_PARTICLE = ("it", "them")
@@ -164,13 +165,26 @@ def _pieces(text: str, words: Sequence[Word], names: Collection[Span], lexicon: 
         elif typed in ("IT", "US") and not text.isupper():
             pieces.append(Term("code", typed, span, (words[at].form,)))
         else:
-            parts = parts_of(words[at].form, lexicon)
+            length = _as_a_length(words, at, lexicon)
+            parts = length or parts_of(words[at].form, lexicon)
             pieces += (
-                Term("word", typed if len(parts) == 1 else part, span, (lexicon.corrected(part),))
+                Term("word", typed if length or len(parts) == 1 else part, span, (lexicon.corrected(part),))
                 for part in parts
             )
         at = span.last
     return pieces
+
+
+def _as_a_length(words: Sequence[Word], at: int, lexicon: Lexicon) -> list[str]:
+    """In "total downtime" and "the most downtime", it stands for how long the incidents lasted."""
+    before = words[at - 1].form if at else ""
+    if words[at].form != "downtime" or before not in _BEFORE_A_FIGURE:
+        return []
+    if any(word.form in ("would", "will", "if") for word in words):
+        return []  # It hasn't happened.
+    has_its_label = any(stem(word.form) == stem("incident") for word in words)
+    length = next(filter(lexicon.in_schema, ("downtime", "duration", "minutes")), "duration")
+    return ["sum"] * (before in ("much", "most", "least")) + ["incident"] * (not has_its_label) + [length]
 
 
 def _counts_one(pieces: Sequence[Term], at: int) -> bool:

@@ -9,7 +9,7 @@ from hopline.core.results import Result, Row, Step
 from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.walks.plan_phrases import PlanPhrases, field_in_words, tests_in_words
 from hopline.sources.vocabulary import MEMBER_OF, ONCALL_FOR, OWNS
-from hopline.text.words import plural, relation_in_words, spaced
+from hopline.text.words import plural, relation_in_words, spaced, with_its_name
 from hopline.tools.plan_results import GAP, in_words, rows_in_words
 from hopline.tools.sentences import capitalised, names_in
 from hopline.tools.toolbox import Toolbox
@@ -101,7 +101,7 @@ def _property_in_words(row: Row, field: str) -> str:
     if type(value) is int and name.endswith("s") and value != 1:
         return f"{row['name']} has {in_words(value)} {name}."
     return (
-        f"{row['name']} has {name} {in_words(value)}."
+        f"{row['name']} has {with_its_name(name, in_words(value))}."
         if not name.endswith("ed")
         else f"{row['name']}: {name} {in_words(value)}."
     )

@@ -379,9 +379,11 @@ def _opens_with_a_state(parse: Parse) -> bool:
 
 
 def _takes_a_state_for_a_name(parse: Parse) -> bool:
-    """Nothing is called "open" in "open incidents"."""
-    unknown = [name for name in parse.names.values() if not name.refs and name.span.first == 0]
-    return bool(unknown) and _opens_with_a_state(parse.question.parse([]))
+    """Nothing is called "open" in "open incidents" or "any incidents still open"."""
+    unknown = [name.span for name in parse.names.values() if not name.refs]
+    terms = parse.question.parse([]).terms if unknown else ()
+    has_a_label = any(parse.question.vocabulary.labels(term) for term in terms if term.meaningful)
+    return has_a_label and any(term.means("open") and term.span in unknown for term in terms)
 
 
 def _is_worth_offering(walk: AskedWalk) -> bool:
@@ -396,11 +398,9 @@ def _is_only_a_label(parse: Parse) -> bool:
         term for term in parse.terms if not term.means("list", "count") and term.kind not in _ROUND_A_LABEL
     ]
     is_a_label = len(terms) == 1 and SAME in parse.question.vocabulary.labels(terms[0]).values()
-    return (
-        is_a_label
-        and not (parse.period or terms[0].means("change", "incident"))
-        and parse.has_word("there", "list")
-    )
+    if not is_a_label or parse.period:
+        return False
+    return parse.says("count") or (parse.has_word("there", "list") and not parse.says("change", "incident"))
 
 
 def _looks_at_dependants(parse: Parse) -> bool:

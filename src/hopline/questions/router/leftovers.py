@@ -82,6 +82,7 @@ def untold(parse: Parse, used: Collection[int], intent: str, conditions: Conditi
             or (is_a_property and intent in ("dependents", "dependencies"))
             or (intent in ("list", "common_cause") and term.means("own") and term.is_a_noun)
             or is_a_value
+            or (intent == "incidents" and term.means("open"))
             or (intent != "most_dependencies" and _counts_what_is_needed(terms, at))
             or at == group_in(terms, vocabulary)
         ):

@@ -17,13 +17,14 @@ import numpy as np
 from hopline.core.arrays import distinct
 from hopline.core.filters import as_moment
 from hopline.core.phrases import counted, listed
+from hopline.core.results import Unresolved
 from hopline.packs.bundled.ops.rota import EVER, NEVER, hours_of
 from hopline.questions.explore.readings import Leg
 from hopline.questions.explore.search import Ends
 from hopline.questions.language.asked_periods import Period
 from hopline.questions.mentions import Mention, meant_by
 from hopline.questions.parses import Parse
-from hopline.sources.vocabulary import INCIDENT, ONCALL_FOR, OWNS, PART_OF, PERSON, TEAM
+from hopline.sources.vocabulary import INCIDENT, ONCALL_FOR, OWNS, PART_OF, PERSON, SERVICE, TEAM
 from hopline.traversal.package_lookup import stated
 from hopline.traversal.plans.language import MOST_HOPS
 from hopline.traversal.version_lookup import shown_time
@@ -78,7 +79,24 @@ def rota_question(view: View, parse: Parse, names: Sequence[Mention]) -> RotaQue
         began = stated(view.reader, [view.resolve(names[0].refs[0].id).node], "at").values()
         if moment := as_moment(next(iter(began), None)):
             return RotaQuestion([], [moment])
+    if not parse.says("fail", "need"):
+        names = [_as_the_team(view, each) for each in names]
+    try:
+        for name in (each for each in names if each.refs and not meant_by(each)):
+            view.resolve(name.text)
+    except Unresolved:  # The tool asks which is meant, whatever the time.
+        return RotaQuestion(names)
     return _RotaReader(view, parse, names).read()
+
+
+def _as_the_team(view: View, name: Mention) -> Mention:
+    """Where a team owns a service of its own name, both have one rota."""
+    refs = {ref.label: ref for ref in name.refs}
+    if len(name.refs) != 2 or refs.keys() != {TEAM, SERVICE} or OWNS not in view.schema.types:
+        return name
+    team, service = (view.resolve(refs[label].id).node for label in (TEAM, SERVICE))
+    owners = Ends(view, service).of((Leg((OWNS,), "in"),))
+    return replace(name, refs=(refs[TEAM],)) if owners.tolist() == [team] else name
 
 
 class _RotaReader:
@@ -273,7 +291,7 @@ class _RotaReader:
         people, teams = reader.identify(links.origin), reader.identify(links.reached)
         return sorted(
             _Shift(start, end, person.name, team.name, team.id)
-            for periods, person, team in zip(hours_of(reader, links), people, teams, strict=True)
+            for periods, person, team in zip(hours_of(view, links), people, teams, strict=True)
             for start, end in periods
         )
 

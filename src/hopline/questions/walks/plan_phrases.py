@@ -9,7 +9,7 @@ from hopline.core.phrases import listed
 from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.explore.triples import is_bare_triples
 from hopline.questions.language.lexicon import grammar_kind
-from hopline.text.words import is_participle, plural, relation_in_words, singulars, spaced
+from hopline.text.words import is_participle, plural, relation_in_words, singulars, spaced, with_its_name
 from hopline.tools.builtin.follow import FollowArguments
 from hopline.traversal.plans.language import MOST_HOPS, Branch, Clause, Plan, PlanStep, Scan
 from hopline.traversal.view import View
@@ -182,7 +182,7 @@ def tests_in_words(tests: Sequence[Clause]) -> str:
 
     return listed(
         [
-            f"{field_in_words(each.property)} {_TESTS.get(each.op, each.op + ' ')}{value(each)}"
+            with_its_name(field_in_words(each.property), _TESTS.get(each.op, f"{each.op} ") + value(each))
             for each in tests
         ]
     )

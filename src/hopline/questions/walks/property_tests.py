@@ -83,8 +83,8 @@ def _denied(test: Test, terms: Terms) -> Test:
 def _is_a_state(terms: Terms, at: int) -> bool:
     """As "open" is in "which tickets are open". The verb would be "opened"."""
     is_a_verb = is_participle(terms[at].form) or is_gerund(terms[at].form)
-    follows_be = terms.at(terms.next(at, -1, ["not"])).kind == "be"
-    return follows_be and not is_a_verb and not terms.at(at + 1).meaningful
+    is_said = terms.at(terms.next(at, -1, ["not"])).kind == "be" or terms[at].means("open")
+    return is_said and not is_a_verb and not terms.at(at + 1).meaningful
 
 
 def can_all_hold(tests: Sequence[Test], *, either: bool) -> bool:

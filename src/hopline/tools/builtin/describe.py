@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ from pydantic import Field
 from hopline.core.arrays import numbers
 from hopline.core.batches import NAME
 from hopline.core.phrases import listed
-from hopline.core.results import Reason, Result
+from hopline.core.results import Reason, Result, Row
 from hopline.core.values import encode, shown
 from hopline.engines.reader import Move, Reader
+from hopline.text.words import with_its_name
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import EntityName, Paged, Tool, examples
 from hopline.traversal.paths import Hop, hops_in, rows_for
@@ -125,17 +126,26 @@ def _first(reader: Reader, node: int, move: Move) -> list[Hop]:
     return [hop for _, hop in sorted(zip(keys, hops_in(links), strict=True))[:FEW]]
 
 
+def _each_once(rows: list[Row], edges: int) -> str:
+    """Several edges may lead to one neighbour, as a person's shifts do to their team."""
+    counts = Counter((row["id"], row["name"]) for row in rows)
+    names = [name if count == 1 else f"{name} ({count} edges)" for (_, name), count in counts.items()]
+    return listed(names, edges - len(rows) + len(names))
+
+
 def _sentence(result: Result) -> str:
     entity, properties = result.values["entity"], result.values["properties"]
-    facts = listed([f"{name} {value}" for name, value in properties.items() if len(str(value)) <= 80])
-    neighbours = defaultdict(list)
+    facts = listed(
+        [with_its_name(name, value) for name, value in properties.items() if len(str(value)) <= 80]
+    )
+    neighbours: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in result.rows:
         if row["hops"] == 1:
             hop = row["path"][0]
-            neighbours[hop["type"], "out" if hop["source_id"] == entity["id"] else "in"].append(row["name"])
+            neighbours[hop["type"], "out" if hop["source_id"] == entity["id"] else "in"].append(row)
     links = [
         f"{each['type']} {'to' if each['direction'] == 'out' else 'from'} "
-        + listed(neighbours[each["type"], each["direction"]], each["count"])
+        + _each_once(neighbours[each["type"], each["direction"]], each["count"])
         for each in result.values["relations"]
     ]
     about = f"{entity['name']} ({entity['label']})"

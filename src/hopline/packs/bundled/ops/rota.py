@@ -12,7 +12,8 @@ import numpy as np
 from hopline.core.arrays import Numbers, distinct, numbers
 from hopline.core.columns import values_of
 from hopline.core.filters import as_moment
-from hopline.engines.reader import Links, Reader
+from hopline.engines.reader import Links
+from hopline.files.table import Header
 from hopline.packs.bundled.ops.estate import Radius
 from hopline.sources.shifts import (
     ANYONE,
@@ -25,6 +26,7 @@ from hopline.sources.shifts import (
 )
 from hopline.sources.vocabulary import ONCALL_FOR, PART_OF, TEAM
 from hopline.traversal.paths import Hop, hops_in
+from hopline.traversal.view import View
 
 Duty = list[Hop]
 """From what someone is on call for, down through any child teams, to the person. The last hop is the shift."""
@@ -72,16 +74,17 @@ def _by_origin(links: Links) -> dict[int, list[Hop]]:
 
 def _current(radius: Radius, holders: Numbers, at: datetime) -> tuple[Links, dict[int, datetime]]:
     shifts = radius.pointing_at(ONCALL_FOR, holders)
-    hours = zip(shifts.edge.tolist(), hours_of(radius.view.reader, shifts.flipped()), strict=True)
+    hours = zip(shifts.edge.tolist(), hours_of(radius.view, shifts.flipped()), strict=True)
     ends = {edge: end for edge, periods in hours for start, end in periods if start <= at < end}
     return shifts[np.isin(shifts.edge, list(ends))], ends
 
 
-def hours_of(reader: Reader, shifts: Links) -> list[list[Period]]:
+def hours_of(view: View, shifts: Links) -> list[list[Period]]:
     """For each link from a person to a team, when it is in force: from `from` up to `to`, less any overrides.
 
     A missing end is open, and one that isn't a time covers nothing.
     """
+    reader = view.reader
     starts, ends, replaced = (
         values_of(reader.edge_column(shifts.edge, name)) for name in ("from", "to", STANDS_IN_FOR)
     )
@@ -90,7 +93,7 @@ def hours_of(reader: Reader, shifts: Links) -> list[list[Period]]:
     hours = [[(first, last)] if first and last else [] for first, last in zip(firsts, lasts, strict=True)]
     if not any(replaced):
         return hours
-    teams, roles = shifts.reached.tolist(), _roles(reader, shifts)
+    teams, roles = shifts.reached.tolist(), _roles(view, shifts)
     overrides: dict[int, list[tuple[str, str, Period]]] = defaultdict(list)
     for at, name in enumerate(replaced):
         overrides[teams[at]] += [(str(name).casefold(), roles[at], period) for period in hours[at] if name]
@@ -109,8 +112,12 @@ def hours_of(reader: Reader, shifts: Links) -> list[list[Period]]:
     return hours
 
 
-def _roles(reader: Reader, shifts: Links) -> list[str]:
-    columns = (values_of(reader.edge_column(shifts.edge, name)) for name in ROLE_COLUMNS)
+def _roles(view: View, shifts: Links) -> list[str]:
+    """Each table keeps the role under its own heading."""
+    shapes = (shape for triple, shape in view.schema.triples.items() if triple.type == ONCALL_FOR)
+    held = sorted({name for shape in shapes for name in shape.properties})
+    names = [name for word in ROLE_COLUMNS for name in held if Header([name]).has([word])] or ["role"]
+    columns = (values_of(view.reader.edge_column(shifts.edge, name)) for name in names)
     roles = (next((str(cell) for cell in row if cell is not None), "") for row in zip(*columns, strict=True))
     return ["" if SAYS_OVERRIDE.fullmatch(role) else role for role in roles]
 

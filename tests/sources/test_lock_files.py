@@ -332,7 +332,7 @@ def test_without_its_manifest_all_that_is_locked_still_counts(tmp_path):
         ("pnpm-lock.yaml", "importers: {}", "lockfileVersion is missing"),
         ("go.mod", "module a\nrequire (\n b v1.0.0\n", "line 2: This require block is never closed"),
         ("go.mod", "module a\nrequire b\n", "line 2: A requirement must be"),
-        ("yarn.lock", 'a@1:\n  version "1"\n<<<<<<< HEAD\nb@1:\n', "line 4"),
+        ("yarn.lock", 'a@1:\n  version "1"\n<<<<<<< HEAD\nb@1:\n', "line 3: This is an unresolved merge"),
         ("Gemfile.lock", "GEM\n  remote: somewhere\n", "syft dir:FOLDER"),
     ],
 )

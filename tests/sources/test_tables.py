@@ -64,6 +64,7 @@ def test_a_criticality_in_words_is_the_tier(tmp_path, cell, tier):
     "heading",
     [
         "Ticket,Component,Owner",
+        "Ticket,Component,Dependencies",
         "System,Team,User",
         "Component,Owner,Qty",
         "Service,Tier,Price",

@@ -199,7 +199,7 @@ def _unknown_table(file: File) -> FileError:
     for pattern, what in headings.MEANT_AS:
         if pattern.search(" ".join([file.stem, *file.header])):
             return NotASource(file.path, _not_as_meant(columns, what), line)
-    if file.header.has(headings.SERVICE_KEY, (*headings.OWNER, *headings.TIER)):
+    if file.header.has(headings.SERVICE_KEY, (*headings.OWNER, *headings.TIER, *headings.DEPENDENCIES)):
         cause = (
             f"Its columns ({columns}) don't say whether each row is a service, or a ticket, a cost or the like. "
             "If it is a list of services, name it services, and have no column for a date. "

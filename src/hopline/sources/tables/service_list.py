@@ -21,12 +21,14 @@ from hopline.sources.vocabulary import OWNS, SERVICE, TEAM
 
 _WHEN = ("date", "at", "time", "timestamp", "when", "month", "quarter", "year", *headings.WEEK)
 _LIST_NAME = re.compile(
-    r"(services|apps|applications|systems|components|teams|owners|ownership|tiers|catalog(ue)?|inventory|cmdb"
-    r"|(service|app|application|system).?(list|register|registry|directory))$",
+    r"(services|apps|systems|teams|owners|ownership|tiers|cmdb"
+    r"|(service|app|application|system)s?.?(list|catalog(ue)?|inventory|register|registry|directory))$",
     re.IGNORECASE,
 )
+"""Not `applications`, `components` or `inventory` alone, which may be of jobs or parts."""
 _OWN_COLUMNS = (
     *(*headings.SERVICE_KEY, *headings.SERVICES_OF_A_TEAM, *headings.OWNER, *headings.TIER),
+    *headings.DEPENDENCIES,
     *("description", "notes", "language", "repo", "repository", "url", "runbook", "lifecycle"),
     *("slack", "slack_channel", "contact", "email", "lead", "tech_lead"),
 )
@@ -116,17 +118,18 @@ def _is_service_list(file: File) -> bool:
     ):
         return False
     if header.has(headings.SERVICE_KEY):
-        return header.has(headings.DEPENDENCIES) or (is_described and _is_about_services(file))
+        return (is_described or header.has(headings.DEPENDENCIES)) and _is_about_services(file)
     return header.has(headings.OWNER, headings.SERVICES_OF_A_TEAM) and _is_about_services(file)
 
 
 def _is_about_services(file: File) -> bool:
     """Tickets, costs and parts have a component and an owner too, so those two columns aren't enough."""
     header = file.header
-    is_graded = header.find(headings.SERVICE_KEY) == 0 and header.has(headings.OWNER, headings.TIER)
+    is_telling = header.has(headings.DEPENDENCIES) or header.has(headings.OWNER, headings.TIER)
+    is_first = header.find(headings.SERVICE_KEY) == 0
     has_no_others = all(Header([heading]).has(_OWN_COLUMNS) for heading in header if heading)
     last_words = file.stem.rstrip("0123456789()-_. ")
-    return is_graded or has_no_others or bool(_LIST_NAME.search(last_words))
+    return (is_first and is_telling) or has_no_others or bool(_LIST_NAME.search(last_words))
 
 
 def _has_leaves(file: File, needs: int) -> bool:

@@ -102,6 +102,8 @@ def test_what_is_found(ask, question, names):
         ("how much downtime has cart had", " is 70,"),
         ("incidents in Q4 last year", "no such incident"),
         ("incidents in November last year", "no such incident"),
+        ("how many incidents", "4 incidents"),
+        ("what team is Ann on", "Ann Lee is on the rota of orders."),
         ("what tier is web", "web has Tier 1."),
         ("incidents last year", "to mean 2025-01-01 to 2025-12-31"),
     ],

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hopline.core.phrases import counted, listed
 from hopline.core.results import Result, Row
-from hopline.sources.vocabulary import HOP_MARKS, INCIDENT, SERVICE
+from hopline.sources.vocabulary import HOP_MARKS, SERVICE
 from hopline.tools.bounds import PAST_THE_END
 from hopline.tools.definition import Tool
 
@@ -42,12 +42,8 @@ def total_of(result: Result, noun: str, plural: str | None = None) -> str:
 
 
 def counted_as(count: int, label: str | None) -> str:
-    """Such as `3 services` or `3 incidents` where all have that label, and otherwise `3 entities`."""
-    return (
-        counted(count, label.lower())
-        if label in (SERVICE, INCIDENT)
-        else counted(count, "entity", "entities")
-    )
+    """Such as `3 services` where all have that label, and otherwise `3 entities`."""
+    return counted(count, "service") if label == SERVICE else counted(count, "entity", "entities")
 
 
 def capitalised(text: str) -> str:

@@ -9,6 +9,7 @@ from hopline.core.phrases import listed
 from hopline.questions.explore.schema_words import Vocabulary
 from hopline.questions.explore.triples import is_bare_triples
 from hopline.questions.language.lexicon import grammar_kind
+from hopline.sources.vocabulary import ONCALL_FOR
 from hopline.text.words import is_participle, plural, relation_in_words, singulars, spaced, with_its_name
 from hopline.tools.builtin.follow import FollowArguments
 from hopline.traversal.plans.language import MOST_HOPS, Branch, Clause, Plan, PlanStep, Scan
@@ -145,6 +146,8 @@ class PlanPhrases:
         if not names:
             return _Verb("is linked to {}", "are linked to {}")
         relation = next((each for each in names if vocabulary.relation_means(each, "need")), names[0])
+        if relation == ONCALL_FOR:  # A walk takes in every shift, and not only the current one.
+            return _Verb("is on the rota of {}", "are on the rota of {}")
         words = relation_in_words(relation) or relation
         first, _, rest = words.partition(" ")
         is_linked = grammar_kind(words.split()[-1]) == "preposition"

@@ -13,7 +13,7 @@ from hopline.core.phrases import counted, listed
 from hopline.core.results import Candidate, Result
 from hopline.core.schema import KindSummary
 from hopline.core.values import shown
-from hopline.sources.vocabulary import SERVICE
+from hopline.sources.vocabulary import INCIDENT, SERVICE
 from hopline.tools.bounds import report_bounds
 from hopline.tools.definition import Arguments, Paged, Tool, examples
 from hopline.tools.sentences import capitalised, names_in, total_of
@@ -104,8 +104,8 @@ def sample(view: View, arguments: SampleArguments) -> Result:
     for row, properties in zip(rows, reader.node_properties(numbers(nodes)), strict=True):
         row["properties"] = shown({name: value for name, value in properties.items() if name != NAME})
     result = Result(rows=rows, total=sum(each.total for each in found))
-    if arguments.label and labels == [SERVICE]:
-        result.values["label"] = SERVICE
+    if arguments.label and labels[0] in (SERVICE, INCIDENT):
+        result.values["label"] = labels[0]
     if not result.total:
         result.outcome, result.message = "not_in_graph", "The graph has no entities."
     return report_bounds(result, view, arguments)
@@ -121,7 +121,8 @@ def _schema_sentence(result: Result) -> str:
 
 
 def _listing_sentence(result: Result) -> str:
-    nouns = ("service", "services") if result.values.get("label") == SERVICE else ("entity", "entities")
+    label = result.values.get("label", "")
+    nouns = (label.lower(), None) if label in (SERVICE, INCIDENT) else ("entity", "entities")
     return f"{capitalised(total_of(result, *nouns))}: {names_in(result)}."
 
 

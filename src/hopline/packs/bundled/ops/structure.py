@@ -181,4 +181,7 @@ def failure_sentence(result: Result) -> str:
     ]
     rest = [f"and {result.total - len(points):,} more"] if result.total > len(points) else []
     found = total_of(result, "single point of failure", "single points of failure")
-    return f"Found {found} from {origin}: {'; '.join(points + rest)}."
+    return (
+        f"Found {found} from {origin}: {'; '.join(points + rest)}. "
+        "These are ranked by what they cut off, and not by how much depends on them."
+    )

@@ -1,6 +1,5 @@
 """What only a server has: tenants as graphs, passwords, a budget on what is fetched, and ways to fail."""
 
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -143,12 +142,12 @@ def test_a_server_that_refuses_freezes_dies_or_restarts(own_server, monkeypatch,
 
         with hopline.connect(url, config={"limits": {"seconds": 1}}) as hurried:
             wait_until(lambda: hurried.call("impact", entity="s0").total_exact)
-            before_hop(monkeypatch, 3, lambda: own_server.process.send_signal(signal.SIGSTOP))
+            before_hop(monkeypatch, 3, own_server.freeze)
             result = hurried.call("impact", entity="s0")
             assert (result.reason, result.total_exact) == ("timeout", False)
             with pytest.raises(EngineError, match="no answer within 2 s"):
                 hurried.call("schema")
-        own_server.process.send_signal(signal.SIGCONT)
+        own_server.thaw()
         assert graph.call("impact", entity="s0").total == 4
 
         before_hop(monkeypatch, 3, own_server.kill)

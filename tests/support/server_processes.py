@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import signal
 import socket
 import subprocess
 import time
@@ -55,6 +56,14 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def freeze(self):
+        """Waits until every thread has stopped. On a busy machine, some go on answering after the signal is sent."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
 
     def _is_up(self):
         assert self.process.poll() is None, (self.folder / "output").read_text()
